@@ -1,0 +1,169 @@
+//! One field's values for the rows of a block.
+
+use crate::value::{Kind, NULL};
+
+/// Texts laid end to end. The empty text is null: a cell is trimmed, and then empty is missing.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Texts {
+    pub bytes: Vec<u8>,
+    pub ends: Vec<u32>,
+}
+
+impl Texts {
+    #[inline]
+    pub fn push(&mut self, text: &[u8]) {
+        self.bytes.extend_from_slice(text);
+        self.ends.push(self.bytes.len() as u32);
+    }
+
+    #[inline]
+    pub fn range(&self, index: usize) -> std::ops::Range<usize> {
+        index.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[index] as usize
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> &[u8] {
+        &self.bytes[self.range(index)]
+    }
+
+    /// Only UTF-8 is ever pushed.
+    #[inline]
+    pub fn str(&self, index: usize) -> &str {
+        std::str::from_utf8(self.get(index)).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
+        let mut start = 0;
+        self.ends.iter().map(move |&end| &self.bytes[std::mem::replace(&mut start, end as usize)..end as usize])
+    }
+}
+
+impl<T: AsRef<[u8]>> FromIterator<T> for Texts {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let mut texts = Self::default();
+        items.into_iter().for_each(|text| texts.push(text.as_ref()));
+        texts
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Column {
+    Text(Texts),
+    /// Every other type, with [`NULL`] for no value.
+    Numbers(Vec<i128>),
+}
+
+impl Column {
+    pub fn new(kind: Kind) -> Self {
+        if kind == Kind::Text { Self::Text(Texts::default()) } else { Self::Numbers(Vec::new()) }
+    }
+
+    pub fn nulls(kind: Kind, rows: usize) -> Self {
+        if kind == Kind::Text {
+            Self::Text(Texts { bytes: Vec::new(), ends: vec![0; rows] })
+        } else {
+            Self::Numbers(vec![NULL; rows])
+        }
+    }
+
+    /// The values, unless they are text.
+    #[inline]
+    pub fn numbers(&self) -> &[i128] {
+        match self {
+            Self::Numbers(numbers) => numbers,
+            Self::Text(_) => &[],
+        }
+    }
+
+    /// A text value; empty for any other type.
+    #[inline]
+    pub fn bytes(&self, index: usize) -> &[u8] {
+        match self {
+            Self::Text(texts) => texts.get(index),
+            Self::Numbers(_) => &[],
+        }
+    }
+
+    #[inline]
+    pub fn is_null(&self, index: usize) -> bool {
+        match self {
+            Self::Text(texts) => texts.get(index).is_empty(),
+            Self::Numbers(numbers) => numbers[index] == NULL,
+        }
+    }
+
+    /// Appends a value's canonical text; nothing for null.
+    #[inline]
+    pub fn write(&self, index: usize, kind: Kind, out: &mut String) {
+        match self {
+            Self::Text(texts) => out.push_str(texts.str(index)),
+            Self::Numbers(numbers) if numbers[index] == NULL => {}
+            Self::Numbers(numbers) => kind.write(numbers[index], out),
+        }
+    }
+
+    pub fn text(&self, index: usize, kind: Kind) -> Option<String> {
+        let mut text = String::new();
+        self.write(index, kind, &mut text);
+        Some(text).filter(|text| !text.is_empty())
+    }
+
+    /// Appends a value as the content hash takes it: a length, and then the text or the number's bytes.
+    #[inline]
+    pub fn write_canonical(&self, index: usize, out: &mut Vec<u8>) {
+        match self {
+            Self::Text(texts) => {
+                let text = texts.get(index);
+                match u8::try_from(text.len()) {
+                    Ok(length) if length < u8::MAX => out.push(length),
+                    _ => out.extend([u8::MAX].into_iter().chain((text.len() as u32).to_le_bytes())),
+                }
+                out.extend_from_slice(text);
+            }
+            Self::Numbers(numbers) if numbers[index] == NULL => out.push(0),
+            Self::Numbers(numbers) => {
+                let value = numbers[index];
+                let length = 1 + (128 - (value ^ (value >> 127)).leading_zeros() as usize) / 8;
+                out.push(length as u8);
+                out.extend_from_slice(&value.to_le_bytes());
+                out.truncate(out.len() - (16 - length));
+            }
+        }
+    }
+
+    /// Appends a value of another column of the same type.
+    pub fn push_from(&mut self, other: &Self, index: usize) {
+        match self {
+            Self::Text(texts) => texts.push(other.bytes(index)),
+            Self::Numbers(numbers) => numbers.push(other.numbers().get(index).copied().unwrap_or(NULL)),
+        }
+    }
+
+    /// Puts the values of `new`, in order, at the ascending `indexes`.
+    pub fn replace(&mut self, indexes: &[usize], new: &Self) {
+        match self {
+            Self::Numbers(numbers) => {
+                indexes.iter().zip(new.numbers()).for_each(|(&index, &value)| numbers[index] = value)
+            }
+            Self::Text(texts) => {
+                let mut next = indexes.iter().enumerate().peekable();
+                let pick =
+                    |(index, old)| next.next_if(|(_, at)| **at == index).map_or(old, |(from, _)| new.bytes(from));
+                *texts = texts.iter().enumerate().map(pick).collect();
+            }
+        }
+    }
+
+    /// The values whose place in `mask` is true.
+    pub fn filter(&self, mask: &[bool]) -> Self {
+        match self {
+            Self::Text(texts) => {
+                Self::Text(texts.iter().zip(mask).filter(|(_, keep)| **keep).map(|(text, _)| text).collect())
+            }
+            Self::Numbers(numbers) => {
+                Self::Numbers(numbers.iter().zip(mask).filter(|(_, keep)| **keep).map(|(n, _)| *n).collect())
+            }
+        }
+    }
+}

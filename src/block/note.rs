@@ -1,0 +1,103 @@
+//! What is known of a row besides its values: its findings, and what people decided.
+
+use crate::model::{Cause, Code, Finding, RowState, Standing};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Note {
+    index: u32,
+    pub findings: Vec<Finding>,
+    pub edit: Option<Box<Edit>>,
+    /// The last proposal that changed the row, if only through another row.
+    pub changed_by: Option<u64>,
+}
+
+/// The approved fixes of one row, taken together.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Edit {
+    /// The delivered record, kept here so that it outlives pruning; `None` if added, or pruned first.
+    pub original: Option<Vec<u8>>,
+    /// The record that replaces it.
+    pub record: Option<String>,
+    /// Texts that replace cells of that record, by column.
+    pub sets: Vec<(u16, String)>,
+    /// Each waived finding, with the figure that it covered.
+    pub waivers: Vec<(Cause, String)>,
+    pub removal: Option<Removal>,
+    /// The proposals that made it, oldest first.
+    pub proposals: Vec<u64>,
+}
+
+impl Edit {
+    /// The record that the row is read from.
+    pub fn text(&self) -> Option<&[u8]> {
+        self.record.as_ref().map(String::as_bytes).or(self.original.as_deref())
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Removal {
+    Excluded,
+    Dismissed {
+        /// Whether any field of the row is a number, so that it could have been a record.
+        has_number: bool,
+        /// Whether another row stands under its key.
+        is_covered: bool,
+    },
+}
+
+impl Note {
+    pub fn new(index: usize) -> Self {
+        Self { index: index as u32, ..Self::default() }
+    }
+
+    pub fn with(index: usize, finding: Finding) -> Self {
+        Self { findings: vec![finding], ..Self::new(index) }
+    }
+
+    /// Its row's position in the block.
+    #[inline]
+    pub fn index(&self) -> usize {
+        self.index as usize
+    }
+
+    pub fn removal(&self) -> Option<Removal> {
+        self.edit.as_ref()?.removal
+    }
+
+    pub fn state(&self) -> RowState {
+        match self.removal() {
+            Some(Removal::Excluded) => RowState::Excluded,
+            Some(Removal::Dismissed { .. }) => RowState::Dismissed,
+            None if self.findings.iter().any(Finding::is_open) => RowState::Quarantined,
+            None => RowState::Accepted,
+        }
+    }
+
+    /// Whether the record could not be split into cells.
+    pub fn is_broken(&self) -> bool {
+        self.findings.iter().any(|finding| matches!(finding.cause.code, Code::Malformed | Code::Encoding))
+    }
+
+    pub fn finding_on(&self, column: usize) -> Option<&Finding> {
+        self.findings.iter().find(|finding| finding.cause.column() == Some(column))
+    }
+
+    pub fn proposals(&self) -> &[u64] {
+        self.edit.as_ref().map_or(&[], |edit| &edit.proposals)
+    }
+
+    /// Marks the findings that a waiver covers, figure for figure.
+    pub fn apply_waivers(&mut self) {
+        let Some(edit) = &self.edit else { return };
+        for finding in self.findings.iter_mut().filter(|finding| finding.is_open()) {
+            if edit.waivers.iter().any(|(cause, figure)| *cause == finding.cause && *figure == finding.value) {
+                finding.standing = Standing::Waived;
+            }
+        }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.findings.is_empty() && self.edit.is_none() && self.changed_by.is_none()
+    }
+}

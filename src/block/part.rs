@@ -1,0 +1,91 @@
+//! The stored pieces of a delivery, each under its own hash.
+
+use crate::model::{Error, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
+use std::cell::RefCell;
+use zstd::bulk::{Compressor, Decompressor};
+use zstd::zstd_safe::CParameter;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum PartKind {
+    /// A chunk of the delivered bytes, where those are not the text itself.
+    Original,
+    /// A block's text.
+    Text,
+    Values,
+    Notes,
+    Summary,
+    /// A page of the key index.
+    Keys,
+    /// The keys that a revision's fixes brought in.
+    MoreKeys,
+}
+
+impl PartKind {
+    pub const ALL: [Self; 7] =
+        [Self::Original, Self::Text, Self::Values, Self::Notes, Self::Summary, Self::Keys, Self::MoreKeys];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Original => "original",
+            Self::Text => "text",
+            Self::Values => "values",
+            Self::Notes => "notes",
+            Self::Summary => "summary",
+            Self::Keys => "keys",
+            Self::MoreKeys => "more_keys",
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Part {
+    pub kind: PartKind,
+    pub number: u32,
+    pub data: Vec<u8>,
+    pub hash: [u8; 32],
+}
+
+impl Part {
+    pub fn new(kind: PartKind, number: u32, data: Vec<u8>) -> Self {
+        Self { kind, number, hash: Sha256::digest(&data).into(), data }
+    }
+}
+
+thread_local! {
+    static COMPRESSOR: RefCell<Option<Compressor<'static>>> = const { RefCell::new(None) };
+    static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
+}
+
+/// One zstd frame. Rows repeat only their near neighbours, so a tiny match table is both faster and smaller.
+pub fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
+    COMPRESSOR.with_borrow_mut(|slot| {
+        let compressor = match slot {
+            Some(compressor) => compressor,
+            None => {
+                let mut compressor = Compressor::new(1)?;
+                compressor.set_parameter(CParameter::HashLog(10))?;
+                compressor.set_parameter(CParameter::MinMatch(7))?;
+                slot.insert(compressor)
+            }
+        };
+        Ok(compressor.compress(bytes)?)
+    })
+}
+
+pub fn decompress(frame: &[u8]) -> Result<Vec<u8>> {
+    let size = zstd::zstd_safe::get_frame_content_size(frame).ok().flatten().filter(|&size| size <= u32::MAX.into());
+    let size = size.ok_or_else(|| Error::damaged("a part is not a zstd frame"))?;
+    DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.decompress(frame, size as usize).map_err(Error::damaged))
+}
+
+/// Postcard within zstd.
+pub fn to_packed<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>> {
+    compress(&postcard::to_stdvec(value).map_err(Error::damaged)?)
+}
+
+pub fn from_packed<T: DeserializeOwned>(frame: &[u8]) -> Result<T> {
+    postcard::from_bytes(&decompress(frame)?).map_err(Error::damaged)
+}

@@ -1,0 +1,176 @@
+//! Rows that share a key: of equal rows the first stands and the rest are duplicates; unequal rows all conflict.
+
+use super::keys::key_hashes;
+use super::ledger::Rewrite;
+use super::rules::inputs_text;
+use super::{Ledger, Opened};
+use crate::block::{Block, Removal};
+use crate::contract::Contract;
+use crate::model::{Cause, Code, Finding, Result};
+use foldhash::{HashMap, HashSet};
+use sha2::{Digest, Sha256};
+use std::collections::BTreeSet;
+
+/// A row with a suspect key.
+struct Member {
+    index: usize,
+    line: u64,
+    key: Vec<u8>,
+    /// A digest of its values, the id aside; `None` if it is excluded or dismissed.
+    values: Option<[u8; 32]>,
+}
+
+/// The rows with one key that take part.
+struct Group {
+    first: (u32, usize),
+    first_line: u64,
+    first_values: [u8; 32],
+    /// The line of the first row with other values.
+    other_line: Option<u64>,
+}
+
+#[derive(Default)]
+struct Groups(HashMap<Vec<u8>, Group>);
+
+fn members(contract: &Contract, block: &Block, hashes: &[Option<u64>], suspects: &HashSet<u64>) -> Vec<Member> {
+    let mut values = Vec::new();
+    let member = |(index, _)| {
+        let (mut key, note) = (Vec::new(), block.note(index));
+        block.write_identity(index, contract.key.iter().copied(), &mut key);
+        values.clear();
+        for column in (0..contract.inputs).filter(|&column| contract.id != Some(column)) {
+            block.write_identity(index, [column], &mut values);
+            // A cell that could not be read is compared as it was written.
+            let unread = note.filter(|_| block.columns[column].is_null(index)).and_then(|note| note.finding_on(column));
+            values.extend(unread.iter().flat_map(|finding| finding.value.bytes().chain([0xff])));
+        }
+        let takes_part = note.is_none_or(|note| note.removal().is_none());
+        Member { index, line: block.line(index), key, values: takes_part.then(|| Sha256::digest(&values).into()) }
+    };
+    hashes
+        .iter()
+        .enumerate()
+        .filter(|(_, hash)| hash.is_some_and(|hash| suspects.contains(&hash)))
+        .map(member)
+        .collect()
+}
+
+impl Groups {
+    /// Blocks must come in their order.
+    fn add(&mut self, block: u32, members: &[Member]) {
+        for (member, values) in members.iter().filter_map(|member| Some((member, member.values?))) {
+            match self.0.get_mut(&member.key) {
+                Some(group) if group.first_values != values => drop(group.other_line.get_or_insert(member.line)),
+                Some(_) => {}
+                None => {
+                    let group = Group {
+                        first: (block, member.index),
+                        first_line: member.line,
+                        first_values: values,
+                        other_line: None,
+                    };
+                    self.0.insert(member.key.clone(), group);
+                }
+            }
+        }
+    }
+
+    /// A member's finding, and the line of the row that it clashes with.
+    fn verdict(&self, block: u32, member: &Member) -> Option<(Code, u64)> {
+        let (group, values) = (self.0.get(&member.key)?, member.values?);
+        match group.other_line {
+            Some(line) if values == group.first_values => Some((Code::KeyConflict, line)),
+            Some(_) => Some((Code::KeyConflict, group.first_line)),
+            None => (group.first != (block, member.index)).then_some((Code::Duplicate, group.first_line)),
+        }
+    }
+
+    /// Gives each member the finding that it has now, and says whether any changed.
+    fn mark(
+        &self,
+        contract: &Contract,
+        number: u32,
+        block: &mut Block,
+        members: &[Member],
+        proposal: Option<u64>,
+    ) -> bool {
+        block.ensure_notes(members.iter().map(|member| member.index));
+        let mut has_changed = false;
+        for member in members {
+            let finding = self.verdict(number, member).map(|(code, line)| {
+                let peer = match line {
+                    0 => "an added row".into(),
+                    line if line == member.line => "another record of its line".into(),
+                    line => format!("line {line}"),
+                };
+                let reason = if code == Code::Duplicate {
+                    format!("repeats {peer}")
+                } else {
+                    format!("has the key of {peer}, with other values")
+                };
+                Finding::new(Cause::of_row(code), inputs_text(contract, block, member.index, &contract.key), reason)
+            });
+            let note = block.note_mut(member.index);
+            if note.findings.iter().find(|old| old.cause.code.is_clash()) != finding.as_ref() {
+                note.findings.retain(|old| !old.cause.code.is_clash());
+                note.findings.extend(finding);
+                (note.changed_by, has_changed) = (proposal.or(note.changed_by), true);
+            }
+            if let Some(Removal::Dismissed { is_covered, .. }) =
+                note.edit.as_mut().and_then(|edit| edit.removal.as_mut())
+            {
+                let is_now = self.0.contains_key(&member.key);
+                has_changed |= std::mem::replace(is_covered, is_now) != is_now;
+            }
+        }
+        block.notes.retain(|note| !note.is_blank());
+        has_changed
+    }
+}
+
+/// Settles the keys that repeat within a new block, and returns its distinct key hashes.
+pub fn settle_block(contract: &Contract, block: &mut Block) -> Vec<u64> {
+    if contract.key.is_empty() {
+        return Vec::new();
+    }
+    let hashes = key_hashes(contract, block);
+    let mut seen = HashSet::with_capacity_and_hasher(hashes.len(), Default::default());
+    let (distinct, repeated): (Vec<u64>, Vec<u64>) = hashes.iter().flatten().partition(|&&hash| seen.insert(hash));
+    if !repeated.is_empty() {
+        let (members, mut groups) =
+            (members(contract, block, &hashes, &repeated.into_iter().collect()), Groups::default());
+        groups.add(0, &members);
+        groups.mark(contract, 0, block, &members, None);
+    }
+    distinct
+}
+
+/// Settles the keys with these hashes across `blocks`. Returns a digest of the rows that took part.
+pub fn settle_keys(
+    ledger: &mut Ledger,
+    suspects: &HashSet<u64>,
+    blocks: &BTreeSet<u32>,
+    proposal: Option<u64>,
+) -> Result<[u8; 32]> {
+    let contract = ledger.contract.clone();
+    let members_of = |block: &Block| members(&contract, block, &key_hashes(&contract, block), suspects);
+    let (mut groups, mut digest, mut involved) = (Groups::default(), Sha256::new(), Vec::new());
+    let gather = |opened: Opened| Ok((opened.number, opened.first_row, members_of(&opened.block)));
+    ledger.scan(blocks.iter().copied(), gather, |(number, first_row, members)| {
+        for member in &members {
+            // An added row's number depends on what else has been added, and is no part of what a proposal froze.
+            digest.update(if member.line == 0 { 0 } else { first_row + member.index as u64 }.to_le_bytes());
+            digest.update(member.values.unwrap_or_default());
+        }
+        groups.add(number, &members);
+        involved.extend((!members.is_empty()).then_some(number));
+        Ok(())
+    })?;
+    let mark = |opened: &mut Opened| {
+        let members = members_of(&opened.block);
+        let has_changed = groups.mark(&contract, opened.number, &mut opened.block, &members, proposal);
+        Ok((if has_changed { Rewrite::Notes } else { Rewrite::Nothing }, ()))
+    };
+    ledger.rewrite(involved, mark, |()| Ok(()))?;
+    Ok(digest.finalize().into())
+}

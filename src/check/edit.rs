@@ -1,0 +1,102 @@
+//! Reading a row again with its fixes, exactly as its delivery was read.
+
+use super::{Ledger, Opened, Validator};
+use crate::block::{Block, Edit, Traits};
+use crate::model::Result;
+use crate::source::{CellKind, Layout, Records};
+use crate::value::{Kind, Mark, NULL, NumberStyle, Round};
+use std::ops::Range;
+
+/// One cell of a record as it stands.
+#[derive(Debug, Clone)]
+pub struct CellText {
+    pub text: String,
+    pub kind: CellKind,
+    /// Where it stands in the record, unless it stands elsewhere or escaped.
+    pub place: Option<Range<usize>>,
+}
+
+impl CellText {
+    pub fn typed(text: &str) -> Self {
+        Self { text: text.into(), kind: CellKind::Text, place: None }
+    }
+}
+
+impl Opened {
+    /// The row's approved fixes, or a blank edit that holds its delivered text.
+    pub fn edit(&self, ledger: &Ledger, index: usize) -> Result<Edit> {
+        match self.block.note(index).and_then(|note| note.edit.as_deref()) {
+            Some(edit) => Ok(edit.clone()),
+            None => Ok(Edit { original: self.raw(ledger, index)?.map(Vec::from), ..Edit::default() }),
+        }
+    }
+
+    /// The row's cells by delivered column, with `edit` applied; `None` if its record does not split.
+    pub fn cells(&self, ledger: &Ledger, validator: Validator<'_>, index: usize, edit: &Edit) -> Option<Vec<CellText>> {
+        let was_broken = edit.record.is_none() && self.block.note(index).is_some_and(|note| note.is_broken());
+        let mut cells = match edit.text() {
+            Some(text) => split(ledger, validator, text).ok().filter(|_| !was_broken)?,
+            // The raw text has been pruned, so the values stand in for it.
+            None => ledger
+                .contract
+                .inputs()
+                .map(|(at, field, _)| {
+                    let text = match self.block.columns[at].numbers().get(index) {
+                        Some(&NULL) => String::new(),
+                        Some(&value) => field.spell(value),
+                        None => self.block.columns[at].text(index, Kind::Text).unwrap_or_default(),
+                    };
+                    CellText::typed(&text)
+                })
+                .collect(),
+        };
+        apply_sets(&mut cells, edit);
+        Some(cells)
+    }
+}
+
+fn apply_sets(cells: &mut [CellText], edit: &Edit) {
+    for (column, text) in &edit.sets {
+        cells[usize::from(*column)] = CellText::typed(text);
+    }
+}
+
+/// A record's cells, or why it has none.
+pub(super) fn split(ledger: &Ledger, validator: Validator<'_>, text: &[u8]) -> Result<Vec<CellText>, String> {
+    let cells = |records: &Records<'_>| {
+        let cell = |column| {
+            let (text, kind) = records.cell(0, column);
+            CellText { text: String::from_utf8_lossy(text).into(), kind, place: records.place(0, column) }
+        };
+        records.faults.first().map_or_else(
+            || Ok((0..ledger.contract.inputs).map(cell).collect()),
+            |(_, fault)| Err(fault.reason.to_string()),
+        )
+    };
+    validator.splitting(&ledger.delivery.layout, |splitting| splitting.record(text, cells))
+}
+
+/// Validates rows given as cells. What a person typed is no proof that the delivery writes a decimal point.
+pub(super) fn read<'a>(validator: Validator<'_>, rows: impl IntoIterator<Item = &'a [CellText]>) -> Block {
+    let mut records = Records::typed(validator.contract.inputs);
+    rows.into_iter().for_each(|cells| records.push(cells.iter().map(|cell| (cell.text.as_bytes(), cell.kind))));
+    let mut block = validator.records(&records);
+    block.traits.iter_mut().for_each(|traits| traits.0 &= !Traits::PROVES_POINT);
+    block
+}
+
+/// Whether any field of a record is a number, whatever its mark or currency.
+pub(super) fn has_number(record: &[u8], layout: &Layout) -> bool {
+    let is_number = |field: &str| {
+        let digits = field.trim().trim_matches(|c: char| !c.is_alphanumeric());
+        let unlabelled =
+            digits.split_whitespace().filter(|word| !crate::value::is_currency(word)).collect::<Vec<_>>().join(" ");
+        let read = |mark| NumberStyle { scale: 0, mark: Some(mark), round: Some(Round::Down) }.read(&unlabelled, None);
+        [Mark::Point, Mark::Comma]
+            .into_iter()
+            .any(|mark| read(mark).err().is_none_or(|fault| fault.code != crate::value::Code::Type))
+    };
+    // Quotes are ignored: the record may be one that does not split.
+    let separators = layout.dialect().map_or([',', ':'], |dialect| [char::from(dialect.delimiter); 2]);
+    String::from_utf8_lossy(record).split(separators).any(is_number)
+}

@@ -1,0 +1,333 @@
+//! The three-way comparison of a fixed row: as first delivered, as we fixed it, and as delivered again.
+
+use super::diff::{label, names, positions};
+use super::edit::{self, CellText};
+use super::{Ledger, Opened, Validator, has_key, portable_key, waiver_name};
+use crate::block::{Block, Edit, Removal};
+use crate::model::{Action, Result, RowState};
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+
+/// What a redelivery makes of an earlier fix.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fate {
+    /// The row is as it was, so the fix is proposed again.
+    StillWrong,
+    /// The row has neither its old values nor ours. The fix is dropped.
+    ThirdValue,
+    /// The row cannot be found, or told from its equals. The fix is dropped.
+    Gone,
+    /// The row is as it was, but the fix is no longer valid for it, and is dropped.
+    NoLongerFits,
+    /// The source now says what the fix said.
+    Agrees,
+}
+
+impl std::fmt::Display for Fate {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Self::StillWrong => "still wrong: proposed again",
+            Self::ThirdValue => "a third value: fix dropped",
+            Self::Gone => "row not found: fix dropped",
+            Self::NoLongerFits => "fix no longer valid: dropped",
+            Self::Agrees => "the source now agrees",
+        })
+    }
+}
+
+/// An earlier fix, and its fate.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Carried {
+    /// What became of it.
+    pub fate: Fate,
+    /// The row's key or id.
+    pub key: String,
+    /// The row in the earlier delivery.
+    pub old_row: u64,
+    /// The row in the new one.
+    pub new_row: Option<u64>,
+    /// The record as first delivered.
+    pub was: Option<String>,
+    /// What the fix did.
+    pub actions: Vec<Action>,
+    /// The record as delivered now.
+    pub now: Option<String>,
+    /// The last proposal that fixed the row.
+    pub proposal: u64,
+}
+
+/// A row of either delivery that may be a fixed row, or its successor.
+struct Candidate {
+    row: u64,
+    raw: Option<Vec<u8>>,
+    /// Its cells as delivered or, if it does not split, its text.
+    spelling: Vec<String>,
+    values: String,
+    is_accepted: bool,
+}
+
+/// What a row can be recognised by: its text, id, key or values, told apart by a first byte.
+type Handle = Vec<u8>;
+
+/// The columns of both deliveries by which rows are matched.
+struct Matching {
+    id: Vec<String>,
+    key: Vec<String>,
+    inputs: Vec<String>,
+}
+
+/// [`Matching`] as positions in one contract.
+struct Side<'a> {
+    ledger: &'a Ledger,
+    validator: Validator<'a>,
+    /// The id, the key, and all values if there is neither.
+    handles: [Vec<usize>; 3],
+    inputs: Vec<usize>,
+}
+
+impl<'a> Side<'a> {
+    fn new(ledger: &'a Ledger, validator: Validator<'a>, matching: &Matching) -> Self {
+        let [id, key, inputs] =
+            [&matching.id, &matching.key, &matching.inputs].map(|names| positions(ledger, names).unwrap_or_default());
+        let all = if id.is_empty() && key.is_empty() { inputs.clone() } else { Vec::new() };
+        Self { ledger, validator, handles: [id, key, all], inputs }
+    }
+
+    fn handles(&self, block: &Block, index: usize) -> Vec<Handle> {
+        let contract = &self.ledger.contract;
+        let readable = (1..).zip(&self.handles).filter(|(_, columns)| has_key(contract, columns, block, index));
+        readable
+            .map(|(sort, columns)| [&[sort][..], portable_key(contract, columns, block, index).as_bytes()].concat())
+            .collect()
+    }
+
+    fn delivered_cells(&self, raw: Option<&[u8]>) -> Option<Vec<CellText>> {
+        edit::split(self.ledger, self.validator, raw?).ok()
+    }
+
+    fn candidate(&self, opened: &Opened, index: usize) -> Result<Candidate> {
+        let raw = opened.raw(self.ledger, index)?;
+        let spelling = match self.delivered_cells(raw) {
+            Some(cells) => {
+                self.inputs.iter().filter_map(|&at| cells.get(at)).map(|cell| cell.text.trim().into()).collect()
+            }
+            None => raw.map(super::row::escape_bytes).into_iter().collect(),
+        };
+        let values = portable_key(&self.ledger.contract, &self.inputs, &opened.block, index);
+        Ok(Candidate {
+            row: opened.row(index),
+            raw: raw.map(Vec::from),
+            spelling,
+            values,
+            is_accepted: opened.block.state(index) == RowState::Accepted,
+        })
+    }
+
+    /// The rows that answer to each wanted handle, in order.
+    fn find(&self, wanted: &HashSet<Handle>) -> Result<Found> {
+        let mut found = Found::default();
+        let of_block = |opened: Opened| {
+            let mut rows = Vec::new();
+            for index in 0..opened.block.len() {
+                let mut handles = self.handles(&opened.block, index);
+                handles.extend(opened.raw(self.ledger, index)?.map(by_text));
+                handles.retain(|handle| wanted.contains(handle));
+                if !handles.is_empty() {
+                    rows.push((handles, Arc::new(self.candidate(&opened, index)?)));
+                }
+            }
+            Ok(rows)
+        };
+        self.ledger.scan(self.ledger.blocks(), of_block, |rows| {
+            for (handles, candidate) in rows {
+                handles.into_iter().for_each(|handle| found.entry(handle).or_default().push(candidate.clone()));
+            }
+            Ok(())
+        })?;
+        Ok(found)
+    }
+}
+
+fn by_text(raw: &[u8]) -> Handle {
+    [&[0], raw].concat()
+}
+
+/// A row that someone decided on.
+struct Fixed {
+    own: Candidate,
+    handles: Vec<Handle>,
+    is_added: bool,
+    is_removed: bool,
+    carried: Carried,
+}
+
+fn actions(side: &Side<'_>, edit: &Edit, is_added: bool) -> Vec<Action> {
+    let contract = &side.ledger.contract;
+    match edit.removal {
+        Some(Removal::Excluded) => return vec![Action::Exclude],
+        Some(Removal::Dismissed { .. }) => return vec![Action::Dismiss],
+        None => {}
+    }
+    let record = edit.record.clone().map(if is_added { Action::Add } else { Action::Replace });
+    let sets = edit.sets.iter().map(|(column, text)| Action::Set {
+        column: contract.fields[usize::from(*column)].name.clone(),
+        text: text.clone(),
+    });
+    record
+        .into_iter()
+        .chain(sets)
+        .chain(edit.waivers.iter().map(|(cause, _)| Action::Waive(waiver_name(contract, *cause))))
+        .collect()
+}
+
+fn fixed_rows(old: &Side<'_>, matching: &Matching) -> Result<Vec<Fixed>> {
+    let mut fixed = Vec::new();
+    let of_block = |opened: Opened| {
+        let (mut rows, is_added) = (Vec::new(), opened.block.first_line == 0);
+        for (index, edit) in opened.block.notes.iter().filter_map(|note| Some((note.index(), note.edit.as_deref()?))) {
+            let (row, is_removed) = (opened.view(old.ledger, index)?, edit.removal.is_some());
+            let mut handles = old.handles(&opened.block, index);
+            // The fix may have changed the very key that the source still sends.
+            handles.extend(
+                old.delivered_cells(edit.original.as_deref())
+                    .iter()
+                    .flat_map(|cells| old.handles(&edit::read(old.validator, [cells.as_slice()]), 0)),
+            );
+            handles.extend(edit.original.as_deref().map(by_text));
+            handles.sort_by_key(|handle| handle[0]);
+            let key = label(&row, if matching.key.is_empty() { &matching.id } else { &matching.key });
+            let proposal = edit.proposals.last().copied().unwrap_or(0);
+            let carried = Carried {
+                fate: Fate::Gone,
+                key,
+                old_row: row.row,
+                new_row: None,
+                was: row.raw,
+                actions: actions(old, edit, is_added),
+                now: None,
+                proposal,
+            };
+            if !(carried.actions.is_empty() || (is_added && is_removed)) {
+                rows.push(Fixed { own: old.candidate(&opened, index)?, handles, is_added, is_removed, carried });
+            }
+        }
+        Ok(rows)
+    };
+    old.ledger.scan(old.ledger.blocks_where(|summary| summary.has_edits), of_block, |rows| {
+        fixed.extend(rows);
+        Ok(())
+    })?;
+    Ok(fixed)
+}
+
+/// What becomes of each fix in `old` now that `new` replaces it.
+pub fn reconcile(old: (&Ledger, Validator<'_>), new: (&Ledger, Validator<'_>)) -> Result<Vec<Carried>> {
+    let in_both = |columns: Vec<usize>| {
+        Some(names(new.0, columns)).filter(|names| positions(old.0, names).is_some()).unwrap_or_default()
+    };
+    let contract = &new.0.contract;
+    let inputs = (0..contract.inputs).flat_map(|at| in_both(vec![at])).collect();
+    let matching =
+        Matching { id: in_both(contract.id.into_iter().collect()), key: in_both(contract.key.clone()), inputs };
+    let (old, new) = (Side::new(old.0, old.1, &matching), Side::new(new.0, new.1, &matching));
+    let fixed = fixed_rows(&old, &matching)?;
+    if fixed.is_empty() {
+        return Ok(Vec::new());
+    }
+    let wanted: HashSet<Handle> = fixed.iter().flat_map(|it| it.handles.iter().cloned()).collect();
+    let (before, after) = (old.find(&wanted)?, new.find(&wanted)?);
+    let mut heirs = Heirs {
+        before: &before,
+        after: &after,
+        fixes: fixed.iter().map(|it| (it.own.row, it.carried.actions.as_slice())).collect(),
+        groups: HashMap::default(),
+    };
+    Ok(fixed.iter().map(|it| decide(it, heirs.of(it))).collect())
+}
+
+type Found = HashMap<Handle, Vec<Arc<Candidate>>>;
+
+/// The rows of both deliveries that have one handle and one spelling.
+#[derive(Default)]
+struct Equals<'a> {
+    before: Vec<&'a Candidate>,
+    after: Vec<&'a Candidate>,
+    /// Whether the earlier ones were not all fixed alike.
+    is_mixed: bool,
+}
+
+/// One handle's rows by spelling, and those of the new delivery whose spelling the old one lacked.
+type Group<'a> = (HashMap<&'a [String], Equals<'a>>, Vec<&'a Candidate>);
+
+struct Heirs<'a> {
+    before: &'a Found,
+    after: &'a Found,
+    fixes: HashMap<u64, &'a [Action]>,
+    groups: HashMap<&'a Handle, Group<'a>>,
+}
+
+impl<'a> Heirs<'a> {
+    /// The row that succeeds a fixed one, and whether it is unchanged.
+    fn of(&mut self, fixed: &'a Fixed) -> Option<(&'a Candidate, bool)> {
+        let mut changed = None;
+        for handle in &fixed.handles {
+            let (before, after, fixes) = (self.before, self.after, &self.fixes);
+            let (by_spelling, strangers) =
+                self.groups.entry(handle).or_insert_with(|| group(before.get(handle), after.get(handle), fixes));
+            let equals = by_spelling.get(fixed.own.spelling.as_slice()).filter(|_| !fixed.is_added);
+            if let Some(equals) = equals.filter(|equals| !equals.after.is_empty()) {
+                // Equal rows are matched in order, unless their number has changed and it matters which is which.
+                let place = equals.before.partition_point(|row| row.row < fixed.own.row);
+                let is_certain = fixed.is_removed || !equals.is_mixed || equals.before.len() == equals.after.len();
+                if let Some(heir) = equals.after.get(place).filter(|_| is_certain) {
+                    return Some((heir, true));
+                }
+            }
+            changed = changed.or(strangers
+                .iter()
+                .take(100)
+                .find(|row| row.values == fixed.own.values)
+                .or(strangers.first())
+                .copied());
+        }
+        changed.map(|heir| (heir, false))
+    }
+}
+
+fn group<'a>(
+    before: Option<&'a Vec<Arc<Candidate>>>,
+    after: Option<&'a Vec<Arc<Candidate>>>,
+    fixes: &HashMap<u64, &[Action]>,
+) -> Group<'a> {
+    let (mut by_spelling, mut strangers) = (HashMap::<_, Equals<'_>>::default(), Vec::new());
+    for row in before.into_iter().flatten() {
+        let equals = by_spelling.entry(row.spelling.as_slice()).or_default();
+        equals.is_mixed |= equals.before.first().is_some_and(|first| fixes.get(&first.row) != fixes.get(&row.row));
+        equals.before.push(row);
+    }
+    for row in after.into_iter().flatten() {
+        match by_spelling.get_mut(row.spelling.as_slice()) {
+            Some(equals) => equals.after.push(row),
+            None => strangers.push(&**row),
+        }
+    }
+    (by_spelling, strangers)
+}
+
+fn decide(fixed: &Fixed, heir: Option<(&Candidate, bool)>) -> Carried {
+    let is_waived = fixed.carried.actions.iter().any(|action| matches!(action, Action::Waive(_)));
+    let agrees =
+        |heir: &Candidate| !fixed.is_removed && heir.values == fixed.own.values && (heir.is_accepted || !is_waived);
+    let fate = match heir {
+        None if fixed.is_added => Fate::StillWrong,
+        None if fixed.is_removed => Fate::Agrees,
+        None => Fate::Gone,
+        Some((heir, _)) if agrees(heir) => Fate::Agrees,
+        Some((_, true)) => Fate::StillWrong,
+        Some((_, false)) => Fate::ThirdValue,
+    };
+    let now = heir.and_then(|(heir, _)| heir.raw.as_deref()).map(super::row::escape_bytes);
+    Carried { fate, new_row: heir.map(|(heir, _)| heir.row), now, ..fixed.carried.clone() }
+}

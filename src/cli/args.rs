@@ -1,0 +1,192 @@
+//! The commands and their options. The comments here are `--help`, the man page and `docs/commands.md`.
+
+use super::commands::{deliver, inspect, publish, review, trace, upkeep};
+use crate::model::{BatchName, BatchRef, Error};
+use crate::release::Readers;
+use clap::{Parser, Subcommand};
+use jiff::Timestamp;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+/// Keeps bad financial data from becoming a trusted result
+///
+/// A script imports a delivery against a contract. Rows that fail are quarantined with their reasons. A steward
+/// proposes fixes, a reviewer approves them, and the batch is published once nothing is open. With no command,
+/// lazaret opens the review screens.
+#[derive(Parser)]
+#[command(name = "lazaret", version, max_term_width = 110, after_help = AFTER_HELP)]
+pub struct Cli {
+    /// The store
+    #[arg(long, global = true, value_name = "PATH", env = "LAZARET_STORE", default_value = "lazaret.db", help_heading = GLOBAL, hide_env_values = true)]
+    pub store: PathBuf,
+    /// Who is acting; by default the OS account
+    #[arg(long = "as", global = true, value_name = "NAME", env = "LAZARET_USER", help_heading = GLOBAL, hide_env_values = true)]
+    pub actor: Option<String>,
+    /// Prints one JSON object a line, and nothing else
+    #[arg(long, global = true, help_heading = GLOBAL)]
+    pub json: bool,
+    /// Who may read the releases that this call publishes
+    #[arg(long, global = true, value_name = "WHO", env = "LAZARET_READERS", default_value = "store", help_heading = GLOBAL, hide_env_values = true, hide_short_help = true)]
+    pub readers: Readers,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+const GLOBAL: &str = "Global options";
+const AFTER_HELP: &str = "Example:
+  lazaret demo
+
+Exit codes: 0 done, 1 failure, 2 mistake in the call or contract, 3 data not fit, 4 conflict, 5 not allowed, 75 busy.";
+
+macro_rules! example {
+    ($($line:literal),+) => { concat!("Example:", $("\n  lazaret ", $line),+) };
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Opens the review screens
+    #[command(after_help = example!("review positions/2026-12-31"))]
+    Review {
+        /// The batch to start on
+        #[arg(value_parser = parsed::<BatchName>)]
+        batch: Option<BatchName>,
+    },
+    /// Opens the review screens on a throwaway store of sample batches
+    #[command(after_help = example!("demo"))]
+    Demo,
+    /// Stores and validates files, creating the store if need be
+    #[command(after_help = example!("import positions.csv --contract positions.toml --expect-total value=400.00", "import days/*.csv.gz --contract trades.toml --publish"))]
+    Import(deliver::ImportArgs),
+    /// Gives the verdict that importing would, with no store
+    #[command(after_help = example!("check positions.csv --contract positions.toml"))]
+    Check(deliver::CheckArgs),
+    /// Shows a batch's state, counts, totals and gates, or lists batches and missing days
+    #[command(after_help = example!("status positions/2026-12-31", "status positions --from 2026-12-01"))]
+    Status(inspect::StatusArgs),
+    /// Lists quarantined rows, with their findings and suggestions
+    #[command(after_help = example!("rejects positions/2026-12-31 --code ambiguous", "rejects positions/2026-12-31 --format csv --output worksheet.csv"))]
+    Rejects(inspect::RejectsArgs),
+    /// Lists accepted rows
+    #[command(after_help = example!("rows positions/2026-12-31@1 --where \"qty > 100\""))]
+    Rows(inspect::RowsArgs),
+    /// Writes the delivered bytes
+    #[command(after_help = example!("raw positions/2026-12-31 > as-delivered.csv"))]
+    Raw {
+        /// The batch; with @N, the delivery behind that revision
+        #[arg(value_parser = parsed::<BatchRef>)]
+        batch: BatchRef,
+    },
+    /// Proposes fixes, which change nothing until they are approved
+    #[command(after_help = example!("propose positions/2026-12-31 --id r2 --set qty=1 --reason \"confirmed by the desk\"", "propose positions/2026-12-31 --code duplicate --dismiss --reason \"sent twice\""))]
+    Propose(review::ProposeArgs),
+    /// Lists the proposals that wait for a reviewer, or shows one in full
+    #[command(after_help = example!("proposals", "proposals 1"))]
+    Proposals(review::ProposalsArgs),
+    /// Approves a proposal, which makes a revision
+    #[command(after_help = example!("approve 1 --as reviewer"))]
+    Approve {
+        /// The proposal's number
+        number: u64,
+        /// Approves your own proposal; the log and the manifest will say so
+        #[arg(long = "self")]
+        allow_self: bool,
+    },
+    /// Turns a proposal down
+    #[command(after_help = example!("decline 1 --reason \"the confirmation says 10\""))]
+    Decline {
+        /// The proposal's number
+        number: u64,
+        /// Why, for its author
+        #[arg(long, allow_hyphen_values = true)]
+        reason: String,
+    },
+    /// Takes back your own proposal
+    #[command(after_help = example!("withdraw 1"))]
+    Withdraw {
+        /// The proposal's number
+        number: u64,
+    },
+    /// Signs off and releases a batch's latest revision
+    #[command(after_help = example!("publish positions/2026-12-31@2"))]
+    Publish(publish::PublishArgs),
+    /// Takes a batch out of use; its history stays
+    #[command(after_help = example!("retract positions/2026-12-31 --reason \"another fund's file\""))]
+    Retract {
+        /// The batch
+        #[arg(value_parser = parsed::<BatchName>)]
+        batch: BatchName,
+        /// Why, for the log
+        #[arg(long, allow_hyphen_values = true)]
+        reason: String,
+    },
+    /// Writes released rows
+    #[command(after_help = example!("export positions --from 2026-12-01 --purpose valuation --output december.parquet"))]
+    Export(publish::ExportArgs),
+    /// Adds to each row of a file the latest released value that was available at its time
+    #[command(after_help = example!("join prices orders.csv --time ordered_at"))]
+    Join(publish::JoinArgs),
+    /// Takes a row back to its delivery, through every fix
+    #[command(after_help = example!("why positions/2026-12-31@v1 --id r2"))]
+    Why(trace::WhyArgs),
+    /// Shows the audit trail
+    #[command(after_help = example!("log positions/2026-12-31"))]
+    Log(trace::LogArgs),
+    /// Shows what changed between two revisions, in rows and in money
+    #[command(after_help = example!("diff positions/2026-12-31@1 positions/2026-12-31@2"))]
+    Diff(trace::DiffArgs),
+    /// Rechecks the store and its releases, or one release on its own
+    #[command(after_help = example!("verify --reprocess", "verify releases/positions/versions/2026-12-31/v1"))]
+    Verify(upkeep::VerifyArgs),
+    /// Lists members and their roles, changes them, or shares the store
+    #[command(after_help = example!("members share finance", "members add etl --role importer"))]
+    Members {
+        #[command(subcommand)]
+        change: Option<upkeep::MembersCommand>,
+    },
+    /// Removes the raw bytes that contracts no longer ask to keep
+    #[command(after_help = example!("prune --yes"))]
+    Prune {
+        /// Removes them; without this it shows what would go, and asks if it can
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Makes a consistent copy of the store, while others work
+    #[command(after_help = example!("backup lazaret-2026-12-31.db"))]
+    Backup {
+        /// A new file
+        file: PathBuf,
+    },
+    /// Prints the JSON Schema of contracts, for editors
+    #[command(after_help = example!("schema > lazaret.schema.json"))]
+    Schema,
+    /// Prints shell completions
+    #[command(after_help = example!("completions bash > ~/.local/share/bash-completion/completions/lazaret"))]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Prints the man page, or writes one for every command
+    #[command(after_help = example!("man --output ~/.local/share/man/man1"))]
+    Man {
+        /// A folder for all the pages
+        #[arg(long, short, value_name = "DIR")]
+        output: Option<PathBuf>,
+    },
+}
+
+impl Command {
+    /// Whether it draws the screen itself, and so has its own progress and its own Ctrl-C.
+    pub fn owns_terminal(&self) -> bool {
+        matches!(self, Self::Review { .. } | Self::Demo)
+    }
+}
+
+/// Reads an argument, keeping the hint in the message.
+pub fn parsed<T: FromStr<Err = Error>>(text: &str) -> Result<T, String> {
+    text.parse().map_err(|error: Error| format!("{}; {}", error.message, error.hint))
+}
+
+pub fn instant(text: &str) -> Result<Timestamp, String> {
+    text.parse()
+        .map_err(|_| "write a time with its offset, as in 2026-12-31T21:00:00Z or 2026-12-31T16:00-05:00".into())
+}

@@ -1,0 +1,142 @@
+//! `verify`, `members`, `prune` and `backup`.
+
+use crate::cli::out::{BAD, BOLD, GOOD, Out, PLAIN};
+use crate::cli::table::Table;
+use crate::cli::{DONE, Exit};
+use crate::model::{Error, Result, Role, count, list, plural};
+use crate::ops::{Desk, Prunable, verify_release};
+use serde_json::json;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct VerifyArgs {
+    /// One release's folder, which needs no store
+    #[arg(value_name = "RELEASE_DIR")]
+    release: Option<PathBuf>,
+    /// Also derives each release again from raw bytes, contract and approved fixes
+    #[arg(long, conflicts_with = "release")]
+    reprocess: bool,
+}
+
+#[derive(clap::Subcommand)]
+pub enum MembersCommand {
+    /// Gives an OS account roles; whoever adds the first member becomes an admin
+    #[command(after_help = "Example:\n  lazaret members add etl --role importer,reviewer")]
+    Add {
+        /// The OS account
+        account: String,
+        /// The roles to give
+        #[arg(long, required = true, value_delimiter = ',')]
+        role: Vec<Role>,
+    },
+    /// Takes roles away from an account
+    #[command(after_help = "Example:\n  lazaret members remove etl --role reviewer")]
+    Remove {
+        /// The OS account
+        account: String,
+        /// The roles to take; by default all
+        #[arg(long, value_delimiter = ',')]
+        role: Vec<Role>,
+    },
+    /// Opens the store, its folder and its releases to an OS group
+    #[command(after_help = "Example:\n  lazaret members share finance")]
+    Share {
+        /// The OS group
+        group: String,
+    },
+}
+
+pub fn verify(args: &VerifyArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
+    let found = args.release.as_deref().map_or_else(|| desk.verify(args.reprocess), verify_release)?;
+    if !out.is_json {
+        found.notes.iter().for_each(|note| out.field("note", note));
+        found.faults.iter().for_each(|fault| out.styled(&[(BAD, "damaged  "), (PLAIN, fault)]));
+    }
+    if let Some(first) = found.faults.first() {
+        let error = Error::failure(
+            format!("verify found {}; the first: {first}", plural(found.faults.len() as u64, "fault")),
+            "restore what is named from a backup, and verify again",
+        );
+        out.is_json
+            .then(|| out.json(&json!({ "error": error, "ok": false, "faults": found.faults, "notes": found.notes })));
+        out.is_json = false;
+        return Ok(out.error(&error));
+    }
+    let mut object = json!(found);
+    object["ok"] = true.into();
+    let checked = [
+        (found.events, "event"),
+        (found.deliveries, "delivery"),
+        (found.revisions, "revision"),
+        (found.releases, "release"),
+    ];
+    let again = if args.reprocess { format!("; {} derived again", count(found.reprocessed)) } else { String::new() };
+    let text = list(checked.iter().filter(|(n, _)| *n > 0).map(|(n, noun)| plural(*n, noun))) + &again;
+    out.either(&object, |out, _| out.styled(&[(GOOD, "sound  "), (PLAIN, &text)]));
+    Ok(DONE)
+}
+
+pub fn members(change: Option<&MembersCommand>, desk: &Desk, out: &mut Out) -> Result<()> {
+    match change {
+        Some(MembersCommand::Add { account, role }) => desk.change_roles(account, role, true)?,
+        Some(MembersCommand::Remove { account, role }) => desk.change_roles(account, role, false)?,
+        Some(MembersCommand::Share { group }) => desk.share(group)?,
+        None => {}
+    }
+    let members = desk.members()?;
+    if out.is_json {
+        members.iter().for_each(|(account, roles)| out.json(&json!({ "account": account, "roles": roles })));
+        return Ok(());
+    }
+    let mut table = Table::new(out.stream(), ["account", "roles"]);
+    members.iter().try_for_each(|(account, roles)| table.row([account, &list(roles)]))?;
+    if !table.finish()? {
+        out.line("No members: the store is private, and takes names given with --as on trust.");
+    }
+    Ok(())
+}
+
+pub fn prune(is_confirmed: bool, desk: &Desk, out: &mut Out) -> Result<()> {
+    let due = desk.prunable()?;
+    let size = |all: &[Prunable]| {
+        format!(
+            "{} of raw data in {}",
+            plural(all.iter().map(|it| it.stored_bytes).sum(), "byte"),
+            plural(all.len() as u64, "delivery")
+        )
+    };
+    if !out.is_json {
+        let mut table = Table::new(out.stream(), ["batch", ">delivery", ">stored bytes", "origin"]);
+        due.iter().try_for_each(|it| {
+            table.row([it.batch.to_string(), it.delivery.to_string(), count(it.stored_bytes), it.origin.clone()])
+        })?;
+        table.finish()?;
+    }
+    let is_confirmed = is_confirmed
+        || (!due.is_empty()
+            && !out.is_json
+            && confirm(&format!("type `prune` to remove {} for good", size(&due)), out));
+    let pruned = if is_confirmed { desk.prune(&due)? } else { Vec::new() };
+    out.either(&json!({ "due": due, "pruned": pruned }), |out, _| match (due.is_empty(), is_confirmed) {
+        (true, _) => out.line("Nothing is due. Raw bytes are kept for ever unless a contract has [retention]."),
+        (_, true) => out.line(&format!("Pruned {}.", size(&pruned))),
+        _ => out.line(&format!("Nothing was removed. `lazaret prune --yes` removes {}.", size(&due))),
+    });
+    Ok(())
+}
+
+fn confirm(question: &str, out: &mut Out) -> bool {
+    let (stdin, mut answer) = (std::io::stdin(), String::new());
+    stdin.is_terminal() && {
+        out.note((BOLD, "confirm"), question);
+        stdin.read_line(&mut answer).is_ok() && answer.trim() == "prune"
+    }
+}
+
+pub fn backup(file: &Path, desk: &Desk, out: &mut Out) -> Result<()> {
+    desk.backup(file)?;
+    let text = format!("Copied the store to {}. The releases folder is not in it: copy that too.", file.display());
+    out.either(&json!({ "backup": file.display().to_string() }), |out, _| out.line(&text));
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! Tables for people. Nothing is cut: a cell wider than its column pushes the rest of its line along.
+
+use crate::model::{Result, visible};
+use std::io::Write;
+use unicode_width::UnicodeWidthStr;
+
+/// The first rows decide the widths, so that a long table starts at once.
+const SAMPLE_ROWS: usize = 200;
+const MAX_WIDTH: usize = 48;
+
+pub struct Table<'a> {
+    out: &'a mut (dyn Write + Send),
+    /// Whether each column aligns right, as numbers do.
+    is_right: Vec<bool>,
+    widths: Vec<usize>,
+    /// The header and the sample, until the widths are known.
+    held: Option<Vec<Vec<String>>>,
+}
+
+impl<'a> Table<'a> {
+    /// A header that starts with `>` aligns right.
+    pub fn new(out: &'a mut (dyn Write + Send), header: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let (is_right, names): (Vec<_>, Vec<_>) = header
+            .into_iter()
+            .map(|it| (it.as_ref().starts_with('>'), visible(it.as_ref().trim_start_matches('>')).into()))
+            .unzip();
+        Self { out, widths: vec![0; names.len()], is_right, held: Some(vec![names]) }
+    }
+
+    pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
+        let cells: Vec<String> = cells.into_iter().map(|cell| visible(cell.as_ref()).into()).collect();
+        match &mut self.held {
+            None => return self.write(&cells),
+            Some(held) => held.push(cells),
+        }
+        if self.held.as_ref().is_some_and(|held| held.len() > SAMPLE_ROWS) { self.release() } else { Ok(()) }
+    }
+
+    /// Writes what is held back, and says whether the table has rows. One with none writes nothing.
+    pub fn finish(mut self) -> Result<bool> {
+        let has_rows = self.held.as_ref().is_none_or(|held| held.len() > 1);
+        if has_rows {
+            self.release()?;
+        }
+        Ok(has_rows)
+    }
+
+    fn release(&mut self) -> Result<()> {
+        let held = self.held.take().unwrap_or_default();
+        for cells in &held {
+            self.widths
+                .iter_mut()
+                .zip(cells)
+                .for_each(|(width, cell)| *width = cell.width().min(MAX_WIDTH).max(*width));
+        }
+        held.iter().try_for_each(|cells| self.write(cells))
+    }
+
+    fn write(&mut self, cells: &[String]) -> Result<()> {
+        let mut line = String::new();
+        for ((cell, width), &is_right) in cells.iter().zip(&mut self.widths).zip(&self.is_right) {
+            if is_right {
+                *width = cell.width().max(*width);
+            }
+            let padding = " ".repeat(width.saturating_sub(cell.width()));
+            line.extend(if is_right { [&padding, cell, "  "] } else { [cell, &padding, "  "] });
+        }
+        Ok(writeln!(self.out, "{}", line.trim_end())?)
+    }
+}

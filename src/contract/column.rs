@@ -1,0 +1,193 @@
+//! Checks one delivered column.
+
+use super::field::{Allowed, Bound, Field, Input, Origin, Place, Unit};
+use super::mistake::{At, Checked};
+use super::spec::{ColumnSpec, From, Literal, Type};
+use super::{MAX_COLUMNS, Source};
+use crate::model::list;
+use crate::value::{Amount, Clock, Kind, MAX_DIGITS, NumberStyle, TimeFormat, pow10, read_boolean};
+
+/// What a column takes from the rest of its contract.
+pub(super) struct Context<'a> {
+    pub source: &'a Source,
+    pub missing: &'a [Literal],
+    /// Its place among the columns of a file with no header.
+    pub position: usize,
+    pub list: Option<&'a [String]>,
+}
+
+pub(super) fn field(name: &str, spec: &ColumnSpec, context: &Context<'_>) -> Checked<Field> {
+    let at = At::new("columns").key(name);
+    check_keys_fit_type(&at, spec)?;
+    let formats = spec.format.iter().flat_map(|formats| formats.all()).map(|format| TimeFormat::new(format));
+    let formats = formats.collect::<Result<Vec<_>, _>>().map_err(|why| at.key("format").mistake(why))?;
+    let kind = kind(&at, spec, &formats)?;
+    let clock = Clock { formats, zone: context.source.zone.clone() };
+    let bounds = Literals { at: &at, kind, clock: Clock { formats: Vec::new(), ..clock.clone() } };
+    let least = bounds.bound([("min", &spec.min), ("gt", &spec.gt)], 1)?;
+    let greatest = bounds.bound([("max", &spec.max), ("lt", &spec.lt)], -1)?;
+    if let (Some(least), Some(greatest)) = (&least, &greatest) {
+        let key = if spec.max.is_some() { "max" } else { "lt" };
+        at.key(key).ensure(least.limit <= greatest.limit, "no value lies within these bounds")?;
+    }
+    let pattern = spec.pattern.as_ref().map(|text| {
+        let at = at.key("pattern");
+        at.regex(text).and_then(|_| Ok((at.regex(&format!("^(?:{text})$"))?, text.clone())))
+    });
+    let input = Input {
+        place: place(&at, name, spec, context)?,
+        required: spec.required.unwrap_or(true),
+        missing: context.missing.iter().chain(&spec.missing).map(|text| text.0.trim().into()).collect(),
+        extract: spec.extract.as_ref().map(|text| at.key("extract").regex_with_group(text)).transpose()?,
+        style: NumberStyle { scale: kind.scale(), mark: context.source.mark, round: spec.round },
+        allowed: bounds.allowed(spec, context.list)?,
+        clock,
+        least,
+        greatest,
+        pattern: pattern.transpose()?,
+        max_length: spec.max_length,
+        identifier: spec.identifier,
+        exceptions: spec.allow.clone(),
+    };
+    Ok(Field { name: name.into(), kind, unit: Unit::None, origin: Origin::Input(Box::new(input)) })
+}
+
+fn check_keys_fit_type(at: &At, spec: &ColumnSpec) -> Checked<()> {
+    use Type::{Date, Decimal, Integer, Text, Timestamp};
+    let ordered: &[Type] = &[Integer, Decimal, Date, Timestamp];
+    let keys: [(&str, bool, &[Type]); 12] = [
+        ("scale", spec.scale.is_some(), &[Decimal, Timestamp]),
+        ("round", spec.round.is_some(), &[Integer, Decimal]),
+        ("unit", spec.unit.is_some(), &[Integer, Decimal]),
+        ("unit_from", spec.unit_from.is_some(), &[Integer, Decimal]),
+        ("min", spec.min.is_some(), ordered),
+        ("max", spec.max.is_some(), ordered),
+        ("gt", spec.gt.is_some(), ordered),
+        ("lt", spec.lt.is_some(), ordered),
+        ("pattern", spec.pattern.is_some(), &[Text]),
+        ("max_length", spec.max_length.is_some(), &[Text]),
+        ("identifier", spec.identifier.is_some(), &[Text]),
+        ("format", spec.format.is_some(), &[Date, Timestamp]),
+    ];
+    for (key, is_given, types) in keys {
+        let names = list(types.iter().map(|it| format!("{it:?}").to_lowercase()));
+        at.key(key)
+            .ensure(!is_given || types.contains(&spec.r#type), format!("`{key}` is only for the types: {names}"))?;
+    }
+    at.key("allow").ensure(
+        spec.allow.is_empty() || spec.identifier.is_some(),
+        "`allow` lists exceptions to `identifier`; for a set of values use `one_of`",
+    )
+}
+
+fn kind(at: &At, spec: &ColumnSpec, formats: &[TimeFormat]) -> Checked<Kind> {
+    Ok(match (spec.r#type, spec.scale) {
+        (Type::Text, _) => Kind::Text,
+        (Type::Integer, _) => Kind::Integer,
+        (Type::Date, _) => Kind::Date,
+        (Type::Boolean, _) => Kind::Boolean,
+        (Type::Decimal, Some(scale)) => Kind::Decimal(checked_scale(at, scale)?),
+        (Type::Decimal, None) => return at.fail("a decimal needs `scale`, the most places allowed, as in scale = 2"),
+        (Type::Timestamp, None) => Kind::Timestamp(if formats.contains(&TimeFormat::Epoch(9)) { 9 } else { 6 }),
+        (Type::Timestamp, Some(scale @ (6 | 9))) => Kind::Timestamp(scale),
+        (Type::Timestamp, Some(_)) => return at.key("scale").fail("a timestamp keeps 6 places of a second, or 9"),
+    })
+}
+
+pub(super) fn checked_scale(at: &At, scale: u8) -> Checked<u8> {
+    at.key("scale").ensure(scale <= MAX_DIGITS, format!("a value has at most {MAX_DIGITS} digits"))?;
+    Ok(scale)
+}
+
+fn place(at: &At, name: &str, spec: &ColumnSpec, context: &Context<'_>) -> Checked<Place> {
+    Ok(match (&spec.from, &spec.from_file, &spec.from_title) {
+        (None, None, None) if context.source.no_header => Place::Position(context.position),
+        (None, None, None) => Place::Named(vec![name.into()]),
+        (Some(From::Position(position @ 1..=MAX_COLUMNS)), None, None) => Place::Position(position - 1),
+        (Some(From::Position(_)), None, None) => {
+            return at.key("from").fail(format!("positions run from 1 to {MAX_COLUMNS}"));
+        }
+        (Some(From::Headers(headers)), None, None) => {
+            at.key("from").ensure(!context.source.no_header, "with header = false, `from` must be a position")?;
+            let is_named = !headers.all().is_empty() && headers.all().iter().all(|header| !header.trim().is_empty());
+            at.key("from").ensure(is_named, "name a header; a column with none is taken by its position")?;
+            Place::Named(headers.all().to_vec())
+        }
+        (None, Some(pattern), None) => Place::FileName(at.key("from_file").regex_with_group(pattern)?),
+        (None, None, Some(pattern)) => Place::Title(at.key("from_title").regex_with_group(pattern)?),
+        _ => return at.fail("give only one of `from`, `from_file` and `from_title`"),
+    })
+}
+
+/// Reads the values that a contract itself writes: plain numbers and ISO dates, whatever the source's spelling.
+struct Literals<'a> {
+    at: &'a At,
+    kind: Kind,
+    clock: Clock,
+}
+
+impl Literals<'_> {
+    fn read(&self, key: &str, text: &str) -> Checked<Amount> {
+        let value = match self.kind {
+            Kind::Date => self.clock.read_date(text),
+            Kind::Timestamp(scale) => self.clock.read_timestamp(text, scale),
+            Kind::Boolean => read_boolean(text),
+            _ => return super::expr::number(text).map_err(|why| self.at.key(key).mistake(why)),
+        };
+        let value = value.map_err(|fault| self.at.key(key).mistake(format!("{text:?} {}", fault.reason)))?;
+        Ok(Amount::new(value, self.kind.scale()))
+    }
+
+    /// `inward` is the direction in which allowed values lie from the bound.
+    fn bound(&self, [inclusive, exclusive]: [(&str, &Option<Literal>); 2], inward: i128) -> Checked<Option<Bound>> {
+        let (key, text) = match (inclusive.1, exclusive.1) {
+            (None, None) => return Ok(None),
+            (Some(text), None) => (inclusive.0, &text.0),
+            (None, Some(text)) => (exclusive.0, &text.0),
+            _ => {
+                return self.at.key(exclusive.0).fail(format!("give `{}` or `{}`, not both", inclusive.0, exclusive.0));
+            }
+        };
+        let (amount, scale) = (self.read(key, text)?, self.kind.scale());
+        let limit = match amount.at_scale(scale) {
+            Some(exact) if key == inclusive.0 => exact,
+            Some(exact) => exact.saturating_add(inward),
+            None => match amount.scale.checked_sub(scale).and_then(pow10) {
+                Some(divisor) => amount.mantissa.div_euclid(divisor) + inward.max(0),
+                None => return self.at.key(key).fail("this bound has more digits than any value"),
+            },
+        };
+        let words = match key {
+            "min" => "is below the minimum",
+            "max" => "is above the maximum",
+            "gt" => "is not above",
+            _ => "is not below",
+        };
+        Ok(Some(Bound { limit, refusal: format!("{words} {text}") }))
+    }
+
+    fn allowed(&self, spec: &ColumnSpec, listed: Option<&[String]>) -> Checked<Option<Allowed>> {
+        let key = match (&spec.one_of, &spec.one_of_file) {
+            (None, None) => return Ok(None),
+            (_, Some(_)) => "one_of_file",
+            _ => "one_of",
+        };
+        let canonical = |text: &String| match self.kind {
+            Kind::Text => Ok(text.trim().to_owned()),
+            kind => match self.read(key, text)?.at_scale(kind.scale()) {
+                Some(value) => Ok(kind.text(value)),
+                None => self.at.key(key).fail(format!("{text} does not fit the column's scale")),
+            },
+        };
+        let written = spec.one_of.iter().flatten().map(|it| &it.0).chain(listed.into_iter().flatten());
+        let mut sorted = written.map(canonical).collect::<Checked<Vec<_>>>()?;
+        sorted.sort_unstable();
+        sorted.dedup();
+        self.at.key(key).ensure(!sorted.is_empty(), "this allows no value at all")?;
+        let refusal = match &spec.one_of_file {
+            Some(file) => format!("is not in {}", file.path),
+            None => format!("is not one of {}", list(&sorted)),
+        };
+        Ok(Some(Allowed { set: sorted.iter().map(|text| text.as_bytes().into()).collect(), sorted, refusal }))
+    }
+}

@@ -1,0 +1,244 @@
+//! From the SQL parser's tree to a typed expression.
+
+use super::typed::{Compiled, Typed, Unsettled};
+use super::{Binary, Comparison, Expr, Unary, number};
+use crate::contract::field::{self, Field, Unit};
+use crate::model::{clip, list, nearest};
+use crate::value::{Amount, Clock, Kind, NULL, Round, read_duration};
+use jiff::tz::TimeZone;
+use sqlparser::ast::{self, BinaryOperator as Op, Expr as Sql, UnaryOperator, Value};
+use sqlparser::dialect::AnsiDialect;
+use sqlparser::parser::Parser;
+use sqlparser::tokenizer::{Token, Tokenizer};
+
+/// Limits on an expression, which keep its compilation and evaluation off the end of the stack.
+const MAX_TOKENS: usize = 4_000;
+const MAX_OPERATORS: usize = 200;
+const MAX_NESTING: usize = 20;
+const MAX_STEPS: usize = 20_000;
+
+/// The fields that an expression may name.
+pub struct Scope<'a> {
+    pub(super) fields: &'a mut Vec<Field>,
+    pub(super) clock: Clock,
+    pub(super) looks_back: bool,
+}
+
+fn parse(text: &str, is_column: &dyn Fn(&str) -> bool) -> Compiled<Sql> {
+    let mut tokens = Tokenizer::new(&AnsiDialect {}, text).tokenize().map_err(|error| error.to_string())?;
+    tokens.retain(|token| !matches!(token, Token::Whitespace(_)));
+    let is_operand = |token: &&Token| matches!(token, Token::Comma | Token::Number(..) | Token::SingleQuotedString(_));
+    if tokens.len() > MAX_TOKENS || tokens.iter().filter(|token| !is_operand(token)).count() > MAX_OPERATORS {
+        return Err("this expression is too long; split it into derived columns or several rules".into());
+    }
+    // A column may bear the name of a keyword: value, position, user, interval.
+    for at in 0..tokens.len() {
+        let is_call_or_literal = matches!(tokens.get(at + 1), Some(Token::LParen | Token::SingleQuotedString(_)));
+        if let Token::Word(word) = &tokens[at]
+            && is_column(&word.value)
+            && !is_call_or_literal
+            && !["and", "or", "not", "in", "is", "end", "case", "when"].contains(&word.value.to_lowercase().as_str())
+        {
+            tokens[at] = Token::make_word(&word.value, Some('"'));
+        }
+    }
+    let mut parser = Parser::new(&AnsiDialect {}).with_recursion_limit(MAX_NESTING).with_tokens(tokens);
+    let tree = parser.parse_expr().map_err(|error| error.to_string().replace("sql parser error: ", ""))?;
+    match parser.peek_token().token {
+        Token::EOF => Ok(tree),
+        token => Err(format!("did not expect `{token}` here")),
+    }
+}
+
+/// The expression with its spacing and keywords made uniform.
+pub fn normal_form(text: &str) -> String {
+    parse(text, &|_| false).map_or_else(|_| text.into(), |tree| tree.to_string())
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(fields: &'a mut Vec<Field>, zone: TimeZone) -> Self {
+        Self { fields, clock: Clock { formats: Vec::new(), zone: Some(zone) }, looks_back: false }
+    }
+
+    /// Allows `previous` and `unchanged`, each of which adds a hidden field.
+    pub fn looking_back(self) -> Self {
+        Self { looks_back: true, ..self }
+    }
+
+    pub fn condition(&mut self, text: &str) -> Compiled<Expr> {
+        self.whole(text)?.condition()
+    }
+
+    pub fn value(
+        &mut self,
+        text: &str,
+        scale: Option<u8>,
+        round: Option<Round>,
+    ) -> Compiled<(Expr, Kind, Result<Unit, Unsettled>)> {
+        let typed = self.whole(text)?.settled(scale, round)?;
+        Ok((typed.expr, typed.kind, typed.unit))
+    }
+
+    fn whole(&mut self, text: &str) -> Compiled {
+        let tree = parse(text, &|name| field::position(self.fields, name).is_some())?;
+        self.compile(&tree)
+    }
+
+    pub(super) fn compile(&mut self, sql: &Sql) -> Compiled {
+        let typed = self.node(sql)?;
+        let mut steps = 0;
+        typed.over.iter().chain([&typed.expr]).for_each(|expr| expr.visit(&mut |_| steps += 1));
+        if steps > MAX_STEPS {
+            Err("this expression is too involved; split it into derived columns".into())
+        } else {
+            Ok(typed)
+        }
+    }
+
+    fn node(&mut self, sql: &Sql) -> Compiled {
+        let negated_if =
+            |negated: bool, expr: Expr| Typed::boolean(if negated { expr.unary(Unary::Not) } else { expr });
+        match sql {
+            Sql::Identifier(name) => self.column(&name.value).map(|at| self.field(at)),
+            Sql::Nested(inner) => self.compile(inner),
+            Sql::Value(value) => literal(&value.value),
+            Sql::TypedString(typed) => literal(&typed.value.value),
+            Sql::Interval(interval) => seconds(interval),
+            Sql::UnaryOp { op: UnaryOperator::Not, expr } => Ok(negated_if(true, self.compile(expr)?.condition()?)),
+            Sql::UnaryOp { op: UnaryOperator::Plus, expr } => self.compile(expr)?.numeric(),
+            Sql::UnaryOp { op: UnaryOperator::Minus, expr } => {
+                self.compile(expr)?.multiply(Typed::number(Amount::new(-1, 0)))
+            }
+            Sql::BinaryOp { left, op, right } => self.operator(left, op, right),
+            Sql::IsNull(inner) => Ok(negated_if(false, self.compile(inner)?.is_null())),
+            Sql::IsNotNull(inner) => Ok(negated_if(true, self.compile(inner)?.is_null())),
+            Sql::Between { expr, negated, low, high } => Ok(negated_if(*negated, self.between(expr, low, high)?)),
+            Sql::In { expr, target: ast::InTarget::List(list), negated, .. } => {
+                Ok(negated_if(*negated, self.any_equal(expr, list)?))
+            }
+            Sql::Like { negated, expr, pattern, escape_char: None, any: false } => {
+                Ok(negated_if(*negated, self.like(expr, pattern, "")?))
+            }
+            Sql::ILike { negated, expr, pattern, escape_char: None, any: false } => {
+                Ok(negated_if(*negated, self.like(expr, pattern, "i")?))
+            }
+            Sql::Case { operand, conditions, else_result, .. } => {
+                self.case(operand.as_deref(), conditions, else_result.as_deref())
+            }
+            Sql::Function(call) => self.call(call),
+            _ => Err(format!("`{}` is not supported", clip(&sql.to_string(), 60))),
+        }
+    }
+
+    pub(super) fn column(&self, name: &str) -> Compiled<usize> {
+        field::position(self.fields, name).ok_or_else(|| {
+            let names = || self.fields.iter().map(|field| field.name.as_str());
+            match nearest(name, names()) {
+                Some(near) => format!("there is no column {name:?}; did you mean `{near}`?"),
+                None => format!("there is no column {name:?} among {}; text goes in 'single quotes'", list(names())),
+            }
+        })
+    }
+
+    pub(super) fn field(&self, at: usize) -> Typed {
+        let field = &self.fields[at];
+        Typed { unit: Ok(field.unit.clone()), ..Typed::new(Expr::Field(at), field.kind) }
+    }
+
+    fn compare(&mut self, left: &Sql, comparison: Comparison, right: &Sql) -> Compiled<Expr> {
+        let (a, b) = (self.compile(left)?, self.compile(right)?);
+        if [&a, &b].iter().any(|side| matches!(side.expr, Expr::Number(NULL))) {
+            return Err("nothing equals NULL; write `is null` or `is not null`".into());
+        }
+        // An empty cell is null, and a rule passes on null, so `note <> ''` would pass every row.
+        if [&a, &b].iter().any(|side| matches!(&side.expr, Expr::Text(text) if text.is_empty())) {
+            return Err("an empty cell is null; write `is null` or `is not null`".into());
+        }
+        a.compare(comparison, b, &self.clock)
+    }
+
+    fn between(&mut self, value: &Sql, low: &Sql, high: &Sql) -> Compiled<Expr> {
+        Ok(self
+            .compare(value, Comparison::AtLeast, low)?
+            .binary(Binary::And, self.compare(value, Comparison::AtMost, high)?))
+    }
+
+    fn any_equal(&mut self, value: &Sql, options: &[Sql]) -> Compiled<Expr> {
+        match options {
+            [] => Ok(Expr::Number(0)),
+            [only] => self.compare(value, Comparison::Equal, only),
+            _ => {
+                let (left, right) = options.split_at(options.len() / 2);
+                Ok(self.any_equal(value, left)?.binary(Binary::Or, self.any_equal(value, right)?))
+            }
+        }
+    }
+
+    fn like(&mut self, value: &Sql, pattern: &Sql, flags: &str) -> Compiled<Expr> {
+        let Expr::Text(pattern) = self.compile(pattern)?.expr else { return Err("LIKE needs a quoted pattern".into()) };
+        let pattern = regex::escape(&pattern).replace('%', ".*").replace('_', ".");
+        self.matches(value, &format!("(?s{flags})^{pattern}$"))
+    }
+
+    pub(super) fn matches(&mut self, value: &Sql, pattern: &str) -> Compiled<Expr> {
+        let regex = regex::bytes::Regex::new(pattern).map_err(|error| error.to_string())?;
+        Ok(self.compile(value)?.text()?.unary(Unary::Matches(regex)))
+    }
+
+    fn case(&mut self, operand: Option<&Sql>, arms: &[ast::CaseWhen], otherwise: Option<&Sql>) -> Compiled {
+        let mut result = otherwise.map_or_else(|| literal(&Value::Null), |sql| self.compile(sql))?;
+        for arm in arms.iter().rev() {
+            let condition = match operand {
+                Some(operand) => self.compare(operand, Comparison::Equal, &arm.condition)?,
+                None => self.compile(&arm.condition)?.condition()?,
+            };
+            result = self.compile(&arm.result)?.if_else(condition, result, &self.clock)?;
+        }
+        Ok(result)
+    }
+
+    fn operator(&mut self, left: &Sql, op: &Op, right: &Sql) -> Compiled {
+        let comparison = match op {
+            Op::Eq => Comparison::Equal,
+            Op::NotEq => Comparison::NotEqual,
+            Op::Lt => Comparison::Less,
+            Op::LtEq => Comparison::AtMost,
+            Op::Gt => Comparison::Greater,
+            Op::GtEq => Comparison::AtLeast,
+            _ => return combine(self.compile(left)?, op, self.compile(right)?, &self.clock),
+        };
+        self.compare(left, comparison, right).map(Typed::boolean)
+    }
+}
+
+fn combine(a: Typed, op: &Op, b: Typed, clock: &Clock) -> Compiled {
+    match op {
+        Op::Plus => a.sum(Binary::Add, b, clock),
+        Op::Minus => a.sum(Binary::Subtract, b, clock),
+        Op::Multiply => a.multiply(b),
+        Op::Divide => a.divide(b),
+        Op::Modulo => a.remainder(b, clock),
+        Op::And => Ok(Typed::boolean(a.condition()?.binary(Binary::And, b.condition()?))),
+        Op::Or => Ok(Typed::boolean(a.condition()?.binary(Binary::Or, b.condition()?))),
+        Op::StringConcat => Ok(Typed::new(a.text()?.binary(Binary::Concat, b.text()?), Kind::Text)),
+        _ => Err(format!("the operator `{op}` is not supported")),
+    }
+}
+
+fn literal(value: &Value) -> Compiled {
+    match value {
+        Value::Number(text, _) => number(text).map(Typed::number),
+        Value::SingleQuotedString(text) => Ok(Typed::new(Expr::Text(text.clone()), Kind::Text)),
+        Value::Boolean(truth) => Ok(Typed::boolean(Expr::Number((*truth).into()))),
+        Value::Null => Ok(Typed::new(Expr::Number(NULL), Kind::Integer)),
+        _ => Err(format!("`{value}` is not supported")),
+    }
+}
+
+/// `interval '15' minute`, as seconds.
+fn seconds(interval: &ast::Interval) -> Compiled {
+    let unit = interval.leading_field.as_ref().map(ToString::to_string).unwrap_or_default();
+    let text = format!("{} {unit}", interval.value.to_string().trim_matches('\''));
+    let seconds = Amount::new(read_duration(text.trim().to_lowercase().as_str())?.as_nanos(), 9).trimmed();
+    Ok(Typed { unit: Ok(Unit::Fixed("seconds".into())), ..Typed::number(seconds) })
+}

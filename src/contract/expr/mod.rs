@@ -1,0 +1,139 @@
+//! SQL-style expressions, compiled to exact operations on mantissas.
+//!
+//! [`Scope`] checks types and units, and brings operands to one scale, so that an [`Expr`] needs neither.
+//! A quotient stays a fraction until a derived column rounds it, so comparisons with one are exact.
+
+mod compile;
+mod functions;
+mod typed;
+
+pub use compile::{Scope, normal_form};
+pub use typed::Unsettled;
+
+use crate::value::{Amount, MAX_DIGITS, NumberStyle, Round};
+use jiff::tz::TimeZone;
+use regex::bytes::Regex;
+use std::cmp::Ordering;
+
+#[derive(Debug, Clone)]
+pub enum Expr {
+    Field(usize),
+    Number(i128),
+    /// The empty text is null.
+    Text(String),
+    Unary(Unary, Box<Expr>),
+    Binary(Binary, Box<[Expr; 2]>),
+    /// The second where the first is true, else the third.
+    If(Box<[Expr; 3]>),
+}
+
+#[derive(Debug, Clone)]
+pub enum Unary {
+    Abs,
+    /// -1 or 1; zero is a division by zero.
+    DivisorSign,
+    Not,
+    IsNull,
+    /// The day of a timestamp with this scale.
+    DayOf(u8, TimeZone),
+    Length,
+    Upper,
+    Lower,
+    Matches(Regex),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    Remainder,
+    Divide(Round),
+    /// Division that must leave no remainder.
+    DivideExactly,
+    Compare(Comparison),
+    And,
+    Or,
+    Concat,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+impl Comparison {
+    #[inline]
+    pub fn holds(self, order: Ordering) -> bool {
+        match self {
+            Self::Equal => order.is_eq(),
+            Self::NotEqual => order.is_ne(),
+            Self::Less => order.is_lt(),
+            Self::AtMost => order.is_le(),
+            Self::Greater => order.is_gt(),
+            Self::AtLeast => order.is_ge(),
+        }
+    }
+}
+
+impl Expr {
+    fn unary(self, op: Unary) -> Self {
+        Self::Unary(op, Box::new(self))
+    }
+
+    fn binary(self, op: Binary, right: Self) -> Self {
+        Self::Binary(op, Box::new([self, right]))
+    }
+
+    fn choose(self, then: Self, otherwise: Self) -> Self {
+        Self::If(Box::new([self, then, otherwise]))
+    }
+
+    /// This condition where `when` is true, and true elsewhere.
+    pub fn only_where(self, when: Self) -> Self {
+        when.choose(self, Self::Number(1))
+    }
+
+    fn visit(&self, each: &mut impl FnMut(&Self)) {
+        each(self);
+        let operands = match self {
+            Self::Field(_) | Self::Number(_) | Self::Text(_) => &[],
+            Self::Unary(_, operand) => std::slice::from_ref(&**operand),
+            Self::Binary(_, operands) => &operands[..],
+            Self::If(operands) => &operands[..],
+        };
+        operands.iter().for_each(|operand| operand.visit(each));
+    }
+
+    /// The fields that it names, in the contract's order.
+    pub fn fields(&self) -> Vec<usize> {
+        let mut fields = std::collections::BTreeSet::new();
+        self.visit(&mut |expr| {
+            if let Self::Field(at) = expr {
+                fields.insert(*at);
+            }
+        });
+        fields.into_iter().collect()
+    }
+}
+
+/// Reads a number as a contract writes it: plain, or with an exponent.
+pub fn number(text: &str) -> Result<Amount, String> {
+    let with_exponent = || {
+        let unsigned = text.strip_prefix('+').unwrap_or(text);
+        let is_number =
+            unsigned.contains(['e', 'E']) && unsigned.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit());
+        let read = |scale| {
+            NumberStyle { scale, mark: None, round: None }
+                .read_native(unsigned)
+                .map(|it| Amount::new(it.mantissa, scale))
+        };
+        (0..=MAX_DIGITS).find_map(|scale| read(scale).ok()).filter(|_| is_number)
+    };
+    text.parse().or_else(|why| with_exponent().ok_or(why))
+}

@@ -1,0 +1,238 @@
+//! An expression with its type and unit, and the operators between two of them.
+
+use super::{Binary, Comparison, Expr, Unary};
+use crate::contract::Unit;
+use crate::value::{Amount, Clock, Kind, MAX_DIGITS, NULL, Round, is_currency, pow10};
+
+/// A product or quotient of units that has no obvious name, such as USD times EUR.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Unsettled;
+
+pub(super) type Compiled<T = Typed> = Result<T, String>;
+
+#[derive(Debug, Clone)]
+pub(super) struct Typed {
+    pub expr: Expr,
+    /// A positive whole number that `expr` is to be divided by.
+    pub over: Option<Expr>,
+    pub kind: Kind,
+    pub unit: Result<Unit, Unsettled>,
+}
+
+fn times(expr: Expr, factor: &Option<Expr>) -> Expr {
+    match factor {
+        Some(factor) => expr.binary(Binary::Multiply, factor.clone()),
+        None => expr,
+    }
+}
+
+fn both(a: Option<Expr>, b: Option<Expr>) -> Option<Expr> {
+    match a {
+        Some(a) => Some(times(a, &b)),
+        None => b,
+    }
+}
+
+/// Multiplies by ten to the power `places`.
+fn shifted(expr: Expr, places: u8) -> Compiled<Expr> {
+    let factor = pow10(places).ok_or("this needs more than 38 digits")?;
+    Ok(match expr {
+        _ if places == 0 => expr,
+        Expr::Number(NULL) => expr,
+        Expr::Number(value) => Expr::Number(value.checked_mul(factor).ok_or("this needs more than 38 digits")?),
+        _ => expr.binary(Binary::Multiply, Expr::Number(factor)),
+    })
+}
+
+fn is_money(unit: &Unit) -> bool {
+    match unit {
+        Unit::None => false,
+        Unit::Fixed(code) => is_currency(code),
+        Unit::From(_) => true,
+    }
+}
+
+impl Typed {
+    pub fn new(expr: Expr, kind: Kind) -> Self {
+        Self { expr, over: None, kind, unit: Ok(Unit::None) }
+    }
+
+    pub fn number(amount: Amount) -> Self {
+        Self::new(Expr::Number(amount.mantissa), Kind::Decimal(amount.scale))
+    }
+
+    pub fn boolean(expr: Expr) -> Self {
+        Self::new(expr, Kind::Boolean)
+    }
+
+    pub fn expect(self, fits: fn(Kind) -> bool, wanted: &str) -> Compiled {
+        if fits(self.kind) {
+            Ok(self)
+        } else {
+            Err(format!("expected {wanted}, and found a value of type {}", self.kind.name()))
+        }
+    }
+
+    pub fn numeric(self) -> Compiled {
+        self.expect(Kind::is_number, "a number")
+    }
+
+    pub fn condition(self) -> Compiled<Expr> {
+        Ok(self.expect(|kind| kind == Kind::Boolean, "a condition")?.expr)
+    }
+
+    pub fn text(self) -> Compiled<Expr> {
+        Ok(self.expect(|kind| kind == Kind::Text, "text")?.expr)
+    }
+
+    pub fn is_null(&self) -> Expr {
+        times(self.expr.clone(), &self.over).unary(Unary::IsNull)
+    }
+
+    /// Gives a quoted date, or a bare NULL, the type of what it stands beside.
+    fn beside(self, kind: Kind, clock: &Clock) -> Compiled {
+        let value = match (&self.expr, kind) {
+            (Expr::Number(NULL), Kind::Text) => return Ok(Self::new(Expr::Text(String::new()), kind)),
+            (Expr::Number(NULL), _) => Ok(NULL),
+            (Expr::Text(text), Kind::Date) => {
+                clock.read_date(text).map_err(|fault| format!("'{text}' {}", fault.reason))
+            }
+            (Expr::Text(text), Kind::Timestamp(scale)) => {
+                clock.read_timestamp(text, scale).map_err(|fault| format!("'{text}' {}", fault.reason))
+            }
+            _ => return Ok(self),
+        };
+        Ok(Self::new(Expr::Number(value?), kind))
+    }
+
+    /// Brings two values to one scale, if they are of one sort.
+    fn aligned(self, other: Self, clock: &Clock) -> Compiled<[Self; 2]> {
+        let a = self.beside(other.kind, clock)?;
+        let b = other.beside(a.kind, clock)?;
+        let scale = a.kind.scale().max(b.kind.scale());
+        let kind = match (a.kind, b.kind) {
+            (x, y) if x == y => x,
+            (x, y) if x.is_number() && y.is_number() => Kind::Decimal(scale),
+            (Kind::Timestamp(_), Kind::Timestamp(_)) => Kind::Timestamp(scale),
+            (x, y) => return Err(format!("a value of type {} does not go with one of type {}", x.name(), y.name())),
+        };
+        let align = |it: Self| Ok::<_, String>(Self { expr: shifted(it.expr, scale - it.kind.scale())?, kind, ..it });
+        Ok([align(a)?, align(b)?])
+    }
+
+    /// The unit of a sum or choice of the two.
+    fn shared_unit(&self, other: &Self) -> Compiled<Result<Unit, Unsettled>> {
+        match (&self.unit, &other.unit) {
+            (Err(Unsettled), _) | (_, Err(Unsettled)) => Ok(Err(Unsettled)),
+            (Ok(Unit::None), unit) | (unit, Ok(Unit::None)) => Ok(unit.clone()),
+            (a, b) if a == b => Ok(a.clone()),
+            (Ok(Unit::Fixed(a)), Ok(Unit::Fixed(b))) => Err(format!("this mixes {a} with {b}")),
+            _ => Err("this mixes amounts whose units can differ".into()),
+        }
+    }
+
+    pub fn compare(self, comparison: Comparison, other: Self, clock: &Clock) -> Compiled<Expr> {
+        let [a, b] = self.aligned(other, clock)?;
+        if let (Ok(Unit::Fixed(_)), Ok(Unit::Fixed(_))) = (&a.unit, &b.unit) {
+            a.shared_unit(&b)?.ok();
+        }
+        Ok(times(a.expr, &b.over).binary(Binary::Compare(comparison), times(b.expr, &a.over)))
+    }
+
+    /// Adds or subtracts. Days move a date, and seconds a timestamp.
+    pub fn sum(self, op: Binary, mut other: Self, clock: &Clock) -> Compiled {
+        let is_span = self.kind.is_time() && other.kind.is_time() && matches!(op, Binary::Subtract);
+        match (self.kind, other.kind) {
+            (Kind::Date, by)
+                if by.is_number() && by.scale() == 0 && other.over.is_none() && other.unit == Ok(Unit::None) =>
+            {
+                other.kind = Kind::Date
+            }
+            (Kind::Timestamp(scale), Kind::Decimal(places)) if places <= scale && other.over.is_none() => {
+                other = Self::new(other.expr, Kind::Timestamp(places))
+            }
+            (a, b) if is_span || (a.is_number() && b.is_number()) => {}
+            (a, b) => return Err(format!("cannot add or subtract values of type {} and {}", a.name(), b.name())),
+        }
+        let [a, b] = self.aligned(other, clock)?;
+        let unit = a.shared_unit(&b)?;
+        let kind = if is_span || a.kind == Kind::Integer { Kind::Decimal(a.kind.scale()) } else { a.kind };
+        let expr = times(a.expr, &b.over).binary(op, times(b.expr, &a.over));
+        Ok(Self { expr, over: both(a.over, b.over), kind, unit })
+    }
+
+    pub fn multiply(self, other: Self) -> Compiled {
+        let (a, b) = (self.numeric()?, other.numeric()?);
+        let unit = match (a.unit, b.unit) {
+            (Ok(Unit::None), unit) | (unit, Ok(Unit::None)) => unit,
+            (Ok(a), Ok(b)) if is_money(&a) != is_money(&b) => Ok(if is_money(&a) { a } else { b }),
+            _ => Err(Unsettled),
+        };
+        let scale = a.kind.scale() + b.kind.scale();
+        pow10(scale).ok_or("this product has more than 38 places")?;
+        Ok(Self {
+            expr: a.expr.binary(Binary::Multiply, b.expr),
+            over: both(a.over, b.over),
+            kind: Kind::Decimal(scale),
+            unit,
+        })
+    }
+
+    pub fn divide(self, other: Self) -> Compiled {
+        let (a, b) = (self.numeric()?, other.numeric()?);
+        let unit = match (a.unit, b.unit) {
+            (unit, Ok(Unit::None)) => unit,
+            (Ok(a), Ok(b)) if a == b => Ok(Unit::None),
+            (Ok(a), Ok(b)) if is_money(&a) && !is_money(&b) => Ok(a),
+            _ => Err(Unsettled),
+        };
+        let scale = a.kind.scale().saturating_sub(b.kind.scale());
+        let dividend = shifted(times(a.expr, &b.over), b.kind.scale().saturating_sub(a.kind.scale()))?;
+        let expr = dividend.binary(Binary::Multiply, b.expr.clone().unary(Unary::DivisorSign));
+        Ok(Self { expr, over: both(Some(b.expr.unary(Unary::Abs)), a.over), kind: Kind::Decimal(scale), unit })
+    }
+
+    pub fn remainder(self, other: Self, clock: &Clock) -> Compiled {
+        match self.numeric()?.aligned(other, clock)? {
+            [a, b] if a.over.is_none() && b.over.is_none() => {
+                Ok(Self { expr: a.expr.binary(Binary::Remainder, b.expr), ..a })
+            }
+            _ => Err("round a quotient before taking a remainder".into()),
+        }
+    }
+
+    /// This where `condition` is true, else `other`.
+    pub fn if_else(self, condition: Expr, other: Self, clock: &Clock) -> Compiled {
+        let [a, b] = self.aligned(other, clock)?;
+        let unit = a.shared_unit(&b)?;
+        let one = || Expr::Number(1);
+        let over = (a.over.is_some() || b.over.is_some())
+            .then(|| condition.clone().choose(a.over.unwrap_or_else(one), b.over.unwrap_or_else(one)));
+        Ok(Self { expr: condition.choose(a.expr, b.expr), over, kind: a.kind, unit })
+    }
+
+    /// The number at `scale`. With no `round`, a row that would lose a digit fails.
+    pub fn at_scale(self, scale: u8, round: Option<Round>) -> Compiled {
+        let it = self.numeric()?;
+        let from = it.kind.scale();
+        let expr = shifted(it.expr, scale.saturating_sub(from))?;
+        let excess = (from > scale).then(|| shifted(Expr::Number(1), from - scale)).transpose()?;
+        let expr = match both(it.over, excess) {
+            Some(divisor) => expr.binary(round.map_or(Binary::DivideExactly, Binary::Divide), divisor),
+            None => expr,
+        };
+        Ok(Self { expr, over: None, kind: Kind::Decimal(scale), unit: it.unit })
+    }
+
+    /// The value as a derived column keeps it.
+    pub fn settled(self, scale: Option<u8>, round: Option<Round>) -> Compiled {
+        match scale {
+            _ if self.over.is_some() && round.is_none() => Err("division needs `scale` and `round`".into()),
+            Some(scale) => self.at_scale(scale, round),
+            None if self.kind.scale() > MAX_DIGITS => {
+                Err(format!("this has more than {MAX_DIGITS} places; give `scale` and `round`"))
+            }
+            None => Ok(self),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! One column of a checked contract.
+
+use super::expr::Expr;
+use super::spec::Stat;
+use crate::value::{Amount, Clock, Identifier, Kind, NumberStyle, Round};
+use foldhash::HashSet;
+use regex::Regex;
+
+#[derive(Debug, Clone)]
+pub struct Field {
+    pub name: String,
+    pub kind: Kind,
+    pub unit: Unit,
+    pub origin: Origin,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Unit {
+    #[default]
+    None,
+    Fixed(String),
+    /// Each row's unit stands in this text column.
+    From(usize),
+}
+
+/// Where a field's values come from.
+#[derive(Debug, Clone)]
+pub enum Origin {
+    Input(Box<Input>),
+    Derived {
+        expr: Expr,
+        /// The fields that it names.
+        reads: Vec<usize>,
+        /// Whether it needs a trailing statistic, and so the whole batch.
+        is_windowed: bool,
+    },
+    Trailing(Trailing),
+    /// That field's value in the previous release.
+    Previous(usize),
+    /// In how many releases running that field has had this row's value.
+    Unchanged(usize),
+}
+
+#[derive(Debug, Clone)]
+pub struct Trailing {
+    pub stat: Stat,
+    pub of: usize,
+    pub rows: usize,
+    pub by: Vec<usize>,
+    pub order: usize,
+    pub round: Round,
+}
+
+/// Where a delivered column stands.
+#[derive(Debug, Clone)]
+pub enum Place {
+    /// Under one of these headers or keys.
+    Named(Vec<String>),
+    /// At this position, from 0.
+    Position(usize),
+    FileName(Regex),
+    Title(Regex),
+}
+
+/// How a delivered column is read and checked.
+#[derive(Debug, Clone)]
+pub struct Input {
+    pub place: Place,
+    pub required: bool,
+    pub missing: Vec<String>,
+    pub extract: Option<Regex>,
+    pub style: NumberStyle,
+    pub clock: Clock,
+    pub least: Option<Bound>,
+    pub greatest: Option<Bound>,
+    pub allowed: Option<Allowed>,
+    /// Anchored at both ends, with the text as written.
+    pub pattern: Option<(Regex, String)>,
+    pub max_length: Option<usize>,
+    pub identifier: Option<Identifier>,
+    pub exceptions: Vec<String>,
+}
+
+/// An inclusive limit at the column's scale.
+#[derive(Debug, Clone)]
+pub struct Bound {
+    pub limit: i128,
+    pub refusal: String,
+}
+
+/// The only values allowed, in canonical text.
+#[derive(Debug, Clone)]
+pub struct Allowed {
+    pub sorted: Vec<String>,
+    pub(super) set: HashSet<Box<[u8]>>,
+    pub refusal: String,
+}
+
+impl Allowed {
+    #[inline]
+    pub fn contains(&self, text: &[u8]) -> bool {
+        self.set.contains(text)
+    }
+}
+
+impl Field {
+    pub fn input(&self) -> Option<&Input> {
+        match &self.origin {
+            Origin::Input(input) => Some(input),
+            _ => None,
+        }
+    }
+
+    /// Whether its values need the whole batch.
+    pub fn is_windowed(&self) -> bool {
+        matches!(self.origin, Origin::Trailing(_) | Origin::Derived { is_windowed: true, .. })
+    }
+
+    /// The fields that its values are worked out from.
+    pub fn reads(&self) -> &[usize] {
+        match &self.origin {
+            Origin::Input(_) | Origin::Previous(_) => &[],
+            Origin::Derived { reads, .. } => reads,
+            Origin::Trailing(Trailing { of, .. }) | Origin::Unchanged(of) => std::slice::from_ref(of),
+        }
+    }
+
+    /// A text that this column reads back as `value`.
+    pub fn spell(&self, value: i128) -> String {
+        match self.input() {
+            Some(input) if self.kind.is_number() => input.style.spell(Amount::new(value, self.kind.scale())),
+            _ => self.kind.text(value),
+        }
+    }
+}
+
+/// Finds a field by name, in any letter case.
+pub(super) fn position(fields: &[Field], name: &str) -> Option<usize> {
+    fields.iter().position(|field| field.name.to_lowercase() == name.to_lowercase())
+}

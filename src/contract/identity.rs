@@ -1,0 +1,62 @@
+//! The hash of a contract's meaning: comments, layout, key order and defaults written out change nothing.
+
+use super::Contract;
+use super::expr::{normal_form, number};
+use super::spec::{ColumnSpec, From, Literal, Many, OtherColumns};
+use crate::model::sha256_hex;
+use serde_json::{Value, json};
+
+pub(super) fn hash(contract: &Contract) -> String {
+    let mut spec = contract.spec.clone();
+    spec.source.header = spec.source.header.filter(|has_header| !has_header);
+    spec.source.other_columns = spec.source.other_columns.filter(|it| *it != OtherColumns::Hold);
+    spec.source.encoding = contract.source.encoding.filter(|it| *it != encoding_rs::UTF_8).map(|it| it.name().into());
+    spec.source.missing.sort_by(|a, b| a.0.cmp(&b.0));
+    spec.batch.holidays.sort_by(|a, b| a.0.cmp(&b.0));
+    spec.retention = spec.retention.filter(|_| contract.keep_raw.is_some());
+    for (column, (_, _, input)) in spec.columns.values_mut().zip(contract.inputs()) {
+        normalise(column);
+        column.one_of_file = None;
+        column.one_of = input.allowed.as_ref().map(|allowed| allowed.sorted.iter().cloned().map(Literal).collect());
+    }
+    let derived = spec.derived.values_mut().filter_map(|derived| derived.expr.as_mut());
+    let rules = spec.rules.values_mut().flat_map(|rule| rule.when.iter_mut().chain([&mut rule.check]));
+    derived.chain(rules).for_each(|text| *text = normal_form(text));
+    let order: Vec<&str> = contract.columns().iter().map(|field| field.name.as_str()).collect();
+    let purposes: Vec<&String> = contract.spec.purposes.keys().collect();
+    let mut meaning = json!({ "spec": spec, "order": order, "purposes": purposes });
+    drop_unset(&mut meaning);
+    meaning.sort_all_objects();
+    sha256_hex(meaning.to_string())
+}
+
+fn normalise(column: &mut ColumnSpec) {
+    column.required = column.required.filter(|required| !required);
+    for bound in [&mut column.min, &mut column.max, &mut column.gt, &mut column.lt].into_iter().flatten() {
+        if let Ok(amount) = number(&bound.0) {
+            bound.0 = amount.trimmed().to_string();
+        }
+    }
+    let headers = match &mut column.from {
+        Some(From::Headers(headers)) => Some(headers),
+        _ => None,
+    };
+    for many in headers.into_iter().chain(&mut column.format) {
+        *many = Many::List(many.all().to_vec());
+    }
+}
+
+/// Leaves out what is unset, so that a key which a later version adds does not change old hashes.
+fn drop_unset(value: &mut Value) {
+    let Value::Object(object) = value else { return };
+    object.retain(|key, value| {
+        drop_unset(value);
+        match value {
+            Value::Null => false,
+            Value::Bool(is_set) => *is_set || key == "required" || key == "header",
+            Value::Array(items) => !items.is_empty(),
+            Value::Object(inner) => !inner.is_empty(),
+            _ => true,
+        }
+    });
+}

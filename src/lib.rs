@@ -1,0 +1,11 @@
+pub mod block;
+pub mod check;
+pub mod cli;
+pub mod contract;
+pub mod model;
+pub mod ops;
+pub mod release;
+pub mod source;
+pub mod store;
+pub mod tui;
+pub mod value;

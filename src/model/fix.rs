@@ -1,0 +1,90 @@
+//! What a steward can propose.
+
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// One change. Proposals store an action by its position, so new ones go last.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    /// Gives a cell new text, which is read as the contract reads a cell.
+    Set {
+        /// The column's name.
+        column: String,
+        /// The new text.
+        text: String,
+    },
+    /// Replaces a row's whole record, written as in the delivery.
+    Replace(String),
+    /// Supplies a record that the delivery lacks.
+    Add(String),
+    /// Leaves a real record out.
+    Exclude,
+    /// Says that the row was never a record.
+    Dismiss,
+    /// Accepts rows despite a rule, a finding's code, a column's checks, or `column.code`.
+    Waive(String),
+    /// Accepts the batch despite a gate.
+    WaiveGate(String),
+    /// Changes no row, but judges the batch again against the rest of its dataset as that now stands.
+    Recheck,
+}
+
+impl Action {
+    /// Whether the action is done to rows rather than to the batch.
+    pub fn needs_rows(&self) -> bool {
+        !matches!(self, Self::Add(_) | Self::WaiveGate(_) | Self::Recheck)
+    }
+}
+
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Set { column, text } => write!(f, "set {column}={text}"),
+            Self::Replace(record) => write!(f, "replace with {record}"),
+            Self::Add(record) => write!(f, "add {record}"),
+            Self::Exclude => f.write_str("exclude"),
+            Self::Dismiss => f.write_str("dismiss"),
+            Self::Waive(name) => write!(f, "waive {name}"),
+            Self::WaiveGate(name) => write!(f, "waive the gate {name}"),
+            Self::Recheck => f.write_str("check the gates again"),
+        }
+    }
+}
+
+/// An action, and the rows that it is done to.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Fix {
+    /// Row numbers, from 1; none for an action on the batch.
+    pub rows: Vec<u64>,
+    /// What is done to each.
+    pub action: Action,
+}
+
+/// Where a proposal stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProposalState {
+    /// It waits for a reviewer.
+    Open,
+    /// It made a revision.
+    Approved,
+    /// A reviewer turned it down.
+    Declined,
+    /// Its author took it back.
+    Withdrawn,
+    /// Its delivery was replaced or retracted first.
+    Superseded,
+}
+
+impl fmt::Display for ProposalState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Open => "open",
+            Self::Approved => "approved",
+            Self::Declined => "declined",
+            Self::Withdrawn => "withdrawn",
+            Self::Superseded => "superseded",
+        })
+    }
+}

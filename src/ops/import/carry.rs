@@ -1,0 +1,142 @@
+//! Earlier fixes that a redelivery still needs come back as proposals, each under its first author.
+
+use crate::check::{Carried, Fate, Ledger, Lookback, Validator, apply, reconcile};
+use crate::model::{BatchName, ErrorKind, Fix, Impact, Result, list};
+use crate::ops::Desk;
+use crate::ops::propose::{NewProposal, grouped};
+use crate::ops::weigh::{Effect, UNNUMBERED};
+use crate::store::{DeliveryId, Tx};
+use std::collections::{BTreeMap, BTreeSet};
+
+const AGAIN: &str = "delivered again unchanged; first fixed because: ";
+
+#[derive(Default)]
+pub(super) struct Returned {
+    /// Those that need attention come first.
+    pub fates: Vec<Carried>,
+    proposals: Vec<ReturnedProposal>,
+}
+
+struct ReturnedProposal {
+    author: String,
+    reason: String,
+    returns: Vec<u64>,
+    fixes: Vec<Fix>,
+    effect: Effect,
+}
+
+fn fixes_of(carried: &[&mut Carried]) -> Vec<Fix> {
+    grouped(carried.iter().flat_map(|it| it.actions.iter().map(|action| (it.new_row, action.clone()))))
+}
+
+/// `None` if the fixes are refused.
+fn attempt(
+    ledger: &Ledger,
+    validator: Validator<'_>,
+    fixes: &[Fix],
+    proposal: u64,
+) -> Result<Option<crate::check::Outcome>> {
+    match apply(ledger, validator, fixes, proposal) {
+        Err(error) if matches!(error.kind, ErrorKind::Unfit | ErrorKind::Usage) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// Marks the fixes that the new delivery refuses, by halving.
+fn drop_misfits(ledger: &Ledger, validator: Validator<'_>, carried: &mut [&mut Carried]) -> Result<()> {
+    match carried {
+        _ if attempt(ledger, validator, &fixes_of(carried), UNNUMBERED)?.is_some() => {}
+        [only] => only.fate = Fate::NoLongerFits,
+        _ => {
+            let (first, second) = carried.split_at_mut(carried.len() / 2);
+            drop_misfits(ledger, validator, first)?;
+            drop_misfits(ledger, validator, second)?;
+        }
+    }
+    Ok(())
+}
+
+impl Desk {
+    pub(super) fn carry(&self, new: &Ledger, lookback: &Lookback) -> Result<Returned> {
+        let old = self.snapshot(&new.delivery.batch.latest())?;
+        let (mut fixed, validator) = (old.ledger.clone(), Validator { contract: &new.contract, lookback });
+        // A fix that came back with the last delivery, and was never answered, must not be lost with this one.
+        for waiting in self.store()?.proposals(Some(old.batch.id), false)? {
+            if waiting.delivery == old.revision.delivery
+                && !waiting.returns.is_empty()
+                && matches!(waiting.state, crate::model::ProposalState::Open | crate::model::ProposalState::Superseded)
+            {
+                let fixes = self.store()?.proposal_fixes(waiting.number)?.0;
+                let is_fresh = |outcome: &crate::check::Outcome| outcome.basis == waiting.basis;
+                fixed = attempt(&fixed, old.validator()?, &fixes, waiting.number)?
+                    .filter(is_fresh)
+                    .map_or(fixed, |outcome| outcome.ledger);
+            }
+        }
+        self.progress.begin("comparing with earlier fixes", 0);
+        let mut fates = reconcile((&fixed, old.validator()?), (new, validator))?;
+        let numbers: BTreeSet<u64> = fates.iter().map(|it| it.proposal).collect();
+        let sources = numbers
+            .into_iter()
+            .map(|number| Ok((number, self.proposal(number)?)))
+            .collect::<Result<BTreeMap<_, _>>>()?;
+        let mut by_author: BTreeMap<&str, Vec<&mut Carried>> = BTreeMap::new();
+        for carried in fates.iter_mut().filter(|it| it.fate == Fate::StillWrong) {
+            by_author.entry(&sources[&carried.proposal].author).or_default().push(carried);
+        }
+        let (totals, mut proposals) =
+            (|ledger: &Ledger| ledger.summary().totals(&new.contract, &new.delivery.summed(&new.contract)), Vec::new());
+        for (author, mut carried) in by_author {
+            drop_misfits(new, validator, &mut carried)?;
+            carried.retain(|it| it.fate == Fate::StillWrong);
+            let fixes = fixes_of(&carried);
+            let Some(outcome) =
+                attempt(new, validator, &fixes, UNNUMBERED)?.filter(|outcome| outcome.changes.named > 0)
+            else {
+                carried.iter_mut().for_each(|it| it.fate = Fate::NoLongerFits);
+                continue;
+            };
+            let returns: BTreeSet<u64> = carried.iter().map(|it| it.proposal).collect();
+            let reasons = list(returns.iter().map(|number| sources[number].reason.trim_start_matches(AGAIN)));
+            let effect = Effect {
+                impact: Impact::between(&totals(new), &totals(&outcome.ledger)),
+                changes: outcome.changes,
+                basis: outcome.basis,
+            };
+            proposals.push(ReturnedProposal {
+                author: author.into(),
+                reason: format!("{AGAIN}{reasons}"),
+                returns: returns.into_iter().collect(),
+                fixes,
+                effect,
+            });
+        }
+        fates.sort_by_key(|it| it.fate);
+        Ok(Returned { fates, proposals })
+    }
+
+    pub(super) fn add_returned(
+        &self,
+        tx: &Tx<'_>,
+        returned: &Returned,
+        delivery: DeliveryId,
+        batch: &BatchName,
+        revision: u32,
+    ) -> Result<()> {
+        returned.proposals.iter().try_for_each(|it| {
+            let (reason, returns) = (it.reason.clone(), it.returns.clone());
+            let new = NewProposal {
+                batch,
+                delivery,
+                revision,
+                author: &it.author,
+                reason,
+                request: String::new(),
+                returns,
+                fixes: &it.fixes,
+                effect: &it.effect,
+            };
+            self.add_proposal(tx, new).map(drop)
+        })
+    }
+}

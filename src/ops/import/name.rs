@@ -1,0 +1,94 @@
+//! The name of a delivery's batch.
+
+use super::Import;
+use crate::check::{Lookback, Validator};
+use crate::contract::{Contract, Naming};
+use crate::model::{BatchName, Error, Result, slug};
+use crate::source::{Delivered, Layout, Reader, Records};
+use crate::value::{Kind, day_readings};
+use indexmap::IndexMap;
+use jiff::Timestamp;
+use std::path::Path;
+
+/// How many rows are asked for a batch's name, so that one slip in the first does not decide it.
+const VOTING_ROWS: usize = 1_000;
+
+pub(super) fn origin(file: &Path) -> String {
+    if file == Path::new("-") { "standard input".into() } else { file.display().to_string() }
+}
+
+/// A check needs no true name, so a stream that has none is given one.
+pub(super) fn for_check(import: &Import) -> Option<String> {
+    (import.file == Path::new("-") && matches!(import.contract.naming, Naming::FileStem | Naming::File(_)))
+        .then(|| "stdin".into())
+}
+
+/// The name, and whether a column gave it.
+pub(super) fn of(import: &Import, file: &Delivered) -> Result<(BatchName, bool)> {
+    let contract = &*import.contract;
+    if let Some(given) = &import.batch {
+        let name = given
+            .split_once('/')
+            .filter(|(dataset, _)| dataset.eq_ignore_ascii_case(&contract.name))
+            .map_or(given.as_str(), |(_, name)| name);
+        return Ok((BatchName::new(&contract.name, name)?, false));
+    }
+    let validator = Validator { contract, lookback: &Lookback::default() };
+    let test = |records: &Records<'_>| validator.all_read(records);
+    let open = || Reader::open(file, contract, &test, 64 << 10);
+    let (found, source) = match &contract.naming {
+        Naming::FileStem => (Some(file.stem().to_owned()), "its name".into()),
+        Naming::File(pattern) => {
+            (Layout::capture(pattern, [&file.name]).map(as_date), format!("its name, by {pattern}"))
+        }
+        Naming::Title(pattern) => {
+            (Layout::capture(pattern, &open()?.layout.title).map(as_date), format!("its title, by {pattern}"))
+        }
+        Naming::Column(column) => {
+            (by_column(open()?, validator, *column)?, format!("its column {}", contract.fields[*column].name))
+        }
+    };
+    let name = found.map(|text| slug(&text)).filter(|name| !name.is_empty()).ok_or_else(|| {
+        Error::usage(
+            format!("{} gives no batch name in {source}", file.label()),
+            "name the batch with --batch NAME; `lazaret check --batch NAME` shows what else is wrong",
+        )
+    })?;
+    let name = BatchName::new(&contract.name, &name)
+        .map_err(|error| Error::usage(error.message, "name the batch with --batch NAME"))?;
+    Ok((name, matches!(contract.naming, Naming::Column(_))))
+}
+
+/// A date that can mean only one day is written the ISO way, so that batches sort by it.
+fn as_date(text: String) -> String {
+    match day_readings(&text).as_slice() {
+        [(first, _), rest @ ..] if rest.iter().all(|(day, _)| day == first) && (1900..2200).contains(&first.year()) => {
+            first.to_string()
+        }
+        _ => text,
+    }
+}
+
+fn by_column(mut reader: Reader<'_>, validator: Validator<'_>, column: usize) -> Result<Option<String>> {
+    let (layout, mut votes, mut rows) = (reader.layout.clone(), IndexMap::<String, usize>::new(), 0);
+    while let Some(piece) = reader.next().filter(|_| rows < VOTING_ROWS && layout.width > 0) {
+        let block = validator.piece(&layout, &piece?).0;
+        for name in (0..block.len())
+            .filter_map(|index| day_or_text(validator.contract, &block, column, index))
+            .take(VOTING_ROWS - rows)
+        {
+            *votes.entry(name).or_default() += 1;
+            rows += 1;
+        }
+    }
+    Ok(votes.into_iter().rev().max_by_key(|(_, votes)| *votes).map(|(name, _)| name))
+}
+
+fn day_or_text(contract: &Contract, block: &crate::block::Block, column: usize, index: usize) -> Option<String> {
+    let kind = contract.fields[column].kind;
+    let text = block.columns[column].text(index, kind)?;
+    match kind {
+        Kind::Timestamp(_) => Some(contract.zone().to_datetime(text.parse::<Timestamp>().ok()?).date().to_string()),
+        _ => Some(text),
+    }
+}

@@ -1,0 +1,119 @@
+//! The block pipeline: one thread frames, workers validate and encode side by side, and this thread writes.
+
+use super::Import;
+use crate::block::{Part, PartKind, compress};
+use crate::check::{
+    Delivery, KeyIndex, Ledger, Lookback, Summary, Validator, encode, settle_block, settle_keys, settle_windows,
+};
+use crate::model::{Progress, Result, in_order};
+use crate::source::{BLOCK_BYTES, Delivered, Framing, Layout, Piece, Reader, Records};
+use crate::store::{Staging, Store};
+use sha2::{Digest, Sha256};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub struct Pipeline<'a> {
+    pub import: &'a Import,
+    pub file: &'a Delivered,
+    pub lookback: &'a Lookback,
+    pub progress: &'a Progress,
+    /// Whether an archive's or workbook's own bytes are stored beside its text.
+    pub keeps_original: bool,
+}
+
+/// One block, ready to be stored.
+struct Encoded {
+    parts: Vec<Part>,
+    summary: Summary,
+    framing: Framing,
+    keys: Vec<u64>,
+    text_bytes: usize,
+}
+
+impl Pipeline<'_> {
+    /// Stages the delivery that `describe` makes of the file's layout. `store` is asked for once the file has opened.
+    pub fn run(
+        &self,
+        describe: impl FnOnce(Layout) -> Delivery,
+        store: impl FnOnce() -> Result<Store>,
+    ) -> Result<(Staging, Ledger)> {
+        let contract = &self.import.contract;
+        let validator = Validator { contract, lookback: self.lookback };
+        let test = |records: &Records<'_>| validator.all_read(records);
+        let mut reader = Reader::open(self.file, contract, &test, self.import.block_bytes)?;
+        let (mut delivery, store) = (describe(reader.layout.clone()), store()?);
+        let mut staging = store.stage()?;
+        let (mut summaries, mut summary_parts, mut framing, mut index) =
+            (Vec::new(), Vec::new(), Framing::default(), KeyIndex::default());
+        self.progress.begin("checking", if delivery.layout.is_verbatim { self.file.size } else { 0 });
+        let has_failed = AtomicBool::new(false);
+        let pieces = reader.by_ref().zip(0..).map(|(piece, number)| Ok((number, piece?)));
+        let pieces = pieces.take_while(|_| !has_failed.load(Ordering::Relaxed));
+        in_order(
+            pieces,
+            |(number, piece)| self.encode(validator, &delivery, number, &piece),
+            |mut block| {
+                if has_failed.load(Ordering::Relaxed) {
+                    return Ok(());
+                }
+                has_failed.store(self.import.fail_fast && block.summary.counts.quarantined > 0, Ordering::Relaxed);
+                index.add(summaries.len() as u32, &block.keys)?;
+                framing.merge(block.framing);
+                summaries.push(block.summary);
+                // Summaries are stored together, so that opening a batch reads few pages.
+                summary_parts.extend(block.parts.pop());
+                block.parts.into_iter().try_for_each(|part| staging.add(part))?;
+                self.progress.advance(block.text_bytes as u64)
+            },
+        )?;
+        let (sha256, damage) = reader.finish();
+        delivery.sha256 = sha256.map_or_else(|| self.keep_original(&mut staging), Ok)?;
+        delivery.framing = Framing { damage, ..framing };
+        self.file.check_unchanged()?;
+        summary_parts.into_iter().try_for_each(|part| staging.add(part))?;
+        self.progress.begin("finding repeated keys", 0);
+        let suspects =
+            index.finish(summaries.iter().map(|summary| summary.counts.received).sum(), |page| staging.add(page))?;
+        staging.flush()?;
+
+        let mut ledger = Ledger::new(contract.clone(), Arc::new(delivery), store.parts(staging.id, 0), summaries);
+        ledger.progress = self.progress.clone();
+        settle_keys(&mut ledger, &suspects.hashes, &suspects.blocks, None)?;
+        settle_windows(&mut ledger, None)?;
+        ledger.take_changes().try_for_each(|part| staging.add(part))?;
+        staging.flush()?;
+        Ok((staging, ledger))
+    }
+
+    fn encode(&self, validator: Validator<'_>, delivery: &Delivery, number: u32, piece: &Piece) -> Result<Encoded> {
+        let (mut block, framing) = validator.piece(&delivery.layout, piece);
+        let text = Part::new(PartKind::Text, number, compress(&piece.text)?);
+        let keys = settle_block(validator.contract, &mut block);
+        let (mut parts, summary) = encode(validator.contract, delivery, number, &block, true)?;
+        parts.insert(0, text);
+        Ok(Encoded { parts, summary, framing, keys, text_bytes: piece.text.len() })
+    }
+
+    /// Stores the delivered bytes, and returns their hash.
+    fn keep_original(&self, staging: &mut Staging) -> Result<String> {
+        if !self.keeps_original {
+            return self.file.sha256(self.progress);
+        }
+        self.progress.begin("storing", self.file.size);
+        let mut hasher = Sha256::new();
+        let chunks = self
+            .file
+            .chunks(BLOCK_BYTES)
+            .zip(0..)
+            .map(|(chunk, number)| Ok((number, chunk.inspect(|chunk| hasher.update(chunk))?)));
+        in_order(
+            chunks,
+            |(number, chunk)| Ok(Part::new(PartKind::Original, number, compress(&chunk)?)),
+            |part| {
+                staging.add(part)?;
+                self.progress.advance(BLOCK_BYTES as u64)
+            },
+        )?;
+        Ok(hex::encode(hasher.finalize()))
+    }
+}

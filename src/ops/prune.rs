@@ -1,0 +1,115 @@
+//! Retention: removing raw bytes that a contract no longer asks to keep.
+
+use super::{BatchLine, Desk};
+use crate::model::{BatchName, Error, EventKind, Result, Role, State};
+use crate::release::inspect;
+use crate::store::{DeliveryId, Listed};
+use serde::Serialize;
+use serde_json::json;
+
+/// A delivery whose raw bytes may go.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Prunable {
+    /// Its batch.
+    pub batch: BatchName,
+    /// Its number within that.
+    pub delivery: u32,
+    /// Where it came from.
+    pub origin: String,
+    /// Its hash, which stays.
+    pub sha256: String,
+    /// How much of the store it takes.
+    pub stored_bytes: u64,
+    #[serde(skip)]
+    id: DeliveryId,
+}
+
+impl Desk {
+    /// What `prune` would remove.
+    pub fn prunable(&self) -> Result<Vec<Prunable>> {
+        Ok(self
+            .store()?
+            .batches(None)?
+            .iter()
+            .map(|batch| self.prunable_of(batch))
+            .collect::<Result<Vec<_>>>()?
+            .concat())
+    }
+
+    /// Only a batch whose latest revision is published, and that nobody is working on, loses anything.
+    fn prunable_of(&self, batch: &Listed) -> Result<Vec<Prunable>> {
+        let (store, mut found) = (self.store()?, Vec::new());
+        let is_at_rest = BatchLine::from(batch.clone()).state == State::Published
+            && batch.open_proposals == 0
+            && !store.has_drafts(batch.delivery)?;
+        let published = store.releases(batch.id)?.pop().and_then(|it| it.publication).filter(|_| is_at_rest);
+        for (id, delivery) in store.deliveries(batch.id)? {
+            let keep = self.contract(&delivery.contract)?.keep_raw;
+            let is_due =
+                published.as_ref().zip(keep).is_some_and(|(it, keep)| self.now().duration_since(it.at) >= keep);
+            // One that was logged as pruned, and then interrupted, is finished whatever has happened since.
+            let stored_bytes = if is_due || store.pruned_at(id)?.is_some() { store.raw_size(id)? } else { 0 };
+            if stored_bytes > 0 {
+                found.push(Prunable {
+                    batch: batch.name.clone(),
+                    delivery: delivery.number,
+                    origin: delivery.origin,
+                    sha256: delivery.sha256,
+                    stored_bytes,
+                    id,
+                });
+            }
+        }
+        Ok(found)
+    }
+
+    /// Removes the raw bytes of deliveries that are still prunable, having verified their release, and returns those.
+    pub fn prune(&self, wanted: &[Prunable]) -> Result<Vec<Prunable>> {
+        self.require(Role::Admin)?;
+        let (store, mut pruned) = (self.store()?, Vec::new());
+        for it in wanted {
+            if store.pruned_at(it.id)?.is_none() && !self.mark_pruned(it)? {
+                continue;
+            }
+            store.erase_raw(it.id)?;
+            pruned.push(it.clone());
+            self.progress.advance(0)?;
+        }
+        drop(store.join_importers()?);
+        store.compact()?;
+        Ok(pruned)
+    }
+
+    fn mark_pruned(&self, it: &Prunable) -> Result<bool> {
+        let (store, batch) = (self.store()?, self.find(&it.batch)?);
+        let Some(release) =
+            store.releases(batch.id)?.pop().filter(|_| self.prunable_of(&batch).is_ok_and(|all| all.contains(it)))
+        else {
+            return Ok(false);
+        };
+        let (_, hash) = inspect(&self.folder(&batch.name)?.version(release.signoff.number), false)?;
+        if release.publication.is_none_or(|publication| publication.manifest_hash != hash) {
+            return Err(Error::failure(
+                format!("the release of {} is not the one that was published", batch.name),
+                "run `lazaret verify`; nothing of it was pruned",
+            ));
+        }
+        // After this the typed rows are all there is, so they must be sound.
+        store.each_part(it.id, None)?.try_for_each(|part| part?.checked().map(drop))?;
+        store.write(|tx| {
+            if tx.pruned_at(it.id)?.is_some() || !self.prunable_of(&self.find(&it.batch)?)?.contains(it) {
+                return Ok(false);
+            }
+            tx.add_pruning(it.id, self.now())?;
+            let detail = json!({ "delivery": it.delivery, "sha256": it.sha256, "stored_bytes": it.stored_bytes });
+            self.log(
+                tx,
+                EventKind::Pruned,
+                Some(&it.batch),
+                format!("the raw bytes of delivery {}", it.delivery),
+                detail,
+            )
+            .map(|()| true)
+        })
+    }
+}

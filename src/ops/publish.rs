@@ -1,0 +1,213 @@
+//! Signing off and releasing a revision, and taking a batch out of use.
+//!
+//! The sign-off is recorded first, then carried out on the disk, then recorded as done. A retry finishes a
+//! pending sign-off before anything else, so a revision never gets a second release.
+
+use super::propose::check_in_use;
+use super::{Desk, required_reason};
+use crate::model::{BatchName, BatchRef, Error, EventKind, Gate, Pin, ProposalState, Result, Role, Status, plural};
+use crate::release::{Folder, Manifest, inspect};
+use crate::store::{Listed, Publication, Retraction, Signoff};
+use serde_json::json;
+use std::fmt;
+
+/// Something that keeps a batch from being published.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Blocker {
+    /// So many rows are quarantined.
+    Rejects(u64),
+    /// A gate has failed.
+    Gate(Box<Gate>),
+    /// An earlier fix came back with a redelivery as this proposal, and waits for an answer.
+    Returned(u64),
+}
+
+impl Blocker {
+    /// All that blocks a batch.
+    pub fn all(status: &Status) -> Vec<Self> {
+        let rejects = (status.rows.quarantined > 0).then_some(Self::Rejects(status.rows.quarantined));
+        let gates = status.gates.iter().filter(|gate| gate.blocks()).map(|gate| Self::Gate(Box::new(gate.clone())));
+        status.awaiting.iter().map(|&number| Self::Returned(number)).chain(rejects).chain(gates).collect()
+    }
+
+    /// The commands that resolve it.
+    pub fn remedy(&self, batch: &BatchName) -> String {
+        match self {
+            Self::Rejects(_) => format!(
+                "see `lazaret rejects {batch}`, then fix them with `lazaret propose` or in `lazaret review {batch}`"
+            ),
+            Self::Gate(gate) if gate.can_be_waived() => {
+                format!("mend the cause, or `lazaret propose {batch} --waive {} --reason R`", gate.gate)
+            }
+            Self::Gate(_) => "mend the contract or the file, and import it again with --revise --reason R".into(),
+            Self::Returned(number) => format!("`lazaret approve {number}`, or `lazaret decline {number} --reason R`"),
+        }
+    }
+}
+
+impl fmt::Display for Blocker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Rejects(rows) => f.write_str(&plural(*rows, "open reject")),
+            Self::Gate(gate) => write!(f, "the gate {}", gate.failure()),
+            Self::Returned(number) => write!(f, "proposal {number}, an earlier fix that came back with the redelivery"),
+        }
+    }
+}
+
+impl Desk {
+    /// Signs off and releases the latest revision; with a pinned one, only if that is still the latest.
+    ///
+    /// `past_unknown` numbers the release after versions on the disk that this store does not know.
+    pub fn publish(&self, batch: &BatchRef, allow_self: bool, past_unknown: bool) -> Result<Status> {
+        self.require_second_person(None, allow_self, "")?;
+        let listed = self.find(&batch.batch)?;
+        let (store, folder) = (self.store()?, self.folder(&listed.name)?);
+        if !folder.versions().exists() {
+            // A refusal leaves no folder behind.
+            self.publishable(batch, allow_self)?;
+        }
+        let _lock = folder.lock()?;
+        self.finish_pending(&listed, &folder)?;
+        let (status, _) = self.publishable(batch, allow_self)?;
+        let known: Vec<u32> = store.releases(listed.id)?.iter().map(|release| release.signoff.number).collect();
+        let (newest_known, newest) =
+            (known.iter().copied().max().unwrap_or(0), folder.numbers().into_iter().max().unwrap_or(0));
+        if newest > newest_known && (!past_unknown || status.release.is_some()) {
+            return Err(unknown_release(&folder, newest));
+        }
+        if let Some(release) = &status.release {
+            self.mend_current(&listed, &folder, release.number)?;
+            return Ok(status);
+        }
+        store.write(|tx| {
+            let (status, is_self) = self.publishable(&listed.name.at(Pin::Revision(status.revision)), allow_self)?;
+            let (by, account, identity) = (self.actor.name().into(), self.actor.account.clone(), self.require(Role::Reviewer)?);
+            let signoff = Signoff { number: newest.max(newest_known) + 1, revision: status.revision, by, account, identity, is_self, at: self.now() };
+            tx.add_signoff(listed.id, &signoff)?;
+            let summary = format!("revision {} as v{}{}", signoff.revision, signoff.number, if is_self { ", with --self" } else { "" });
+            let detail = json!({ "revision": signoff.revision, "release": signoff.number, "self": is_self, "past_unknown": newest > newest_known });
+            self.log(tx, EventKind::SignedOff, Some(&listed.name), summary, detail)
+        })?;
+        self.finish_pending(&listed, &folder)?;
+        self.status(&listed.name.at(Pin::Revision(status.revision)))
+    }
+
+    /// The latest status if the actor may publish it, and whether they would sign their own redelivery.
+    pub(crate) fn publishable(&self, batch: &BatchRef, allow_self: bool) -> Result<(Status, bool)> {
+        let (listed, status) = (self.find(&batch.batch)?, self.status(&batch.batch.latest())?);
+        let asked = match batch.pin {
+            Pin::Revision(number) => number,
+            _ => self.status(batch)?.revision,
+        };
+        if batch.pin != Pin::Latest && asked != status.revision {
+            return Err(Error::conflict(
+                format!("the latest revision of {} is {}, not {asked}", status.batch, status.revision),
+                format!("look at `lazaret status {}` before you sign it", status.batch),
+            ));
+        }
+        check_in_use(&status)?;
+        let blockers = Blocker::all(&status);
+        if !blockers.is_empty() {
+            let mut remedies: Vec<String> = blockers.iter().map(|it| it.remedy(&status.batch)).collect();
+            remedies.dedup();
+            let causes = blockers.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ");
+            return Err(Error::unfit(format!("{} is held by {causes}", status.batch), remedies.join("; ")));
+        }
+        let delivery = self.store()?.delivery(listed.delivery)?;
+        let reviser = Some(delivery.imported_by.as_str()).filter(|_| delivery.number > 1 && status.release.is_none());
+        let is_self =
+            self.require_second_person(reviser, allow_self, &format!("the redelivery of {}", status.batch))?;
+        Ok((status, is_self))
+    }
+
+    fn finish_pending(&self, batch: &Listed, folder: &Folder) -> Result<()> {
+        let store = self.store()?;
+        for signoff in store.releases(batch.id)?.into_iter().filter(|it| it.publication.is_none()).map(|it| it.signoff)
+        {
+            let is_new = !folder.version(signoff.number).exists();
+            if is_new {
+                self.write_version(batch, folder, &signoff)?;
+            }
+            let path = folder.version(signoff.number);
+            let (manifest, manifest_hash) = if is_new { Manifest::read(&path) } else { inspect(&path, false) }?;
+            let is_ours = manifest.store_id == store.id()?
+                && (manifest.status.revision, manifest.signed_off.at) == (signoff.revision, signoff.at);
+            if let Some(unknown) = folder
+                .numbers()
+                .into_iter()
+                .find(|&number| number > signoff.number || (number == signoff.number && !is_ours))
+            {
+                return Err(unknown_release(folder, unknown));
+            }
+            folder.switch_to(signoff.number)?;
+            store.write(|tx| {
+                let publication = Publication { at: manifest.published_at, manifest_hash, content_hash: manifest.content_hash.clone() };
+                tx.add_publication(batch.id, signoff.revision, &publication)?;
+                let summary = format!("v{}: revision {}, {}", signoff.number, signoff.revision, plural(manifest.status.rows.accepted, "row"));
+                let detail = json!({ "release": signoff.number, "revision": signoff.revision, "content_hash": manifest.content_hash, "totals": manifest.status.totals, "self": signoff.is_self });
+                self.log(tx, EventKind::Published, Some(&batch.name), summary, detail)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Publishing again puts back a current file that has gone.
+    fn mend_current(&self, batch: &Listed, folder: &Folder, number: u32) -> Result<()> {
+        if folder.current().exists() || self.find(&batch.name)?.is_retracted {
+            return Ok(());
+        }
+        inspect(&folder.version(number), false).and_then(|_| folder.switch_to(number))
+    }
+
+    /// Takes a batch out of use, and its file out of `current/`. Its history and versions stay.
+    pub fn retract(&self, batch: &BatchName, reason: &str) -> Result<Status> {
+        self.require(Role::Reviewer)?;
+        let (reason, listed) = (required_reason(reason)?, self.find(batch)?);
+        let (store, folder) = (self.store()?, self.folder(&listed.name)?);
+        let _lock = folder.lock()?;
+        self.finish_pending(&listed, &folder)?;
+        let newest_known = store.releases(listed.id)?.iter().map(|release| release.signoff.number).max();
+        if let Some(unknown) = folder.numbers().into_iter().max().filter(|&newest| Some(newest) > newest_known) {
+            return Err(unknown_release(&folder, unknown));
+        }
+        store.write(|tx| {
+            let now = self.find(batch)?;
+            if now.is_retracted {
+                return Ok(());
+            }
+            tx.add_retraction(
+                now.id,
+                &Retraction {
+                    revision: now.revision,
+                    by: self.actor.name().into(),
+                    at: self.now(),
+                    reason: reason.clone(),
+                },
+            )?;
+            self.log(
+                tx,
+                EventKind::Retracted,
+                Some(&now.name),
+                format!("at revision {}", now.revision),
+                json!({ "revision": now.revision, "reason": reason }),
+            )?;
+            let mut open = tx.proposals(Some(now.id), true)?.into_iter();
+            open.try_for_each(|it| {
+                self.close(tx, it, ProposalState::Superseded, Some("the batch was retracted".into())).map(drop)
+            })
+        })?;
+        folder.withdraw_current()?;
+        self.status(&batch.latest())
+    }
+}
+
+fn unknown_release(folder: &Folder, number: u32) -> Error {
+    Error::failure(
+        format!(
+            "{} is a release that this store does not know: the store is an older backup, or another store made it",
+            folder.version(number).display()
+        ),
+        "use the store that made it; or bring this one up to date, and release its next revision after it with `lazaret publish --past-unknown`",
+    )
+}

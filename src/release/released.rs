@@ -1,0 +1,118 @@
+//! A revision's accepted rows as a release holds them, each with the time at which it became available.
+
+use super::{ColumnInfo, Frame, GROUP_ROWS};
+use crate::block::{Block, Column};
+use crate::check::{Ledger, Opened, day_range};
+use crate::model::Result;
+use crate::value::{Kind, NULL, date_of};
+use jiff::Timestamp;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+pub const AVAILABLE_AT: &str = "_available_at";
+
+pub struct Released {
+    pub ledger: Ledger,
+    pub revision: u32,
+    /// When each proposal behind the revision was approved.
+    pub approvals: BTreeMap<u64, Timestamp>,
+}
+
+/// Microseconds, rounded up: a row is never available earlier than it was.
+fn microseconds(nanoseconds: i128) -> i128 {
+    -(-nanoseconds).div_euclid(1_000)
+}
+
+impl Released {
+    /// The contract's columns, and then those that say where a row comes from.
+    pub fn columns(&self) -> Vec<ColumnInfo> {
+        let origin = [
+            ("_batch", Kind::Text),
+            ("_row", Kind::Integer),
+            ("_revision", Kind::Integer),
+            (AVAILABLE_AT, Kind::Timestamp(6)),
+        ];
+        ColumnInfo::of(&self.ledger.contract)
+            .into_iter()
+            .chain(origin.map(|(name, kind)| ColumnInfo::plain(name, kind)))
+            .collect()
+    }
+
+    /// When each row could first be known as it was delivered, in microseconds.
+    pub fn delivered_at(&self, block: &Block) -> Vec<i128> {
+        let (contract, delivery) = (&self.ledger.contract, &self.ledger.delivery);
+        let of_delivery = microseconds(delivery.available_at.unwrap_or(delivery.received_at).as_nanosecond());
+        // A redelivery is never backdated.
+        let earliest = if delivery.number > 1 { microseconds(delivery.received_at.as_nanosecond()) } else { i128::MIN };
+        let Some(column) = contract.time.available.or(contract.time.lag.and(contract.time.observed)) else {
+            return vec![of_delivery.max(earliest); block.len()];
+        };
+        let (kind, zone, lag) =
+            (contract.fields[column].kind, contract.zone(), contract.time.lag.map_or(0, |lag| lag.as_nanos()));
+        let moment = |value: i128| match kind {
+            Kind::Date => date_of(value).map(|day| day_range(day, Kind::Timestamp(9), &zone).end),
+            _ => Some(kind.nanoseconds(value)),
+        };
+        let available = |&value: &i128| {
+            (value != NULL)
+                .then(|| moment(value))
+                .flatten()
+                .map_or(of_delivery, |it| microseconds(it.saturating_add(lag)))
+        };
+        let latest = Timestamp::MAX.as_microsecond().into();
+        block.columns[column].numbers().iter().map(|value| available(value).max(earliest).min(latest)).collect()
+    }
+
+    /// As [`Released::delivered_at`], but a corrected row is available only from its approval.
+    pub fn available_at(&self, block: &Block) -> Vec<i128> {
+        let mut times = self.delivered_at(block);
+        for (index, approved) in
+            block.notes.iter().filter_map(|note| Some((note.index(), self.approvals.get(&note.changed_by?)?)))
+        {
+            times[index] = times[index].max(microseconds(approved.as_nanosecond()));
+        }
+        times
+    }
+
+    /// The rows of a block whose place in `mask` is true.
+    pub fn frame(&self, opened: Opened, mask: &[bool]) -> Frame {
+        let (rows, available) = (opened.block.len(), self.available_at(&opened.block));
+        let mut columns = opened.block.columns;
+        columns.truncate(self.ledger.contract.visible);
+        columns.extend([
+            Column::Text(std::iter::repeat_n(self.ledger.delivery.batch.to_string().as_bytes(), rows).collect()),
+            Column::Numbers((opened.first_row..opened.first_row + rows as u64).map(i128::from).collect()),
+            Column::Numbers(vec![self.revision.into(); rows]),
+            Column::Numbers(available),
+        ]);
+        Frame { columns, rows }.filter(mask)
+    }
+
+    /// The accepted rows in groups of a fixed size, whatever the blocks: for each group, its share of each block's.
+    pub fn groups(&self) -> Vec<Vec<(u32, Range<u64>)>> {
+        let (mut groups, mut room) = (Vec::<Vec<_>>::new(), 0);
+        for (number, summary) in (0..).zip(self.ledger.summaries()) {
+            let mut start = 0;
+            while start < summary.counts.accepted {
+                if room == 0 {
+                    groups.push(Vec::new());
+                    room = GROUP_ROWS;
+                }
+                let end = summary.counts.accepted.min(start + room);
+                groups.last_mut().into_iter().for_each(|group| group.push((number, start..end)));
+                (room, start) = (room - (end - start), end);
+            }
+        }
+        groups
+    }
+
+    /// Opens a block, and marks its share of a group.
+    pub fn share(&self, (number, share): &(u32, Range<u64>)) -> Result<(Opened, Vec<bool>)> {
+        let opened = self.ledger.open(*number)?;
+        let mut mask = opened.block.accepted();
+        (0..)
+            .zip(mask.iter_mut().filter(|is_accepted| **is_accepted))
+            .for_each(|(place, keep)| *keep = share.contains(&place));
+        Ok((opened, mask))
+    }
+}

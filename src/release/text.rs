@@ -1,0 +1,165 @@
+//! Rows as CSV and as JSON.
+
+use super::{ColumnInfo, Frame};
+use crate::block::Column;
+use crate::value::{Amount, Kind, NULL};
+use std::borrow::Cow;
+
+fn looks_like_formula(text: &str) -> bool {
+    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
+        && text.len() > 1
+        && text.parse::<Amount>().is_err()
+}
+
+/// Puts an apostrophe before text that a spreadsheet would run as a formula.
+pub fn guard_formula(text: &str) -> Cow<'_, str> {
+    if looks_like_formula(text) { format!("'{text}").into() } else { text.into() }
+}
+
+/// Undoes [`guard_formula`].
+pub fn unguard_formula(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| looks_like_formula(rest)).unwrap_or(text)
+}
+
+/// Writes CSV into memory, counting the cells that it guards.
+pub struct CsvWriter {
+    pub text: String,
+    pub guarded: u64,
+    is_verbatim: bool,
+}
+
+impl CsvWriter {
+    pub fn new(is_verbatim: bool) -> Self {
+        Self { text: String::new(), guarded: 0, is_verbatim }
+    }
+
+    #[inline]
+    fn text_cell(&mut self, text: &str) {
+        let is_guarded = !self.is_verbatim
+            && matches!(text.as_bytes().first(), Some(b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r' | b'\''))
+            && looks_like_formula(text);
+        self.guarded += u64::from(is_guarded);
+        // A spreadsheet that splits on semicolons or tabs must not find the start of a new cell in this one.
+        let is_quoted = text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
+        let (quote, guard) = (if is_quoted { "\"" } else { "" }, if is_guarded { "'" } else { "" });
+        match is_quoted || is_guarded {
+            true if text.contains('"') => self.text.extend([quote, guard, &text.replace('"', "\"\""), quote]),
+            true => self.text.extend([quote, guard, text, quote]),
+            false => self.text.push_str(text),
+        }
+    }
+
+    fn end_record(&mut self) {
+        self.text.pop();
+        self.text.push('\n');
+    }
+
+    pub fn record<T: AsRef<str>>(&mut self, cells: impl IntoIterator<Item = T>) {
+        for cell in cells {
+            self.text_cell(cell.as_ref());
+            self.text.push(',');
+        }
+        self.end_record();
+    }
+
+    pub fn frame(&mut self, columns: &[ColumnInfo], frame: &Frame) {
+        let mut cells: Vec<_> =
+            columns.iter().zip(&frame.columns).map(|(info, column)| Cells::new(info.kind, column)).collect();
+        for index in 0..frame.rows {
+            for cells in &mut cells {
+                match cells.kind {
+                    Kind::Text => self.text_cell(cells.get(index)),
+                    _ => cells.write_value(index, &mut self.text),
+                }
+                self.text.push(',');
+            }
+            self.end_record();
+        }
+    }
+}
+
+/// One column's canonical texts.
+struct Cells<'a> {
+    kind: Kind,
+    column: &'a Column,
+    /// All of a text column, checked once.
+    whole: &'a str,
+    /// The last time written, since times repeat and are slow to write.
+    last: (i128, String),
+}
+
+impl<'a> Cells<'a> {
+    fn new(kind: Kind, column: &'a Column) -> Self {
+        let whole = match column {
+            Column::Text(texts) => simdutf8::basic::from_utf8(&texts.bytes).unwrap_or_default(),
+            Column::Numbers(_) => "",
+        };
+        Self { kind, column, whole, last: (NULL, String::new()) }
+    }
+
+    #[inline]
+    fn get(&self, index: usize) -> &'a str {
+        match self.column {
+            Column::Text(texts) => self.whole.get(texts.range(index)).unwrap_or_default(),
+            Column::Numbers(_) => "",
+        }
+    }
+
+    #[inline]
+    fn write_value(&mut self, index: usize, out: &mut String) {
+        if !self.kind.is_time() {
+            return self.column.write(index, self.kind, out);
+        }
+        let value = self.column.numbers()[index];
+        if std::mem::replace(&mut self.last.0, value) != value {
+            self.last.1.clear();
+            self.column.write(index, self.kind, &mut self.last.1);
+        }
+        out.push_str(&self.last.1);
+    }
+}
+
+/// Writes rows as JSON objects whose values are strings, or null.
+pub struct JsonWriter<'a>(Vec<(String, Cells<'a>)>);
+
+impl<'a> JsonWriter<'a> {
+    pub fn new(infos: &[ColumnInfo], columns: &'a [Column]) -> Self {
+        let key =
+            |at: usize, name: &str| format!("{}{}:", if at == 0 { '{' } else { ',' }, serde_json::Value::from(name));
+        Self(
+            infos
+                .iter()
+                .zip(columns)
+                .enumerate()
+                .map(|(at, (info, column))| (key(at, &info.name), Cells::new(info.kind, column)))
+                .collect(),
+        )
+    }
+
+    /// The first `rows` rows, one a line.
+    pub fn lines(&mut self, rows: usize, out: &mut String) {
+        for index in 0..rows {
+            self.object(index, out);
+            out.push('\n');
+        }
+    }
+
+    pub fn object(&mut self, index: usize, out: &mut String) {
+        for (key, cells) in &mut self.0 {
+            out.push_str(key);
+            let text = cells.get(index);
+            if cells.column.is_null(index) {
+                out.push_str("null");
+            } else if text.bytes().any(|byte| byte < b' ' || byte == b'"' || byte == b'\\') {
+                out.push_str(&serde_json::Value::from(text).to_string());
+            } else {
+                out.extend(["\"", text]);
+                if cells.kind != Kind::Text {
+                    cells.write_value(index, out);
+                }
+                out.push('"');
+            }
+        }
+        out.push('}');
+    }
+}

@@ -1,0 +1,81 @@
+//! The unread start of a delivery's text, from which pieces are cut.
+
+use super::MAX_RECORD_BYTES;
+use super::unpack::{Text, is_damage};
+use crate::model::{Error, Result};
+use sha2::{Digest, Sha256};
+use std::io::Read;
+
+pub(super) struct Buffer {
+    text: Text,
+    held: Vec<u8>,
+    /// How much of `held` has been cut off already.
+    start: usize,
+    /// The line that the unread text starts on.
+    pub line: u64,
+    /// Whether all the rest of the text is here.
+    pub is_whole: bool,
+    /// Why the text ended early.
+    pub damage: Option<String>,
+    /// Hashes the text as it comes, if that is the delivery itself.
+    pub hasher: Option<Sha256>,
+}
+
+impl Buffer {
+    pub fn new(text: Text) -> Self {
+        let hasher = text.worker.is_none().then(Sha256::new);
+        Self { text, held: Vec::new(), start: 0, line: 1, is_whole: false, damage: None, hasher }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.held[self.start..]
+    }
+
+    /// Reads until `size` bytes are here, or the text ends.
+    pub fn fill(&mut self, size: usize) -> Result<()> {
+        let wanted = size.saturating_sub(self.bytes().len());
+        if wanted == 0 || self.is_whole {
+            return Ok(());
+        }
+        self.held.drain(..std::mem::take(&mut self.start));
+        let had = self.held.len();
+        self.held.reserve_exact(wanted);
+        self.is_whole = (&mut self.text.stream).take(wanted as u64).read_to_end(&mut self.held)? < wanted;
+        if let Some(hasher) = &mut self.hasher {
+            hasher.update(&self.held[had..]);
+        }
+        match self.text.worker.take_if(|_| self.is_whole).map(|worker| worker.join()) {
+            None | Some(Ok(Ok(()))) => {}
+            Some(Ok(Err(error))) if is_damage(&error) => self.damage = Some(error.message),
+            Some(Ok(Err(error))) => return Err(error),
+            Some(Err(_)) => self.damage = Some("its decoder gave up".into()),
+        }
+        Ok(())
+    }
+
+    /// The size to try after a window of `size` held no whole record.
+    pub fn larger(&self, size: usize) -> Result<usize> {
+        if size >= MAX_RECORD_BYTES {
+            return Err(Error::unfit(
+                format!("the record at line {} is longer than {} MiB", self.line, MAX_RECORD_BYTES >> 20),
+                "check that this is the right file, and that source.format and source.encoding fit it",
+            ));
+        }
+        Ok((size * 2).min(MAX_RECORD_BYTES))
+    }
+
+    /// Cuts off `length` bytes that span `lines` lines.
+    pub fn take(&mut self, length: usize, lines: u64) -> Vec<u8> {
+        self.line += lines;
+        if self.start == 0 && length > self.held.len() / 2 {
+            let rest = self.held.split_off(length);
+            return std::mem::replace(&mut self.held, rest);
+        }
+        self.start += length;
+        self.held[self.start - length..self.start].to_vec()
+    }
+}
+
+pub(super) fn count(byte: u8, text: &[u8]) -> u64 {
+    memchr::memchr_iter(byte, text).count() as u64
+}

@@ -1,0 +1,205 @@
+//! Delimited text to records. A broken line costs its own row and no other.
+
+use super::buffer::count;
+use super::records::Cell;
+use super::scanner::{Scan, Scanner, line_end};
+use super::{Dialect, Layout, Records, RowTest, Span, sheet};
+use crate::contract::Contract;
+use crate::model::{Code, plural};
+
+pub(super) struct Splitter<'a> {
+    scanner: Scanner<'a>,
+    layout: &'a Layout,
+    contract: &'a Contract,
+    dialect: Dialect,
+    /// `None` where a quote may span no lines at all.
+    test: Option<RowTest<'a>>,
+    is_utf8: bool,
+    pub records: Records<'a>,
+    /// Where the next record starts, and on which line of the text.
+    pub at: usize,
+    pub line: u32,
+    pub blank_lines: u64,
+    /// Whether the last record's fate could depend on what follows the text.
+    pub wanted_more: bool,
+}
+
+impl<'a> Splitter<'a> {
+    pub fn new(
+        text: &'a [u8],
+        layout: &'a Layout,
+        dialect: Dialect,
+        contract: &'a Contract,
+        test: Option<RowTest<'a>>,
+    ) -> Self {
+        Self {
+            scanner: Scanner::new(text, dialect),
+            is_utf8: simdutf8::basic::from_utf8(text).is_ok(),
+            records: Records::new(text, layout),
+            layout,
+            contract,
+            dialect,
+            test,
+            at: 0,
+            line: 0,
+            blank_lines: 0,
+            wanted_more: false,
+        }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.at >= self.records.text.len()
+    }
+
+    /// Splits the next run of records; false at the end of the text.
+    pub fn refill(&mut self) -> bool {
+        self.records.clear();
+        while !self.is_done() && !self.records.is_full() {
+            self.step();
+        }
+        !self.records.is_empty()
+    }
+
+    /// Takes one record or blank line.
+    #[inline]
+    pub fn step(&mut self) {
+        let first = self.records.cells.len();
+        match self.scanner.record(self.at, false, &mut self.records.cells) {
+            Scan::Closed { end, .. } => self.close(first, end, 0),
+            Scan::Stray => self.reject_line("has text after a closing quote"),
+            Scan::Unclosed { quote } | Scan::Exhausted { quote } => self.look_ahead(first, quote),
+        }
+    }
+
+    #[inline]
+    fn advance(&mut self, end: usize, crossed: usize) -> Span {
+        let has_return = end > self.at && self.records.text[end - 1] == b'\r';
+        let span = Span { start: self.at as u32, end: (end - usize::from(has_return)) as u32, line: self.line };
+        self.at = end + 1;
+        self.line += if self.dialect.is_sheet { 1 } else { 1 + crossed as u32 };
+        span
+    }
+
+    #[cold]
+    fn reject_line(&mut self, reason: &'static str) {
+        let span = self.advance(line_end(self.records.text, self.at, self.dialect.newline), 0);
+        self.records.reject(span, Code::Malformed, reason);
+        self.scanner.seek(self.at);
+    }
+
+    /// Decides whether a quote that its line leaves open holds a line break, or is a stray.
+    #[cold]
+    fn look_ahead(&mut self, first: usize, quote: usize) {
+        let (text, before) = (self.records.text, self.records.cells.len() - first);
+        self.records.cells.truncate(first);
+        self.scanner.seek(self.at);
+        let scan = self.scanner.record(self.at, self.test.is_some(), &mut self.records.cells);
+        self.wanted_more = matches!(scan, Scan::Exhausted { .. });
+        let fits = self.records.cells.len() - first == self.layout.width;
+        match scan {
+            Scan::Closed { end, crossed } if self.dialect.is_sheet => self.close(first, end, crossed),
+            Scan::Closed { end, crossed } if fits => {
+                let own_end = line_end(text, quote, self.dialect.newline);
+                let fields = before + 1..=before + 1 + count(self.dialect.delimiter, &text[quote..own_end]) as usize;
+                if !self.contract.source.multiline
+                    && fields.contains(&self.layout.width)
+                    && self.has_valid_line(&text[own_end + 1..end])
+                {
+                    self.reject_line("opens a quote that would swallow the rows after it");
+                } else {
+                    self.close(first, end, crossed);
+                }
+            }
+            _ => self.reject_line("has a quote that is never closed"),
+        }
+    }
+
+    fn has_valid_line(&self, text: &[u8]) -> bool {
+        let mut lines = Splitter::new(text, self.layout, self.dialect, self.contract, None);
+        while !lines.is_done() {
+            if self.test.is_some_and(|test| lines.step_is_valid(test)) {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Takes one record on its own, and says whether it is a valid row.
+    pub fn step_is_valid(&mut self, test: RowTest<'_>) -> bool {
+        self.records.clear();
+        self.step();
+        !self.records.is_empty() && self.records.faults.is_empty() && test(&self.records)
+    }
+
+    #[inline]
+    fn is_empty(&self, cell: Cell) -> bool {
+        match self.records.bytes(cell) {
+            [b'!'..=b'~', ..] => false,
+            bytes => std::str::from_utf8(bytes)
+                .is_ok_and(|text| text.trim_matches(|c: char| c.is_whitespace() || c == '\x1a').is_empty()),
+        }
+    }
+
+    #[inline]
+    fn close(&mut self, first: usize, end: usize, crossed: usize) {
+        let span = self.advance(end, crossed);
+        if self.records.cells[first..].iter().all(|&cell| self.is_empty(cell)) {
+            self.records.cells.truncate(first);
+            self.blank_lines += 1 + crossed as u64;
+            return;
+        }
+        if self.dialect.is_sheet {
+            self.type_sheet_cells(first);
+        }
+        let (fields, width) = (self.records.cells.len() - first, self.layout.width);
+        if fields != width {
+            return self.reject_width(span, fields);
+        }
+        if self.repeats_header(span) {
+            return self.records.reject(span, Code::Malformed, "repeats the header");
+        }
+        if let Some(spare) = self.layout.spare.iter().find(|&&at| !self.is_empty(self.records.cells[first + at])) {
+            return self.records.reject(
+                span,
+                Code::Malformed,
+                format!("has a value in field {}, which has no header", spare + 1),
+            );
+        }
+        if self.scanner.has_escapes {
+            for at in first..first + width {
+                if self.records.cells[at].is_escaped {
+                    self.records.cells[at] = self.records.unescape(self.records.cells[at]);
+                }
+            }
+        }
+        self.records.accept(span, self.is_utf8);
+    }
+
+    #[inline]
+    fn repeats_header(&self, span: Span) -> bool {
+        let (text, header) = (&self.records.text[span.range()], self.layout.header_text.as_bytes());
+        text == header || text.strip_prefix(b"\xef\xbb\xbf") == Some(header)
+    }
+
+    #[cold]
+    fn reject_width(&mut self, span: Span, fields: usize) {
+        let reason = match self.layout.width {
+            0 => "stands under no header".into(),
+            _ if self.repeats_header(span) => "repeats the header".into(),
+            width => format!("has {}, not {width}", plural(fields as u64, "field")),
+        };
+        self.records.reject(span, Code::Malformed, reason);
+    }
+
+    fn type_sheet_cells(&mut self, first: usize) {
+        let (text, cells) = (self.records.text, &mut self.records.cells);
+        for cell in cells[first..].iter_mut().filter(|cell| !cell.is_quoted) {
+            cell.kind = sheet::bare_kind(&text[cell.range()]);
+        }
+        if self.layout.width > 0
+            && (cells.len() < first + self.layout.width || self.contract.source.ignores_other_columns)
+        {
+            cells.resize(first + self.layout.width, Cell::EMPTY);
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The bytes of one delivery, readable more than once.
+
+use crate::model::{Error, IoContext, Progress, Result};
+use sha2::{Digest, Sha256};
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+/// A file, or a private copy of a stream. Each clone reads from its own position.
+#[derive(Debug, Clone)]
+pub struct Delivered {
+    file: Arc<File>,
+    position: u64,
+    modified: Option<SystemTime>,
+    pub size: u64,
+    /// The file's name without its folder; empty for standard input.
+    pub name: String,
+}
+
+impl Delivered {
+    /// `-` is standard input.
+    pub fn open(path: &Path) -> Result<Self> {
+        if path == Path::new("-") {
+            return Self::copy_of(io::stdin().lock(), "").context("read", Path::new("standard input"));
+        }
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let open =
+            |file: File| if file.metadata()?.is_file() { Self::of(file, &name) } else { Self::copy_of(file, &name) };
+        File::open(path).and_then(open).context("read", path)
+    }
+
+    pub fn copy_of(mut stream: impl Read, name: &str) -> io::Result<Self> {
+        let mut copy = tempfile::tempfile()?;
+        io::copy(&mut stream, &mut copy)?;
+        Self::of(copy, name)
+    }
+
+    pub fn of(file: File, name: &str) -> io::Result<Self> {
+        let metadata = file.metadata()?;
+        Ok(Self {
+            file: Arc::new(file),
+            position: 0,
+            modified: metadata.modified().ok(),
+            size: metadata.len(),
+            name: name.into(),
+        })
+    }
+
+    /// The name for messages.
+    pub fn label(&self) -> &str {
+        if self.name.is_empty() { "standard input" } else { &self.name }
+    }
+
+    /// The name without its extension, or that of its compression.
+    pub fn stem(&self) -> &str {
+        let name = super::unpack::without_packing(&self.name);
+        name.rsplit_once('.')
+            .filter(|(_, ending)| ending.starts_with(char::is_alphabetic))
+            .map_or(name, |(stem, _)| stem)
+    }
+
+    pub fn starts_with(&self, magic: &[u8]) -> bool {
+        let mut start = vec![0; magic.len()];
+        self.file.read_exact_at(&mut start, 0).is_ok() && start == magic
+    }
+
+    /// The bytes, `size` at a time.
+    pub fn chunks(&self, size: usize) -> impl Iterator<Item = Result<Vec<u8>>> + Send + '_ {
+        (0..self.size).step_by(size).map(move |start| {
+            let mut chunk = vec![0; size.min((self.size - start) as usize)];
+            self.file.read_exact_at(&mut chunk, start).context("read", Path::new(self.label()))?;
+            Ok(chunk)
+        })
+    }
+
+    pub fn sha256(&self, progress: &Progress) -> Result<String> {
+        progress.begin("hashing", self.size);
+        let mut hasher = Sha256::new();
+        for chunk in self.chunks(256 << 10) {
+            let chunk = chunk?;
+            hasher.update(&chunk);
+            progress.advance(chunk.len() as u64)?;
+        }
+        Ok(hex::encode(hasher.finalize()))
+    }
+
+    /// Fails if someone wrote to the file since it was opened.
+    pub fn check_unchanged(&self) -> Result<()> {
+        let now = self.file.metadata()?;
+        if now.len() == self.size && now.modified().ok() == self.modified {
+            return Ok(());
+        }
+        Err(Error::failure(
+            format!("{} changed while it was being read", self.label()),
+            "wait until it has arrived, and run this again",
+        ))
+    }
+}
+
+impl Read for Delivered {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.file.read_at(buffer, self.position)?;
+        self.position += read as u64;
+        Ok(read)
+    }
+}
+
+impl Seek for Delivered {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::End(by) => self.size.checked_add_signed(by),
+            SeekFrom::Current(by) => self.position.checked_add_signed(by),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
+    }
+}

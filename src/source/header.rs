@@ -1,0 +1,315 @@
+//! Finds a delimited file's dialect and header, and holds them against the contract.
+
+use super::buffer::count;
+use super::delimited::Splitter;
+use super::layout::{is_blank, margin_lines};
+use super::scanner::{Scanner, line_end};
+use super::{Dialect, Layout, MAX_LOOKAHEAD_LINES, RowTest, Slot, Syntax};
+use crate::contract::{Contract, MAX_COLUMNS, Naming, Place};
+use crate::model::{Error, Result, clip, list, nearest, plural};
+use std::collections::{BTreeMap, HashMap};
+
+pub(super) const DELIMITERS: [u8; 4] = *b",;\t|";
+/// How many records decide the traits of a delivery.
+const SAMPLE_RECORDS: usize = 1_000;
+
+/// A header as it is matched: letter case, and the difference between space, `_` and `-`, do not count.
+pub fn fold(header: &str) -> String {
+    let words = header
+        .split(|c: char| c.is_whitespace() || matches!(c, '_' | '-' | '\u{feff}'))
+        .filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+/// Old Macs end lines with a carriage return alone.
+pub(super) fn newline_of(text: &[u8]) -> u8 {
+    if count(b'\r', text) > 2 * count(b'\n', text) { b'\r' } else { b'\n' }
+}
+
+/// Where each of the first lines starts.
+pub(super) fn line_starts(text: &[u8], newline: u8) -> impl Iterator<Item = usize> + '_ {
+    let first = if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
+    let later = memchr::memchr_iter(newline, text).map(|end| end + 1);
+    std::iter::once(first).chain(later).filter(|&start| start < text.len()).take(MAX_LOOKAHEAD_LINES + 1)
+}
+
+/// Whether the contract reads something from a line like this, which is therefore no row.
+pub(super) fn is_declared_title(contract: &Contract, line: &[u8]) -> bool {
+    let in_columns = contract.inputs().filter_map(|(_, _, input)| match &input.place {
+        Place::Title(pattern) => Some(pattern),
+        _ => None,
+    });
+    let in_name = match &contract.naming {
+        Naming::Title(pattern) => Some(pattern),
+        _ => None,
+    };
+    let in_gates =
+        contract.gates.trailer_rows.iter().chain(contract.gates.trailer_totals.iter().map(|total| &total.pattern));
+    let line = String::from_utf8_lossy(line);
+    in_columns.chain(in_name).chain(in_gates).any(|pattern| pattern.is_match(line.trim_end()))
+}
+
+/// The start of a delivery, in which its header is looked for.
+pub(super) struct Head<'a> {
+    pub text: &'a [u8],
+    pub contract: &'a Contract,
+    pub is_sheet: bool,
+    pub file_name: &'a str,
+    pub test: RowTest<'a>,
+}
+
+struct Found {
+    dialect: Dialect,
+    start: usize,
+    end: usize,
+    cells: Vec<String>,
+}
+
+impl Head<'_> {
+    /// The layout, where the title ends, and where the rows start.
+    pub fn read(&self) -> Result<(Layout, usize, usize)> {
+        let newline = if self.is_sheet { b'\n' } else { newline_of(self.text) };
+        let delimiters = match self.contract.source.delimiter {
+            _ if self.is_sheet => vec![b','],
+            Some(declared) => vec![declared],
+            None => DELIMITERS.into(),
+        };
+        let dialects: Vec<_> =
+            delimiters.into_iter().map(|delimiter| Dialect { delimiter, newline, is_sheet: self.is_sheet }).collect();
+        let first = line_starts(self.text, newline).next().unwrap_or(self.text.len());
+        let mut layout = Layout::new(Syntax::Delimited(dialects[0]));
+        layout.slots = vec![Slot::Fixed(String::new()); self.contract.inputs];
+        let Some(found) = self.find(&dialects) else {
+            if !is_blank(&self.text[first..]) {
+                layout.drift.push(self.no_header(first, newline));
+            }
+            return Ok((layout, first, first));
+        };
+        if found.cells.len() > MAX_COLUMNS {
+            let message = format!(
+                "the header has {}, and the limit is {MAX_COLUMNS}",
+                plural(found.cells.len() as u64, "column")
+            );
+            return Err(Error::unfit(message, "check that this is the right file, and that its lines have ends"));
+        }
+        layout.syntax = Syntax::Delimited(found.dialect);
+        layout.title = margin_lines(&self.text[..found.start], newline);
+        layout.fix_constants(self.contract, self.file_name);
+        if self.contract.source.no_header {
+            self.map_positions(&mut layout, found.dialect, &self.text[found.start..]);
+            return Ok((layout, found.start, found.start));
+        }
+        let rows_start = self.text.len().min(found.end + 1);
+        layout.header = found.cells;
+        layout.header_line = Some(1 + count(newline, &self.text[..found.start]));
+        self.map_header(&mut layout);
+        if self.names().is_empty() && self.valid_rows(&layout, found.dialect, &self.text[found.start..found.end]).0 > 0
+        {
+            layout
+                .drift
+                .push("the first line is a row, not a header; a file with none needs source.header = false".into());
+        }
+        layout.header_text = String::from_utf8_lossy(&self.text[found.start..found.end]).trim_end_matches('\r').into();
+        self.settle_trailing_delimiter(&mut layout, found.dialect, &self.text[rows_start..]);
+        Ok((layout, found.start, rows_start))
+    }
+
+    /// The headers that each named column may have, folded.
+    fn names(&self) -> HashMap<String, Vec<usize>> {
+        let mut names: HashMap<String, Vec<usize>> = HashMap::new();
+        for (at, _, input) in self.contract.inputs() {
+            let Place::Named(headers) = &input.place else { continue };
+            for header in headers {
+                let columns = names.entry(fold(header)).or_default();
+                if columns.last() != Some(&at) {
+                    columns.push(at);
+                }
+            }
+        }
+        names
+    }
+
+    /// How many fields the columns that are taken by position need.
+    fn needed_width(&self) -> usize {
+        let positions = self.contract.inputs().filter_map(|(_, _, input)| match input.place {
+            Place::Position(position) => Some(position + 1),
+            _ => None,
+        });
+        positions.max().unwrap_or(0)
+    }
+
+    /// The first line that has the most of the contract's headers.
+    fn find(&self, dialects: &[Dialect]) -> Option<Found> {
+        let names = self.names();
+        if names.is_empty() {
+            return self.find_by_width(dialects);
+        }
+        let named = self.contract.inputs().filter(|(_, _, input)| matches!(input.place, Place::Named(_))).count();
+        let mut best: Option<(usize, Found)> = None;
+        for start in line_starts(self.text, dialects[0].newline) {
+            for &dialect in dialects {
+                let Some((cells, end)) = Scanner::new(self.text, dialect).texts(start) else { continue };
+                let mut columns: Vec<_> =
+                    cells.iter().take(MAX_COLUMNS).filter_map(|cell| names.get(&fold(cell))).flatten().collect();
+                columns.sort_unstable();
+                columns.dedup();
+                if columns.len() > best.as_ref().map_or(0, |(score, _)| *score) {
+                    best = Some((columns.len(), Found { dialect, start, end, cells }));
+                }
+            }
+            if best.as_ref().is_some_and(|(score, _)| *score == named) {
+                break;
+            }
+        }
+        best.map(|(_, found)| found)
+    }
+
+    /// With no header to match, the delimiter that gives the most lines enough fields, and the first line.
+    fn find_by_width(&self, dialects: &[Dialect]) -> Option<Found> {
+        let (needed, newline) = (self.needed_width(), dialects[0].newline);
+        let evenness = |dialect: &&Dialect| {
+            let (width, lines) = self.usual_width(**dialect, self.text);
+            (width >= needed.max(2), width == needed, lines)
+        };
+        let dialect = *dialects.iter().rev().max_by_key(evenness)?;
+        line_starts(self.text, newline).find_map(|start| {
+            let own_end = line_end(self.text, start, newline);
+            let (cells, end) = Scanner::new(self.text, dialect).texts(start).unwrap_or((Vec::new(), own_end));
+            let is_title = cells.len() < needed
+                && (!self.contract.source.no_header || is_declared_title(self.contract, &self.text[start..own_end]));
+            (!is_blank(&self.text[start..own_end]) && !is_title).then_some(Found { dialect, start, end, cells })
+        })
+    }
+
+    /// The commonest number of fields, and how many of the first lines have it.
+    fn usual_width(&self, dialect: Dialect, text: &[u8]) -> (usize, usize) {
+        let mut widths = BTreeMap::new();
+        for (cells, _) in
+            line_starts(text, dialect.newline).filter_map(|start| Scanner::new(text, dialect).texts(start))
+        {
+            *widths.entry(cells.len()).or_insert(0) += usize::from(cells.iter().any(|cell| !cell.is_empty()));
+        }
+        let needed = self.needed_width();
+        widths.into_iter().rev().max_by_key(|&(width, lines)| (lines, width == needed)).unwrap_or((needed, 0))
+    }
+
+    fn no_header(&self, first: usize, newline: u8) -> String {
+        let line = String::from_utf8_lossy(&self.text[first..line_end(self.text, first, newline)]);
+        let wanted = list(self.contract.inputs().map(|(_, field, _)| &field.name));
+        let cause = match line.contains('\0') {
+            true => "it looks like UTF-16 with no byte-order mark, which needs source.encoding = \"utf-16le\"".into(),
+            false => format!("the first line is {:?}", clip(line.trim_end(), 100)),
+        };
+        format!("no line is a header with {wanted}; {cause}")
+    }
+
+    fn map_header(&self, layout: &mut Layout) {
+        let names = self.names();
+        let mut positions = vec![Vec::new(); self.contract.inputs];
+        for (position, header) in layout.header.iter().enumerate() {
+            names.get(&fold(header)).into_iter().flatten().for_each(|&column| positions[column].push(position));
+        }
+        let mut lost = Vec::new();
+        let mut is_claimed = vec![false; layout.header.len()];
+        for (at, field, input) in self.contract.inputs() {
+            match &input.place {
+                Place::Position(position) if *position < layout.header.len() => positions[at].push(*position),
+                Place::FileName(_) | Place::Title(_) => continue,
+                _ => {}
+            }
+            positions[at].iter().for_each(|&position| is_claimed[position] = true);
+            match (positions[at].as_slice(), &input.place) {
+                ([position], _) => layout.slots[at] = Slot::At(*position),
+                ([], Place::Named(headers)) => lost.push(headers[0].as_str()),
+                ([], _) => lost.push(field.name.as_str()),
+                (all, _) => layout.drift.push(format!(
+                    "the header names {} twice, in fields {}",
+                    field.name,
+                    list(all.iter().map(|at| at + 1))
+                )),
+            }
+        }
+        let unclaimed = (0..layout.header.len()).filter(|&position| !is_claimed[position]);
+        let (unnamed, others): (Vec<_>, Vec<_>) = unclaimed.partition(|&position| layout.header[position].is_empty());
+        let others: Vec<&str> = others.into_iter().map(|position| layout.header[position].as_str()).collect();
+        layout.drift.extend(describe_drift(&lost, &others, self.contract));
+        layout.width = layout.header.len();
+        if !self.contract.source.ignores_other_columns {
+            layout.spare = unnamed;
+        }
+    }
+
+    fn map_positions(&self, layout: &mut Layout, dialect: Dialect, rows: &[u8]) {
+        for (at, _, input) in self.contract.inputs() {
+            if let Place::Position(position) = input.place {
+                layout.slots[at] = Slot::At(position);
+            }
+        }
+        let (needed, (usual, _)) = (self.needed_width(), self.usual_width(dialect, rows));
+        let ignores = self.contract.source.ignores_other_columns;
+        layout.width = if ignores { usual.clamp(needed, MAX_COLUMNS) } else { needed };
+        if !ignores {
+            self.settle_trailing_delimiter(layout, dialect, rows);
+        }
+        if usual > layout.width || (usual < layout.width && !dialect.is_sheet) {
+            layout.drift.push(format!("rows have {}, and the contract reads {needed}", plural(usual as u64, "field")));
+        }
+    }
+
+    /// How many of the first records are valid rows, how many split at all, and whether a valid one ends empty.
+    fn valid_rows(&self, layout: &Layout, dialect: Dialect, text: &[u8]) -> (usize, usize, bool) {
+        let mut splitter = Splitter::new(text, layout, dialect, self.contract, Some(self.test));
+        let (mut valid, mut split, mut ends_empty) = (0, 0, false);
+        for _ in 0..SAMPLE_RECORDS {
+            if splitter.is_done() {
+                break;
+            }
+            let is_valid = splitter.step_is_valid(self.test);
+            let records = &splitter.records;
+            valid += usize::from(is_valid);
+            split += records.len() - records.faults.len();
+            ends_empty |=
+                is_valid && records.cells.last().is_some_and(|&cell| records.bytes(cell).trim_ascii().is_empty());
+        }
+        (valid, split, ends_empty)
+    }
+
+    /// Rows may all end in a delimiter that the header lacks, or lack one that it has.
+    fn settle_trailing_delimiter(&self, layout: &mut Layout, dialect: Dialect, rows: &[u8]) {
+        let usual = self.usual_width(dialect, rows).0;
+        let mut other = Layout { width: usual, ..layout.clone() };
+        let is_unread = |position: usize| {
+            layout.header.get(position).is_some_and(String::is_empty) && !layout.slots.contains(&Slot::At(position))
+        };
+        if usual == layout.width + 1 && !dialect.is_sheet {
+            other.spare.push(layout.width);
+        } else if usual < layout.width && !dialect.is_sheet && (usual..layout.width).all(is_unread) {
+            other.spare.retain(|&position| position < usual);
+        } else {
+            return;
+        }
+        let (_, split, ends_empty) = self.valid_rows(layout, dialect, rows);
+        // Where the last column may be empty, rows that an unquoted comma has shifted look just the same.
+        let margin = if ends_empty && usual > layout.width { 9 } else { 1 };
+        if self.valid_rows(&other, dialect, rows).1 > split * margin {
+            *layout = other;
+        }
+    }
+}
+
+/// Says which columns were lost, which are new, and which look renamed.
+pub(super) fn describe_drift(lost: &[&str], others: &[&str], contract: &Contract) -> Vec<String> {
+    let mut drift = Vec::new();
+    if !lost.is_empty() {
+        let describe = |name: &&str| match nearest(name, others.iter().copied()) {
+            Some(near) if near.contains('\u{fffd}') => format!("{name} (is it {near:?}, in another source.encoding?)"),
+            Some(near) => format!("{name} (renamed to {near:?}?)"),
+            None => (*name).into(),
+        };
+        drift.push(format!("missing: {}", list(lost.iter().take(100).map(describe))));
+    }
+    if !others.is_empty() && !contract.source.ignores_other_columns {
+        drift.push(format!("not in the contract: {}", list(others.iter().map(|name| clip(name, 60)))));
+    }
+    drift
+}

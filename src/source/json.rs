@@ -1,0 +1,211 @@
+//! A JSON record to cells. Numbers keep their text, and a key that stands twice is a fault.
+
+use super::header::fold;
+use super::records::Cell;
+use super::{CellKind, Layout, MAX_JSON_DEPTH, Records, Span};
+use crate::contract::{Contract, MAX_COLUMNS, Place};
+use crate::model::{Code, clip};
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+type Members<'a> = Vec<(Cow<'a, str>, &'a RawValue)>;
+
+/// The steps of a JSON pointer, or the one step of a plain key.
+pub(super) fn steps(path: &str) -> Vec<String> {
+    match path.strip_prefix('/') {
+        Some(pointer) => pointer.split('/').map(|step| step.replace("~1", "/").replace("~0", "~")).collect(),
+        None => vec![path.into()],
+    }
+}
+
+/// The paths at which a column may stand in a record. In a record that is a list, keys are positions from 0.
+fn paths(place: &Place) -> Vec<Vec<String>> {
+    match place {
+        Place::Named(names) => names.iter().map(|name| steps(name).iter().map(|step| fold(step)).collect()).collect(),
+        Place::Position(position) => vec![vec![position.to_string()]],
+        Place::FileName(_) | Place::Title(_) => Vec::new(),
+    }
+}
+
+pub(super) fn top_keys(place: &Place) -> Vec<String> {
+    paths(place).into_iter().filter_map(|path| path.into_iter().next()).collect()
+}
+
+/// Lists the members of an object or list, in order and with repeats.
+pub(super) fn members<'a>(text: &'a str, into: &mut Members<'a>) -> serde_json::Result<()> {
+    #[derive(Deserialize)]
+    struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
+    struct Collect<'m, 'a>(&'m mut Members<'a>);
+
+    impl<'a> Visitor<'a> for Collect<'_, 'a> {
+        type Value = ();
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("a record")
+        }
+
+        fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<(), A::Error> {
+            while let Some((Key(key), value)) = map.next_entry()? {
+                self.0.push((key, value));
+            }
+            Ok(())
+        }
+
+        fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<(), A::Error> {
+            while let Some(value) = items.next_element()? {
+                self.0.push((self.0.len().to_string().into(), value));
+                if self.0.len() > MAX_COLUMNS {
+                    return Err(serde::de::Error::custom("it has too many values"));
+                }
+            }
+            Ok(())
+        }
+    }
+
+    into.clear();
+    let mut parser = serde_json::Deserializer::from_str(text);
+    parser.deserialize_any(Collect(into)).and_then(|()| parser.end())
+}
+
+fn is_too_deep(text: &str) -> bool {
+    let (mut depth, mut in_string, mut bytes) = (0, false, text.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => in_string = !in_string,
+            b'[' | b'{' if !in_string && depth == MAX_JSON_DEPTH => return true,
+            b'[' | b'{' if !in_string => depth += 1,
+            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    false
+}
+
+/// A column that reads from one key, and the steps from there down to its value.
+type Target = (usize, Vec<String>);
+
+struct KnownKey {
+    targets: Vec<Target>,
+    /// The last record that had it.
+    seen_in: usize,
+}
+
+pub(super) struct JsonSplitter<'a> {
+    pub records: Records<'a>,
+    wanted: HashMap<String, Vec<Target>>,
+    keys: IndexMap<String, KnownKey, foldhash::fast::RandomState>,
+    members: Members<'a>,
+    /// The last record that filled each column.
+    filled_in: Vec<usize>,
+    serial: usize,
+}
+
+impl<'a> JsonSplitter<'a> {
+    pub fn new(text: &'a [u8], layout: &Layout, contract: &Contract) -> Self {
+        let mut wanted: HashMap<String, Vec<Target>> = HashMap::new();
+        for (column, _, input) in contract.inputs() {
+            let mut paths = paths(&input.place);
+            paths.sort();
+            paths.dedup();
+            for mut path in paths {
+                wanted.entry(path.remove(0)).or_default().push((column, path));
+            }
+        }
+        let (records, filled_in) = (Records::new(text, layout), vec![0; contract.inputs]);
+        Self { records, wanted, keys: IndexMap::default(), members: Vec::new(), filled_in, serial: 0 }
+    }
+
+    pub fn into_keys(self) -> impl Iterator<Item = String> {
+        self.keys.into_keys()
+    }
+
+    pub fn push(&mut self, span: Span) {
+        let Ok(text) = simdutf8::basic::from_utf8(&self.records.text[span.range()]) else {
+            return self.records.accept(span, false);
+        };
+        match self.split(text) {
+            Ok(()) => self.records.accept(span, true),
+            Err(reason) => self.records.reject(span, Code::Malformed, reason),
+        }
+    }
+
+    fn split(&mut self, text: &'a str) -> Result<(), Cow<'static, str>> {
+        members(text, &mut self.members).map_err(describe)?;
+        self.serial += 1;
+        let first = self.records.cells.len();
+        self.records.cells.resize(first + self.records.width, Cell::EMPTY);
+        for (position, (key, value)) in self.members.iter().enumerate() {
+            let twice = || format!("has the key {:?} twice", clip(key, 60));
+            if value.get().starts_with(['[', '{']) && is_too_deep(value.get()) {
+                return Err(format!("is nested more than {MAX_JSON_DEPTH} deep").into());
+            }
+            // Records mostly repeat their keys in one order.
+            let index = match self.keys.get_index(position) {
+                Some((known, _)) if known == key => position,
+                _ => self.keys.get_index_of(&**key).unwrap_or_else(|| {
+                    let targets = self.wanted.get(&fold(key)).cloned().unwrap_or_default();
+                    self.keys.insert_full(key.to_string(), KnownKey { targets, seen_in: 0 }).0
+                }),
+            };
+            let known = &mut self.keys[index];
+            if std::mem::replace(&mut known.seen_in, self.serial) == self.serial {
+                return Err(twice().into());
+            }
+            for (column, path) in &known.targets {
+                let Some(value) = descend(value, path)? else { continue };
+                if std::mem::replace(&mut self.filled_in[*column], self.serial) == self.serial {
+                    return Err(twice().into());
+                }
+                self.records.cells[first + column] = cell(value.get(), &mut self.records)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn describe(error: serde_json::Error) -> Cow<'static, str> {
+    let why = error.to_string();
+    match error.is_eof() {
+        true => "is a JSON record that is cut short".into(),
+        false => format!("is not a JSON record: {}", clip(why.split(" at line ").next().unwrap_or(&why), 100)).into(),
+    }
+}
+
+fn descend<'a>(mut value: &'a RawValue, path: &[String]) -> Result<Option<&'a RawValue>, Cow<'static, str>> {
+    let mut inner = Vec::new();
+    for step in path {
+        if value.get() == "null" {
+            return Ok(None);
+        }
+        members(value.get(), &mut inner).map_err(describe)?;
+        let mut found = inner.iter().filter(|(key, _)| fold(key) == *step);
+        match (found.next(), found.next()) {
+            (None, _) => return Ok(None),
+            (Some((_, only)), None) => value = only,
+            _ => return Err(format!("has the key {step:?} twice").into()),
+        }
+    }
+    Ok(Some(value))
+}
+
+/// `value` must lie within the records' text.
+fn cell(value: &str, records: &mut Records<'_>) -> Result<Cell, Cow<'static, str>> {
+    let start = value.as_ptr().addr() - records.text.as_ptr().addr();
+    let whole = Cell::text(start, start + value.len());
+    Ok(match value.as_bytes() {
+        [b'"', ..] if value.contains('\\') => {
+            records.copy(serde_json::from_str::<String>(value).map_err(describe)?.as_bytes(), CellKind::Text)
+        }
+        [b'"', ..] => Cell::text(start + 1, start + value.len() - 1),
+        [b'n', ..] => Cell::EMPTY,
+        [b't' | b'f', ..] => whole,
+        [b'[' | b'{', ..] => Cell { kind: CellKind::Broken, ..whole },
+        _ => Cell { kind: CellKind::Number, ..whole },
+    })
+}

@@ -1,0 +1,123 @@
+//! Finds the array of records in a JSON document, and where each record starts and ends.
+
+use super::Span;
+use super::buffer::count;
+use super::json::steps;
+use serde::de::IgnoredAny;
+
+/// The text ended before the answer was known.
+pub(super) struct Incomplete;
+
+fn skip_space(text: &[u8], at: usize) -> usize {
+    at + text[at..].iter().take_while(|byte| byte.is_ascii_whitespace()).count()
+}
+
+/// Where the JSON value at `start` ends; `None` if it is not valid.
+pub(super) fn value_end(text: &[u8], start: usize) -> Result<Option<usize>, Incomplete> {
+    let scalar = text[start..].iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count();
+    if scalar > 0 {
+        return if start + scalar < text.len() { Ok(Some(start + scalar)) } else { Err(Incomplete) };
+    }
+    let mut values = serde_json::Deserializer::from_slice(&text[start..]).into_iter::<IgnoredAny>();
+    match values.next() {
+        Some(Ok(_)) => Ok(Some(start + values.byte_offset())),
+        // The parser blames a number that the text's end cuts, such as `1.`, on the number.
+        Some(Err(error)) if !error.is_eof() && !is_at_end(&text[start..], &error) => Ok(None),
+        _ => Err(Incomplete),
+    }
+}
+
+fn is_at_end(text: &[u8], error: &serde_json::Error) -> bool {
+    let line_start =
+        error.line().checked_sub(2).and_then(|n| memchr::memchr_iter(b'\n', text).nth(n)).map_or(0, |end| end + 1);
+    line_start + error.column() >= text.len()
+}
+
+/// Where the array at `pointer` opens, just past its bracket; `None` if there is none.
+pub(super) fn find(text: &[u8], mut at: usize, pointer: &str) -> Result<Option<usize>, Incomplete> {
+    let next = |at: usize| {
+        let at = skip_space(text, at);
+        text.get(at).map(|&byte| (at, byte)).ok_or(Incomplete)
+    };
+    for step in if pointer.is_empty() { Vec::new() } else { steps(pointer) } {
+        let (open, bracket) = next(at)?;
+        at = open + 1;
+        for index in 0usize.. {
+            let mut name = index.to_string();
+            if bracket == b'{' {
+                let start = next(at)?.0;
+                let Some(end) = value_end(text, start)? else { return Ok(None) };
+                let (Ok(key), (colon, b':')) = (serde_json::from_slice(&text[start..end]), next(end)?) else {
+                    return Ok(None);
+                };
+                (name, at) = (key, colon + 1);
+            } else if bracket != b'[' {
+                return Ok(None);
+            }
+            if name == step {
+                break;
+            }
+            let Some(end) = value_end(text, next(at)?.0)? else { return Ok(None) };
+            let (comma, b',') = next(end)? else { return Ok(None) };
+            at = comma + 1;
+        }
+    }
+    next(at).map(|(open, bracket)| (bracket == b'[').then_some(open + 1))
+}
+
+/// The whole records at the start of `text`.
+pub(super) struct Run {
+    pub spans: Vec<Span>,
+    /// Where the last of them ends, or the array's closing bracket stands.
+    pub end: usize,
+    pub is_closed: bool,
+}
+
+/// `text` starts just after a record or the opening bracket. `is_whole` says that nothing follows it.
+pub(super) fn records(text: &[u8], is_whole: bool, most: usize) -> Run {
+    let mut run = Run { spans: Vec::new(), end: 0, is_closed: false };
+    let (mut line, mut counted) = (0, 0);
+    while run.spans.len() < most {
+        let start =
+            run.end + text[run.end..].iter().take_while(|byte| byte.is_ascii_whitespace() || **byte == b',').count();
+        if text.get(start).is_none_or(|&byte| byte == b']') {
+            run.is_closed = start < text.len();
+            run.end = if run.is_closed || is_whole { start } else { run.end };
+            break;
+        }
+        let end = match value_end(text, start) {
+            Ok(Some(end)) => end,
+            Err(Incomplete) if !is_whole => break,
+            _ => match broken_end(text, start, is_whole) {
+                Some(end) => end,
+                None => break,
+            },
+        };
+        line += count(b'\n', &text[counted..start]) as u32;
+        run.spans.push(Span { start: start as u32, end: end as u32, line });
+        (counted, run.end) = (start, end);
+    }
+    run
+}
+
+/// Where a broken record ends: before the next line that opens one at its indent or, within one line, the next `,{`.
+fn broken_end(text: &[u8], start: usize, is_whole: bool) -> Option<usize> {
+    let indent = text[..start].iter().rev().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    let begins_line = text[..start - indent].ends_with(b"\n");
+    let resumes = |at: usize| {
+        let next = skip_space(text, at + 1);
+        let depth = text[..next].iter().rev().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        match text.get(next) {
+            Some(b']') => text[at] == b'\n' && (depth < indent || depth == 0),
+            Some(&opener) => opener == text[start] && (!begins_line || depth <= indent),
+            None => false,
+        }
+    };
+    let mut breaks = memchr::memchr2_iter(b'\n', b',', &text[start..]).map(|at| start + at);
+    let end = breaks.find(|&at| (text[at] == b'\n' || !begins_line) && resumes(at)).or_else(|| {
+        let rest = text.trim_ascii_end();
+        is_whole.then(|| rest.strip_suffix(b"]").unwrap_or(rest).len())
+    })?;
+    let record = text[start..end.max(start + 1)].trim_ascii_end();
+    Some(start + record.strip_suffix(b",").unwrap_or(record).len().max(1))
+}

@@ -1,0 +1,173 @@
+//! What a delivery's text looks like, and what stood around its rows.
+
+use super::header::fold;
+use crate::contract::{Contract, Place};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+
+/// The most title or footer text that is kept for gates and people to read.
+const MAX_MARGIN_LINES: usize = 1_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Dialect {
+    pub delimiter: u8,
+    pub newline: u8,
+    /// Made from a worksheet: quotes carry types, short rows are padded, and a record is one line.
+    pub is_sheet: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Syntax {
+    Delimited(Dialect),
+    JsonLines,
+    JsonArray,
+}
+
+/// Where the cells of one delivered column are.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Slot {
+    At(usize),
+    /// The same for every row: from the file's name or title, or empty for a column that is not there.
+    Fixed(String),
+}
+
+/// How to split one delivery's records. It is stored, so that a fix is read as its row was.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Layout {
+    pub syntax: Syntax,
+    /// The header's cells.
+    pub header: Vec<String>,
+    /// The header as written.
+    pub header_text: String,
+    pub header_line: Option<u64>,
+    /// The lines above the header that are not blank.
+    pub title: Vec<String>,
+    /// How many fields a record has; 0 if no header was found.
+    pub width: usize,
+    /// Fields under no header, which must be empty.
+    pub spare: Vec<usize>,
+    /// By delivered column.
+    pub slots: Vec<Slot>,
+    /// How the header differs from the contract.
+    pub drift: Vec<String>,
+    /// Whether the text is the delivered bytes themselves.
+    pub is_verbatim: bool,
+}
+
+impl Layout {
+    pub(super) fn new(syntax: Syntax) -> Self {
+        Self {
+            syntax,
+            header: Vec::new(),
+            header_text: String::new(),
+            header_line: None,
+            title: Vec::new(),
+            width: 0,
+            spare: Vec::new(),
+            slots: Vec::new(),
+            drift: Vec::new(),
+            is_verbatim: false,
+        }
+    }
+
+    pub fn dialect(&self) -> Option<Dialect> {
+        match self.syntax {
+            Syntax::Delimited(dialect) => Some(dialect),
+            _ => None,
+        }
+    }
+
+    pub(super) fn newline(&self) -> u8 {
+        self.dialect().map_or(b'\n', |dialect| dialect.newline)
+    }
+
+    /// Fills the slots of the columns that stand in the file's name or title.
+    pub(super) fn fix_constants(&mut self, contract: &Contract, file_name: &str) {
+        for (at, field, input) in contract.inputs() {
+            let (found, pattern, place) = match &input.place {
+                Place::FileName(pattern) => (Self::capture(pattern, [file_name]), pattern, "the file's name"),
+                Place::Title(pattern) => (Self::capture(pattern, &self.title), pattern, "a title line"),
+                _ => continue,
+            };
+            if found.is_none() && input.required {
+                self.drift
+                    .push(format!("{} should come from {place}, and nothing there matches {pattern}", field.name));
+            }
+            self.slots[at] = Slot::Fixed(found.unwrap_or_default());
+        }
+    }
+
+    /// The group of the first of `lines` that matches.
+    pub fn capture(pattern: &regex::Regex, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Option<String> {
+        lines.into_iter().find_map(|line| Some(pattern.captures(line.as_ref())?.get(1)?.as_str().trim().to_owned()))
+    }
+
+    /// How the delivery's columns differ from the contract's. JSON has no header, so its records tell.
+    pub fn drift(&self, contract: &Contract, framing: &Framing) -> Vec<String> {
+        let mut drift = self.drift.clone();
+        if self.dialect().is_none() && !framing.keys.is_empty() {
+            let seen: BTreeSet<String> = framing.keys.iter().map(|key| fold(key)).collect();
+            let mut claimed = BTreeSet::new();
+            let mut lost = Vec::new();
+            for (_, field, input) in contract.inputs() {
+                let keys = super::json::top_keys(&input.place);
+                if input.required && !keys.is_empty() && !keys.iter().any(|key| seen.contains(key)) {
+                    lost.push(field.name.as_str());
+                }
+                claimed.extend(keys);
+            }
+            let others = framing.keys.iter().filter(|key| !claimed.contains(&fold(key))).map(String::as_str);
+            drift.extend(super::header::describe_drift(&lost, &others.collect::<Vec<_>>(), contract));
+        }
+        drift
+    }
+}
+
+/// What splitting found besides rows. It adds up from piece to piece, and no fix changes it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Framing {
+    pub title_lines: u64,
+    pub header_lines: u64,
+    pub blank_lines: u64,
+    pub footer_lines: u64,
+    /// The first footer lines.
+    pub footer: Vec<String>,
+    /// Footer lines that are valid rows in themselves, and the first of them.
+    pub rows_in_footer: u64,
+    pub first_row_in_footer: Option<u64>,
+    /// The keys of JSON records.
+    pub keys: BTreeSet<String>,
+    /// Why the delivery is not whole.
+    pub damage: Option<String>,
+}
+
+impl Framing {
+    pub fn merge(&mut self, later: Self) {
+        self.title_lines += later.title_lines;
+        self.header_lines += later.header_lines;
+        self.blank_lines += later.blank_lines;
+        self.footer_lines += later.footer_lines;
+        self.footer.extend(later.footer);
+        self.footer.truncate(MAX_MARGIN_LINES);
+        self.rows_in_footer += later.rows_in_footer;
+        self.first_row_in_footer = self.first_row_in_footer.or(later.first_row_in_footer);
+        self.keys.extend(later.keys.into_iter().take(crate::contract::MAX_COLUMNS.saturating_sub(self.keys.len())));
+        self.damage = self.damage.take().or(later.damage);
+    }
+}
+
+/// The lines of a title or footer that are not blank, as far as they are kept.
+pub(super) fn margin_lines(text: &[u8], newline: u8) -> Vec<String> {
+    let lines = text.split(|&byte| byte == newline).filter(|line| !is_blank(line)).take(MAX_MARGIN_LINES);
+    lines
+        .map(|line| {
+            crate::model::clip(String::from_utf8_lossy(line).trim_start_matches('\u{feff}').trim_end(), 2_000).into()
+        })
+        .collect()
+}
+
+pub(super) fn is_blank(line: &[u8]) -> bool {
+    line.iter().all(|byte| byte.is_ascii_whitespace() || b",;|\"".contains(byte))
+}

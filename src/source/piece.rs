@@ -1,0 +1,152 @@
+//! A piece of a delivery's text, and its records.
+
+use super::buffer::count;
+use super::delimited::Splitter;
+use super::header::is_declared_title;
+use super::json::JsonSplitter;
+use super::layout::{is_blank, margin_lines};
+use super::{Framing, Layout, Records, RowTest, Span, Syntax};
+use crate::contract::Contract;
+use crate::model::Code;
+use crate::value::Kind;
+
+/// What a piece of the text is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Everything before the rows; the header starts at this position.
+    Head(usize),
+    Rows,
+    /// Everything after them.
+    Footer,
+}
+
+/// A stretch of a delivery's text. The pieces in order are the whole text.
+#[derive(Debug)]
+pub struct Piece {
+    pub text: Vec<u8>,
+    pub first_line: u64,
+    pub role: Role,
+    /// The records of a JSON array, which only the framer can tell apart.
+    pub(super) spans: Vec<Span>,
+}
+
+/// All that it takes to split a delivery's text.
+#[derive(Clone, Copy)]
+pub struct Splitting<'a> {
+    pub layout: &'a Layout,
+    pub contract: &'a Contract,
+    pub test: RowTest<'a>,
+}
+
+impl Splitting<'_> {
+    /// Hands the piece's records to `each`, a run at a time, and accounts for its other lines.
+    pub fn piece(self, piece: &Piece, each: &mut dyn FnMut(&Records<'_>)) -> Framing {
+        match piece.role {
+            Role::Head(title_end) => self.head(piece, title_end, each),
+            Role::Rows => self.rows(&piece.text, &piece.spans, each),
+            Role::Footer => self.footer(piece),
+        }
+    }
+
+    /// Splits one record that a person typed, or that a row had. Anything but one record is a fault.
+    pub fn record<T>(self, text: &[u8], then: impl FnOnce(&Records<'_>) -> T) -> T {
+        let span = Span { start: 0, end: text.len() as u32, line: 0 };
+        let Some(dialect) = self.layout.dialect() else {
+            let mut splitter = JsonSplitter::new(text, self.layout, self.contract);
+            splitter.push(span);
+            return then(&splitter.records);
+        };
+        let mut splitter = Splitter::new(text, self.layout, dialect, self.contract, Some(&|_| false));
+        splitter.step();
+        if splitter.records.is_empty() || (splitter.records.faults.is_empty() && !splitter.is_done()) {
+            splitter.records.clear();
+            splitter.records.reject(span, Code::Malformed, "is not exactly one record");
+        }
+        then(&splitter.records)
+    }
+
+    fn rows(self, text: &[u8], spans: &[Span], each: &mut dyn FnMut(&Records<'_>)) -> Framing {
+        if let Some(dialect) = self.layout.dialect() {
+            let mut splitter = Splitter::new(text, self.layout, dialect, self.contract, Some(self.test));
+            while splitter.refill() {
+                each(&splitter.records);
+            }
+            return Framing { blank_lines: splitter.blank_lines, ..Framing::default() };
+        }
+        let (lines, blank_lines) =
+            if self.layout.syntax == Syntax::JsonLines { filled_lines(text) } else { (Vec::new(), 0) };
+        let mut splitter = JsonSplitter::new(text, self.layout, self.contract);
+        for &span in spans.iter().chain(&lines) {
+            splitter.push(span);
+            if splitter.records.is_full() {
+                each(&splitter.records);
+                splitter.records.clear();
+            }
+        }
+        each(&splitter.records);
+        Framing { blank_lines, keys: splitter.into_keys().collect(), ..Framing::default() }
+    }
+
+    /// A line above the header that is a valid row is held, since calling it a title could lose it.
+    fn head(self, piece: &Piece, title_end: usize, each: &mut dyn FnMut(&Records<'_>)) -> Framing {
+        let (title, header) = piece.text.split_at(title_end);
+        let header_lines = if header.is_empty() { 0 } else { count(self.layout.newline(), header).max(1) };
+        let mut framing = Framing { header_lines, ..Framing::default() };
+        let Some(dialect) = self.layout.dialect() else { return framing };
+        let mut lines =
+            Splitter::new(title, self.layout, dialect, self.contract, dialect.is_sheet.then_some(self.test));
+        let mut held = Records::new(title, self.layout);
+        while !lines.is_done() {
+            let is_valid = lines.step_is_valid(self.test);
+            let Some(&span) = lines.records.spans.first() else { continue };
+            let is_typed = |at: usize| {
+                self.contract.fields[at].kind != Kind::Text
+                    && lines.records.place(0, at).is_some_and(|place| !is_blank(&title[place]))
+            };
+            if is_valid
+                && (0..self.contract.inputs).any(is_typed)
+                && !is_declared_title(self.contract, &title[span.range()])
+            {
+                held.reject(span, Code::Malformed, "reads as a row, but stands above the header");
+            } else if title[span.range()] != *b"\xef\xbb\xbf" {
+                framing.title_lines += 1;
+            }
+        }
+        each(&held);
+        Framing { blank_lines: lines.blank_lines, ..framing }
+    }
+
+    fn footer(self, piece: &Piece) -> Framing {
+        let (text, newline) = (piece.text.as_slice(), self.layout.newline());
+        let mut framing = Framing { footer: margin_lines(text, newline), ..Framing::default() };
+        if self.layout.syntax == Syntax::JsonArray {
+            return framing;
+        }
+        framing.footer_lines = count(newline, text) + u64::from(text.last() != Some(&newline));
+        self.rows(text, &[], &mut |records| {
+            for (at, span) in records.spans.iter().enumerate() {
+                let is_split = records.faults.binary_search_by_key(&at, |(faulty, _)| *faulty).is_err();
+                if is_split && (self.test)(&records.only(at)) {
+                    framing.rows_in_footer += 1;
+                    framing.first_row_in_footer.get_or_insert(piece.first_line + u64::from(span.line));
+                }
+            }
+        });
+        framing
+    }
+}
+
+/// The lines that hold something, and how many do not.
+fn filled_lines(text: &[u8]) -> (Vec<Span>, u64) {
+    let (mut spans, mut blank, mut start) = (Vec::new(), 0, 0);
+    let ends =
+        memchr::memchr_iter(b'\n', text).chain((!text.is_empty() && !text.ends_with(b"\n")).then_some(text.len()));
+    for (line, end) in (0..).zip(ends) {
+        match text[start..end].trim_ascii_end().len() {
+            0 => blank += 1,
+            length => spans.push(Span { start: start as u32, end: (start + length) as u32, line }),
+        }
+        start = end + 1;
+    }
+    (spans, blank)
+}

@@ -1,0 +1,213 @@
+//! Split records: cells that point into a piece's text.
+
+use super::{Layout, Slot};
+use crate::model::{Cause, Code, Finding};
+use std::borrow::Cow;
+use std::ops::Range;
+
+/// Says whether every record is a valid row. Framing asks it where the text alone is ambiguous.
+pub type RowTest<'a> = &'a (dyn Fn(&Records<'_>) -> bool + Sync);
+
+/// What the format itself says of a cell.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CellKind {
+    Text,
+    /// A JSON or spreadsheet number, whose mark is a point whatever the contract says.
+    Number,
+    /// A formula's error, or a JSON object or list.
+    Broken,
+    /// A cell of a record that could not be split.
+    Void,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Cell {
+    pub start: u32,
+    pub end: u32,
+    pub kind: CellKind,
+    /// Whether it points into the scratch text, having needed unescaping.
+    pub is_copied: bool,
+    pub is_quoted: bool,
+    /// Whether it still holds doubled quotes.
+    pub is_escaped: bool,
+}
+
+impl Cell {
+    pub const EMPTY: Self = Self::text(0, 0);
+
+    #[inline]
+    pub const fn text(start: usize, end: usize) -> Self {
+        Self {
+            start: start as u32,
+            end: end as u32,
+            kind: CellKind::Text,
+            is_copied: false,
+            is_quoted: false,
+            is_escaped: false,
+        }
+    }
+
+    #[inline]
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// Where a record stands in its piece, without its line end.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+    /// Counted from the piece's first line.
+    pub line: u32,
+}
+
+impl Span {
+    #[inline]
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    At(usize),
+    Fixed(Cell),
+}
+
+/// A run of records, few enough to stay in the processor's cache.
+pub struct Records<'a> {
+    pub(super) text: &'a [u8],
+    scratch: Vec<u8>,
+    /// How much of `scratch` holds the fixed cells.
+    fixed_length: usize,
+    sources: Vec<Source>,
+    pub(super) width: usize,
+    pub(super) cells: Vec<Cell>,
+    pub spans: Vec<Span>,
+    /// The records that could not be split, by position.
+    pub faults: Vec<(usize, Finding)>,
+}
+
+impl<'a> Records<'a> {
+    pub(super) fn new(text: &'a [u8], layout: &Layout) -> Self {
+        let mut records = Self { text, width: layout.width, ..Self::typed(0) };
+        for slot in &layout.slots {
+            let source = match slot {
+                Slot::At(position) => Source::At(*position),
+                Slot::Fixed(text) => Source::Fixed(records.copy(text.as_bytes(), CellKind::Text)),
+            };
+            records.sources.push(source);
+        }
+        records.fixed_length = records.scratch.len();
+        records
+    }
+
+    /// No records yet, to be filled by [`Records::push`].
+    pub fn typed(columns: usize) -> Self {
+        let sources = (0..columns).map(Source::At).collect();
+        Self {
+            text: &[],
+            scratch: Vec::new(),
+            fixed_length: 0,
+            sources,
+            width: columns,
+            cells: Vec::new(),
+            spans: Vec::new(),
+            faults: Vec::new(),
+        }
+    }
+
+    /// Adds a record with one cell for each delivered column.
+    pub fn push<'c>(&mut self, cells: impl Iterator<Item = (&'c [u8], CellKind)>) {
+        for (text, kind) in cells {
+            let cell = self.copy(text, kind);
+            self.cells.push(cell);
+        }
+        self.spans.push(Span::default());
+    }
+
+    /// A copy of one record.
+    pub(super) fn only(&self, record: usize) -> Self {
+        let mut only = Self::typed(self.sources.len());
+        only.push((0..self.sources.len()).map(|column| self.cell(record, column)));
+        only
+    }
+
+    pub fn len(&self) -> usize {
+        self.spans.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.spans.is_empty()
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.cells.len() + self.spans.len() >= 4096
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.scratch.truncate(self.fixed_length);
+        self.cells.clear();
+        self.spans.clear();
+        self.faults.clear();
+    }
+
+    pub(super) fn copy(&mut self, text: &[u8], kind: CellKind) -> Cell {
+        self.scratch.extend_from_slice(text);
+        Cell { kind, is_copied: true, ..Cell::text(self.scratch.len() - text.len(), self.scratch.len()) }
+    }
+
+    /// A copy of a quoted cell with its doubled quotes made single.
+    pub(super) fn unescape(&mut self, cell: Cell) -> Cell {
+        let start = self.scratch.len();
+        let mut rest = &self.text[cell.range()];
+        while let Some(quote) = memchr::memchr(b'"', rest) {
+            self.scratch.extend_from_slice(&rest[..=quote]);
+            rest = &rest[quote + 2..];
+        }
+        self.scratch.extend_from_slice(rest);
+        Cell { is_copied: true, is_quoted: true, ..Cell::text(start, self.scratch.len()) }
+    }
+
+    /// Adds a record that could not be split, dropping whatever cells it had yielded.
+    pub fn reject(&mut self, span: Span, code: Code, reason: impl Into<Cow<'static, str>>) {
+        self.cells.truncate(self.spans.len() * self.width);
+        self.cells.extend(std::iter::repeat_n(Cell { kind: CellKind::Void, ..Cell::EMPTY }, self.width));
+        self.faults.push((self.spans.len(), Finding::new(Cause::of_row(code), "", reason)));
+        self.spans.push(span);
+    }
+
+    /// Keeps the cells just added as a record, unless its bytes are not text.
+    #[inline]
+    pub(super) fn accept(&mut self, span: Span, is_known_utf8: bool) {
+        if is_known_utf8 || std::str::from_utf8(&self.text[span.range()]).is_ok() {
+            self.spans.push(span);
+        } else {
+            self.reject(span, Code::Encoding, "has bytes that are not valid in the contract's encoding");
+        }
+    }
+
+    #[inline]
+    pub(super) fn bytes(&self, cell: Cell) -> &[u8] {
+        if cell.is_copied { &self.scratch[cell.range()] } else { &self.text[cell.range()] }
+    }
+
+    /// One delivered column's cell of one record, untrimmed.
+    #[inline]
+    pub fn cell(&self, record: usize, column: usize) -> (&[u8], CellKind) {
+        let cell = match self.sources[column] {
+            Source::At(position) => self.cells[record * self.width + position],
+            Source::Fixed(cell) => cell,
+        };
+        (self.bytes(cell), cell.kind)
+    }
+
+    /// Where a cell stands in the piece's text, if it stands there as it is.
+    pub fn place(&self, record: usize, column: usize) -> Option<Range<usize>> {
+        let Source::At(position) = self.sources[column] else { return None };
+        Some(self.cells[record * self.width + position])
+            .filter(|cell| !cell.is_copied && cell.kind != CellKind::Void)
+            .map(Cell::range)
+    }
+}

@@ -1,0 +1,139 @@
+//! The one tokenizer of delimited text. It is strict about quotes, and knows where every record ends.
+
+use super::records::Cell;
+use super::{Dialect, MAX_LOOKAHEAD_LINES};
+use wide::u8x16;
+
+/// How a record ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Scan {
+    /// At the line end at this position, or the end of the text, having crossed so many others.
+    Closed { end: usize, crossed: usize },
+    /// Inside the quote that opens here, at a line end that it may not cross.
+    Unclosed { quote: usize },
+    /// Inside the quote that opens here, at the end of the text.
+    Exhausted { quote: usize },
+    /// With text after a closing quote.
+    Stray,
+}
+
+/// Walks from one delimiter, quote or line end to the next, finding them 64 bytes at a time.
+#[derive(Clone)]
+pub(super) struct Scanner<'a> {
+    text: &'a [u8],
+    dialect: Dialect,
+    /// Where the current 64 bytes start.
+    base: usize,
+    /// Their marks that are still ahead.
+    marks: u64,
+    /// Whether the last record had doubled quotes.
+    pub has_escapes: bool,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(text: &'a [u8], dialect: Dialect) -> Self {
+        let mut scanner = Self { text, dialect, base: 0, marks: 0, has_escapes: false };
+        scanner.seek(0);
+        scanner
+    }
+
+    pub fn seek(&mut self, to: usize) {
+        self.base = to;
+        let rest = self.text.get(to..).unwrap_or_default();
+        self.marks = match rest.first_chunk() {
+            Some(chunk) => self.marks_of(chunk),
+            None => {
+                let mut padded = [b'x'; 64];
+                padded[..rest.len()].copy_from_slice(rest);
+                self.marks_of(&padded)
+            }
+        };
+    }
+
+    #[inline]
+    fn marks_of(&self, chunk: &[u8; 64]) -> u64 {
+        let [delimiter, newline, quote] = [self.dialect.delimiter, self.dialect.newline, b'"'].map(u8x16::splat);
+        chunk.as_chunks::<16>().0.iter().enumerate().fold(0, |marks, (at, &lanes)| {
+            let lanes = u8x16::from_array(lanes);
+            let hits = lanes.simd_eq(delimiter) | lanes.simd_eq(newline) | lanes.simd_eq(quote);
+            marks | u64::from(hits.to_bitmask()) << (at * 16)
+        })
+    }
+
+    /// The next mark and its position; no mark at the end of the text.
+    #[inline(always)]
+    fn next(&mut self) -> (usize, Option<u8>) {
+        while self.marks == 0 {
+            if self.base + 64 >= self.text.len() {
+                return (self.text.len(), None);
+            }
+            self.seek(self.base + 64);
+        }
+        let at = self.base + self.marks.trailing_zeros() as usize;
+        self.marks &= self.marks - 1;
+        (at, self.text.get(at).copied())
+    }
+
+    /// Appends the fields of the record at `start`, where the scanner must stand.
+    ///
+    /// A quote opens a field only at its start; elsewhere it is text.
+    #[inline(always)]
+    pub fn record(&mut self, start: usize, may_span_lines: bool, cells: &mut Vec<Cell>) -> Scan {
+        let (mut from, mut crossed) = (start, 0);
+        self.has_escapes = false;
+        loop {
+            let (mut at, mut mark) = self.next();
+            let mut cell = Cell::text(from, at);
+            if mark == Some(b'"') {
+                if at == from || self.text[from..at].iter().all(|&byte| byte == b' ') {
+                    let (quote, mut is_escaped) = (at, false);
+                    let close = loop {
+                        match self.next() {
+                            (at, Some(b'"')) if self.text.get(at + 1) == Some(&b'"') => {
+                                is_escaped = self.next().1.is_some()
+                            }
+                            (at, Some(b'"')) => break at,
+                            (_, Some(byte)) if byte == self.dialect.delimiter => {}
+                            (_, Some(_)) if may_span_lines && crossed < MAX_LOOKAHEAD_LINES => crossed += 1,
+                            (_, Some(_)) => return Scan::Unclosed { quote },
+                            (_, None) => return Scan::Exhausted { quote },
+                        }
+                    };
+                    (at, mark) = self.next();
+                    if mark == Some(b'"') || !self.text[close + 1..at].iter().all(u8::is_ascii_whitespace) {
+                        return Scan::Stray;
+                    }
+                    self.has_escapes |= is_escaped;
+                    cell = Cell { is_quoted: true, is_escaped, ..Cell::text(quote + 1, close) };
+                } else {
+                    while mark == Some(b'"') {
+                        (at, mark) = self.next();
+                    }
+                    cell = Cell::text(from, at);
+                }
+            }
+            cells.push(cell);
+            if mark != Some(self.dialect.delimiter) {
+                return Scan::Closed { end: at, crossed };
+            }
+            from = at + 1;
+        }
+    }
+
+    /// The fields of the record at `start` as trimmed text, for headers and other rare lines.
+    pub fn texts(&mut self, start: usize) -> Option<(Vec<String>, usize)> {
+        let mut cells = Vec::new();
+        self.seek(start);
+        let Scan::Closed { end, .. } = self.record(start, true, &mut cells) else { return None };
+        let text = |cell: &Cell| {
+            let text = String::from_utf8_lossy(&self.text[cell.range()]);
+            if cell.is_escaped { text.trim().replace("\"\"", "\"") } else { text.trim().into() }
+        };
+        Some((cells.iter().map(text).collect(), end))
+    }
+}
+
+/// Where the line that holds `at` ends.
+pub(super) fn line_end(text: &[u8], at: usize, newline: u8) -> usize {
+    memchr::memchr(newline, &text[at..]).map_or(text.len(), |length| at + length)
+}

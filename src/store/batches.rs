@@ -1,0 +1,148 @@
+//! Batches and their revisions.
+
+use super::{DeliveryId, Store, Tx, json, to_json};
+use crate::check::GateWaiver;
+use crate::model::{BatchName, Counts, Error, Result, State, Status, Total};
+use jiff::Timestamp;
+use rusqlite::Row;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BatchId(pub(super) i64);
+
+/// An immutable state of a batch.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Revision {
+    pub delivery: DeliveryId,
+    pub at: Timestamp,
+    /// The approved proposal that made it; `None` if a delivery did.
+    pub proposal: Option<u64>,
+    /// The gate waivers in force.
+    pub waivers: Vec<GateWaiver>,
+    /// As its rows and gates leave it: held or ready.
+    pub status: Status,
+}
+
+/// What a list shows of a revision.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Brief {
+    pub state: State,
+    pub at: Timestamp,
+    pub rows: Counts,
+    pub totals: Vec<Total>,
+    pub failed_gates: Vec<String>,
+}
+
+/// A batch at its latest revision.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Listed {
+    pub id: BatchId,
+    pub name: BatchName,
+    pub revision: u32,
+    pub delivery: DeliveryId,
+    pub brief: Brief,
+    pub is_retracted: bool,
+    /// Its newest release, and the revision of that.
+    pub release: Option<(u32, u32)>,
+    pub open_proposals: u64,
+    /// How many of those came back with a redelivery.
+    pub returned_proposals: u64,
+}
+
+const LISTED: &str = "
+    SELECT b.id, b.dataset, b.name, r.number, r.delivery, r.brief,
+           EXISTS (SELECT 1 FROM retraction x WHERE x.batch = b.id AND x.revision = r.number), s.number, s.revision,
+           (SELECT count(*) FROM proposal p WHERE p.batch = b.id AND p.id NOT IN (SELECT id FROM answer)),
+           (SELECT count(*) FROM proposal p WHERE p.batch = b.id AND p.returned AND p.id NOT IN (SELECT id FROM answer))
+    FROM batch b
+    JOIN revision r ON r.batch = b.id AND r.number = (SELECT max(number) FROM revision WHERE batch = b.id)
+    LEFT JOIN signoff s ON s.id = (SELECT max(id) FROM signoff JOIN release USING (id) WHERE batch = b.id)";
+
+pub(super) fn name(row: &Row<'_>, column: usize) -> rusqlite::Result<BatchName> {
+    BatchName::new(row.get_ref(column)?.as_str()?, row.get_ref(column + 1)?.as_str()?)
+        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Text, error.into()))
+}
+
+fn listed(row: &Row<'_>) -> rusqlite::Result<Listed> {
+    Ok(Listed {
+        id: BatchId(row.get(0)?),
+        name: name(row, 1)?,
+        revision: row.get(3)?,
+        delivery: DeliveryId(row.get(4)?),
+        brief: json(row, 5)?,
+        is_retracted: row.get(6)?,
+        release: row.get::<_, Option<u32>>(7)?.zip(row.get(8)?),
+        open_proposals: row.get(9)?,
+        returned_proposals: row.get(10)?,
+    })
+}
+
+impl Store {
+    /// Names are matched ignoring case; the result has the stored spelling.
+    pub fn find_batch(&self, name: &BatchName) -> Result<Option<Listed>> {
+        self.first(&format!("{LISTED} WHERE b.dataset = ?1 AND b.name = ?2"), [name.dataset(), name.name()], listed)
+    }
+
+    pub fn batch_of(&self, delivery: DeliveryId) -> Result<Option<Listed>> {
+        self.first(&format!("{LISTED} WHERE b.id = (SELECT batch FROM delivery WHERE id = ?1)"), [delivery.0], listed)
+    }
+
+    /// In the order of their names.
+    pub fn batches(&self, dataset: Option<&str>) -> Result<Vec<Listed>> {
+        match dataset {
+            Some(dataset) => self.all(&format!("{LISTED} WHERE b.dataset = ?1 ORDER BY b.name"), [dataset], listed),
+            None => self.all(&format!("{LISTED} ORDER BY b.dataset, b.name"), [], listed),
+        }
+    }
+
+    /// Up to `most` batches in use whose names come before `name`, nearest first.
+    pub fn batches_before(&self, name: &BatchName, only_released: bool, most: usize) -> Result<Vec<Listed>> {
+        let sql = format!(
+            "{LISTED} WHERE b.dataset = ?1 AND b.name < ?2 AND (s.id IS NOT NULL OR NOT ?3)
+             AND NOT EXISTS (SELECT 1 FROM retraction x WHERE x.batch = b.id AND x.revision >= iif(?3, s.revision, r.number))
+             ORDER BY b.name DESC LIMIT ?4"
+        );
+        self.all(&sql, (name.dataset(), name.name(), only_released, most), listed)
+    }
+
+    /// A dataset's name as the store spells it.
+    pub fn dataset_spelling(&self, dataset: &str) -> Result<Option<String>> {
+        self.first("SELECT dataset FROM batch WHERE dataset = ?1", [dataset], |row| row.get(0))
+    }
+
+    pub fn revision(&self, batch: BatchId, number: u32) -> Result<Revision> {
+        self.first("SELECT body FROM revision WHERE batch = ?1 AND number = ?2", (batch.0, number), |row| json(row, 0))?
+            .ok_or_else(|| Error::damaged(format!("revision {number} is missing")))
+    }
+
+    /// Oldest first.
+    pub fn revisions(&self, batch: BatchId) -> Result<Vec<Revision>> {
+        self.all("SELECT body FROM revision WHERE batch = ?1 ORDER BY number", [batch.0], |row| json(row, 0))
+    }
+}
+
+impl Tx<'_> {
+    pub fn add_batch(&self, name: &BatchName) -> Result<BatchId> {
+        self.insert("batch", "INSERT INTO batch (dataset, name) VALUES (?1, ?2)", [name.dataset(), name.name()])
+            .map(BatchId)
+    }
+
+    pub fn add_revision(&self, batch: BatchId, revision: &Revision) -> Result<()> {
+        let status = &revision.status;
+        let failed_gates = status.gates.iter().filter(|gate| gate.blocks()).map(|gate| gate.gate.clone()).collect();
+        let brief = Brief {
+            state: status.state,
+            at: revision.at,
+            rows: status.rows,
+            totals: status.totals.clone(),
+            failed_gates,
+        };
+        let sql = "INSERT INTO revision (batch, number, delivery, brief, body) VALUES (?1, ?2, ?3, ?4, ?5)";
+        self.insert(
+            "revision",
+            sql,
+            (batch.0, status.revision, revision.delivery.0, to_json(&brief)?, to_json(revision)?),
+        )
+        .map(drop)
+    }
+}

@@ -1,0 +1,206 @@
+//! Opening, creating and migrating a store, and saying what is wrong with a file that is not one.
+
+use super::Store;
+use crate::model::{Error, ErrorKind, IoContext, Result, fail_point};
+use parking_lot::ReentrantMutex;
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rustix::fs::{Access, access};
+use std::fs::File;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// "LZRT", in the file's header.
+const APPLICATION_ID: i32 = 0x4c5a_5254;
+/// The format's version is the number of these. A released one is never edited.
+const MIGRATIONS: [&str; 1] = [include_str!("../../assets/migrations/0001.sql")];
+const BUSY_SECONDS: i32 = 15;
+const RETRIES_PER_SECOND: i32 = 500;
+
+pub(super) fn explain(error: rusqlite::Error, path: &Path) -> Error {
+    let store = if path.as_os_str().is_empty() {
+        "the temporary store".into()
+    } else {
+        format!("the store {}", path.display())
+    };
+    let failure = |what: &str, hint: &str| Error::failure(format!("{store} {what}"), hint);
+    match error.sqlite_error_code() {
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Error::new(
+            ErrorKind::Busy,
+            format!("{store} stayed busy for {BUSY_SECONDS} seconds"),
+            "try again; nothing is half done",
+        ),
+        Some(ErrorCode::NotADatabase) => not_ours(path),
+        Some(ErrorCode::DatabaseCorrupt) => {
+            failure("is damaged or cut short", "restore a backup; keep this file as it is")
+        }
+        Some(ErrorCode::DiskFull) => {
+            failure("cannot grow: the disk is full", "free some space and run it again; nothing is half done")
+        }
+        Some(ErrorCode::ReadOnly) => {
+            failure("is read-only", "make the file and its folder writable, or work on a copy")
+        }
+        Some(ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
+            failure("cannot be opened", "check that your account may read and write the file and its folder")
+        }
+        Some(ErrorCode::SystemIoFailure) => {
+            failure(&format!("met an error: {error}"), "check the disk and its free space, and run it again")
+        }
+        Some(ErrorCode::OperationInterrupted) => Error::cancelled(),
+        _ => Error::damaged(error),
+    }
+}
+
+fn not_ours(path: &Path) -> Error {
+    Error::failure(
+        format!("{} is not a lazaret store", path.display()),
+        "name another file with --store; this one was left as it is",
+    )
+}
+
+/// Opens the file without locks or a journal, so that not a byte beside it is written.
+fn immutable(path: &Path) -> rusqlite::Result<Connection> {
+    let escaped: String = path.as_os_str().as_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+    Connection::open_with_flags(
+        format!("file:{escaped}?immutable=1"),
+        OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
+    )
+}
+
+fn pragma(connection: &Connection, name: &str) -> rusqlite::Result<i32> {
+    connection.pragma_query_value(None, name, |row| row.get(0))
+}
+
+/// Polls often, so that a short write gets in between the transactions of a long import.
+fn wait_while_busy(attempts: i32) -> bool {
+    std::thread::sleep(Duration::from_secs(1) / RETRIES_PER_SECOND as u32);
+    attempts < BUSY_SECONDS * RETRIES_PER_SECOND
+}
+
+/// A file that SQLite or lazaret keeps beside the store.
+pub(super) fn beside(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+impl Store {
+    pub fn open(path: &Path) -> Result<Self> {
+        let path = match path.canonicalize() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                let hint = "import a file with `lazaret import FILE --contract C`, name another store with --store, or try `lazaret demo`";
+                return Err(Error::usage(format!("there is no store at {}", path.display()), hint));
+            }
+            found => found.context("open", path)?,
+        };
+        if !path.is_file() {
+            return Err(not_ours(&path));
+        }
+        if path.metadata()?.len() == 0 {
+            return Err(Error::failure(
+                format!("{} is empty: it is no store, or one that was cut short", path.display()),
+                "restore a backup, or remove the file to start anew",
+            ));
+        }
+        // Amid another process's checkpoint this look can fail, so only a clear answer counts.
+        match immutable(&path).and_then(|probe| pragma(&probe, "application_id")) {
+            Ok(id) if id != APPLICATION_ID => return Err(not_ours(&path)),
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => return Err(not_ours(&path)),
+            _ => {}
+        }
+        let is_writable =
+            [Some(path.as_path()), path.parent()].into_iter().flatten().all(|it| access(it, Access::WRITE_OK).is_ok());
+        let connection = match is_writable || beside(&path, "-wal").exists() {
+            true => {
+                Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)
+            }
+            false => immutable(&path),
+        };
+        let store = Self::new(connection, &path)?;
+        if store.with(|connection| pragma(connection, "application_id"))? != APPLICATION_ID {
+            return Err(not_ours(&path));
+        }
+        store.migrate()?;
+        Ok(store)
+    }
+
+    /// Makes a store, private to this account, unless there is a file. It appears whole or not at all.
+    pub fn create(path: &Path) -> Result<Self> {
+        if path.symlink_metadata().is_err() {
+            let folder =
+                std::path::absolute(path).context("find", path)?.parent().map(PathBuf::from).unwrap_or_default();
+            std::fs::create_dir_all(&folder).context("create", &folder)?;
+            let draft = tempfile::Builder::new()
+                .prefix(".lazaret-new-")
+                .tempfile_in(&folder)
+                .context("create a store in", &folder)?;
+            Self::new(Connection::open(&draft), path)?.initialise()?;
+            draft.as_file().sync_all().context("write", path)?;
+            fail_point("create")?;
+            match draft.persist_noclobber(path) {
+                Err(lost) if lost.error.kind() != io::ErrorKind::AlreadyExists => {
+                    return Err(lost.error).context("create", path);
+                }
+                persisted => drop(persisted),
+            }
+            File::open(&folder).and_then(|folder| folder.sync_all()).context("write", &folder)?;
+        }
+        Self::open(path)
+    }
+
+    /// A store in a temporary file that no other process sees, gone when it is dropped.
+    pub fn scratch() -> Result<Self> {
+        let store = Self::new(Connection::open(""), Path::new(""))?;
+        store.initialise()?;
+        Ok(store)
+    }
+
+    /// A second connection, for another thread.
+    pub fn reopen(&self) -> Result<Self> {
+        if self.path.as_os_str().is_empty() { Ok(self.clone()) } else { Self::open(&self.path) }
+    }
+
+    fn new(connection: rusqlite::Result<Connection>, path: &Path) -> Result<Self> {
+        let connection = connection.and_then(|mut it| it.busy_handler(Some(wait_while_busy)).map(|()| it));
+        let connection = connection.map_err(|error| explain(error, path))?;
+        connection.set_prepared_statement_cache_capacity(64);
+        let store = Self { connection: Arc::new(ReentrantMutex::new(connection)), path: path.into() };
+        store.batch("PRAGMA foreign_keys = ON; PRAGMA wal_autocheckpoint = 1000")?;
+        Ok(store)
+    }
+
+    fn initialise(&self) -> Result<()> {
+        self.batch(&format!(
+            "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;
+             BEGIN; {} INSERT INTO store VALUES (lower(hex(randomblob(16))));
+             PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {}; COMMIT; PRAGMA journal_mode = WAL",
+            MIGRATIONS.concat(),
+            MIGRATIONS.len()
+        ))
+    }
+
+    fn migrate(&self) -> Result<()> {
+        let pending = || {
+            let version = self.with(|connection| pragma(connection, "user_version"))?;
+            usize::try_from(version).ok().and_then(|version| MIGRATIONS.get(version..)).ok_or_else(|| {
+                let message = format!(
+                    "{} has format {version}, from a newer lazaret; this one reads up to {}",
+                    self.path.display(),
+                    MIGRATIONS.len()
+                );
+                Error::failure(message, "upgrade lazaret; the store was left as it is")
+            })
+        };
+        if pending()?.is_empty() {
+            return Ok(());
+        }
+        self.write(|tx| tx.batch(&format!("{} PRAGMA user_version = {}", pending()?.concat(), MIGRATIONS.len())))
+    }
+
+    /// Tells this store from every other, but not from its own backups.
+    pub fn id(&self) -> Result<String> {
+        self.first("SELECT id FROM store", [], |row| row.get(0))?.ok_or_else(|| Error::damaged("it has no id"))
+    }
+}

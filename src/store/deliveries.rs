@@ -1,0 +1,96 @@
+//! Contracts and deliveries.
+
+use super::{BatchId, Store, Tx, json, to_json};
+use crate::check::Delivery;
+use crate::contract::{Contract, ContractText};
+use crate::model::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct DeliveryId(pub(super) i64);
+
+impl Store {
+    pub fn contract_text(&self, hash: &str) -> Result<Option<ContractText>> {
+        self.first("SELECT body FROM contract WHERE hash = ?1", [hash], |row| json(row, 0))
+    }
+
+    /// The hash of the contract of a dataset's newest delivery.
+    pub fn newest_contract(&self, dataset: &str) -> Result<Option<String>> {
+        let sql = "SELECT d.body ->> 'contract' FROM delivery d CROSS JOIN batch b ON b.id = d.batch WHERE b.dataset = ?1 ORDER BY d.id DESC";
+        self.first(sql, [dataset], |row| row.get(0))
+    }
+
+    pub fn delivery(&self, id: DeliveryId) -> Result<Delivery> {
+        self.first("SELECT body FROM delivery WHERE id = ?1", [id.0], |row| json(row, 0))?
+            .ok_or_else(|| Error::damaged("a delivery is missing"))
+    }
+
+    /// Oldest first.
+    pub fn deliveries(&self, batch: BatchId) -> Result<Vec<(DeliveryId, Delivery)>> {
+        self.all("SELECT id, body FROM delivery WHERE batch = ?1 ORDER BY body ->> 'number'", [batch.0], |row| {
+            Ok((DeliveryId(row.get(0)?), json(row, 1)?))
+        })
+    }
+
+    /// The deliveries of these bytes, in the order in which they were stored.
+    pub fn deliveries_of_bytes(&self, sha256: &str) -> Result<Vec<DeliveryId>> {
+        let sql = "SELECT id FROM delivery d WHERE sha256 = ?1 ORDER BY (SELECT min(id) FROM revision r WHERE r.batch = d.batch AND r.delivery = d.id)";
+        self.all(sql, [sha256], |row| row.get(0).map(DeliveryId))
+    }
+
+    /// The blocks that may hold each of these values of the `unique` gate's columns.
+    pub fn unique_key_places(&self, hashes: &[i64], except: DeliveryId) -> Result<Vec<(i64, DeliveryId, u32)>> {
+        let mut places = Vec::new();
+        self.read(|| {
+            hashes.iter().try_for_each(|&hash| {
+                let sql = "SELECT delivery, block FROM unique_key WHERE hash = ?1 AND delivery <> ?2";
+                self.all(sql, [hash, except.0], |row| Ok((hash, DeliveryId(row.get(0)?), row.get(1)?)))
+                    .map(|found| places.extend(found))
+            })
+        })?;
+        Ok(places)
+    }
+
+    pub fn has_unique_keys(&self, delivery: DeliveryId, entries: &[(i64, u32)]) -> Result<bool> {
+        let sql = "SELECT 1 FROM unique_key WHERE hash = ?1 AND delivery = ?2 AND block = ?3";
+        self.read(|| {
+            entries.iter().try_fold(true, |all, (hash, block)| {
+                Ok(all && self.first(sql, (hash, delivery.0, block), |_| Ok(()))?.is_some())
+            })
+        })
+    }
+
+    /// The newest revision of any batch of a dataset, as a number that only grows.
+    pub fn dataset_version(&self, dataset: &str) -> Result<i64> {
+        let sql =
+            "SELECT r.id FROM revision r CROSS JOIN batch b ON b.id = r.batch WHERE b.dataset = ?1 ORDER BY r.id DESC";
+        Ok(self.first(sql, [dataset], |row| row.get(0))?.unwrap_or(0))
+    }
+}
+
+impl Tx<'_> {
+    /// Makes a staged delivery part of its batch.
+    pub fn add_delivery(&self, batch: BatchId, id: DeliveryId, delivery: &Delivery, contract: &Contract) -> Result<()> {
+        if self.first("SELECT 1 FROM contract WHERE hash = ?1", [&contract.hash], |_| Ok(()))?.is_none() {
+            self.insert(
+                "contract",
+                "INSERT INTO contract (hash, body) VALUES (?1, ?2)",
+                (&contract.hash, to_json(&contract.text)?),
+            )?;
+        }
+        if self
+            .execute("UPDATE delivery SET batch = ?1, body = ?2 WHERE id = ?3", (batch.0, to_json(delivery)?, id.0))?
+            != 1
+        {
+            return Err(Error::failure("the staged delivery was removed by another process", "run the import again"));
+        }
+        self.will_seal("delivery", [id.0, 0]);
+        self.will_seal("part", [id.0, 0]);
+        Ok(())
+    }
+
+    pub fn add_unique_keys(&self, delivery: DeliveryId, entries: &[(i64, u32)]) -> Result<()> {
+        let sql = "INSERT OR IGNORE INTO unique_key VALUES (?1, ?2, ?3)";
+        entries.iter().try_for_each(|(hash, block)| self.execute(sql, (hash, delivery.0, block)).map(drop))
+    }
+}

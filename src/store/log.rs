@@ -1,0 +1,78 @@
+//! The hash-chained log.
+
+use super::{Seal, Store, Tx, to_json};
+use crate::model::{BatchName, Error, Event, Result};
+use serde::{Deserialize, Serialize};
+
+/// An event as stored.
+#[derive(Debug, Clone)]
+pub struct Logged {
+    pub seq: u64,
+    pub body: String,
+    pub hash: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Body {
+    seals: Vec<Seal>,
+    #[serde(flatten)]
+    event: Event,
+}
+
+impl Logged {
+    /// The event, and the seals of the rows that it stored.
+    pub fn read(&self) -> Result<(Event, Vec<Seal>)> {
+        let body: Body = serde_json::from_str(&self.body)
+            .map_err(|_| Error::damaged(format!("event {} cannot be read", self.seq)))?;
+        Ok((body.event, body.seals))
+    }
+}
+
+fn logged(row: &rusqlite::Row<'_>) -> rusqlite::Result<Logged> {
+    Ok(Logged {
+        seq: row.get(0)?,
+        body: String::from_utf8_lossy(row.get_ref(1)?.as_bytes()?).into(),
+        hash: row.get(2)?,
+    })
+}
+
+impl Store {
+    /// Oldest first.
+    pub fn events(&self, batch: Option<&BatchName>) -> Result<Vec<Logged>> {
+        match batch {
+            Some(batch) => {
+                self.all("SELECT seq, body, hash FROM event WHERE batch = ?1 ORDER BY seq", [batch.to_string()], logged)
+            }
+            None => self.all("SELECT seq, body, hash FROM event ORDER BY seq", [], logged),
+        }
+    }
+
+    pub fn event_hash(&self, seq: u64) -> Result<Option<String>> {
+        self.first("SELECT hash FROM event WHERE seq = ?1", [seq], |row| row.get(0))
+    }
+
+    /// The newest event's number and hash.
+    pub fn log_head(&self) -> Result<(u64, String)> {
+        Ok(self
+            .first("SELECT seq, hash FROM event ORDER BY seq DESC LIMIT 1", [], |row| Ok((row.get(0)?, row.get(1)?)))?
+            .unwrap_or_default())
+    }
+}
+
+impl Tx<'_> {
+    /// Appends an event, numbering it, with the seals of all that this write has added since its last one.
+    pub fn log(&self, event: Event) -> Result<()> {
+        let (last, previous) = self.log_head()?;
+        if last == 0 {
+            self.will_seal("store", [1, 0]);
+        }
+        let seals =
+            self.unsealed.take().into_iter().map(|(table, key)| self.seal(table, key)).collect::<Result<_>>()?;
+        let body = to_json(&Body { seals, event: Event { seq: last + 1, ..event } })?;
+        self.execute(
+            "INSERT INTO event (seq, body, hash) VALUES (?1, ?2, ?3)",
+            (last + 1, &body, Event::chain(&previous, &body)),
+        )
+        .map(drop)
+    }
+}

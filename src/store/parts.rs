@@ -1,0 +1,104 @@
+//! The parts of deliveries. Each is checked against its hash whenever it is read.
+
+use super::{DeliveryId, Store, Tx};
+use crate::block::{Part, PartKind};
+use crate::check::Parts;
+use crate::model::{Error, Result};
+use sha2::{Digest, Sha256};
+use std::sync::Arc;
+
+/// A part as it stands in the store, unchecked.
+pub struct StoredPart {
+    pub kind: String,
+    pub number: u32,
+    pub revision: u32,
+    hash: Vec<u8>,
+    /// `None` once pruned.
+    data: Option<Vec<u8>>,
+}
+
+impl StoredPart {
+    pub fn checked(self) -> Result<Option<Vec<u8>>> {
+        match self.data {
+            Some(data) if Sha256::digest(&data)[..] != self.hash => {
+                Err(Error::damaged(format!("{} part {} does not match its hash", self.kind, self.number)))
+            }
+            data => Ok(data),
+        }
+    }
+}
+
+const COLUMNS: &str = "SELECT kind, number, revision, hash, data FROM part";
+
+fn stored(row: &rusqlite::Row<'_>) -> rusqlite::Result<StoredPart> {
+    Ok(StoredPart {
+        kind: row.get(0)?,
+        number: row.get(1)?,
+        revision: row.get(2)?,
+        hash: row.get(3)?,
+        data: row.get(4)?,
+    })
+}
+
+struct RevisionParts {
+    store: Store,
+    delivery: DeliveryId,
+    revision: u32,
+}
+
+impl Parts for RevisionParts {
+    fn get(&self, kind: PartKind, number: u32) -> Result<Option<Vec<u8>>> {
+        let sql = format!(
+            "{COLUMNS} WHERE delivery = ?1 AND kind = ?2 AND number = ?3 AND revision <= ?4 ORDER BY revision DESC LIMIT 1"
+        );
+        self.store
+            .first(&sql, (self.delivery.0, kind.name(), number, self.revision), stored)?
+            .map_or(Ok(None), StoredPart::checked)
+    }
+
+    fn all(&self, kind: PartKind) -> Result<Vec<(u32, Vec<u8>)>> {
+        let sql = format!("{COLUMNS} WHERE delivery = ?1 AND kind = ?2 AND +revision <= ?3 ORDER BY number, revision");
+        let parts = self.store.all(&sql, (self.delivery.0, kind.name(), self.revision), stored)?;
+        parts.into_iter().map(|part| Ok((part.number, part.checked()?.unwrap_or_default()))).collect()
+    }
+}
+
+impl Store {
+    pub fn parts(&self, delivery: DeliveryId, revision: u32) -> Arc<dyn Parts> {
+        Arc::new(RevisionParts { store: self.clone(), delivery, revision })
+    }
+
+    /// Every part of a delivery, or of one kind, by kind and number. Each is fetched as it is asked for.
+    pub fn each_part(
+        &self,
+        delivery: DeliveryId,
+        kind: Option<PartKind>,
+    ) -> Result<impl ExactSizeIterator<Item = Result<StoredPart>> + Send + '_> {
+        let sql =
+            "SELECT rowid FROM part WHERE delivery = ?1 AND kind = coalesce(?2, kind) ORDER BY kind, number, revision";
+        let ids: Vec<i64> = self.all(sql, (delivery.0, kind.map(PartKind::name)), |row| row.get(0))?;
+        Ok(ids.into_iter().map(|id| {
+            self.first(&format!("{COLUMNS} WHERE rowid = ?1"), [id], stored)?
+                .ok_or_else(|| Error::damaged("a part vanished"))
+        }))
+    }
+}
+
+impl Tx<'_> {
+    pub(super) fn put_part(&self, delivery: DeliveryId, revision: u32, part: &Part) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO part (delivery, kind, number, revision, hash, data) VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
+        self.execute(sql, (delivery.0, part.kind.name(), part.number, revision, &part.hash, &part.data)).map(drop)
+    }
+
+    /// Stores the parts that a revision changes.
+    pub fn add_parts<'a>(
+        &self,
+        delivery: DeliveryId,
+        revision: u32,
+        mut parts: impl Iterator<Item = &'a Part>,
+    ) -> Result<()> {
+        parts.try_for_each(|part| self.put_part(delivery, revision, part))?;
+        self.will_seal("part", [delivery.0, revision.into()]);
+        Ok(())
+    }
+}

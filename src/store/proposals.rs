@@ -1,0 +1,180 @@
+//! Proposals, their answers, drafts and precedents.
+
+use super::{BatchId, DeliveryId, Store, Tx, json, to_json};
+use crate::block::{from_packed, to_packed};
+use crate::check::{Changes, Precedents};
+use crate::model::{BatchName, Error, Fix, Impact, ProposalState, Result};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+/// A steward's set of fixes, with a reason and what it would do. It changes nothing until it is approved.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Proposal {
+    /// Its number in the store.
+    #[serde(rename = "proposal")]
+    pub number: u64,
+    /// Its batch.
+    pub batch: BatchName,
+    /// Where it stands.
+    pub state: ProposalState,
+    /// The revision that it was made on.
+    pub revision: u32,
+    /// Who made it.
+    pub author: String,
+    /// When.
+    pub at: Timestamp,
+    /// Why.
+    pub reason: String,
+    /// What it does, in a line.
+    pub summary: String,
+    /// How many rows its fixes change or add.
+    pub rows: u64,
+    /// How it moved each total when it was made.
+    pub impact: Vec<Impact>,
+    /// If it came back with a redelivery, the proposals that first made its fixes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub returns: Vec<u64>,
+    /// How it ended.
+    pub answer: Option<Answer>,
+    /// A digest of the rows, key peers and gate figures that it rests on.
+    pub basis: String,
+    pub(crate) delivery: DeliveryId,
+}
+
+/// How a proposal ended.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Answer {
+    /// Anything but open.
+    pub state: ProposalState,
+    /// Who answered.
+    pub by: String,
+    /// When.
+    pub at: Timestamp,
+    /// Why, if it was declined.
+    pub reason: Option<String>,
+    /// The revision that its approval made.
+    pub revision: Option<u32>,
+    /// Whether its author approved it, with `--self`.
+    #[serde(rename = "self")]
+    pub is_self: bool,
+}
+
+const PROPOSALS: &str = "SELECT p.body, a.body FROM proposal p LEFT JOIN answer a USING (id)";
+
+fn proposal(row: &rusqlite::Row<'_>) -> rusqlite::Result<Proposal> {
+    let answer: Option<Answer> = json(row, 1)?;
+    Ok(Proposal { state: answer.as_ref().map_or(ProposalState::Open, |answer| answer.state), answer, ..json(row, 0)? })
+}
+
+impl Store {
+    pub fn proposal(&self, number: u64) -> Result<Option<Proposal>> {
+        self.first(&format!("{PROPOSALS} WHERE p.id = ?1"), [number.min(i64::MAX as u64)], proposal)
+    }
+
+    /// Oldest first.
+    pub fn proposals(&self, batch: Option<BatchId>, only_open: bool) -> Result<Vec<Proposal>> {
+        let of_batch = if batch.is_some() { "p.batch = ?1" } else { "?1 IS NULL" };
+        self.all(
+            &format!("{PROPOSALS} WHERE {of_batch} AND (a.id IS NULL OR NOT ?2) ORDER BY p.id"),
+            (batch.map(|id| id.0), only_open),
+            proposal,
+        )
+    }
+
+    /// The newest proposal that asked for the same.
+    pub fn proposal_for_request(&self, batch: BatchId, request: &str) -> Result<Option<Proposal>> {
+        self.first(
+            &format!("{PROPOSALS} WHERE p.batch = ?1 AND p.request = ?2 ORDER BY p.id DESC"),
+            (batch.0, request),
+            proposal,
+        )
+    }
+
+    /// A proposal's fixes, and what they did to each row when it was made.
+    pub fn proposal_fixes(&self, number: u64) -> Result<(Vec<Fix>, Changes)> {
+        let packed: Option<Vec<u8>> =
+            self.first("SELECT fixes FROM proposal WHERE id = ?1", [number], |row| row.get(0))?;
+        from_packed(&packed.ok_or_else(|| Error::damaged(format!("proposal {number} is missing")))?)
+    }
+
+    pub fn precedents(&self, dataset: &str) -> Result<Precedents> {
+        let (sql, mut precedents) = (
+            "SELECT \"column\", raw, text, proposal FROM precedent WHERE dataset = ?1 ORDER BY proposal DESC LIMIT 20000",
+            Precedents::default(),
+        );
+        for (value, fix) in
+            self.all(sql, [dataset], |row| Ok(((row.get(0)?, row.get(1)?), (row.get(2)?, row.get(3)?))))?
+        {
+            let fixes = precedents.entry(value).or_default();
+            // A value such as "N/A" has had many fixes, of which only the last few say anything.
+            if fixes.len() < 3 && fixes.iter().all(|(text, _)| *text != fix.0) {
+                fixes.push(fix);
+            }
+        }
+        Ok(precedents)
+    }
+
+    /// Someone's staged fixes for a delivery, as the steps in which they can be undone.
+    pub fn draft(&self, delivery: DeliveryId, author: &str) -> Result<Vec<Vec<Fix>>> {
+        let sql = "SELECT steps FROM draft WHERE delivery = ?1 AND author = ?2";
+        self.first(sql, (delivery.0, author), |row| row.get::<_, Vec<u8>>(0))?
+            .map_or(Ok(Vec::new()), |packed| from_packed(&packed))
+    }
+
+    pub fn has_drafts(&self, delivery: DeliveryId) -> Result<bool> {
+        Ok(self.first("SELECT 1 FROM draft WHERE delivery = ?1", [delivery.0], |_| Ok(()))?.is_some())
+    }
+}
+
+impl Tx<'_> {
+    /// Stores a proposal under the next number.
+    pub fn add_proposal(
+        &self,
+        batch: BatchId,
+        proposal: Proposal,
+        request: &str,
+        fixes: &[Fix],
+        changes: &Changes,
+    ) -> Result<Proposal> {
+        let number = self.first("SELECT coalesce(max(id), 0) + 1 FROM proposal", [], |row| row.get(0))?.unwrap_or(1);
+        let proposal = Proposal { number, ..proposal };
+        let values = (
+            number,
+            batch.0,
+            proposal.delivery.0,
+            request,
+            !proposal.returns.is_empty(),
+            to_json(&proposal)?,
+            to_packed(&(fixes, changes))?,
+        );
+        self.insert("proposal", "INSERT INTO proposal VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", values)?;
+        Ok(proposal)
+    }
+
+    pub fn add_answer(&self, proposal: u64, answer: &Answer) -> Result<()> {
+        self.insert("answer", "INSERT INTO answer VALUES (?1, ?2)", (proposal, to_json(answer)?)).map(drop)
+    }
+
+    /// Each is a column, its raw value, and the text that replaced it.
+    pub fn add_precedents<'a>(
+        &self,
+        proposal: u64,
+        dataset: &str,
+        mut fixes: impl Iterator<Item = [&'a str; 3]>,
+    ) -> Result<()> {
+        let sql = "INSERT OR IGNORE INTO precedent VALUES (?1, ?2, ?3, ?4, ?5)";
+        fixes
+            .try_for_each(|[column, raw, text]| self.execute(sql, (proposal, dataset, column, raw, text)).map(drop))?;
+        self.will_seal("precedent", [proposal as i64, 0]);
+        Ok(())
+    }
+
+    pub fn save_draft(&self, delivery: DeliveryId, author: &str, steps: &[Vec<Fix>]) -> Result<()> {
+        match steps {
+            [] => self.execute("DELETE FROM draft WHERE delivery = ?1 AND author = ?2", (delivery.0, author)),
+            _ => self
+                .execute("INSERT OR REPLACE INTO draft VALUES (?1, ?2, ?3)", (delivery.0, author, to_packed(steps)?)),
+        }
+        .map(drop)
+    }
+}

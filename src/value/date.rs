@@ -1,0 +1,77 @@
+//! The days that a written date can mean, with no format to go by.
+
+use jiff::SignedDuration;
+use jiff::civil::{Date, date};
+
+const EPOCH: Date = date(1970, 1, 1);
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
+#[inline]
+pub fn day_number(date: Date) -> i128 {
+    (date.duration_since(EPOCH).as_secs() / 86_400).into()
+}
+
+#[inline]
+pub fn date_of(days: i128) -> Option<Date> {
+    let date = EPOCH.checked_add(SignedDuration::from_secs(i64::try_from(days).ok()?.checked_mul(86_400)?)).ok()?;
+    (date.year() > 0).then_some(date)
+}
+
+/// Each day that `text` can mean, with the format that would read it so.
+///
+/// A two-digit year yields a reading for either century, so it never stands alone.
+pub fn day_readings(text: &str) -> Vec<(Date, String)> {
+    let is_separator = |c| matches!(c, '-' | '/' | '.' | ' ' | ',');
+    let mut parts: Vec<&str> = text.split(is_separator).filter(|part| !part.is_empty()).take(4).collect();
+    let mut separators: Vec<&str> = text.split(|c| !is_separator(c)).filter(|part| !part.is_empty()).take(3).collect();
+    let mut orders: &[[usize; 3]] = &[[0, 1, 2], [2, 1, 0], [2, 0, 1]];
+    if text.len() == 8 && text.bytes().all(|b| b.is_ascii_digit()) {
+        (parts, separators, orders) = (vec![&text[..4], &text[4..6], &text[6..]], vec!["", ""], &orders[..1]);
+    }
+    let mut readings: Vec<(Date, String)> = Vec::new();
+    if parts.len() != 3 || separators.len() != 2 {
+        return readings;
+    }
+    for &[y, m, d] in orders {
+        let (Some((month, month_code)), Some(day)) = (read_month(parts[m]), digits(parts[d], 1..=2)) else { continue };
+        let (years, year_code) = match (digits(parts[y], 4..=4), digits(parts[y], 2..=2)) {
+            (Some(year @ 1000..), _) => (vec![year], "%Y"),
+            (_, Some(year)) => (vec![2000 + year, 1900 + year], "%y"),
+            _ => continue,
+        };
+        let mut codes = [""; 3];
+        (codes[y], codes[m], codes[d]) = (year_code, month_code, "%d");
+        let format = [codes[0], separators[0], codes[1], separators[1], codes[2]].concat();
+        let days = years.into_iter().filter_map(|year| Date::new(year, month as i8, day as i8).ok());
+        readings.extend(days.map(|day| (day, format.clone())));
+    }
+    readings
+}
+
+fn digits(text: &str, length: std::ops::RangeInclusive<usize>) -> Option<i16> {
+    (length.contains(&text.len()) && text.bytes().all(|b| b.is_ascii_digit())).then(|| text.parse().ok())?
+}
+
+fn read_month(text: &str) -> Option<(i16, &'static str)> {
+    if let Some(number) = digits(text, 1..=2) {
+        return Some((number, "%m"));
+    }
+    let lower = text.to_ascii_lowercase();
+    let at = MONTHS
+        .iter()
+        .position(|name| *name == lower || name[..3] == lower || (lower == "sept" && name.starts_with('s')))?;
+    Some((at as i16 + 1, if text.len() == 3 { "%b" } else { "%B" }))
+}

@@ -1,0 +1,66 @@
+//! Identifiers with check digits.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A kind of identifier that a text column can be held to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Identifier {
+    Isin,
+    Cusip,
+    Sedol,
+    Lei,
+    Iban,
+    Currency,
+}
+
+impl Identifier {
+    pub fn accepts(self, text: &str) -> bool {
+        text.is_ascii()
+            && match self {
+                Self::Isin => isin::validate(text).is_ok(),
+                Self::Cusip => cusip::validate(text),
+                Self::Sedol => is_sedol(text),
+                Self::Lei => lei::validate(text),
+                Self::Iban => is_iban(text),
+                Self::Currency => super::is_currency(text),
+            }
+    }
+
+    pub fn refusal(self) -> &'static str {
+        match self {
+            Self::Isin => "is not an ISIN: its form or check digit is wrong",
+            Self::Cusip => "is not a CUSIP: its form or check digit is wrong",
+            Self::Sedol => "is not a SEDOL: its form or check digit is wrong",
+            Self::Lei => "is not an LEI: its form or check digits are wrong",
+            Self::Iban => "is not an IBAN: its form or check digits are wrong",
+            Self::Currency => "is not an ISO 4217 currency code",
+        }
+    }
+}
+
+fn base36(c: char) -> Option<u32> {
+    c.to_digit(36).filter(|_| !c.is_ascii_lowercase())
+}
+
+fn is_sedol(text: &str) -> bool {
+    let weighted: Option<u32> = text.chars().zip([1, 3, 1, 7, 3, 9, 1]).map(|(c, w)| Some(base36(c)? * w)).sum();
+    text.len() == 7
+        && !text.contains(['A', 'E', 'I', 'O', 'U'])
+        && text.ends_with(|c: char| c.is_ascii_digit())
+        && weighted.is_some_and(|sum| sum % 10 == 0)
+}
+
+/// Paper form, in groups of four, passes too.
+fn is_iban(text: &str) -> bool {
+    let compact = text.replace(' ', "");
+    let Some((head, account)) = compact.split_at_checked(4) else { return false };
+    let rest = account.chars().chain(head.chars()).try_fold(0, |rest, c| {
+        let digit = base36(c)?;
+        Some((rest * if digit < 10 { 10 } else { 100 } + digit) % 97)
+    });
+    (15..=34).contains(&compact.len())
+        && head.bytes().enumerate().all(|(at, b)| b.is_ascii_digit() == (at >= 2))
+        && rest == Some(1)
+}

@@ -1,0 +1,23 @@
+//! Text to exact numbers, dates, times and identifiers, and back.
+//!
+//! Every value but text is an `i128`: a mantissa at its column's scale, days since 1970, fractions of a
+//! second since 1970, or 0 and 1. [`Kind`] says which. A text that cannot be read is a [`Fault`].
+
+mod amount;
+mod currency;
+mod date;
+mod fault;
+mod identifier;
+mod kind;
+mod number;
+mod plain;
+mod time;
+
+pub use amount::{Amount, MAX_DIGITS, Round, divide, fits, pow10};
+pub use currency::{agrees, is_currency};
+pub use date::{date_of, day_number, day_readings};
+pub use fault::{Code, Fault};
+pub use identifier::Identifier;
+pub use kind::{Kind, NULL, read_boolean};
+pub use number::{Evidence, Mark, Number, NumberStyle};
+pub use time::{Clock, TimeFormat, duration_text, iso_date, iso_timestamp, read_duration};

@@ -1,0 +1,266 @@
+//! Dates and timestamps, by declared formats or by what the text can only mean.
+
+use super::{Amount, Code, Fault, day_number, day_readings, pow10};
+use jiff::civil::{Date, DateTime, Time};
+use jiff::fmt::strtime;
+use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
+use std::ops::Range;
+
+/// Seconds since 1970 from 1980 to the end of 2200.
+const PLAUSIBLE_SECONDS: Range<i128> = 315_532_800..7_289_654_400;
+const EPOCH_UNITS: [(&str, u8); 4] = [("epoch_s", 0), ("epoch_ms", 3), ("epoch_us", 6), ("epoch_ns", 9)];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum TimeFormat {
+    /// A count since 1970, of seconds divided by ten to this power.
+    Epoch(u8),
+    Pattern(String),
+}
+
+impl TimeFormat {
+    pub fn new(text: &str) -> Result<Self, String> {
+        if let Some(&(_, places)) = EPOCH_UNITS.iter().find(|(name, _)| *name == text) {
+            return Ok(Self::Epoch(places));
+        }
+        let sample = Timestamp::constant(1_000_000_000, 0).to_zoned_datetime(TimeZone::UTC);
+        let written = strtime::format(text, &sample).map_err(|error| error.to_string())?;
+        match strtime::parse(text, written).and_then(|parsed| parsed.to_date()) {
+            Ok(date) if date == sample.date() => Ok(Self::Pattern(text.into())),
+            _ => Err("a format needs a year, a month and a day, as in \"%d/%m/%Y\", or is one of epoch_s, \
+                      epoch_ms, epoch_us and epoch_ns"
+                .into()),
+        }
+    }
+
+    /// The epoch unit in which `text` is a plausible date, by name.
+    pub fn plausible_epoch(text: &str) -> Option<&'static str> {
+        let count = text.parse().ok()?;
+        EPOCH_UNITS.iter().find(|(_, places)| is_plausible(count, *places)).map(|(name, _)| *name)
+    }
+
+    /// The counts that are plausible dates in this unit.
+    pub fn plausible_counts(places: u8) -> Range<i128> {
+        let factor = pow10(places).unwrap_or(1);
+        PLAUSIBLE_SECONDS.start * factor..PLAUSIBLE_SECONDS.end * factor
+    }
+}
+
+fn is_plausible(count: Amount, places: u8) -> bool {
+    let counts = TimeFormat::plausible_counts(places);
+    (Amount::new(counts.start, 0)..Amount::new(counts.end, 0)).contains(&count)
+}
+
+/// A time as written: on a wall clock, with its offset if it has one.
+#[derive(Clone, Copy, PartialEq)]
+struct Written {
+    local: DateTime,
+    offset: Option<Offset>,
+}
+
+/// How a column's dates or times are written.
+#[derive(Debug, Clone, Default)]
+pub struct Clock {
+    pub formats: Vec<TimeFormat>,
+    pub zone: Option<TimeZone>,
+}
+
+impl Clock {
+    /// Days since 1970.
+    pub fn read_date(&self, text: &str) -> Result<i128, Fault> {
+        let local = self.read_written(text, "is not a date")?.local;
+        if local.time() != Time::midnight() {
+            return Err(Fault::new(Code::Type, "has a time of day, and the column is a date"));
+        }
+        Ok(day_number(local.date()))
+    }
+
+    /// Seconds since 1970 as a mantissa at `scale`.
+    pub fn read_timestamp(&self, text: &str, scale: u8) -> Result<i128, Fault> {
+        let ambiguous = |reason| Err(Fault::new(Code::Ambiguous, reason));
+        let Written { local, offset } = self.read_written(text, "is not a timestamp")?;
+        let offset = match (offset, &self.zone) {
+            (Some(offset), _) => offset,
+            (None, None) => return ambiguous("has no offset, and the contract has no source.timezone"),
+            (None, Some(zone)) => match zone.to_ambiguous_timestamp(local).offset() {
+                AmbiguousOffset::Unambiguous { offset } => offset,
+                AmbiguousOffset::Fold { .. } => return ambiguous("happens twice, as the clocks go back"),
+                AmbiguousOffset::Gap { .. } => return ambiguous("never happens, as the clocks go forward"),
+            },
+        };
+        let instant = offset.to_timestamp(local).map_err(|_| Fault::new(Code::Overflow, "is too far from today"))?;
+        let value = Amount::new(instant.as_nanosecond(), 9).at_scale(scale);
+        let value =
+            value.ok_or_else(|| Fault::new(Code::Scale, "is finer than a microsecond; scale = 9 would keep it"))?;
+        i64::try_from(value).map(i128::from).map_err(|_| Fault::new(Code::Overflow, "is too far from today"))
+    }
+
+    fn read_written(&self, text: &str, refusal: &'static str) -> Result<Written, Fault> {
+        let mut declared = self.formats.iter().filter_map(|format| self.read_as(format, text));
+        if let Some(first) = declared.next() {
+            if declared.any(|other| other != first) {
+                return Err(Fault::new(Code::Ambiguous, "fits two of the column's formats, with different results"));
+            }
+            return Ok(first);
+        }
+        if let Some(epoch) = self.read_implausible_epoch(text) {
+            return epoch;
+        }
+        let unread = || match self.formats.first() {
+            Some(TimeFormat::Pattern(pattern)) => Fault::new(Code::Type, format!("{refusal} in the format {pattern}")),
+            _ => Fault::new(Code::Type, refusal),
+        };
+        let (day, time, offset) = split_time(text).ok_or_else(unread)?;
+        let mut readings = day_readings(day);
+        // Against a declared order of day and month, only spellings that have no order to get wrong are read.
+        if !self.formats.is_empty() {
+            readings
+                .retain(|(_, format)| format.starts_with("%Y") || (format.contains("%Y") && !format.contains("%m")));
+        }
+        readings.dedup_by_key(|(day, _)| *day);
+        match readings.as_slice() {
+            [] => Err(unread()),
+            [(day, _)] => Ok(Written { local: day.to_datetime(time), offset }),
+            [(a, _), (b, _), ..] => Err(Fault::new(Code::Ambiguous, format!("reads as {a} or as {b}"))),
+        }
+    }
+
+    fn read_as(&self, format: &TimeFormat, text: &str) -> Option<Written> {
+        match format {
+            TimeFormat::Epoch(places) => {
+                self.read_epoch(text.parse().ok().filter(|&count| is_plausible(count, *places))?, *places)
+            }
+            TimeFormat::Pattern(pattern) => {
+                let parsed = strtime::parse(pattern, text).ok()?;
+                // %Y takes "24" as the year 24.
+                let local = parsed.to_datetime().ok().filter(|local| local.year() >= 1000)?;
+                let is_utc = pattern.ends_with("UTC") || (pattern.ends_with('Z') && !pattern.ends_with("%Z"));
+                Some(Written { local, offset: parsed.offset().or(is_utc.then_some(Offset::UTC)) })
+            }
+        }
+    }
+
+    fn read_epoch(&self, count: Amount, places: u8) -> Option<Written> {
+        let instant =
+            Timestamp::from_nanosecond(Amount::new(count.mantissa, count.scale + places).at_scale(9)?).ok()?;
+        let offset = self.zone.as_ref().map_or(Offset::UTC, |zone| zone.to_offset(instant));
+        Some(Written { local: offset.to_datetime(instant), offset: Some(offset) }).filter(|it| it.local.year() >= 1000)
+    }
+
+    /// A count outside 1980 to 2200 is taken at its word only if no other unit explains it.
+    fn read_implausible_epoch(&self, text: &str) -> Option<Result<Written, Fault>> {
+        let mut units = self.formats.iter().filter_map(|format| match format {
+            TimeFormat::Epoch(places) => Some(*places),
+            TimeFormat::Pattern(_) => None,
+        });
+        let (places, count) = (units.next()?, text.parse().ok()?);
+        Some(match TimeFormat::plausible_epoch(text) {
+            Some(unit) => Err(Fault::new(Code::Range, format!("is a plausible date only as {unit}"))),
+            None if units.next().is_some() => {
+                Err(Fault::new(Code::Ambiguous, "is plausible in none of the column's units"))
+            }
+            None => self.read_epoch(count, places).ok_or_else(|| Fault::new(Code::Type, "is not a time since 1970")),
+        })
+    }
+}
+
+/// Splits `Dec 31, 2026 4:00 PM +01:00` into its date, time of day and offset.
+fn split_time(text: &str) -> Option<(&str, Time, Option<Offset>)> {
+    let clock_start = match (text.as_bytes().get(8), text.find(':')) {
+        (Some(b'T'), _) => 9,
+        (_, Some(colon)) => text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len(),
+        _ => return Some((text, Time::midnight(), None)),
+    };
+    let (day, rest) = text.split_at(clock_start);
+    let (clock, suffix) =
+        rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(rest.len()));
+    let padded = if clock.find(':') == Some(1) { format!("0{clock}") } else { clock.into() };
+    // jiff reads a leap second as the one before it.
+    let mut time: Time = padded.parse().ok().filter(|_| !padded.contains(":60"))?;
+    let suffix = suffix.trim_start().to_ascii_uppercase();
+    let mut zone = suffix.as_str();
+    for (meridiem, hours) in [("AM", 0), ("PM", 12)] {
+        if let Some(rest) = zone.strip_prefix(meridiem) {
+            let hour = Some(time.hour()).filter(|hour| (1..=12).contains(hour))?;
+            (time, zone) = (time.with().hour(hour % 12 + hours).build().ok()?, rest.trim_start());
+        }
+    }
+    let offset = match zone {
+        "" => None,
+        "Z" | "UTC" | "GMT" => Some(Offset::UTC),
+        _ => Some(["%:z", "%z", "%:::z"].iter().find_map(|format| strtime::parse(format, zone).ok()?.offset())?),
+    };
+    Some((day.trim_end_matches(['T', 't', ' ', ',', '-']), time, offset))
+}
+
+#[inline]
+fn two_digits(tens: u8, ones: u8) -> Option<i8> {
+    let (tens, ones) = (tens.wrapping_sub(b'0'), ones.wrapping_sub(b'0'));
+    (tens < 10 && ones < 10).then(|| (tens * 10 + ones) as i8)
+}
+
+/// The fast reader of `2026-12-31`: days since 1970, or `None` to leave the cell to [`Clock`].
+#[inline]
+pub fn iso_date(text: &[u8]) -> Option<i128> {
+    iso_day(text).map(day_number)
+}
+
+#[inline]
+fn iso_day(text: &[u8]) -> Option<Date> {
+    let &[a @ b'1'..=b'9', b, c, d, b'-', e, f, b'-', g, h] = text else { return None };
+    let year = i16::from(two_digits(a, b)?) * 100 + i16::from(two_digits(c, d)?);
+    Date::new(year, two_digits(e, f)?, two_digits(g, h)?).ok()
+}
+
+/// The fast reader of `2026-12-31T21:00:00.123Z` and its kin, or `None` to leave the cell to [`Clock`].
+#[inline]
+pub fn iso_timestamp(text: &[u8], scale: u8, zone: Option<&TimeZone>) -> Option<i128> {
+    let (day, rest) = text.split_at_checked(10)?;
+    let [b'T' | b' ', a, b, b':', c, d, b':', e, f, rest @ ..] = rest else { return None };
+    let (date, time) =
+        (iso_day(day)?, Time::new(two_digits(*a, *b)?, two_digits(*c, *d)?, two_digits(*e, *f)?, 0).ok()?);
+    let (fraction, offset) = match rest {
+        [fraction @ .., b'Z'] => (fraction, 0),
+        [fraction @ .., sign @ (b'+' | b'-'), a, b, b':', c, d] => {
+            let seconds = seconds_of_day(Time::new(two_digits(*a, *b)?, two_digits(*c, *d)?, 0, 0).ok()?);
+            (fraction, if *sign == b'-' { -seconds } else { seconds })
+        }
+        _ => match zone?.to_ambiguous_timestamp(date.to_datetime(time)).offset() {
+            AmbiguousOffset::Unambiguous { offset } => (rest, offset.seconds().into()),
+            _ => return None,
+        },
+    };
+    let digits = match fraction {
+        [] => fraction,
+        [b'.', digits @ ..] if (1..=usize::from(scale)).contains(&digits.len()) => digits,
+        _ => return None,
+    };
+    let mut value = day_number(date) as i64 * 86_400 + seconds_of_day(time) - offset;
+    for &digit in digits {
+        value = value.checked_mul(10)?.checked_add(two_digits(b'0', digit)?.into())?;
+    }
+    value.checked_mul(pow10(scale - digits.len() as u8)? as i64).map(i128::from).filter(|_| date.year() < 9999)
+}
+
+#[inline]
+fn seconds_of_day(time: Time) -> i64 {
+    i64::from(time.hour()) * 3600 + i64::from(time.minute()) * 60 + i64::from(time.second())
+}
+
+/// Reads `15m`, `1h 30m` or `2d`, a day being 24 hours.
+pub fn read_duration(text: &str) -> Result<SignedDuration, String> {
+    (text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours())).ok())
+        .filter(|duration| !duration.is_negative())
+        .ok_or_else(|| format!("{text:?} is not a length of time, such as \"15m\", \"1h\" or \"30d\""))
+}
+
+/// Writes a length of time as [`read_duration`] reads it.
+pub fn duration_text(duration: SignedDuration) -> String {
+    let days = duration.as_secs() / 86_400;
+    let rest = duration - SignedDuration::from_secs(days * 86_400);
+    match (days, rest.is_zero()) {
+        (0, _) => format!("{rest:#}"),
+        (_, true) => format!("{days}d"),
+        _ => format!("{days}d {rest:#}"),
+    }
+}

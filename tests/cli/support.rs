@@ -1,0 +1,134 @@
+//! A scratch folder in which the built `lazaret` runs.
+
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_lazaret");
+
+/// The contract and file of the README's example.
+pub const POSITIONS: &str = r#"
+name = "positions"
+id = "id"
+key = ["id"]
+totals = ["value"]
+columns.id.type = "text"
+columns.qty.type = "integer"
+columns.price = { type = "decimal", scale = 2, unit = "USD", gt = 0 }
+derived.value.expr = "qty * price"
+"#;
+pub const ONE_BAD_ROW: &str = "id,qty,price\nr1,2,100\nr2,bad,50\nr3,3,50\n";
+
+pub struct Sandbox {
+    folder: tempfile::TempDir,
+    /// The time that the program sees; by default the real one.
+    pub now: Option<&'static str>,
+}
+
+pub struct Run {
+    /// `None` if a signal ended it.
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+}
+
+impl Run {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "stdout: {}\nstderr: {}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Asserts that one of the two outputs holds `text`.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no {text:?} in\n{}\n{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn objects(&self) -> Vec<Value> {
+        self.stdout.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
+    }
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self { folder: tempfile::tempdir().unwrap(), now: None }
+    }
+
+    /// A sandbox with `c.toml`.
+    pub fn with(contract: &str) -> Self {
+        let sandbox = Self::new();
+        sandbox.write("c.toml", contract);
+        sandbox
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// `line` is split as a shell would split it.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(BINARY);
+        command.args(shell_words::split(line).unwrap()).current_dir(self.folder()).stdin(Stdio::null());
+        command.env_clear().env("LAZARET_USER", "importer").envs(self.now.map(|now| ("LAZARET_NOW", now)));
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Run {
+        self.command(line).output().unwrap().into()
+    }
+
+    /// Runs with `--json`, asserts the exit code, and returns each object.
+    #[track_caller]
+    pub fn objects(&self, line: &str, code: i32) -> Vec<Value> {
+        self.run(&format!("{line} --json")).exits(code).objects()
+    }
+
+    /// As [`Sandbox::objects`], for a command that prints one.
+    #[track_caller]
+    pub fn json(&self, line: &str, code: i32) -> Value {
+        let mut objects = self.objects(line, code);
+        assert_eq!(objects.len(), 1, "{objects:?}");
+        objects.remove(0)
+    }
+
+    /// Writes `file` and imports it under `c.toml`.
+    #[track_caller]
+    pub fn import(&self, file: &str, bytes: impl AsRef<[u8]>, options: &str, code: i32) -> Value {
+        self.write(file, bytes);
+        self.json(&format!("import {file} --contract c.toml {options}"), code)
+    }
+
+    /// Proposes as the steward, approves as the reviewer, and returns the new status.
+    #[track_caller]
+    pub fn fix(&self, batch: &str, what: &str) -> Value {
+        let proposal = self.json(&format!("propose {batch} {what} --reason checked --as steward"), 0);
+        self.json(&format!("approve {} --as reviewer", proposal["proposal"]), 0)
+    }
+}
