@@ -3,20 +3,22 @@
 use super::{
     Block, Column, Texts, Traits, compress, decompress, from_packed, pack_integers, to_packed, unpack_integers,
 };
+use crate::contract::Contract;
 use crate::model::{Error, Result};
 use crate::source::Span;
-use crate::value::NULL;
+use crate::value::{NULL, Short};
 use foldhash::HashMap;
 
 const NARROW: u8 = 0;
 const WIDE: u8 = 1;
 const PLAIN_TEXT: u8 = 2;
 const DICTIONARY: u8 = 3;
+const PRODUCT: u8 = 4;
 /// More rows than any block has; a guard against damage.
 const MAX_ROWS: usize = 1 << 24;
 
 impl Block {
-    pub fn encode_values(&self) -> Result<Vec<u8>> {
+    pub fn encode_values(&self, contract: &Contract) -> Result<Vec<u8>> {
         let mut out = Vec::with_capacity(self.len() * 4 * (self.columns.len() + 1));
         out.extend(self.first_line.to_le_bytes());
         out.extend((self.len() as u32).to_le_bytes());
@@ -29,10 +31,17 @@ impl Block {
         packer.integers(self.spans.iter().map(|span| (span.end - span.start).into()));
         packer.integers(self.spans.iter().map(|span| span.line.into()));
         packer.integers(self.traits.iter().map(|traits| traits.0.into()));
-        for column in &self.columns {
-            match column {
-                Column::Numbers(numbers) => packer.numbers(numbers),
-                Column::Text(texts) => packer.texts(texts)?,
+        for (column, field) in self.columns.iter().zip(&contract.fields) {
+            // Quantity times price has as many digits as both, and says nothing that they do not.
+            let is_product =
+                |factors: &[usize; 2]| products(&self.columns, *factors).eq(column.numbers().iter().copied());
+            match (column, <[usize; 2]>::try_from(field.reads()).ok().filter(is_product)) {
+                (Column::Text(texts), _) => packer.texts(texts)?,
+                (_, Some(factors)) => {
+                    packer.out.push(PRODUCT);
+                    factors.into_iter().for_each(|factor| packer.count(factor));
+                }
+                (Column::Numbers(numbers), None) => packer.numbers(numbers),
             }
         }
         Ok(packer.out)
@@ -50,6 +59,12 @@ impl Block {
             _ => Ok(block),
         }
     }
+}
+
+/// Two columns multiplied, and null where either is.
+fn products(columns: &[Column], factors: [usize; 2]) -> impl Iterator<Item = i128> {
+    let [a, b] = factors.map(|at| columns.get(at).map_or(&[][..], Column::numbers));
+    a.iter().zip(b).map(|(&a, &b)| if a.min(b) == NULL { NULL } else { a.wrapping_mul(b) })
 }
 
 struct Packer {
@@ -117,20 +132,23 @@ impl Packer {
     /// The distinct texts, with each row's place among them left in `integers`; `None` if few repeat.
     fn dictionary(&mut self, texts: &Texts) -> Option<Texts> {
         let (mut places, mut distinct) = (HashMap::default(), Texts::default());
-        let mut last: Option<(&[u8], i64)> = None;
+        let mut last = None;
         self.integers.clear();
         for (index, text) in texts.iter().enumerate() {
+            let short = Short::new(text);
             let place = match last {
-                Some((same, place)) if same == text => place,
-                _ => *places.entry(text).or_insert_with(|| {
+                Some((same, place)) if same == short => place,
+                _ => places.get(&short).copied().unwrap_or_else(|| {
                     distinct.push(text);
-                    distinct.ends.len() as i64 - 1
+                    *places.entry(short).or_insert(distinct.ends.len() as i64 - 1)
                 }),
             };
             if (index == 255 && places.len() > 250) || places.len() > 256 + texts.ends.len() / 3 {
                 return None;
             }
-            last = Some((text, place));
+            // Looking at the last row first only pays where rows come in runs.
+            last = (self.integers.last() == Some(&place) && index > 8 && self.integers[index - 8] == place)
+                .then_some((short, place));
             self.integers.push(place);
         }
         Some(distinct)
@@ -141,7 +159,7 @@ impl Packer {
         let mut filled = texts.iter().filter(|text| !text.is_empty());
         let mut prefix = filled.next().unwrap_or_default();
         for text in filled {
-            while !text.starts_with(prefix) {
+            while text.get(..prefix.len()).is_none_or(|start| Short::new(start) != Short::new(prefix)) {
                 prefix = &prefix[..prefix.len() - 1];
             }
             if prefix.is_empty() {
@@ -192,18 +210,26 @@ impl<'a> Unpacker<'a> {
             end = start.wrapping_add(length as u32);
             Span { start, end, line: line as u32 }
         });
+        let mut decoded = Vec::new();
+        for _ in 0..columns {
+            let column = self.column(rows, &decoded)?;
+            decoded.push(column);
+        }
         Some(Block {
             first_line,
             spans: spans.collect(),
             traits: traits.into_iter().map(|bits| Traits(bits as u32)).collect(),
-            columns: (0..columns).map(|_| self.column(rows)).collect::<Option<_>>()?,
+            columns: decoded,
             notes: Vec::new(),
         })
     }
 
-    fn column(&mut self, rows: usize) -> Option<Column> {
+    fn column(&mut self, rows: usize, earlier: &[Column]) -> Option<Column> {
         match self.array()? {
             [PLAIN_TEXT] => self.plain(rows).map(Column::Text),
+            [PRODUCT] => Some(products(earlier, [self.count()?, self.count()?]).collect::<Vec<_>>())
+                .filter(|it| it.len() == rows)
+                .map(Column::Numbers),
             [DICTIONARY] => {
                 let (places, count) = (self.integers(rows)?, self.count()?);
                 let distinct = self.plain(count).filter(|_| places.iter().all(|&place| (place as usize) < count))?;

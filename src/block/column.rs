@@ -132,6 +132,14 @@ impl Column {
         }
     }
 
+    /// A value as bytes that sort as the values do.
+    pub fn sort_key(&self, index: usize) -> Vec<u8> {
+        match self {
+            Self::Text(texts) => texts.get(index).into(),
+            Self::Numbers(numbers) => (numbers[index] ^ i128::MIN).to_be_bytes().into(),
+        }
+    }
+
     /// Appends a value of another column of the same type.
     pub fn push_from(&mut self, other: &Self, index: usize) {
         match self {

@@ -4,15 +4,18 @@ const AS_VALUES: u8 = 0;
 const AS_STEPS: u8 = 1;
 
 /// Appends: the mode, the width in bits, the first value, the base, and the offsets from the base.
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 pub fn pack_integers(values: &[i64], out: &mut Vec<u8>) {
     let first = values.first().copied().unwrap_or(0);
-    let steps = || values.windows(2).map(|pair| pair[1].wrapping_sub(pair[0]));
-    let (base, width) = range(values.iter().copied());
-    // Steps rarely pay where the first few of them do not.
-    let may_step = width > 0 && range(steps().take(64)).1 < width;
-    let (step_base, step_width) = if may_step { range(steps()) } else { (0, width) };
-    let (mode, base, width) =
-        if step_width < width { (AS_STEPS, step_base, step_width) } else { (AS_VALUES, base, width) };
+    let steps =
+        || values.iter().zip(values.get(1..).unwrap_or_default()).map(|(before, after)| after.wrapping_sub(*before));
+    // Line numbers and many ids only count up. Otherwise the first few values say which way pays.
+    let (first_step, first_width) = range(steps().take(256));
+    let (mode, (base, width)) = match first_width {
+        0 if steps().fold(0, |differs, step| differs | (step ^ first_step)) == 0 => (AS_STEPS, (first_step, 0)),
+        _ if first_width < range(values.iter().copied().step_by(values.len() / 64 + 1)).1 => (AS_STEPS, range(steps())),
+        _ => (AS_VALUES, range(values.iter().copied())),
+    };
     out.extend([mode, width as u8]);
     out.extend(first.to_le_bytes());
     out.extend(base.to_le_bytes());
@@ -24,36 +27,43 @@ pub fn pack_integers(values: &[i64], out: &mut Vec<u8>) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn range(values: impl Iterator<Item = i64>) -> (i64, u32) {
-    let (least, greatest) = values.fold((i64::MAX, i64::MIN), |(least, greatest), n| (least.min(n), greatest.max(n)));
-    if least > greatest { (0, 0) } else { (least, 64 - greatest.abs_diff(least).leading_zeros()) }
+    let (mut least, mut greatest) = (i64::MAX, i64::MIN);
+    for value in values {
+        (least, greatest) = (least.min(value), greatest.max(value));
+    }
+    if least > greatest {
+        (0, 0)
+    } else {
+        let width = 64 - greatest.abs_diff(least).leading_zeros();
+        // A value must fit one word from the byte in which it starts.
+        (least, if width > 56 { 64 } else { width })
+    }
 }
 
 fn packed_length(count: usize, width: u32) -> usize {
-    (count * width as usize).div_ceil(64) * 8
+    (count * width as usize).div_ceil(8)
 }
 
-#[inline]
+#[inline(always)]
 fn pack_bits(values: impl Iterator<Item = i64>, count: usize, base: i64, width: u32, out: &mut Vec<u8>) {
     let (start, length) = (out.len(), packed_length(count, width));
     out.resize(start + length + 8, 0);
-    let words = out[start..].as_chunks_mut::<8>().0;
-    let (mut word, mut used, mut at) = (0u64, 0, 0);
+    let (packed, offsets) = (&mut out[start..], values.map(|value| value.wrapping_sub(base) as u64));
+    let (mut word, mut bit) = (0u64, 0);
     // Storing the word every time is cheaper than a branch that cannot be predicted.
-    for offset in values.map(|value| value.wrapping_sub(base) as u64) {
-        word |= offset << used;
-        words[at] = word.to_le_bytes();
-        let is_full = used + width >= 64;
-        word = if is_full { (offset >> 1) >> (63 - used) } else { word };
-        at += usize::from(is_full);
-        used = (used + width) % 64;
+    for offset in offsets {
+        word |= offset << (bit % 8);
+        packed[bit / 8..][..8].copy_from_slice(&word.to_le_bytes());
+        word = word.checked_shr((bit as u32 % 8 + width) & !7).unwrap_or(0);
+        bit += width as usize;
     }
-    words[at] = word.to_le_bytes();
     out.truncate(start + length);
 }
 
 /// Reads `count` integers off the front of `input`; `None` if they are not there.
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 pub fn unpack_integers(input: &mut &[u8], count: usize) -> Option<Vec<i64>> {
     let (&[mode, width], rest) = input.split_first_chunk()?;
     let (first, rest) = rest.split_first_chunk()?;
@@ -62,15 +72,13 @@ pub fn unpack_integers(input: &mut &[u8], count: usize) -> Option<Vec<i64>> {
     let (packed, rest) =
         rest.split_at_checked(packed_length(count.saturating_sub(1), width)).filter(|_| width <= 64)?;
     *input = rest;
-    let words = packed.as_chunks::<8>().0;
-    let word = |at: usize| words.get(at).map_or(0, |word| u64::from_le_bytes(*word));
-    let mask = u64::MAX.checked_shr(64 - width).unwrap_or(0);
+    let (padded, mask) = ([packed, &[0; 8]].concat(), u64::MAX.checked_shr(64 - width).unwrap_or(0));
     let mut values = Vec::with_capacity(count);
     values.extend((count > 0).then_some(first));
     values.extend((0..count.saturating_sub(1)).map(|index| {
         let bit = index * width as usize;
-        let pair = u128::from(word(bit / 64)) | u128::from(word(bit / 64 + 1)) << 64;
-        base.wrapping_add(((pair >> (bit % 64)) as u64 & mask) as i64)
+        let word = padded[bit / 8..].first_chunk().map_or(0, |word| u64::from_le_bytes(*word));
+        base.wrapping_add(((word >> (bit % 8)) & mask) as i64)
     }));
     if mode == AS_STEPS {
         let mut sum = 0i64;

@@ -17,7 +17,7 @@ pub use part::{Part, PartKind, compress, decompress, from_packed, to_packed};
 
 use crate::contract::Contract;
 use crate::model::RowState;
-use crate::source::Span;
+use crate::source::{MAX_BLOCK_ROWS, Span};
 
 /// What reading a row's numbers showed, besides their values.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -66,6 +66,22 @@ impl Block {
 
     pub fn is_empty(&self) -> bool {
         self.spans.is_empty()
+    }
+
+    /// Makes room for so many times the rows that it has, as far as a block can hold them.
+    pub fn reserve_times(&mut self, times: usize) {
+        let times = times.min(MAX_BLOCK_ROWS / self.len().max(1));
+        self.spans.reserve_exact(self.len() * times);
+        self.traits.reserve_exact(self.len() * times);
+        for column in &mut self.columns {
+            match column {
+                Column::Numbers(numbers) => numbers.reserve_exact(numbers.len() * times),
+                Column::Text(texts) => {
+                    texts.bytes.reserve_exact(texts.bytes.len() * times);
+                    texts.ends.reserve_exact(texts.ends.len() * times);
+                }
+            }
+        }
     }
 
     /// A row's line in the delivery; 0 if a fix added it.

@@ -3,7 +3,6 @@
 use crate::model::{Error, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use sha2::{Digest, Sha256};
 use std::cell::RefCell;
 use zstd::bulk::{Compressor, Decompressor};
 use zstd::zstd_safe::CParameter;
@@ -19,13 +18,23 @@ pub enum PartKind {
     Summary,
     /// A page of the key index.
     Keys,
+    /// In place of those pages, where keys only ascend: each block's first and last.
+    KeyRanges,
     /// The keys that a revision's fixes brought in.
     MoreKeys,
 }
 
 impl PartKind {
-    pub const ALL: [Self; 7] =
-        [Self::Original, Self::Text, Self::Values, Self::Notes, Self::Summary, Self::Keys, Self::MoreKeys];
+    pub const ALL: [Self; 8] = [
+        Self::Original,
+        Self::Text,
+        Self::Values,
+        Self::Notes,
+        Self::Summary,
+        Self::Keys,
+        Self::KeyRanges,
+        Self::MoreKeys,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -35,6 +44,7 @@ impl PartKind {
             Self::Notes => "notes",
             Self::Summary => "summary",
             Self::Keys => "keys",
+            Self::KeyRanges => "key_ranges",
             Self::MoreKeys => "more_keys",
         }
     }
@@ -49,8 +59,13 @@ pub struct Part {
 }
 
 impl Part {
+    /// BLAKE3: every part is hashed when it is written and whenever it is read, and SHA-256 takes four times as long.
+    pub fn hash_of(data: &[u8]) -> [u8; 32] {
+        blake3::hash(data).into()
+    }
+
     pub fn new(kind: PartKind, number: u32, data: Vec<u8>) -> Self {
-        Self { kind, number, hash: Sha256::digest(&data).into(), data }
+        Self { kind, number, hash: Self::hash_of(&data), data }
     }
 }
 

@@ -16,6 +16,7 @@ pub struct Reading<'a> {
     pub faults: Vec<Fault>,
 }
 
+#[inline(always)]
 pub(super) fn traits_of(number: Number) -> u32 {
     u32::from(number.rounded) * Traits::ROUNDED
         + match number.evidence {

@@ -1,10 +1,11 @@
 //! Rows that share a key: of equal rows the first stands and the rest are duplicates; unequal rows all conflict.
 
+use super::key_index::BlockKeys;
 use super::keys::key_hashes;
 use super::ledger::Rewrite;
 use super::rules::inputs_text;
 use super::{Ledger, Opened};
-use crate::block::{Block, Removal};
+use crate::block::{Block, Column, Removal};
 use crate::contract::Contract;
 use crate::model::{Cause, Code, Finding, Result};
 use foldhash::{HashMap, HashSet};
@@ -33,7 +34,11 @@ struct Group {
 struct Groups(HashMap<Vec<u8>, Group>);
 
 fn members(contract: &Contract, block: &Block, hashes: &[Option<u64>], suspects: &HashSet<u64>) -> Vec<Member> {
-    let mut values = Vec::new();
+    // A glance at one bit spares nearly every row the search of the set.
+    let (mut values, mut glance) = (Vec::new(), [false; 4096]);
+    let spot = |hash: u64| (hash >> 52) as usize;
+    suspects.iter().take(4096).for_each(|&hash| glance[spot(hash)] = true);
+    let is_suspect = |hash: u64| (suspects.len() > 4096 || glance[spot(hash)]) && suspects.contains(&hash);
     let member = |(index, _)| {
         let (mut key, note) = (Vec::new(), block.note(index));
         block.write_identity(index, contract.key.iter().copied(), &mut key);
@@ -47,12 +52,7 @@ fn members(contract: &Contract, block: &Block, hashes: &[Option<u64>], suspects:
         let takes_part = note.is_none_or(|note| note.removal().is_none());
         Member { index, line: block.line(index), key, values: takes_part.then(|| Sha256::digest(&values).into()) }
     };
-    hashes
-        .iter()
-        .enumerate()
-        .filter(|(_, hash)| hash.is_some_and(|hash| suspects.contains(&hash)))
-        .map(member)
-        .collect()
+    hashes.iter().enumerate().filter(|(_, hash)| hash.is_some_and(is_suspect)).map(member).collect()
 }
 
 impl Groups {
@@ -128,21 +128,34 @@ impl Groups {
     }
 }
 
-/// Settles the keys that repeat within a new block, and returns its distinct key hashes.
-pub fn settle_block(contract: &Contract, block: &mut Block) -> Vec<u64> {
-    if contract.key.is_empty() {
-        return Vec::new();
-    }
+/// The first and last row that has a key, if each such row's value is greater than the one before.
+fn ascent(column: &Column, hashes: &[Option<u64>]) -> Option<(usize, usize)> {
+    let mut keyed = (0..hashes.len()).filter(|&index| hashes[index].is_some());
+    let ascends = match column {
+        Column::Numbers(numbers) => keyed.clone().map(|index| numbers[index]).is_sorted_by(|a, b| a < b),
+        Column::Text(texts) => keyed.clone().map(|index| texts.get(index)).is_sorted_by(|a, b| a < b),
+    };
+    keyed.clone().next().zip(keyed.next_back()).filter(|_| ascends)
+}
+
+/// Settles the keys that repeat within a new block, and returns what the index needs of it.
+pub fn settle_block(contract: &Contract, block: &mut Block) -> BlockKeys {
+    let Some(leading) = contract.key.first().map(|&at| &block.columns[at]) else { return BlockKeys::default() };
     let hashes = key_hashes(contract, block);
-    let mut seen = HashSet::with_capacity_and_hasher(hashes.len(), Default::default());
-    let (distinct, repeated): (Vec<u64>, Vec<u64>) = hashes.iter().flatten().partition(|&&hash| seen.insert(hash));
+    let range = ascent(leading, &hashes).map(|(first, last)| (leading.sort_key(first), leading.sort_key(last)));
+    let (mut distinct, mut repeated) = (Vec::with_capacity(hashes.len()), Vec::new());
+    distinct.extend(hashes.iter().flatten());
+    if range.is_none() {
+        let mut seen = HashSet::with_capacity_and_hasher(distinct.len(), Default::default());
+        repeated.extend(distinct.extract_if(.., |hash| !seen.insert(*hash)));
+    }
     if !repeated.is_empty() {
         let (members, mut groups) =
             (members(contract, block, &hashes, &repeated.into_iter().collect()), Groups::default());
         groups.add(0, &members);
         groups.mark(contract, 0, block, &members, None);
     }
-    distinct
+    BlockKeys { hashes: distinct, range }
 }
 
 /// Settles the keys with these hashes across `blocks`. Returns a digest of the rows that took part.

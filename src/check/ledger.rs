@@ -247,7 +247,7 @@ pub fn encode(
     let summary = Summary::of(contract, delivery, block);
     let mut parts = Vec::with_capacity(4);
     if with_values {
-        parts.push(Part::new(PartKind::Values, number, block.encode_values()?));
+        parts.push(Part::new(PartKind::Values, number, block.encode_values(contract)?));
     }
     parts.push(Part::new(PartKind::Notes, number, block.encode_notes()?));
     parts.push(Part::new(PartKind::Summary, number, to_packed(&summary)?));

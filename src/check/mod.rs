@@ -37,7 +37,7 @@ pub use delivery::Delivery;
 pub use diff::{Difference, RowDifference, compare};
 pub use edit::CellText;
 pub use gates::{GateWaiver, History, SharedKeys};
-pub use key_index::{KeyIndex, Suspects};
+pub use key_index::{BlockKeys, KeyIndex};
 pub use keys::{has_key, portable_key};
 pub use ledger::{Ledger, Opened, Parts, encode};
 pub use lookback::Lookback;

@@ -2,7 +2,7 @@
 
 use super::changes::{Changes, review};
 use super::edit::{self, CellText, has_number};
-use super::key_index::{blocks_with, more_keys};
+use super::key_index::{Sought, more_keys};
 use super::keys::key_hashes;
 use super::ledger::Rewrite;
 use super::waive::waive;
@@ -10,9 +10,8 @@ use super::{Ledger, Opened, Validator, settle_keys, settle_windows};
 use crate::block::{Block, Edit, Removal, Traits};
 use crate::contract::Contract;
 use crate::model::{Action, Error, Fix, Result};
-use foldhash::HashSet;
 use sha2::{Digest, Sha256};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// A batch after some fixes.
 pub struct Outcome {
@@ -28,7 +27,7 @@ pub(super) type BlockActions<'a> = BTreeMap<usize, Vec<&'a Action>>;
 /// Keys that an edit touched.
 #[derive(Default)]
 struct Touched {
-    hashes: HashSet<u64>,
+    keys: Sought,
     /// Index entries for keys that are new to their block.
     entries: Vec<u64>,
     basis: Vec<u8>,
@@ -46,23 +45,23 @@ pub fn apply(before: &Ledger, validator: Validator<'_>, fixes: &[Fix], proposal:
     let (mut ledger, mut touched, mut basis) = (before.clone(), Touched::default(), Sha256::new());
     let edit = |opened: &mut Opened| edit_block(before, validator, opened, &actions[&opened.number], proposal);
     ledger.rewrite(actions.keys().copied(), edit, |more| {
-        touched.hashes.extend(more.hashes);
+        touched.keys.merge(more.keys);
         touched.entries.extend(more.entries);
         basis.update(more.basis);
         Ok(())
     })?;
     if let Some(block) = added_block(before, validator, fixes, proposal)? {
         let number = ledger.push(&block)?;
-        for hash in key_hashes(&before.contract, &block).into_iter().flatten() {
-            touched.hashes.insert(hash);
-            touched.entries.push(hash | u64::from(number));
+        for (index, hash) in key_hashes(&before.contract, &block).into_iter().enumerate() {
+            touched.keys.add(&before.contract, &block, index, hash);
+            touched.entries.extend(hash.map(|hash| hash | u64::from(number)));
         }
     }
     if !touched.entries.is_empty() {
         ledger.put(more_keys(&touched.entries)?);
     }
-    let blocks: BTreeSet<u32> = blocks_with(&ledger, &touched.hashes)?;
-    basis.update(settle_keys(&mut ledger, &touched.hashes, &blocks, Some(proposal))?);
+    let blocks = touched.keys.blocks(&ledger)?;
+    basis.update(settle_keys(&mut ledger, &touched.keys.hashes, &blocks, Some(proposal))?);
     // A waived row enters the windows, and a window's own rule can be waived only once it has been applied.
     if before.contract.has_windows() {
         waive(&mut ledger, &actions, false)?;
@@ -122,6 +121,7 @@ fn edit_block(
     let (mut edits, mut rewritten, mut cells) = (Vec::new(), Vec::new(), Vec::new());
     for (&index, actions) in actions {
         let mut edit = opened.edit(ledger, index)?;
+        touched.keys.add(contract, &opened.block, index, old_keys[index]);
         touched.basis.extend(
             opened.row(index).to_le_bytes().into_iter().chain(edit.proposals.last().unwrap_or(&0).to_le_bytes()),
         );
@@ -163,7 +163,7 @@ fn edit_block(
     }
     let new_keys = if rewritten.is_empty() { old_keys.clone() } else { key_hashes(contract, block) };
     for &index in actions.keys() {
-        touched.hashes.extend(old_keys[index].into_iter().chain(new_keys[index]));
+        touched.keys.add(contract, block, index, new_keys[index]);
         touched.entries.extend(
             new_keys[index].filter(|_| new_keys[index] != old_keys[index]).map(|hash| hash | u64::from(opened.number)),
         );

@@ -1,9 +1,8 @@
 //! Finding rows: by number, id, key, finding or condition.
 
 use super::eval::rows_where;
-use super::key_index::blocks_with;
+use super::key_index::Sought;
 use super::keys::key_hashes;
-use super::summary::id_range;
 use super::{Ledger, Opened, Summary, portable_key, read_cell, waive};
 use crate::block::{Block, Column};
 use crate::contract::{Contract, Field};
@@ -135,7 +134,7 @@ impl Selection {
 struct Ids<'a> {
     column: usize,
     written: HashSet<&'a str>,
-    /// In the form of a summary's id range.
+    /// Their sort keys.
     sorted: BTreeSet<Vec<u8>>,
     numbers: HashSet<i128>,
 }
@@ -155,7 +154,7 @@ impl<'a> Ids<'a> {
         Ok(Some(Self {
             column,
             written: ids.iter().map(|id| id.trim()).collect(),
-            sorted: values.iter().filter_map(|value| Some(id_range(value)?.0)).collect(),
+            sorted: values.iter().map(|value| value.sort_key(0)).collect(),
             numbers: values.iter().flat_map(Column::numbers).copied().collect(),
         }))
     }
@@ -233,7 +232,7 @@ fn rows_keyed_as(ledger: &Ledger, own: &Block, index: usize) -> Result<Vec<u64>>
         key
     };
     let key = key_of(own, index);
-    ledger.scan(blocks_with(ledger, &HashSet::from_iter([hash]))?, Ok, |opened| {
+    ledger.scan(Sought::of(contract, own, index, hash).blocks(ledger)?, Ok, |opened| {
         let same = key_hashes(contract, &opened.block)
             .into_iter()
             .enumerate()

@@ -60,7 +60,7 @@ pub struct Summary {
     /// Whether any row of the block has been fixed, and whether any has a waiver on record.
     pub has_edits: bool,
     pub has_waivers: bool,
-    /// The block's least and greatest id, as [`id_range`] gives them, so that a search can pass it by.
+    /// The sort keys of the block's least and greatest id, so that a search can pass it by.
     pub ids: Option<(Vec<u8>, Vec<u8>)>,
     /// The accepted values' size before compression.
     pub bytes: u64,
@@ -106,7 +106,7 @@ impl Summary {
         summary.note_marks(block, &accepted);
         summary.note_times(contract, delivery, block);
         summary.note_balances(contract, block, &accepted);
-        summary.ids = contract.id.and_then(|id| id_range(&block.columns[id]));
+        summary.ids = contract.id.and_then(|id| id_range(&block.columns[id], block.len()));
         summary
     }
 
@@ -353,17 +353,12 @@ fn joined(mut runs: Vec<Run>, limit: i128) -> Vec<Run> {
     runs
 }
 
-/// A column's least and greatest value, as bytes that sort as the values do.
-pub(super) fn id_range(column: &Column) -> Option<(Vec<u8>, Vec<u8>)> {
-    match column {
-        Column::Text(texts) => {
-            let ids = texts.iter().filter(|id| !id.is_empty());
-            Some((ids.clone().min()?.into(), ids.max()?.into()))
-        }
-        Column::Numbers(numbers) => {
-            let (ids, bytes) =
-                (numbers.iter().filter(|&&id| id != NULL), |id: &i128| (id ^ i128::MIN).to_be_bytes().into());
-            Some((bytes(ids.clone().min()?), bytes(ids.max()?)))
-        }
-    }
+/// The sort keys of a column's least and greatest value.
+fn id_range(column: &Column, rows: usize) -> Option<(Vec<u8>, Vec<u8>)> {
+    let filled = (0..rows).filter(|&index| !column.is_null(index));
+    let order = |&a: &usize, &b: &usize| match column {
+        Column::Text(texts) => texts.get(a).cmp(texts.get(b)),
+        Column::Numbers(numbers) => numbers[a].cmp(&numbers[b]),
+    };
+    Some((column.sort_key(filled.clone().min_by(order)?), column.sort_key(filled.max_by(order)?)))
 }

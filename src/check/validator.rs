@@ -9,7 +9,7 @@ use crate::block::{Block, Column, Note, Traits};
 use crate::contract::{Contract, Field, Input, Origin, Unit};
 use crate::model::{Cause, Finding};
 use crate::source::{CellKind, Framing, Layout, Piece, Records, Splitting};
-use crate::value::{Kind, Mark, NULL, NumberStyle, TimeFormat, iso_date, iso_timestamp, pow10};
+use crate::value::{Kind, Mark, NULL, NumberStyle, Short, TimeFormat, iso_date, iso_timestamp, pow10};
 use foldhash::HashMap;
 
 #[derive(Clone, Copy)]
@@ -22,6 +22,8 @@ pub struct Validator<'a> {
 struct Filling {
     block: Block,
     findings: Vec<(usize, Finding)>,
+    /// The length of the text that it comes from, until room has been made for all of that.
+    text_bytes: usize,
     /// By column: dates and times that the full reader has accepted, which tend to come again.
     known_times: Vec<HashMap<Vec<u8>, i128>>,
 }
@@ -32,6 +34,7 @@ impl Validator<'_> {
     /// Splits and validates one piece. Keys and trailing statistics, which need other rows, come later.
     pub fn piece(self, layout: &Layout, piece: &Piece) -> (Block, Framing) {
         let mut filling = self.start(piece.first_line);
+        filling.text_bytes = piece.text.len();
         let framing =
             self.splitting(layout, |splitting| splitting.piece(piece, &mut |records| self.read(records, &mut filling)));
         (self.finish(filling), framing)
@@ -58,6 +61,7 @@ impl Validator<'_> {
         Filling {
             block: Block::new(self.contract, first_line),
             findings: Vec::new(),
+            text_bytes: 0,
             known_times: vec![HashMap::default(); self.contract.inputs],
         }
     }
@@ -72,9 +76,11 @@ impl Validator<'_> {
             for (column, field, input) in
                 self.contract.inputs().filter(|(_, field, _)| (field.kind == Kind::Text) == is_text)
             {
-                let mut cells = Cells { records, first, column, field, input, filling };
-                if is_text { cells.texts() } else { cells.values() }
+                read_column(Cells { records, first, column, field, input, filling });
             }
+        }
+        if let Some(last) = records.spans.last() {
+            filling.block.reserve_times(std::mem::take(&mut filling.text_bytes) / (last.end as usize + 1));
         }
     }
 
@@ -108,54 +114,60 @@ struct Cells<'a, 'r> {
     filling: &'a mut Filling,
 }
 
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
+fn read_column(mut cells: Cells<'_, '_>) {
+    if cells.field.kind == Kind::Text { cells.texts() } else { cells.values() }
+}
+
 impl Cells<'_, '_> {
     /// Whether a cell is its own value: not padded, not a marker for missing, and with nothing to extract.
     #[inline(always)]
     fn is_bare(input: &Input, cell: &[u8]) -> bool {
         let is_edge = |byte: Option<&u8>| matches!(byte, Some(b'!'..=b'~'));
+        // Every space that is not ASCII starts with one of these bytes, and is two or three long.
+        let may_be_space = |byte: &u8| matches!(byte, 0xc2 | 0xe1..=0xe3);
+        let is_solid =
+            |byte: Option<&u8>, near: &[u8]| is_edge(byte) || (byte > Some(&0x7f) && !near.iter().any(may_be_space));
         input.extract.is_none()
-            && ((is_edge(cell.first()) && is_edge(cell.last()))
+            && ((is_solid(cell.first(), &cell[..cell.len().min(1)])
+                && is_solid(cell.last(), &cell[cell.len().saturating_sub(3)..]))
                 || std::str::from_utf8(cell).is_ok_and(|text| !text.is_empty() && text.trim().len() == text.len()))
             && !input.missing.iter().any(|marker| cell.eq_ignore_ascii_case(marker.as_bytes()))
     }
 
+    #[inline(always)]
     fn texts(&mut self) {
         let (records, input) = (self.records, self.input);
         let has_checks = input.allowed.is_some()
             || input.pattern.is_some()
             || input.max_length.is_some()
             || input.identifier.is_some();
-        let mut passed: &[u8] = &[];
-        let mut passes = |cell| {
-            let mut is_valid = true;
-            if cell != passed {
-                check_text(input, std::str::from_utf8(cell).unwrap_or_default(), &mut |_| is_valid = false);
-                passed = if is_valid { cell } else { passed };
-            }
-            is_valid
-        };
-        for record in 0..records.len() {
-            let (mut cell, kind) = records.cell(record, self.column);
-            if kind == CellKind::Broken || !Self::is_bare(input, cell) || (has_checks && !passes(cell)) {
+        let mut passed = Passed::default();
+        let Column::Text(texts) = &mut self.filling.block.columns[self.column] else { return };
+        let mut texts = std::mem::take(texts);
+        for (record, (mut cell, kind)) in records.column(self.column).enumerate() {
+            if kind == CellKind::Broken || !Self::is_bare(input, cell) || (has_checks && !passed.checks(input, cell)) {
                 cell = self.read_fully(record, cell, kind).0.as_bytes();
             }
-            if let Column::Text(texts) = &mut self.filling.block.columns[self.column] {
-                texts.push(cell);
-            }
+            texts.push(cell);
         }
+        self.filling.block.columns[self.column] = Column::Text(texts);
     }
 
+    #[inline(always)]
     fn values(&mut self) {
         let (input, style) = (self.input, self.input.style);
         let plain = |value: Option<i128>| value.map(|value| (value, 0));
         match (self.field.kind, input.clock.formats.as_slice()) {
             (Kind::Integer | Kind::Decimal(_), _) => {
-                let native = NumberStyle { mark: Some(Mark::Point), ..style };
-                self.each(|cell, kind| {
-                    let number =
-                        if kind == CellKind::Number { native.read_plain(cell) } else { style.read_plain(cell) }?;
-                    Some((number.mantissa, traits_of(number)))
-                });
+                self.each(
+                    #[inline(always)]
+                    |cell, kind| {
+                        let mark = if kind == CellKind::Number { Some(Mark::Point) } else { style.mark };
+                        let number = NumberStyle { mark, ..style }.read_plain(cell)?;
+                        Some((number.mantissa, traits_of(number)))
+                    },
+                );
             }
             (Kind::Date, []) => self.each(|cell, _| plain(iso_date(cell))),
             (Kind::Timestamp(scale), []) => {
@@ -164,11 +176,18 @@ impl Cells<'_, '_> {
             (Kind::Timestamp(scale), &[TimeFormat::Epoch(places)]) if places <= scale => {
                 let (counts, factor) = (TimeFormat::plausible_counts(places), pow10(scale - places).unwrap_or(1));
                 let whole = NumberStyle { scale: 0, mark: None, round: None };
-                self.each(|cell, _| {
-                    plain(
-                        whole.read_plain(cell).map(|it| it.mantissa).filter(|n| counts.contains(n)).map(|n| n * factor),
-                    )
-                });
+                self.each(
+                    #[inline(always)]
+                    |cell, _| {
+                        plain(
+                            whole
+                                .read_plain(cell)
+                                .map(|it| it.mantissa)
+                                .filter(|n| counts.contains(n))
+                                .map(|n| n * factor),
+                        )
+                    },
+                );
             }
             _ => self.each(|_, _| None),
         }
@@ -183,20 +202,23 @@ impl Cells<'_, '_> {
         let is_plain = input.extract.is_none() && input.allowed.is_none();
         let Column::Numbers(numbers) = &mut self.filling.block.columns[self.column] else { return };
         let mut numbers = std::mem::take(numbers);
-        numbers.extend((0..records.len()).map(|record| {
-            let (cell, kind) = records.cell(record, self.column);
-            match fast(cell, kind) {
-                Some((value, traits))
-                    if is_plain
-                        && (least..=greatest).contains(&value)
-                        && (input.missing.is_empty() || Self::is_bare(input, cell)) =>
-                {
+        numbers.resize(self.first + records.len(), NULL);
+        for (record, (number, (cell, kind))) in
+            numbers[self.first..].iter_mut().zip(records.column(self.column)).enumerate()
+        {
+            let is_taken = |value| {
+                is_plain
+                    && (least..=greatest).contains(&value)
+                    && (input.missing.is_empty() || Self::is_bare(input, cell))
+            };
+            *number = match fast(cell, kind) {
+                Some((value, traits)) if is_taken(value) => {
                     self.filling.block.traits[self.first + record].0 |= traits;
                     value
                 }
                 _ => self.read_value(record, cell, kind),
-            }
-        }));
+            };
+        }
         self.filling.block.columns[self.column] = Column::Numbers(numbers);
     }
 
@@ -230,6 +252,30 @@ impl Cells<'_, '_> {
                 .push((index, Finding::new(Cause::of_column(fault.code, self.column), raw.trim(), fault.reason)));
         }
         (reading.text, reading.number)
+    }
+}
+
+/// The last few texts that passed a column's checks. Such columns mostly hold a few codes.
+#[derive(Default)]
+struct Passed<'a> {
+    texts: [Short<'a>; 4],
+    next: usize,
+}
+
+impl<'a> Passed<'a> {
+    #[inline(always)]
+    fn checks(&mut self, input: &Input, cell: &'a [u8]) -> bool {
+        let (short, [a, b, c, d]) = (Short::new(cell), self.texts);
+        (short == a) | (short == b) | (short == c) | (short == d) || self.check_anew(input, cell)
+    }
+
+    fn check_anew(&mut self, input: &Input, cell: &'a [u8]) -> bool {
+        let mut is_valid = true;
+        check_text(input, std::str::from_utf8(cell).unwrap_or_default(), &mut |_| is_valid = false);
+        if is_valid {
+            (self.texts[self.next], self.next) = (Short::new(cell), (self.next + 1) % self.texts.len());
+        }
+        is_valid
     }
 }
 

@@ -6,6 +6,8 @@ use std::thread;
 
 /// More workers than this only queue at the one thread that writes.
 const MAX_WORKERS: usize = 8;
+/// Enough results to keep the workers busy while the consumer waits for the disk.
+const MAX_IN_FLIGHT: usize = 24;
 
 /// Maps `items` on every core, and hands each result to `consume` on this thread, in the items' order.
 ///
@@ -22,8 +24,8 @@ pub fn in_order<T: Send, U: Send>(
     }
     let workers = thread::available_parallelism().map_or(1, usize::from).min(MAX_WORKERS);
     thread::scope(|scope| {
-        let (jobs, queue) = bounded::<(Result<T>, Sender<Result<U>>)>(workers * 2);
-        let (slots, results) = bounded(workers * 6);
+        let (jobs, queue) = bounded::<(Result<T>, Sender<Result<U>>)>(workers);
+        let (slots, results) = bounded(MAX_IN_FLIGHT);
         scope.spawn(move || {
             for item in std::iter::once(first).chain(items) {
                 let (slot, result) = bounded(1);

@@ -98,7 +98,7 @@ impl Snapshot {
                 _ if selection.is_empty() => {
                     return Err(Error::usage(
                         "no rows are named",
-                        "say which with --row, --id, --code, --column, --value or --where",
+                        "say which with --row, --id, --code, --column, --value, --where or --state",
                     ));
                 }
                 _ => (action.clone(), selected.take().map_or_else(|| self.some_rows(selection), Ok)?),

@@ -7,6 +7,8 @@ use super::{Dialect, Layout, Records, RowTest, Span, sheet};
 use crate::contract::Contract;
 use crate::model::{Code, plural};
 
+const UNCLOSED: &str = "has a quote that is never closed, or would swallow the rows after it";
+
 pub(super) struct Splitter<'a> {
     scanner: Scanner<'a>,
     layout: &'a Layout,
@@ -54,14 +56,12 @@ impl<'a> Splitter<'a> {
     /// Splits the next run of records; false at the end of the text.
     pub fn refill(&mut self) -> bool {
         self.records.clear();
-        while !self.is_done() && !self.records.is_full() {
-            self.step();
-        }
+        step_until_full(self);
         !self.records.is_empty()
     }
 
     /// Takes one record or blank line.
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self) {
         let first = self.records.cells.len();
         match self.scanner.record(self.at, false, &mut self.records.cells) {
@@ -105,12 +105,12 @@ impl<'a> Splitter<'a> {
                     && fields.contains(&self.layout.width)
                     && self.has_valid_line(&text[own_end + 1..end])
                 {
-                    self.reject_line("opens a quote that would swallow the rows after it");
+                    self.reject_line(UNCLOSED);
                 } else {
                     self.close(first, end, crossed);
                 }
             }
-            _ => self.reject_line("has a quote that is never closed"),
+            _ => self.reject_line(UNCLOSED),
         }
     }
 
@@ -131,7 +131,7 @@ impl<'a> Splitter<'a> {
         !self.records.is_empty() && self.records.faults.is_empty() && test(&self.records)
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_empty(&self, cell: Cell) -> bool {
         match self.records.bytes(cell) {
             [b'!'..=b'~', ..] => false,
@@ -140,7 +140,7 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn close(&mut self, first: usize, end: usize, crossed: usize) {
         let span = self.advance(end, crossed);
         if self.records.cells[first..].iter().all(|&cell| self.is_empty(cell)) {
@@ -178,7 +178,11 @@ impl<'a> Splitter<'a> {
     #[inline]
     fn repeats_header(&self, span: Span) -> bool {
         let (text, header) = (&self.records.text[span.range()], self.layout.header_text.as_bytes());
-        text == header || text.strip_prefix(b"\xef\xbb\xbf") == Some(header)
+        // Lengths vary from row to row, so the first byte is the test that can be predicted.
+        match text {
+            [0xef, 0xbb, 0xbf, rest @ ..] => rest == header,
+            _ => text.first() == header.first() && text == header,
+        }
     }
 
     #[cold]
@@ -201,5 +205,12 @@ impl<'a> Splitter<'a> {
         {
             cells.resize(first + self.layout.width, Cell::EMPTY);
         }
+    }
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
+fn step_until_full(splitter: &mut Splitter<'_>) {
+    while !splitter.is_done() && !splitter.records.is_full() {
+        splitter.step();
     }
 }

@@ -23,7 +23,7 @@ pub use delivered::Delivered;
 pub use header::fold;
 pub use layout::{Dialect, Framing, Layout, Slot, Syntax};
 pub use piece::{Piece, Role, Splitting};
-pub use reader::{BLOCK_BYTES, Reader};
+pub use reader::{BLOCK_BYTES, MAX_BLOCK_ROWS, Reader};
 pub use records::{CellKind, Records, RowTest, Span};
 pub use survey::{Survey, survey};
 

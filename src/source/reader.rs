@@ -14,6 +14,7 @@ use sha2::Digest;
 
 /// How much text goes into one block.
 pub const BLOCK_BYTES: usize = 1 << 20;
+pub const MAX_BLOCK_ROWS: usize = 1 << 16;
 /// How much text is read before a delivery's layout is decided, whatever the block size.
 pub(super) const HEAD_BYTES: usize = 1 << 20;
 /// Bounds a block's memory where lines are much shorter than the contract is wide.
@@ -74,7 +75,7 @@ impl<'a> Reader<'a> {
     }
 
     fn most_lines(&self) -> usize {
-        (BLOCK_CELLS / self.contract.fields.len()).min(1 << 16)
+        (BLOCK_CELLS / self.contract.fields.len()).min(MAX_BLOCK_ROWS)
     }
 
     fn next_piece(&mut self) -> Result<Option<Piece>> {

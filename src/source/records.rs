@@ -188,7 +188,7 @@ impl<'a> Records<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn bytes(&self, cell: Cell) -> &[u8] {
         if cell.is_copied { &self.scratch[cell.range()] } else { &self.text[cell.range()] }
     }
@@ -201,6 +201,16 @@ impl<'a> Records<'a> {
             Source::Fixed(cell) => cell,
         };
         (self.bytes(cell), cell.kind)
+    }
+
+    /// One delivered column's cell of every record, untrimmed.
+    #[inline(always)]
+    pub fn column(&self, column: usize) -> impl ExactSizeIterator<Item = (&[u8], CellKind)> {
+        let (cells, step) = match &self.sources[column] {
+            Source::At(position) => (self.cells.get(*position..).unwrap_or_default(), self.width),
+            Source::Fixed(cell) => (std::slice::from_ref(cell), 0),
+        };
+        (0..self.len()).map(move |record| cells[record * step]).map(|cell| (self.bytes(cell), cell.kind))
     }
 
     /// Where a cell stands in the piece's text, if it stands there as it is.

@@ -37,20 +37,24 @@ impl<'a> Scanner<'a> {
         scanner
     }
 
+    #[inline(always)]
     pub fn seek(&mut self, to: usize) {
         self.base = to;
         let rest = self.text.get(to..).unwrap_or_default();
         self.marks = match rest.first_chunk() {
             Some(chunk) => self.marks_of(chunk),
-            None => {
-                let mut padded = [b'x'; 64];
-                padded[..rest.len()].copy_from_slice(rest);
-                self.marks_of(&padded)
-            }
+            None => self.marks_of_last(rest),
         };
     }
 
-    #[inline]
+    #[cold]
+    fn marks_of_last(&self, rest: &[u8]) -> u64 {
+        let mut padded = [b'x'; 64];
+        padded[..rest.len()].copy_from_slice(rest);
+        self.marks_of(&padded)
+    }
+
+    #[inline(always)]
     fn marks_of(&self, chunk: &[u8; 64]) -> u64 {
         let [delimiter, newline, quote] = [self.dialect.delimiter, self.dialect.newline, b'"'].map(u8x16::splat);
         chunk.as_chunks::<16>().0.iter().enumerate().fold(0, |marks, (at, &lanes)| {

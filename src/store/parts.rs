@@ -4,7 +4,6 @@ use super::{DeliveryId, Store, Tx};
 use crate::block::{Part, PartKind};
 use crate::check::Parts;
 use crate::model::{Error, Result};
-use sha2::{Digest, Sha256};
 use std::sync::Arc;
 
 /// A part as it stands in the store, unchecked.
@@ -20,7 +19,7 @@ pub struct StoredPart {
 impl StoredPart {
     pub fn checked(self) -> Result<Option<Vec<u8>>> {
         match self.data {
-            Some(data) if Sha256::digest(&data)[..] != self.hash => {
+            Some(data) if Part::hash_of(&data)[..] != self.hash => {
                 Err(Error::damaged(format!("{} part {} does not match its hash", self.kind, self.number)))
             }
             data => Ok(data),

@@ -11,6 +11,7 @@ mod identifier;
 mod kind;
 mod number;
 mod plain;
+mod short;
 mod time;
 
 pub use amount::{Amount, MAX_DIGITS, Round, divide, fits, pow10};
@@ -20,4 +21,5 @@ pub use fault::{Code, Fault};
 pub use identifier::Identifier;
 pub use kind::{Kind, NULL, read_boolean};
 pub use number::{Evidence, Mark, Number, NumberStyle};
+pub use short::Short;
 pub use time::{Clock, TimeFormat, duration_text, iso_date, iso_timestamp, read_duration};

@@ -7,7 +7,7 @@ use crate::value::TimeFormat;
 
 impl Facts<'_> {
     pub(super) fn drift(&self) -> Vec<Gate> {
-        let rows = self.summary.counts.all();
+        let rows = self.summary.counts.all() - self.summary.counts.dismissed;
         let repeat = self.history.repeat_of.as_ref();
         let mut gates = vec![
             self.columns(),

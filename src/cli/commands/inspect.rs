@@ -57,9 +57,6 @@ pub struct RowsArgs {
     /// The batch, with @N or @vN if need be
     #[arg(value_parser = parsed::<BatchRef>)]
     batch: BatchRef,
-    /// Lists the rows in another state
-    #[arg(long, default_value = "accepted")]
-    state: RowState,
     #[command(flatten)]
     which: Which,
 }
@@ -168,7 +165,7 @@ pub(super) fn reject_table(
 
 pub fn rejects(args: &RejectsArgs, desk: &Desk, out: &mut Out) -> Result<()> {
     let (snapshot, is_json) = (desk.snapshot(&args.batch)?, out.is_json);
-    let selection = Selection { state: Some(RowState::Quarantined), ..args.which.selection() };
+    let selection = args.which.selection_in(RowState::Quarantined);
     let guarded = write_to(args.output.as_deref(), desk, out, |stream| match args.format {
         RejectsFormat::Csv => snapshot.write_worksheet(&selection, args.verbatim, stream),
         _ if is_json => write_json_rows(&snapshot, &selection, stream).map(|()| 0),
@@ -188,10 +185,10 @@ fn write_json_rows(snapshot: &Snapshot, selection: &Selection, out: &mut dyn Wri
 }
 
 pub fn rows(args: &RowsArgs, desk: &Desk, out: &mut Out) -> Result<()> {
-    let (snapshot, selection) =
-        (desk.snapshot(&args.batch)?, Selection { state: Some(args.state), ..args.which.selection() });
+    let (snapshot, selection) = (desk.snapshot(&args.batch)?, args.which.selection_in(RowState::Accepted));
+    let state = selection.state.unwrap_or(RowState::Accepted);
     let columns = ColumnInfo::of(snapshot.contract());
-    if out.is_json && args.state != RowState::Accepted {
+    if out.is_json && state != RowState::Accepted {
         return write_json_rows(&snapshot, &selection, out.stream());
     }
     if out.is_json {
@@ -216,7 +213,7 @@ pub fn rows(args: &RowsArgs, desk: &Desk, out: &mut Out) -> Result<()> {
         },
     )?;
     if !table.finish()? {
-        out.line(&format!("No {} rows in {}.", args.state, snapshot.name()));
+        out.line(&format!("No {} rows in {}.", state, snapshot.name()));
     }
     Ok(())
 }

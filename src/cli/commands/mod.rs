@@ -12,7 +12,7 @@ use super::args::Command;
 use super::out::{Out, WARN};
 use super::{DONE, Exit};
 use crate::check::Selection;
-use crate::model::{Code, Result, plural};
+use crate::model::{Code, Result, RowState, plural};
 use crate::ops::Desk;
 use crate::release::write_file;
 use std::io::{BufWriter, Write};
@@ -73,13 +73,21 @@ pub struct Which {
     /// Rows for which a SQL-style condition is true
     #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true)]
     condition: Option<String>,
+    /// Rows in this state
+    #[arg(long)]
+    state: Option<RowState>,
 }
 
 impl Which {
+    /// The selection, of rows in `state` unless another is asked for.
+    fn selection_in(&self, state: RowState) -> Selection {
+        Selection { state: self.state.or(Some(state)), ..self.selection() }
+    }
+
     fn selection(&self) -> Selection {
         let (rows, ids, column, value, condition) =
             (self.rows.clone(), self.ids.clone(), self.column.clone(), self.value.clone(), self.condition.clone());
-        Selection { rows, ids, code: self.code, column, value, condition, ..Selection::default() }
+        Selection { rows, ids, code: self.code, column, value, condition, state: self.state, finding: None }
     }
 }
 

@@ -3,7 +3,8 @@
 use super::Import;
 use crate::block::{Part, PartKind, compress};
 use crate::check::{
-    Delivery, KeyIndex, Ledger, Lookback, Summary, Validator, encode, settle_block, settle_keys, settle_windows,
+    BlockKeys, Delivery, KeyIndex, Ledger, Lookback, Summary, Validator, encode, settle_block, settle_keys,
+    settle_windows,
 };
 use crate::model::{Progress, Result, in_order};
 use crate::source::{BLOCK_BYTES, Delivered, Framing, Layout, Piece, Reader, Records};
@@ -26,7 +27,7 @@ struct Encoded {
     parts: Vec<Part>,
     summary: Summary,
     framing: Framing,
-    keys: Vec<u64>,
+    keys: BlockKeys,
     text_bytes: usize,
 }
 
@@ -57,7 +58,7 @@ impl Pipeline<'_> {
                     return Ok(());
                 }
                 has_failed.store(self.import.fail_fast && block.summary.counts.quarantined > 0, Ordering::Relaxed);
-                index.add(summaries.len() as u32, &block.keys)?;
+                index.add(summaries.len() as u32, block.keys)?;
                 framing.merge(block.framing);
                 summaries.push(block.summary);
                 // Summaries are stored together, so that opening a batch reads few pages.

@@ -1,0 +1,51 @@
+//! Equality of cells, most of which are so short that calling `memcmp` costs more than comparing them.
+
+use std::hash::{Hash, Hasher};
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Short<'a> {
+    text: &'a [u8],
+    start: u64,
+}
+
+impl<'a> Short<'a> {
+    #[inline(always)]
+    pub fn new(text: &'a [u8]) -> Self {
+        Self { text, start: first_word(text) }
+    }
+}
+
+impl PartialEq for Short<'_> {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        let length = self.text.len();
+        let starts_alike = (length == other.text.len()) & (self.start == other.start);
+        match length {
+            0..=8 => starts_alike,
+            9..=16 => starts_alike & (self.text.last_chunk::<8>() == other.text.last_chunk()),
+            _ => starts_alike && self.text == other.text,
+        }
+    }
+}
+
+impl Eq for Short<'_> {}
+
+impl Hash for Short<'_> {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        if self.text.len() <= 8 { state.write_u64(self.start) } else { state.write(self.text) }
+    }
+}
+
+/// The first eight bytes, the first of them in the lowest place, padded with zeros.
+#[inline(always)]
+pub(super) fn first_word(text: &[u8]) -> u64 {
+    match (text.first_chunk(), text.first_chunk().zip(text.last_chunk())) {
+        (Some(eight), _) => u64::from_le_bytes(*eight),
+        (_, Some((head, tail))) => {
+            u64::from(u32::from_le_bytes(*head)) | u64::from(u32::from_le_bytes(*tail)) << (8 * (text.len() - 4))
+        }
+        _ if text.is_empty() => 0,
+        _ => [0, text.len() / 2, text.len() - 1].into_iter().fold(0, |word, at| word | u64::from(text[at]) << (8 * at)),
+    }
+}
