@@ -54,6 +54,9 @@ pub enum Command {
     /// Opens the review screens on a throwaway store of sample batches
     #[command(after_help = example!("demo"))]
     Demo,
+    /// Drafts a contract from a file, or from a Frictionless Table Schema
+    #[command(after_help = example!("init positions.csv --output positions.toml", "init holdings.xlsx --sheet Holdings"))]
+    Init(super::commands::init::InitArgs),
     /// Stores and validates files, creating the store if need be
     #[command(after_help = example!("import positions.csv --contract positions.toml --expect-total value=400.00", "import days/*.csv.gz --contract trades.toml --publish"))]
     Import(deliver::ImportArgs),

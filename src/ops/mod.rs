@@ -6,6 +6,7 @@ mod backup;
 mod export;
 mod history;
 mod import;
+mod init;
 mod join;
 mod lineage;
 mod overview;
@@ -21,6 +22,7 @@ mod worksheet;
 
 pub use export::{Export, ExportFormat, ExportPlan, Exported};
 pub use import::{Import, ImportOutcome, Imported};
+pub use init::{Choice, Drafted, Init};
 pub use join::Join;
 pub use lineage::{Derivation, Lineage, RowRef, Step};
 pub use overview::{BatchLine, DatasetStatus};

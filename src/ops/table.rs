@@ -4,7 +4,7 @@ use crate::block::Block;
 use crate::check::{Lookback, Validator};
 use crate::contract::Contract;
 use crate::model::{Error, IoContext, Result, in_order};
-use crate::source::{BLOCK_BYTES, Delivered, Framing, Layout, Reader, Slot};
+use crate::source::{BLOCK_BYTES, Delivered, Framing, Layout, Piece, Reader, Slot};
 use std::io::Read;
 use std::path::Path;
 
@@ -56,11 +56,12 @@ pub(super) fn toml_string(text: &str) -> String {
     toml::Value::from(text).to_string()
 }
 
-/// Validates a file block by block, storing nothing.
-pub(super) fn read_blocks(
+/// Reads a file once, storing nothing: `map` takes its pieces side by side, and `each` the results in order.
+pub(super) fn read_pieces<T: Send>(
     file: &Delivered,
     contract: &Contract,
-    mut each: impl FnMut(&Layout, Block) -> Result<()>,
+    map: impl Fn(Validator<'_>, &Layout, &Piece) -> (T, Framing) + Sync,
+    mut each: impl FnMut(&Layout, T) -> Result<()>,
 ) -> Result<(Layout, Framing)> {
     let validator = Validator { contract, lookback: &Lookback::default() };
     let test = |records: &crate::source::Records<'_>| validator.all_read(records);
@@ -68,14 +69,23 @@ pub(super) fn read_blocks(
     let (layout, mut framing) = (reader.layout.clone(), Framing::default());
     in_order(
         reader.by_ref(),
-        |piece| Ok(validator.piece(&layout, &piece)),
-        |(block, more)| {
+        |piece| Ok(map(validator, &layout, &piece)),
+        |(result, more)| {
             framing.merge(more);
-            each(&layout, block)
+            each(&layout, result)
         },
     )?;
     framing.damage = reader.finish().1;
     Ok((layout, framing))
+}
+
+/// Validates a file block by block.
+pub(super) fn read_blocks(
+    file: &Delivered,
+    contract: &Contract,
+    each: impl FnMut(&Layout, Block) -> Result<()>,
+) -> Result<(Layout, Framing)> {
+    read_pieces(file, contract, |validator, layout, piece| validator.piece(layout, piece), each)
 }
 
 /// Hands on each row of a table, with its line. Every row must be sound.

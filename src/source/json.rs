@@ -36,7 +36,7 @@ pub(super) fn top_keys(place: &Place) -> Vec<String> {
 }
 
 /// Lists the members of an object or list, in order and with repeats.
-pub(super) fn members<'a>(text: &'a str, into: &mut Members<'a>) -> serde_json::Result<()> {
+pub fn members<'a>(text: &'a str, into: &mut Members<'a>) -> serde_json::Result<()> {
     #[derive(Deserialize)]
     struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 

@@ -21,6 +21,7 @@ mod unpack;
 
 pub use delivered::Delivered;
 pub use header::fold;
+pub use json::members;
 pub use layout::{Dialect, Framing, Layout, Slot, Syntax};
 pub use piece::{Piece, Role, Splitting};
 pub use reader::{BLOCK_BYTES, MAX_BLOCK_ROWS, Reader};

@@ -53,11 +53,16 @@ pub(super) fn open(file: &Delivered, contract: &Contract) -> Result<Text> {
         (&b"\xd0\xcf\x11\xe0"[..], "an old or password-protected Office file"),
         (b"PAR1\x15", "Parquet"),
         (b"%PDF-", "a PDF"),
+        (b"\xfd7zXZ\0", "an xz archive"),
+        (b"BZh91AY&SY", "a bzip2 archive"),
+        (b"7z\xbc\xaf", "a 7z archive"),
+        (b"\xff\xfe\0\0", "UTF-32 text"),
+        (b"\0\0\xfe\xff", "UTF-32 text"),
     ] {
         if file.starts_with(magic) {
             return Err(Error::unfit(
                 format!("{} is {what}", file.label()),
-                "save it as CSV, JSON, JSON Lines or plain xlsx",
+                "unpack it, or save it as CSV, JSON or JSON Lines in UTF-8, or as plain xlsx",
             ));
         }
     }
@@ -148,14 +153,16 @@ fn with_unpacked(file: &Delivered, packing: Packing, read: impl FnOnce(&mut dyn 
     }
 }
 
+/// An error with an OS code is the disk's; any other is the decompressor's.
+fn read_failure(error: io::Error) -> Error {
+    if error.raw_os_error().is_some() { error.into() } else { damage(error) }
+}
+
 /// Hands on all that `bytes` yields, and then an empty chunk.
 pub(super) fn pump(bytes: &mut dyn Read, mut each: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
     let mut chunk = vec![0; 64 << 10];
     loop {
-        // An error with an OS code is the disk's; any other is the decompressor's.
-        let read = bytes
-            .read(&mut chunk)
-            .map_err(|error| if error.raw_os_error().is_some() { error.into() } else { damage(error) })?;
+        let read = bytes.read(&mut chunk).map_err(read_failure)?;
         each(&chunk[..read])?;
         if read == 0 {
             return Ok(());
@@ -164,6 +171,13 @@ pub(super) fn pump(bytes: &mut dyn Read, mut each: impl FnMut(&[u8]) -> Result<(
 }
 
 fn decode(bytes: &mut dyn Read, encoding: &'static Encoding, out: &mut impl Write) -> Result<()> {
+    let mut start = Vec::new();
+    bytes.take(3).read_to_end(&mut start).map_err(read_failure)?;
+    let bytes = &mut start.as_slice().chain(bytes);
+    // UTF-8 goes on as it is, so that a row with bad bytes shows them.
+    if Encoding::for_bom(&start).map_or(encoding, |(marked, _)| marked) == UTF_8 {
+        return pump(bytes, |chunk| Ok(out.write_all(chunk)?));
+    }
     let mut decoder = encoding.new_decoder();
     let mut text = vec![0; 256 << 10];
     pump(bytes, |mut chunk| {

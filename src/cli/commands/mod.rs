@@ -1,6 +1,7 @@
 //! Each command: a call to `ops`, and its result in words.
 
 pub mod deliver;
+pub mod init;
 pub mod inspect;
 mod manual;
 pub mod publish;
@@ -26,6 +27,7 @@ pub fn run(command: Command, desk: &Desk, out: &mut Out) -> Result<Exit> {
         Command::Verify(args) => return upkeep::verify(&args, desk, out),
         Command::Review { batch } => crate::tui::review(desk, batch.as_ref()),
         Command::Demo => crate::tui::demo(),
+        Command::Init(args) => init::init(&args, desk, out),
         Command::Rejects(args) => inspect::rejects(&args, desk, out),
         Command::Rows(args) => inspect::rows(&args, desk, out),
         Command::Raw { batch } => out.stream_text(|stream| desk.snapshot(&batch)?.write_raw(stream)),

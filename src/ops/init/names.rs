@@ -1,0 +1,80 @@
+//! Names for a dataset and its columns, and what a column's name hints at.
+
+use crate::model::slug;
+use std::collections::HashSet;
+
+/// Whole words, separated by spaces.
+#[derive(Clone, Copy)]
+pub(super) struct Words(pub &'static str);
+
+/// As a name's last word, these mark digits as a label rather than a quantity.
+pub(super) const LABELS: Words = Words(
+    "id no nr number nummer code ref reference key account acct konto zip postcode phone cik gvkey permno identifier uuid",
+);
+pub(super) const SUBJECTS: Words = Words("symbol sym ticker instrument security asset pair portfolio fund book ric");
+pub(super) const TIMES: Words = Words("t ts at time timestamp date datetime epoch opened closed created updated");
+/// Money that adds up.
+pub(super) const SUMS: Words = Words(
+    "amount amt value money commission commissions fee fees cost debit credit net gross total proceeds pnl tax \
+     notional turnover betrag umsatz gutschrift lastschrift montant bedrag importe importo",
+);
+/// Money that does not.
+pub(super) const LEVELS: Words = Words("price px open high low close bid ask nav balance saldo solde preis prix kurs");
+/// Money, whatever else the name says.
+pub(super) const MONEY: Words = Words("amount price balance fee");
+pub(super) const RATIOS: Words = Words("rate fx pct percent ratio weight yield bps per avg average");
+pub(super) const QUANTITIES: Words = Words("qty quantity shares units volume size");
+
+impl Words {
+    pub fn has(self, word: &str) -> bool {
+        self.0.split(' ').any(|known| known == word)
+    }
+
+    pub fn occur_in(self, name: &str) -> bool {
+        name.split('_').any(|word| self.has(word))
+    }
+
+    pub fn end(self, name: &str) -> bool {
+        name.rsplit('_').next().is_some_and(|word| self.has(word))
+    }
+}
+
+/// The file's stem, less the date or serial number that differs from one delivery to the next.
+pub(super) fn of_dataset(stem: &str) -> String {
+    let slug = slug(stem).to_lowercase();
+    let words = slug.split(['-', '_', '.']).filter(|word| word.contains(char::is_alphabetic));
+    let name: String = words.collect::<Vec<_>>().join("-").chars().take(100).collect();
+    if name.is_empty() { "dataset".into() } else { name }
+}
+
+/// `TradeDate`, `Trade date` and `/trade/date` are all `trade_date`.
+fn snake_case(header: &str) -> String {
+    let chars: Vec<char> = header.chars().take(80).collect();
+    let mut name = String::new();
+    for (at, &c) in chars.iter().enumerate() {
+        let before = at.checked_sub(1).map_or(' ', |before| chars[before]);
+        let opens_word = chars.get(at + 1..at + 3).is_some_and(|next| next.iter().all(|c| c.is_lowercase()));
+        let follows_word = at >= 2 && before.is_lowercase() && (opens_word || chars[at - 2].is_lowercase());
+        if c.is_uppercase() && (follows_word || (before.is_alphanumeric() && opens_word)) {
+            name.push('_');
+        }
+        name.extend(c.to_lowercase());
+    }
+    name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
+}
+
+/// A distinct name for each header.
+pub(super) fn of_columns<'a>(headers: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut taken = HashSet::new();
+    let name = |(header, position): (&str, usize)| {
+        let mut name = snake_case(header);
+        if name.is_empty() {
+            name = format!("column_{position}");
+        }
+        while !taken.insert(name.clone()) {
+            name = format!("{name}_{position}");
+        }
+        name
+    };
+    headers.zip(1..).map(name).collect()
+}

@@ -1,0 +1,187 @@
+//! Which columns a file has, and where each stands.
+
+use super::scan::Reading;
+use crate::check::is_missing_marker;
+use crate::contract::{Contract, MAX_COLUMNS};
+use crate::model::Result;
+use crate::source::{Survey, fold};
+use indexmap::IndexMap;
+use std::collections::HashMap;
+use toml::Value;
+
+/// How many rows under a line decide whether it is a header.
+const ROWS_BELOW: usize = 50;
+/// How deep a JSON record is searched for columns.
+const MAX_STEPS: usize = 6;
+
+#[derive(Clone)]
+pub(super) struct Place {
+    /// Empty if the column has none.
+    pub header: String,
+    /// The value of `from`.
+    pub from: Value,
+}
+
+#[derive(Default)]
+pub(super) struct Shape {
+    pub places: Vec<Place>,
+    pub lacks_header: bool,
+    /// Whether the first line was taken for a header with nothing to show that it is one.
+    pub is_header_assumed: bool,
+    /// JSON members that hold lists, which no column can take.
+    pub lists: Vec<String>,
+}
+
+fn position(at: usize) -> Value {
+    Value::Integer(at as i64 + 1)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Look {
+    Words,
+    Year,
+    Number,
+    Time,
+}
+
+fn look(cell: &str) -> Option<Look> {
+    Some(match cell {
+        _ if cell.is_empty() || is_missing_marker(cell) => return None,
+        _ if cell.len() == 4 && cell.parse().is_ok_and(|year: u16| (1900..2100).contains(&year)) => Look::Year,
+        _ if super::numbers::Numbers::default().add(cell, false) => Look::Number,
+        _ if super::times::Times::default().add(cell) => Look::Time,
+        _ => Look::Words,
+    })
+}
+
+/// Among the columns that hold values, in how many the first line looks different, and in how many alike.
+fn votes(lines: &[Vec<String>]) -> (usize, usize) {
+    let Some((first, below)) = lines.split_first() else { return (0, 0) };
+    let (mut different, mut alike) = (0, 0);
+    for (at, own) in first.iter().enumerate().filter_map(|(at, cell)| Some((at, look(cell)?))) {
+        let looks: Vec<Look> = below.iter().take(ROWS_BELOW).filter_map(|cells| look(cells.get(at)?)).collect();
+        let has_values = looks.iter().filter(|&&look| look != Look::Words).count() * 2 > looks.len();
+        if own != Look::Words && (looks.contains(&own) || (looks.is_empty() && own != Look::Year)) {
+            alike += 1;
+        } else if has_values {
+            different += 1;
+        }
+    }
+    (different, alike)
+}
+
+/// Where the table starts. A title can be as wide as a narrow table, but a header stands below it.
+fn start(survey: &Survey) -> Option<usize> {
+    let filled = |at: usize| survey.lines[at].iter().filter(|cell| !cell.is_empty()).count();
+    let first = survey.first_of_table()?;
+    let is_header = |&at: &usize| {
+        let is_set_apart = filled(at - 1) < filled(at) || votes(&survey.lines[first..]).1 > 0;
+        is_set_apart && filled(at) >= filled(first) && matches!(votes(&survey.lines[at..]), (1.., 0))
+    };
+    let is_sure = filled(first) >= survey.width && matches!(votes(&survey.lines[first..]), (1.., 0));
+    let mut later = (first + 1..survey.lines.len().min(first + 20)).take_while(|&at| {
+        at == first + 1
+            || survey.lines[at - 1].iter().filter_map(|cell| look(cell)).filter(|&it| it != Look::Words).count() <= 1
+    });
+    Some(later.find(is_header).filter(|_| !is_sure).unwrap_or(first))
+}
+
+/// `is_trusted` says whether a header's text is certain enough to be matched.
+pub(super) fn of_table(survey: &Survey, has_header: Option<bool>, is_trusted: impl Fn(&str) -> bool) -> Shape {
+    let Some(lines) = start(survey).map(|start| &survey.lines[start..]) else { return Shape::default() };
+    let (different, alike) = votes(lines);
+    if !has_header.unwrap_or(different > alike || alike == 0) {
+        let places = (0..survey.width).map(|at| Place { header: String::new(), from: position(at) }).collect();
+        return Shape { places, lacks_header: true, ..Shape::default() };
+    }
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    lines[0].iter().for_each(|header| *uses.entry(fold(header)).or_default() += 1);
+    let place = |(at, header): (usize, &String)| {
+        let folded = fold(header);
+        let is_name = !folded.is_empty() && uses[&folded] == 1 && is_trusted(header);
+        let known = header.chars().filter(|c| is_trusted(c.encode_utf8(&mut [0; 4]))).collect();
+        Place { header: known, from: if is_name { header.as_str().into() } else { position(at) } }
+    };
+    let places = lines[0].iter().enumerate().map(place).collect();
+    Shape { places, is_header_assumed: has_header.is_none() && different == 0, ..Shape::default() }
+}
+
+/// What stands at a JSON pointer, from least to most telling.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Member {
+    Null,
+    List,
+    Object,
+    Value,
+}
+
+/// By pointer.
+type Members = IndexMap<String, Member, foldhash::fast::RandomState>;
+
+fn note(members: &mut Members, pointer: &str, member: Member) {
+    if let Some(known) = members.get_mut(pointer) {
+        *known = member.max(*known);
+    } else if members.len() < MAX_COLUMNS {
+        members.insert(pointer.into(), member);
+    }
+}
+
+fn gather(object: &str, pointer: &mut String, members: &mut Members) {
+    let (length, mut found) = (pointer.len(), Vec::new());
+    if crate::source::members(object, &mut found).is_err() {
+        return;
+    }
+    for (key, value) in found {
+        pointer.push('/');
+        pointer.push_str(&if key.contains(['~', '/']) {
+            key.replace('~', "~0").replace('/', "~1").into()
+        } else {
+            key
+        });
+        let member = match value.get().as_bytes() {
+            [b'n', ..] => Member::Null,
+            [b'{', ..] if pointer.matches('/').count() < MAX_STEPS => Member::Object,
+            [b'{' | b'[', ..] => Member::List,
+            _ => Member::Value,
+        };
+        note(members, pointer, member);
+        if member == Member::Object {
+            gather(value.get(), pointer, members);
+        }
+        pointer.truncate(length);
+    }
+}
+
+/// Any record may bring a new key, so this reads them all.
+pub(super) fn of_json(reading: Reading<'_>, contract: &Contract) -> Result<Shape> {
+    let (mut members, mut has_objects) = (Members::default(), false);
+    reading.pass(
+        contract,
+        |(found, has_objects): &mut (Members, bool), run| {
+            for record in run.sound().filter_map(|at| std::str::from_utf8(run.raw(at)).ok()) {
+                *has_objects |= record.trim_start().starts_with('{');
+                gather(record, &mut String::new(), found);
+            }
+        },
+        |(found, more_objects)| {
+            has_objects |= more_objects;
+            found.iter().for_each(|(pointer, &member)| note(&mut members, pointer, member));
+        },
+    )?;
+    let mut shape = Shape::default();
+    let mut folded = std::collections::HashSet::new();
+    for (pointer, member) in members.into_iter().filter(|(pointer, _)| folded.insert(fold(pointer))) {
+        let key = &pointer[1..];
+        let from = match key.parse() {
+            Ok(at) if !has_objects => position(at),
+            _ if key.contains(['/', '~']) || fold(key).is_empty() => pointer.as_str().into(),
+            _ => key.into(),
+        };
+        match member {
+            Member::List => shape.lists.push(key.into()),
+            Member::Object => {}
+            _ => shape.places.push(Place { header: if from.is_integer() { String::new() } else { key.into() }, from }),
+        }
+    }
+    Ok(shape)
+}
