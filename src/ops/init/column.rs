@@ -144,6 +144,9 @@ impl<'a> Column<'a> {
         }
         section.set_some("identifier", self.identifier).set_some("format", self.number_format);
         let values = &self.profile.values;
+        let is_short_list = !values.is_partial
+            && (2..=MAX_LISTED).contains(&values.counts.len())
+            && self.profile.filled >= 5 * values.counts.len() as u64;
         match self.kind {
             Kind::Date | Kind::Timestamp(_) if self.number_format.is_none() => {
                 self.profile.times.declare_format(section)
@@ -161,12 +164,10 @@ impl<'a> Column<'a> {
             Kind::Text if numbers.zero_padded > 0 && numbers.count == self.profile.filled => {
                 section.note("Text keeps the leading zeros.");
             }
-            Kind::Text if !values.is_partial && (2..=MAX_LISTED).contains(&values.counts.len()) => {
-                if self.profile.filled >= 5 * values.counts.len() as u64 {
-                    let mut listed: Vec<&str> = values.texts().chain(self.profile.markers.texts()).collect();
-                    listed.sort_unstable();
-                    section.offer("one_of", listed);
-                }
+            Kind::Text if is_short_list => {
+                let mut listed: Vec<&str> = values.texts().chain(self.profile.markers.texts()).collect();
+                listed.sort_unstable();
+                section.offer("one_of", listed);
             }
             _ => {}
         }
