@@ -3,6 +3,8 @@
 mod access;
 mod answer;
 mod backup;
+pub mod browse;
+mod demo;
 mod export;
 mod history;
 mod import;

@@ -1,0 +1,290 @@
+//! Which rows are listed, and in what order.
+
+use super::entry::Valuer;
+use super::{Desk, Workbench};
+use crate::block::{Block, Note};
+use crate::check::{Ledger, Opened, Selection, Summary};
+use crate::contract::Contract;
+use crate::model::{Cause, Error, Finding, Result, RowState, Standing};
+use foldhash::HashMap;
+use regex::bytes::{Regex, RegexBuilder};
+use std::cmp::Reverse;
+use std::ops::Range;
+
+/// Raw values past this many different ones are not counted, so that a million odd values cost no more.
+const MAX_VALUES: usize = 20_000;
+
+/// A kind of rows, which every block's summary counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// Those with such a finding.
+    Cause(Standing, Cause),
+    /// Those in one state.
+    State(RowState),
+    /// All, as they were delivered.
+    Raw,
+}
+
+/// The order of a listing.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Order {
+    /// As delivered.
+    #[default]
+    Line,
+    /// Most money at stake first.
+    Money,
+    /// By the raw value at fault.
+    Value,
+}
+
+/// What a listing holds.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Filter {
+    /// The kind of rows.
+    pub scope: Scope,
+    /// Only those whose finding has this raw value.
+    pub value: Option<String>,
+    /// A condition on a row's values or, if it is none, a text that its record must contain.
+    pub search: String,
+    /// Their order.
+    pub order: Order,
+}
+
+/// Some rows of a revision, in order.
+#[derive(Debug, Clone)]
+pub enum Listing {
+    /// A whole scope as delivered, which takes no scan: the blocks, each with the count of rows up to its end.
+    Counted(Scope, Vec<(u32, usize)>),
+    /// Row numbers, in half the room that they take elsewhere.
+    Found(Vec<u32>),
+}
+
+/// The raw values behind one cause.
+#[derive(Debug, Clone, Default)]
+pub struct Values {
+    /// Each with its count of rows, the most frequent first.
+    pub counts: Vec<(String, u64)>,
+    /// Whether there are more than these.
+    pub is_cut: bool,
+}
+
+impl Scope {
+    /// Whether its rows are all rejects.
+    pub fn is_rejects(self) -> bool {
+        matches!(self, Self::Cause(Standing::Open, _) | Self::State(RowState::Quarantined))
+    }
+
+    /// The cause that its rows share.
+    pub fn cause(self) -> Option<Cause> {
+        if let Self::Cause(_, cause) = self { Some(cause) } else { None }
+    }
+
+    fn count(self, summary: &Summary) -> u64 {
+        match self {
+            Self::Cause(standing, cause) => summary.causes.get(&(standing, cause)).map_or(0, |(rows, ..)| *rows),
+            Self::State(state) => summary.counts.of(state),
+            Self::Raw => summary.counts.all(),
+        }
+    }
+
+    /// The finding that puts a row here or, in a scope of no one cause, its first.
+    fn finding(self, note: &Note) -> Option<&Finding> {
+        let fits = |it: &&Finding| self.cause().is_none() || self == Self::Cause(it.standing, it.cause);
+        note.findings.iter().find(fits).filter(|_| note.removal().is_none())
+    }
+
+    fn indexes(self, block: &Block) -> Vec<usize> {
+        match self {
+            Self::Cause(..) => block.notes.iter().filter(|it| self.finding(it).is_some()).map(Note::index).collect(),
+            Self::State(state) => (0..block.len()).filter(|&index| block.state(index) == state).collect(),
+            Self::Raw => (0..block.len()).collect(),
+        }
+    }
+
+    fn blocks(self, ledger: &Ledger) -> Vec<u32> {
+        ledger.blocks_where(|summary| self.count(summary) > 0)
+    }
+}
+
+impl Filter {
+    /// A whole scope, as delivered.
+    pub fn of(scope: Scope) -> Self {
+        Self { scope, value: None, search: String::new(), order: Order::Line }
+    }
+
+    /// Whether the search is a condition on values.
+    pub fn is_condition(&self, contract: &Contract) -> bool {
+        self.search.trim().contains([' ', '<', '>', '=']) && contract.condition(&self.search).is_ok()
+    }
+
+    fn raw_value<'a>(&self, block: &'a Block, index: usize) -> Option<&'a str> {
+        Some(&self.scope.finding(block.note(index)?)?.value)
+    }
+
+    /// Each row that passes, as delivered, with what `key` makes of it.
+    fn collect<K: Send>(
+        &self,
+        ledger: &Ledger,
+        key: impl Fn(&Opened, usize) -> Result<K> + Sync,
+    ) -> Result<Vec<(K, u32)>> {
+        let is_condition = self.is_condition(&ledger.contract);
+        let text = Some(self.search.trim()).filter(|text| !text.is_empty() && !is_condition);
+        let pattern = text.map(|text| RegexBuilder::new(&regex::escape(text)).case_insensitive(true).build());
+        let pattern = pattern.transpose().map_err(|_| Error::usage("the search is too long", "shorten it"))?;
+        let keyed = |opened: Opened, among: Option<Vec<usize>>| {
+            let mut found = Vec::new();
+            for index in self.scope.indexes(&opened.block) {
+                if among.as_ref().is_none_or(|among| among.binary_search(&index).is_ok())
+                    && self.value.as_deref().is_none_or(|it| self.raw_value(&opened.block, index) == Some(it))
+                    && pattern.as_ref().map_or(Ok(true), |pattern| contains(ledger, &opened, index, pattern))?
+                {
+                    let too_many = |_| Error::usage("the batch has too many rows to list", "use `lazaret rows`");
+                    found.push((key(&opened, index)?, u32::try_from(opened.row(index)).map_err(too_many)?));
+                }
+            }
+            Ok(found)
+        };
+        // Reserved once, since growing would hold two copies; pages that are never written cost nothing.
+        let mut all = Vec::with_capacity(self.scope.count(&ledger.summary()) as usize);
+        let keep = |found: Vec<_>| {
+            all.extend(found);
+            Ok(())
+        };
+        if is_condition {
+            let state = if let Scope::State(state) = self.scope { Some(state) } else { None };
+            let selection = Selection { condition: Some(self.search.clone()), state, ..Selection::default() };
+            selection.scan(ledger, |opened, among| keyed(opened, Some(among)), keep)?;
+        } else {
+            ledger.scan(self.scope.blocks(ledger), |opened| keyed(opened, None), keep)?;
+        }
+        Ok(all)
+    }
+
+    pub(super) fn rows(&self, ledger: &Ledger) -> Result<Vec<u32>> {
+        self.collect(ledger, |_, _| Ok(())).map(sorted)
+    }
+}
+
+fn sorted<K: Ord>(mut keyed: Vec<(K, u32)>) -> Vec<u32> {
+    keyed.sort_unstable();
+    keyed.into_iter().map(|(_, row)| row).collect()
+}
+
+/// A row that was added, fixed or pruned is searched by its values too.
+fn contains(ledger: &Ledger, opened: &Opened, index: usize, pattern: &Regex) -> Result<bool> {
+    let raw = opened.raw(ledger, index)?;
+    let has_other_values = raw.is_none() || opened.block.note(index).is_some_and(|note| note.edit.is_some());
+    let in_values = || {
+        opened.view_values(&ledger.contract, index).values.values().flatten().any(|it| pattern.is_match(it.as_bytes()))
+    };
+    Ok(raw.is_some_and(|raw| pattern.is_match(raw)) || (has_other_values && in_values()))
+}
+
+impl Listing {
+    /// How many rows it has.
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Counted(_, blocks) => blocks.last().map_or(0, |(_, end)| *end),
+            Self::Found(rows) => rows.len(),
+        }
+    }
+
+    /// Each block with the positions of its rows in the listing.
+    fn spans(blocks: &[(u32, usize)]) -> impl Iterator<Item = (u32, Range<usize>)> {
+        blocks.iter().scan(0, |start, &(block, end)| Some((block, std::mem::replace(start, end)..end)))
+    }
+
+    /// The numbers of the rows at some positions.
+    pub(super) fn rows(&self, ledger: &Ledger, wanted: Range<usize>) -> Result<Vec<u64>> {
+        let (scope, blocks) = match self {
+            Self::Found(rows) => {
+                return Ok(rows.iter().take(wanted.end).skip(wanted.start).map(|&it| it.into()).collect());
+            }
+            Self::Counted(scope, blocks) => (scope, blocks),
+        };
+        let mut rows = Vec::new();
+        for (block, span) in Self::spans(blocks).filter(|(_, span)| span.start < wanted.end && wanted.start < span.end)
+        {
+            let opened = ledger.open(block)?;
+            let listed = span.zip(scope.indexes(&opened.block));
+            rows.extend(listed.filter(|(at, _)| wanted.contains(at)).map(|(_, index)| opened.row(index)));
+        }
+        Ok(rows)
+    }
+
+    /// Where a row stands or, if it has left the listing, where the next one does.
+    pub fn position(&self, bench: &Workbench, row: u64) -> Result<usize> {
+        let ledger = &bench.base.ledger;
+        match (self, ledger.locate(row)) {
+            (Self::Found(rows), _) => {
+                let exact = rows.iter().position(|&it| u64::from(it) == row);
+                Ok(exact.or_else(|| rows.iter().position(|&it| u64::from(it) > row)).unwrap_or(0))
+            }
+            (Self::Counted(scope, blocks), Ok((block, index))) => match Self::spans(blocks).find(|it| it.0 >= block) {
+                Some((found, span)) if found == block => {
+                    Ok(span.start + scope.indexes(&ledger.open(block)?.block).partition_point(|&it| it < index))
+                }
+                later => Ok(later.map_or(self.count(), |(_, span)| span.start)),
+            },
+            (_, Err(_)) => Ok(0),
+        }
+    }
+}
+
+impl Desk {
+    /// The stored revision's rows that pass a filter. A draft moves no row in it.
+    pub fn listing(&self, bench: &Workbench, filter: &Filter) -> Result<Listing> {
+        let (base, scope) = (self.watching(&bench.base), filter.scope);
+        let ledger = &base.ledger;
+        if *filter == Filter::of(scope) {
+            let ends = scope.blocks(ledger).into_iter().scan(0, |end, block| {
+                *end += scope.count(&ledger.summaries()[block as usize]) as usize;
+                Some((block, *end))
+            });
+            return Ok(Listing::Counted(scope, ends.collect()));
+        }
+        self.progress.begin(if filter.order == Order::Line { "searching" } else { "sorting" }, 0);
+        Ok(Listing::Found(match filter.order {
+            Order::Line => filter.rows(ledger)?,
+            Order::Money => {
+                let valuer = Valuer::new(&base)?;
+                // Two halves pack beside a row number with no padding.
+                let halves = |stake: u64| Reverse([(stake >> 32) as u32, stake as u32]);
+                sorted(filter.collect(ledger, |opened, index| valuer.stake(opened, index).map(halves))?)
+            }
+            Order::Value => {
+                sorted(filter.collect(ledger, |opened, index| {
+                    Ok(filter.raw_value(&opened.block, index).map(Box::<str>::from))
+                })?)
+            }
+        }))
+    }
+
+    /// Groups a cause's rows by their raw value.
+    pub fn values(&self, bench: &Workbench, scope: Scope) -> Result<Values> {
+        let (ledger, mut all, mut is_cut) = (self.watching(&bench.base).ledger, HashMap::default(), false);
+        self.progress.begin("grouping", 0);
+        let count = |opened: Opened| {
+            let mut counts = std::collections::BTreeMap::<&str, u64>::new();
+            for finding in opened.block.notes.iter().filter_map(|note| scope.finding(note)) {
+                *counts.entry(&finding.value).or_default() += 1;
+            }
+            let mut counts: Vec<_> = counts.into_iter().map(|(value, rows)| (value.to_owned(), rows)).collect();
+            counts.sort_by_key(|(_, rows)| Reverse(*rows));
+            Ok(counts)
+        };
+        ledger.scan(scope.blocks(&ledger), count, |counts| {
+            for (value, rows) in counts {
+                if all.len() < MAX_VALUES || all.contains_key(&value) {
+                    *all.entry(value).or_insert(0) += rows;
+                } else {
+                    is_cut = true;
+                }
+            }
+            Ok(())
+        })?;
+        let mut counts: Vec<(String, u64)> = all.into_iter().collect();
+        counts.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+        Ok(Values { counts, is_cut })
+    }
+}

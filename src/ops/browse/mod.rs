@@ -1,0 +1,203 @@
+//! What the review screens read and stage.
+//!
+//! A [`Workbench`] is one revision with the actor's draft laid over it. A [`Listing`] is some of its rows in some
+//! order, read a page of [`Entry`]s at a time, and a [`Trial`] is what one more step of the draft would do.
+
+mod boards;
+mod entry;
+mod listing;
+mod stage;
+
+pub use boards::{Comparison, Overview, Review, SignOff, Signing};
+pub use entry::{Entry, Offer, Worth};
+pub use listing::{Filter, Listing, Order, Scope, Values};
+pub use stage::{Intent, Pick, Trial};
+
+use super::{Desk, Effect, Snapshot};
+use crate::check::{Ledger, Opened};
+use crate::contract::Contract;
+use crate::model::{BatchRef, Cause, Error, ErrorKind, Fix, ProposalState, Result, Role, RowState, Standing, Status};
+use crate::store::Proposal;
+use std::collections::BTreeMap;
+
+/// The findings that share a cause.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Group {
+    /// What they have in common.
+    pub cause: Cause,
+    /// Whether they hold their rows.
+    pub standing: Standing,
+    /// The column or rule at fault.
+    pub subject: String,
+    /// How many rows have one.
+    pub rows: u64,
+    /// How many of those neither the draft nor a proposal deals with.
+    pub open: u64,
+}
+
+/// A revision, with all that is under way to change it.
+#[derive(Clone)]
+pub struct Workbench {
+    /// The revision as it is stored.
+    pub base: Snapshot,
+    drafted: Snapshot,
+    /// The actor's draft, as the steps in which it can be undone.
+    pub steps: Vec<Vec<Fix>>,
+    /// What the draft does; `None` if it is empty or no longer applies.
+    pub effect: Option<Effect>,
+    /// Why the draft no longer applies.
+    pub trouble: Option<Error>,
+    /// Why the actor cannot stage fixes here.
+    pub read_only: Option<String>,
+    /// The proposals that wait for a reviewer.
+    pub waiting: Vec<Proposal>,
+    /// Their rows in order, each with its proposal.
+    proposed: Vec<(u64, u64)>,
+    /// How many rejects they deal with.
+    pub proposed_rejects: u64,
+    /// The actor's last proposal, if it was declined.
+    pub declined: Option<Proposal>,
+    /// The revision's findings by cause, most rows first.
+    pub groups: Vec<Group>,
+}
+
+impl Workbench {
+    /// The contract that the rows were read by.
+    pub fn contract(&self) -> &Contract {
+        self.base.contract()
+    }
+
+    /// The status that approving the draft would give.
+    pub fn drafted(&self) -> &Status {
+        &self.drafted.status
+    }
+
+    /// The delivery's header line, which shows how a record is written.
+    pub fn header(&self) -> &str {
+        &self.base.ledger.delivery.layout.header_text
+    }
+
+    /// Which of the batch's deliveries the rows are from. Row numbers mean nothing in another.
+    pub fn delivery(&self) -> u32 {
+        self.base.ledger.delivery.number
+    }
+
+    /// Rejects that neither the draft nor a proposal deals with.
+    pub fn open_rejects(&self) -> u64 {
+        self.drafted().rows.quarantined.saturating_sub(self.proposed_rejects)
+    }
+
+    /// Rejects that the draft deals with.
+    pub fn staged_rejects(&self) -> u64 {
+        self.base.status.rows.quarantined.saturating_sub(self.drafted().rows.quarantined)
+    }
+
+    fn proposal_of(&self, row: u64) -> Option<u64> {
+        self.proposed.binary_search_by_key(&row, |(row, _)| *row).ok().map(|at| self.proposed[at].1)
+    }
+}
+
+/// Row numbers by block, as positions in it.
+fn by_block(ledger: &Ledger, rows: impl IntoIterator<Item = u64>) -> Result<BTreeMap<u32, Vec<usize>>> {
+    let mut blocks = BTreeMap::<u32, Vec<usize>>::new();
+    for row in rows {
+        let (block, index) = ledger.locate(row)?;
+        blocks.entry(block).or_default().push(index);
+    }
+    Ok(blocks)
+}
+
+impl Desk {
+    /// Opens a revision for review. Unless there is a draft or a proposal, it reads no rows.
+    pub fn workbench(&self, batch: &BatchRef) -> Result<Workbench> {
+        let base = self.snapshot(batch)?;
+        // Its clones go to other threads, which then need no transaction on this connection.
+        base.suggester()?;
+        let is_latest = base.batch.revision == base.status.revision;
+        let read_only = match () {
+            () if !is_latest => Some(format!("revision {} is history", base.status.revision)),
+            () if base.batch.is_retracted => Some("the batch is retracted".into()),
+            () => self.require(Role::Steward).err().map(|error| error.message),
+        };
+        let mut proposals = if is_latest { self.proposals(Some(&batch.batch), false)? } else { Vec::new() };
+        proposals.retain(|it| it.delivery == base.revision.delivery);
+        let last_own = proposals.iter().rfind(|it| self.actor.is(&it.author));
+        let declined = last_own.filter(|it| it.state == ProposalState::Declined).cloned();
+        proposals.retain(|it| it.state == ProposalState::Open);
+        let mut proposed = Vec::new();
+        for proposal in &proposals {
+            let (fixes, changes) = self.proposal_fixes(proposal.number)?;
+            let rows = fixes.into_iter().flat_map(|fix| fix.rows).chain(changes.largest.iter().map(|it| it.row));
+            proposed.extend(rows.filter(|&row| row < base.ledger.next_row()).map(|row| (row, proposal.number)));
+        }
+        proposed.sort_unstable();
+        proposed.dedup_by_key(|(row, _)| *row);
+        let steps = if read_only.is_none() { self.draft(&base)? } else { Vec::new() };
+        let bench = Workbench {
+            drafted: base.clone(),
+            base,
+            steps: Vec::new(),
+            effect: None,
+            trouble: None,
+            read_only,
+            waiting: proposals,
+            proposed,
+            proposed_rejects: 0,
+            declined,
+            groups: Vec::new(),
+        };
+        self.with_draft(&bench, steps)
+    }
+
+    /// The bench under another draft. One that does not apply is kept, so that it can be undone step by step.
+    fn with_draft(&self, bench: &Workbench, steps: Vec<Vec<Fix>>) -> Result<Workbench> {
+        let mut bench = Workbench { drafted: bench.base.clone(), steps, effect: None, trouble: None, ..bench.clone() };
+        if !bench.steps.is_empty() {
+            match self.preview(&bench.base, &bench.steps.concat()) {
+                Ok(preview) => {
+                    (bench.drafted.status, bench.drafted.ledger) = (preview.status, preview.ledger);
+                    (bench.drafted.revision.waivers, bench.effect) = (preview.waivers, Some(preview.effect));
+                }
+                Err(error) if matches!(error.kind, ErrorKind::Unfit | ErrorKind::Usage) => bench.trouble = Some(error),
+                Err(error) => return Err(error),
+            }
+        }
+        self.count_groups(&mut bench).map(|()| bench)
+    }
+
+    fn count_groups(&self, bench: &mut Workbench) -> Result<()> {
+        let ledger = self.watching(&bench.drafted).ledger;
+        let mut open: BTreeMap<_, u64> = ledger.summary().causes.into_iter().map(|(key, it)| (key, it.0)).collect();
+        let (blocks, mut rejects) = (by_block(&ledger, bench.proposed.iter().map(|(row, _)| *row))?, 0);
+        let causes = |opened: Opened| {
+            let notes = blocks[&opened.number].iter().filter_map(|&index| opened.block.note(index));
+            let held = notes.filter(|note| note.state() == RowState::Quarantined);
+            Ok(held.map(|note| note.findings.iter().map(|it| (it.standing, it.cause)).collect()).collect())
+        };
+        ledger.scan(blocks.keys().copied(), causes, |rows: Vec<Vec<_>>| {
+            rejects += rows.len() as u64;
+            for key in rows.into_iter().flatten() {
+                open.entry(key).and_modify(|rows| *rows = rows.saturating_sub(1));
+            }
+            Ok(())
+        })?;
+        let contract = &ledger.contract;
+        let group = |((standing, cause), (rows, ..)): ((Standing, Cause), (u64, _, _))| {
+            let rule = cause.rule.map(|at| contract.rules[usize::from(at)].name.as_str());
+            let column = cause.column().map(|at| contract.fields[at].name.as_str());
+            let subject = rule.or(column).unwrap_or(if cause.code.is_clash() { "key" } else { "line" }).into();
+            Group { cause, standing, subject, rows, open: open.get(&(standing, cause)).copied().unwrap_or(0) }
+        };
+        bench.groups = bench.base.ledger.summary().causes.into_iter().map(group).collect();
+        bench.groups.sort_by_key(|group| (group.standing, std::cmp::Reverse(group.rows)));
+        bench.proposed_rejects = rejects;
+        Ok(())
+    }
+
+    /// A snapshot whose scans this desk's progress shows and can cancel.
+    fn watching(&self, snapshot: &Snapshot) -> Snapshot {
+        let mut snapshot = snapshot.clone();
+        snapshot.ledger.progress = self.progress.clone();
+        snapshot
+    }
+}

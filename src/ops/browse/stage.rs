@@ -1,0 +1,122 @@
+//! Adding steps to a draft, taking them back, and proposing it.
+
+use super::{Desk, Effect, Filter, Workbench};
+use crate::check::Selection;
+use crate::model::{Action, Cause, Error, Fix, Result, Status};
+use crate::ops::Remedy;
+use crate::store::Proposal;
+
+/// The rows that a step is meant for.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Pick {
+    /// These, by number; none for a step on the batch.
+    Rows(Vec<u64>),
+    /// All of a listing; of rejects, those that the draft has not dealt with.
+    Listed(Filter),
+}
+
+/// What a step is meant to do.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Intent {
+    /// The same to every row.
+    Do(Vec<Action>),
+    /// For each row the one suggestion that fits, for one cause or for all.
+    Suggested(Option<Cause>),
+    /// Again what a proposal would have done.
+    Redo(u64),
+}
+
+/// What one more step would do, on top of the draft.
+#[derive(Debug, Clone)]
+pub struct Trial {
+    /// The step.
+    pub fixes: Vec<Fix>,
+    /// Picked rows that it leaves alone, since a waiting proposal has them.
+    pub proposed: u64,
+    /// And since no single suggestion fits them.
+    pub unsuggested: u64,
+    /// What it does to rows and totals.
+    pub effect: Effect,
+    /// The batch with the draft.
+    pub before: Status,
+    /// And with this step too.
+    pub after: Status,
+}
+
+impl Desk {
+    fn picked(&self, bench: &Workbench, pick: &Pick) -> Result<Vec<u64>> {
+        let filter = match pick {
+            Pick::Rows(rows) => return Ok(rows.clone()),
+            Pick::Listed(filter) => filter,
+        };
+        self.progress.begin("finding rows", 0);
+        let mut rows = filter.rows(&self.watching(&bench.base).ledger)?;
+        if filter.scope.is_rejects() && bench.effect.is_some() {
+            let open = Filter::of(filter.scope).rows(&self.watching(&bench.drafted).ledger)?;
+            rows.retain(|row| open.binary_search(row).is_ok());
+        }
+        if rows.is_empty() {
+            return Err(Error::unfit("none of these rows is still open", "pick others, or undo"));
+        }
+        Ok(rows.into_iter().map(u64::from).collect())
+    }
+
+    /// Tries a step without storing anything.
+    pub fn try_step(&self, bench: &Workbench, pick: &Pick, intent: &Intent) -> Result<Trial> {
+        let mut rows = self.picked(bench, pick)?;
+        let (picked, taken_by) = (rows.len(), rows.first().and_then(|&row| bench.proposal_of(row)));
+        rows.retain(|&row| bench.proposal_of(row).is_none());
+        if let Some(number) = taken_by.filter(|_| rows.is_empty()) {
+            return Err(Error::unfit(
+                format!("proposal {number} already deals with this"),
+                "it must be answered first",
+            ));
+        }
+        let proposed = (picked - rows.len()) as u64;
+        let (fixes, unsuggested) = match intent {
+            Intent::Do(actions) => {
+                (actions.iter().map(|action| Fix { rows: rows.clone(), action: action.clone() }).collect(), 0)
+            }
+            Intent::Suggested(_) if rows.is_empty() => (Vec::new(), 0),
+            Intent::Suggested(cause) => {
+                let column = cause.and_then(Cause::column).map(|at| bench.contract().fields[at].name.clone());
+                let selection = Selection { rows, code: cause.map(|it| it.code), column, ..Selection::default() };
+                self.progress.begin("weighing suggestions", 0);
+                self.watching(&bench.drafted).fixes(&Remedy::Suggested(selection))?
+            }
+            Intent::Redo(number) => (self.proposal_fixes(*number)?.0, 0),
+        };
+        let (preview, before) = (self.preview(&bench.drafted, &fixes)?, bench.drafted().clone());
+        if preview.changes_nothing(&before) {
+            return Err(Error::unfit("this changes nothing", "nothing was staged"));
+        }
+        Ok(Trial { fixes, proposed, unsuggested, effect: preview.effect, before, after: preview.status })
+    }
+
+    /// Adds a step to the draft and stores it, if the whole draft could then be proposed.
+    pub fn stage(&self, bench: &Workbench, step: Vec<Fix>) -> Result<Workbench> {
+        let next = self.with_draft(bench, bench.steps.iter().cloned().chain([step]).collect())?;
+        next.trouble.clone().map_or_else(|| self.replace_draft(bench, next), Err)
+    }
+
+    /// Takes back all but the first `kept` steps.
+    pub fn unstage(&self, bench: &Workbench, kept: usize) -> Result<Workbench> {
+        self.replace_draft(bench, self.with_draft(bench, bench.steps.iter().take(kept).cloned().collect())?)
+    }
+
+    fn replace_draft(&self, old: &Workbench, new: Workbench) -> Result<Workbench> {
+        if self.draft(&old.base)? != old.steps {
+            return Err(Error::conflict("your draft was changed in another window", "look at it, and try again"));
+        }
+        self.save_draft(&new.base, &new.steps).map(|()| new)
+    }
+
+    /// Makes one proposal of the draft, on the revision that was shown.
+    pub fn submit(&self, bench: &Workbench, reason: &str) -> Result<Proposal> {
+        let proposed = self.propose(&bench.base.name(), &Remedy::Fixes(bench.steps.concat()), reason)?;
+        if self.draft(&bench.base)? == bench.steps {
+            self.save_draft(&bench.base, &[])?;
+        }
+        Ok(proposed.proposal)
+    }
+}

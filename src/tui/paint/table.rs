@@ -1,0 +1,126 @@
+//! Lists and tables, of which only the rows in view are made.
+
+use super::{Canvas, Cursor, Hit, fit, width};
+use crate::model::count;
+use ratatui::layout::Rect;
+use ratatui::style::{Color, Modifier, Style, Stylize};
+use ratatui::text::{Line, Span};
+
+const GAP: usize = 2;
+/// The most columns that a text takes from others.
+const LONG_TEXT: usize = 20;
+
+pub struct Column {
+    title: String,
+    is_number: bool,
+    /// Where not all fit, those of the lowest rank are shown.
+    rank: usize,
+    least: usize,
+}
+
+impl Column {
+    /// Aligned left, and cut if need be.
+    pub fn text(title: &str, rank: usize) -> Self {
+        Self { title: title.into(), is_number: false, rank, least: 0 }
+    }
+
+    /// Aligned right, and shown whole or not at all.
+    pub fn number(title: &str, rank: usize) -> Self {
+        Self { is_number: true, ..Self::text(title, rank) }
+    }
+
+    /// Keeps it from changing its width as rows scroll by.
+    pub fn at_least(self, least: usize) -> Self {
+        Self { least, ..self }
+    }
+}
+
+/// Each column's width; `None` for one that is left out.
+fn widths(columns: &[Column], rows: &[Vec<Line<'_>>], room: usize) -> Vec<Option<usize>> {
+    let natural = |at: usize| {
+        let cells = rows.iter().filter_map(|row| row.get(at)).map(width);
+        cells.chain([width(&columns[at].title.as_str().into()), columns[at].least]).max().unwrap_or(0)
+    };
+    let (mut widths, mut left, mut order) = (vec![None; columns.len()], room + GAP, Vec::from_iter(0..columns.len()));
+    order.sort_by_key(|&at| columns[at].rank);
+    for &at in &order {
+        let (column, natural) = (&columns[at], natural(at));
+        let need = if column.is_number { natural } else { natural.min(LONG_TEXT.max(column.least)) };
+        let need = if column.rank == 0 && !column.is_number { need.min(left.saturating_sub(GAP)) } else { need };
+        if need > 0 && need + GAP <= left {
+            (widths[at], left) = (Some(need), left - need - GAP);
+        }
+    }
+    for &at in &order {
+        if let Some(width) = &mut widths[at] {
+            let more = (natural(at) - *width).min(left);
+            (*width, left) = (*width + more, left - more);
+        }
+    }
+    widths
+}
+
+fn aligned(columns: &[Column], widths: &[Option<usize>], cells: &[Line<'_>]) -> Line<'static> {
+    let mut line = Line::default();
+    for ((column, room), cell) in columns.iter().zip(widths).zip(cells).filter_map(|((a, b), c)| Some(((a, (*b)?), c)))
+    {
+        let cell = fit(cell, room);
+        let padding = room.saturating_sub(width(&cell));
+        let gap = if line.spans.is_empty() { 0 } else { GAP };
+        line.push_span(" ".repeat(gap + if column.is_number { padding } else { 0 }));
+        line.extend(cell);
+        line.push_span(" ".repeat(if column.is_number { 0 } else { padding }));
+    }
+    line
+}
+
+impl Canvas<'_> {
+    /// Fills the inside of the last pane with `len` items.
+    pub fn list(&mut self, area: Rect, cursor: &Cursor, len: usize, item: impl Fn(usize) -> Line<'static>) {
+        let window = cursor.window(len, area.height.into());
+        if window.len() < len {
+            self.footnote(area, &format!("{} of {}", count(cursor.at as u64 + 1), count(len as u64)));
+        }
+        for (at, row) in window.zip(area.rows()) {
+            self.line(row, &item(at));
+            self.hits.extend(self.pane.0.map(|pane| (row, Hit::Pane(pane, Some(at)))));
+            if at == cursor.at {
+                self.select(row);
+            }
+        }
+    }
+
+    /// Shows a row of the last pane as the selected one.
+    pub fn select(&mut self, row: Rect) {
+        let row = Rect { x: row.x - 1, width: row.width + 2, ..row };
+        self.line(Rect { width: 1, ..row }, &spans!["▸".cyan()]);
+        let style = match self.pane.1 {
+            true => Style::new().fg(Color::Reset).reversed().remove_modifier(Modifier::DIM),
+            false => Style::new().bold(),
+        };
+        self.buffer.set_style(row, style);
+    }
+
+    /// A list in columns, under their titles if they have any. Returns how many columns had no room.
+    pub fn table(
+        &mut self,
+        mut area: Rect,
+        (cursor, len): (&Cursor, usize),
+        columns: &[Column],
+        cells: impl Fn(usize) -> Vec<Line<'static>>,
+    ) -> usize {
+        let head = area;
+        if columns.iter().any(|column| !column.title.is_empty()) {
+            (area.y, area.height) = (area.y + 1, area.height.saturating_sub(1));
+        }
+        let window = cursor.window(len, area.height.into());
+        let rows: Vec<_> = window.clone().map(cells).collect();
+        let widths = widths(columns, &rows, area.width.into());
+        if head != area {
+            let titles: Vec<Line<'_>> = columns.iter().map(|it| Span::from(it.title.as_str()).dim().into()).collect();
+            self.line(head, &aligned(columns, &widths, &titles));
+        }
+        self.list(area, cursor, len, |at| aligned(columns, &widths, &rows[at - window.start]));
+        columns.iter().zip(widths).filter(|(column, width)| width.is_none() && !column.title.is_empty()).count()
+    }
+}

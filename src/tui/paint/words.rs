@@ -1,0 +1,63 @@
+//! The same thing said the same way on every screen.
+
+use crate::model::{Error, ErrorKind, State, count};
+use jiff::Timestamp;
+use ratatui::style::Stylize;
+use ratatui::text::{Line, Span};
+
+pub fn state_badge(state: State) -> Span<'static> {
+    match state {
+        State::Held => "● held".red(),
+        State::Ready => "◆ ready".cyan(),
+        State::Published => "✓ published".green(),
+        State::Retracted => "⊘ retracted".dim(),
+    }
+}
+
+/// Our own words, with each `key` in backticks drawn as one.
+pub fn key_hint(text: &str) -> Line<'static> {
+    let span =
+        |(at, part): (usize, &str)| if at % 2 == 1 { part.to_owned().cyan().bold() } else { part.to_owned().into() };
+    text.split('`').enumerate().map(span).collect()
+}
+
+pub fn good(news: String) -> Line<'static> {
+    spans!["✓ ".green().bold(), news]
+}
+
+pub fn refusal(why: String) -> Line<'static> {
+    spans!["✗ ".red().bold(), why]
+}
+
+/// An error, with its hint unless that is a command for something that has a key here.
+pub fn trouble(error: &Error) -> Line<'static> {
+    let is_for_scripts =
+        error.kind != ErrorKind::Failure && (error.hint.contains("`lazaret") || error.hint.contains(" --"));
+    let mut line = refusal(error.message.clone());
+    line.extend((!is_for_scripts).then(|| format!("; {}", error.hint).dim()));
+    line
+}
+
+/// A line that hangs from a label.
+pub fn labelled(label: &str, text: impl Into<Line<'static>>) -> Line<'static> {
+    std::iter::once(format!("{label:<9}  ").dim()).chain(text.into()).collect()
+}
+
+/// `line 1,204`, or what stands for a line.
+pub fn place(line: Option<u64>) -> String {
+    line.map_or("an added row".into(), |line| format!("line {}", count(line)))
+}
+
+/// `now`, `5m`, `3h`, `12d`.
+pub fn age(then: Timestamp, now: Timestamp) -> String {
+    match (now.as_second() - then.as_second()) / 60 {
+        ..1 => "now".into(),
+        minutes @ ..60 => format!("{minutes}m"),
+        minutes @ ..2_880 => format!("{}h", minutes / 60),
+        minutes => format!("{}d", minutes / 1_440),
+    }
+}
+
+pub fn moment(at: Timestamp) -> String {
+    at.strftime("%Y-%m-%d %H:%M UTC").to_string()
+}
