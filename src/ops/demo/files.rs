@@ -51,7 +51,7 @@ pub(super) fn positions(day: u64, accounts: u64, faults: u64) -> File {
         let ((ticker, isin, _), price) = (INSTRUMENTS[instrument], price_on(day, instrument));
         let fault = (draw(day + 100, index, 1000) < faults).then(|| draw(day + 200, index, 100));
         let qty = if fault < Some(40) && fault.is_some() {
-            1000 + 250 * draw(7, index, 12)
+            1250 + 200 * draw(7, index, 12)
         } else {
             10 + 5 * draw(8, index, 190)
         };
