@@ -137,6 +137,12 @@ pub enum Command {
     /// Shows what changed between two revisions, in rows and in money
     #[command(after_help = example!("diff positions/2026-12-31@1 positions/2026-12-31@2"))]
     Diff(trace::DiffArgs),
+    /// Runs a read-only query over batches, rows, findings, decisions and the log; amounts stay exact
+    #[command(after_help = example!("sql --tables", "sql 'select id, value from \"positions/2026-12-31@1\" where price > 99.5'"))]
+    Sql(super::commands::sql::SqlArgs),
+    /// Writes one self-contained HTML page about a batch or release, to read or to file
+    #[command(after_help = example!("report positions/2026-12-31@v1 --output report.html"))]
+    Report(super::commands::report::ReportArgs),
     /// Rechecks the store and its releases, or one release on its own
     #[command(after_help = example!("verify --reprocess", "verify releases/positions/versions/2026-12-31/v1"))]
     Verify(upkeep::VerifyArgs),

@@ -12,6 +12,7 @@ mod parts;
 mod proposals;
 mod releases;
 mod seals;
+pub mod sql;
 mod staging;
 mod upkeep;
 

@@ -1,4 +1,7 @@
 //! The product through its command line and its screens, in one test binary.
 
+mod openlineage;
+mod report;
+mod sql;
 mod support;
 mod the_loop;

@@ -5,7 +5,9 @@ pub mod init;
 pub mod inspect;
 mod manual;
 pub mod publish;
+pub mod report;
 pub mod review;
+pub mod sql;
 pub mod trace;
 pub mod upkeep;
 
@@ -34,6 +36,8 @@ pub fn run(command: Command, desk: &Desk, out: &mut Out) -> Result<Exit> {
         Command::Why(args) => trace::why(&args, desk, out),
         Command::Log(args) => trace::log(&args, desk, out),
         Command::Diff(args) => trace::diff(&args, desk, out),
+        Command::Sql(args) => sql::sql(&args, desk, out),
+        Command::Report(args) => report::report(&args, desk, out),
         Command::Propose(args) => review::propose(&args, desk, out),
         Command::Proposals(args) => review::proposals(&args, desk, out),
         Command::Approve { number, allow_self } => review::approve(number, allow_self, desk, out),

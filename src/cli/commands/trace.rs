@@ -31,6 +31,16 @@ pub struct LogArgs {
     /// One batch; by default the whole store
     #[arg(value_parser = parsed::<BatchName>)]
     batch: Option<BatchName>,
+    /// How to write it
+    #[arg(long, default_value = "table")]
+    format: LogFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum LogFormat {
+    Table,
+    /// OpenLineage run events, one a line
+    Openlineage,
 }
 
 #[derive(clap::Args)]
@@ -158,6 +168,10 @@ fn story(out: &mut Out, it: &Lineage) {
 }
 
 pub fn log(args: &LogArgs, desk: &Desk, out: &mut Out) -> Result<()> {
+    if args.format == LogFormat::Openlineage {
+        let stream = out.stream();
+        return desk.openlineage(args.batch.as_ref(), |event| Ok(writeln!(stream, "{event}")?));
+    }
     let events = desk.events(args.batch.as_ref())?;
     if out.is_json {
         let with_hash = |(mut event, hash): (Event, String)| {

@@ -1,0 +1,345 @@
+//! `lazaret sql`: exact, read-only, and over every table.
+
+use crate::support::{ONE_BAD_ROW, POSITIONS, Sandbox};
+use serde_json::json;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+const AMOUNTS: &str = r#"
+name = "t"
+columns.id.type = "text"
+columns.n.type = "integer"
+columns.x = { type = "decimal", scale = 2, required = false }
+"#;
+
+/// Neighbours that a float cannot tell apart, and numbers that text would sort wrongly.
+const EDGES: &str = "id,n,x
+a,9007199254740992,9007199254740992.01
+b,9007199254740993,9007199254740992.02
+c,9223372036854775807,99999999999999999999999999.99
+d,9,9.00
+e,10,10.00
+f,-1,-1.25
+g,-2,-1.20
+h,100,100.50
+i,0,
+";
+
+fn edges() -> Sandbox {
+    let sandbox = Sandbox::with(AMOUNTS);
+    sandbox.import("1.csv", EDGES, "", 0);
+    sandbox
+}
+
+fn sql(query: &str) -> String {
+    format!("sql {}", shell_words::quote(query))
+}
+
+/// The rows as CSV, with a space between them.
+#[track_caller]
+fn ask(sandbox: &Sandbox, query: &str) -> String {
+    let run = sandbox.run(&format!("{} --format csv", sql(query))).exits(0);
+    run.stdout.lines().skip(1).collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn answers(sandbox: &Sandbox, cases: &[(&str, &str)]) {
+    cases.iter().for_each(|(query, expected)| assert_eq!(ask(sandbox, query), *expected, "{query}"));
+}
+
+#[track_caller]
+fn refuses(sandbox: &Sandbox, cases: &[(&str, &str)]) {
+    cases.iter().for_each(|(query, words)| drop(sandbox.run(&sql(query)).exits(2).says(words)));
+}
+
+#[test]
+fn amounts_compare_and_sort_as_numbers() {
+    answers(
+        &edges(),
+        &[
+            ("select id from t order by x", "i f g d e h a b c"),
+            ("select id, x * 1 from t where x < 0 order by 2 desc", "g,-1.20 f,-1.25"),
+            ("select id from (select id, -x y from t) where y < -100.5 order by y", "c b a"),
+            ("select id from t where x > 100.5", "a b c"),
+            ("select id from t where x = 100.5 or x = 9", "d h"),
+            ("select id from t where x > 9007199254740992.01 and x < 9007199254740992.021", "b"),
+            ("select id from t where n = 9007199254740993.0", "b"),
+            ("select id from t where x = n", "d e"),
+            ("select id from t where x between 9 and 10.000", "d e"),
+            ("select id from t where x in (10, -1.2)", "e g"),
+            ("select id from t where x in (select n from t)", "d e"),
+            ("select id from t where (id, x) in (select id, n from t)", "d e"),
+            ("select id from t where x is not distinct from 9 or x is null", "d i"),
+            ("select id from t where x is 9 and n = 9", "d"),
+            ("select id from t where not n", "i"),
+            ("select min(x), max(x), max(min(n), -1.5) from t", "-1.25,99999999999999999999999999.99,-1.5"),
+            ("select count(distinct v) from (select x v from t union all select n from t)", "15"),
+            ("select 1.50 union select 1.5 union select 10 union select 9 order by 1", "1.50 9.00 10.00"),
+            ("select case x when 9 then 'nine' else 'other' end from t where n in (9, 10)", "nine other"),
+            ("select sign(x) s, count(*) from t group by s having sum(x) < 0", "-1,2"),
+            ("select id from t order by x desc limit 1 + 1 offset 1", "b a"),
+        ],
+    );
+}
+
+#[test]
+fn arithmetic_keeps_every_digit() {
+    answers(
+        &edges(),
+        &[
+            ("select sum(x), sum(n) from t", "100000000018014398509482101.07,9241386435364257908"),
+            ("select 0.1 + 0.2, 0.1 + 0.2 = 0.3, 7 / 2, -7.5 % 2, 2 + 3 * -4", "0.3,true,3.5,-1.5,-10"),
+            ("select n + 1, n * n from t where id = 'c'", "9223372036854775808,85070591730234615847396907784232501249"),
+            ("select x * 1.1, x / 100, x - n from t where id = 'b'", "9907919180215091.222,90071992547409.9202,-0.98"),
+            ("select avg(x), round(avg(n), 3) from t where id in ('d', 'e', 'h', 'f', 'g')", "23.41,23.200"),
+            (
+                "select round(2 / 3, 20), round(2.675, 2), round(2.665, 2, 'half-even')",
+                "0.66666666666666666667,2.68,2.66",
+            ),
+            ("select abs(x), floor(x), ceil(x), cast(x as integer) from t where id = 'f'", "1.25,-2,-1,-1"),
+            (
+                "select sum(x) over (order by x rows 1 preceding) from t where n between -2 and 10",
+                " -1.25 -2.45 7.80 19.00",
+            ),
+            (
+                "select x - lag(x, 1, 0) over w from t where id < 'c' window w as (order by x)",
+                "9007199254740992.01 0.01",
+            ),
+            ("select sum(x > 10), sum(x) filter (where x < 0), sum(distinct sign(x)) from t", "4,-2.45,0"),
+            ("select sum(x), coalesce(sum(x), 0), count(x) from t where id = 'i'", ",0.00,0"),
+            ("select 'USD ' || x, length(x), substr(x, 1, 2) from t where x like '100.50'", "USD 100.50,6,10"),
+            ("select cast('9007199254740993.10' as decimal) + 1", "9007199254740994.1"),
+            (
+                "with recursive r(i) as (select 0.5 union all select i + 1 from r where i < 10) select sum(i) from r",
+                "60.5",
+            ),
+            ("select group_concat(x, ' ' order by x desc) from t where n in (9, 10)", "10.00 9.00"),
+            (r#"select 'it''s \', 'a''''b' as "q""""r", null"#, r"it's \,a''b,"),
+        ],
+    );
+}
+
+#[test]
+fn what_cannot_be_exact_is_refused_with_the_exact_way() {
+    refuses(
+        &edges(),
+        &[
+            ("select x / 7 from t", "round(a / b, 4)"),
+            ("select avg(n) from t where id in ('d', 'e', 'h')", "round(avg(a), 4)"),
+            ("select 1 / n from t where id = 'i'", "nullif"),
+            ("select x * x from t", "more than 38 digits"),
+            ("select cast(x as real) from t", "round(x, 2)"),
+            ("select total(x) from t", "coalesce(sum(x), 0)"),
+            ("select printf('%.2f', x) from t", "round(x, 2)"),
+            ("select 1e3", "plain number"),
+            (r#"select '{"a": 1.10}' ->> 'a'"#, "cast(detail -> 'rate' as decimal)"),
+            ("select id from t where x > '100.5'", "mixes decimal and text"),
+            ("select id from t where id = 5", "mixes text and integer"),
+            ("select id from t where x in (select id from t)", "mixes"),
+            ("select x from t union select id from t", "mixes"),
+            ("select * from t join (select id x from t) using (x)", "mixes"),
+            ("select sum(id) from t", "cast(x as decimal)"),
+            ("select cast(id as decimal) from t", "not a plain number"),
+            ("select sum(x) over (order by x range 1 preceding) from t", "ROWS"),
+            ("select x'00'", "not supported"),
+            ("select \"idd\" from t", "did you mean id?"),
+            ("select * from batchs", "did you mean batches?"),
+            ("select * from \"t:rejected\"", "quarantined"),
+            ("select * from \"t/1@2\"", "1 revision"),
+        ],
+    );
+}
+
+#[test]
+fn nothing_is_written_attached_or_created() {
+    let sandbox = edges();
+    let files = || std::fs::read_dir(sandbox.folder()).unwrap().count();
+    let before = (files(), std::fs::read(sandbox.path("lazaret.db")).unwrap());
+    for query in [
+        "delete from t",
+        "update log set actor = 'x'",
+        "with a as (select 1) insert into t select * from a",
+        "select * into u from t",
+        "create table u (a)",
+        "attach 'other.db' as other",
+        "vacuum into 'other.db'",
+        "pragma query_only = off",
+        "select 1; select 2",
+        "select load_extension('other')",
+        "select * from sqlite_master",
+        "select * from pragma_table_info('t')",
+        "",
+    ] {
+        sandbox.run(&sql(query)).exits(2);
+    }
+    assert!(before == (files(), std::fs::read(sandbox.path("lazaret.db")).unwrap()));
+}
+
+#[test]
+fn a_deep_query_is_refused_and_a_long_list_is_not() {
+    let sandbox = edges();
+    refuses(
+        &sandbox,
+        &[
+            (&format!("select 1{}", "+1".repeat(40_000)), "more than 5000"),
+            (&format!("select 1{}", "+1".repeat(4_900)), "in the query"),
+            (&format!("select {}1{}", "(".repeat(2_000), ")".repeat(2_000)), "in the query"),
+        ],
+    );
+    let list: Vec<String> = (0..10_000).map(|n| n.to_string()).collect();
+    assert_eq!(ask(&sandbox, &format!("select id from t where x in ({})", list.join(","))), "d e");
+}
+
+#[test]
+fn timestamps_sort_by_time_and_meet_literals_in_any_zone() {
+    let sandbox =
+        Sandbox::with("name = 't'\ncolumns.id.type = 'text'\ncolumns.at.type = 'timestamp'\ncolumns.day.type = 'date'");
+    let rows = "id,at,day\na,2026-12-31T21:00:00.5Z,2026-12-31\nb,2026-12-31T21:00:00Z,2026-12-30\nc,2026-12-31T23:59:59.999999Z,2027-01-01\n";
+    sandbox.import("1.csv", rows, "", 0);
+    answers(
+        &sandbox,
+        &[
+            ("select id from t order by at", "b a c"),
+            ("select min(at), max(at) from t", "2026-12-31T21:00:00Z,2026-12-31T23:59:59.999999Z"),
+            ("select id from t where at = '2026-12-31T16:00-05:00'", "b"),
+            ("select id from t where at > '2026-12-31 21:00:00' and at < '2027-01-01'", "a c"),
+            ("select id from t where at < day", "c"),
+            ("select id from t where date(at) = day and cast(at as date) = date '2026-12-31'", "a"),
+            ("select distinct date(at) from t", "2026-12-31"),
+        ],
+    );
+    refuses(
+        &sandbox,
+        &[
+            ("select 1 from t where day > '12/31/2026'", "not a date"),
+            ("select 1 from t where at > 'noon'", "not a timestamp"),
+        ],
+    );
+}
+
+#[test]
+fn every_revision_and_every_record_of_the_review_can_be_read() {
+    let sandbox = Sandbox::with(POSITIONS);
+    sandbox.import("d1.csv", ONE_BAD_ROW, "", 3);
+    sandbox
+        .run(&sql("select sum(value) from positions"))
+        .exits(0)
+        .says("350.00")
+        .says("only a subtotal: positions/d1@1");
+    sandbox.fix("positions/d1", "--id r2 --set qty=1");
+    sandbox.json("publish positions/d1", 0);
+    sandbox.import("d2.csv", "id,qty,price\nr1,2,101\nr9,1,-5\n\"torn\n", "", 3);
+    sandbox.fix("positions/d2", "--id r9 --exclude");
+    answers(
+        &sandbox,
+        &[
+            (r#"select sum(value) from "positions/d1@1""#, "350.00"),
+            (r#"select sum(value) from "positions/d1@v1""#, "400.00"),
+            (
+                "select _batch, _revision, sum(value) from positions group by 1",
+                "positions/d1,2,400.00 positions/d2,2,202.00",
+            ),
+            ("select count(*) from positions where _batch > 'positions/d1'", "1"),
+            (r#"select sum(value) from "positions:released""#, "400.00"),
+            (r#"select * from "positions/d1@1:quarantined""#, r#"r2,,50.00,,positions/d1,1,2,3,"r2,bad,50""#),
+            (r#"select qty, price, _state from "positions/d1:raw" where id = 'r2'"#, "bad,50,accepted"),
+            (r#"select id, _state from "positions/d2:all""#, "r1,accepted r9,excluded ,quarantined"),
+            (r#"select id from "positions:excluded""#, "r9"),
+            (r#"select row, id, code, column, value from "positions/d1@1:findings""#, "2,r2,type,qty,bad"),
+            ("select batch, line, code from findings where state = 'quarantined'", "positions/d2,4,malformed"),
+            (
+                "select batch, state, accepted, last_release from batches",
+                "positions/d1,published,3,1 positions/d2,held,1,",
+            ),
+            (
+                "select revision, complete, proposal, release from revisions where batch like '%d1'",
+                "1,false,, 2,true,1,1",
+            ),
+            ("select sum from totals join releases using (batch, revision)", "400.00"),
+            ("select count(*) from gates where not passed", "0"),
+            ("select delivery, file, bytes from deliveries limit 1", "1,d1.csv,40"),
+            (
+                "select proposal, revision, proposed_by, approved_by, reason from decisions limit 1",
+                "1,2,steward,reviewer,checked",
+            ),
+            ("select sum(cast(impact ->> '$[0].change' as decimal)) from decisions", "50"),
+            ("select count(*) from proposals where answered_at >= proposed_at", "2"),
+            ("select event, detail ->> 'release' from log where seq = 5", "published,1"),
+            (
+                r#"select id, b.price - a.price from "positions/d1" a left join "positions/d2" b using (id)"#,
+                "r1,1.00 r2, r3,",
+            ),
+        ],
+    );
+    for table in sandbox.objects("sql --tables", 0) {
+        let first = sandbox.json(&sql(&format!("select * from {} limit 1", table["table"].as_str().unwrap())), 0);
+        assert!(first.as_object().unwrap().keys().eq(table["columns"].as_object().unwrap().keys()), "{table}");
+    }
+    sandbox.json("retract positions/d1 --reason wrong", 0);
+    answers(
+        &sandbox,
+        &[("select sum(value) from positions", "202.00"), (r#"select count(id) from "positions:released""#, "0")],
+    );
+}
+
+#[test]
+fn a_dataset_is_one_table_across_contracts() {
+    let sandbox = Sandbox::with(AMOUNTS);
+    sandbox.import("1.csv", "id,n,x\na,1,99999999999999999999999999.99\n", "", 0);
+    sandbox.write("c.toml", format!("{}columns.desk.type = 'text'", AMOUNTS.replace("scale = 2", "scale = 4")));
+    sandbox.import("2.csv", "id,n,x,desk\nb,1,0.0001,rates\n", "", 0);
+    answers(
+        &sandbox,
+        &[("select sum(x), group_concat(coalesce(desk, '-'), '') from t", "99999999999999999999999999.9901,'-rates")],
+    );
+    sandbox.write("c.toml", AMOUNTS.replace("\"integer\"", "\"text\""));
+    sandbox.import("3.csv", "id,n,x\nc,one,1\n", "", 0);
+    sandbox.run(&sql("select * from t")).exits(3).says("not one table");
+    sandbox.run("sql --tables").exits(0).says("not one table");
+    assert_eq!(ask(&sandbox, r#"select n from "t:raw""#), "1 1 one");
+}
+
+#[test]
+fn many_blocks_are_scanned_and_joined() {
+    let (sandbox, rows) = (Sandbox::with(AMOUNTS), 30_000i128);
+    let cents = |n: i128| (n * 7_919 % 10_007 - 5_000) * 1_000_000_000_000_000_003;
+    let text =
+        |cents: i128| format!("{}{}.{:02}", if cents < 0 { "-" } else { "" }, cents.abs() / 100, cents.abs() % 100);
+    let body: String = (0..rows).map(|n| format!("{n:0>150},{n},{}\n", text(cents(n)))).collect();
+    sandbox.import("1.csv", format!("id,n,x\n{body}"), "", 0);
+    let rises = (1..rows).filter(|n| cents(*n) > cents(n - 1)).count().to_string();
+    answers(
+        &sandbox,
+        &[
+            ("select sum(x), max(_row) from t", &format!("{},{rows}", text((0..rows).map(cents).sum()))),
+            ("select count(*) from t a join t b on b.n = a.n + 1 where b.x > a.x", &rises),
+            ("select count(*) from t a where x < (select x from t where n = a.n + 1)", &rises),
+        ],
+    );
+}
+
+#[test]
+fn text_stays_text_in_every_format() {
+    let sandbox = Sandbox::with(AMOUNTS);
+    sandbox.import("1.csv", "id,n,x\n=1+1,1,-5\nred\u{1b}[31m,2,\n", "", 0);
+    let query = sql("select id, x, x from t");
+    let csv = sandbox.run(&format!("{query} --format csv")).says("1 text cell");
+    assert!(csv.stdout.starts_with("id,x,x:2\n'=1+1,-5.00,-5.00\n"), "{}", csv.stdout);
+    sandbox.run(&format!("{query} --format csv --verbatim")).says("\n=1+1,");
+    assert!(!sandbox.run(&query).says("red␛[31m").stdout.contains('\u{1b}'));
+    assert_eq!(sandbox.objects(&query, 0)[1], json!({ "id": "red\u{1b}[31m", "x": null, "x:2": null }));
+}
+
+#[test]
+fn an_interrupt_stops_an_endless_query() {
+    let sandbox = edges();
+    // The first rows fill the output's buffer, and so show that the query is running.
+    let query = "with recursive r(i) as (select 1 union all select i + 1 from r) select i from r where i < 20000";
+    let mut command = sandbox.command(&format!("{} --json", sql(query)));
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    assert_eq!(lines.next().unwrap().unwrap(), r#"{"i":"1"}"#);
+    rustix::process::kill_process(rustix::process::Pid::from_child(&child), rustix::process::Signal::INT).unwrap();
+    assert!(lines.last().unwrap().unwrap().contains(r#""kind":"cancelled""#));
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+}
