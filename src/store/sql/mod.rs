@@ -37,7 +37,7 @@ use std::sync::atomic::Ordering;
 const MAX_WORDS: usize = 5_000;
 const STACK_BYTES: usize = 128 << 20;
 const STEPS_BETWEEN_LOOKS: i32 = 10_000;
-const SEE_DOCS: &str = "write one SELECT in SQLite's dialect; `lazaret sql --tables` lists the tables";
+const SEE_DOCS: &str = "write one SELECT in SQLite's dialect, with a batch's name in double quotes; `lazaret sql --tables` lists the tables";
 
 /// Finds a table by the name that a query gives it.
 pub type Catalog<'a> = &'a (dyn Fn(&str) -> Result<Table> + Sync);
