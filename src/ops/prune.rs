@@ -67,6 +67,7 @@ impl Desk {
     pub fn prune(&self, wanted: &[Prunable]) -> Result<Vec<Prunable>> {
         self.require(Role::Admin)?;
         let (store, mut pruned) = (self.store()?, Vec::new());
+        store.check_writable()?;
         for it in wanted {
             if store.pruned_at(it.id)?.is_none() && !self.mark_pruned(it)? {
                 continue;
@@ -82,11 +83,8 @@ impl Desk {
 
     fn mark_pruned(&self, it: &Prunable) -> Result<bool> {
         let (store, batch) = (self.store()?, self.find(&it.batch)?);
-        let Some(release) =
-            store.releases(batch.id)?.pop().filter(|_| self.prunable_of(&batch).is_ok_and(|all| all.contains(it)))
-        else {
-            return Ok(false);
-        };
+        let is_due = self.prunable_of(&batch)?.contains(it);
+        let Some(release) = store.releases(batch.id)?.pop().filter(|_| is_due) else { return Ok(false) };
         let (_, hash) = inspect(&self.folder(&batch.name)?.version(release.signoff.number), false)?;
         if release.publication.is_none_or(|publication| publication.manifest_hash != hash) {
             return Err(Error::failure(

@@ -63,12 +63,13 @@ impl Desk {
         self.require_second_person(None, allow_self, "")?;
         let listed = self.find(&batch.batch)?;
         let (store, folder) = (self.store()?, self.folder(&listed.name)?);
+        store.check_writable()?;
         if !folder.versions().exists() {
             // A refusal leaves no folder behind.
             self.publishable(batch, allow_self)?;
         }
         let _lock = folder.lock()?;
-        self.finish_pending(&listed, &folder)?;
+        self.finish_pending(&listed, &folder, past_unknown)?;
         let (status, _) = self.publishable(batch, allow_self)?;
         let known: Vec<u32> = store.releases(listed.id)?.iter().map(|release| release.signoff.number).collect();
         let (newest_known, newest) =
@@ -89,7 +90,7 @@ impl Desk {
             let detail = json!({ "revision": signoff.revision, "release": signoff.number, "self": is_self, "past_unknown": newest > newest_known });
             self.log(tx, EventKind::SignedOff, Some(&listed.name), summary, detail)
         })?;
-        self.finish_pending(&listed, &folder)?;
+        self.finish_pending(&listed, &folder, false)?;
         self.status(&listed.name.at(Pin::Revision(status.revision)))
     }
 
@@ -121,10 +122,15 @@ impl Desk {
         Ok((status, is_self))
     }
 
-    fn finish_pending(&self, batch: &Listed, folder: &Folder) -> Result<()> {
+    /// A backup may hold a sign-off that was carried out and overtaken since. `past_unknown` only records that one.
+    fn finish_pending(&self, batch: &Listed, folder: &Folder, past_unknown: bool) -> Result<()> {
         let store = self.store()?;
         for signoff in store.releases(batch.id)?.into_iter().filter(|it| it.publication.is_none()).map(|it| it.signoff)
         {
+            let later = folder.numbers().into_iter().max().filter(|&newest| newest > signoff.number);
+            if let Some(unknown) = later.filter(|_| !past_unknown) {
+                return Err(unknown_release(folder, unknown));
+            }
             let is_new = !folder.version(signoff.number).exists();
             if is_new {
                 self.write_version(batch, folder, &signoff)?;
@@ -133,14 +139,12 @@ impl Desk {
             let (manifest, manifest_hash) = if is_new { Manifest::read(&path) } else { inspect(&path, false) }?;
             let is_ours = manifest.store_id == store.id()?
                 && (manifest.status.revision, manifest.signed_off.at) == (signoff.revision, signoff.at);
-            if let Some(unknown) = folder
-                .numbers()
-                .into_iter()
-                .find(|&number| number > signoff.number || (number == signoff.number && !is_ours))
-            {
-                return Err(unknown_release(folder, unknown));
+            if !is_ours {
+                return Err(unknown_release(folder, signoff.number));
             }
-            folder.switch_to(signoff.number)?;
+            if later.is_none() {
+                folder.switch_to(signoff.number)?;
+            }
             store.write(|tx| {
                 let publication = Publication { at: manifest.published_at, manifest_hash, content_hash: manifest.content_hash.clone() };
                 tx.add_publication(batch.id, signoff.revision, &publication)?;
@@ -165,8 +169,9 @@ impl Desk {
         self.require(Role::Reviewer)?;
         let (reason, listed) = (required_reason(reason)?, self.find(batch)?);
         let (store, folder) = (self.store()?, self.folder(&listed.name)?);
+        store.check_writable()?;
         let _lock = folder.lock()?;
-        self.finish_pending(&listed, &folder)?;
+        self.finish_pending(&listed, &folder, false)?;
         let newest_known = store.releases(listed.id)?.iter().map(|release| release.signoff.number).max();
         if let Some(unknown) = folder.numbers().into_iter().max().filter(|&newest| Some(newest) > newest_known) {
             return Err(unknown_release(&folder, unknown));
@@ -202,7 +207,7 @@ impl Desk {
     }
 }
 
-fn unknown_release(folder: &Folder, number: u32) -> Error {
+pub(super) fn unknown_release(folder: &Folder, number: u32) -> Error {
     Error::failure(
         format!(
             "{} is a release that this store does not know: the store is an older backup, or another store made it",

@@ -3,6 +3,7 @@
 use super::Desk;
 use super::history::unique_entries;
 use super::import::pipeline::Pipeline;
+use super::publish::unknown_release;
 use crate::block::PartKind;
 use crate::check::{Delivery, Validator, apply};
 use crate::model::{ErrorKind, Event, Pin, Result, Status, in_order};
@@ -104,13 +105,17 @@ impl Desk {
         for (id, delivery) in store.deliveries(batch.id)? {
             let subject = format!("{}, delivery {}", batch.name, delivery.number);
             found.deliveries += 1;
-            found.note(&subject, self.check_delivery(id, &delivery))?;
-            if let Some(at) = store.pruned_at(id)? {
-                found.notes.push(format!("{subject}: raw bytes pruned at {at}"));
-            } else if reprocess {
-                let derived = self.reprocess(id, &delivery, &revisions, &releases, found);
-                found.note(&subject, derived)?;
-            }
+            // In one view, so that a `prune` meanwhile is not taken for damage.
+            store.read(|| {
+                found.note(&subject, self.check_delivery(id, &delivery))?;
+                if let Some(at) = store.pruned_at(id)? {
+                    found.notes.push(format!("{subject}: raw bytes pruned at {at}"));
+                } else if reprocess {
+                    let derived = self.reprocess(id, &delivery, &revisions, &releases, found);
+                    found.note(&subject, derived)?;
+                }
+                Ok(())
+            })?;
         }
         for revision in &revisions {
             found.revisions += 1;
@@ -119,7 +124,14 @@ impl Desk {
                 self.check_accounts(revision, revision.status.revision == batch.revision),
             )?;
         }
-        let folder = self.folder(&batch.name)?;
+        self.check_releases(batch, found)
+    }
+
+    fn check_releases(&self, batch: &Listed, found: &mut Verification) -> Result<()> {
+        let (store, folder) = (self.store()?, self.folder(&batch.name)?);
+        if !folder.versions().exists() && store.releases(batch.id)?.is_empty() {
+            return Ok(());
+        }
         // A publisher switches `current/` before it records that it has.
         let _lock = folder.versions().exists().then(|| folder.lock().ok());
         let (releases, retracted) =
@@ -138,6 +150,11 @@ impl Desk {
             current = found
                 .note(&name, self.check_release(batch, &folder, release))?
                 .filter(|_| Some(release.signoff.revision) > retracted);
+        }
+        let newest_known = releases.last().map(|it| it.signoff.number);
+        if let Some(unknown) = folder.numbers().into_iter().max().filter(|&newest| Some(newest) > newest_known) {
+            // `current/` is then rightly ahead of this store.
+            return Err(unknown_release(&folder, unknown));
         }
         let (path, is_withdrawn) =
             (folder.current(), releases.last().is_some_and(|it| Some(it.signoff.revision) <= retracted));
@@ -223,9 +240,7 @@ impl Desk {
         let (id, datasets) = (store.id()?, children(&Folder::root(store.path())));
         let versions =
             datasets.iter().flat_map(|dataset| children(&dataset.join("versions"))).flat_map(|batch| children(&batch));
-        for path in
-            versions.filter(|path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"v")))
-        {
+        for path in versions.filter(|path| is_version(path)) {
             let Some((manifest, _)) = Manifest::read(&path).ok().filter(|(manifest, _)| manifest.store_id == id) else {
                 continue;
             };
@@ -255,7 +270,8 @@ impl Desk {
                 .iter()
                 .filter(|file| file.extension().is_some_and(|it| it == "parquet"))
             {
-                found.fault_if(!dataset.join("versions").join(file.file_stem().unwrap_or_default()).exists(), || {
+                let versions = children(&dataset.join("versions").join(file.file_stem().unwrap_or_default()));
+                found.fault_if(!versions.iter().any(|path| is_version(path)), || {
                     format!("{} is of no release, and readers take it for one", file.display())
                 });
             }
@@ -309,6 +325,10 @@ impl Desk {
         }
         Ok(())
     }
+}
+
+fn is_version(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"v"))
 }
 
 /// Checks the chain and every seal.

@@ -2,7 +2,7 @@
 
 use super::manifest::{DATA_FILE, MANIFEST_FILE};
 use crate::model::{BatchName, IoContext, Result, fail_point};
-use std::fs::{self, DirBuilder, File, Permissions};
+use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -45,30 +45,39 @@ fn unless_missing(result: io::Result<()>) -> io::Result<()> {
     result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
-/// Writes a private file that appears whole or not at all. A device or pipe is simply written to.
+/// Locks a draft, unless another process has it or has just renamed it.
+fn claim(draft: &Path, file: File) -> io::Result<File> {
+    let identity = |found: fs::Metadata| (found.dev(), found.ino());
+    match file.try_lock() {
+        Err(TryLockError::Error(error)) => Err(error),
+        Ok(()) if draft.symlink_metadata().ok().map(identity) == Some(identity(file.metadata()?)) => Ok(file),
+        _ => Err(io::Error::other("another command is writing it")),
+    }
+}
+
+/// A new, locked file. Its fixed name lets a retry reclaim what a killed run left.
+fn new_draft(draft: &Path) -> io::Result<File> {
+    if draft.symlink_metadata().is_ok_and(|left| left.is_file()) {
+        let _left = claim(draft, File::open(draft)?)?;
+        fs::remove_file(draft)?;
+    }
+    claim(draft, File::options().write(true).create_new(true).mode(0o600).open(draft)?)
+}
+
+/// Writes a private file that appears whole or not at all. A link is followed; a device or pipe is simply written to.
 pub fn write_file<T>(path: &Path, may_replace: bool, fill: impl FnOnce(&mut File, &Path) -> Result<T>) -> Result<T> {
     if path.metadata().is_ok_and(|it| !it.is_file()) && may_replace {
         return fill(&mut File::create(path).context("write", path)?, path);
     }
-    let folder = std::path::absolute(path).context("write", path)?.parent().map(PathBuf::from).unwrap_or_default();
-    // A fixed name lets a retry reclaim what a killed run left; the lock keeps two live runs apart.
-    let draft = folder.join(format!(".{}.partial", path.file_name().unwrap_or_default().to_string_lossy()));
-    let nofollow = rustix::fs::OFlags::NOFOLLOW.bits() as i32;
-    let mut file = File::options()
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .mode(0o600)
-        .custom_flags(nofollow)
-        .open(&draft)
-        .context("write", path)?;
-    file.try_lock().map_err(io::Error::from).and_then(|()| file.set_len(0)).context("write", path)?;
+    let target = path.canonicalize().or_else(|_| std::path::absolute(path)).context("write", path)?;
+    let draft = target.with_file_name(format!(".{}.partial", target.file_name().unwrap_or_default().display()));
+    let mut file = new_draft(&draft).context("write", path)?;
     let filled = fill(&mut file, &draft).and_then(|result| {
         sync(&draft)?;
         if !may_replace && path.symlink_metadata().is_ok() {
             return Err(io::Error::from(io::ErrorKind::AlreadyExists)).context("write", path);
         }
-        rename(&draft, &folder.join(path.file_name().unwrap_or_default())).map(|()| result)
+        rename(&draft, &target).map(|()| result)
     });
     filled.inspect_err(|_| drop(fs::remove_file(&draft)))
 }
@@ -133,12 +142,11 @@ impl Folder {
             Ok(_) => Ok(()),
             Err(_) => {
                 fail_point("mkdir")?;
-                DirBuilder::new()
-                    .recursive(true)
-                    .mode(0o700)
-                    .create(folder)
-                    .and_then(|()| self.share(folder, mode))
-                    .context("create", folder)?;
+                match DirBuilder::new().mode(0o700).create(folder) {
+                    // Another publisher got there first, perhaps under another account.
+                    Err(_) if folder.is_dir() => {}
+                    made => made.and_then(|()| self.share(folder, mode)).context("create", folder)?,
+                }
                 sync(folder.parent().unwrap_or(folder))
             }
         }
@@ -187,6 +195,8 @@ impl Folder {
         let (current, copy, data) =
             (self.current(), self.versions().join(".current"), self.version(number).join(DATA_FILE));
         self.make(current.parent().unwrap_or(&current))?;
+        // A run that was killed may have made a folder, or renamed the version, and not synced it.
+        self.versions().ancestors().take(4).try_for_each(sync)?;
         unless_missing(fs::remove_file(&copy)).context("remove", &copy)?;
         // A copy, not a link: a reader that writes to its file must not change the version.
         (self.create(&copy, |file| Ok(io::copy(&mut File::open(&data)?, file)?)))
@@ -196,11 +206,9 @@ impl Folder {
 
     pub fn withdraw_current(&self) -> Result<()> {
         let current = self.current();
-        if !current.exists() {
-            return Ok(());
-        }
+        let Some(folder) = current.parent().filter(|folder| folder.exists()) else { return Ok(()) };
         fail_point("remove")?;
-        fs::remove_file(&current).context("remove", &current)?;
-        sync(current.parent().unwrap_or(&current))
+        unless_missing(fs::remove_file(&current)).context("remove", &current)?;
+        sync(folder)
     }
 }

@@ -4,16 +4,20 @@ use super::Store;
 use crate::model::{Error, ErrorKind, IoContext, Result, fail_point};
 use parking_lot::ReentrantMutex;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
-use rustix::fs::{Access, access};
-use std::fs::File;
+use rustix::fs::{Access, OFlags, access};
+use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{FileExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 /// "LZRT", in the file's header.
 const APPLICATION_ID: i32 = 0x4c5a_5254;
+/// "LZRB": a backup that nobody has written to. It has no write-ahead log, so one beside it is another store's.
+const BACKUP_ID: i32 = 0x4c5a_5242;
+const PAGE_BYTES: u64 = 16_384;
 /// The format's version is the number of these. A released one is never edited.
 const MIGRATIONS: [&str; 1] = [include_str!("../../assets/migrations/0001.sql")];
 const BUSY_SECONDS: i32 = 15;
@@ -33,15 +37,11 @@ pub(super) fn explain(error: rusqlite::Error, path: &Path) -> Error {
             "try again; nothing is half done",
         ),
         Some(ErrorCode::NotADatabase) => not_ours(path),
-        Some(ErrorCode::DatabaseCorrupt) => {
-            failure("is damaged or cut short", "restore a backup; keep this file as it is")
-        }
+        Some(ErrorCode::DatabaseCorrupt) => cut_short(&store),
         Some(ErrorCode::DiskFull) => {
             failure("cannot grow: the disk is full", "free some space and run it again; nothing is half done")
         }
-        Some(ErrorCode::ReadOnly) => {
-            failure("is read-only", "make the file and its folder writable, or work on a copy")
-        }
+        Some(ErrorCode::ReadOnly) => read_only(&store),
         Some(ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
             failure("cannot be opened", "check that your account may read and write the file and its folder")
         }
@@ -58,6 +58,74 @@ fn not_ours(path: &Path) -> Error {
         format!("{} is not a lazaret store", path.display()),
         "name another file with --store; this one was left as it is",
     )
+}
+
+fn cut_short(store: &str) -> Error {
+    Error::failure(format!("{store} is damaged or cut short"), "restore a backup; keep this file as it is")
+}
+
+fn read_only(store: &str) -> Error {
+    Error::failure(format!("{store} is read-only"), "make the file and its folder writable, or work on a copy")
+}
+
+/// SQLite would play such a log into whatever file now bears the store's name.
+fn foreign_log(path: &Path) -> Error {
+    Error::failure(
+        format!("{} is left from an earlier store of this name", beside(path, "-wal").display()),
+        "stop whatever still uses that store, and move its -wal and -shm files away; they hold its last changes",
+    )
+}
+
+fn has_log(path: &Path) -> bool {
+    beside(path, "-wal").metadata().is_ok_and(|log| log.len() > 0)
+}
+
+/// The migrations that a store of this format still needs.
+fn migrations_from(version: i32, path: &Path) -> Result<&'static [&'static str]> {
+    usize::try_from(version).ok().and_then(|version| MIGRATIONS.get(version..)).ok_or_else(|| {
+        let newest = MIGRATIONS.len();
+        let message =
+            format!("{} has format {version}, from a newer lazaret; this one reads up to {newest}", path.display());
+        Error::failure(message, "upgrade lazaret; the store was left as it is")
+    })
+}
+
+/// Refuses a wrong file before SQLite opens it for writing, which could already change it.
+fn examine(path: &Path) -> Result<()> {
+    if !path.is_file() {
+        return Err(not_ours(path));
+    }
+    let (had_log, size) = (has_log(path), path.metadata()?.len());
+    if size == 0 {
+        return Err(Error::failure(
+            format!("{} is empty: it is no store, or one that was cut short", path.display()),
+            "restore a backup, or remove the file to start anew",
+        ));
+    }
+    // Amid another process's checkpoint this look can fail, so only a clear answer counts.
+    match immutable(path).and_then(|probe| Ok((pragma(&probe, "application_id")?, pragma(&probe, "user_version")?))) {
+        Ok((BACKUP_ID, _)) if had_log => return Err(foreign_log(path)),
+        Ok((APPLICATION_ID | BACKUP_ID, version)) => drop(migrations_from(version, path)?),
+        Ok(_) => return Err(not_ours(path)),
+        Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => return Err(not_ours(path)),
+        Err(_) => {}
+    }
+    // SQLite misses a cut within the last page. A log may hold the rest of that page.
+    if !size.is_multiple_of(PAGE_BYTES) && !had_log && !has_log(path) {
+        return Err(cut_short(&format!("the store {}", path.display())));
+    }
+    Ok(())
+}
+
+/// Marks a closed copy of a store as a backup, at the places that SQLite's file format fixes.
+pub(super) fn mark_as_backup(file: &File) -> io::Result<()> {
+    const WITHOUT_LOG: [u8; 2] = [1, 1];
+    file.write_all_at(&WITHOUT_LOG, 18)?;
+    file.write_all_at(&BACKUP_ID.to_be_bytes(), 68)
+}
+
+fn is_writable(path: &Path) -> bool {
+    [Some(path), path.parent()].into_iter().flatten().all(|it| access(it, Access::WRITE_OK).is_ok())
 }
 
 /// Opens the file without locks or a journal, so that not a byte beside it is written.
@@ -95,31 +163,15 @@ impl Store {
             }
             found => found.context("open", path)?,
         };
-        if !path.is_file() {
-            return Err(not_ours(&path));
-        }
-        if path.metadata()?.len() == 0 {
-            return Err(Error::failure(
-                format!("{} is empty: it is no store, or one that was cut short", path.display()),
-                "restore a backup, or remove the file to start anew",
-            ));
-        }
-        // Amid another process's checkpoint this look can fail, so only a clear answer counts.
-        match immutable(&path).and_then(|probe| pragma(&probe, "application_id")) {
-            Ok(id) if id != APPLICATION_ID => return Err(not_ours(&path)),
-            Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => return Err(not_ours(&path)),
-            _ => {}
-        }
-        let is_writable =
-            [Some(path.as_path()), path.parent()].into_iter().flatten().all(|it| access(it, Access::WRITE_OK).is_ok());
-        let connection = match is_writable || beside(&path, "-wal").exists() {
+        examine(&path)?;
+        let connection = match is_writable(&path) || beside(&path, "-wal").exists() {
             true => {
                 Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)
             }
             false => immutable(&path),
         };
         let store = Self::new(connection, &path)?;
-        if store.with(|connection| pragma(connection, "application_id"))? != APPLICATION_ID {
+        if ![APPLICATION_ID, BACKUP_ID].contains(&store.with(|connection| pragma(connection, "application_id"))?) {
             return Err(not_ours(&path));
         }
         store.migrate()?;
@@ -128,26 +180,57 @@ impl Store {
 
     /// Makes a store, private to this account, unless there is a file. It appears whole or not at all.
     pub fn create(path: &Path) -> Result<Self> {
+        let had_log = has_log(path);
         if path.symlink_metadata().is_err() {
-            let folder =
-                std::path::absolute(path).context("find", path)?.parent().map(PathBuf::from).unwrap_or_default();
-            std::fs::create_dir_all(&folder).context("create", &folder)?;
-            let draft = tempfile::Builder::new()
-                .prefix(".lazaret-new-")
-                .tempfile_in(&folder)
-                .context("create a store in", &folder)?;
-            Self::new(Connection::open(&draft), path)?.initialise()?;
-            draft.as_file().sync_all().context("write", path)?;
-            fail_point("create")?;
-            match draft.persist_noclobber(path) {
-                Err(lost) if lost.error.kind() != io::ErrorKind::AlreadyExists => {
-                    return Err(lost.error).context("create", path);
-                }
-                persisted => drop(persisted),
+            if had_log {
+                return Err(foreign_log(path));
             }
-            File::open(&folder).and_then(|folder| folder.sync_all()).context("write", &folder)?;
+            Self::make_file(path)?;
         }
         Self::open(path)
+    }
+
+    /// The draft's fixed name lets a retry reclaim it, and its lock makes rival creators take turns.
+    fn make_file(path: &Path) -> Result<()> {
+        let folder = std::path::absolute(path).context("find", path)?.parent().map(PathBuf::from).unwrap_or_default();
+        fs::create_dir_all(&folder).context("create", &folder)?;
+        let (draft, nofollow) = (beside(path, "-new"), OFlags::NOFOLLOW.bits() as i32);
+        let file = File::options().append(true).create(true).mode(0o600).custom_flags(nofollow).open(&draft);
+        let file = file.and_then(|file| file.lock().map(|()| file)).context("create a store in", &folder)?;
+        if path.symlink_metadata().is_ok() {
+            fs::remove_file(&draft).ok();
+        } else {
+            file.set_permissions(Permissions::from_mode(0o600))
+                .and_then(|()| file.set_len(0))
+                .context("write", path)?;
+            Self::new(Connection::open(std::path::absolute(&draft)?), path)?.initialise()?;
+            file.sync_all().context("write", path)?;
+            fail_point("create")?;
+            fs::rename(&draft, path).context("create", path)?;
+        }
+        File::open(&folder).and_then(|folder| folder.sync_all()).context("write", &folder)
+    }
+
+    /// Fails now if a write would fail later, for a command that would first change something else.
+    pub fn check_writable(&self) -> Result<()> {
+        if is_writable(&self.path) { Ok(()) } else { Err(read_only(&format!("the store {}", self.path.display()))) }
+    }
+
+    /// Makes a restored backup a working store, ahead of its first write.
+    pub(super) fn adopt(&self) -> Result<()> {
+        let mode = || self.with(|it| it.pragma_query_value(None, "journal_mode", |row| row.get::<_, String>(0)));
+        if self.path.as_os_str().is_empty() || mode()? == "wal" {
+            return Ok(());
+        }
+        self.batch(&format!("PRAGMA application_id = {APPLICATION_ID}"))?;
+        // This switch does not wait for readers by itself.
+        let mut attempts = 0;
+        loop {
+            match self.batch("PRAGMA journal_mode = WAL") {
+                Err(error) if error.kind == ErrorKind::Busy && wait_while_busy(attempts) => attempts += 1,
+                switched => return switched,
+            }
+        }
     }
 
     /// A store in a temporary file that no other process sees, gone when it is dropped.
@@ -167,13 +250,14 @@ impl Store {
         let connection = connection.map_err(|error| explain(error, path))?;
         connection.set_prepared_statement_cache_capacity(64);
         let store = Self { connection: Arc::new(ReentrantMutex::new(connection)), path: path.into() };
-        store.batch("PRAGMA foreign_keys = ON; PRAGMA wal_autocheckpoint = 1000")?;
+        // Without `secure_delete`, a page that is split keeps copies of its rows, which `prune` would miss.
+        store.batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST; PRAGMA wal_autocheckpoint = 1000")?;
         Ok(store)
     }
 
     fn initialise(&self) -> Result<()> {
         self.batch(&format!(
-            "PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;
+            "PRAGMA page_size = {PAGE_BYTES}; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;
              BEGIN; {} INSERT INTO store VALUES (lower(hex(randomblob(16))));
              PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {}; COMMIT; PRAGMA journal_mode = WAL",
             MIGRATIONS.concat(),
@@ -182,17 +266,7 @@ impl Store {
     }
 
     fn migrate(&self) -> Result<()> {
-        let pending = || {
-            let version = self.with(|connection| pragma(connection, "user_version"))?;
-            usize::try_from(version).ok().and_then(|version| MIGRATIONS.get(version..)).ok_or_else(|| {
-                let message = format!(
-                    "{} has format {version}, from a newer lazaret; this one reads up to {}",
-                    self.path.display(),
-                    MIGRATIONS.len()
-                );
-                Error::failure(message, "upgrade lazaret; the store was left as it is")
-            })
-        };
+        let pending = || migrations_from(self.with(|connection| pragma(connection, "user_version"))?, &self.path);
         if pending()?.is_empty() {
             return Ok(());
         }

@@ -71,6 +71,7 @@ impl Store {
     fn transact<T>(&self, synchronous: &str, work: impl FnOnce(&Tx<'_>) -> Result<T>) -> Result<T> {
         let connection = self.connection.lock();
         fail_point("begin")?;
+        self.adopt()?;
         self.batch(&format!("PRAGMA synchronous = {synchronous}; BEGIN IMMEDIATE"))?;
         let result = work(&Tx { store: self, unsealed: RefCell::default() })
             .and_then(|done| fail_point("commit").and_then(|()| self.batch("COMMIT")).map(|()| done));

@@ -1,11 +1,12 @@
 //! Pruning, backups, and SQLite's own checks.
 
-use super::connection::beside;
+use super::connection::{beside, mark_as_backup};
 use super::{DeliveryId, Store, Tx};
-use crate::model::{Error, ErrorKind, Progress, Result, fail_point};
+use crate::model::{Error, ErrorKind, IoContext, Progress, Result, fail_point};
 use jiff::Timestamp;
 use rusqlite::Connection;
 use rusqlite::backup::{Backup, StepResult};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 const RAW_PARTS: &str = "FROM part WHERE delivery = ?1 AND kind IN ('original', 'text') AND length(data) IS NOT NULL";
@@ -76,7 +77,9 @@ impl Store {
                 progress.advance(1000)?;
             }
             Ok(())
-        })
+        })?;
+        drop(copy);
+        File::options().write(true).open(file).and_then(|file| mark_as_backup(&file)).context("write", file)
     }
 
     /// What SQLite finds wrong with its own structures.
