@@ -6,6 +6,8 @@ mod backup;
 pub mod browse;
 mod demo;
 mod export;
+#[cfg(test)]
+mod fuzz;
 mod history;
 mod import;
 mod init;
