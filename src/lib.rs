@@ -9,3 +9,7 @@ pub mod source;
 pub mod store;
 pub mod tui;
 pub mod value;
+
+pub use check::Selection;
+pub use model::{Action, Actor, ErrorKind, Role};
+pub use ops::{Desk, Remedy};

@@ -38,13 +38,22 @@ pub fn has_key(contract: &Contract, columns: &[usize], block: &Block, index: usi
 /// Some of a row's values as text that does not depend on their scales, to match rows across contracts.
 pub fn portable_key(contract: &Contract, columns: &[usize], block: &Block, index: usize) -> String {
     let mut key = String::new();
+    write_portable_key(contract, columns, block, index, &mut key);
+    key
+}
+
+pub(super) fn write_portable_key(
+    contract: &Contract,
+    columns: &[usize],
+    block: &Block,
+    index: usize,
+    key: &mut String,
+) {
     for &column in columns {
         let (kind, start) = (contract.fields[column].kind, key.len());
         match block.columns[column].numbers().get(index) {
-            Some(&value) if kind.is_number() && value != NULL => {
-                Amount::new(value, kind.scale()).trimmed().write(&mut key)
-            }
-            _ => block.columns[column].write(index, kind, &mut key),
+            Some(&value) if kind.is_number() && value != NULL => Amount::new(value, kind.scale()).trimmed().write(key),
+            _ => block.columns[column].write(index, kind, key),
         }
         // The length keeps "a", "bc" apart from "ab", "c", whatever the values hold.
         let length = key.len() - start;
@@ -52,5 +61,4 @@ pub fn portable_key(contract: &Contract, columns: &[usize], block: &Block, index
         key.push_str(itoa::Buffer::new().format(length));
         key.push('\0');
     }
-    key
 }

@@ -69,6 +69,12 @@ pub struct Ledger {
     changed: BTreeMap<(PartKind, u32), Arc<Part>>,
 }
 
+impl std::fmt::Debug for Ledger {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Ledger").field("batch", &self.delivery.batch).finish_non_exhaustive()
+    }
+}
+
 impl Ledger {
     pub fn new(
         contract: Arc<Contract>,

@@ -2,8 +2,11 @@
 
 use super::diff::{label, names, positions};
 use super::edit::{self, CellText};
-use super::{Ledger, Opened, Validator, has_key, portable_key, waiver_name};
+use super::keys::write_portable_key;
+use super::{Ledger, Opened, Row, Validator, has_key, portable_key, waiver_name};
 use crate::block::{Block, Edit, Removal};
+use crate::contract::Place;
+use crate::source::Slot;
 use crate::model::{Action, Result, RowState};
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
@@ -95,12 +98,23 @@ impl<'a> Side<'a> {
         Self { ledger, validator, handles: [id, key, all], inputs }
     }
 
-    fn handles(&self, block: &Block, index: usize) -> Vec<Handle> {
+    /// Hands on the row's id, key or values as handles, each written into `buffer`.
+    fn each_handle(&self, block: &Block, index: usize, buffer: &mut String, mut each: impl FnMut(&[u8])) {
         let contract = &self.ledger.contract;
-        let readable = (1..).zip(&self.handles).filter(|(_, columns)| has_key(contract, columns, block, index));
-        readable
-            .map(|(sort, columns)| [&[sort][..], portable_key(contract, columns, block, index).as_bytes()].concat())
-            .collect()
+        for (sort, columns) in
+            ('\x01'..).zip(&self.handles).filter(|(_, columns)| has_key(contract, columns, block, index))
+        {
+            buffer.clear();
+            buffer.push(sort);
+            write_portable_key(contract, columns, block, index, buffer);
+            each(buffer.as_bytes());
+        }
+    }
+
+    fn handles(&self, block: &Block, index: usize) -> Vec<Handle> {
+        let mut handles = Vec::new();
+        self.each_handle(block, index, &mut String::new(), |handle| handles.push(handle.into()));
+        handles
     }
 
     fn delivered_cells(&self, raw: Option<&[u8]>) -> Option<Vec<CellText>> {
@@ -128,12 +142,17 @@ impl<'a> Side<'a> {
     /// The rows that answer to each wanted handle, in order.
     fn find(&self, wanted: &HashSet<Handle>) -> Result<Found> {
         let mut found = Found::default();
+        let texts: HashSet<&[u8]> = wanted.iter().filter_map(|handle| handle.strip_prefix(&[0])).collect();
         let of_block = |opened: Opened| {
-            let mut rows = Vec::new();
+            let (mut rows, mut buffer) = (Vec::new(), String::new());
             for index in 0..opened.block.len() {
-                let mut handles = self.handles(&opened.block, index);
-                handles.extend(opened.raw(self.ledger, index)?.map(by_text));
-                handles.retain(|handle| wanted.contains(handle));
+                let mut handles: Vec<Handle> = Vec::new();
+                self.each_handle(&opened.block, index, &mut buffer, |handle| {
+                    handles.extend(wanted.get(handle).cloned())
+                });
+                if !texts.is_empty() {
+                    handles.extend(opened.raw(self.ledger, index)?.filter(|raw| texts.contains(raw)).map(by_text));
+                }
                 if !handles.is_empty() {
                     rows.push((handles, Arc::new(self.candidate(&opened, index)?)));
                 }
@@ -163,14 +182,43 @@ struct Fixed {
     carried: Carried,
 }
 
-fn actions(side: &Side<'_>, edit: &Edit, is_added: bool) -> Vec<Action> {
+/// A row's values as a record of another delivery, whose columns may be in another order or format.
+fn respelled(row: &Row, to: &Ledger) -> String {
+    let layout = &to.delivery.layout;
+    let texts = to.contract.inputs().map(|(at, field, input)| {
+        let text = row.shown(&field.name);
+        let number = text.parse().ok().filter(|_| field.kind.is_number());
+        (at, input, number.map_or_else(|| text.to_owned(), |amount| input.style.spell(amount)))
+    });
+    let Some(dialect) = layout.dialect() else {
+        let named = texts.filter_map(|(_, input, text)| if let Place::Named(keys) = &input.place { Some((keys[0].clone(), text)) } else { None });
+        return named.collect::<serde_json::Value>().to_string();
+    };
+    let (mut fields, delimiter) = (vec![String::new(); layout.width], char::from(dialect.delimiter));
+    for (at, _, text) in texts {
+        let needs_quotes = dialect.is_sheet || text.contains([delimiter, '"', '\n', '\r']);
+        if let Slot::At(position) = layout.slots[at] {
+            fields[position] = if needs_quotes { format!("\"{}\"", text.replace('"', "\"\"")) } else { text };
+        }
+    }
+    fields.join(&delimiter.to_string())
+}
+
+/// What a row's fixes did, as actions on the delivery `to`.
+fn actions(side: &Side<'_>, row: &Row, edit: &Edit, to: &Ledger) -> Vec<Action> {
     let contract = &side.ledger.contract;
     match edit.removal {
         Some(Removal::Excluded) => return vec![Action::Exclude],
         Some(Removal::Dismissed { .. }) => return vec![Action::Dismiss],
         None => {}
     }
-    let record = edit.record.clone().map(if is_added { Action::Add } else { Action::Replace });
+    let [from, into] = [side.ledger, to].map(|it| (it.delivery.layout.syntax, &it.delivery.layout.slots, it.delivery.layout.width));
+    let is_as_written = from == into && contract.source.mark == to.contract.source.mark && edit.sets.is_empty();
+    let record = edit.record.as_ref().map(|record| if is_as_written { record.clone() } else { respelled(row, to) });
+    if row.line.is_none() {
+        return Vec::from_iter(record.map(Action::Add));
+    }
+    let record = record.map(Action::Replace);
     let sets = edit.sets.iter().map(|(column, text)| Action::Set {
         column: contract.fields[usize::from(*column)].name.clone(),
         text: text.clone(),
@@ -182,7 +230,7 @@ fn actions(side: &Side<'_>, edit: &Edit, is_added: bool) -> Vec<Action> {
         .collect()
 }
 
-fn fixed_rows(old: &Side<'_>, matching: &Matching) -> Result<Vec<Fixed>> {
+fn fixed_rows(old: &Side<'_>, new: &Ledger, matching: &Matching) -> Result<Vec<Fixed>> {
     let mut fixed = Vec::new();
     let of_block = |opened: Opened| {
         let (mut rows, is_added) = (Vec::new(), opened.block.first_line == 0);
@@ -190,22 +238,22 @@ fn fixed_rows(old: &Side<'_>, matching: &Matching) -> Result<Vec<Fixed>> {
             let (row, is_removed) = (opened.view(old.ledger, index)?, edit.removal.is_some());
             let mut handles = old.handles(&opened.block, index);
             // The fix may have changed the very key that the source still sends.
-            handles.extend(
-                old.delivered_cells(edit.original.as_deref())
-                    .iter()
-                    .flat_map(|cells| old.handles(&edit::read(old.validator, [cells.as_slice()]), 0)),
-            );
-            handles.extend(edit.original.as_deref().map(by_text));
+            let cells = old.delivered_cells(edit.original.as_deref());
+            let delivered =
+                cells.map(|cells| old.handles(&edit::read(old.validator, [cells.as_slice()]), 0)).unwrap_or_default();
+            handles.extend(edit.original.as_deref().filter(|_| delivered.is_empty()).map(by_text));
+            handles.extend(delivered);
             handles.sort_by_key(|handle| handle[0]);
+            handles.dedup();
             let key = label(&row, if matching.key.is_empty() { &matching.id } else { &matching.key });
-            let proposal = edit.proposals.last().copied().unwrap_or(0);
+            let (proposal, actions) = (edit.proposals.last().copied().unwrap_or(0), actions(old, &row, edit, new));
             let carried = Carried {
                 fate: Fate::Gone,
                 key,
                 old_row: row.row,
                 new_row: None,
                 was: row.raw,
-                actions: actions(old, edit, is_added),
+                actions,
                 now: None,
                 proposal,
             };
@@ -232,7 +280,7 @@ pub fn reconcile(old: (&Ledger, Validator<'_>), new: (&Ledger, Validator<'_>)) -
     let matching =
         Matching { id: in_both(contract.id.into_iter().collect()), key: in_both(contract.key.clone()), inputs };
     let (old, new) = (Side::new(old.0, old.1, &matching), Side::new(new.0, new.1, &matching));
-    let fixed = fixed_rows(&old, &matching)?;
+    let fixed = fixed_rows(&old, new.ledger, &matching)?;
     if fixed.is_empty() {
         return Ok(Vec::new());
     }

@@ -2,10 +2,12 @@
 
 use crate::model::{Result, visible};
 use std::io::Write;
+use std::time::{Duration, Instant};
 use unicode_width::UnicodeWidthStr;
 
 /// The first rows decide the widths, so that a long table starts at once.
 const SAMPLE_ROWS: usize = 200;
+const SAMPLE_TIME: Duration = Duration::from_millis(10);
 const MAX_WIDTH: usize = 48;
 
 pub struct Table<'a> {
@@ -15,6 +17,8 @@ pub struct Table<'a> {
     widths: Vec<usize>,
     /// The header and the sample, until the widths are known.
     held: Option<Vec<Vec<String>>>,
+    /// When rows were last passed on, or the first came.
+    flushed: Option<Instant>,
 }
 
 impl<'a> Table<'a> {
@@ -24,16 +28,24 @@ impl<'a> Table<'a> {
             .into_iter()
             .map(|it| (it.as_ref().starts_with('>'), visible(it.as_ref().trim_start_matches('>')).into()))
             .unzip();
-        Self { out, widths: vec![0; names.len()], is_right, held: Some(vec![names]) }
+        Self { out, widths: vec![0; names.len()], is_right, held: Some(vec![names]), flushed: None }
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
         let cells: Vec<String> = cells.into_iter().map(|cell| visible(cell.as_ref()).into()).collect();
         match &mut self.held {
-            None => return self.write(&cells),
+            None => self.write(&cells)?,
             Some(held) => held.push(cells),
         }
-        if self.held.as_ref().is_some_and(|held| held.len() > SAMPLE_ROWS) { self.release() } else { Ok(()) }
+        // Rows that are slow to find are not kept waiting.
+        let is_slow = self.flushed.get_or_insert_with(Instant::now).elapsed() > SAMPLE_TIME;
+        if self.held.as_ref().map_or(is_slow, |held| held.len() > if is_slow { SAMPLE_ROWS / 10 } else { SAMPLE_ROWS })
+        {
+            self.release()?;
+            self.out.flush()?;
+            self.flushed = None;
+        }
+        Ok(())
     }
 
     /// Writes what is held back, and says whether the table has rows. One with none writes nothing.

@@ -68,6 +68,8 @@ pub struct Desk {
     pub progress: Progress,
     /// Who may read the releases that this desk publishes.
     pub readers: Readers,
+    /// Whether it may publish a column under another type than the dataset's last release gave it.
+    pub mixes_types: bool,
 }
 
 impl Desk {
@@ -81,6 +83,7 @@ impl Desk {
             clock: Arc::new(Timestamp::now),
             progress: Progress::default(),
             readers: Readers::default(),
+            mixes_types: false,
         }
     }
 

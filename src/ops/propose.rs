@@ -1,6 +1,6 @@
 //! Making a proposal, and the draft that comes before one.
 
-use super::{Desk, Effect, Snapshot, required_reason};
+use super::{Desk, Effect, Preview, Snapshot, required_reason};
 use crate::check::{Selection, Suggestion};
 use crate::model::{
     Action, BatchName, BatchRef, Error, ErrorKind, EventKind, Fix, Pin, ProposalState, Result, Role, RowState, State,
@@ -30,8 +30,8 @@ pub enum Remedy {
 pub struct Proposed {
     /// The proposal.
     pub proposal: Proposal,
-    /// Whether it had been made before, so that nothing was stored.
-    pub is_repeat: bool,
+    /// The batch as approval would leave it; `None` if the proposal had been made before, and nothing was stored.
+    pub preview: Option<Preview>,
     /// Selected rows that had no single suggestion, and were left alone.
     pub skipped: u64,
 }
@@ -193,7 +193,7 @@ impl Desk {
         let sheet_hash = sheet.as_ref().map(|sheet| sheet.sha256(&self.progress)).transpose()?;
         let asked = (self.actor.name().to_lowercase(), &reason, delivery, sheet_hash.as_ref().ok_or(remedy));
         let request = sha256_hex(postcard::to_stdvec(&asked).map_err(Error::damaged)?);
-        let repeat = |proposal| Ok(Proposed { proposal, is_repeat: true, skipped: 0 });
+        let repeat = |proposal| Ok(Proposed { proposal, preview: None, skipped: 0 });
         let earlier = store.proposal_for_request(before.batch.id, &request)?;
         let fixes = sheet.map_or_else(|| before.fixes(remedy), |sheet| Ok((before.read_worksheet(&sheet)?, 0)));
         let weighed = fixes.and_then(|(fixes, skipped)| {
@@ -249,7 +249,7 @@ impl Desk {
                 fixes: &fixes,
                 effect: &preview.effect,
             };
-            Ok(Proposed { proposal: self.add_proposal(tx, new)?, is_repeat: false, skipped })
+            Ok(Proposed { proposal: self.add_proposal(tx, new)?, preview: Some(preview.clone()), skipped })
         })
     }
 

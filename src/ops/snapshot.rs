@@ -132,6 +132,12 @@ impl Snapshot {
         &self.ledger.contract
     }
 
+    /// The desk that it was opened at, which for a check has a scratch store.
+    #[cfg(test)]
+    pub(crate) fn desk(&self) -> &Desk {
+        &self.desk
+    }
+
     /// `positions/2026-12-31@2`.
     pub fn name(&self) -> BatchRef {
         self.status.batch.at(Pin::Revision(self.status.revision))

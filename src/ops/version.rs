@@ -40,6 +40,44 @@ impl Desk {
         Ok(Released { ledger: snapshot.ledger.clone(), revision: snapshot.status.revision, approvals })
     }
 
+    /// Readers take `current/` as one table, and some round to the first file's types without a word.
+    pub(super) fn check_types(&self, batch: &Listed) -> Result<()> {
+        let store = self.store()?;
+        let Some(last) = store.last_released(batch.name.dataset(), batch.id)?.filter(|_| !self.mixes_types) else {
+            return Ok(());
+        };
+        let (last, own) = (store.delivery(last)?, store.delivery(batch.delivery)?);
+        let (theirs, ours) =
+            (ColumnInfo::of(&*self.contract(&last.contract)?), ColumnInfo::of(&*self.contract(&own.contract)?));
+        let describe = |it: &ColumnInfo| {
+            format!(
+                "{} with {} places in {}",
+                it.kind.name(),
+                it.kind.scale(),
+                it.unit.as_deref().unwrap_or("no fixed unit")
+            )
+        };
+        let differs = |a: &ColumnInfo, b: &ColumnInfo| {
+            a.kind != b.kind || a.unit.as_ref().zip(b.unit.as_ref()).is_some_and(|(a, b)| a != b)
+        };
+        match ours
+            .iter()
+            .find_map(|new| Some((new, theirs.iter().find(|old| old.is_named(&new.name) && differs(old, new))?)))
+        {
+            None => Ok(()),
+            Some((new, old)) => Err(Error::unfit(
+                format!(
+                    "{} is {} here, and {} in {}, so a reader of current/ could round or mix it",
+                    new.name,
+                    describe(new),
+                    describe(old),
+                    last.batch
+                ),
+                "keep the type, or give the column a new name; if your readers unite types, publish once with --mixed-types",
+            )),
+        }
+    }
+
     pub(super) fn write_version(&self, batch: &Listed, folder: &Folder, signoff: &Signoff) -> Result<()> {
         let snapshot = self.snapshot(&batch.name.at(Pin::Revision(signoff.revision)))?;
         let (released, contract) = (self.released(&snapshot)?, snapshot.contract());

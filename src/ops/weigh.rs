@@ -8,7 +8,7 @@ use crate::model::{Action, Error, Fix, Impact, Result, Status, list, sha256_hex}
 pub(super) const UNNUMBERED: u64 = u64::MAX;
 
 /// A batch as it would be after some fixes.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Preview {
     /// Its status then.
     pub status: Status,

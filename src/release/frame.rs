@@ -23,6 +23,11 @@ impl ColumnInfo {
         Self { name: name.into(), kind, unit: None, unit_from: None }
     }
 
+    /// As in a contract, letter case does not count.
+    pub fn is_named(&self, name: &str) -> bool {
+        self.name.to_lowercase() == name.to_lowercase()
+    }
+
     pub fn of(contract: &Contract) -> Vec<Self> {
         let info = |field: &crate::contract::Field| match &field.unit {
             Unit::None => Self::plain(&field.name, field.kind),
@@ -37,7 +42,7 @@ impl ColumnInfo {
     /// Adds `more` to `columns`, so that one table holds both. Scales widen; types and units must agree.
     pub fn unite(columns: &mut Vec<Self>, more: Vec<Self>) -> Result<(), String> {
         for new in more {
-            let Some(old) = columns.iter_mut().find(|old| old.name == new.name) else {
+            let Some(old) = columns.iter_mut().find(|old| old.is_named(&new.name)) else {
                 columns.push(new);
                 continue;
             };
@@ -74,7 +79,7 @@ impl Frame {
     /// The frame in the columns `to`, which [`ColumnInfo::unite`] made of `from` and others.
     pub fn conform(mut self, from: &[ColumnInfo], to: &[ColumnInfo]) -> Result<Self> {
         let mut column = |wanted: &ColumnInfo| {
-            let Some(at) = from.iter().position(|it| it.name == wanted.name) else {
+            let Some(at) = from.iter().position(|it| it.is_named(&wanted.name)) else {
                 return Ok(Column::nulls(wanted.kind, self.rows));
             };
             let mut column = std::mem::replace(&mut self.columns[at], Column::new(wanted.kind));

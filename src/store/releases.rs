@@ -1,6 +1,6 @@
 //! Sign-offs, releases and retractions.
 
-use super::{BatchId, Store, Tx, json, to_json};
+use super::{BatchId, DeliveryId, Store, Tx, json, to_json};
 use crate::model::{Identity, Result};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -47,6 +47,16 @@ impl Store {
     pub fn releases(&self, batch: BatchId) -> Result<Vec<Release>> {
         let sql = "SELECT s.body, r.body FROM signoff s LEFT JOIN release r USING (id) WHERE s.batch = ?1 ORDER BY s.revision";
         self.all(sql, [batch.0], |row| Ok(Release { signoff: json(row, 0)?, publication: json(row, 1)? }))
+    }
+
+    /// The delivery behind the dataset's newest release, of any batch in use but `except`.
+    pub fn last_released(&self, dataset: &str, except: BatchId) -> Result<Option<DeliveryId>> {
+        let sql = "SELECT r.delivery FROM signoff s CROSS JOIN batch b ON b.id = s.batch
+                   JOIN revision r ON r.batch = s.batch AND r.number = s.revision
+                   WHERE b.dataset = ?1 AND b.id <> ?2
+                   AND NOT EXISTS (SELECT 1 FROM retraction x WHERE x.batch = b.id AND x.revision >= s.revision)
+                   ORDER BY s.id DESC";
+        self.first(sql, (dataset, except.0), |row| row.get(0).map(DeliveryId))
     }
 
     /// Oldest first.

@@ -180,7 +180,7 @@ fn write_json_rows(snapshot: &Snapshot, selection: &Selection, out: &mut dyn Wri
     snapshot.map_rows(
         selection,
         |rows| Ok(rows.iter().map(json_line).collect::<String>()),
-        |lines| Ok(out.write_all(lines.as_bytes())?),
+        |lines| Ok(out.write_all(lines.as_bytes()).and_then(|()| out.flush())?),
     )
 }
 

@@ -21,6 +21,9 @@ pub struct PublishArgs {
     /// After a restore, numbers the release after the versions on the disk that this store does not know
     #[arg(long)]
     past_unknown: bool,
+    /// Publishes although a column's type or scale differs from the dataset's last release
+    #[arg(long)]
+    mixed_types: bool,
 }
 
 #[derive(clap::Args)]
@@ -83,6 +86,8 @@ pub struct JoinArgs {
 }
 
 pub fn publish(args: &PublishArgs, desk: &Desk, out: &mut Out) -> Result<()> {
+    let mut desk = desk.clone();
+    desk.mixes_types = args.mixed_types;
     let status = desk.publish(&args.batch, args.allow_self, args.past_unknown)?;
     out.either(&status, |out, status| show::status(out, status, "", true));
     let waiting = desk.proposals(Some(&status.batch), true)?;

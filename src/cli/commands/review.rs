@@ -8,7 +8,7 @@ use crate::cli::table::Table;
 use crate::model::{
     Action, BatchName, BatchRef, Error, ErrorKind, Impact, ProposalState, Result, count, plural, signed_money,
 };
-use crate::ops::{Desk, Remedy};
+use crate::ops::{Desk, Preview, Remedy};
 use crate::store::Proposal;
 use serde_json::json;
 use std::path::PathBuf;
@@ -106,14 +106,15 @@ pub fn propose(args: &ProposeArgs, desk: &Desk, out: &mut Out) -> Result<()> {
         out.json(&proposed.proposal);
         return Ok(());
     }
-    in_full(&proposed.proposal, if proposed.is_repeat { "was already made" } else { "" }, 10, desk, out)
+    let remark = if proposed.preview.is_none() { "(made before; nothing changed)" } else { "" };
+    in_full(&proposed.proposal, proposed.preview, remark, 10, desk, out)
 }
 
 pub fn proposals(args: &ProposalsArgs, desk: &Desk, out: &mut Out) -> Result<()> {
     if let Some(number) = args.which.as_ref().and_then(|text| text.parse().ok()) {
         let proposal = desk.proposal(number)?;
         if !out.is_json {
-            return in_full(&proposal, "", usize::MAX, desk, out);
+            return in_full(&proposal, None, "", usize::MAX, desk, out);
         }
         let mut object = json!(proposal);
         object["changes"] = json!(desk.proposal_fixes(number)?.1.largest);
@@ -150,7 +151,14 @@ pub fn proposals(args: &ProposalsArgs, desk: &Desk, out: &mut Out) -> Result<()>
 }
 
 /// An open proposal is shown as approving it now would turn out.
-fn in_full(proposal: &Proposal, remark: &str, most_rows: usize, desk: &Desk, out: &mut Out) -> Result<()> {
+fn in_full(
+    proposal: &Proposal,
+    known: Option<Preview>,
+    remark: &str,
+    most_rows: usize,
+    desk: &Desk,
+    out: &mut Out,
+) -> Result<()> {
     let (number, is_open) = (proposal.number, proposal.state == ProposalState::Open);
     out.styled(&[
         (BOLD, &format!("Proposal {number}")),
@@ -159,7 +167,7 @@ fn in_full(proposal: &Proposal, remark: &str, most_rows: usize, desk: &Desk, out
     out.field("fixes", &proposal.summary);
     out.field("by", &format!("{} at {}", proposal.author, proposal.at));
     out.field("reason", &proposal.reason);
-    let now = match is_open.then(|| desk.review(proposal)).transpose() {
+    let now = match is_open.then(|| known.map_or_else(|| desk.review(proposal), Ok)).transpose() {
         Err(error) if error.kind == ErrorKind::Conflict => {
             out.field("stale", &format!("{}; {}", error.message, error.hint));
             None

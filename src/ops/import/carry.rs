@@ -87,12 +87,15 @@ impl Desk {
         let (totals, mut proposals) =
             (|ledger: &Ledger| ledger.summary().totals(&new.contract, &new.delivery.summed(&new.contract)), Vec::new());
         for (author, mut carried) in by_author {
-            drop_misfits(new, validator, &mut carried)?;
-            carried.retain(|it| it.fate == Fate::StillWrong);
-            let fixes = fixes_of(&carried);
-            let Some(outcome) =
-                attempt(new, validator, &fixes, UNNUMBERED)?.filter(|outcome| outcome.changes.named > 0)
-            else {
+            let mut fixes = fixes_of(&carried);
+            let mut outcome = attempt(new, validator, &fixes, UNNUMBERED)?;
+            if outcome.is_none() {
+                drop_misfits(new, validator, &mut carried)?;
+                carried.retain(|it| it.fate == Fate::StillWrong);
+                fixes = fixes_of(&carried);
+                outcome = attempt(new, validator, &fixes, UNNUMBERED)?;
+            }
+            let Some(outcome) = outcome.filter(|outcome| outcome.changes.named > 0) else {
                 carried.iter_mut().for_each(|it| it.fate = Fate::NoLongerFits);
                 continue;
             };

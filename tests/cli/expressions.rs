@@ -1,0 +1,154 @@
+//! Derived columns, rules, and what looks back.
+
+use crate::support::Sandbox;
+use serde_json::{Value, json};
+
+const COLUMNS: &str = "name = 't'
+source.timezone = 'America/New_York'
+columns.qty.type = 'integer'
+columns.price = { type = 'decimal', scale = 2, unit = 'USD' }
+columns.fee = { type = 'decimal', scale = 3, unit = 'USD', required = false }
+columns.euro = { type = 'decimal', scale = 2, unit = 'EUR' }
+columns.user.type = 'text'
+columns.day.type = 'date'
+columns.at.type = 'timestamp'
+";
+const ROW: &str = "qty,price,fee,euro,user,day,at\n-3,10.10,,5,Ab,2026-12-31,2027-01-01T02:00:00Z\n";
+
+fn column(sandbox: &Sandbox, batch: &str, name: &str) -> Value {
+    sandbox.objects(&format!("rows {batch}"), 0).iter().map(|row| row["values"][name].clone()).collect()
+}
+
+#[test]
+fn derived_values_are_exact() {
+    let cases = [
+        ("expr = 'qty * price - 0.001'", json!("-30.301")),
+        ("expr = 'price + fee'", json!(null)),
+        ("expr = 'price + coalesce(fee, 0)'", json!("10.100")),
+        ("expr = 'price / qty', scale = 4, round = 'half-even'", json!("-3.3667")),
+        ("expr = 'price / qty * qty', scale = 2, round = 'down'", json!("10.10")),
+        ("expr = '1 / 8 + 1 / qty + 1 / 3', scale = 2, round = 'half-even'", json!("0.12")),
+        ("expr = 'round(price / 4, 2)'", json!("2.53")),
+        ("expr = 'greatest(abs(qty), 2.5)'", json!("3.0")),
+        ("expr = \"case when user like 'A_' then -price else price end\"", json!("-10.10")),
+        ("expr = \"upper(user) || '-' || user\"", json!("AB-Ab")),
+        ("expr = 'day + 2'", json!("2027-01-02")),
+        ("expr = 'date(at) - day'", json!("0")),
+        ("expr = \"at - interval '90' minute\"", json!("2027-01-01T00:30:00Z")),
+        ("expr = \"qty in (1, -3) and day between '2026-12-01' and '2026-12-31' and fee is null\"", json!("true")),
+        ("expr = 'qty + 3 = 0 or price / (qty + 3) > 1'", json!("true")),
+    ];
+    let derived: String =
+        cases.iter().enumerate().map(|(at, (spec, _))| format!("derived.d{at} = {{ {spec} }}\n")).collect();
+    let sandbox = Sandbox::with(&format!("{COLUMNS}{derived}"));
+    sandbox.import("b.csv", ROW, "", 0);
+    let row = sandbox.json("rows t/b", 0);
+    for (at, (spec, expected)) in cases.iter().enumerate() {
+        assert_eq!(row["values"][format!("d{at}")], *expected, "{spec}");
+    }
+}
+
+#[test]
+fn arithmetic_that_cannot_be_exact_holds_its_row() {
+    for (line, code) in [
+        ("derived.d = { expr = 'price / (qty + 3)', scale = 2, round = 'down' }", "range"),
+        ("derived.d = { expr = 'price * 0.01', scale = 2 }", "scale"),
+        ("derived.d.expr = 'price * 1e20 * 1e20'", "overflow"),
+        ("rules.r.check = 'price / (qty + 3) > 1'", "rule"),
+    ] {
+        let sandbox = Sandbox::with(&format!("{COLUMNS}{line}"));
+        sandbox.import("b.csv", ROW, "", 3);
+        assert_eq!(sandbox.json("rejects t/b", 0)["findings"][0]["code"], code, "{line}");
+    }
+}
+
+#[test]
+fn a_mistake_in_a_contract_is_shown_at_its_line_and_changes_nothing() {
+    for (line, says) in [
+        ("columns.x = { type = 'decimal', scael = 2 }", "did you mean `scale`?"),
+        ("columns.x.type = 'decmal'", "did you mean `decimal`?"),
+        ("columns.x.type = 'decimal'", "needs `scale`"),
+        ("columns.x = { type = 'integer', min = 5, lt = 5 }", "no value lies within"),
+        ("columns.x = { type = 'date', format = '%d/%m' }", "a year, a month and a day"),
+        ("columns.x = { type = 'text', pattern = '(' }", "not a valid regex"),
+        ("totals = ['prize']", "did you mean `price`?"),
+        ("derived.d.expr = 'qty * prise'", "did you mean `price`?"),
+        ("derived.d.expr = 'price / qty'", "division needs"),
+        ("derived.d.expr = 'price + euro'", "mixes USD with EUR"),
+        ("derived.d.expr = 'price * euro'", "unit is unclear"),
+        ("rules.r.check = 'user > 5'", "does not go with"),
+        ("rules.r.check = 'qty + 1'", "expected a condition"),
+        ("rules.r.check = \"user <> ''\"", "is not null"),
+    ] {
+        let sandbox = Sandbox::with(&format!("{COLUMNS}{line}\n"));
+        sandbox.write("b.csv", ROW);
+        sandbox.run("import b.csv --contract c.toml").exits(2).says("c.toml:10:").says(says);
+        assert!(!sandbox.path("lazaret.db").exists());
+    }
+}
+
+const CLOSES: &str = "name = 't'
+key = ['day', 'ticker']
+time.observed = 'day'
+columns.day.type = 'date'
+columns.ticker.type = 'text'
+columns.close = { type = 'decimal', scale = 2 }
+";
+
+#[test]
+fn rules_look_back_at_the_previous_release() {
+    let rules =
+        "rules.moved.check = 'abs(close / previous(close) - 1) <= 0.1'\nrules.stale.check = 'unchanged(close) < 2'";
+    let sandbox = Sandbox::with(&format!("{CLOSES}{rules}"));
+    let import = |day: u32, [a, b]: [&str; 2], code| {
+        sandbox.import(
+            &format!("2026-12-0{day}.csv"),
+            format!("day,ticker,close\n2026-12-0{day},A,{a}\n2026-12-0{day},B,{b}\n"),
+            "--publish",
+            code,
+        )
+    };
+    import(2, ["100", "7"], 0);
+    import(3, ["110", "7"], 0);
+    import(4, ["121.01", "7"], 3);
+    sandbox.run("rejects t/2026-12-04").says("close=121.01, previous(close)=110.00").says("unchanged(close)=2");
+    // An earlier day has nothing to look back at, whatever has been published since.
+    import(1, ["1", "7"], 0);
+    sandbox.run("propose t/2026-12-04 --row 2 --set close=70 --reason r").exits(3).says("moved");
+    assert_eq!(sandbox.fix("t/2026-12-04", "--row 1 --set close=121")["rows"]["accepted"], 1);
+    sandbox.run("verify --reprocess").exits(0);
+}
+
+#[test]
+fn windows_trail_by_time_and_follow_fixes() {
+    let window = |name: &str, stat: &str, rest: &str| {
+        format!("derived.{name} = {{ trailing = {{ stat = '{stat}', of = 'close', by = ['ticker']{rest} }}\n")
+    };
+    let derived = [
+        window("before", "previous", " }"),
+        window("mean", "mean", ", rows = 3 }, scale = 3"),
+        window("z", "zscore", ", rows = 3 }, scale = 4"),
+    ]
+    .concat();
+    let sandbox = Sandbox::with(&format!("{CLOSES}{derived}rules.calm.check = 'abs(z) < 20'"));
+    let newest_first = |closes: &[&str]| {
+        let rows = closes
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(day, close)| format!("2026-12-1{day},A,{close}\n2026-12-1{day},B,5\n"));
+        format!("day,ticker,close\n{}", rows.collect::<String>())
+    };
+    let of_a = |batch: &str, name| column(&sandbox, &format!("{batch} --where \"ticker = 'A'\""), name);
+    sandbox.import("short.csv", newest_first(&["1", "2", "4", "8"]), "", 0);
+    assert_eq!(of_a("t/short", "before"), json!(["4.00", "2.00", "1.00", null]));
+    assert_eq!(of_a("t/short", "mean"), json!(["4.667", "2.333", null, null]));
+    assert_eq!(of_a("t/short", "z"), json!(["3.7097", null, null, null]));
+
+    sandbox.import("long.csv", newest_first(&["1", "2", "4", "8", "900", "3"]), "", 3);
+    assert_eq!(of_a("t/long", "mean"), json!(["303.667", "4.667", "2.333", null, null]));
+    assert_eq!(sandbox.fix("t/long", "--code rule --set close=9")["state"], "ready");
+    assert_eq!(of_a("t/long", "mean"), json!(["6.667", "7.000", "4.667", "2.333", null, null]));
+    assert_eq!(of_a("t/long", "z"), json!(["-1.5119", "1.4184", "3.7097", null, null, null]));
+    sandbox.run("why t/long --row 1").says("through another row");
+}

@@ -1,0 +1,184 @@
+//! Retries, redeliveries and backfills.
+
+use crate::support::{ONE_BAD_ROW, POSITIONS, Sandbox};
+use serde_json::{Value, json};
+
+const REVISE: &str = "--revise --reason resent";
+
+fn fates(imported: &Value) -> Value {
+    imported["earlier_fixes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| json!([it["old_row"], it["fate"], it["new_row"]]))
+        .collect()
+}
+
+fn manifest(sandbox: &Sandbox, version: &str) -> Value {
+    serde_json::from_str(&sandbox.read(&format!("releases/positions/versions/{version}/manifest.json"))).unwrap()
+}
+
+#[test]
+fn only_the_same_bytes_contract_and_controls_are_a_replay() {
+    let (sandbox, clean) = (Sandbox::with(POSITIONS), "id,qty,price\nr1,2,100\n");
+    sandbox.import("b.csv", clean, "--expect-total value=200", 0);
+    sandbox.write(
+        "c.toml",
+        format!(
+            "# a comment\n{}",
+            POSITIONS.replace("qty * price", "qty*price").replace("gt = 0", "gt = 0.0, required = true")
+        ),
+    );
+    let replayed = sandbox.import("B.csv", clean, "--expect-total value:USD=200.00 --publish", 0);
+    assert_eq!(
+        (&replayed["outcome"], &replayed["batch"], &replayed["state"]),
+        (&json!("replayed"), &json!("positions/b"), &json!("published"))
+    );
+    sandbox.import("b.csv", clean, "", 4);
+    sandbox.import("b.csv", ONE_BAD_ROW, "--expect-total value=200", 4);
+    sandbox.write("c.toml", POSITIONS.replace("gt = 0", "gt = 1"));
+    assert!(
+        sandbox.import("b.csv", clean, "--expect-total value=200", 4)["error"]["message"]
+            .as_str()
+            .unwrap()
+            .contains("another contract")
+    );
+    assert_eq!(sandbox.import("b.csv", clean, REVISE, 0)["reconciled"], true);
+    assert_eq!(sandbox.import("b.csv", clean, REVISE, 0)["outcome"], "replayed");
+}
+
+#[test]
+fn superseded_bytes_never_roll_a_batch_back_and_controls_are_owed() {
+    let (sandbox, first, second) = (Sandbox::with(POSITIONS), "id,qty,price\nr1,1,1\n", "id,qty,price\nr1,2,1\n");
+    sandbox.import("b.csv", first, "--expect-rows 1", 0);
+    sandbox.import("b.csv", second, REVISE, 3);
+    sandbox.run("status positions/b").says("the last delivery had --expect-rows");
+    sandbox.import("b.csv", first, "--expect-rows 1", 4);
+    sandbox.import("b.csv", first, &format!("--expect-rows 1 {REVISE}"), 4);
+    assert_eq!(sandbox.import("b.csv", second, &format!("--expect-rows 1 {REVISE}"), 0)["revision"], 3);
+    sandbox.run("publish positions/b").exits(5);
+    sandbox.run("publish positions/b@2 --as reviewer").exits(4);
+    sandbox.run("publish positions/b --as reviewer").exits(0);
+    assert_eq!(sandbox.run("raw positions/b@1").stdout, first);
+}
+
+#[test]
+fn a_redelivery_is_compared_three_ways() {
+    let sandbox = Sandbox::with(POSITIONS);
+    sandbox.import("b.csv", "id,qty,price\nr1,x,10\nr2,x,10\nr3,x,10\nr4,x,10\nr5,1,10\nr5,2,10\n", "", 3);
+    sandbox.fix("positions/b", "--code type --set qty=1");
+    sandbox.fix("positions/b", "--row 6 --dismiss");
+    sandbox.fix("positions/b", "--add r6,1,10");
+    sandbox.run("publish positions/b").exits(0);
+
+    let again = sandbox.import("b.csv", "id;price;qty\nr0;10;1\nr5;10;1\nr3;10;7\nr2;10;x\nr1;10;1\n", REVISE, 3);
+    let expected = json!([
+        [2, "still_wrong", 4],
+        [7, "still_wrong", null],
+        [3, "third_value", 3],
+        [4, "gone", null],
+        [1, "agrees", 5],
+        [6, "agrees", null]
+    ]);
+    assert_eq!(fates(&again), expected);
+    sandbox.run("publish positions/b --as reviewer").exits(3).says("proposal 4");
+    sandbox.run("approve 4 --as steward").exits(5);
+    sandbox.run("withdraw 4 --as steward").exits(5);
+    assert_eq!(sandbox.json("approve 4 --as reviewer", 0)["totals"][0]["sum"], "120.00");
+    sandbox.run("publish positions/b --as reviewer").exits(0);
+
+    let restatement = &manifest(&sandbox, "b/v2")["restatement"];
+    assert_eq!(
+        ["total", "vendor", "ours"].map(|part| restatement[part][0]["change"].as_str().unwrap()),
+        ["60.00", "100.00", "-40.00"]
+    );
+    let mut diff = sandbox.objects("diff positions/b@v1 positions/b@v2", 0);
+    let summary = diff.pop().unwrap();
+    assert_eq!(
+        diff.iter().map(|it| json!([it["change"], it["key"]])).collect::<Value>(),
+        json!([["added", "id=r0"], ["changed", "id=r3"], ["removed", "id=r4"]])
+    );
+    assert_eq!(summary["impact"][0]["change"], "60.00");
+    sandbox.run("why positions/b@v2 --key r3").says("qty 1 → 7").says("resent");
+    assert_eq!(sandbox.json("why positions/b --id r6", 0)["values"]["qty"], "1");
+    sandbox.run("verify --reprocess").exits(0).says("2 derived again");
+}
+
+#[test]
+fn a_fix_to_a_valid_row_holds_the_batch_until_it_is_answered() {
+    let sandbox = Sandbox::with(POSITIONS);
+    sandbox.import("b.csv", "id,qty,price\nr1,100,1\n", "", 0);
+    sandbox.fix("positions/b", "--row 1 --set qty=10");
+    assert_eq!(sandbox.import("b.csv", "id,qty,price\nr2,1,1\nr1,100,1\n", REVISE, 3)["awaiting"], json!([2]));
+    let third = sandbox.import("b.csv", "id,qty,price\nr2,1,1\nr3,1,1\nr1,100,1\n", REVISE, 3);
+    assert_eq!((fates(&third), &third["awaiting"]), (json!([[2, "still_wrong", 3]]), &json!([3])));
+    sandbox.run("approve 2 --as reviewer").exits(4);
+    sandbox.run("decline 3 --reason 'the source is right' --as reviewer").exits(0);
+    assert_eq!(sandbox.json("status positions/b", 0)["totals"][0]["sum"], "102.00");
+}
+
+#[test]
+fn with_no_key_a_fix_lands_only_on_the_row_that_it_was_for() {
+    let sandbox = Sandbox::with("name = 't'\ntotals = ['n']\ncolumns.payee.type = 'text'\ncolumns.n.type = 'integer'");
+    sandbox.import("b.csv", "payee,n\nA,x\nB,x\nB,x\n", "", 3);
+    for (row, value) in [(1, 1), (2, 20), (3, 300)] {
+        sandbox.fix("t/b", &format!("--row {row} --set n={value}"));
+    }
+    let again = sandbox.import("b.csv", "payee,n\nC,x\nB,x\nA,x\n", REVISE, 3);
+    assert_eq!(fates(&again), json!([[1, "still_wrong", 3], [2, "gone", null], [3, "gone", null]]));
+}
+
+#[test]
+fn the_same_rows_have_one_content_hash_however_they_were_saved() {
+    let hash = |file: &str, fix: Option<&str>| {
+        let sandbox = Sandbox::with(POSITIONS);
+        sandbox.import("b.csv", file, "", if fix.is_some() { 3 } else { 0 });
+        fix.map(|fix| sandbox.fix("positions/b", fix));
+        sandbox.run("publish positions/b").exits(0);
+        manifest(&sandbox, "b/v1")["content_hash"].clone()
+    };
+    let clean = hash("id,qty,price\nr1,2,100\nr2,1,50\nr3,3,50\n", None);
+    assert_eq!(clean, "04fe5fde92b9d8785392cd0a6b1fab66ad955f52c118f545e4484c09d635019e");
+    assert_eq!(clean, hash("Title\r\nPRICE;ID;Qty\r\n100,00;r1;2\r\n50;r2;1\r\n$50;r3;3", None));
+    assert_eq!(clean, hash(ONE_BAD_ROW, Some("--row 2 --set qty=1")));
+    assert_ne!(clean, hash(ONE_BAD_ROW, Some("--row 2 --set qty=2")));
+}
+
+#[test]
+fn a_backfill_stops_at_the_first_held_batch_and_resumes() {
+    let sandbox = Sandbox::with(POSITIONS);
+    for (name, qty) in [("a", "1"), ("b", "x"), ("c", "3")] {
+        sandbox.write(&format!("{name}.csv"), format!("id,qty,price\nr1,{qty},1\n"));
+    }
+    let run = |options: &str, code| {
+        let objects = sandbox.objects(&format!("import a.csv b.csv c.csv --contract c.toml --publish {options}"), code);
+        objects
+            .iter()
+            .map(|it| format!("{} {}", it["outcome"].as_str().unwrap_or("error"), it["state"].as_str().unwrap_or("-")))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(run("", 3), ["imported published", "imported held"]);
+    assert_eq!(
+        run("gone.csv --keep-going", 1),
+        ["replayed published", "replayed held", "imported published", "error -"]
+    );
+    sandbox.fix("positions/b", "--row 1 --set qty=2");
+    assert_eq!(run("", 0), ["replayed published"; 3]);
+    assert_eq!(sandbox.run("import a.csv b.csv c.csv --contract c.toml").stdout.lines().count(), 3);
+}
+
+#[test]
+fn a_retracted_batch_leaves_current_and_keeps_its_history() {
+    let (sandbox, file) = (Sandbox::with(POSITIONS), "id,qty,price\nr1,1,1\n");
+    sandbox.import("b.csv", file, "--publish", 0);
+    assert_eq!(sandbox.json("retract positions/b --reason 'another fund'", 0)["state"], "retracted");
+    assert!(!sandbox.path("releases/positions/current/b.parquet").exists());
+    sandbox.run("export positions/b").exits(3).says("is retracted");
+    sandbox.run("import b.csv --contract c.toml --publish").exits(3).says("is retracted");
+    assert_eq!(sandbox.objects("rows positions/b@v1", 0).len(), 1);
+    assert_eq!(
+        sandbox.import("b.csv", file, "--revise --reason 'ours after all' --publish --self", 0)["release"]["number"],
+        2
+    );
+    sandbox.run("verify").exits(0);
+}
