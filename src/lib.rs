@@ -12,4 +12,4 @@ pub mod value;
 
 pub use check::Selection;
 pub use model::{Action, Actor, ErrorKind, Role};
-pub use ops::{Desk, Remedy};
+pub use ops::{Desk, Import, Remedy, load_contract};

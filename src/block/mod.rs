@@ -9,6 +9,8 @@ mod column;
 mod integers;
 mod note;
 mod part;
+#[cfg(test)]
+mod properties;
 
 pub use column::{Column, Texts};
 pub use integers::{pack_integers, unpack_integers};

@@ -6,8 +6,8 @@ use super::keys::write_portable_key;
 use super::{Ledger, Opened, Row, Validator, has_key, portable_key, waiver_name};
 use crate::block::{Block, Edit, Removal};
 use crate::contract::Place;
-use crate::source::Slot;
 use crate::model::{Action, Result, RowState};
+use crate::source::Slot;
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -191,7 +191,12 @@ fn respelled(row: &Row, to: &Ledger) -> String {
         (at, input, number.map_or_else(|| text.to_owned(), |amount| input.style.spell(amount)))
     });
     let Some(dialect) = layout.dialect() else {
-        let named = texts.filter_map(|(_, input, text)| if let Place::Named(keys) = &input.place { Some((keys[0].clone(), text)) } else { None });
+        let named =
+            texts.filter_map(
+                |(_, input, text)| {
+                    if let Place::Named(keys) = &input.place { Some((keys[0].clone(), text)) } else { None }
+                },
+            );
         return named.collect::<serde_json::Value>().to_string();
     };
     let (mut fields, delimiter) = (vec![String::new(); layout.width], char::from(dialect.delimiter));
@@ -212,7 +217,8 @@ fn actions(side: &Side<'_>, row: &Row, edit: &Edit, to: &Ledger) -> Vec<Action> 
         Some(Removal::Dismissed { .. }) => return vec![Action::Dismiss],
         None => {}
     }
-    let [from, into] = [side.ledger, to].map(|it| (it.delivery.layout.syntax, &it.delivery.layout.slots, it.delivery.layout.width));
+    let [from, into] =
+        [side.ledger, to].map(|it| (it.delivery.layout.syntax, &it.delivery.layout.slots, it.delivery.layout.width));
     let is_as_written = from == into && contract.source.mark == to.contract.source.mark && edit.sets.is_empty();
     let record = edit.record.as_ref().map(|record| if is_as_written { record.clone() } else { respelled(row, to) });
     if row.line.is_none() {

@@ -15,6 +15,8 @@ mod join;
 mod lineage;
 mod openlineage;
 mod overview;
+#[cfg(test)]
+mod properties;
 mod propose;
 mod prune;
 mod publish;

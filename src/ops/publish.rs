@@ -115,6 +115,9 @@ impl Desk {
             let causes = blockers.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ");
             return Err(Error::unfit(format!("{} is held by {causes}", status.batch), remedies.join("; ")));
         }
+        if status.release.is_none() {
+            self.check_types(&listed)?;
+        }
         let delivery = self.store()?.delivery(listed.delivery)?;
         let reviser = Some(delivery.imported_by.as_str()).filter(|_| delivery.number > 1 && status.release.is_none());
         let is_self =

@@ -1,15 +1,16 @@
 //! The product through its command line and its screens, in one test binary.
 
-mod guarantees;
-mod openlineage;
-mod report;
-mod sql;
 mod access;
 mod expressions;
 mod gates;
+mod guarantees;
+mod manual;
+mod openlineage;
 mod redelivery;
 mod releases;
+mod report;
 mod review;
+mod sql;
 mod suggestions;
 mod support;
 mod the_loop;
