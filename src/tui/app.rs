@@ -57,7 +57,7 @@ pub struct App {
     pub(super) popup: Option<Popup>,
     pub(super) trials: Trials,
     pub(super) act: Option<Act>,
-    /// The job that has run longest.
+    /// The act, or else the job that was started last.
     pub(super) busy: Option<Handle>,
     /// Keys that were typed ahead of what they act on.
     typed: VecDeque<Event>,
@@ -186,6 +186,14 @@ impl App {
         }
     }
 
+    /// Whether the user is waiting for work, rather than it filling in a detail.
+    pub(super) fn is_awaiting(&self) -> bool {
+        self.act.is_some()
+            || self.trials.is_pending()
+            || self.history.comparison.is_pending()
+            || self.screen_is_pending(false)
+    }
+
     fn must_wait(&self, event: &Event) -> bool {
         let is_reading = |is_move: bool| self.overview.is_pending() || self.screen_is_pending(is_move);
         match (event, &self.popup) {
@@ -241,7 +249,7 @@ impl App {
             self.sync_screen(&overview);
         }
         self.sync_editor();
-        let running = self.queries().into_iter().filter_map(Round::end).min_by_key(|job| job.started);
+        let running = self.queries().into_iter().filter_map(Round::end).max_by_key(|job| job.started);
         self.busy = self.act.as_ref().map(|act| act.job.handle.clone()).or(running);
     }
 

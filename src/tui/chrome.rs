@@ -106,7 +106,7 @@ impl App {
             words.extend([Span::styled(count(*rows), glyph.style), format!(" {word}").into()]);
         }
         let spare = room.saturating_sub(line.width() + words.iter().map(Span::width).sum::<usize>() + 2).min(30);
-        if spare >= 8 {
+        if spare >= 5 {
             line.extend(bar(&parts.map(|(rows, _, glyph)| (rows, glyph)), spare));
             line.push_span("  ");
         }
@@ -116,7 +116,7 @@ impl App {
 
     /// Progress, or else news, or else the next step.
     fn message_line(&self) -> Line<'static> {
-        if let Some(job) = self.busy.as_ref().filter(|job| job.started.elapsed() > NOTICEABLE) {
+        if let Some(job) = self.busy.as_ref().filter(|job| job.started.elapsed() > NOTICEABLE && self.is_awaiting()) {
             let Stage { label, done, total } =
                 job.progress.stage().unwrap_or(Stage { label: "working", done: 0, total: 0 });
             let frame = (job.started.elapsed().as_millis() / 150 % 4) as usize;

@@ -12,5 +12,6 @@ mod report;
 mod review;
 mod sql;
 mod suggestions;
+mod screens;
 mod support;
 mod the_loop;

@@ -1,6 +1,6 @@
 //! All that one screen shows, gathered in one call.
 
-use super::Desk;
+use super::{Desk, Records};
 use crate::check::{Changes, Difference, RowDifference};
 use crate::model::{BatchName, BatchRef, Counts, Error, ErrorKind, Pin, Result, Role, State, Status};
 use crate::ops::BatchLine;
@@ -53,6 +53,8 @@ pub struct Review {
     pub proposal: Proposal,
     /// What it does to each row.
     pub changes: Changes,
+    /// The records that it leaves out.
+    pub records: Records,
     /// The batch before and after it, if it can be approved or has been.
     pub outcome: Option<(Status, Status)>,
     /// Why it can no longer be approved.
@@ -127,7 +129,8 @@ impl Desk {
         }
         let what = format!("proposal {number}");
         let signing = Signing::of(|allow_self| self.require_second_person(Some(&proposal.author), allow_self, &what));
-        Ok(Review { proposal, changes, outcome, stale, signing })
+        let records = self.snapshot(&proposal.batch.at(Pin::Revision(proposal.revision)))?.left_out(&changes)?;
+        Ok(Review { proposal, changes, records, outcome, stale, signing })
     }
 
     /// Gathers the release checklist of a batch's latest revision.

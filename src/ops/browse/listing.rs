@@ -260,6 +260,23 @@ impl Desk {
         }))
     }
 
+    /// How many of a cause's rows the draft deals with, by raw value. It reads only the blocks that the draft changes.
+    pub fn staged_values(&self, bench: &Workbench, scope: Scope) -> Result<HashMap<String, u64>> {
+        let (drafted, mut staged) = (&bench.drafted.ledger, HashMap::default());
+        let (base, changed) = (self.watching(&bench.base).ledger, drafted.changed_blocks());
+        let dealt_with = |before: Opened| {
+            let after = drafted.open(before.number)?;
+            let is_gone = |note: &&Note| after.block.note(note.index()).and_then(|now| scope.finding(now)).is_none();
+            let findings = before.block.notes.iter().filter(is_gone).filter_map(|note| scope.finding(note));
+            Ok(findings.map(|finding| finding.value.clone()).collect::<Vec<_>>())
+        };
+        base.scan(scope.blocks(&base).into_iter().filter(|block| changed.contains(block)), dealt_with, |values| {
+            values.into_iter().for_each(|value| *staged.entry(value).or_insert(0) += 1);
+            Ok(())
+        })?;
+        Ok(staged)
+    }
+
     /// Groups a cause's rows by their raw value.
     pub fn values(&self, bench: &Workbench, scope: Scope) -> Result<Values> {
         let (ledger, mut all, mut is_cut) = (self.watching(&bench.base).ledger, HashMap::default(), false);

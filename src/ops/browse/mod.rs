@@ -14,7 +14,7 @@ pub use listing::{Filter, Listing, Order, Scope, Values};
 pub use stage::{Intent, Pick, Trial};
 
 use super::{Desk, Effect, Snapshot};
-use crate::check::{Ledger, Opened};
+use crate::check::{Changes, Ledger, Opened};
 use crate::contract::Contract;
 use crate::model::{BatchRef, Cause, Error, ErrorKind, Fix, ProposalState, Result, Role, RowState, Standing, Status};
 use crate::store::Proposal;
@@ -94,6 +94,26 @@ impl Workbench {
 
     fn proposal_of(&self, row: u64) -> Option<u64> {
         self.proposed.binary_search_by_key(&row, |(row, _)| *row).ok().map(|at| self.proposed[at].1)
+    }
+}
+
+/// The records of rows, by row number.
+pub type Records = BTreeMap<u64, String>;
+
+impl Snapshot {
+    /// The records that some changes exclude or dismiss. No cell of theirs changes, yet a reviewer must see them.
+    pub fn left_out(&self, changes: &Changes) -> Result<Records> {
+        let gone = changes.largest.iter().filter(|it| matches!(it.after, RowState::Excluded | RowState::Dismissed));
+        let mut records = Records::new();
+        for (block, indexes) in by_block(&self.ledger, gone.map(|it| it.row))? {
+            let opened = self.ledger.open(block)?;
+            for index in indexes {
+                let row = opened.view(&self.ledger, index)?;
+                let values = || row.values.keys().map(|name| row.shown(name)).collect::<Vec<_>>().join(", ");
+                records.insert(row.row, row.replacement.clone().or(row.raw.clone()).unwrap_or_else(values));
+            }
+        }
+        Ok(records)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Adding steps to a draft, taking them back, and proposing it.
 
-use super::{Desk, Effect, Filter, Workbench};
+use super::{Desk, Effect, Filter, Listing, Records, Workbench};
 use crate::check::Selection;
 use crate::model::{Action, Cause, Error, Fix, Result, Status};
 use crate::ops::Remedy;
@@ -37,6 +37,8 @@ pub struct Trial {
     pub unsuggested: u64,
     /// What it does to rows and totals.
     pub effect: Effect,
+    /// The records that it leaves out.
+    pub records: Records,
     /// The batch with the draft.
     pub before: Status,
     /// And with this step too.
@@ -55,15 +57,30 @@ impl Desk {
             let open = Filter::of(filter.scope).rows(&self.watching(&bench.drafted).ledger)?;
             rows.retain(|row| open.binary_search(row).is_ok());
         }
-        if rows.is_empty() {
-            return Err(Error::unfit("none of these rows is still open", "pick others, or undo"));
-        }
+
         Ok(rows.into_iter().map(u64::from).collect())
+    }
+
+    /// The position in a listing of its next reject that nobody has dealt with, from `from` on and then from the top.
+    pub fn next_open(
+        &self,
+        bench: &Workbench,
+        listing: &Listing,
+        filter: &Filter,
+        from: usize,
+    ) -> Result<Option<usize>> {
+        let open = self.picked(bench, &Pick::Listed(filter.clone()))?;
+        let is_open = |row: &u64| bench.proposal_of(*row).is_none() && open.binary_search(row).is_ok();
+        let rows = listing.rows(&bench.base.ledger, 0..listing.count())?;
+        Ok((from..rows.len()).chain(0..from).find(|&at| rows.get(at).is_some_and(is_open)))
     }
 
     /// Tries a step without storing anything.
     pub fn try_step(&self, bench: &Workbench, pick: &Pick, intent: &Intent) -> Result<Trial> {
         let mut rows = self.picked(bench, pick)?;
+        if rows.is_empty() && matches!(pick, Pick::Listed(_)) {
+            return Err(Error::unfit("none of these rows is still open", "pick others, or undo"));
+        }
         let (picked, taken_by) = (rows.len(), rows.first().and_then(|&row| bench.proposal_of(row)));
         rows.retain(|&row| bench.proposal_of(row).is_none());
         if let Some(number) = taken_by.filter(|_| rows.is_empty()) {
@@ -90,7 +107,8 @@ impl Desk {
         if preview.changes_nothing(&before) {
             return Err(Error::unfit("this changes nothing", "nothing was staged"));
         }
-        Ok(Trial { fixes, proposed, unsuggested, effect: preview.effect, before, after: preview.status })
+        let records = bench.drafted.left_out(&preview.effect.changes)?;
+        Ok(Trial { records, fixes, proposed, unsuggested, effect: preview.effect, before, after: preview.status })
     }
 
     /// Adds a step to the draft and stores it, if the whole draft could then be proposed.

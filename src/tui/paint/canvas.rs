@@ -9,6 +9,9 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 use tui_input::Input;
 
+/// No wider than this, a popup's lines stay easy to read.
+const POPUP_COLUMNS: u16 = 100;
+
 /// What a click means.
 #[derive(Clone, Copy)]
 pub enum Hit {
@@ -83,12 +86,17 @@ impl<'a> Canvas<'a> {
         self.border(area, title)
     }
 
-    /// A pane in the middle of `over`, around so many columns and rows if there is room.
-    pub fn popup(&mut self, over: Rect, (columns, rows): (u16, usize), title: Line<'_>) -> Rect {
-        let (width, height) = ((columns + 4).min(over.width), rows.saturating_add(2).min(over.height.into()) as u16);
+    /// The columns inside a popup.
+    pub fn popup_columns(over: Rect) -> u16 {
+        POPUP_COLUMNS.min(over.width - 8)
+    }
+
+    /// A pane in the middle of `over`, around so many rows if there is room.
+    pub fn popup(&mut self, over: Rect, rows: usize, title: Line<'_>) -> Rect {
+        let (width, height) = (Self::popup_columns(over) + 4, rows.saturating_add(2).min(over.height.into()) as u16);
         let area = Rect::new(over.x + (over.width - width) / 2, over.y + (over.height - height) / 3, width, height);
         self.buffer.set_style(over, Style::new().dim().not_bold());
-        Clear.render(area, self.buffer);
+        Clear.render(Rect { x: area.x - 1, width: width + 2, ..area }, self.buffer);
         self.pane = (None, true);
         self.border(area, title)
     }

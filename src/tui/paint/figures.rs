@@ -4,8 +4,9 @@ use super::labelled;
 use crate::check::{CellChange, Change, Changes};
 use crate::model::{Gate, Impact, RowState, State, Status, count, money, plural, signed_money};
 use crate::ops::Blocker;
+use crate::ops::browse::Records;
 use crate::value::Amount;
-use ratatui::style::Stylize;
+use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 
 /// Parts of a whole in `room` columns. Every part that is there gets one.
@@ -73,13 +74,31 @@ pub fn outcome(before: &Status, after: &Status) -> Vec<Line<'static>> {
     lines
 }
 
+/// A text with the part underlined in which it differs from a similar one, since `2O0` looks like `200`.
+fn contrasted(text: &str, other: &str, style: Style) -> [Span<'static>; 3] {
+    let start: usize = text.chars().zip(other.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
+    let backwards = text[start..].chars().rev().zip(other[start..].chars().rev());
+    let end = text.len() - backwards.take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum::<usize>();
+    let middle = if text.is_empty() { "∅" } else { &text[start..end] };
+    let parts = [
+        (&text[..start], style),
+        (middle, if end - start < text.len() { style.underlined() } else { style }),
+        (&text[end..], style),
+    ];
+    parts.map(|(part, style)| Span::styled(part.to_owned(), style))
+}
+
 /// `qty bad → 1  value ∅ → 50.00`.
 pub fn cell_changes<'a>(cells: impl IntoIterator<Item = &'a CellChange>) -> Vec<Span<'static>> {
-    let text = |text: &str| if text.is_empty() { "∅".to_owned() } else { text.to_owned() };
-    let spans = |it: &CellChange| {
-        [format!("{} ", it.column).dim(), text(&it.before).red(), " → ".dim(), text(&it.after).green(), "  ".into()]
-    };
-    cells.into_iter().flat_map(spans).collect()
+    let mut spans = Vec::new();
+    for CellChange { column, before, after } in cells {
+        spans.push(format!("{column} ").dim());
+        spans.extend(contrasted(before, after, Style::new().red()));
+        spans.push(" → ".dim());
+        spans.extend(contrasted(after, before, Style::new().green()));
+        spans.push("  ".into());
+    }
+    spans
 }
 
 fn what(change: &Change) -> Vec<Span<'static>> {
@@ -102,7 +121,7 @@ fn what(change: &Change) -> Vec<Span<'static>> {
 }
 
 /// Every changed row under a heading, the most money first.
-pub fn changes(changes: &Changes) -> Vec<Line<'static>> {
+pub fn changes(changes: &Changes, records: &Records) -> Vec<Line<'static>> {
     let amount = |it: &Change| it.amount.filter(|it| !it.is_zero()).map(|sum| signed_money(it.unit.as_deref(), sum));
     let cells = |it: &Change| {
         let id = it.id.as_deref().map(|id| crate::model::clip(id, 24).into_owned());
@@ -116,8 +135,10 @@ pub fn changes(changes: &Changes) -> Vec<Line<'static>> {
         out.extend([Line::default(), spans![plural(all, "row").bold(), order.dim()]]);
     }
     for (change, [line, id, amount]) in changes.largest.iter().zip(&rows) {
-        let lead = format!("line {line:>lines$}  {id:<ids$}  {amount:>amounts$}  ");
-        out.push(std::iter::once(lead.into()).chain(what(change)).collect());
+        let parts = [format!("line {line:>lines$}"), format!("{id:<ids$}"), format!("{amount:>amounts$}")];
+        let lead: String = parts.iter().filter(|part| !part.is_empty()).map(|part| format!("{part}  ")).collect();
+        let record = records.get(&change.row).map(|record| crate::model::clip(record, 1_000).into_owned().into());
+        out.push(std::iter::once(lead.into()).chain(what(change)).chain(record).collect());
     }
     let more = all.saturating_sub(rows.len() as u64);
     out.extend((more > 0).then(|| spans![format!("and {} that move no more money than these", count(more)).dim()]));

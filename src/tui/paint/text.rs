@@ -74,7 +74,8 @@ pub fn fit(line: &Line<'_>, room: usize) -> Line<'static> {
 pub fn wrap(line: &Line<'_>, room: usize, most: usize) -> Vec<Line<'static>> {
     let label = line.spans.first().filter(|span| span.content.ends_with("  ")).map_or(0, Span::width);
     let all: Vec<Glyph> = glyphs(line).take(room.saturating_mul(most).saturating_mul(4)).collect();
-    let (mut rest, mut lines) = (all.as_slice(), Vec::new());
+    let (mut rest, mut lines) =
+        (&all[..all.iter().rposition(|(c, _)| *c != ' ').map_or(0, |last| last + 1)], Vec::new());
     while lines.len() < most {
         let indent = if lines.is_empty() { 0 } else { label.min(room / 3) };
         let (margin, fits) = (std::iter::repeat_n((' ', Style::new()), indent), fitting(rest, room - indent).max(1));

@@ -1,6 +1,6 @@
 //! A text to read, and perhaps a question about it.
 
-use super::{POPUP_COLUMNS, Popup, type_into};
+use super::{Popup, type_into};
 use crate::tui::app::App;
 use crate::tui::keys::{Command, command_for};
 use crate::tui::paint::{Canvas, Cursor, Move, Scroll, refusal, wrap};
@@ -68,7 +68,7 @@ impl Dialog {
 
     /// Asks for a word to be typed, so that no stray key can do the deed.
     pub fn demand(self, verb: &str, word: &'static str, deed: impl Fn(&mut App) + 'static) -> Option<Popup> {
-        let (prompt, deed): (_, Deed) = (format!("Type {word} to confirm: "), Rc::new(move |app, _| deed(app)));
+        let (prompt, deed): (_, Deed) = (format!("Type \"{word}\" to confirm: "), Rc::new(move |app, _| deed(app)));
         self.with(verb, Reply::Text { prompt, word: Some(word), input: Input::default(), deed })
     }
 
@@ -91,14 +91,14 @@ impl Dialog {
     }
 
     pub(super) fn draw(&self, canvas: &mut Canvas<'_>, over: Rect) {
-        let (columns, most) = (POPUP_COLUMNS.min(over.width - 4), usize::from(over.height));
+        let (columns, most) = (Canvas::popup_columns(over), usize::from(over.height));
         let body: usize = self.body.iter().take(most).map(|line| wrap(line, columns.into(), most).len()).sum();
         let reply = match &self.reply {
             Reply::None => 0,
             Reply::Choose(choices, _) => 1 + choices.len().min(MAX_CHOICES_IN_VIEW),
             _ => 2,
         };
-        let inner = canvas.popup(over, (columns, body + reply), self.title.clone().into());
+        let inner = canvas.popup(over, body + reply, self.title.clone().into());
         let [text, rule, answer] = Layout::vertical([
             Constraint::Fill(1),
             Constraint::Length(reply.min(1) as u16),

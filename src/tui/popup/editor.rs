@@ -1,6 +1,6 @@
 //! Editing cells or a record. Every key is tried as a real fix, so what is shown is what approval would do.
 
-use super::{POPUP_COLUMNS, Popup, type_into};
+use super::{Popup, type_into};
 use crate::model::{Action, clip, plural};
 use crate::ops::browse::{Entry, Intent, Pick, Trial, Workbench};
 use crate::tui::app::App;
@@ -95,7 +95,15 @@ impl Editor {
         // The last verdict stays while the next is on its way, so that typing does not flicker.
         let last = trials.last().filter(|((serial, ..), _)| *serial == self.serial).map(|(_, trial)| trial);
         let trial = match (trials.error(), last) {
-            (Some(error), _) => return vec![trouble(error)],
+            (Some(error), _) => {
+                // The title already says which line it is, and a row's number is another figure.
+                let own =
+                    error.message.strip_prefix("row ").and_then(|rest| rest.split_once(": ")).filter(|(row, _)| {
+                        row.parse()
+                            .is_ok_and(|row| self.picks.first().is_some_and(|(pick, _)| *pick == Pick::Rows(vec![row])))
+                    });
+                return vec![own.map_or_else(|| trouble(error), |(_, why)| refusal(why.into()))];
+            }
             (None, None) => return vec![spans!["checking…".dim()]],
             (None, Some(trial)) => trial,
         };
@@ -107,7 +115,7 @@ impl Editor {
                     spans!["✓ ".green().bold(), "the row is accepted"]
                 }
                 1 => refusal("the row is still a reject, for another cause".into()),
-                rows => spans!["✓ ".green().bold(), format!("{} change; the largest:", plural(rows, "row"))],
+                rows => spans!["✓ ".green().bold(), format!("it changes {}, such as this one", plural(rows, "row"))],
             };
             lines.extend([state, labelled("reads as", cell_changes(&change.cells))]);
         }
@@ -123,7 +131,7 @@ impl Editor {
         let (notes, fields) = (usize::from(note.is_some()), self.fields.len().min(MAX_FIELDS_IN_VIEW));
         let title = self.picks.first().map(|(_, name)| name.as_str()).unwrap_or_default();
         let title = if self.of_record.is_some() { title.into() } else { format!("Edit {title}") };
-        let inner = canvas.popup(over, (POPUP_COLUMNS, notes + fields + 1 + VERDICT_ROWS), title.into());
+        let inner = canvas.popup(over, notes + fields + 1 + VERDICT_ROWS, title.into());
         let [form, hint, rule, verdict] =
             Layout::vertical([fields, notes, 1, VERDICT_ROWS].map(|rows| Constraint::Length(rows as u16))).areas(inner);
         let window = self.cursor.window(self.fields.len(), form.height.into());

@@ -15,8 +15,6 @@ use ratatui::layout::Rect;
 use tui_input::backend::crossterm::EventHandler;
 use tui_input::{Input, InputRequest};
 
-/// No wider than this, a popup's lines stay easy to read.
-const POPUP_COLUMNS: u16 = 100;
 /// A longer paste is no cell, line or reason.
 const MAX_PASTE_CHARS: usize = 8_000;
 

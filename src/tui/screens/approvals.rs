@@ -42,7 +42,8 @@ fn badge(state: ProposalState) -> Span<'static> {
 fn gist(review: &Review) -> Vec<Line<'static>> {
     let it = &review.proposal;
     let mut lines = Vec::from_iter(review.stale.iter().map(|error| refusal(error.message.clone())));
-    lines.push(labelled("why", spans![it.reason.clone().bold(), format!("  {}, {}", it.author, moment(it.at)).dim()]));
+    lines.push(labelled("who", spans![it.author.clone(), format!(", {}", moment(it.at)).dim()]));
+    lines.push(labelled("why", spans![it.reason.clone().bold()]));
     lines.push(labelled("what", it.summary.clone()));
     if let Some(answer) = &it.answer {
         let own = if answer.is_self { ", its own author" } else { "" };
@@ -64,6 +65,11 @@ impl App {
     pub(super) fn sync_approvals(&mut self, overview: &Overview) {
         let proposals = &overview.proposals;
         let selected = proposals.iter().position(|it| Some(it.number) == self.approvals.selected);
+        if selected.is_none() && self.approvals.selected.is_some() && self.overview.is_pending() {
+            // A proposal that has just been made is not listed yet, and no other may take its place.
+            self.approvals.cursor.at = usize::MAX;
+            return;
+        }
         let own = || proposals.iter().position(|it| it.answer.is_none() && Some(&it.batch) == self.batch.as_ref());
         self.approvals.cursor.at = selected.or_else(own).unwrap_or(0);
         let Some(proposal) = proposals.get(self.approvals.cursor.at) else { return };
@@ -72,7 +78,7 @@ impl App {
         let key = (number, proposal.state, self.line().cloned(), self.actor());
         self.approvals.review.want(&self.crew, key, move |desk| {
             let review = desk.review_of(number)?;
-            let lines = gist(&review).into_iter().chain(changes(&review.changes)).collect();
+            let lines = gist(&review).into_iter().chain(changes(&review.changes, &review.records)).collect();
             Ok((review, lines))
         });
     }
@@ -187,12 +193,10 @@ impl App {
         let (proposals, now) = (&overview.proposals, (self.crew.desk.clock)());
         let Some(selected) = proposals.get(self.approvals.cursor.at) else {
             let inner = canvas.pane(area, Some(0), "Proposals".into());
-            canvas.text(
-                inner,
-                &[key_hint(
-                    "Nothing has been proposed yet. Fixes are staged in Triage (`2`), and `p` there proposes them.",
-                )],
+            let none = key_hint(
+                "Nothing has been proposed yet. Fixes are staged in Triage (`2`), and `p` there proposes them.",
             );
+            canvas.text(inner, &[if self.overview.is_pending() { absence(None) } else { none }]);
             return;
         };
         let [list, details] = list_and_details(area, proposals.len());

@@ -1,7 +1,7 @@
 //! The selected row or gate in detail: what is wrong, where, and what each way out is worth.
 
 use super::{drafted_gate, is_conflict};
-use crate::model::{RowState, Standing, clip, money, plural};
+use crate::model::{Action, RowState, Standing, clip, money, plural};
 use crate::ops::browse::{Entry, Offer, Scope, Workbench, Worth};
 use crate::tui::app::App;
 use crate::tui::paint::{Canvas, Scroll, cell_changes, fit, gap, key_hint, labelled, place, refusal, width};
@@ -14,10 +14,19 @@ fn adds(worth: &Worth) -> String {
     format!("{} to {}", money(worth.unit.as_deref(), worth.amount), worth.column)
 }
 
-/// `1250  the only reading that is a whole number. Adds USD 237,437.50 to value.`
+/// What a suggestion comes to, short enough for a column.
+pub(super) fn offer_word(offer: &Offer) -> String {
+    if matches!(offer.suggestion.action, Action::Replace(_)) {
+        "mend the line".into()
+    } else {
+        offer.suggestion.value.clone()
+    }
+}
+
+/// `1250: the only reading that is a whole number. Adds USD 237,437.50 to value.`
 pub(super) fn offer_line(offer: &Offer) -> Line<'static> {
     let worth = offer.worth.as_ref().map(|worth| format!(" Adds {}.", adds(worth))).unwrap_or_default();
-    spans![offer.suggestion.value.clone().cyan().bold(), format!(": {}.", offer.suggestion.evidence), worth]
+    spans![offer_word(offer).cyan().bold(), format!(": {}.", offer.suggestion.evidence), worth]
 }
 
 /// Rows that share a key, a column each. The cells that differ come first.
@@ -100,7 +109,12 @@ fn row_lines(entry: &Entry, scope: Scope, room: usize) -> Vec<Line<'static>> {
             other => spans![format!("! {}: ", other.label()).magenta(), it.message.clone()],
         });
         let offers = entry.offers.iter().filter(|offer| offer.cause == it.cause && entry.proposal.is_none());
-        lines.extend(offers.map(|offer| std::iter::once("→ ".cyan()).chain(offer_line(offer)).collect()));
+        for offer in offers {
+            lines.push(std::iter::once("→ ".cyan()).chain(offer_line(offer)).collect());
+            if let Action::Replace(record) = &offer.suggestion.action {
+                lines.push(spans![record.clone().cyan()]);
+            }
+        }
     }
     let is_priced = entry.offers.iter().any(|offer| offer.worth.is_some());
     lines.extend(entry.worth.as_ref().filter(|_| !is_priced).map(|worth| match row.state {
@@ -123,7 +137,7 @@ pub(super) fn draw_gate(canvas: &mut Canvas<'_>, area: Rect, bench: &Workbench, 
     lines.extend([
         labelled("expected", figure(&gate.expected)),
         labelled("actual", figure(&gate.actual)),
-        labelled("so it", gap(gate)),
+        labelled("result", gap(gate)),
     ]);
     lines.extend(gate.line.map(|line| labelled("first at", place(Some(line)))));
     lines.push(Line::default());
@@ -140,11 +154,11 @@ pub(super) fn draw_gate(canvas: &mut Canvas<'_>, area: Rect, bench: &Workbench, 
         lines.extend((rejects > 0).then(|| {
             spans![format!("{} count in no total yet, so deal with those first.", plural(rejects, "reject"))]
         }));
-        lines.extend(gate.is_control().then(|| key_hint("`A`  adds a row that the file lacks.")));
-        lines.push(key_hint("`e`  in the accepted rows corrects one; `/` finds it."));
-        lines.push(key_hint("`w`  accepts the batch with this very figure, which its release will show."));
+        lines.extend(gate.is_control().then(|| key_hint("`A` adds a row that the file lacks.")));
+        lines.push(key_hint("To correct a wrong row, go down to the accepted rows, find it with `/` and press `e`."));
+        lines.push(key_hint("`w` accepts the batch with this very figure, which its release will show."));
     }
-    lines.extend(bench.base.status.advice.iter().map(|advice| labelled("advice", advice.clone())));
+
     canvas.text(inner, &lines);
 }
 
@@ -162,15 +176,11 @@ impl App {
             }
             None => row_lines(entry, scope, inner.width.into()),
         };
-        lines.extend(
-            bench
-                .base
-                .status
-                .advice
-                .iter()
-                .filter(|_| scope.is_rejects())
-                .map(|advice| labelled("advice", advice.clone())),
-        );
+        let cause = entry.open_finding(scope).map(|it| {
+            format!("`{}`{}:", it.code, it.column.as_ref().map(|name| format!(" in {name}")).unwrap_or_default())
+        });
+        let advice = bench.base.status.advice.iter().filter_map(|advice| advice.split_once(cause.as_ref()?));
+        lines.extend(advice.map(|(_, mend)| spans![format!("For later deliveries{mend}").dim()]));
         canvas.sheet(inner, &lines, &Scroll::default());
     }
 }

@@ -1,17 +1,18 @@
 //! The commands that change the draft, and the proposal that ends it.
 
-use super::{Topic, VALUES, drafted_gate, is_conflict, open_rows};
+use super::{CAUSES, Topic, VALUES, drafted_gate, is_conflict, open_rows};
 use crate::check::waiver_name;
 use crate::model::{Action, Code, Standing, clip, count, list, money, plural};
+use crate::ops::Desk;
 use crate::ops::browse::{Entry, Filter, Intent, Pick, Scope, Trial, Workbench};
-use crate::ops::{Desk, Effect};
 use crate::tui::app::App;
 use crate::tui::commands::{Hindrance, unless};
 use crate::tui::keys::{Binding, Command, Fixing};
-use crate::tui::paint::{changes, labelled, outcome, place};
+use crate::tui::paint::{Move, changes, labelled, outcome, place};
 use crate::tui::popup::{Choice, Dialog, Editor};
 use crate::tui::screens::Screen;
 use ratatui::style::Stylize;
+use ratatui::text::Line;
 use std::sync::Arc;
 
 /// `set qty in 3 rows`.
@@ -97,7 +98,8 @@ impl App {
     pub(in crate::tui) fn counted_label(&self, binding: &Binding) -> Option<String> {
         let (bench, triage) = (self.bench()?, &self.triage);
         let listed = if triage.scope()?.is_rejects() {
-            open_rows(bench, triage.scope()?).min(triage.len() as u64)
+            let staged = triage.value.as_ref().map_or(0, |value| triage.staged_with(value));
+            open_rows(bench, triage.scope()?).min((triage.len() as u64).saturating_sub(staged))
         } else {
             triage.len() as u64
         };
@@ -169,7 +171,14 @@ impl App {
                     });
                 });
             }
-            Fixing::Propose => self.ask_to_propose(bench),
+            Fixing::Propose => {
+                let shared = bench.clone();
+                let changed = move |_: &Desk| match &shared.effect {
+                    Some(effect) => Ok(changes(&effect.changes, &shared.base.left_out(&effect.changes)?)),
+                    None => Ok(Vec::new()),
+                };
+                self.act(changed, |app, changed| app.ask_to_propose(bench, changed));
+            }
         }
     }
 
@@ -274,7 +283,7 @@ impl App {
                 (rows > 0).then(|| labelled("left out", spans![format!("{} {why}", plural(rows, "row")).magenta()])),
             );
         }
-        lines.extend(changes(&trial.effect.changes));
+        lines.extend(changes(&trial.effect.changes, &trial.records));
         let is_seen = matches!(pick, Pick::Rows(rows) if rows.len() < 2)
             && self.triage.marks.is_empty()
             && trial.effect.changes.named < 2;
@@ -307,7 +316,11 @@ impl App {
                     (triage.marks, triage.all_marked) = (Default::default(), None);
                     let topic = triage.topic.clone();
                     triage.move_on(&new);
-                    app.focus = if topic != triage.topic && app.focus == VALUES { 0 } else { app.focus };
+                    match (app.focus, topic == triage.topic) {
+                        (VALUES, true) if triage.value.is_some() => triage.go(VALUES, Move::By(1)),
+                        (VALUES, false) => app.focus = CAUSES,
+                        _ => {}
+                    }
                 }
                 let is_cleared =
                     moves_on && new.open_rejects() == 0 && new.drafted().state != crate::model::State::Held;
@@ -319,9 +332,9 @@ impl App {
         );
     }
 
-    fn ask_to_propose(&mut self, bench: Arc<Workbench>) {
+    fn ask_to_propose(&mut self, bench: Arc<Workbench>, changed: Vec<Line<'static>>) {
         let mut lines = outcome(&bench.base.status, bench.drafted());
-        lines.extend(bench.effect.iter().flat_map(|Effect { changes: all, .. }| changes(all)));
+        lines.extend(changed);
         let dialog = Dialog::new(format!("Propose your draft on {}", bench.base.name()), lines);
         self.popup = dialog.ask("propose", "Reason", move |app, reason| {
             let (bench, reason) = (bench.clone(), reason.to_owned());

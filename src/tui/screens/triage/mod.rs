@@ -1,18 +1,16 @@
-//! Triage: a batch's rejects by cause, then by value, then by row. This file is its state and its movement.
+//! Triage: a batch's rejects by cause, then by value, then by row. This file is its state, and what it reads.
 
+mod commands;
 mod detail;
 mod fixing;
 mod view;
 
-use super::Screen;
-use crate::model::{BatchName, BatchRef, Code, Gate, Pin, RowState, Standing, State, plural};
-use crate::ops::browse::{Entry, Filter, Listing, Order, Overview, Pick, Scope, Values, Workbench};
-use crate::ops::{BatchLine, RowRef};
-use crate::tui::app::App;
-use crate::tui::commands::{Hindrance, unless};
+use crate::model::{BatchName, BatchRef, Code, Gate, RowState, Standing, State};
+use crate::ops::BatchLine;
+use crate::ops::browse::{Entry, Filter, Listing, Order, Pick, Scope, Values, Workbench};
 use crate::tui::jobs::{Crew, Query, Round};
-use crate::tui::keys::Command;
 use crate::tui::paint::{Cursor, Move};
+use foldhash::HashMap;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
@@ -40,6 +38,7 @@ pub struct Triage {
     /// By the serials of the bench and the listing.
     page: Query<(u64, u64, Range<usize>), Vec<Entry>>,
     values: Query<(BatchRef, Scope), Values>,
+    staged_values: Query<(u64, Scope), HashMap<String, u64>>,
     rivals: Query<(u64, u64), (Vec<Entry>, Vec<u64>)>,
     pub search: String,
     /// An earlier revision to show.
@@ -93,8 +92,15 @@ fn open_rows(bench: &Workbench, scope: Scope) -> u64 {
 }
 
 impl Triage {
-    pub fn queries(&mut self) -> [&mut dyn Round; 5] {
-        [&mut self.bench, &mut self.listing, &mut self.page, &mut self.values, &mut self.rivals]
+    pub fn queries(&mut self) -> [&mut dyn Round; 6] {
+        [
+            &mut self.bench,
+            &mut self.listing,
+            &mut self.page,
+            &mut self.values,
+            &mut self.staged_values,
+            &mut self.rivals,
+        ]
     }
 
     pub fn is_pending(&self, is_move: bool, focus: usize) -> bool {
@@ -220,10 +226,8 @@ impl Triage {
         }
         self.want_page(crew, bench, &listed);
         if self.is_seeking && !self.page.is_pending() {
-            let (at, start) = (self.cursors[ROWS].at, self.page.last().map_or(0, |((.., range), _)| range.start));
-            let read = (at..).take_while(|&at| self.entry_at(at).is_some()).chain(start..at);
-            let is_open = |entry: &Entry| entry.proposal.is_none() && entry.open_finding(scope).is_some();
-            let open = read.into_iter().find(|&at| scope.is_rejects() && self.entry_at(at).is_some_and(is_open));
+            let at = self.cursors[ROWS].at;
+            let open = self.open_from(at).or_else(|| self.open_from(self.page.last()?.0.2.start));
             (self.cursors[ROWS].at, self.is_seeking) = (open.unwrap_or(at), false);
             self.want_page(crew, bench, &listed);
         }
@@ -236,7 +240,16 @@ impl Triage {
         if self.has_values() && self.page.last().is_some() {
             let shared = bench.clone();
             self.values.want(crew, (bench.base.name(), scope), move |desk| desk.values(&shared, scope));
+            let shared = bench.clone();
+            self.staged_values.want(crew, (self.bench.serial, scope), move |desk| desk.staged_values(&shared, scope));
         }
+    }
+
+    /// The first open reject from a position on, as far as the rows have been read.
+    fn open_from(&self, from: usize) -> Option<usize> {
+        let scope = self.scope().filter(|scope| scope.is_rejects())?;
+        let mut read = (from..).map_while(|at| Some((at, self.entry_at(at)?)));
+        read.find(|(_, entry)| entry.proposal.is_none() && entry.open_finding(scope).is_some()).map(|(at, _)| at)
     }
 
     fn want_page(&mut self, crew: &Crew, bench: &Arc<Workbench>, listed: &Arc<(Listing, usize)>) {
@@ -252,6 +265,12 @@ impl Triage {
     fn values(&self) -> Option<&Values> {
         let ((batch, scope), values) = self.values.last()?;
         (Some(*scope) == self.scope() && *batch == self.bench.last()?.1.base.name()).then_some(values)
+    }
+
+    /// How many of the cause's rows with a raw value the draft deals with.
+    fn staged_with(&self, value: &str) -> u64 {
+        let last = self.staged_values.last().filter(|((_, scope), _)| Some(*scope) == self.scope());
+        last.and_then(|(_, staged)| staged.get(value).copied()).unwrap_or(0)
     }
 
     fn go(&mut self, focus: usize, step: Move) {
@@ -277,146 +296,4 @@ impl Triage {
 
 fn is_conflict(entry: &Entry) -> bool {
     entry.now.state == RowState::Quarantined && entry.now.findings.iter().any(|it| it.code == Code::KeyConflict)
-}
-
-impl App {
-    /// The current batch as Triage last read it.
-    pub(in crate::tui) fn bench(&self) -> Option<&Arc<Workbench>> {
-        self.triage.bench.last().filter(|((line, ..), _)| Some(&line.batch) == self.batch.as_ref()).map(|(_, it)| it)
-    }
-
-    /// Opens Triage on the current batch, at a revision and a topic.
-    pub(super) fn show_rows(&mut self, revision: Option<u32>, topic: Option<Topic>) {
-        self.show(Screen::Triage);
-        self.follow_batch();
-        self.triage.pin = revision.filter(|&it| self.line().is_some_and(|line| it < line.revision));
-        self.triage.select(topic);
-    }
-
-    /// Starts afresh when another batch has become the current one.
-    fn follow_batch(&mut self) {
-        let triage = &mut self.triage;
-        if triage.subject.as_ref().map(|(batch, _)| batch) != self.batch.as_ref() {
-            while triage.narrow_less() {}
-            (triage.subject, triage.pin) = (self.batch.clone().map(|batch| (batch, None)), None);
-            (triage.order, triage.first_column) = (Order::Line, 0);
-            triage.select(None);
-        }
-    }
-
-    pub(super) fn sync_triage(&mut self, overview: &Overview) {
-        self.follow_batch();
-        let Some(line) = self.line().cloned() else { return };
-        let (actor, triage) = (self.actor(), &mut self.triage);
-        let wanted = line.batch.at(Pin::Revision(triage.pin.unwrap_or(line.revision)));
-        let proposals = overview.proposals.iter().filter(|it| it.batch == line.batch).count();
-        triage.bench.want(&self.crew, (line, triage.pin, proposals, actor), move |desk| desk.workbench(&wanted));
-        let Some(bench) = self.bench().cloned() else { return self.triage.is_seeking = false };
-        let triage = &mut self.triage;
-        if triage.subject.as_mut().is_some_and(|(_, it)| it.replace(bench.delivery()) != Some(bench.delivery())) {
-            // Another delivery has other rows under the same numbers.
-            (triage.marks, triage.all_marked, triage.anchor) = (BTreeSet::new(), None, None);
-            triage.is_seeking = true;
-        }
-        if triage.bench.fresh().is_some() {
-            triage.sync_topics(&bench);
-        }
-        triage.filter().into_iter().for_each(|filter| triage.sync_rows(&self.crew, &bench, filter));
-        triage.is_seeking &= triage.listing.is_pending() || triage.page.is_pending();
-        let chosen =
-            triage.values().and_then(|all| all.counts.iter().position(|(it, _)| Some(it) == triage.value.as_ref()));
-        triage.cursors[VALUES].at = chosen.map_or(0, |at| at + 1);
-    }
-
-    pub(super) fn why_not_in_triage(&self, command: Command) -> Hindrance {
-        let (triage, shown) = (&self.triage, self.bench().map_or(1, |bench| bench.base.status.revision));
-        match command {
-            Command::Fix(fixing) => self.why_not_fix(fixing),
-            Command::Mark | Command::MarkAll | Command::Open => unless(triage.entry().is_some(), "no row is listed"),
-            Command::Filter | Command::Sort | Command::Columns(_) => {
-                unless(triage.scope().is_some(), "a gate has no rows")
-            }
-            Command::Next => unless(self.bench().is_some_and(|bench| bench.open_rejects() > 0), "no reject is open"),
-            Command::Revision(..0) => unless(shown > 1, "this is the first revision"),
-            Command::Revision(_) => unless(triage.pin.is_some(), "this is the latest revision"),
-            _ => None,
-        }
-    }
-
-    pub(super) fn run_in_triage(&mut self, command: Command) {
-        let (Some(bench), latest) = (self.bench().cloned(), self.line().map_or(1, |line| line.revision)) else {
-            return;
-        };
-        let (row, triage) = (self.triage.entry().map(|entry| entry.now.row), &mut self.triage);
-        match command {
-            Command::Move(step) => triage.go(self.focus, step),
-            Command::Fix(fixing) => self.fix(fixing, bench),
-            Command::Open if self.focus != ROWS => self.focus = ROWS,
-            Command::Open => self.trace(bench.base.name(), Vec::from_iter(row.map(RowRef::Number))),
-            Command::Mark => {
-                if triage.all_marked.take().is_none() && !row.is_some_and(|row| triage.marks.remove(&row)) {
-                    triage.marks.extend(row);
-                }
-                self.focus = ROWS;
-                triage.go(ROWS, Move::By(1));
-            }
-            Command::MarkAll => {
-                triage.marks.clear();
-                triage.all_marked = triage.filter().filter(|_| triage.all_marked.is_none());
-            }
-            Command::Sort => {
-                triage.order = match triage.order {
-                    Order::Line if !bench.contract().totals.is_empty() => Order::Money,
-                    Order::Line | Order::Money
-                        if triage.scope().is_some_and(|it| it.is_rejects() || it.cause().is_some()) =>
-                    {
-                        Order::Value
-                    }
-                    _ => Order::Line,
-                };
-                triage.anchor = None;
-            }
-            Command::Next => {
-                triage.go(ROWS, Move::By(1));
-                if !triage.scope().is_some_and(Scope::is_rejects) {
-                    triage.select(triage.next_topic(&bench));
-                }
-                triage.move_on(&bench);
-            }
-            Command::Columns(step) => {
-                triage.first_column =
-                    triage.first_column.saturating_add_signed(step).min(bench.contract().visible.saturating_sub(1));
-            }
-            Command::Revision(step) => {
-                triage.pin = Some(bench.base.status.revision.saturating_add_signed(step)).filter(|&it| it < latest);
-            }
-            _ => {}
-        }
-    }
-
-    pub(super) fn next_step_in_triage(&self) -> Option<String> {
-        let (bench, triage) = (self.bench()?, &self.triage);
-        let (open, is_held) = (bench.open_rejects(), bench.drafted().state == State::Held);
-        let marked = triage.all_marked.as_ref().map_or(triage.marks.len(), |_| triage.len()) as u64;
-        Some(match () {
-            () if triage.pin.is_some() => "This is an earlier revision, to read only. `]` goes to the next.".into(),
-            () if bench.read_only.is_some() => format!("You can only read here: {}.", bench.read_only.as_ref()?),
-            () if bench.trouble.is_some() => "`u` undoes the draft's last step, and `U` discards it all.".into(),
-            () if marked > 0 => format!("{} marked: the next fix goes to them. `Esc` unmarks.", plural(marked, "row")),
-            () if open > 0 && self.focus == VALUES => "A fix now goes to all listed rows, after a preview.".into(),
-            () if open > 0 => return self.advice_on_row(),
-            () if !bench.steps.is_empty() && !is_held => {
-                "Nothing is left open. `p` proposes your draft for approval.".into()
-            }
-            () if !bench.steps.is_empty() => {
-                "No reject is left, but the batch would still be held. `p` proposes the draft.".into()
-            }
-            () if !bench.waiting.is_empty() => "Fixes wait for a reviewer in Approvals (`3`).".into(),
-            () if is_held => "`A` adds a missing row, `e` corrects an accepted one, `w` waives the gate.".into(),
-            () if bench.base.status.state == State::Ready => {
-                "Nothing holds this batch. `4` shows its release checklist.".into()
-            }
-            () => "`e` corrects a row; once approved, that makes a new revision to publish.".into(),
-        })
-    }
 }

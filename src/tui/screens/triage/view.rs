@@ -1,7 +1,7 @@
 //! Drawing Triage's lists.
 
 use super::{CAUSES, ROWS, Topic, VALUES, drafted_gate, open_rows};
-use crate::model::{Action, Code, Impact, RowState, Standing, State, count, plural, signed_money};
+use crate::model::{Code, Impact, RowState, Standing, State, count, plural, signed_money};
 use crate::ops::browse::{Entry, Filter, Group, Order, Scope, Workbench};
 use crate::tui::app::App;
 use crate::tui::paint::{Canvas, Column, gap, key_hint, refusal, width, wrap};
@@ -52,8 +52,15 @@ fn topic_cells(bench: &Workbench, topic: &Topic) -> Vec<Line<'static>> {
             let Some(gate) = drafted_gate(bench, name) else { return Vec::new() };
             let mark = if gate.blocks() { "gate".red() } else { "✓".green() };
             let is_total = gate.is_control() && gate.column.is_some();
-            let unit = gate.unit.as_ref().map(|unit| format!(" {unit}")).unwrap_or_default();
-            vec![mark.into(), if is_total { format!("control total{unit}").into() } else { gate.gate.clone().into() }]
+            let has_others = bench.drafted().gates.iter().filter(|it| it.gate == gate.gate).count() > 1;
+            let unit = gate
+                .unit
+                .as_ref()
+                .or(gate.column.as_ref())
+                .filter(|_| has_others)
+                .map(|it| format!("{it} "))
+                .unwrap_or_default();
+            vec![mark.into(), if is_total { format!("{unit}control total").into() } else { gate.gate.clone().into() }]
         }
         Topic::Rows(scope) => match (named(bench, *scope), open_rows(bench, *scope), scope) {
             ((name, _), 0, Scope::Cause(Standing::Open, _)) => vec![spans!["✓".green()], name],
@@ -113,15 +120,12 @@ fn banner(bench: &Workbench) -> Option<Line<'static>> {
 /// What has been or could be done about a row.
 fn remedy(entry: &Entry, scope: Scope) -> Line<'static> {
     let offers = entry.offers_in(scope);
-    let word = |action: &Action, value: &str| {
-        if matches!(action, Action::Replace(_)) { "mend the line".to_owned() } else { value.into() }
-    };
+
     match (entry.proposal, entry.open_finding(scope), &entry.stored) {
         (Some(number), ..) => spans![format!("proposed #{number}").magenta()],
         (_, Some(finding), _) if offers.is_empty() && scope.cause().is_none() => spans![fault(finding.code).red()],
         (_, Some(_), _) => {
-            let words: Vec<String> =
-                offers.iter().map(|it| word(&it.suggestion.action, &it.suggestion.value)).collect();
+            let words: Vec<String> = offers.iter().map(|it| super::detail::offer_word(it)).collect();
             spans![words.join(" or ").cyan()]
         }
         (_, None, Some(stored)) => {
@@ -157,7 +161,7 @@ impl App {
             topic_cells(bench, &triage.topics[at])
         });
         if triage.has_values() {
-            self.draw_values(canvas, values, bench, &columns);
+            self.draw_values(canvas, values, &columns);
         }
         match (&triage.topic, triage.filter()) {
             (Some(Topic::Gate(name)), _) => super::detail::draw_gate(canvas, right, bench, name),
@@ -171,16 +175,19 @@ impl App {
         }
     }
 
-    fn draw_values(&self, canvas: &mut Canvas<'_>, area: Rect, bench: &Workbench, columns: &[Column]) {
+    fn draw_values(&self, canvas: &mut Canvas<'_>, area: Rect, columns: &[Column]) {
         let is_cut = self.triage.values().is_some_and(|values| values.is_cut);
         let inner = canvas.pane(area, Some(VALUES), if is_cut { "Values · the first" } else { "Values" }.into());
-        let (Some(values), Some(scope)) = (self.triage.values(), self.triage.scope()) else {
+        let Some(values) = self.triage.values() else {
             return canvas.text(inner, &[absence(self.triage.values.error())]);
         };
         let cells = |at: usize| match at.checked_sub(1).and_then(|at| values.counts.get(at)) {
-            Some((value, rows)) if value.is_empty() => vec![count(*rows).into(), spans!["(empty)".italic()]],
-            Some((value, rows)) => vec![count(*rows).into(), value.clone().into()],
-            None => vec![spans![count(named(bench, scope).1).dim()], spans!["any value".dim()]],
+            Some((value, rows)) => {
+                let open = rows.saturating_sub(self.triage.staged_with(value));
+                let name = if value.is_empty() { "(empty)".italic() } else { value.clone().into() };
+                vec![spans![if open == 0 { "✓".green() } else { count(open).into() }], name.into()]
+            }
+            None => vec![Line::default(), spans!["any value".dim()]],
         };
         canvas.table(inner, (&self.triage.cursors[VALUES], values.counts.len() + 1), columns, cells);
     }
@@ -236,7 +243,8 @@ impl App {
         }));
         columns.extend(is_raw.then(|| Column::text("as delivered", 3)));
         columns.extend(has_stake.then(|| Column::number("at stake", 2)));
-        columns.push(Column::text(if scope.is_rejects() { "suggestion" } else { "" }, 2));
+        let has_offers = triage.page.last().is_some_and(|(_, entries)| entries.iter().any(|it| !it.offers.is_empty()));
+        columns.push(Column::text(if has_offers { "suggestion" } else { "" }, 2));
         let cells = |at: usize| {
             let Some(entry) = triage.entry_at(at) else { return vec![Line::default(), spans!["…".dim()]] };
             let row = entry.before();

@@ -1,0 +1,8 @@
+//! The review screens: in memory, where each frame can be read, and in a real pseudo-terminal.
+
+mod driver;
+mod flows;
+mod generated;
+mod pictures;
+mod random;
+mod terminal;

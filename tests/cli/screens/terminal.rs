@@ -1,0 +1,127 @@
+//! The built program in a pseudo-terminal.
+
+use crate::support::{BINARY, ONE_BAD_ROW, POSITIONS, Sandbox};
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
+use std::io::{Read, Write};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+/// Only a test that has already failed waits this long.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+struct Terminal {
+    master: Box<dyn MasterPty + Send>,
+    child: Box<dyn Child + Send + Sync>,
+    keys: Box<dyn Write + Send>,
+    output: Receiver<Vec<u8>>,
+    parser: vt100::Parser,
+}
+
+impl Terminal {
+    fn start(sandbox: &Sandbox, line: &str, no_color: &str) -> Self {
+        let pty = native_pty_system().openpty(PtySize::default()).unwrap();
+        let mut command = CommandBuilder::new(BINARY);
+        command.args(line.split(' '));
+        command.cwd(sandbox.folder());
+        command.env_clear();
+        command.env("NO_COLOR", no_color);
+        command.env("TMPDIR", sandbox.folder());
+        let (child, mut reader) = (pty.slave.spawn_command(command).unwrap(), pty.master.try_clone_reader().unwrap());
+        let (sender, output) = channel();
+        std::thread::spawn(move || {
+            let mut bytes = [0; 4096];
+            while reader.read(&mut bytes).is_ok_and(|read| read > 0 && sender.send(bytes[..read].to_vec()).is_ok()) {}
+        });
+        let keys = pty.master.take_writer().unwrap();
+        Self {
+            master: pty.master,
+            child,
+            keys,
+            output,
+            parser: vt100::Parser::new(24.try_into().unwrap(), 80.try_into().unwrap(), 0),
+        }
+    }
+
+    fn press(&mut self, keys: &str) -> &mut Self {
+        self.keys.write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    #[track_caller]
+    fn shows(&mut self, text: &str) -> &mut Self {
+        while !self.parser.screen().contents().contains(text) {
+            let Ok(bytes) = self.output.recv_timeout(PATIENCE) else {
+                panic!("no {text:?} in\n{}", self.parser.screen().contents())
+            };
+            self.parser.process(&bytes);
+        }
+        self
+    }
+
+    /// Waits for the end, and asserts that the terminal is as it was found.
+    #[track_caller]
+    fn ends_sane(&mut self) {
+        while let Ok(bytes) = self.output.recv_timeout(PATIENCE) {
+            self.parser.process(&bytes);
+        }
+        assert!(self.child.wait().unwrap().success());
+        let screen = self.parser.screen();
+        assert!(!screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste());
+        assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+        assert!(format!("{:?}", self.master.get_termios().unwrap().local_flags).contains("ICANON"));
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        if self.child.try_wait().is_ok_and(|exit| exit.is_none()) {
+            self.child.kill().ok();
+        }
+    }
+}
+
+#[test]
+fn a_bad_row_goes_from_held_to_published() {
+    let sandbox = Sandbox::with(POSITIONS);
+    sandbox.import("day.csv", ONE_BAD_ROW, "", 3);
+    let mut steward = Terminal::start(&sandbox, "--as steward", "");
+    let mut reviewer = Terminal::start(&sandbox, "--as reviewer", "");
+    reviewer.shows("positions/day@1  ● held").press("3").shows("Nothing has been proposed");
+    steward.shows("2 accepted · 1 open").press("\r").shows("r2,bad,50").shows("subtotal USD 350.00");
+    steward.press("e1").shows("350.00 → 400.00").press("\r").shows("1 staged");
+    steward
+        .press("p\x1b[200~confirmed\n\x1b[201~")
+        .shows("Reason: confirmed")
+        .press("\r")
+        .shows("Proposed as number 1");
+    reviewer.shows("qty bad → 1").press("a\r").shows("positions/day@2  ◆ ready");
+    reviewer.press("4p").shows("USD 400.00").press("publish\r").shows("Published positions/day@v1");
+    steward.shows("✓ published").press("q").ends_sane();
+    reviewer.press("M\x03").ends_sane();
+    let status = sandbox.json("status positions/day@v1", 0);
+    assert_eq!((&status["revision"], &status["totals"][0]["sum"]), (&2.into(), &"400.00".into()));
+}
+
+#[test]
+fn the_demo_resizes_needs_no_colour_and_leaves_nothing_behind() {
+    let sandbox = Sandbox::new();
+    let mut demo = Terminal::start(&sandbox, "demo", "1");
+    demo.shows("○ missing").shows("? help");
+    let screen = demo.parser.screen();
+    let cells = || (0..24).flat_map(|row| (0..80).filter_map(move |column| screen.cell(row, column)));
+    assert!(cells().all(|cell| cell.fgcolor() == vt100::Color::Default));
+    assert!(cells().any(|cell| cell.contents() == "▸" && cell.inverse()));
+    demo.master.resize(PtySize { cols: 60, ..PtySize::default() }).unwrap();
+    demo.shows("This window is 60×24").press("q").ends_sane();
+    assert_eq!(sandbox.folder().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn with_no_store_or_no_terminal_it_says_what_to_do() {
+    let sandbox = Sandbox::with(POSITIONS);
+    sandbox.run("review").exits(2).says("there is no store").says("lazaret demo");
+    sandbox.run("demo").exits(2).says("need a terminal");
+    sandbox.import("day.csv", ONE_BAD_ROW, "", 3);
+    sandbox.run("review").exits(2).says("need a terminal").says("lazaret status");
+    sandbox.run("review positions/dya").exits(2).says("did you mean positions/day");
+}
