@@ -12,6 +12,7 @@ from __future__ import annotations
 import argparse
 import datetime
 import fcntl
+import json
 import os
 import pty
 import re
@@ -37,6 +38,7 @@ columns.side = { type = "text", one_of = ["LONG", "SHORT"] }
 derived.value.expr = "qty * price"
 """
 HEADER = "id,account,qty,price,side\n"
+BATCH = "positions/2020-01-01"
 ROWS, COLUMNS = 40, 140
 ESCAPE = re.compile(rb"\x1b\[[0-9;?]*[a-zA-Z]")
 # Every frame ends by hiding the cursor or by placing it.
@@ -165,7 +167,7 @@ def time_keys(screens: Screens, keys: list[str]) -> None:
 
 
 def big_batch(command: list[str], rows: int) -> None:
-    screens = start([*command, "review", "positions/2020-01-01"], "P0000", f"{rows:,} rows, {rows // 5:,} rejects")
+    screens = start([*command, "review", BATCH], "P0000", f"{rows:,} rows, {rows // 5:,} rejects")
     causes, scrolling = [*"jjjjjkkkkk"] * 4, ["j"] * 150 + [PAGE_DOWN] * 60 + ["G", "g"] * 10
     time_keys(screens, [*causes, "\r", *scrolling, *"14352" * 6, "e", *"1234567", ESC])
     screens.finish("stage one fix", "x")
@@ -183,6 +185,18 @@ def many_batches(command: list[str], batches: int) -> None:
     screens.quit()
 
 
+def one_row_approvals(command: list[str], rows: int) -> None:
+    """Times `lazaret approve` of one changed cell, five times. The new text differs from any of an earlier run."""
+    times = []
+    for _ in range(5):
+        fix = ["--row", "2", "--set", f"qty={time.time_ns() % 10**9}", "--reason", "timing", "--json"]
+        proposed = subprocess.check_output([*command, "--as", "steward", "propose", BATCH, *fix])
+        began = time.perf_counter()
+        subprocess.check_output([*command, "--as", "reviewer", "approve", str(json.loads(proposed)["proposal"])])
+        times.append(time.perf_counter() - began)
+    print(f"approving one row of {rows:,}: {sorted(times)[2] * 1000:.0f} ms")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--lazaret", required=True, type=lambda path: Path(path).resolve())
@@ -195,6 +209,8 @@ def main() -> None:
         big, many = make_store(args.lazaret, folder, 1, args.rows), make_store(args.lazaret, folder, args.batches, 50)
         big_batch([str(args.lazaret), "--store", str(big)], args.rows)
         many_batches([str(args.lazaret), "--store", str(many)], args.batches)
+        for rows in (20_000, 2_000_000):
+            one_row_approvals([str(args.lazaret), "--store", str(make_store(args.lazaret, folder, 1, rows))], rows)
 
 
 if __name__ == "__main__":

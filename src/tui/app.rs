@@ -134,11 +134,11 @@ impl App {
         self.advance();
     }
 
-    /// Notices what a script or a colleague has done to the store.
-    pub fn look_for_changes(&mut self) {
+    /// Notices what a script or a colleague has done to the store, and says whether there was anything.
+    pub fn look_for_changes(&mut self) -> bool {
         match self.crew.desk.data_version() {
-            Ok(version) => self.version = version,
-            Err(error) => self.message = Some(trouble(&error)),
+            Ok(version) => std::mem::replace(&mut self.version, version) != version,
+            Err(error) => self.message.replace(trouble(&error)).is_none(),
         }
     }
 
@@ -242,7 +242,7 @@ impl App {
     }
 
     /// Has the screen say what it shows now, and starts whatever is missing.
-    fn sync(&mut self) {
+    pub(super) fn sync(&mut self) {
         self.queries().into_iter().for_each(Round::begin);
         self.overview.want(&self.crew, self.version, Desk::overview);
         if let Some(overview) = self.overview().cloned() {

@@ -98,7 +98,7 @@ impl App {
             (rows.excluded + rows.dismissed, "left out", "▚".dim()),
             (proposed, "proposed", "▓".magenta()),
             (staged, "staged", "▒".cyan()),
-            (open, "open", "░".red()),
+            (open, if bench.is_some() { "open" } else { "rejected" }, "░".red()),
         ];
         let mut words = Vec::new();
         for (rows, word, glyph) in parts.iter().filter(|(rows, word, _)| *rows > 0 || *word == "accepted") {

@@ -2,7 +2,7 @@
 
 use super::app::{App, Request};
 use crate::model::Result;
-use crossbeam_channel::{select, unbounded};
+use crossbeam_channel::{select, tick, unbounded};
 use crossterm::clipboard::CopyToClipboard;
 use crossterm::event::{self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture};
 use crossterm::terminal::{Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
@@ -70,33 +70,42 @@ pub fn run(mut app: App) -> Result<()> {
 fn serve(app: &mut App, is_ended: &AtomicBool) -> Result<()> {
     let (mut screen, (sender, events), finished) = (take(false)?, unbounded(), app.finished_jobs());
     std::thread::spawn(move || while event::read().is_ok_and(|event| sender.send(event).is_ok()) {});
-    let mut last_tick = Instant::now();
-    while !app.has_quit() && !is_ended.load(Ordering::Relaxed) {
-        app.settle_by(Instant::now() + GRACE);
-        for request in std::mem::take(&mut app.requests) {
-            match request {
-                Request::Copy(text) => execute!(stdout(), CopyToClipboard::to_clipboard_from(text))?,
-                Request::Mouse => set_mouse(app.has_mouse)?,
-                Request::Suspend => {
-                    give_back();
-                    signal_hook::low_level::raise(SIGTSTP)?;
-                    screen = take(app.has_mouse)?;
+    let (ticks, minutes, mut is_stale) = (tick(TICK), tick(Duration::from_secs(60)), true);
+    while !is_ended.load(Ordering::Relaxed) {
+        if is_stale {
+            app.settle_by(Instant::now() + GRACE);
+            if app.has_quit() {
+                break;
+            }
+            for request in std::mem::take(&mut app.requests) {
+                match request {
+                    Request::Copy(text) => execute!(stdout(), CopyToClipboard::to_clipboard_from(text))?,
+                    Request::Mouse => set_mouse(app.has_mouse)?,
+                    Request::Suspend => {
+                        give_back();
+                        signal_hook::low_level::raise(SIGTSTP)?;
+                        screen = take(app.has_mouse)?;
+                    }
                 }
             }
+            // A job that panics gives the terminal back, and its message must stay readable.
+            if terminal::is_raw_mode_enabled()? {
+                screen.draw(|frame| app.draw(frame))?;
+            }
+            // The frame has shown how many rows there is room for.
+            app.sync();
         }
-        screen.draw(|frame| app.draw(frame))?;
-        select! {
-            recv(events) -> event => match event {
-                Ok(event) => std::iter::once(event).chain(events.try_iter()).for_each(|event| app.handle(event)),
-                Err(_) => break,
-            },
-            recv(finished) -> _ => {}
-            default(TICK) => {}
-        }
-        if last_tick.elapsed() >= TICK {
-            app.look_for_changes();
-            last_tick = Instant::now();
-        }
+        is_stale = select! {
+            recv(events) -> event => {
+                let Ok(event) = event else { break };
+                std::iter::once(event).chain(events.try_iter()).for_each(|event| app.handle(event));
+                true
+            }
+            recv(finished) -> _ => true,
+            recv(ticks) -> _ => app.look_for_changes() || app.busy.is_some(),
+            // Ages move on by themselves.
+            recv(minutes) -> _ => true,
+        };
     }
     Ok(())
 }

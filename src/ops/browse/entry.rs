@@ -70,7 +70,13 @@ impl Entry {
         self.now.findings.iter().find(fits).filter(|_| self.now.state == RowState::Quarantined)
     }
 
-    /// The offers for that finding.
+    /// Whether taking suggestions in bulk would do anything for it.
+    pub fn has_one_fitting_offer(&self, scope: Scope) -> bool {
+        let mut meant = self.now.findings.iter().filter(|it| scope.cause().is_none_or(|cause| cause == it.cause));
+        meant.any(|finding| Suggestion::choose(&finding.suggestions).is_some())
+    }
+
+    /// The offers for the finding that holds it.
     pub fn offers_in(&self, scope: Scope) -> Vec<&Offer> {
         let cause = self.open_finding(scope).map(|finding| finding.cause);
         self.offers.iter().filter(|offer| Some(offer.cause) == cause).collect()

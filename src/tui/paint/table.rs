@@ -9,6 +9,9 @@ use ratatui::text::{Line, Span};
 const GAP: usize = 2;
 /// The most columns that a text takes from others.
 const LONG_TEXT: usize = 20;
+/// Up to this rank a text is cut as far as [`SHORT_TEXT`] rather than left out.
+const LAST_VITAL: usize = 3;
+const SHORT_TEXT: usize = 10;
 
 pub struct Column {
     title: String,
@@ -46,7 +49,9 @@ fn widths(columns: &[Column], rows: &[Vec<Line<'_>>], room: usize) -> Vec<Option
     for &at in &order {
         let (column, natural) = (&columns[at], natural(at));
         let need = if column.is_number { natural } else { natural.min(LONG_TEXT.max(column.least)) };
-        let need = if column.rank == 0 && !column.is_number { need.min(left.saturating_sub(GAP)) } else { need };
+        let is_squeezed =
+            !column.is_number && (column.rank == 0 || (column.rank <= LAST_VITAL && left >= SHORT_TEXT + GAP));
+        let need = if is_squeezed { need.min(left.saturating_sub(GAP)) } else { need };
         if need > 0 && need + GAP <= left {
             (widths[at], left) = (Some(need), left - need - GAP);
         }

@@ -186,7 +186,7 @@ fn a_colleagues_change_moves_no_cursor() {
 fn keys_typed_ahead_wait_for_their_rows() {
     let (_sandbox, mut driver) = held("id,qty,price\nr1,1O,1\nr2,2O,2\nr3,x,3\n", "");
     "1 Enter s s e 5 Enter".split(' ').for_each(|name| driver.app.handle(key(name)));
-    driver.shows("3 staged").shows("total USD 65.00");
+    driver.shows("3 staged").shows("with draft USD 65.00");
 }
 
 #[test]

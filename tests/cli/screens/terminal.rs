@@ -87,7 +87,7 @@ fn a_bad_row_goes_from_held_to_published() {
     let mut steward = Terminal::start(&sandbox, "--as steward", "");
     let mut reviewer = Terminal::start(&sandbox, "--as reviewer", "");
     reviewer.shows("positions/day@1  ● held").press("3").shows("Nothing has been proposed");
-    steward.shows("2 accepted · 1 open").press("\r").shows("r2,bad,50").shows("subtotal USD 350.00");
+    steward.shows("2 accepted · 1 rejected").press("\r").shows("r2,bad,50").shows("subtotal USD 350.00");
     steward.press("e1").shows("350.00 → 400.00").press("\r").shows("1 staged");
     steward
         .press("p\x1b[200~confirmed\n\x1b[201~")

@@ -78,8 +78,9 @@ impl App {
             (_, None) => Some("no row is selected".into()),
             (Fixing::AllSuggestions, Some((_, scope))) => {
                 let mut read = self.triage.page.last().into_iter().flat_map(|(_, entries)| entries.iter());
-                let may_have = read.clone().count() < self.triage.len() || read.any(|entry| has_offers(entry, scope));
-                unless(open_rows(bench, scope) > 0 && may_have, "no open row here has a suggestion")
+                let may_have = read.clone().count() < self.triage.len()
+                    || read.any(|entry| entry.proposal.is_none() && entry.has_one_fitting_offer(scope));
+                unless(open_rows(bench, scope) > 0 && may_have, "no open row here has just one suggestion")
             }
             (Fixing::Replace, _) if is_many => Some("one line replaces one row; unmark the others".into()),
             (Fixing::Suggestion, _) if is_many => None,
@@ -199,7 +200,9 @@ impl App {
                         app.try_step(bench.clone(), pick.clone(), Intent::Do(vec![action.clone()]));
                     })
                 };
-                let lines = Vec::from_iter(finding.map(|finding| finding.message.clone().into()));
+                let mut lines = Vec::from_iter(finding.map(|finding| finding.message.clone().into()));
+                let records = offers.iter().filter(|it| matches!(it.suggestion.action, Action::Replace(_)));
+                lines.extend(records.map(|it| spans![it.suggestion.value.clone().cyan()]));
                 let first = offers.iter().position(|offer| offer.suggestion.closes_gap).unwrap_or(0);
                 self.popup = Dialog::new("Which reading is right?", lines).choose(
                     "take it",

@@ -74,7 +74,11 @@ fn topic_cells(bench: &Workbench, topic: &Topic) -> Vec<Line<'static>> {
 /// The totals as the draft leaves them, and how far they are from the source's.
 fn money_line(bench: &Workbench, room: usize) -> Line<'static> {
     let (status, mut parts) = (bench.drafted(), Vec::new());
-    let kind = if status.state == State::Held { "subtotal " } else { "total " };
+    let kind = match status.state {
+        _ if bench.effect.is_some() => "with draft ",
+        State::Held => "subtotal ",
+        _ => "total ",
+    };
     for it in Impact::between(&bench.base.status.totals, &status.totals) {
         let mut part = spans![kind.dim(), crate::model::money(it.unit.as_deref(), it.after).bold()];
         part.extend(
@@ -82,8 +86,7 @@ fn money_line(bench: &Workbench, room: usize) -> Line<'static> {
         );
         parts.push((parts.len() * 2, part));
         parts.extend(
-            (!it.change.is_zero())
-                .then(|| (parts.len() * 2 + 1, spans!["draft ".dim(), signed_money(None, it.change).cyan()])),
+            (!it.change.is_zero()).then(|| (parts.len() * 2 + 1, spans![signed_money(None, it.change).cyan()])),
         );
     }
     parts.extend(
