@@ -29,7 +29,7 @@ mod verdict;
 mod waive;
 mod windows;
 
-pub use advice::is_missing_marker;
+pub use advice::{is_day_serial, is_missing_marker};
 pub use cell::read_cell;
 pub use changes::{CellChange, Change, Changes};
 pub use clashes::{settle_block, settle_keys};

@@ -1,9 +1,10 @@
 //! The bytes of one delivery, readable more than once.
 
+use super::MAX_RECORD_BYTES;
 use crate::model::{Error, IoContext, Progress, Result};
 use sha2::{Digest, Sha256};
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
@@ -34,7 +35,18 @@ impl Delivered {
 
     pub fn copy_of(mut stream: impl Read, name: &str) -> io::Result<Self> {
         let mut copy = tempfile::tempfile()?;
-        io::copy(&mut stream, &mut copy)?;
+        let (mut chunk, mut unbroken) = (Vec::new(), 0);
+        while stream.by_ref().take(256 << 10).read_to_end(&mut chunk)? > 0 {
+            // An endless line must not fill the disk. UTF-16 is up to twice as long as its text.
+            let has_break = chunk.iter().any(|byte| b"\n\r}]>".contains(byte));
+            unbroken = if has_break { 0 } else { unbroken + chunk.len() };
+            if unbroken > 2 * MAX_RECORD_BYTES {
+                let message = format!("it has a line longer than {} MiB", MAX_RECORD_BYTES >> 20);
+                return Err(io::Error::other(Error::unfit(message, "check that this is the right file")));
+            }
+            copy.write_all(&chunk)?;
+            chunk.clear();
+        }
         Self::of(copy, name)
     }
 

@@ -136,7 +136,7 @@ impl<'a> JsonSplitter<'a> {
     }
 
     fn split(&mut self, text: &'a str) -> Result<(), Cow<'static, str>> {
-        members(text, &mut self.members).map_err(describe)?;
+        members(text, &mut self.members).map_err(|error| describe_in(text, error))?;
         self.serial += 1;
         let first = self.records.cells.len();
         self.records.cells.resize(first + self.records.width, Cell::EMPTY);
@@ -166,6 +166,15 @@ impl<'a> JsonSplitter<'a> {
             }
         }
         Ok(())
+    }
+}
+
+/// The parser's own words do not say what it found.
+fn describe_in(record: &str, error: serde_json::Error) -> Cow<'static, str> {
+    let line = record.lines().nth(error.line().saturating_sub(1)).filter(|_| !error.is_eof());
+    match line.and_then(|line| line.get(error.column().saturating_sub(1)..)).filter(|rest| !rest.is_empty()) {
+        Some(rest) => format!("{}, at `{}`", describe(error), clip(rest, 12)).into(),
+        None => describe(error),
     }
 }
 

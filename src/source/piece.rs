@@ -90,7 +90,8 @@ impl Splitting<'_> {
     /// A line above the header that is a valid row is held, since calling it a title could lose it.
     fn head(self, piece: &Piece, title_end: usize, each: &mut dyn FnMut(&Records<'_>)) -> Framing {
         let (title, header) = piece.text.split_at(title_end);
-        let header_lines = if header.is_empty() { 0 } else { count(self.layout.newline(), header).max(1) };
+        let header_lines = header.split_inclusive(|&byte| byte == self.layout.newline()).count() as u64;
+        let header_lines = if header == b"\xef\xbb\xbf" { 0 } else { header_lines };
         let mut framing = Framing { header_lines, ..Framing::default() };
         let Some(dialect) = self.layout.dialect() else { return framing };
         let mut lines =
@@ -110,6 +111,8 @@ impl Splitting<'_> {
                 held.reject(span, Code::Malformed, "reads as a row, but stands above the header");
             } else if title[span.range()] != *b"\xef\xbb\xbf" {
                 framing.title_lines += 1;
+            } else if span.range().end < title.len() {
+                lines.blank_lines += 1;
             }
         }
         each(&held);

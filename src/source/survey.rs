@@ -2,11 +2,10 @@
 
 use super::buffer::Buffer;
 use super::header::{DELIMITERS, line_starts, newline_of};
-use super::json::members;
-use super::json_head::looks_like_json;
+use super::json_head::{looks_like_json, nested_records};
 use super::reader::whole_lines;
 use super::scanner::Scanner;
-use super::{Delivered, Dialect, json_array, unpack};
+use super::{Delivered, Dialect, unpack};
 use crate::contract::Contract;
 use crate::contract::spec::Format;
 use crate::model::Result;
@@ -47,9 +46,7 @@ pub fn survey(file: &Delivered, contract: &Contract) -> Result<Survey> {
     buffer.fill(4 << 10)?;
     if matches!(format, Some(Format::Json | Format::Jsonl)) || (format.is_none() && looks_like_json(buffer.bytes())) {
         buffer.fill(super::MAX_RECORD_BYTES)?;
-        let text = buffer.bytes().strip_prefix(b"\xef\xbb\xbf").unwrap_or(buffer.bytes()).trim_ascii_start();
-        let is_lines = matches!(json_array::value_end(text, 0), Ok(Some(end)) if !text[end..].trim_ascii().is_empty());
-        let records = find_records(text, String::new()).filter(|pointer| !is_lines && !pointer.is_empty());
+        let records = nested_records(buffer.bytes()).filter(|_| format != Some(Format::Jsonl));
         return Ok(Survey { is_json: true, records, is_utf8: true, ..Survey::default() });
     }
     let end = whole_lines(&mut buffer)?;
@@ -84,32 +81,4 @@ fn split(text: &[u8], dialect: Dialect) -> (Survey, usize) {
         },
         even_lines,
     )
-}
-
-/// The pointer to the first array of records within `text`, which may be cut short.
-fn find_records(text: &[u8], pointer: String) -> Option<String> {
-    if text.starts_with(b"[") {
-        return matches!(text[1..].trim_ascii_start().first(), Some(b'{' | b'[')).then_some(pointer);
-    }
-    let text =
-        text.utf8_chunks().next().filter(|_| text.starts_with(b"{") && pointer.matches('/').count() < 8)?.valid();
-    let mut whole = Vec::new();
-    let is_cut = members(text, &mut whole).is_err();
-    let step = |key: &str| format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"));
-    let cut_member = || {
-        // The member that the text's end cuts is the large one.
-        let after =
-            whole.last().map_or(0, |(_, value)| value.get().as_ptr().addr() - text.as_ptr().addr() + value.get().len());
-        let rest = text[after..].trim_start().get(1..)?.trim_start();
-        let key_end = json_array::value_end(rest.as_bytes(), 0).ok()??;
-        let key: String = serde_json::from_str(rest.get(..key_end)?).ok()?;
-        find_records(rest[key_end..].trim_start().strip_prefix(':')?.trim_start().as_bytes(), step(&key))
-    };
-    let largest = || {
-        let found = whole
-            .iter()
-            .filter_map(|(key, value)| Some((value.get().len(), find_records(value.get().as_bytes(), step(key))?)));
-        found.max().map(|(_, pointer)| pointer)
-    };
-    is_cut.then(cut_member).flatten().or_else(largest)
 }

@@ -1,6 +1,8 @@
 //! Importing a delivery: name it, tell a retry from a redelivery, stage it, and make it visible in one step.
 
 mod admit;
+#[cfg(test)]
+mod block_size_tests;
 mod carry;
 mod name;
 pub(super) mod pipeline;

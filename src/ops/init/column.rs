@@ -6,6 +6,7 @@ use super::profile::{IDENTIFIERS, Profile};
 use super::shape::Place;
 use super::source::Table;
 use super::units;
+use crate::check::is_day_serial;
 use crate::source::fold;
 use crate::value::{Kind, Mark, read_boolean};
 
@@ -86,8 +87,8 @@ impl<'a> Column<'a> {
         let (numbers, times) = (&profile.numbers, &profile.times);
         let identifier = identifier(&name, profile);
         let is_digits = numbers.bare * 2 > numbers.count;
-        let is_padded =
-            numbers.zero_padded > 0 && (numbers.bare == numbers.count || numbers.zero_padded * 2 > numbers.count);
+        let is_padded = numbers.zero_padded * 50 > numbers.count
+            && (numbers.bare == numbers.count || numbers.zero_padded * 2 > numbers.count);
         let is_label = is_digits && (LABELS.end(&name) || numbers.long * 2 > numbers.count);
         let is_amount = [SUMS, QUANTITIES].iter().any(|words| words.end(&name));
         let epoch = times.epochs.commonest().filter(|(_, count)| {
@@ -150,6 +151,11 @@ impl<'a> Column<'a> {
         match self.kind {
             Kind::Date | Kind::Timestamp(_) if self.number_format.is_none() => {
                 self.profile.times.declare_format(section)
+            }
+            kind if kind.is_number() && self.name.contains("date") && values.texts().all(is_day_serial) => {
+                section.note(
+                    "These look like a spreadsheet's day numbers. For dates, format the cells so and save again.",
+                );
             }
             kind if kind.is_number() && numbers.most_places(mark) > kind.scale() => {
                 section.note(format!(

@@ -6,9 +6,10 @@ use super::scan::{LastRecord, Scan};
 use super::source::Table;
 
 const SUMS: Words = Words("total totals subtotal sum summe gesamt gesamtsumme totaal totale");
-const OPENERS: Words = Words("trailer trl eof end count records rows disclaimer source note notes generated copyright");
+const OPENERS: Words =
+    Words("trailer trl eof end count record records rows disclaimer source note notes generated copyright");
 /// So many words on a line of their own are small print.
-const PROSE_WORDS: usize = 4;
+const PROSE_WORDS: usize = 8;
 
 /// The line's first cell that is filled, and whether it is the only one.
 fn opening(record: &LastRecord, delimiter: char) -> (&str, bool) {
@@ -43,7 +44,8 @@ pub(super) fn find(scan: &Scan, delimiter: u8) -> Option<(u64, Vec<String>)> {
         let is_set_apart = starts_with_values || (at > 0 && scan.tail[at - 1].line + 1 < record.line);
         let has_cue = words.iter().take(3).any(|word| SUMS.has(word) || OPENERS.has(word));
         let is_prose = is_alone && (words.len() >= PROSE_WORDS || (is_set_apart && !cell.contains(char::is_numeric)));
-        let is_cue_first = words.first().is_some_and(|word| OPENERS.has(word)) || is_sum(record);
+        let is_cue_first =
+            words.first().is_some_and(|word| OPENERS.has(word) && (is_alone || words.len() == 1)) || is_sum(record);
         !words.is_empty() && (is_cue_first || is_prose || (has_cue && is_set_apart))
     };
     let loose = scan.tail.iter().rev().take_while(|record| lacks_cells(record) || is_sum(record)).count();

@@ -1,0 +1,99 @@
+//! The cases in `fixtures/cells.toml` and `fixtures/files.toml`.
+
+use crate::support::Sandbox;
+use serde::Deserialize;
+use serde_json::Value;
+use std::collections::BTreeMap;
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+struct Book {
+    cells: Vec<Cells>,
+    case: Vec<Case>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+struct Cells {
+    column: String,
+    source: String,
+    reads: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+struct Case {
+    name: String,
+    contract: String,
+    input: String,
+    encoding: String,
+    ext: Option<String>,
+    args: Vec<String>,
+    accepted: Option<u64>,
+    quarantined: Option<usize>,
+    rejects: BTreeMap<String, String>,
+    failed_gates: Vec<String>,
+    total: Option<Value>,
+    values: BTreeMap<String, Vec<String>>,
+}
+
+fn has_code(reject: &Value, codes: &str) -> bool {
+    reject["findings"].as_array().unwrap().iter().any(|it| codes.split('|').any(|code| it["code"] == code))
+}
+
+#[test]
+fn each_cell_reads_as_its_value_or_is_held() {
+    let book: Book = toml::from_str(include_str!("../../fixtures/cells.toml")).unwrap();
+    assert!(!book.cells.is_empty());
+    for Cells { column, source, reads } in book.cells {
+        let contract =
+            format!("name = 't'\nsource = {{ {source} }}\ncolumns.n.type = 'integer'\ncolumns.x = {{ {column} }}");
+        let sandbox = Sandbox::with(&contract);
+        let lines: String = reads.keys().map(|text| format!("1,\"{}\"\n", text.replace('"', "\"\""))).collect();
+        sandbox.write("b.csv", format!("n,x\n{lines}"));
+        sandbox.run("import b.csv --contract c.toml");
+        let rows = [sandbox.objects("rows t/b", 0), sandbox.objects("rejects t/b", 0)].concat();
+        for ((text, outcome), number) in reads.iter().zip(1..) {
+            let row = rows.iter().find(|row| row["row"] == number).unwrap();
+            let holds = match outcome.strip_prefix('!') {
+                Some(codes) => row["findings"].is_array() && has_code(row, codes),
+                None => row["values"]["x"] == **outcome && row["findings"].as_array().is_none_or(Vec::is_empty),
+            };
+            assert!(holds, "{text:?} as {column} should be {outcome}: {row}");
+        }
+    }
+}
+
+#[test]
+fn each_file_loses_no_row_and_no_money() {
+    let book: Book = toml::from_str(include_str!("../../fixtures/files.toml")).unwrap();
+    assert!(!book.case.is_empty());
+    book.case.iter().for_each(run);
+}
+
+fn run(case: &Case) {
+    let (name, sandbox) = (&case.name, Sandbox::with(&format!("name = 't'\n{}", case.contract)));
+    let bytes = crate::formats::encoded(&case.input, &case.encoding);
+    let quarantined = case.quarantined.unwrap_or(case.rejects.len());
+    let code = if quarantined + case.failed_gates.len() > 0 { 3 } else { 0 };
+    let status =
+        sandbox.import(&format!("b.{}", case.ext.as_deref().unwrap_or("csv")), &bytes, &case.args.join(" "), code);
+    if let Some(accepted) = case.accepted {
+        assert_eq!(status["rows"]["accepted"], accepted, "{name}");
+        assert_eq!(status["rows"]["quarantined"], quarantined, "{name}");
+    }
+    assert_eq!(crate::formats::failed_gates(&status), case.failed_gates, "{name}");
+    for total in status["totals"].as_array().unwrap() {
+        let wanted = case.total.as_ref().unwrap();
+        assert_eq!(&total["sum"], total["unit"].as_str().and_then(|unit| wanted.get(unit)).unwrap_or(wanted), "{name}");
+    }
+    let rejects = sandbox.objects("rejects t/b", 0);
+    for (line, codes) in &case.rejects {
+        let line: u64 = line.parse().unwrap();
+        assert!(rejects.iter().any(|it| it["line"] == line && has_code(it, codes)), "{name}: {rejects:?}");
+    }
+    for (column, values) in &case.values {
+        assert_eq!(&crate::formats::values(&sandbox, "t/b", column), values, "{name}");
+    }
+    assert_eq!(sandbox.command("raw t/b").output().unwrap().stdout, bytes, "{name}");
+}

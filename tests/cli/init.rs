@@ -1,0 +1,208 @@
+//! `init`: what a draft says, what it leaves open, and how it fares on its own file.
+
+use crate::formats::{encoded, failed_gates, gzip, values};
+use crate::support::{ONE_BAD_ROW, Run, Sandbox};
+use serde_json::{Value, json};
+
+struct Draft {
+    sandbox: Sandbox,
+    file: &'static str,
+    said: Value,
+    toml: Value,
+}
+
+impl Draft {
+    fn of(file: &'static str, bytes: impl AsRef<[u8]>, options: &str) -> Self {
+        let sandbox = Sandbox::new();
+        sandbox.write(file, bytes);
+        let said = sandbox.json(&format!("init {file} --output c.toml {options}"), 0);
+        let toml = toml::from_str(&sandbox.read("c.toml")).unwrap();
+        Self { sandbox, file, said, toml }
+    }
+
+    fn choices(&self) -> Vec<&str> {
+        self.said["choices"].as_array().unwrap().iter().map(|it| it["key"].as_str().unwrap()).collect()
+    }
+
+    fn uncomment(&self, line: &str) {
+        let text = self.sandbox.read("c.toml");
+        assert!(text.contains(&format!("# {line}\n")), "{text}");
+        self.sandbox.write("c.toml", text.replace(&format!("# {line}\n"), &format!("{line}\n")));
+    }
+
+    #[track_caller]
+    fn check(&self, code: i32) -> Value {
+        self.sandbox.objects(&format!("check {} --contract c.toml", self.file), code).remove(0)
+    }
+}
+
+/// The table that a column of these cells gets.
+fn column(header: &str, cells: &[&str]) -> Value {
+    let rows: String = cells.iter().map(|cell| format!("r,\"{cell}\"\n")).collect();
+    Draft::of("b.csv", format!("row,{header}\n{rows}"), "").toml["columns"][header].take()
+}
+
+#[test]
+fn a_vendors_file_gets_a_contract_that_accepts_it() {
+    let file = "Daily trades\n\nTradeID;Datum;ISIN;Qty;Price;Ccy;Fee (EUR);Settled\n\
+        007;13.03.2026;US0378331005;1.200;1.250,505;USD;1,50;yes\n008;02.03.2026;CH0038863350;-5;7,25;CHF;n/a;no\n\
+        \nRecord count 2\nAll rights are reserved\n";
+    let draft = Draft::of("Trades_2026-03-13.csv", file, "");
+    let wanted = json!({
+        "name": "trades", "id": "trade_id", "key": ["trade_id"], "totals": ["qty", "fee_eur"],
+        "source": {"footer": "^Record count\\b", "decimal": ","},
+        "gates": {"trailer_rows": "Record count (\\d+)"},
+        "columns": {
+            "trade_id": {"type": "text", "from": "TradeID"},
+            "datum": {"type": "date", "format": "%d.%m.%Y"},
+            "isin": {"type": "text", "identifier": "isin"},
+            "qty": {"type": "integer"},
+            "price": {"type": "decimal", "scale": 3, "unit_from": "ccy"},
+            "ccy": {"type": "text", "identifier": "currency"},
+            "fee_eur": {"type": "decimal", "from": "Fee (EUR)", "scale": 2, "unit": "EUR", "missing": ["n/a"], "required": false},
+            "settled": {"type": "boolean"},
+        },
+    });
+    assert_eq!(draft.toml, wanted);
+    let status = draft.check(0);
+    assert_eq!((&status["totals"][0]["sum"], &status["reconciled"]), (&json!("1195"), &json!(true)));
+}
+
+#[test]
+fn types_follow_the_cells() {
+    for (header, cells, wanted) in [
+        ("x", &["00420", "12345"][..], json!({"type": "text"})),
+        ("account_no", &["420", "12345"], json!({"type": "text"})),
+        ("x", &["12345678901234567890123"], json!({"type": "text"})),
+        ("x", &["1.5e-7", "(2.5)"], json!({"type": "decimal", "scale": 8})),
+        ("x", &["5%", "11.75 %"], json!({"type": "decimal", "scale": 2, "unit": "%"})),
+        ("x", &["£5", "-£1,200.5"], json!({"type": "decimal", "scale": 2, "unit": "GBP"})),
+        ("x", &["20261231", "20260102"], json!({"type": "date", "format": "%Y%m%d"})),
+        ("x", &["31-Dec-2026", "Jan 2, 2026"], json!({"type": "date"})),
+        ("x", &["12/31/2026 4:05:00 PM"], json!({"type": "timestamp", "format": "%m/%d/%Y %I:%M:%S %p"})),
+        ("x", &["2026-12-31T21:00:00.123456789Z"], json!({"type": "timestamp", "scale": 9})),
+        ("ts", &["1798750800000000"], json!({"type": "timestamp", "format": "epoch_us"})),
+        ("volume", &["1798750800"], json!({"type": "integer"})),
+        ("ticker", &["NA", "ALL", "F"], json!({"type": "text"})),
+    ] {
+        assert_eq!(column(header, cells), wanted, "{cells:?}");
+    }
+}
+
+#[test]
+fn a_few_bad_cells_widen_nothing() {
+    let among = |good: &str, bad: &str| column("x", &[vec![good; 60], vec![bad]].concat());
+    for bad in ["bad", "2.6", "", "$5", "007"] {
+        assert_eq!(among("12", bad), json!({"type": "integer"}), "{bad}");
+    }
+    for bad in ["10.0051", "0.30000000000000004", "12,50"] {
+        assert_eq!(among("12.50", bad), json!({"type": "decimal", "scale": 2}), "{bad}");
+    }
+    assert_eq!(among("2026-12-31", "03/04/2026"), json!({"type": "date"}));
+    let draft = Draft::of("b.csv", ONE_BAD_ROW, "");
+    assert_eq!((&draft.said["held"], &draft.check(3)["rows"]["accepted"]), (&json!(1), &json!(2)));
+    assert!(draft.sandbox.read("c.toml").contains("Holds 1 row, on line 3"));
+}
+
+#[test]
+fn what_the_file_cannot_prove_is_left_as_a_choice() {
+    let file = "payee;day;amount;at\nMüller;03/04/2026;1,234;2026-04-03 10:00\nb;05/04/2026;2;2026-04-05 11:00\n";
+    let draft = Draft::of("b.csv", encoded(file, "windows-1252"), "");
+    assert_eq!(draft.choices(), ["source.decimal", "source.encoding", "source.timezone", "columns.day.format"]);
+    assert_eq!(draft.check(3)["rows"]["accepted"], 0);
+    for line in ["decimal = \",\"", "encoding = \"windows-1252\"", "timezone = \"UTC\"", "format = \"%d/%m/%Y\""] {
+        draft.uncomment(line);
+    }
+    assert_eq!(draft.check(0)["totals"][0]["sum"], "3.234");
+    let told = Draft::of("b.csv", encoded(file, "windows-1252"), "--encoding latin1 --decimal . --timezone UTC");
+    assert_eq!(told.choices(), ["columns.day.format"]);
+    assert_eq!(Draft::of("b.csv", "n,day\n1,13/01/2026\n2,01/13/2026\n", "").choices(), ["columns.day.format"]);
+}
+
+#[test]
+fn the_table_is_found_with_or_without_a_header() {
+    for (file, columns) in [
+        ("1798750800000,1.5,a\n1798750860000,2.5,b\n", json!(["column_1", "column_2", "column_3"])),
+        ("a,1,\nb,2,\n", json!(["column_1", "column_2"])),
+        ("country,2025,2026\nCH,1.5,2.5\nDE,3.5,4.5\n", json!(["country", "2025", "2026"])),
+        ("Account,12345\n\nday,amount\n2026-01-02,5\n2026-01-03,6\n", json!(["day", "amount"])),
+        ("x,X,,_y=\x07,Größe,\n1,2,3,4,5,\n", json!(["x", "x_2", "column_3", "y", "größe"])),
+        ("name\nAda\nBo\n", json!(["name"])),
+    ] {
+        let draft = Draft::of("b.csv", file, "");
+        assert_eq!(draft.said["columns"], columns, "{file}");
+        draft.check(0);
+    }
+}
+
+#[test]
+fn a_footer_takes_no_row_with_it() {
+    let draft = Draft::of("b.csv", "issuer,day,qty\nTotal SA,2026-01-02,1\nShell,2026-01-02,2\nTotal,,3\n", "");
+    assert_eq!(draft.check(0)["totals"][0]["sum"], "3");
+    for last in ["Shell,2026-01", "Shell", "Royal Dutch Shell Group", "End Corp,2026-01-02"] {
+        let cut =
+            Draft::of("b.csv", format!("issuer,day,qty\nBP,2026-01-02,1\nBHP Group Limited,2026-01-02,2\n{last}"), "");
+        assert_eq!(cut.check(3)["rows"]["quarantined"], 1, "{last}");
+    }
+}
+
+#[test]
+fn the_whole_file_decides() {
+    let padding = "x".repeat(2_000);
+    let row =
+        |n: u32| format!("2026-01-{:02},S{},{},{padding}\n", n / 100 + 1, n % 100, if n < 600 { "1" } else { "1.25" });
+    let draft =
+        Draft::of("b.csv.gz", gzip(format!("day,symbol,x,note\n{}", (0..700).map(row).collect::<String>())), "");
+    assert_eq!((&draft.toml["key"], &draft.toml["columns"]["x"]["scale"]), (&json!(["day", "symbol"]), &json!(2)));
+}
+
+#[test]
+fn json_gives_a_column_for_each_value() {
+    let file = r#"{"meta":{"n":2},"data":[{"id":1,"px":{"bid":1.125},"tags":[]},{"id":2,"px":null,"late":true}]}"#;
+    let draft = Draft::of("b.json", file, "");
+    assert_eq!(draft.said["columns"], json!(["id", "px_bid", "late"]));
+    assert!(draft.choices().is_empty());
+    assert!(failed_gates(&draft.sandbox.json("import b.json --contract c.toml", 0)).is_empty());
+    assert_eq!(values(&draft.sandbox, "b/b", "px_bid"), ["1.125", ""]);
+    Draft::of("b.json", r#"[[1798750800000,"1.5"],[1798750860000,"2.5"]]"#, "").check(0);
+}
+
+#[test]
+fn a_table_schema_is_carried_over_or_listed() {
+    let schema = r#"{"primaryKey": "Trade ID", "missingValues": ["", "NA"], "foreignKeys": [{"fields": "side"}], "fields": [
+        {"name": "Trade ID", "description": "Two\nlines", "constraints": {"unique": true, "pattern": "T\\d+", "minLength": 2}},
+        {"name": "side", "type": "string", "format": "email", "constraints": {"required": true, "enum": ["B", "S"]}},
+        {"name": "price", "type": "number", "decimalChar": ",", "constraints": {"maximum": 100000000000000000.1}},
+        {"name": "day", "type": "date", "format": "%d/%m/%Y"}, {"name": "place", "type": "geopoint"}]}"#;
+    let draft = Draft::of("trades.json", schema, "");
+    assert_eq!(draft.toml["key"], json!(["trade_id"]));
+    assert_eq!(draft.toml["columns"]["price"]["max"], "100000000000000000.1");
+    assert_eq!(draft.choices(), ["columns.price.scale"]);
+    let lost = json!([
+        "Trade ID: minLength = 2",
+        "side: format = \"email\"",
+        "place: the type geopoint, which is read as text",
+        "foreignKeys = [{\"fields\": \"side\"}]"
+    ]);
+    assert_eq!(draft.said["not_carried_over"], lost);
+    let rows = "Trade ID;side;price;day;place\nT1;B;1,5;03/04/2026;\nT2;S;NA;;\nX3;S;;;\nT4;Q;;;\n";
+    assert_eq!(draft.sandbox.import("b.csv", rows, "", 3)["rows"]["accepted"], 2);
+}
+
+#[test]
+fn nothing_is_overwritten_unasked_and_standard_output_is_only_the_contract() {
+    let sandbox = Sandbox::with("mine");
+    sandbox.write("b.csv", ONE_BAD_ROW);
+    sandbox.run("init b.csv --output c.toml").exits(2).says("--force");
+    sandbox.run("init b.csv --output b.csv --force").exits(2);
+    assert_eq!((sandbox.read("c.toml"), sandbox.read("b.csv")), ("mine".into(), ONE_BAD_ROW.into()));
+    sandbox.run("init b.csv --output c.toml --force").exits(0);
+    assert_eq!(sandbox.run("init b.csv").stdout, sandbox.read("c.toml"));
+    let piped =
+        sandbox.command("init - --name day").stdin(std::fs::File::open(sandbox.path("b.csv")).unwrap()).output();
+    Run::from(piped.unwrap()).exits(0).says("name = \"day\"");
+    sandbox.write("empty.csv", "");
+    sandbox.run("init empty.csv").exits(3).says("has no table");
+    sandbox.run("init b.csv --encoding latin-11").exits(2).says("latin-11");
+    assert!(!sandbox.path("lazaret.db").exists());
+}
