@@ -132,12 +132,25 @@ fn write_cell(value: &DataRef<'_>, is_percent: bool, out: &mut impl Write) -> io
         DataRef::Error(error) => write!(out, "#{}", error.to_string().trim_start_matches('#')),
         DataRef::Bool(truth) => out.write_all(if *truth { b"TRUE" } else { b"FALSE" }),
         DataRef::Int(whole) => write_number(&whole.to_string(), is_percent, out),
-        // The library has parsed the cell's digits to a float; its 15 leading digits are those that were typed.
-        DataRef::Float(float) => write_number(&format!("{float:.14e}"), is_percent, out),
+        DataRef::Float(float) => write_float(*float, is_percent, out),
         DataRef::DateTime(time) => write_time(time, out),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => write_text(text, out),
         DataRef::SharedString(text) => write_text(text, out),
     }
+}
+
+/// The library has parsed the cell's digits to a float; its 15 leading digits are those that were typed.
+fn write_float(float: f64, is_percent: bool, out: &mut impl Write) -> io::Result<()> {
+    let whole = float as i64;
+    if !is_percent && whole as f64 == float && whole.unsigned_abs() < 10u64.pow(15) {
+        return out.write_all(itoa::Buffer::new().format(whole).as_bytes());
+    }
+    // The shortest text that gives the float back is far quicker to make, and the same if it is this short.
+    let mut shortest = io::Cursor::new([0; 16]);
+    if !is_percent && float.abs() < 1e15 && write!(shortest, "{float}").is_ok() {
+        return out.write_all(&shortest.get_ref()[..shortest.position() as usize]);
+    }
+    write_number(&format!("{float:.14e}"), is_percent, out)
 }
 
 fn write_number(text: &str, is_percent: bool, out: &mut impl Write) -> io::Result<()> {
@@ -156,16 +169,21 @@ fn write_time(time: &ExcelDateTime, out: &mut impl Write) -> io::Result<()> {
         return write!(out, "{serial} days");
     }
     let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
+    if serial >= 1.0 && (hour, minute, second, milli) == (0, 0, 0, 0) {
+        return write!(out, "{year:04}-{month:02}-{day:02}");
+    }
     let clock = format!("{hour:02}:{minute:02}:{second:02}.{milli:03}");
     match clock.trim_end_matches(".000") {
         clock if serial < 1.0 => out.write_all(clock.as_bytes()),
-        "00:00:00" => write!(out, "{year:04}-{month:02}-{day:02}"),
+
         clock => write!(out, "{year:04}-{month:02}-{day:02} {clock}"),
     }
 }
 
 fn write_text(text: &str, out: &mut impl Write) -> io::Result<()> {
-    if text.contains([',', '"', '\n', '\r']) || bare_kind(text.as_bytes()) != CellKind::Text {
+    if text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r'))
+        || bare_kind(text.as_bytes()) != CellKind::Text
+    {
         write!(out, "\"{}\"", text.replace('"', "\"\""))
     } else {
         out.write_all(text.as_bytes())
