@@ -127,6 +127,7 @@ fn the_table_is_found_with_or_without_a_header() {
         ("country,2025,2026\nCH,1.5,2.5\nDE,3.5,4.5\n", json!(["country", "2025", "2026"])),
         ("Account,12345\n\nday,amount\n2026-01-02,5\n2026-01-03,6\n", json!(["day", "amount"])),
         ("x,X,,_y=\x07,Größe,\n1,2,3,4,5,\n", json!(["x", "x_2", "column_3", "y", "größe"])),
+        ("# made by, for, us\n# more\nsym,px\nA,1.5\nB,2.5\n", json!(["sym", "px"])),
         ("name\nAda\nBo\n", json!(["name"])),
     ] {
         let draft = Draft::of("b.csv", file, "");
@@ -203,6 +204,6 @@ fn nothing_is_overwritten_unasked_and_standard_output_is_only_the_contract() {
     Run::from(piped.unwrap()).exits(0).says("name = \"day\"");
     sandbox.write("empty.csv", "");
     sandbox.run("init empty.csv").exits(3).says("has no table");
-    sandbox.run("init b.csv --encoding latin-11").exits(2).says("latin-11");
+    sandbox.run("init b.csv --encoding latin-11").exits(2).says("--encoding: ");
     assert!(!sandbox.path("lazaret.db").exists());
 }

@@ -75,7 +75,7 @@ pub fn init(args: &InitArgs, desk: &Desk, out: &mut Out) -> Result<()> {
 fn summarise(drafted: &Drafted, file: &Path, output: Option<&Path>, out: &mut Out) {
     let columns = plural(drafted.columns.len() as u64, "column");
     let fit = drafted.rows.zip(drafted.held).map_or(String::new(), |(rows, held)| match held {
-        0 => format!("; it accepts {} of {}", count(rows), plural(rows, "row")),
+        0 => format!("; the values of {} all fit", plural(rows, "row")),
         _ => format!("; as it stands it holds {} of {}", count(held), plural(rows, "row")),
     });
     out.note((GOOD, "drafted"), &format!("{}, with {columns}{fit}", drafted.name));

@@ -170,6 +170,10 @@ impl<'a> Column<'a> {
             Kind::Text if numbers.zero_padded > 0 && numbers.count == self.profile.filled => {
                 section.note("Text keeps the leading zeros.");
             }
+            Kind::Text if MONEY.end(&self.name) => {
+                section
+                    .note("The name suggests a number, but most cells are none. `extract` can take one out of a cell.");
+            }
             Kind::Text if is_short_list => {
                 let mut listed: Vec<&str> = values.texts().chain(self.profile.markers.texts()).collect();
                 listed.sort_unstable();

@@ -75,6 +75,7 @@ impl Desk {
     /// Drafts a contract. It needs no store.
     pub fn init(&self, init: &Init) -> Result<Drafted> {
         init.name.as_deref().map(check_name_part).transpose()?;
+        source::check_given(init)?;
         let file = Delivered::open(&init.file)?;
         let name = init.name.clone().unwrap_or_else(|| names::of_dataset(file.stem()));
         if let Some(schema) = table_schema::find(&file, init)? {

@@ -11,6 +11,8 @@ use toml::Value;
 
 /// How many rows under a line decide whether it is a header.
 const ROWS_BELOW: usize = 50;
+/// How many lines as wide as the table may turn out to be its title.
+const MAX_TITLE_LINES: usize = 20;
 /// How deep a JSON record is searched for columns.
 const MAX_STEPS: usize = 6;
 
@@ -70,20 +72,24 @@ fn votes(lines: &[Vec<String>]) -> (usize, usize) {
     (different, alike)
 }
 
-/// Where the table starts. A title can be as wide as a narrow table, but a header stands below it.
+/// Where the table starts. A title can be about as wide as a narrow table, but then a header stands below it.
 fn start(survey: &Survey) -> Option<usize> {
-    let filled = |at: usize| survey.lines[at].iter().filter(|cell| !cell.is_empty()).count();
-    let first = survey.first_of_table()?;
-    let is_header = |&at: &usize| {
-        let is_set_apart = filled(at - 1) < filled(at) || votes(&survey.lines[first..]).1 > 0;
-        is_set_apart && filled(at) >= filled(first) && matches!(votes(&survey.lines[at..]), (1.., 0))
+    let (first, lines) = (survey.first_of_table()?, &survey.lines);
+    let filled = |at: usize| lines[at].iter().filter(|cell| !cell.is_empty()).count();
+    let reads_as_header = |at: usize| matches!(votes(&lines[at..]), (1.., 0));
+    let fits = |at: usize| lines[at].len() == survey.width;
+    if fits(first) && filled(first) == survey.width && reads_as_header(first) {
+        return Some(first);
+    }
+    let is_better = |&at: &usize| {
+        let is_set_apart = filled(at - 1) < filled(at) || votes(&lines[first..]).1 > 0;
+        let is_fuller = is_set_apart && filled(at) >= filled(first);
+        (is_fuller || (fits(at) && !fits(first) && filled(at) == survey.width)) && reads_as_header(at)
     };
-    let is_sure = filled(first) >= survey.width && matches!(votes(&survey.lines[first..]), (1.., 0));
-    let mut later = (first + 1..survey.lines.len().min(first + 20)).take_while(|&at| {
-        at == first + 1
-            || survey.lines[at - 1].iter().filter_map(|cell| look(cell)).filter(|&it| it != Look::Words).count() <= 1
-    });
-    Some(later.find(is_header).filter(|_| !is_sure).unwrap_or(first))
+    // Below a line with several values the rows have begun.
+    let values = |at: usize| lines[at].iter().filter(|cell| look(cell).is_some_and(|it| it != Look::Words)).count();
+    let later = first + 1..lines.len().min(first + MAX_TITLE_LINES);
+    Some(later.take_while(|&at| at == first + 1 || values(at - 1) <= 1).find(is_better).unwrap_or(first))
 }
 
 /// `is_trusted` says whether a header's text is certain enough to be matched.

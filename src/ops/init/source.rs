@@ -45,6 +45,14 @@ pub(super) fn given(init: &Init) -> Section {
     settings
 }
 
+/// Refuses a setting that no contract could have, in the terms of the option that gave it.
+pub(super) fn check_given(init: &Init) -> Result<()> {
+    text_contract(&given(init).text, ["1".into()]).map(drop).map_err(|error| {
+        let message = error.message.lines().next().unwrap_or_default().replacen("source.", "--", 1);
+        Error::usage(message, error.hint)
+    })
+}
+
 pub(super) fn read(reading: Reading<'_>, init: &Init) -> Result<Table> {
     let table = read_as(reading, init, false)?;
     // Text that has sound UTF-8 beyond ASCII is UTF-8 with some bad bytes.

@@ -79,7 +79,7 @@ pub(super) fn find(file: &Delivered, init: &Init) -> Result<Option<Schema>> {
     };
     let named = |mut field: Object| Some((field.take("name")?, field));
     let fields = rest.take::<Vec<Object>>("fields").and_then(|fields| fields.into_iter().map(named).collect());
-    Ok(fields.map(|fields| Schema { fields, rest, resource }))
+    Ok(fields.filter(|fields: &Vec<_>| !fields.is_empty()).map(|fields| Schema { fields, rest, resource }))
 }
 
 /// Sets `key` if a contract can say that of this column.

@@ -138,7 +138,7 @@ impl Times {
             section.set("format", only.clone());
         } else {
             let question = match least {
-                0 => format!("no date shows in which order {} has its day and month", quoted(example)),
+                0 => format!("no date shows the order of day, month and year in {}", quoted(example)),
                 _ => "some dates have the day first and some the month, so ask the source".into(),
             };
             section.choose("format", question, orders.into_iter().map(|(_, format)| format));
