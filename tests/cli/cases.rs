@@ -83,10 +83,10 @@ fn run(case: &Case) {
         assert_eq!(status["rows"]["quarantined"], quarantined, "{name}");
     }
     assert_eq!(crate::formats::failed_gates(&status), case.failed_gates, "{name}");
-    for total in status["totals"].as_array().unwrap() {
-        let wanted = case.total.as_ref().unwrap();
+    for (total, wanted) in status["totals"].as_array().unwrap().iter().zip(case.total.iter().cycle()) {
         assert_eq!(&total["sum"], total["unit"].as_str().and_then(|unit| wanted.get(unit)).unwrap_or(wanted), "{name}");
     }
+    assert!(case.total.is_none() || status["totals"][0].is_object(), "{name}");
     let rejects = sandbox.objects("rejects t/b", 0);
     for (line, codes) in &case.rejects {
         let line: u64 = line.parse().unwrap();

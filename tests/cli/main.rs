@@ -1,13 +1,13 @@
 //! The product through its command line and its screens, in one test binary.
 
 mod access;
+mod cases;
 mod expressions;
+mod formats;
 mod gates;
 mod guarantees;
-mod manual;
-mod cases;
-mod formats;
 mod init;
+mod manual;
 mod openlineage;
 mod redelivery;
 mod releases;

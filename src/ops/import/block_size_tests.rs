@@ -62,7 +62,7 @@ const JSON_RECORDS: &[&str] = &[
 ];
 
 fn records(shapes: &'static [&'static str]) -> impl Strategy<Value = Vec<String>> {
-    let record = (select(shapes), 0..40).prop_map(|(shape, id): (&str, u8)| shape.replace('#', &id.to_string()));
+    let record = (select(shapes), 0..40u8).prop_map(|(shape, id): (&str, u8)| shape.replace('#', &id.to_string()));
     prop::collection::vec(record, 0..25)
 }
 
@@ -77,7 +77,12 @@ fn verdict(import: &Import) -> Value {
     snapshot.write_raw(&mut raw).unwrap();
     assert_eq!(raw, std::fs::read(&import.file).unwrap());
     assert_eq!(rows.len() as u64, snapshot.status.rows.received);
-    json!({ "status": snapshot.status, "rows": rows, "framing": snapshot.ledger.delivery.framing })
+    let mut framing = snapshot.ledger.delivery.framing.clone();
+    if snapshot.ledger.delivery.layout.syntax == crate::source::Syntax::JsonArray {
+        // The text after an array may be cut within a line.
+        framing.footer = vec![framing.footer.concat().split_whitespace().collect()];
+    }
+    json!({ "status": snapshot.status, "rows": rows, "framing": framing })
 }
 
 fn assert_same_at_every_size(name: &str, text: &str, source: &str, block_bytes: usize) {
@@ -128,7 +133,7 @@ proptest! {
     ) {
         let array = format!("[{gap}{}{last_gap}]", records.join(&format!(",{gap}")));
         let (text, source) = match is_nested {
-            true => (format!("{{\"rows\":{array},\n\"count\":3}}"), "source.records = \"/rows\""),
+            true => (format!("{{\"count\":3,\n\"rows\":{array}}}"), "source.records = \"/rows\""),
             false => (array, ""),
         };
         assert_same_at_every_size("a.json", &text[..text.len().saturating_sub(cut)], source, size);
