@@ -144,6 +144,29 @@ fn records(rng: &mut Rng) -> Vec<[String; 3]> {
 }
 
 #[test]
+fn delimited() {
+    run("delimited", 400, |rng| {
+        let (records, delimiter) = (records(rng), pick(rng, &[",", ",", ";", "\t", "|"]));
+        let (newline, quotes_all) = (pick(rng, &["\n", "\n", "\r\n"]), rng.u8(..4) == 0);
+        let cell = |text: &String| match quotes_all || text.contains(['"', '\n', ',', ';', '|']) {
+            true => format!("\"{}\"", text.replace('"', "\"\"")),
+            false => text.clone(),
+        };
+        let header = ["id", "qty", "note"].join(delimiter);
+        let (source, mut lines, footer) = match rng.u8(..6) {
+            0 => ("source.header = false", vec![], None),
+            1 => ("source.footer = '^Total'", vec!["Holdings".into(), String::new(), header], Some("Total 7".into())),
+            2 => ("source.multiline = true", vec![header], None),
+            3 => ("source.other_columns = 'ignore'", vec![format!("\u{feff}{header}")], None),
+            _ => ("", vec![header], None),
+        };
+        lines.extend(records.iter().map(|record| record.each_ref().map(cell).join(delimiter)).chain(footer));
+        let sound = lines.join(newline) + pick(rng, &[newline, newline, ""]);
+        check(rng, source, "fuzz.csv", &sound, &records);
+    });
+}
+
+#[test]
 fn json() {
     run("json", 400, |rng| {
         let records = records(rng);

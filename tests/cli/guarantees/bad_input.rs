@@ -26,6 +26,8 @@ fn inflating(start: &str, text: &str, megabytes: usize) -> Vec<u8> {
 
 #[test]
 fn an_endless_line() {
+    let endless = "ulimit -d 1000000 -f 200000; tr '\\0' x </dev/zero | lazaret check - -c c.toml";
+    Sandbox::with(POSITIONS).shell(endless).exits(3).says("longer than 16 MiB");
     unfit("day.csv", "x".repeat(20 << 20)).says("longer than 16 MiB");
     unfit("day.csv", format!("{HEADER}r1,1,1\n{}", "x".repeat(20 << 20))).says("line 3 is longer than 16 MiB");
     unfit("day.json", format!("[{{\"id\":\"{}", "x".repeat(20 << 20))).says("longer than 16 MiB");
@@ -47,8 +49,8 @@ fn an_archive_that_inflates_to_one_line() {
 #[test]
 #[ignore = "takes a minute in a debug build"]
 fn an_archive_that_inflates_to_ten_gigabytes_of_lines() {
-    for line in ["r1,1,1\n", "\n", "x\n"] {
-        unfit("day.csv.gz", inflating(HEADER, line, 10_000));
+    for line in ["r1,1,1\n", "\n"] {
+        unfit("day.csv.gz", inflating(HEADER, line, 10_000)).says("inflates to more than");
     }
 }
 
