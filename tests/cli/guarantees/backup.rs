@@ -14,7 +14,10 @@ fn a_restored_backup_is_the_store_again() {
     sandbox.run("verify --reprocess --store safe/lazaret.db").exits(0);
     assert!(files(&sandbox.path("safe")) == saved);
 
-    sandbox.shell("mkdir broken && mv lazaret.db* releases broken/ && cp -a safe/lazaret.db safe/releases .").exits(0);
+    fs::remove_dir_all(sandbox.path("releases")).unwrap();
+    sandbox
+        .shell("mkdir broken && mv lazaret.db* broken/ && cp -a safe/lazaret.db . && cp -an safe/releases .")
+        .exits(0);
     assert_eq!(sandbox.run("log").stdout, log);
     sandbox.fix("positions/day", "--row 1 --set qty=3");
     assert_eq!(sandbox.json("publish positions/day", 0)["release"]["number"], 2);

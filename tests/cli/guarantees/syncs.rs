@@ -68,6 +68,7 @@ fn data_is_synced_before_each_rename_and_before_success_is_reported() {
             sandbox.shell(&format!("strace -fyzqq -s0 -o /dev/stderr -e trace={CALLS} lazaret {} --json", job.line));
         let (trace, root) = (run.exits(0).stderr, sandbox.folder().canonicalize().unwrap());
         assert_eq!(check(&trace, &root), (renames, 1), "{}", job.line);
+        // Without its syncs, the same trace must fail.
         let unsynced = trace.replace("fsync(", "skipped(").replace("fdatasync(", "skipped(");
         assert!(std::panic::catch_unwind(|| check(&unsynced, &root)).is_err(), "the check cannot fail");
     }
