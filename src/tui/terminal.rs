@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 /// How often the store is asked whether it has changed, and progress is drawn.
 const TICK: Duration = Duration::from_millis(150);
 /// How long a frame waits for what it shows, so that quick reads never flicker.
-const GRACE: Duration = Duration::from_millis(6);
+const GRACE: Duration = Duration::from_millis(4);
 
 type Screen = Terminal<CrosstermBackend<BufWriter<Stdout>>>;
 

@@ -281,6 +281,7 @@ impl Desk {
     pub fn values(&self, bench: &Workbench, scope: Scope) -> Result<Values> {
         let (ledger, mut all, mut is_cut) = (self.watching(&bench.base).ledger, HashMap::default(), false);
         self.progress.begin("grouping", 0);
+        self.progress.advance(0)?;
         let count = |opened: Opened| {
             let mut counts = std::collections::BTreeMap::<&str, u64>::new();
             for finding in opened.block.notes.iter().filter_map(|note| scope.finding(note)) {

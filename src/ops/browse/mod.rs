@@ -13,7 +13,7 @@ pub use entry::{Entry, Offer, Worth};
 pub use listing::{Filter, Listing, Order, Scope, Values};
 pub use stage::{Intent, Pick, Trial};
 
-use super::{Desk, Effect, Snapshot};
+use super::{Desk, Effect, Preview, Snapshot};
 use crate::check::{Changes, Ledger, Opened};
 use crate::contract::Contract;
 use crate::model::{BatchRef, Cause, Error, ErrorKind, Fix, ProposalState, Result, Role, RowState, Standing, Status};
@@ -90,6 +90,12 @@ impl Workbench {
     /// Rejects that the draft deals with.
     pub fn staged_rejects(&self) -> u64 {
         self.base.status.rows.quarantined.saturating_sub(self.drafted().rows.quarantined)
+    }
+
+    /// Takes on what the whole draft makes of the stored revision.
+    fn lay_over(&mut self, preview: Preview) {
+        (self.drafted.status, self.drafted.ledger) = (preview.status, preview.ledger);
+        (self.drafted.revision.waivers, self.effect) = (preview.waivers, Some(preview.effect));
     }
 
     fn proposal_of(&self, row: u64) -> Option<u64> {
@@ -174,10 +180,7 @@ impl Desk {
         let mut bench = Workbench { drafted: bench.base.clone(), steps, effect: None, trouble: None, ..bench.clone() };
         if !bench.steps.is_empty() {
             match self.preview(&bench.base, &bench.steps.concat()) {
-                Ok(preview) => {
-                    (bench.drafted.status, bench.drafted.ledger) = (preview.status, preview.ledger);
-                    (bench.drafted.revision.waivers, bench.effect) = (preview.waivers, Some(preview.effect));
-                }
+                Ok(preview) => bench.lay_over(preview),
                 Err(error) if matches!(error.kind, ErrorKind::Unfit | ErrorKind::Usage) => bench.trouble = Some(error),
                 Err(error) => return Err(error),
             }

@@ -1,6 +1,6 @@
 //! Adding steps to a draft, taking them back, and proposing it.
 
-use super::{Desk, Effect, Filter, Listing, Records, Workbench};
+use super::{Desk, Filter, Listing, Preview, Records, Workbench};
 use crate::check::Selection;
 use crate::model::{Action, Cause, Error, Fix, Result, Status};
 use crate::ops::Remedy;
@@ -27,7 +27,7 @@ pub enum Intent {
 }
 
 /// What one more step would do, on top of the draft.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Trial {
     /// The step.
     pub fixes: Vec<Fix>,
@@ -35,14 +35,13 @@ pub struct Trial {
     pub proposed: u64,
     /// And since no single suggestion fits them.
     pub unsuggested: u64,
-    /// What it does to rows and totals.
-    pub effect: Effect,
+
     /// The records that it leaves out.
     pub records: Records,
     /// The batch with the draft.
     pub before: Status,
-    /// And with this step too.
-    pub after: Status,
+    /// And with this step too, and what the step does to rows and totals.
+    pub after: Preview,
 }
 
 impl Desk {
@@ -108,12 +107,19 @@ impl Desk {
             return Err(Error::unfit("this changes nothing", "nothing was staged"));
         }
         let records = bench.drafted.left_out(&preview.effect.changes)?;
-        Ok(Trial { records, fixes, proposed, unsuggested, effect: preview.effect, before, after: preview.status })
+        Ok(Trial { records, fixes, proposed, unsuggested, before, after: preview })
     }
 
     /// Adds a step to the draft and stores it, if the whole draft could then be proposed.
-    pub fn stage(&self, bench: &Workbench, step: Vec<Fix>) -> Result<Workbench> {
-        let next = self.with_draft(bench, bench.steps.iter().cloned().chain([step]).collect())?;
+    pub fn stage(&self, bench: &Workbench, trial: &Trial) -> Result<Workbench> {
+        let steps = bench.steps.iter().chain([&trial.fixes]).cloned().collect();
+        if bench.steps.is_empty() {
+            // The trial of a first step has already weighed the whole draft.
+            let mut next = Workbench { steps, ..bench.clone() };
+            next.lay_over(trial.after.clone());
+            return self.count_groups(&mut next).and_then(|()| self.replace_draft(bench, next));
+        }
+        let next = self.with_draft(bench, steps)?;
         next.trouble.clone().map_or_else(|| self.replace_draft(bench, next), Err)
     }
 

@@ -107,7 +107,7 @@ impl Editor {
             (None, None) => return vec![spans!["checking…".dim()]],
             (None, Some(trial)) => trial,
         };
-        let changes = &trial.effect.changes;
+        let changes = &trial.after.effect.changes;
         let mut lines = Vec::new();
         if let Some(change) = changes.largest.iter().find(|change| change.is_named) {
             let state = match changes.named {
@@ -119,7 +119,7 @@ impl Editor {
             };
             lines.extend([state, labelled("reads as", cell_changes(&change.cells))]);
         }
-        lines.extend(outcome(&trial.before, &trial.after));
+        lines.extend(outcome(&trial.before, &trial.after.status));
         if trials.is_pending() { lines.into_iter().map(Stylize::dim).collect() } else { lines }
     }
 

@@ -204,6 +204,43 @@ fn the_next_open_reject_is_found_beyond_the_rows_in_view() {
 }
 
 #[test]
+fn a_draft_that_no_longer_applies_says_so_and_can_be_undone() {
+    let (sandbox, mut driver) = held("id,qty,price\nr1,1,-5\nr2,1,1\n", "");
+    driver.press("w").shows("1 staged");
+    sandbox.fix(DAY, "--row 1 --set price=5");
+    driver
+        .refresh()
+        .shows("Your draft no longer applies")
+        .press("p")
+        .lacks("Reason")
+        .press("u")
+        .lacks("no longer applies");
+}
+
+#[test]
+fn a_redelivery_clears_the_marks_and_ones_own_needs_a_typed_word() {
+    let (sandbox, mut driver) = held(ONE_BAD_ROW, "");
+    driver.press("Space").shows("1 row marked");
+    sandbox.import("day.csv", "id,qty,price\nr7,1,1\nr8,1,1\n", "--revise --reason resent --as steward", 0);
+    driver.refresh().shows("positions/day@2").lacks("marked").press("4 p").shows("needs a second person");
+    driver.paste("publish").press("Enter").shows("type self first").press("Ctrl-u s e l f Enter").shows("Published");
+    driver.press("X").paste("sent in error").press("Enter");
+    assert_eq!(driver.status(DAY).state, State::Retracted);
+}
+
+#[test]
+fn revisions_of_two_batches_are_compared() {
+    let (sandbox, mut driver) = held(ONE_BAD_ROW, "");
+    sandbox.import("next.csv", "id,qty,price\nr1,5,100\nr3,3,50\n", "", 0);
+    driver
+        .refresh()
+        .press("5 Space 1 g 5")
+        .shows("positions/day@1 → positions/next@1")
+        .shows("qty 2 → 5")
+        .shows("USD +300.00");
+}
+
+#[test]
 fn paging_crosses_blocks() {
     let padding = "0".repeat(400);
     let rows: String =

@@ -76,6 +76,6 @@ fn the_page_of_keys_is_current() {
 fn the_screenshot_is_current() {
     let sandbox = Sandbox::new();
     let mut driver = Driver::demo(&sandbox);
-    driver.size = (118, 30);
+    driver.size = (124, 30);
     assert_current("assets/screenshot.svg", &svg(&driver.press("Enter j j S Enter g Enter s s s Tab Tab Tab").frame()));
 }

@@ -26,7 +26,7 @@ fn brief(trial: &Trial) -> String {
             other => clip(&other.to_string(), 40).into(),
         });
     }
-    let rows = Some(trial.effect.changes.named).filter(|&rows| rows > 1);
+    let rows = Some(trial.after.effect.changes.named).filter(|&rows| rows > 1);
     format!("{}{}", list(kinds), rows.map(|rows| format!(", {}", plural(rows, "row"))).unwrap_or_default())
 }
 
@@ -279,25 +279,23 @@ impl App {
 
     /// Stages a step on the one row that is shown at once, and any other after a preview of its exact rows.
     pub(in crate::tui) fn offer_step(&mut self, bench: Arc<Workbench>, pick: &Pick, trial: Arc<Trial>) {
-        let (what, mut lines) = (brief(&trial), outcome(&trial.before, &trial.after));
+        let (what, mut lines) = (brief(&trial), outcome(&trial.before, &trial.after.status));
         for (rows, why) in [(trial.unsuggested, "with no single suggestion"), (trial.proposed, "in a waiting proposal")]
         {
             lines.extend(
                 (rows > 0).then(|| labelled("left out", spans![format!("{} {why}", plural(rows, "row")).magenta()])),
             );
         }
-        lines.extend(changes(&trial.effect.changes, &trial.records));
+        lines.extend(changes(&trial.after.effect.changes, &trial.records));
         let is_seen = matches!(pick, Pick::Rows(rows) if rows.len() < 2)
             && self.triage.marks.is_empty()
-            && trial.effect.changes.named < 2;
+            && trial.after.effect.changes.named < 2;
         let dialog = Dialog::new(format!("Preview: {what}"), lines);
         let stage = move |app: &mut Self| {
-            let moved = Some(crate::model::Impact::brief(&trial.effect.impact)).filter(|text| !text.is_empty());
-            let (news, step) = (
-                format!("Staged: {what}{}.", moved.map(|it| format!(" · {it}")).unwrap_or_default()),
-                trial.fixes.clone(),
-            );
-            app.redraft(bench.clone(), news, true, |desk, bench| desk.stage(bench, step));
+            let moved = Some(crate::model::Impact::brief(&trial.after.effect.impact)).filter(|text| !text.is_empty());
+            let (news, step) =
+                (format!("Staged: {what}{}.", moved.map(|it| format!(" · {it}")).unwrap_or_default()), trial.clone());
+            app.redraft(bench.clone(), news, true, move |desk, bench| desk.stage(bench, &step));
         };
         if is_seen { stage(self) } else { self.popup = dialog.confirm("stage this in your draft", stage) }
     }

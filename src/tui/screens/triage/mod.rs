@@ -20,6 +20,9 @@ const VALUES: usize = 1;
 const ROWS: usize = 2;
 /// Rows are read three screens at a time, and a screen counts as at least this many.
 const LEAST_PAGE: usize = 24;
+/// In a batch of more rows than this, values are grouped only once the cursor has lingered on their cause.
+const MANY_ROWS: u64 = 200_000;
+const LINGER: std::time::Duration = std::time::Duration::from_millis(200);
 
 /// An item of the first pane.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -238,8 +241,13 @@ impl Triage {
         }
         // Grouping reads every block, so the rows come first.
         if self.has_values() && self.page.last().is_some() {
-            let shared = bench.clone();
-            self.values.want(crew, (bench.base.name(), scope), move |desk| desk.values(&shared, scope));
+            let (shared, is_long) = (bench.clone(), bench.base.status.rows.all() > MANY_ROWS);
+            self.values.want(crew, (bench.base.name(), scope), move |desk| {
+                if is_long {
+                    std::thread::sleep(LINGER);
+                }
+                desk.values(&shared, scope)
+            });
             let shared = bench.clone();
             self.staged_values.want(crew, (self.bench.serial, scope), move |desk| desk.staged_values(&shared, scope));
         }
