@@ -1,6 +1,7 @@
 //! One field's values for the rows of a block.
 
 use crate::value::{Kind, NULL};
+use std::ops::Range;
 
 /// Texts laid end to end. The empty text is null: a cell is trimmed, and then empty is missing.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -10,6 +11,10 @@ pub struct Texts {
 }
 
 impl Texts {
+    pub fn repeated(text: &[u8], times: usize) -> Self {
+        Self { bytes: text.repeat(times), ends: (1..=times).map(|count| (count * text.len()) as u32).collect() }
+    }
+
     #[inline]
     pub fn push(&mut self, text: &[u8]) {
         self.bytes.extend_from_slice(text);
@@ -17,7 +22,7 @@ impl Texts {
     }
 
     #[inline]
-    pub fn range(&self, index: usize) -> std::ops::Range<usize> {
+    pub fn range(&self, index: usize) -> Range<usize> {
         index.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[index] as usize
     }
 
@@ -163,15 +168,33 @@ impl Column {
         }
     }
 
-    /// The values whose place in `mask` is true.
-    pub fn filter(&self, mask: &[bool]) -> Self {
+    /// The values in these runs of rows.
+    pub fn select(&self, runs: &[Range<usize>]) -> Self {
         match self {
-            Self::Text(texts) => {
-                Self::Text(texts.iter().zip(mask).filter(|(_, keep)| **keep).map(|(text, _)| text).collect())
-            }
             Self::Numbers(numbers) => {
-                Self::Numbers(numbers.iter().zip(mask).filter(|(_, keep)| **keep).map(|(n, _)| *n).collect())
+                Self::Numbers(runs.iter().map(|run| &numbers[run.clone()]).collect::<Vec<_>>().concat())
+            }
+            Self::Text(texts) => {
+                let mut kept =
+                    Texts { bytes: Vec::with_capacity(texts.bytes.len()), ends: Vec::with_capacity(texts.ends.len()) };
+                for run in runs {
+                    let (start, end) = (texts.range(run.start).start, texts.range(run.end - 1).end);
+                    let dropped = (start - kept.bytes.len()) as u32;
+                    kept.bytes.extend_from_slice(&texts.bytes[start..end]);
+                    kept.ends.extend(texts.ends[run.clone()].iter().map(|end| end - dropped));
+                }
+                Self::Text(kept)
             }
         }
     }
+}
+
+/// The runs of places at which `mask` is true.
+pub fn runs_of(mask: &[bool]) -> Vec<Range<usize>> {
+    let mut end = 0;
+    let runs = mask.chunk_by(|a, b| a == b).map(|run| {
+        end += run.len();
+        end - run.len()..end
+    });
+    runs.filter(|run| mask[run.start]).collect()
 }

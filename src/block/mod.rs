@@ -12,7 +12,7 @@ mod part;
 #[cfg(test)]
 mod properties;
 
-pub use column::{Column, Texts};
+pub use column::{Column, Texts, runs_of};
 pub use integers::{pack_integers, unpack_integers};
 pub use note::{Edit, Note, Removal};
 pub use part::{Part, PartKind, compress, decompress, from_packed, to_packed};

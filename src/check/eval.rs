@@ -24,6 +24,15 @@ impl Failure {
         [Self::Overflow, Self::ByZero, Self::Inexact].into_iter().find(|failure| failure.value() == value)
     }
 
+    /// Among texts, a failure is a byte that UTF-8 never has, and then its number.
+    fn text(self) -> [u8; 2] {
+        [0xff, self as u8]
+    }
+
+    pub fn of_text(text: &[u8]) -> Option<Self> {
+        if let &[0xff, number] = text { Self::of(NULL + i128::from(number)) } else { None }
+    }
+
     pub fn explain(self) -> (Code, &'static str) {
         match self {
             Self::Overflow => (Code::Overflow, "gives a result with too many digits"),
@@ -47,33 +56,49 @@ pub(super) fn evaluate<'a>(expr: &Expr, block: &'a Block) -> Cow<'a, Column> {
     Cow::Owned(match expr {
         Expr::Field(at) => return Cow::Borrowed(&block.columns[*at]),
         Expr::Number(value) => Column::Numbers(vec![*value; block.len()]),
-        Expr::Text(text) => Column::Text(std::iter::repeat_n(text, block.len()).collect()),
+        Expr::Text(text) => Column::Text(Texts::repeated(text.as_bytes(), block.len())),
         Expr::Unary(op, operand) => match &*evaluate(operand, block) {
             Column::Numbers(values) => Column::Numbers(values.iter().map(|&value| on_number(op, value)).collect()),
-            Column::Text(texts) => on_texts(op, texts),
+            Column::Text(texts) => with_failures(on_texts(op, texts), texts),
         },
         Expr::Binary(op, operands) => match (&*evaluate(&operands[0], block), &*evaluate(&operands[1], block)) {
-            (Column::Text(a), Column::Text(b)) => between_texts(*op, a, b),
+            (Column::Text(a), Column::Text(b)) => with_failures(with_failures(between_texts(*op, a, b), a), b),
             (a, b) => Column::Numbers(between_numbers(*op, a.numbers(), b.numbers())),
         },
         Expr::If(operands) => {
             let [condition, then, otherwise] = operands.each_ref().map(|operand| evaluate(operand, block));
             let mut chosen = Column::new(if matches!(*then, Column::Text(_)) { Kind::Text } else { Kind::Integer });
             for (index, &truth) in condition.numbers().iter().enumerate() {
-                chosen.push_from(
-                    if truth == 1 {
-                        &then
-                    } else if Failure::of(truth).is_some() {
-                        &condition
-                    } else {
-                        &otherwise
-                    },
-                    index,
-                );
+                match Failure::of(truth) {
+                    Some(failure) => push_failure(&mut chosen, failure),
+                    None => chosen.push_from(if truth == 1 { &then } else { &otherwise }, index),
+                }
             }
             chosen
         }
     })
+}
+
+fn push_failure(column: &mut Column, failure: Failure) {
+    match column {
+        Column::Numbers(values) => values.push(failure.value()),
+        Column::Text(texts) => texts.push(&failure.text()),
+    }
+}
+
+/// A result, with the failures of the texts that it was made from.
+fn with_failures(result: Column, operand: &Texts) -> Column {
+    if operand.iter().all(|text| Failure::of_text(text).is_none()) {
+        return result;
+    }
+    let mut spread = Column::new(if matches!(result, Column::Text(_)) { Kind::Text } else { Kind::Integer });
+    for (index, text) in operand.iter().enumerate() {
+        match Failure::of_text(text) {
+            Some(failure) => push_failure(&mut spread, failure),
+            None => spread.push_from(&result, index),
+        }
+    }
+    spread
 }
 
 fn on_number(op: &Unary, value: i128) -> i128 {

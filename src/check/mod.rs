@@ -19,6 +19,7 @@ mod ledger;
 mod lookback;
 mod outcome;
 mod redelivery;
+mod respell;
 mod row;
 mod rules;
 mod select;

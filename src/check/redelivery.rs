@@ -3,11 +3,10 @@
 use super::diff::{label, names, positions};
 use super::edit::{self, CellText};
 use super::keys::write_portable_key;
-use super::{Ledger, Opened, Row, Validator, has_key, portable_key, waiver_name};
-use crate::block::{Block, Edit, Removal};
-use crate::contract::Place;
+use super::respell::actions;
+use super::{Ledger, Opened, Row, Validator, has_key, portable_key};
+use crate::block::Block;
 use crate::model::{Action, Result, RowState};
-use crate::source::Slot;
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -182,60 +181,6 @@ struct Fixed {
     carried: Carried,
 }
 
-/// A row's values as a record of another delivery, whose columns may be in another order or format.
-fn respelled(row: &Row, to: &Ledger) -> String {
-    let layout = &to.delivery.layout;
-    let texts = to.contract.inputs().map(|(at, field, input)| {
-        let text = row.shown(&field.name);
-        let number = text.parse().ok().filter(|_| field.kind.is_number());
-        (at, input, number.map_or_else(|| text.to_owned(), |amount| input.style.spell(amount)))
-    });
-    let Some(dialect) = layout.dialect() else {
-        let named =
-            texts.filter_map(
-                |(_, input, text)| {
-                    if let Place::Named(keys) = &input.place { Some((keys[0].clone(), text)) } else { None }
-                },
-            );
-        return named.collect::<serde_json::Value>().to_string();
-    };
-    let (mut fields, delimiter) = (vec![String::new(); layout.width], char::from(dialect.delimiter));
-    for (at, _, text) in texts {
-        let needs_quotes = dialect.is_sheet || text.contains([delimiter, '"', '\n', '\r']);
-        if let Slot::At(position) = layout.slots[at] {
-            fields[position] = if needs_quotes { format!("\"{}\"", text.replace('"', "\"\"")) } else { text };
-        }
-    }
-    fields.join(&delimiter.to_string())
-}
-
-/// What a row's fixes did, as actions on the delivery `to`.
-fn actions(side: &Side<'_>, row: &Row, edit: &Edit, to: &Ledger) -> Vec<Action> {
-    let contract = &side.ledger.contract;
-    match edit.removal {
-        Some(Removal::Excluded) => return vec![Action::Exclude],
-        Some(Removal::Dismissed { .. }) => return vec![Action::Dismiss],
-        None => {}
-    }
-    let [from, into] =
-        [side.ledger, to].map(|it| (it.delivery.layout.syntax, &it.delivery.layout.slots, it.delivery.layout.width));
-    let is_as_written = from == into && contract.source.mark == to.contract.source.mark && edit.sets.is_empty();
-    let record = edit.record.as_ref().map(|record| if is_as_written { record.clone() } else { respelled(row, to) });
-    if row.line.is_none() {
-        return Vec::from_iter(record.map(Action::Add));
-    }
-    let record = record.map(Action::Replace);
-    let sets = edit.sets.iter().map(|(column, text)| Action::Set {
-        column: contract.fields[usize::from(*column)].name.clone(),
-        text: text.clone(),
-    });
-    record
-        .into_iter()
-        .chain(sets)
-        .chain(edit.waivers.iter().map(|(cause, _)| Action::Waive(waiver_name(contract, *cause))))
-        .collect()
-}
-
 fn fixed_rows(old: &Side<'_>, new: &Ledger, matching: &Matching) -> Result<Vec<Fixed>> {
     let mut fixed = Vec::new();
     let of_block = |opened: Opened| {
@@ -252,7 +197,8 @@ fn fixed_rows(old: &Side<'_>, new: &Ledger, matching: &Matching) -> Result<Vec<F
             handles.sort_by_key(|handle| handle[0]);
             handles.dedup();
             let key = label(&row, if matching.key.is_empty() { &matching.id } else { &matching.key });
-            let (proposal, actions) = (edit.proposals.last().copied().unwrap_or(0), actions(old, &row, edit, new));
+            let (proposal, actions) =
+                (edit.proposals.last().copied().unwrap_or(0), actions(old.ledger, &row, edit, new));
             let carried = Carried {
                 fate: Fate::Gone,
                 key,

@@ -15,6 +15,13 @@ pub(super) fn derive(contract: &Contract, block: &mut Block, windowed: bool) {
         }
         let mut column = evaluate(expr, block).into_owned();
         let mut failures = Vec::new();
+        if let Column::Text(texts) = &mut column {
+            failures
+                .extend(texts.iter().enumerate().filter_map(|(index, text)| Some((index, Failure::of_text(text)?))));
+            if !failures.is_empty() {
+                *texts = texts.iter().map(|text| if Failure::of_text(text).is_some() { &[] } else { text }).collect();
+            }
+        }
         if let Column::Numbers(values) = &mut column {
             // `coalesce` must not turn a cell that could not be read into a number.
             block
@@ -27,15 +34,16 @@ pub(super) fn derive(contract: &Contract, block: &mut Block, windowed: bool) {
             for (index, value) in
                 values.iter_mut().enumerate().filter(|(_, value)| **value != NULL && !is_in_range(**value))
             {
-                let (code, reason) = Failure::of(std::mem::replace(value, NULL)).unwrap_or(Failure::Overflow).explain();
-                failures.push((
-                    index,
-                    Finding::new(Cause::of_column(code, at), inputs_text(contract, block, index, reads), reason),
-                ));
+                failures.push((index, Failure::of(std::mem::replace(value, NULL)).unwrap_or(Failure::Overflow)));
             }
         }
+        let finding = |(index, failure): (usize, Failure)| {
+            let (code, reason) = failure.explain();
+            (index, Finding::new(Cause::of_column(code, at), inputs_text(contract, block, index, reads), reason))
+        };
+        let findings = failures.into_iter().map(finding).collect();
         block.columns[at] = column;
-        add_findings(block, failures);
+        add_findings(block, findings);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Delivery;
 use super::rules::inputs_text;
-use crate::block::{Block, Column, Removal, Traits};
+use crate::block::{Block, Column, Removal, Traits, runs_of};
 use crate::contract::{Contract, Naming, Order, Unit};
 use crate::model::{Cause, Code, Counts, Finding, Quality, RowState, Standing, Total, slug};
 use crate::value::{Amount, Kind, NULL, day_number, pow10};
@@ -233,7 +233,7 @@ impl Summary {
         }
         if contract.gates.release_bytes.is_some() {
             for (field, column) in contract.columns().iter().zip(&block.columns) {
-                self.bytes += match (field.kind, column.filter(accepted)) {
+                self.bytes += match (field.kind, column.select(&runs_of(accepted))) {
                     (_, Column::Text(texts)) => texts.bytes.len() as u64,
                     (Kind::Decimal(_), _) => 16 * self.counts.accepted,
                     _ => 8 * self.counts.accepted,

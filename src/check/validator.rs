@@ -9,7 +9,7 @@ use crate::block::{Block, Column, Note, Traits};
 use crate::contract::{Contract, Field, Input, Origin, Unit};
 use crate::model::{Cause, Finding};
 use crate::source::{CellKind, Framing, Layout, Piece, Records, Splitting};
-use crate::value::{Kind, Mark, NULL, NumberStyle, Short, TimeFormat, iso_date, iso_timestamp, pow10};
+use crate::value::{Kind, Mark, NULL, NumberStyle, Short, Template, TimeFormat, iso_date, iso_timestamp, pow10};
 use foldhash::HashMap;
 
 #[derive(Clone, Copy)]
@@ -188,6 +188,16 @@ impl Cells<'_, '_> {
                         )
                     },
                 );
+            }
+            (kind, [TimeFormat::Pattern(pattern)]) => {
+                let template = Template::new(pattern);
+                self.each(|cell, _| {
+                    let iso = template.as_ref()?.to_iso(cell)?;
+                    plain(match kind {
+                        Kind::Timestamp(scale) => iso_timestamp(&iso, scale, input.clock.zone.as_ref()),
+                        _ => iso.strip_suffix(b"T00:00:00").and_then(iso_date),
+                    })
+                });
             }
             _ => self.each(|_, _| None),
         }

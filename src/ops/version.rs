@@ -3,10 +3,11 @@
 use super::{Desk, Snapshot, VERSION};
 use crate::model::{Error, Impact, Pin, ProposalState, ReleaseRef, Result, State, Status, Total, list};
 use crate::release::{
-    ColumnInfo, ContentHash, Decision, FileInfo, Folder, LogHead, Manifest, Released, Restatement, Signature,
-    write_parquet,
+    ColumnInfo, ContentHash, DataWriter, Decision, FileInfo, Folder, LogHead, Manifest, Released, Restatement,
+    Signature, write_parquet,
 };
 use crate::store::{Listed, Signoff};
+use std::io::BufWriter;
 
 impl Desk {
     /// The approved proposals behind a revision, oldest first.
@@ -94,14 +95,15 @@ impl Desk {
                 }
                 Ok(hash)
             };
-            write_parquet(file, &released.columns(), groups, fill, |hash| {
+            let mut data = DataWriter::new(file);
+            write_parquet(BufWriter::with_capacity(1 << 20, &mut data), &released.columns(), groups, fill, |hash| {
                 hashes.push(hash);
                 self.progress.advance(1)
             })?;
-            Ok(ContentHash::finish(&ColumnInfo::of(contract), hashes))
+            Ok((ContentHash::finish(&ColumnInfo::of(contract), hashes), data.finish()))
         };
-        folder.add_version(signoff.number, write_data, |data, content_hash| {
-            let manifest = self.manifest(&snapshot, signoff, released.columns(), content_hash, FileInfo::of(data)?)?;
+        folder.add_version(signoff.number, write_data, |data, (content_hash, file)| {
+            let manifest = self.manifest(&snapshot, signoff, released.columns(), content_hash, file)?;
             match manifest.check_rows(data, false)?.as_slice() {
                 [] => Ok(Manifest { published_at: self.now(), ..manifest }.to_text()?.0),
                 faults => Err(Error::failure(

@@ -1,6 +1,6 @@
 //! Rows in columns, on their way out.
 
-use crate::block::Column;
+use crate::block::{Column, runs_of};
 use crate::contract::{Contract, Unit};
 use crate::model::{Error, Result};
 use crate::value::{Amount, Kind, NULL, fits};
@@ -70,9 +70,10 @@ pub struct Frame {
 
 impl Frame {
     pub fn filter(self, mask: &[bool]) -> Self {
-        match mask.iter().filter(|keep| **keep).count() {
+        let runs = runs_of(mask);
+        match runs.iter().map(ExactSizeIterator::len).sum() {
             rows if rows == self.rows => self,
-            rows => Self { columns: self.columns.iter().map(|column| column.filter(mask)).collect(), rows },
+            rows => Self { columns: self.columns.iter().map(|column| column.select(&runs)).collect(), rows },
         }
     }
 

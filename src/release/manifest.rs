@@ -8,7 +8,10 @@ use crate::value::{Amount, NULL};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::Path;
 
 pub(super) const DATA_FILE: &str = "data.parquet";
@@ -217,6 +220,41 @@ impl Manifest {
             faults.push("its values do not match content_hash".into());
         }
         Ok(faults)
+    }
+}
+
+/// Writes a data file while hashing it, and syncs as it goes so that the disk works while the next rows are encoded.
+pub struct DataWriter<'a> {
+    file: &'a File,
+    hasher: Sha256,
+    bytes: u64,
+}
+
+impl<'a> DataWriter<'a> {
+    const SYNC_BYTES: u64 = 16 << 20;
+
+    pub fn new(file: &'a File) -> Self {
+        Self { file, hasher: Sha256::new(), bytes: 0 }
+    }
+
+    pub fn finish(self) -> FileInfo {
+        FileInfo { name: DATA_FILE.into(), sha256: hex::encode(self.hasher.finalize()), bytes: self.bytes }
+    }
+}
+
+impl Write for DataWriter<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write_all(bytes)?;
+        self.hasher.update(bytes);
+        self.bytes += bytes.len() as u64;
+        if self.bytes % Self::SYNC_BYTES < bytes.len() as u64 {
+            self.file.sync_data()?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -13,7 +13,7 @@ mod text;
 pub use content::{ContentHash, GROUP_ROWS};
 pub use folder::{Folder, Readers, write_file};
 pub use frame::{ColumnInfo, Frame};
-pub use manifest::{Decision, DeliveryInfo, FileInfo, LogHead, Manifest, Restatement, Signature, inspect};
+pub use manifest::{DataWriter, Decision, DeliveryInfo, FileInfo, LogHead, Manifest, Restatement, Signature, inspect};
 pub use parquet::write_parquet;
 pub use released::{AVAILABLE_AT, Released};
 pub use text::{CsvWriter, JsonWriter, guard_formula, unguard_formula};

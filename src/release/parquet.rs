@@ -113,12 +113,20 @@ fn properties(columns: &[ColumnInfo]) -> WriterProperties {
         .set_compression(Compression::SNAPPY)
         .set_statistics_enabled(EnabledStatistics::Chunk)
         .set_write_batch_size(8_192)
-        .set_dictionary_page_size_limit(128 << 10);
-    for column in columns.iter().filter(|column| column.kind != Kind::Text) {
-        properties = properties.set_column_dictionary_enabled(column.name.as_str().into(), false);
-        if matches!(column.kind, Kind::Integer | Kind::Date | Kind::Timestamp(_)) {
-            properties = properties.set_column_encoding(column.name.as_str().into(), Encoding::DELTA_BINARY_PACKED);
-        }
+        .set_dictionary_page_size_limit(64 << 10);
+    for column in columns {
+        let path = || column.name.as_str().into();
+        properties = properties.set_column_dictionary_enabled(path(), column.kind == Kind::Text);
+        properties = match column.kind {
+            // The encoding is for text that outgrows its dictionary, such as ids.
+            Kind::Text => properties
+                .set_column_encoding(path(), Encoding::DELTA_BYTE_ARRAY)
+                .set_column_statistics_enabled(path(), EnabledStatistics::None),
+            Kind::Decimal(_) | Kind::Boolean => properties,
+            _ => properties
+                .set_column_encoding(path(), Encoding::DELTA_BINARY_PACKED)
+                .set_column_compression(path(), Compression::UNCOMPRESSED),
+        };
     }
     properties.build()
 }

@@ -1,7 +1,7 @@
 //! A revision's accepted rows as a release holds them, each with the time at which it became available.
 
 use super::{ColumnInfo, Frame, GROUP_ROWS};
-use crate::block::{Block, Column};
+use crate::block::{Block, Column, Texts};
 use crate::check::{Ledger, Opened, day_range};
 use crate::model::Result;
 use crate::value::{Kind, NULL, date_of};
@@ -80,7 +80,7 @@ impl Released {
         let mut columns = opened.block.columns;
         columns.truncate(self.ledger.contract.visible);
         columns.extend([
-            Column::Text(std::iter::repeat_n(self.ledger.delivery.batch.to_string().as_bytes(), rows).collect()),
+            Column::Text(Texts::repeated(self.ledger.delivery.batch.to_string().as_bytes(), rows)),
             Column::Numbers((opened.first_row..opened.first_row + rows as u64).map(i128::from).collect()),
             Column::Numbers(vec![self.revision.into(); rows]),
             Column::Numbers(available),

@@ -97,8 +97,11 @@ impl<'a> Reader<'a> {
                         run.spans,
                     )
                 }
+                // The text after the array stays in one piece, since gates read its lines.
+                (Syntax::JsonArray, _) if self.layout.width > 0 && !is_last => {
+                    (Cut { length: 0, lines: 0, ends_rows: false }, Vec::new())
+                }
                 (Syntax::JsonArray, _) => {
-                    self.buffer.larger(self.envelope.len())?;
                     if self.layout.width > 0 {
                         self.envelope.extend_from_slice(&self.buffer.bytes()[..window]);
                     }

@@ -12,6 +12,7 @@ mod kind;
 mod number;
 mod plain;
 mod short;
+mod template;
 mod time;
 
 pub use amount::{Amount, MAX_DIGITS, Round, divide, fits, pow10};
@@ -22,4 +23,5 @@ pub use identifier::Identifier;
 pub use kind::{Kind, NULL, read_boolean};
 pub use number::{Evidence, Mark, Number, NumberStyle};
 pub use short::Short;
+pub use template::Template;
 pub use time::{Clock, TimeFormat, duration_text, iso_date, iso_timestamp, read_duration};

@@ -185,3 +185,11 @@ fn a_typed_point_does_not_prove_the_delivery_s_mark() {
     assert_eq!(failed(&sandbox.fix("t/b", "--row 2 --set amount=0.5"))[0]["gate"], "decimal_mark");
     assert_eq!(sandbox.fix("t/b", "--row 1 --set amount=1250")["state"], "ready");
 }
+
+#[test]
+fn a_file_that_cannot_name_its_batch_is_not_fit() {
+    let sandbox = Sandbox::with(&format!("{TICKS}batch.from_column = 'at'"));
+    sandbox.write("b.csv", "when,n\n2026-12-31T01:00:00Z,1\n");
+    sandbox.run("import b.csv --contract c.toml").exits(3).says("nothing was stored");
+    assert_eq!(failed(&sandbox.json("check b.csv --contract c.toml", 3))[0]["gate"], "columns");
+}

@@ -199,3 +199,17 @@ fn expressions() {
         }
     });
 }
+
+#[test]
+fn a_failure_that_decides_between_texts_is_a_finding() {
+    let (choice, cells) = ("case when a / b > 1 then 'x' else 'y' end", ["1", "0", "", "s", "", ""].map(String::from));
+    for around in ["#", "upper(#)", "length(#)", "s || #", "# = 'y'", "# is null", "# like 'y'", "coalesce(#, s)"] {
+        assert_eq!(
+            evaluate(&deriving(&around.replace('#', choice), "").unwrap(), &cells),
+            Err(Code::Range),
+            "{around}"
+        );
+    }
+    let guarded = deriving(&format!("case when b = 0 then 'none' else {choice} end"), "").unwrap();
+    assert_eq!(evaluate(&guarded, &cells), Ok(Some("none".into())));
+}

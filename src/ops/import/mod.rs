@@ -139,8 +139,8 @@ impl Desk {
     pub fn import(&self, import: &Import) -> Result<Imported> {
         let (controls, reason) =
             (import.checked_controls()?, import.revise.as_deref().map(required_reason).transpose()?);
-        let file = Delivered::open(&import.file)?;
-        let (mut name, is_named_by_column) = name::of(import, &file)?;
+        let (file, is_check) = (Delivered::open(&import.file)?, self.path.as_os_str().is_empty());
+        let (mut name, is_named_by_column) = name::of(import, &file, is_check)?;
         let mut arrival = Arrival { contract: &import.contract, file: &file, controls, reason, sha256: None };
         let (mut existing, mut looked_back_to) = (None, None);
         if self.store.get().is_some() || self.path.symlink_metadata().is_ok() {
@@ -153,13 +153,8 @@ impl Desk {
         }
         let Admission::New(terms) = self.admit(&mut arrival, existing.as_ref())? else { return self.replayed(&name) };
         let lookback = self.lookback(&import.contract, looked_back_to.as_ref())?;
-        let pipeline = Pipeline {
-            import,
-            file: &file,
-            lookback: &lookback,
-            progress: &self.progress,
-            keeps_original: !self.path.as_os_str().is_empty(),
-        };
+        let pipeline =
+            Pipeline { import, file: &file, lookback: &lookback, progress: &self.progress, keeps_original: !is_check };
         let describe = |layout| Delivery {
             batch: name.clone(),
             is_named_by_column,
@@ -189,8 +184,7 @@ impl Desk {
     /// The verdict that importing would give in a new store. The snapshot reads from a private temporary file.
     pub fn check(&self, import: &Import) -> Result<Snapshot> {
         let scratch = Self { path: PathBuf::new(), store: Store::scratch()?.into(), ..self.clone() };
-        let imported = scratch
-            .import(&Import { batch: import.batch.clone().or_else(|| name::for_check(import)), ..import.clone() })?;
+        let imported = scratch.import(import)?;
         scratch.snapshot(&imported.status.batch.latest())
     }
 

@@ -17,14 +17,8 @@ pub(super) fn origin(file: &Path) -> String {
     if file == Path::new("-") { "standard input".into() } else { file.display().to_string() }
 }
 
-/// A check needs no true name, so a stream that has none is given one.
-pub(super) fn for_check(import: &Import) -> Option<String> {
-    (import.file == Path::new("-") && matches!(import.contract.naming, Naming::FileStem | Naming::File(_)))
-        .then(|| "stdin".into())
-}
-
 /// The name, and whether a column gave it.
-pub(super) fn of(import: &Import, file: &Delivered) -> Result<(BatchName, bool)> {
+pub(super) fn of(import: &Import, file: &Delivered, is_check: bool) -> Result<(BatchName, bool)> {
     let contract = &*import.contract;
     if let Some(given) = &import.batch {
         let name = given
@@ -48,12 +42,18 @@ pub(super) fn of(import: &Import, file: &Delivered) -> Result<(BatchName, bool)>
             (by_column(open()?, validator, *column)?, format!("its column {}", contract.fields[*column].name))
         }
     };
-    let name = found.map(|text| slug(&text)).filter(|name| !name.is_empty()).ok_or_else(|| {
-        Error::usage(
-            format!("{} gives no batch name in {source}", file.label()),
-            "name the batch with --batch NAME; `lazaret check --batch NAME` shows what else is wrong",
-        )
-    })?;
+    let Some(name) = found.map(|text| slug(&text)).filter(|name| !name.is_empty()) else {
+        let message = format!("{} gives no batch name in {source}", file.label());
+        return match contract.naming {
+            // A check needs no true name, and its verdict will say what is wrong.
+            _ if is_check => Ok((BatchName::new(&contract.name, "unnamed")?, false)),
+            Naming::FileStem | Naming::File(_) => Err(Error::usage(message, "name the batch with --batch NAME")),
+            _ => Err(Error::unfit(
+                message,
+                "nothing was stored; `lazaret check` shows why, and --batch NAME imports it as it is",
+            )),
+        };
+    };
     let name = BatchName::new(&contract.name, &name)
         .map_err(|error| Error::usage(error.message, "name the batch with --batch NAME"))?;
     Ok((name, matches!(contract.naming, Naming::Column(_))))
