@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time every command on one published batch and on a redelivery of it, beside the import of its file.
 
-    benches/commands.py ticks --lazaret target/release/lazaret
+benches/commands.py ticks --lazaret target/release/lazaret
 """
 
 from __future__ import annotations

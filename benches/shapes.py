@@ -21,7 +21,9 @@ def priced(head: Callable[[random.Random, int], str], faults: float = 0.001) -> 
         for row in itertools.count(1):
             qty, cents = rng.randrange(1, 5000), rng.randrange(1, 10**7)
             is_bad = rng.random() < faults
-            yield [(f"{head(rng, row)},{f'x{qty}' if is_bad else qty},{fixed(cents, 2)}", None if is_bad else qty * cents)]
+            yield [
+                (f"{head(rng, row)},{f'x{qty}' if is_bad else qty},{fixed(cents, 2)}", None if is_bad else qty * cents)
+            ]
 
     return lines
 
@@ -81,19 +83,29 @@ SHAPES = (
     shape("wide", [Column(f"m{n}", "decimal", 2) for n in range(100)], priced(wide), rows=400_000),
     shape("text", [Column("note")], priced(prose), rows=600_000),
     shape("uuids", [], priced(lambda rng, _: str(uuid.UUID(int=rng.getrandbits(128))))),
-    shape("dates", [Column("due", "date", format="%d/%m/%Y"), Column("paid", "timestamp", format="%d/%m/%Y %H:%M:%S")], priced(dated)),
+    shape(
+        "dates",
+        [Column("due", "date", format="%d/%m/%Y"), Column("paid", "timestamp", format="%d/%m/%Y %H:%M:%S")],
+        priced(dated),
+    ),
     shape("clean", [ACCOUNT], priced(plain, faults=0)),
     shape("rejects", [ACCOUNT], priced(plain, faults=0.2)),
     shape("hopeless", [ACCOUNT], priced(plain, faults=1)),
     Workload(
         "german",
         (ID, ACCOUNT, Column("qty", "integer", grouped=True), Column("price", "decimal", 2, grouped=True)),
-        ("id",), ("qty", "price"), german_lines, german=True,
+        ("id",),
+        ("qty", "price"),
+        german_lines,
+        german=True,
     ),
     Workload(
         "rules",
         (ID, Column("isin", isin=True), Column("bid", "decimal", 2), Column("ask", "decimal", 2), QTY, PRICE),
-        ("id",), ("qty", "price"), priced(quoted), at_most=("bid", "ask"),
+        ("id",),
+        ("qty", "price"),
+        priced(quoted),
+        at_most=("bid", "ask"),
     ),
 )
 WORKLOADS = {workload.name: workload for workload in (*HEADLINE, *SHAPES)}

@@ -66,10 +66,6 @@ impl Block {
         self.spans.len()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.spans.is_empty()
-    }
-
     /// Makes room for so many times the rows that it has, as far as a block can hold them.
     pub fn reserve_times(&mut self, times: usize) {
         let times = times.min(MAX_BLOCK_ROWS / self.len().max(1));

@@ -64,7 +64,11 @@ impl Part {
         blake3::hash(data).into()
     }
 
-    pub fn new(kind: PartKind, number: u32, data: Vec<u8>) -> Self {
+    pub fn new(kind: PartKind, number: u32, mut data: Vec<u8>) -> Self {
+        // Parts wait for the store by their length, and a compressor reserves room for the worst case.
+        if data.len() < data.capacity() / 16 {
+            data.shrink_to_fit();
+        }
         Self { kind, number, hash: Self::hash_of(&data), data }
     }
 }

@@ -4,7 +4,7 @@ use super::diff::{label, names, positions};
 use super::edit::{self, CellText};
 use super::keys::write_portable_key;
 use super::respell::actions;
-use super::{Ledger, Opened, Row, Validator, has_key, portable_key};
+use super::{Ledger, Opened, Validator, has_key, portable_key};
 use crate::block::Block;
 use crate::model::{Action, Result, RowState};
 use foldhash::{HashMap, HashSet};

@@ -14,8 +14,8 @@ mod mistake;
 pub mod spec;
 
 pub use calendar::Calendar;
-pub use field::{Allowed, Bound, Field, Input, Origin, Place, Trailing, Unit};
-pub use gates::{Balance, Gates, Order, TrailerTotal, Volume};
+pub use field::{Allowed, Field, Input, Origin, Place, Trailing, Unit};
+pub use gates::{Gates, Order, TrailerTotal, Volume};
 
 use crate::model::{Error, Result, list, nearest};
 use crate::value::Mark;
@@ -41,31 +41,32 @@ pub struct ContractText {
 /// One dataset's columns, rules, gates and terms of release.
 #[derive(Debug)]
 pub struct Contract {
+    /// The dataset's name.
     pub name: String,
     /// The SHA-256 of its meaning.
     pub hash: String,
-    pub text: ContractText,
-    pub spec: Spec,
+    pub(crate) text: ContractText,
+    pub(crate) spec: Spec,
     /// The delivered columns, then the derived ones, then the hidden ones that rules look back through.
-    pub fields: Vec<Field>,
+    pub(crate) fields: Vec<Field>,
     /// How many fields are delivered.
-    pub inputs: usize,
+    pub(crate) inputs: usize,
     /// How many are delivered or derived, and so are shown and released.
-    pub visible: usize,
-    pub id: Option<usize>,
-    pub key: Vec<usize>,
-    pub totals: Vec<usize>,
-    pub rules: Vec<Rule>,
-    pub gates: Gates,
-    pub naming: Naming,
-    pub calendar: Option<Calendar>,
-    pub source: Source,
-    pub time: Time,
+    pub(crate) visible: usize,
+    pub(crate) id: Option<usize>,
+    pub(crate) key: Vec<usize>,
+    pub(crate) totals: Vec<usize>,
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) gates: Gates,
+    pub(crate) naming: Naming,
+    pub(crate) calendar: Option<Calendar>,
+    pub(crate) source: Source,
+    pub(crate) time: Time,
     /// The columns that match a row with one of the previous release.
-    pub previous_by: Vec<usize>,
-    pub join: Option<Join>,
+    pub(crate) previous_by: Vec<usize>,
+    pub(crate) join: Option<Join>,
     /// How long raw bytes are kept after a release; for ever if `None`.
-    pub keep_raw: Option<SignedDuration>,
+    pub(crate) keep_raw: Option<SignedDuration>,
 }
 
 #[derive(Debug)]
@@ -122,30 +123,34 @@ pub struct Join {
 
 impl Contract {
     /// Checks a contract's text. `origin` names it in messages; `read_list` fetches a column's reference list.
-    pub fn parse(toml: &str, origin: &str, read_list: &dyn Fn(&str, &ListSpec) -> Result<Vec<String>>) -> Result<Self> {
+    pub(crate) fn parse(
+        toml: &str,
+        origin: &str,
+        read_list: &dyn Fn(&str, &ListSpec) -> Result<Vec<String>>,
+    ) -> Result<Self> {
         let document = mistake::Document::parse(toml, origin)?;
         build::contract(document.spec()?, toml, read_list).map_err(|mistake| document.explain(&mistake))
     }
 
     /// Builds a stored contract again.
-    pub fn restore(text: &ContractText) -> Result<Self> {
+    pub(crate) fn restore(text: &ContractText) -> Result<Self> {
         Self::parse(&text.toml, "the stored contract", &|column, _| {
             text.lists.get(column).cloned().ok_or_else(|| Error::damaged(format!("the list of {column} is gone")))
         })
     }
 
     /// The delivered and derived columns.
-    pub fn columns(&self) -> &[Field] {
+    pub(crate) fn columns(&self) -> &[Field] {
         &self.fields[..self.visible]
     }
 
     /// The delivered columns, with their positions and how each is read.
-    pub fn inputs(&self) -> impl Iterator<Item = (usize, &Field, &Input)> {
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = (usize, &Field, &Input)> {
         self.fields.iter().enumerate().map_while(|(at, field)| Some((at, field, field.input()?)))
     }
 
     /// The position of the column that a user named.
-    pub fn column(&self, name: &str) -> Result<usize> {
+    pub(crate) fn column(&self, name: &str) -> Result<usize> {
         field::position(self.columns(), name).ok_or_else(|| {
             let names = || self.columns().iter().map(|field| field.name.as_str());
             let hint = match nearest(name, names()) {
@@ -156,22 +161,22 @@ impl Contract {
         })
     }
 
-    pub fn has_windows(&self) -> bool {
+    pub(crate) fn has_windows(&self) -> bool {
         self.fields.iter().any(|field| matches!(field.origin, Origin::Trailing(_)))
     }
 
     /// Whether a rule reads the previous release.
-    pub fn looks_back(&self) -> bool {
+    pub(crate) fn looks_back(&self) -> bool {
         self.fields.len() > self.visible
     }
 
     /// The zone in which an instant has a date.
-    pub fn zone(&self) -> TimeZone {
+    pub(crate) fn zone(&self) -> TimeZone {
         self.source.zone.clone().unwrap_or(TimeZone::UTC)
     }
 
     /// Compiles a user's condition on rows.
-    pub fn condition(&self, text: &str) -> Result<Expr> {
+    pub(crate) fn condition(&self, text: &str) -> Result<Expr> {
         let mut fields = self.fields.clone();
         let condition = expr::Scope::new(&mut fields, self.zone()).condition(text);
         condition.map_err(|message| {

@@ -31,7 +31,7 @@ mod worksheet;
 
 pub use export::{Export, ExportFormat, ExportPlan, Exported};
 pub use import::{Import, ImportOutcome, Imported};
-pub use init::{Choice, Drafted, Init};
+pub use init::{Drafted, Init};
 pub use join::Join;
 pub use lineage::{Derivation, Lineage, RowRef, Step};
 pub use overview::{BatchLine, DatasetStatus};
@@ -39,7 +39,7 @@ pub use propose::{Proposed, Remedy};
 pub use prune::Prunable;
 pub use publish::Blocker;
 pub use snapshot::Snapshot;
-pub use sql::{SqlQuery, SqlTable};
+pub use sql::SqlQuery;
 pub use table::load_contract;
 pub use verify::{Verification, verify_release};
 pub use weigh::{Effect, Preview};

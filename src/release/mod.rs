@@ -16,4 +16,4 @@ pub use frame::{ColumnInfo, Frame};
 pub use manifest::{DataWriter, Decision, DeliveryInfo, FileInfo, LogHead, Manifest, Restatement, Signature, inspect};
 pub use parquet::write_parquet;
 pub use released::{AVAILABLE_AT, Released};
-pub use text::{CsvWriter, JsonWriter, guard_formula, unguard_formula};
+pub use text::{CsvWriter, JsonWriter, unguard_formula};

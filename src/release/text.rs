@@ -3,7 +3,6 @@
 use super::{ColumnInfo, Frame};
 use crate::block::Column;
 use crate::value::{Amount, Kind, NULL};
-use std::borrow::Cow;
 
 fn looks_like_formula(text: &str) -> bool {
     text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
@@ -11,12 +10,7 @@ fn looks_like_formula(text: &str) -> bool {
         && text.parse::<Amount>().is_err()
 }
 
-/// Puts an apostrophe before text that a spreadsheet would run as a formula.
-pub fn guard_formula(text: &str) -> Cow<'_, str> {
-    if looks_like_formula(text) { format!("'{text}").into() } else { text.into() }
-}
-
-/// Undoes [`guard_formula`].
+/// Takes off the apostrophe that [`CsvWriter`] puts before text that a spreadsheet would run as a formula.
 pub fn unguard_formula(text: &str) -> &str {
     text.strip_prefix('\'').filter(|rest| looks_like_formula(rest)).unwrap_or(text)
 }

@@ -8,6 +8,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
 /// A file, or a private copy of a stream. Each clone reads from its own position.
@@ -15,6 +16,8 @@ use std::time::SystemTime;
 pub struct Delivered {
     file: Arc<File>,
     position: u64,
+    /// How much this and its clones have read as streams.
+    streamed: Arc<AtomicU64>,
     modified: Option<SystemTime>,
     pub size: u64,
     /// The file's name without its folder; empty for standard input.
@@ -55,10 +58,16 @@ impl Delivered {
         Ok(Self {
             file: Arc::new(file),
             position: 0,
+            streamed: Arc::default(),
             modified: metadata.modified().ok(),
             size: metadata.len(),
             name: name.into(),
         })
+    }
+
+    /// How much of it has been read as a stream.
+    pub(super) fn streamed(&self) -> u64 {
+        self.streamed.load(Ordering::Relaxed).min(self.size)
     }
 
     /// The name for messages.
@@ -116,6 +125,7 @@ impl Read for Delivered {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.file.read_at(buffer, self.position)?;
         self.position += read as u64;
+        self.streamed.fetch_add(read as u64, Ordering::Relaxed);
         Ok(read)
     }
 }

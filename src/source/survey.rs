@@ -22,7 +22,6 @@ pub struct Survey {
     pub lines: Vec<Vec<String>>,
     /// The commonest number of fields among them.
     pub width: usize,
-    pub is_utf8: bool,
 }
 
 impl Survey {
@@ -47,7 +46,7 @@ pub fn survey(file: &Delivered, contract: &Contract) -> Result<Survey> {
     if matches!(format, Some(Format::Json | Format::Jsonl)) || (format.is_none() && looks_like_json(buffer.bytes())) {
         buffer.fill(super::MAX_RECORD_BYTES)?;
         let records = nested_records(buffer.bytes()).filter(|_| format != Some(Format::Jsonl));
-        return Ok(Survey { is_json: true, records, is_utf8: true, ..Survey::default() });
+        return Ok(Survey { is_json: true, records, ..Survey::default() });
     }
     let end = whole_lines(&mut buffer)?;
     let (text, is_sheet) = (&buffer.bytes()[..end], format == Some(Format::Xlsx));
@@ -71,14 +70,5 @@ fn split(text: &[u8], dialect: Dialect) -> (Survey, usize) {
     }
     let (width, even_lines) =
         widths.into_iter().max_by_key(|&(width, lines)| (lines * width.min(2), width)).unwrap_or_default();
-    (
-        Survey {
-            dialect: Some(dialect),
-            lines,
-            width,
-            is_utf8: std::str::from_utf8(text).is_ok(),
-            ..Survey::default()
-        },
-        even_lines,
-    )
+    (Survey { dialect: Some(dialect), lines, width, ..Survey::default() }, even_lines)
 }

@@ -9,8 +9,8 @@ use std::io::{self, BufReader, Read, Write};
 use std::thread::{self, JoinHandle};
 use zip::ZipArchive;
 
-/// An archive may inflate to this size, or to this many times its own if that is more.
-const INFLATED_FLOOR: u64 = 256 << 20;
+/// An archive may inflate to this size, or to this many times what has been read of it if that is more.
+const INFLATED_FLOOR: u64 = 128 << 20;
 const INFLATED_RATIO: u64 = 200;
 /// Stands for bytes that the encoding does not define. It is never valid UTF-8, so its row is held.
 const UNDECODABLE: u8 = 0xff;
@@ -198,7 +198,8 @@ fn decode(bytes: &mut dyn Read, encoding: &'static Encoding, out: &mut impl Writ
 /// Refuses more bytes than a real archive of this size inflates to.
 pub(super) struct Capped<W> {
     inner: W,
-    left: u64,
+    file: Delivered,
+    written: u64,
     refusal: Error,
 }
 
@@ -210,13 +211,16 @@ impl<W> Capped<W> {
             INFLATED_FLOOR >> 20
         );
         let refusal = Error::unfit(message, "if it is really that large, unpack it or save it as CSV, and import that");
-        Self { inner, left: INFLATED_FLOOR.max(file.size.saturating_mul(INFLATED_RATIO)), refusal }
+        Self { inner, file: file.clone(), written: 0, refusal }
     }
 }
 
 impl<W: Write> Write for Capped<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.left = self.left.checked_sub(bytes.len() as u64).ok_or_else(|| io::Error::other(self.refusal.clone()))?;
+        self.written += bytes.len() as u64;
+        if self.written > INFLATED_FLOOR.max(self.file.streamed().saturating_mul(INFLATED_RATIO)) {
+            return Err(io::Error::other(self.refusal.clone()));
+        }
         self.inner.write_all(bytes).map(|()| bytes.len())
     }
 

@@ -240,11 +240,6 @@ impl Store {
         Ok(store)
     }
 
-    /// A second connection, for another thread.
-    pub fn reopen(&self) -> Result<Self> {
-        if self.path.as_os_str().is_empty() { Ok(self.clone()) } else { Self::open(&self.path) }
-    }
-
     fn new(connection: rusqlite::Result<Connection>, path: &Path) -> Result<Self> {
         let connection = connection.and_then(|mut it| it.busy_handler(Some(wait_while_busy)).map(|()| it));
         let connection = connection.map_err(|error| explain(error, path))?;

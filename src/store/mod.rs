@@ -16,9 +16,8 @@ pub mod sql;
 mod staging;
 mod upkeep;
 
-pub use batches::{BatchId, Brief, Listed, Revision};
+pub use batches::{BatchId, Listed, Revision};
 pub use deliveries::DeliveryId;
-pub use log::Logged;
 pub use parts::StoredPart;
 pub use proposals::{Answer, Proposal};
 pub use releases::{Publication, Release, Retraction, Signoff};

@@ -10,7 +10,6 @@ use std::sync::Arc;
 pub struct StoredPart {
     pub kind: String,
     pub number: u32,
-    pub revision: u32,
     hash: Vec<u8>,
     /// `None` once pruned.
     data: Option<Vec<u8>>,
@@ -27,16 +26,10 @@ impl StoredPart {
     }
 }
 
-const COLUMNS: &str = "SELECT kind, number, revision, hash, data FROM part";
+const COLUMNS: &str = "SELECT kind, number, hash, data FROM part";
 
 fn stored(row: &rusqlite::Row<'_>) -> rusqlite::Result<StoredPart> {
-    Ok(StoredPart {
-        kind: row.get(0)?,
-        number: row.get(1)?,
-        revision: row.get(2)?,
-        hash: row.get(3)?,
-        data: row.get(4)?,
-    })
+    Ok(StoredPart { kind: row.get(0)?, number: row.get(1)?, hash: row.get(2)?, data: row.get(3)? })
 }
 
 struct RevisionParts {

@@ -223,5 +223,5 @@ fn limits_are_met_with_a_refusal() {
     let blank = zstd::encode_all(format!("{}\n", " ".repeat(1 << 20)).as_bytes(), 1).unwrap().repeat(260);
     let workbook = Sandbox::with(CONTRACT);
     workbook.write("b.xlsx.zst", blank);
-    workbook.run("check b.xlsx.zst --contract c.toml").exits(3).says("inflates to more than 256 MiB");
+    workbook.run("check b.xlsx.zst --contract c.toml").exits(3).says("inflates to more than 128 MiB");
 }

@@ -44,7 +44,7 @@ impl Facts<'_> {
         let found = list(layout.header.iter().chain(&framing.keys).map(|name| clip(name, 60)));
         let drift = layout.drift(self.contract, framing);
         let line = layout.header_line.filter(|_| !drift.is_empty());
-        let found = if found.is_empty() { "no header".into() } else { found };
+        let found = if found.is_empty() { "none".into() } else { found };
         Gate { line, ..gate("columns", list(wanted), found, (!drift.is_empty()).then(|| drift.join("; "))) }
     }
 

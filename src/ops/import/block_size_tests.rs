@@ -77,11 +77,7 @@ fn verdict(import: &Import) -> Value {
     snapshot.write_raw(&mut raw).unwrap();
     assert_eq!(raw, std::fs::read(&import.file).unwrap());
     assert_eq!(rows.len() as u64, snapshot.status.rows.received);
-    let mut framing = snapshot.ledger.delivery.framing.clone();
-    if snapshot.ledger.delivery.layout.syntax == crate::source::Syntax::JsonArray {
-        // The text after an array may be cut within a line.
-        framing.footer = vec![framing.footer.concat().split_whitespace().collect()];
-    }
+    let framing = &snapshot.ledger.delivery.framing;
     json!({ "status": snapshot.status, "rows": rows, "framing": framing })
 }
 
@@ -133,7 +129,7 @@ proptest! {
     ) {
         let array = format!("[{gap}{}{last_gap}]", records.join(&format!(",{gap}")));
         let (text, source) = match is_nested {
-            true => (format!("{{\"count\":3,\n\"rows\":{array}}}"), "source.records = \"/rows\""),
+            true => (format!("{{\"rows\":{array},\n\"count\":3}}"), "source.records = \"/rows\""),
             false => (array, ""),
         };
         assert_same_at_every_size("a.json", &text[..text.len().saturating_sub(cut)], source, size);

@@ -3,8 +3,8 @@
 use super::kept_store::lived_in;
 use super::{CURRENT, Probe, files, published};
 use crate::support::Sandbox;
-use lazaret::model::Actor;
-use lazaret::ops::{Desk, verify_release};
+use lazaret::Actor;
+use lazaret::{Desk, verify_release};
 use rusqlite::types::Value;
 use std::fs;
 
@@ -39,7 +39,7 @@ fn altered(value: Value) -> Value {
 fn a_changed_value_or_lost_row_in_any_table_is_found() {
     let sandbox = lived_in();
     let (account, store) = (Actor::current(None).account, sandbox.path("lazaret.db"));
-    Desk::new(&store, Actor::current(None)).change_roles(&account, &[lazaret::model::Role::Admin], true).ok();
+    Desk::new(&store, Actor::current(None)).change_roles(&account, &[lazaret::Role::Admin], true).ok();
     let sound = fs::read(&store).unwrap();
     assert_eq!(faults(&sandbox), "");
     // A draft is nobody's decision yet.
@@ -115,7 +115,7 @@ fn a_log_that_was_rewritten_and_chained_again_is_found_by_the_manifests() {
     let (database, mut previous) = (sandbox.database(), String::new());
     for (seq, body) in (1..).zip(texts(&sandbox, "SELECT body FROM event ORDER BY seq")) {
         let body = body.replace("steward", "someone");
-        previous = lazaret::model::Event::chain(&previous, &body);
+        previous = lazaret::Event::chain(&previous, &body);
         database.execute("UPDATE event SET body = ?2, hash = ?3 WHERE seq = ?1", (seq, body, &previous)).unwrap();
     }
     sandbox.run("verify").exits(1).says("1 fault").says("the log was rewritten");

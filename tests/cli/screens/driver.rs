@@ -3,9 +3,9 @@
 use crate::support::Sandbox;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use jiff::Timestamp;
-use lazaret::model::{Actor, Status};
-use lazaret::ops::Desk;
+use lazaret::Desk;
 use lazaret::tui::App;
+use lazaret::{Actor, Status};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;

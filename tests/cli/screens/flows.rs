@@ -2,7 +2,7 @@
 
 use super::driver::{Driver, key};
 use crate::support::{ONE_BAD_ROW, POSITIONS, Sandbox};
-use lazaret::model::State;
+use lazaret::State;
 use serde_json::json;
 
 const DAY: &str = "positions/day";
