@@ -12,6 +12,7 @@ use zip::ZipArchive;
 /// An archive may inflate to this size, or to this many times what has been read of it if that is more.
 const INFLATED_FLOOR: u64 = 128 << 20;
 const INFLATED_RATIO: u64 = 200;
+const READ_AHEAD: usize = 32 << 10;
 /// Stands for bytes that the encoding does not define. It is never valid UTF-8, so its row is held.
 const UNDECODABLE: u8 = 0xff;
 
@@ -86,6 +87,7 @@ pub(super) fn open(file: &Delivered, contract: &Contract) -> Result<Text> {
     let (file, sheet_name) = (file.clone(), contract.source.sheet.clone());
     let (stream, pipe) = io::pipe()?;
     let worker = thread::spawn(move || {
+        refuse_bomb(&file, packing)?;
         let mut out = Capped::new(pipe, &file);
         if format != Some(Format::Xlsx) {
             return with_unpacked(&file, packing, |bytes| decode(bytes, encoding, &mut out));
@@ -143,8 +145,21 @@ fn packing(file: &Delivered) -> Result<(Packing, String)> {
     }
 }
 
+/// Inflates on trial for as long as the ratio is out of bounds, since that is far quicker than validating the rows.
+fn refuse_bomb(file: &Delivered, packing: Packing) -> Result<()> {
+    let (before, mut trial) = (file.streamed() + READ_AHEAD as u64, Capped::new(io::sink(), file));
+    let tried = with_unpacked(file, packing, |bytes| {
+        pump(bytes, |chunk| match file.streamed().saturating_sub(before) * INFLATED_RATIO > trial.written {
+            true => Err(Error::cancelled()),
+            false => Ok(trial.write_all(chunk)?),
+        })
+    });
+    // Damage is reported when the rows before it have been read.
+    tried.or_else(|error| if error.kind == ErrorKind::Unfit { Err(error) } else { Ok(()) })
+}
+
 fn with_unpacked(file: &Delivered, packing: Packing, read: impl FnOnce(&mut dyn Read) -> Result<()>) -> Result<()> {
-    let mut bytes = BufReader::with_capacity(128 << 10, file.clone());
+    let mut bytes = BufReader::with_capacity(READ_AHEAD, file.clone());
     match packing {
         Packing::None => read(&mut bytes),
         Packing::Gzip => read(&mut flate2::bufread::MultiGzDecoder::new(bytes)),
