@@ -129,7 +129,7 @@ impl App {
         self.message.clone().or_else(|| self.overview.error().map(trouble)).or_else(next).unwrap_or_default()
     }
 
-    /// The keys that fit. Those that cannot be used now are dim, and the first to go.
+    /// The keys that fit. Those that cannot be used now are dim, and the first to go, except the screen's main one.
     fn footer(&self, room: usize) -> Line<'static> {
         if let Some(popup) = &self.popup {
             return key_hint(&popup.keys());
@@ -143,7 +143,8 @@ impl App {
         let mut entries: Vec<_> = bindings(self.screen).filter(is_shown).map(entry).collect();
         let help = key_hint("`?` help");
         while entries.iter().map(|(line, _)| line.width()).sum::<usize>() + help.width() > room {
-            entries.remove(entries.iter().rposition(|(_, is_usable)| !is_usable).unwrap_or(entries.len() - 1));
+            let unusable = entries.iter().rposition(|(_, is_usable)| !is_usable).filter(|&at| at > 0);
+            entries.remove(unusable.unwrap_or(entries.len() - 1));
         }
         entries.into_iter().flat_map(|(line, _)| line).chain(help).collect()
     }

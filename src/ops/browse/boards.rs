@@ -32,7 +32,7 @@ pub enum Signing {
     /// Only as a recorded self-approval.
     OnlyAsSelf,
     /// No, for this reason.
-    Refused(String),
+    Refused(Error),
 }
 
 impl Signing {
@@ -41,7 +41,7 @@ impl Signing {
         match attempt(false) {
             Ok(_) => Self::Allowed,
             Err(_) if attempt(true).is_ok() => Self::OnlyAsSelf,
-            Err(error) => Self::Refused(error.message),
+            Err(error) => Self::Refused(error),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The same thing said the same way on every screen.
 
-use crate::model::{Error, ErrorKind, State, count};
+use crate::model::{Error, State, count};
 use jiff::Timestamp;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
@@ -32,7 +32,7 @@ pub fn refusal(why: String) -> Line<'static> {
 /// An error, with its hint unless that is a command for something that has a key here.
 pub fn trouble(error: &Error) -> Line<'static> {
     let is_for_scripts =
-        error.kind != ErrorKind::Failure && (error.hint.contains("`lazaret") || error.hint.contains(" --"));
+        ["lazaret rejects", "lazaret status", "lazaret proposals"].iter().any(|it| error.hint.contains(it));
     let mut line = refusal(error.message.clone());
     line.extend((!is_for_scripts).then(|| format!("; {}", error.hint).dim()));
     line

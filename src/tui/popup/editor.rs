@@ -94,7 +94,9 @@ impl Editor {
     fn verdict(&self, trials: &Trials) -> Vec<Line<'static>> {
         // The last verdict stays while the next is on its way, so that typing does not flicker.
         let last = trials.last().filter(|((serial, ..), _)| *serial == self.serial).map(|(_, trial)| trial);
+        let is_blank = self.of_record.is_some() && self.fields.iter().all(|field| field.input.value().is_empty());
         let trial = match (trials.error(), last) {
+            _ if is_blank => return vec![spans!["Type or paste the record as the delivery would write it.".dim()]],
             (Some(error), _) => {
                 // The title already says which line it is, and a row's number is another figure.
                 let own =

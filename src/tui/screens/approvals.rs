@@ -96,7 +96,7 @@ impl App {
             _ if proposal.answer.is_some() => {
                 Some(format!("proposal {} is already {}", proposal.number, proposal.state))
             }
-            (Command::Approve, Signing::Refused(why)) => Some(why.clone()),
+            (Command::Approve, Signing::Refused(why)) => Some(why.message.clone()),
             (Command::Approve, _) => review.stale.as_ref().map(|error| error.message.clone()),
             (Command::Withdraw, _) => {
                 unless(self.crew.desk.actor.is(&proposal.author), "only its author may withdraw it")

@@ -9,7 +9,7 @@ use crate::tui::app::App;
 use crate::tui::commands::{Hindrance, unless};
 use crate::tui::jobs::Query;
 use crate::tui::keys::Command;
-use crate::tui::paint::{Canvas, Column, Cursor, gap, labelled, moment, refusal};
+use crate::tui::paint::{Canvas, Column, Cursor, gap, labelled, moment, refusal, trouble};
 use crate::tui::popup::Dialog;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
@@ -193,7 +193,7 @@ impl App {
         let Some((sign_off, _)) = self.sign_off() else { return Some("no checklist is shown".into()) };
         match (command, &sign_off.signing, sign_off.status.state) {
             (Command::Publish, _, State::Published) => Some("this revision is already published".into()),
-            (Command::Publish, Signing::Refused(why), _) => Some(why.clone()),
+            (Command::Publish, Signing::Refused(why), _) => Some(why.message.clone()),
             (Command::Publish, ..) => None,
             (_, _, state) => {
                 unless(state != State::Retracted, "it is already retracted").or(sign_off.no_retracting.clone())
@@ -260,10 +260,10 @@ impl App {
         let (sign_off, _) = self.sign_off()?;
         let text = match (sign_off.status.state, &sign_off.signing) {
             (State::Held, _) => "`Enter` on a ✗ goes to where it is dealt with.",
-            (State::Ready, Signing::Refused(_)) => "Nothing holds it, but another reviewer must publish it.",
+
+            (State::Retracted, _) | (State::Ready, Signing::Refused(_)) => return None,
             (State::Ready, _) => "Nothing holds it. `p` signs it off and publishes it.",
             (State::Published, _) => "`y` copies the release's path, and `1` goes back to the batches.",
-            (State::Retracted, _) => return None,
         };
         Some(text.into())
     }
@@ -284,6 +284,9 @@ impl App {
         // The selected item is repeated in full, since the checklist may have cut it.
         let selected = checks.get(cursor.at).filter(|it| it.text.chars().count() + 24 > area.width.into());
         let mut lines = Vec::from_iter(selected.map(|it| labelled(&it.name, it.text.clone())));
+        if let (State::Ready, Signing::Refused(why)) = (status.state, &sign_off.signing) {
+            lines.push(trouble(why));
+        }
         lines.extend(totals(status));
         lines.extend(self.release_path().map(|path| labelled("folder", path)));
         let rows = (checks.len() + 2).min(usize::from(area.height).saturating_sub(2 + lines.len().clamp(3, 8)));

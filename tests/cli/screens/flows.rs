@@ -241,6 +241,17 @@ fn revisions_of_two_batches_are_compared() {
 }
 
 #[test]
+fn a_refusal_with_no_key_to_mend_it_gives_its_hint() {
+    let sandbox = Sandbox::with(POSITIONS);
+    sandbox.import("before.csv", "id,qty,price\nr1,1,1\n", "--publish", 0);
+    sandbox.write("c.toml", POSITIONS.replace("scale = 2", "scale = 4"));
+    sandbox.import("day.csv", "id,qty,price\nr1,2,1\n", "", 0);
+    let mut driver = Driver::open(&sandbox, "reviewer", DAY);
+    driver.shows("--mixed-types").press("p").lacks("to confirm");
+    assert_eq!(driver.status(DAY).release, None);
+}
+
+#[test]
 fn paging_crosses_blocks() {
     let padding = "0".repeat(400);
     let rows: String =

@@ -247,7 +247,7 @@ impl App {
         columns.extend(is_raw.then(|| Column::text("as delivered", 3)));
         columns.extend(has_stake.then(|| Column::number("at stake", 2)));
         let has_offers = triage.page.last().is_some_and(|(_, entries)| entries.iter().any(|it| !it.offers.is_empty()));
-        columns.push(Column::text(if has_offers { "suggestion" } else { "" }, 2));
+        columns.push(Column::text(if has_offers && scope.is_rejects() { "suggestion" } else { "" }, 2));
         let cells = |at: usize| {
             let Some(entry) = triage.entry_at(at) else { return vec![Line::default(), spans!["…".dim()]] };
             let row = entry.before();
