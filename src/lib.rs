@@ -35,7 +35,7 @@ pub use cli::main;
 pub use contract::Contract;
 pub use model::{
     Action, Actor, BatchName, BatchRef, Code, ControlTotal, Controls, Counts, Error, ErrorKind, Event, Fix, Gate,
-    Impact, Pin, Progress, ProposalState, Result, Role, RowState, State, Status, Target, Total,
+    Impact, Lines, Pin, Progress, ProposalState, Result, Role, RowState, State, Status, Target, Total,
 };
 pub use ops::{
     BatchLine, DatasetStatus, Derivation, Desk, Effect, Export, ExportFormat, ExportPlan, Exported, Import,

@@ -96,7 +96,7 @@ pub(super) fn has_number(record: &[u8], layout: &Layout) -> bool {
             .into_iter()
             .any(|mark| read(mark).err().is_none_or(|fault| fault.code != crate::value::Code::Type))
     };
-    // Quotes are ignored: the record may be one that does not split.
-    let separators = layout.dialect().map_or([',', ':'], |dialect| [char::from(dialect.delimiter); 2]);
-    String::from_utf8_lossy(record).split(separators).any(is_number)
+    // The record may be one that does not split: its quotes may be stray, and its delimiter another.
+    let own = layout.dialect().map_or(':', |dialect| char::from(dialect.delimiter));
+    String::from_utf8_lossy(record).split([own, ',', ';', '\t', '|']).any(is_number)
 }

@@ -4,9 +4,11 @@ use super::diff::{label, names, positions};
 use super::edit::{self, CellText};
 use super::keys::write_portable_key;
 use super::respell::actions;
-use super::{Ledger, Opened, Validator, has_key, portable_key};
+use super::{Ledger, Opened, Validator, has_key, portable_key, read_cell};
 use crate::block::Block;
+use crate::contract::{Contract, Field, Unit};
 use crate::model::{Action, Result, RowState};
+use crate::value::NULL;
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -64,7 +66,7 @@ pub struct Carried {
 struct Candidate {
     row: u64,
     raw: Option<Vec<u8>>,
-    /// Its cells as delivered or, if it does not split, its text.
+    /// What its cells said as delivered or, if it does not split, its text.
     spelling: Vec<String>,
     values: String,
     is_accepted: bool,
@@ -87,14 +89,25 @@ struct Side<'a> {
     /// The id, the key, and all values if there is neither.
     handles: [Vec<usize>; 3],
     inputs: Vec<usize>,
+    /// The cells that say whether a row has changed, each with the new contract's column, which reads both sides.
+    compared: Vec<(usize, &'a Field)>,
 }
 
 impl<'a> Side<'a> {
-    fn new(ledger: &'a Ledger, validator: Validator<'a>, matching: &Matching) -> Self {
+    fn new(ledger: &'a Ledger, validator: Validator<'a>, matching: &Matching, new: &'a Contract) -> Self {
         let [id, key, inputs] =
             [&matching.id, &matching.key, &matching.inputs].map(|names| positions(ledger, names).unwrap_or_default());
         let all = if id.is_empty() && key.is_empty() { inputs.clone() } else { Vec::new() };
-        Self { ledger, validator, handles: [id, key, all], inputs }
+        // Beside a key, an id only numbers the rows.
+        let counts =
+            |at: &usize| *at < ledger.contract.inputs && (key.is_empty() || key.contains(at) || !id.contains(at));
+        let compared = inputs
+            .iter()
+            .copied()
+            .filter(counts)
+            .filter_map(|at| Some((at, &new.fields[new.column(&ledger.contract.fields[at].name).ok()?])))
+            .collect();
+        Self { ledger, validator, handles: [id, key, all], inputs, compared }
     }
 
     /// Hands on the row's id, key or values as handles, each written into `buffer`.
@@ -122,12 +135,10 @@ impl<'a> Side<'a> {
 
     fn candidate(&self, opened: &Opened, index: usize) -> Result<Candidate> {
         let raw = opened.raw(self.ledger, index)?;
-        let spelling = match self.delivered_cells(raw) {
-            Some(cells) => {
-                self.inputs.iter().filter_map(|&at| cells.get(at)).map(|cell| cell.text.trim().into()).collect()
-            }
-            None => raw.map(super::row::escape_bytes).into_iter().collect(),
-        };
+        let spell =
+            |cells: Vec<CellText>| self.compared.iter().map(|&(at, field)| meaning(field, &cells[at])).collect();
+        let spelling =
+            self.delivered_cells(raw).map_or_else(|| Vec::from_iter(raw.map(super::row::escape_bytes)), spell);
         let values = portable_key(&self.ledger.contract, &self.inputs, &opened.block, index);
         Ok(Candidate {
             row: opened.row(index),
@@ -166,6 +177,14 @@ impl<'a> Side<'a> {
         })?;
         Ok(found)
     }
+}
+
+/// A cell's value if it has one, and else its text.
+fn meaning(field: &Field, cell: &CellText) -> String {
+    let unit = if let Unit::Fixed(unit) = &field.unit { Some(unit.as_str()) } else { None };
+    let value =
+        field.input().map(|input| read_cell(field, input, &cell.text, cell.kind, unit).number).filter(|&it| it != NULL);
+    value.map_or_else(|| cell.text.trim().into(), |value| field.kind.text(value))
 }
 
 fn by_text(raw: &[u8]) -> Handle {
@@ -231,7 +250,7 @@ pub fn reconcile(old: (&Ledger, Validator<'_>), new: (&Ledger, Validator<'_>)) -
     let inputs = (0..contract.inputs).flat_map(|at| in_both(vec![at])).collect();
     let matching =
         Matching { id: in_both(contract.id.into_iter().collect()), key: in_both(contract.key.clone()), inputs };
-    let (old, new) = (Side::new(old.0, old.1, &matching), Side::new(new.0, new.1, &matching));
+    let (old, new) = (Side::new(old.0, old.1, &matching, contract), Side::new(new.0, new.1, &matching, contract));
     let fixed = fixed_rows(&old, new.ledger, &matching)?;
     if fixed.is_empty() {
         return Ok(Vec::new());

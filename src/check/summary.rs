@@ -2,14 +2,15 @@
 
 use super::Delivery;
 use super::rules::inputs_text;
+use super::validator::unit_of;
 use crate::block::{Block, Column, Removal, Traits, runs_of};
 use crate::contract::{Contract, Naming, Order, Unit};
 use crate::model::{Cause, Code, Counts, Finding, Quality, RowState, Standing, Total, slug};
-use crate::value::{Amount, Kind, NULL, day_number, pow10};
+use crate::value::{Amount, Kind, NULL, day_number, is_currency, pow10};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 /// How many rows have some trait, and the first of them.
@@ -57,6 +58,8 @@ pub struct Summary {
     pub quality: Quality,
     /// Dismissed rows that have a number, and whose key no other row has.
     pub unexplained_dismissals: u64,
+    /// The currencies of those, in columns that have several.
+    pub dismissed_currencies: BTreeSet<String>,
     /// Whether any row of the block has been fixed, and whether any has a waiver on record.
     pub has_edits: bool,
     pub has_waivers: bool,
@@ -101,7 +104,7 @@ fn gap_limit(contract: &Contract) -> i128 {
 impl Summary {
     pub fn of(contract: &Contract, delivery: &Delivery, block: &Block) -> Self {
         let (mut summary, accepted) = (Self::default(), block.accepted());
-        summary.count_rows(contract, block);
+        summary.count_rows(contract, delivery, block);
         summary.add_up(contract, delivery, block, &accepted);
         summary.note_marks(block, &accepted);
         summary.note_times(contract, delivery, block);
@@ -149,6 +152,7 @@ impl Summary {
         self.quality.corrected += later.quality.corrected;
         self.quality.rounded_cells += later.quality.rounded_cells;
         self.unexplained_dismissals += later.unexplained_dismissals;
+        self.dismissed_currencies.extend(later.dismissed_currencies.iter().cloned());
         self.bytes += later.bytes;
         self.proves_point |= later.proves_point;
         self.decimal_commas.merge(&later.decimal_commas);
@@ -167,7 +171,7 @@ impl Summary {
         }
     }
 
-    fn count_rows(&mut self, contract: &Contract, block: &Block) {
+    fn count_rows(&mut self, contract: &Contract, delivery: &Delivery, block: &Block) {
         *(if block.first_line == 0 { &mut self.counts.added } else { &mut self.counts.received }) = block.len() as u64;
         for note in &block.notes {
             self.has_edits |= note.edit.is_some();
@@ -177,6 +181,17 @@ impl Summary {
                 (_, Some(Removal::Dismissed { has_number, is_covered })) => {
                     self.counts.dismissed += 1;
                     self.unexplained_dismissals += u64::from(has_number && !is_covered);
+                    let amounts = delivery
+                        .summed(contract)
+                        .into_iter()
+                        .map(|at| &contract.fields[at])
+                        .filter(|field| has_number && !is_covered && matches!(field.unit, Unit::From(_)));
+                    self.dismissed_currencies.extend(
+                        amounts
+                            .filter_map(|field| unit_of(field, block, note.index()))
+                            .filter(|unit| is_currency(unit))
+                            .map(String::from),
+                    );
                 }
                 (RowState::Quarantined, _) => self.counts.quarantined += 1,
                 _ => {

@@ -6,7 +6,7 @@ use super::cell::{check_text, read_cell, traits_of};
 use super::lookback::Lookback;
 use super::rules::{apply_rules, derive};
 use crate::block::{Block, Column, Note, Traits};
-use crate::contract::{Contract, Field, Input, Origin, Unit};
+use crate::contract::{Contract, Field, Input, Origin, Place, Unit};
 use crate::model::{Cause, Finding};
 use crate::source::{CellKind, Framing, Layout, Piece, Records, Splitting};
 use crate::value::{Kind, Mark, NULL, NumberStyle, Short, Template, TimeFormat, iso_date, iso_timestamp, pow10};
@@ -53,8 +53,25 @@ impl Validator<'_> {
         filling.findings.is_empty()
     }
 
+    /// Whether a record has some typed value, and no fault but in cells that hold a digit, as a label does not.
+    fn looks_like_row(self, records: &Records<'_>) -> bool {
+        let mut filling = self.start(0);
+        self.read(records, &mut filling);
+        let has_value = |at: usize| {
+            self.contract.fields[at].input().is_some_and(|it| matches!(it.place, Place::Named(_) | Place::Position(_)))
+                && filling.block.columns[at].numbers().iter().any(|&value| value != NULL)
+        };
+        (0..self.contract.inputs).any(has_value)
+            && filling.findings.iter().all(|(_, it)| it.value.contains(|c: char| c.is_ascii_digit()))
+    }
+
     pub fn splitting<T>(self, layout: &Layout, with: impl FnOnce(Splitting<'_>) -> T) -> T {
-        with(Splitting { layout, contract: self.contract, test: &|records| self.all_read(records) })
+        with(Splitting {
+            layout,
+            contract: self.contract,
+            test: &|records| self.all_read(records),
+            looks_like_row: &|records| self.looks_like_row(records),
+        })
     }
 
     fn start(self, first_line: u64) -> Filling {

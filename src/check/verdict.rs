@@ -4,7 +4,7 @@ use super::advice::advice;
 use super::gates::Facts;
 use super::{GateWaiver, History, Ledger};
 use crate::contract::spec::Purpose;
-use crate::model::{CauseCount, Gate, State, Status, plural};
+use crate::model::{CauseCount, Gate, Lines, State, Status, plural};
 
 /// The status of a ledger as `revision`. Whether it is published or retracted is not the rows' to say.
 pub fn verdict(ledger: &Ledger, revision: u32, history: &History, waivers: &[GateWaiver]) -> Status {
@@ -16,7 +16,10 @@ pub fn verdict(ledger: &Ledger, revision: u32, history: &History, waivers: &[Gat
     let reconciled = controls().next().is_some() && controls().all(|gate| gate.passed);
     let may_hide_rows =
         |gate: &Gate| gate.waived && (gate.is_control() || matches!(gate.gate.as_str(), "max_gap" | "empty"));
-    let has_matching_total = controls().any(|gate| gate.passed && gate.column.is_some());
+    // A total in dollars says nothing of a dismissed row in euros.
+    let totals = || controls().filter(|gate| gate.passed && gate.column.is_some());
+    let has_matching_total = totals().next().is_some()
+        && summary.dismissed_currencies.iter().all(|unit| totals().any(|gate| gate.unit.as_ref() == Some(unit)));
     let complete = !is_held
         && summary.counts.excluded == 0
         && !gates.iter().any(may_hide_rows)
@@ -39,11 +42,18 @@ pub fn verdict(ledger: &Ledger, revision: u32, history: &History, waivers: &[Gat
         })
         .collect();
     causes.sort_by_key(|cause| (cause.standing, std::cmp::Reverse(cause.rows)));
+    let framing = &delivery.framing;
     let mut status = Status {
         batch: delivery.batch.clone(),
         revision,
         state: if is_held { State::Held } else { State::Ready },
         rows: summary.counts,
+        lines: Lines {
+            title: framing.title_lines,
+            header: framing.header_lines,
+            blank: framing.blank_lines,
+            footer: framing.footer_lines,
+        },
         totals: summary.totals(contract, &delivery.summed(contract)),
         complete,
         reconciled,

@@ -41,6 +41,18 @@ pub fn counts(status: &Status) -> String {
 pub fn status(out: &mut Out, status: &Status, remark: &str, is_stored: bool) {
     headline(out, status, remark);
     out.field("rows", &counts(status));
+    let lines = [(status.lines.title, "title"), (status.lines.footer, "footer"), (status.lines.blank, "blank")];
+    if lines.iter().any(|(lines, _)| *lines > 0) {
+        out.field(
+            "not rows",
+            &list(
+                lines
+                    .iter()
+                    .filter(|(lines, _)| *lines > 0)
+                    .map(|(lines, sort)| plural(*lines, &format!("{sort} line"))),
+            ),
+        );
+    }
     let is_held = status.state == State::Held;
     for total in &status.totals {
         let caveat = if is_held { "  (accepted rows only; not final)" } else { "" };

@@ -108,6 +108,16 @@ pub struct Source {
     pub multiline: bool,
 }
 
+impl Source {
+    /// Whether the footer's pattern matches a line, as it is or as saved with every cell quoted.
+    pub fn starts_footer(&self, line: &[u8]) -> bool {
+        let line = line.strip_suffix(b"\r").unwrap_or(line);
+        self.footer.as_ref().is_some_and(|footer| {
+            footer.is_match(line) || line.strip_prefix(b"\"").is_some_and(|bare| footer.is_match(bare))
+        })
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Time {
     pub observed: Option<usize>,

@@ -22,5 +22,7 @@ pub use fix::{Action, Fix, ProposalState};
 pub use name::{BatchName, BatchRef, Pin, Target, check_name_part, slug};
 pub use parallel::in_order;
 pub use progress::{Progress, Stage};
-pub use status::{Counts, Gate, Impact, Quality, ReleaseRef, RowState, State, Status, Total, money, signed_money};
+pub use status::{
+    Counts, Gate, Impact, Lines, Quality, ReleaseRef, RowState, State, Status, Total, money, signed_money,
+};
 pub use text::{clip, count, list, nearest, plural, visible};

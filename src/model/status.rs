@@ -97,6 +97,16 @@ impl std::ops::AddAssign for Counts {
     }
 }
 
+/// The lines of a delivery that are not rows.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Lines {
+    pub title: u64,
+    pub header: u64,
+    pub blank: u64,
+    pub footer: u64,
+}
+
 /// The sum of a column over the accepted rows in one unit.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs)]
@@ -266,6 +276,8 @@ pub struct Status {
     pub state: State,
     /// The row accounting.
     pub rows: Counts,
+    /// And the other lines.
+    pub lines: Lines,
     /// Sums over accepted rows: only subtotals while the batch is held.
     pub totals: Vec<Total>,
     /// Every gate that applies.

@@ -111,7 +111,7 @@ impl Desk {
             known.push((&batch.name, true));
             match reigns {
                 _ if !is_within(&batch.name, export.from, export.to) => {}
-                Err(why) => plan.holes.push(format!("{} {why}", batch.name)),
+                Err(why) => plan.holes.push(format!("{} {why}", batch.name.at(pin.map_or(Pin::Latest, |it| it.pin)))),
                 Ok(reigns) => {
                     let time = export.available_by.unwrap_or(Timestamp::MAX);
                     let is_wanted =

@@ -87,7 +87,17 @@ impl Snapshot {
             self.status.gates.iter().any(|gate| gate.answers_to(name))
                 && !self.contract().rules.iter().any(|rule| rule.name == name)
         };
-        let (mut selected, mut fixes) = (None, Vec::new());
+        let (mut selected, mut fixes, mut set) = (None, Vec::new(), Vec::new());
+        for column in actions
+            .iter()
+            .filter_map(|action| if let Action::Set { column, .. } = action { Some(column) } else { None })
+        {
+            let at = self.contract().column(column)?;
+            if set.contains(&at) {
+                return Err(Error::usage(format!("{column} is set twice"), "give it one value"));
+            }
+            set.push(at);
+        }
         for action in actions {
             let (action, rows) = match action {
                 Action::Waive(name) if is_gate(name) => (Action::WaiveGate(name.clone()), Vec::new()),
@@ -122,6 +132,10 @@ impl Snapshot {
     }
 
     fn some_rows(&self, selection: &Selection) -> Result<Vec<u64>> {
+        // One id that matches nothing must not pass behind another that does.
+        if selection.ids.len() > 1 {
+            selection.ids.iter().try_for_each(|id| self.find(&super::RowRef::Id(id.clone())).map(drop))?;
+        }
         Some(self.select(selection)?).filter(|rows| !rows.is_empty()).ok_or_else(|| {
             Error::unfit(
                 format!("no row of {} matches", self.name()),

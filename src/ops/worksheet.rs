@@ -20,6 +20,7 @@ const ACTIONS: &str = "set, clear, replace, add, exclude, dismiss, waive or sugg
 struct Entry {
     line: u64,
     row: Option<u64>,
+    id: String,
     column: String,
     code: String,
     fix: String,
@@ -94,6 +95,7 @@ impl Snapshot {
                 entries.push(Entry {
                     line,
                     row,
+                    id: unguard_formula(id).into(),
                     column: column.into(),
                     code: code.into(),
                     fix,
@@ -162,6 +164,17 @@ impl Snapshot {
         if !entry.check.is_empty() && entry.check != self.check_of(row) {
             let message = format!("this line is not for row {} of {} as it stands now", row.row, self.name());
             return Err(Error::conflict(message, "write a new worksheet with `lazaret rejects --format csv`"));
+        }
+        // Beside a check, the id is only what a spreadsheet made of it.
+        if entry.check.is_empty()
+            && !entry.id.is_empty()
+            && row.id.as_ref() != Some(&entry.id)
+            && !self.find(&super::RowRef::Id(entry.id.clone()))?.contains(&row.row)
+        {
+            return Err(Error::usage(
+                format!("row {} does not have the id {}", row.row, entry.id),
+                "mend `row` or `id`, or give only one",
+            ));
         }
         let mut open = row.findings.iter().filter(|it| it.standing == Standing::Open);
         let finding = open.find(|it| {

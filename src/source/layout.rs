@@ -134,7 +134,7 @@ pub struct Framing {
     pub footer_lines: u64,
     /// The first footer lines.
     pub footer: Vec<String>,
-    /// Footer lines that are valid rows in themselves, and the first of them.
+    /// Footer lines that are rows in themselves, and the first of them.
     pub rows_in_footer: u64,
     pub first_row_in_footer: Option<u64>,
     /// The keys of JSON records.

@@ -4,11 +4,10 @@ use super::buffer::count;
 use super::delimited::Splitter;
 use super::header::is_declared_title;
 use super::json::JsonSplitter;
-use super::layout::{is_blank, margin_lines};
+use super::layout::margin_lines;
 use super::{Framing, Layout, Records, RowTest, Span, Syntax};
 use crate::contract::Contract;
 use crate::model::Code;
-use crate::value::Kind;
 
 /// What a piece of the text is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,6 +35,8 @@ pub struct Splitting<'a> {
     pub layout: &'a Layout,
     pub contract: &'a Contract,
     pub test: RowTest<'a>,
+    /// A wider test, for a line that would otherwise be passed over: whether it is a row, if perhaps a faulty one.
+    pub looks_like_row: RowTest<'a>,
 }
 
 impl Splitting<'_> {
@@ -87,7 +88,7 @@ impl Splitting<'_> {
         Framing { blank_lines, keys: splitter.into_keys().collect(), ..Framing::default() }
     }
 
-    /// A line above the header that is a valid row is held, since calling it a title could lose it.
+    /// A line above the header that looks like a row is held, since calling it a title could lose it.
     fn head(self, piece: &Piece, title_end: usize, each: &mut dyn FnMut(&Records<'_>)) -> Framing {
         let (title, header) = piece.text.split_at(title_end);
         let header_lines = header.split_inclusive(|&byte| byte == self.layout.newline()).count() as u64;
@@ -98,16 +99,9 @@ impl Splitting<'_> {
             Splitter::new(title, self.layout, dialect, self.contract, dialect.is_sheet.then_some(self.test));
         let mut held = Records::new(title, self.layout);
         while !lines.is_done() {
-            let is_valid = lines.step_is_valid(self.test);
+            let is_row = lines.step_is_valid(self.looks_like_row);
             let Some(&span) = lines.records.spans.first() else { continue };
-            let is_typed = |at: usize| {
-                self.contract.fields[at].kind != Kind::Text
-                    && lines.records.place(0, at).is_some_and(|place| !is_blank(&title[place]))
-            };
-            if is_valid
-                && (0..self.contract.inputs).any(is_typed)
-                && !is_declared_title(self.contract, &title[span.range()])
-            {
+            if is_row && !is_declared_title(self.contract, &title[span.range()]) {
                 held.reject(span, Code::Malformed, "reads as a row, but stands above the header");
             } else if title[span.range()] != *b"\xef\xbb\xbf" {
                 framing.title_lines += 1;
@@ -129,7 +123,9 @@ impl Splitting<'_> {
         self.rows(text, &[], &mut |records| {
             for (at, span) in records.spans.iter().enumerate() {
                 let is_split = records.faults.binary_search_by_key(&at, |(faulty, _)| *faulty).is_err();
-                if is_split && (self.test)(&records.only(at)) {
+                let (line, only) = (&text[span.range()], || records.only(at));
+                let is_declared = || self.contract.source.starts_footer(line) || is_declared_title(self.contract, line);
+                if is_split && ((self.test)(&only()) || (!is_declared() && (self.looks_like_row)(&only()))) {
                     framing.rows_in_footer += 1;
                     framing.first_row_in_footer.get_or_insert(piece.first_line + u64::from(span.line));
                 }

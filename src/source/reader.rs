@@ -144,11 +144,7 @@ impl<'a> Reader<'a> {
     }
 
     fn is_footer(&self, line: &[u8]) -> bool {
-        let line = line.strip_suffix(b"\r").unwrap_or(line);
-        let footer = self.contract.source.footer.as_ref().filter(|_| self.role == Role::Rows);
-        footer.is_some_and(|footer| {
-            footer.is_match(line) || line.strip_prefix(b"\"").is_some_and(|bare| footer.is_match(bare))
-        })
+        self.role == Role::Rows && self.contract.source.starts_footer(line)
     }
 
     fn first_footer_line(&self, text: &[u8]) -> Option<usize> {

@@ -27,6 +27,9 @@ impl TimeFormat {
         let written = strtime::format(text, &sample).map_err(|error| error.to_string())?;
         match strtime::parse(text, written).and_then(|parsed| parsed.to_date()) {
             Ok(date) if date == sample.date() => Ok(Self::Pattern(text.into())),
+            _ if text.contains("%Z") => {
+                Err("a zone's abbreviation is ambiguous; use %z, or source.timezone with `extract`".into())
+            }
             _ => Err("a format needs a year, a month and a day, as in \"%d/%m/%Y\", or is one of epoch_s, \
                       epoch_ms, epoch_us and epoch_ns"
                 .into()),
@@ -185,11 +188,14 @@ fn split_time(text: &str) -> Option<(&str, Time, Option<Offset>)> {
             (time, zone) = (time.with().hour(hour % 12 + hours).build().ok()?, rest.trim_start());
         }
     }
-    let offset = match zone {
-        "" => None,
-        "Z" | "UTC" | "GMT" => Some(Offset::UTC),
-        _ => Some(["%:z", "%z", "%:::z"].iter().find_map(|format| strtime::parse(format, zone).ok()?.offset())?),
-    };
+    let offset =
+        match zone {
+            "" => None,
+            "Z" | "UTC" | "GMT" => Some(Offset::UTC),
+            _ => Some(["%:z", "%z", "%:::z"].iter().find_map(|format| {
+                strtime::parse(format, zone).ok()?.offset().filter(|it| it.seconds().abs() < 86_400)
+            })?),
+        };
     Some((day.trim_end_matches(['T', 't', ' ', ',', '-']), time, offset))
 }
 

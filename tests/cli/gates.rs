@@ -69,6 +69,8 @@ fn control_totals_stand_per_currency() {
         json!([["expect_total", "0.001", "0.00", null]])
     );
     assert!(!sandbox.path("lazaret.db").exists());
+    sandbox.run("import b.csv --contract c.toml --expect-total amount:USD=1").exits(0);
+    assert_eq!(sandbox.fix("t/b", "--row 2 --dismiss")["complete"], false);
 }
 
 #[test]
@@ -192,4 +194,20 @@ fn a_file_that_cannot_name_its_batch_is_not_fit() {
     sandbox.write("b.csv", "when,n\n2026-12-31T01:00:00Z,1\n");
     sandbox.run("import b.csv --contract c.toml").exits(3).says("nothing was stored");
     assert_eq!(failed(&sandbox.json("check b.csv --contract c.toml", 3))[0]["gate"], "columns");
+}
+
+#[test]
+fn a_faulty_row_is_not_lost_in_a_title_or_footer() {
+    let sandbox = Sandbox::with(&format!("{TICKS}source.footer = '^Total'"));
+    let labelled = format!("Opening balance,7\n\n{}Total,1\nCount,1\n", hours(&[1]));
+    assert_eq!(
+        sandbox.import("a.csv", labelled, "", 0)["lines"],
+        json!({"title": 1, "header": 1, "blank": 1, "footer": 2})
+    );
+    sandbox.run("status t/a").says("1 title line, 2 footer lines, 1 blank line");
+    let status = sandbox.import("b.csv", format!("2026-13-01,5\n{}Total,1\n2026-13-02,5\n", hours(&[1])), "", 3);
+    assert_eq!(
+        (failures(&status), &status["rows"]["quarantined"]),
+        (json!([["footer", "0 rows", "1 row", 5]]), &json!(1))
+    );
 }

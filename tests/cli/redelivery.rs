@@ -182,3 +182,18 @@ fn a_retracted_batch_leaves_current_and_keeps_its_history() {
     );
     sandbox.run("verify").exits(0);
 }
+
+#[test]
+fn a_fix_outlives_another_spelling_and_a_broken_file_in_between() {
+    for between in ["<html>503</html>\n", "id,qty,price\nr1,1,1\n", "id,qty,prise\nr1,1,1\nr2,1,20\n"] {
+        let sandbox = Sandbox::with(POSITIONS);
+        sandbox.import("b.csv", "id,qty,price\nr1,1,1\nr2,1,20\nr3,1,300\n", "", 0);
+        sandbox.fix("positions/b", "--row 2 --set price=25");
+        sandbox.fix("positions/b", "--row 3 --exclude");
+        sandbox.fix("positions/b", "--add r4,1,4000");
+        sandbox.import("b.csv", between, REVISE, 3);
+        let again = sandbox.import("b.csv", "id,qty,price\nr1,1,1\nr2,1,$20.00\nr3,1.0,300\n", REVISE, 3);
+        let approved = sandbox.json(&format!("approve {} --as reviewer", again["awaiting"][0]), 0);
+        assert_eq!(approved["totals"][0]["sum"], "4026.00", "{between}");
+    }
+}

@@ -51,6 +51,8 @@ fn a_fix_that_leaves_its_cell_invalid_or_harms_a_row_is_refused() {
         ("--row 2 --set qtty=1", 2),
         ("--row 9 --exclude", 2),
         ("--exclude", 2),
+        ("--id r2 --id r7 --exclude", 2),
+        ("--row 2 --set qty=1 --set QTY=2", 2),
     ] {
         assert!(propose(&sandbox, what, code)["error"]["hint"].is_string(), "{what}");
     }
@@ -146,6 +148,7 @@ fn only_a_dismissal_that_hides_no_record_keeps_a_batch_complete() {
     for (file, options, what, is_complete) in [
         ("id,qty,price\nr1,1,10\nEnd of report\n", "", "--dismiss", true),
         ("id,qty,price\nr1,1,10\nr2,bad,50\n", "", "--dismiss", false),
+        ("id,qty,price\nr1,1,10\nr2;1;50\n", "", "--dismiss", false),
         ("id,qty,price\nr1,1,10\nr2,bad,50\n", "--expect-total value=10", "--dismiss", true),
         ("id,qty,price\nr1,1,10\nEnd of report\n", "", "--exclude", false),
     ] {

@@ -73,6 +73,9 @@ fn a_worksheet_comes_back_as_one_proposal() {
     sandbox.write("untouched.csv", &written);
     sandbox.run("propose positions/b --file untouched.csv --reason r").exits(2).says("has no fixes");
 
+    sandbox.write("mixed.csv", "row,id,column,fix\n1,r2,qty,5\n");
+    sandbox.run("propose positions/b --file mixed.csv --reason r").exits(2).says("row 1 does not have the id r2");
+
     // As a German spreadsheet saves it: semicolons, CRLF, another order, and the id's zeros gone.
     let checks: Vec<&str> = written.lines().skip(1).map(|line| line.rsplit(',').next().unwrap()).collect();
     let lines = ["5;r5;qty;;", "4;;;r4,1,3;", "3;r3;qty;;Exclude", "2;r2;qty;;suggested", "1;7;qty;2;"];

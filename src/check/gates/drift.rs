@@ -72,9 +72,9 @@ impl Facts<'_> {
 
     fn footer(&self) -> Gate {
         let framing = &self.delivery.framing;
-        let rows = plural(framing.rows_in_footer, "valid row");
+        let rows = plural(framing.rows_in_footer, "row");
         let failure =
             (framing.rows_in_footer > 0).then(|| format!("the footer holds {rows}; source.footer may match too early"));
-        Gate { line: framing.first_row_in_footer, ..gate("footer", "0 valid rows", &rows, failure) }
+        Gate { line: framing.first_row_in_footer, ..gate("footer", "0 rows", &rows, failure) }
     }
 }

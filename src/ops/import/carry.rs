@@ -1,13 +1,15 @@
 //! Earlier fixes that a redelivery still needs come back as proposals, each under its first author.
 
 use crate::check::{Carried, Fate, Ledger, Lookback, Validator, apply, reconcile};
-use crate::model::{BatchName, ErrorKind, Fix, Impact, Result, list};
-use crate::ops::Desk;
+use crate::model::{BatchName, ErrorKind, Fix, Impact, Pin, ProposalState, Result, list};
 use crate::ops::propose::{NewProposal, grouped};
 use crate::ops::weigh::{Effect, UNNUMBERED};
+use crate::ops::{Desk, Snapshot};
 use crate::store::{DeliveryId, Tx};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// How far back a redelivery looks for fixes.
+const MAX_DELIVERIES: usize = 10;
 const AGAIN: &str = "delivered again unchanged; first fixed because: ";
 
 #[derive(Default)]
@@ -57,24 +59,58 @@ fn drop_misfits(ledger: &Ledger, validator: Validator<'_>, carried: &mut [&mut C
 }
 
 impl Desk {
-    pub(super) fn carry(&self, new: &Ledger, lookback: &Lookback) -> Result<Returned> {
-        let old = self.snapshot(&new.delivery.batch.latest())?;
-        let (mut fixed, validator) = (old.ledger.clone(), Validator { contract: &new.contract, lookback });
-        // A fix that came back with the last delivery, and was never answered, must not be lost with this one.
+    /// A delivery's last revision, with the fixes that came back with it and were never answered.
+    fn with_unanswered(&self, old: &Snapshot) -> Result<Ledger> {
+        let mut fixed = old.ledger.clone();
         for waiting in self.store()?.proposals(Some(old.batch.id), false)? {
-            if waiting.delivery == old.revision.delivery
-                && !waiting.returns.is_empty()
-                && matches!(waiting.state, crate::model::ProposalState::Open | crate::model::ProposalState::Superseded)
-            {
+            let is_unanswered = matches!(waiting.state, ProposalState::Open | ProposalState::Superseded);
+            if waiting.delivery == old.revision.delivery && !waiting.returns.is_empty() && is_unanswered {
                 let fixes = self.store()?.proposal_fixes(waiting.number)?.0;
-                let is_fresh = |outcome: &crate::check::Outcome| outcome.basis == waiting.basis;
-                fixed = attempt(&fixed, old.validator()?, &fixes, waiting.number)?
-                    .filter(is_fresh)
-                    .map_or(fixed, |outcome| outcome.ledger);
+                let outcome = attempt(&fixed, old.validator()?, &fixes, waiting.number)?;
+                fixed = outcome.filter(|it| it.basis == waiting.basis).map_or(fixed, |it| it.ledger);
             }
         }
+        Ok(fixed)
+    }
+
+    /// The fate of the last delivery's fixes, and of older ones whose rows were absent since, as from a file cut short.
+    fn fates(&self, new: &Ledger, validator: Validator<'_>) -> Result<Vec<Carried>> {
+        let (batch, mut fates, mut since) =
+            (self.find(&new.delivery.batch)?, Vec::<Carried>::new(), Vec::<Snapshot>::new());
+        let revisions = self.store()?.revisions(batch.id)?;
+        for last in
+            revisions.chunk_by(|a, b| a.delivery == b.delivery).rev().take(MAX_DELIVERIES).filter_map(<[_]>::last)
+        {
+            let old = self.snapshot(&batch.name.at(Pin::Revision(last.status.revision)))?;
+            let fixed = self.with_unanswered(&old)?;
+            let mut found = reconcile((&fixed, old.validator()?), (new, validator))?;
+            for later in &since {
+                // An added row is absent from every delivery, so it was passed on only if that one could be read.
+                let is_unread = later.status.gates.iter().any(|gate| gate.gate == "columns" && !gate.passed);
+                found.retain(|it| it.fate == Fate::StillWrong && (it.new_row.is_some() || is_unread));
+                if !found.is_empty() {
+                    let there = reconcile((&fixed, old.validator()?), (&later.ledger, later.validator()?))?;
+                    let passed_on: BTreeSet<u64> =
+                        there.iter().filter(|it| it.new_row.is_some() && !is_unread).map(|it| it.old_row).collect();
+                    found.retain(|it| !passed_on.contains(&it.old_row));
+                }
+            }
+            let taken: BTreeSet<_> =
+                fates.iter().map(|it| (it.new_row, it.new_row.is_none().then(|| it.actions.clone()))).collect();
+            fates.extend(
+                found
+                    .into_iter()
+                    .filter(|it| !taken.contains(&(it.new_row, it.new_row.is_none().then(|| it.actions.clone())))),
+            );
+            since.push(old);
+        }
+        Ok(fates)
+    }
+
+    pub(super) fn carry(&self, new: &Ledger, lookback: &Lookback) -> Result<Returned> {
+        let validator = Validator { contract: &new.contract, lookback };
         self.progress.begin("comparing with earlier fixes", 0);
-        let mut fates = reconcile((&fixed, old.validator()?), (new, validator))?;
+        let mut fates = self.fates(new, validator)?;
         let numbers: BTreeSet<u64> = fates.iter().map(|it| it.proposal).collect();
         let sources = numbers
             .into_iter()
