@@ -2,7 +2,7 @@
 
 use super::records::Cell;
 use super::{Dialect, MAX_LOOKAHEAD_LINES};
-use wide::u8x16;
+use wide::u8x32;
 
 /// How a record ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,13 +26,15 @@ pub(super) struct Scanner<'a> {
     base: usize,
     /// Their marks that are still ahead.
     marks: u64,
+    /// Which of their marks are delimiters.
+    delimiters: u64,
     /// Whether the last record had doubled quotes.
     pub has_escapes: bool,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a [u8], dialect: Dialect) -> Self {
-        let mut scanner = Self { text, dialect, base: 0, marks: 0, has_escapes: false };
+        let mut scanner = Self { text, dialect, base: 0, marks: 0, delimiters: 0, has_escapes: false };
         scanner.seek(0);
         scanner
     }
@@ -41,27 +43,40 @@ impl<'a> Scanner<'a> {
     pub fn seek(&mut self, to: usize) {
         self.base = to;
         let rest = self.text.get(to..).unwrap_or_default();
-        self.marks = match rest.first_chunk() {
+        (self.marks, self.delimiters) = match rest.first_chunk() {
             Some(chunk) => self.marks_of(chunk),
             None => self.marks_of_last(rest),
         };
     }
 
     #[cold]
-    fn marks_of_last(&self, rest: &[u8]) -> u64 {
+    fn marks_of_last(&self, rest: &[u8]) -> (u64, u64) {
         let mut padded = [b'x'; 64];
         padded[..rest.len()].copy_from_slice(rest);
         self.marks_of(&padded)
     }
 
     #[inline(always)]
-    fn marks_of(&self, chunk: &[u8; 64]) -> u64 {
-        let [delimiter, newline, quote] = [self.dialect.delimiter, self.dialect.newline, b'"'].map(u8x16::splat);
-        chunk.as_chunks::<16>().0.iter().enumerate().fold(0, |marks, (at, &lanes)| {
-            let lanes = u8x16::from_array(lanes);
-            let hits = lanes.simd_eq(delimiter) | lanes.simd_eq(newline) | lanes.simd_eq(quote);
-            marks | u64::from(hits.to_bitmask()) << (at * 16)
-        })
+    fn marks_of(&self, chunk: &[u8; 64]) -> (u64, u64) {
+        let [delimiter, newline, quote] = [self.dialect.delimiter, self.dialect.newline, b'"'].map(u8x32::splat);
+        let (mut others, mut delimiters) = (0, 0);
+        for (at, &lanes) in chunk.as_chunks::<32>().0.iter().enumerate() {
+            let lanes = u8x32::from_array(lanes);
+            others |= u64::from((lanes.simd_eq(newline) | lanes.simd_eq(quote)).to_bitmask()) << (at * 32);
+            delimiters |= u64::from(lanes.simd_eq(delimiter).to_bitmask()) << (at * 32);
+        }
+        (others | delimiters, delimiters)
+    }
+
+    /// As [`Scanner::next`], passing over delimiters.
+    #[inline(always)]
+    fn next_in_quotes(&mut self) -> (usize, Option<u8>) {
+        while self.marks & !self.delimiters == 0 && self.base + 64 < self.text.len() {
+            self.seek(self.base + 64);
+        }
+        let stops = self.marks & !self.delimiters;
+        self.marks &= stops | stops.wrapping_neg();
+        self.next()
     }
 
     /// The next mark and its position; no mark at the end of the text.
@@ -92,12 +107,12 @@ impl<'a> Scanner<'a> {
                 if at == from || self.text[from..at].iter().all(|&byte| byte == b' ') {
                     let (quote, mut is_escaped) = (at, false);
                     let close = loop {
-                        match self.next() {
+                        match self.next_in_quotes() {
                             (at, Some(b'"')) if self.text.get(at + 1) == Some(&b'"') => {
                                 is_escaped = self.next().1.is_some()
                             }
                             (at, Some(b'"')) => break at,
-                            (_, Some(byte)) if byte == self.dialect.delimiter => {}
+
                             (_, Some(_)) if may_span_lines && crossed < MAX_LOOKAHEAD_LINES => crossed += 1,
                             (_, Some(_)) => return Scan::Unclosed { quote },
                             (_, None) => return Scan::Exhausted { quote },

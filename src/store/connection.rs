@@ -246,7 +246,7 @@ impl Store {
         connection.set_prepared_statement_cache_capacity(64);
         let store = Self { connection: Arc::new(ReentrantMutex::new(connection)), path: path.into() };
         // Without `secure_delete`, a page that is split keeps copies of its rows, which `prune` would miss.
-        store.batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST; PRAGMA wal_autocheckpoint = 1000")?;
+        store.batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST; PRAGMA wal_autocheckpoint = 500")?;
         Ok(store)
     }
 
