@@ -8,6 +8,7 @@ use super::{Ledger, Opened};
 use crate::block::{Block, Column, Removal};
 use crate::contract::Contract;
 use crate::model::{Cause, Code, Finding, Result};
+use crate::value::is_before;
 use foldhash::{HashMap, HashSet};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
@@ -133,7 +134,7 @@ fn ascent(column: &Column, hashes: &[Option<u64>]) -> Option<(usize, usize)> {
     let mut keyed = (0..hashes.len()).filter(|&index| hashes[index].is_some());
     let ascends = match column {
         Column::Numbers(numbers) => keyed.clone().map(|index| numbers[index]).is_sorted_by(|a, b| a < b),
-        Column::Text(texts) => keyed.clone().map(|index| texts.get(index)).is_sorted_by(|a, b| a < b),
+        Column::Text(texts) => keyed.clone().map(|index| texts.get(index)).is_sorted_by(|a, b| is_before(a, b)),
     };
     keyed.clone().next().zip(keyed.next_back()).filter(|_| ascends)
 }

@@ -26,8 +26,10 @@ pub(super) fn key_hashes(contract: &Contract, block: &Block) -> Vec<Option<u64>>
             }
         }
     }
-    let is_readable = block.mask(|note| !lacks_input(contract, block, note, &contract.key));
-    hashes.into_iter().zip(is_readable).map(|(hash, is_readable)| is_readable.then_some(hash & !BLOCK_MASK)).collect()
+    let mut hashes: Vec<_> = hashes.into_iter().map(|hash| Some(hash & !BLOCK_MASK)).collect();
+    let unreadable = block.notes.iter().filter(|note| lacks_input(contract, block, note, &contract.key));
+    unreadable.for_each(|note| hashes[note.index()] = None);
+    hashes
 }
 
 /// Whether a row's values in these columns could all be read.

@@ -22,6 +22,6 @@ pub use fault::{Code, Fault};
 pub use identifier::Identifier;
 pub use kind::{Kind, NULL, read_boolean};
 pub use number::{Evidence, Mark, Number, NumberStyle};
-pub use short::Short;
+pub use short::{Short, is_before};
 pub use template::Template;
 pub use time::{Clock, TimeFormat, duration_text, iso_date, iso_timestamp, read_duration};

@@ -49,3 +49,28 @@ pub(super) fn first_word(text: &[u8]) -> u64 {
         _ => [0, text.len() / 2, text.len() - 1].into_iter().fold(0, |word, at| word | u64::from(text[at]) << (8 * at)),
     }
 }
+
+/// `a < b`, without a call where both have the same short length, as running ids do.
+#[inline(always)]
+pub fn is_before(a: &[u8], b: &[u8]) -> bool {
+    let words = |text: &[u8]| {
+        Some(
+            u128::from(u64::from_be_bytes(*text.first_chunk()?)) << 64
+                | u128::from(u64::from_be_bytes(*text.last_chunk()?)),
+        )
+    };
+    match words(a).zip(words(b)).filter(|_| a.len() == b.len() && a.len() <= 16) {
+        Some((a, b)) => a < b,
+        None => a < b,
+    }
+}
+
+#[test]
+fn short_comparisons_agree_with_the_plain_ones() {
+    let texts: Vec<Vec<u8>> = (0..20)
+        .flat_map(|length| (0..=length).map(move |at| (0..length).map(|it| 0x7f + u8::from(it == at)).collect()))
+        .collect();
+    for (a, b) in texts.iter().flat_map(|a| texts.iter().map(move |b| (a, b))) {
+        assert_eq!((is_before(a, b), Short::new(a) == Short::new(b)), (a < b, a == b));
+    }
+}
