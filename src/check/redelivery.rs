@@ -6,7 +6,7 @@ use super::keys::write_portable_key;
 use super::respell::actions;
 use super::{Ledger, Opened, Validator, has_key, portable_key, read_cell};
 use crate::block::Block;
-use crate::contract::{Contract, Field, Unit};
+use crate::contract::{Contract, Field};
 use crate::model::{Action, Result, RowState};
 use crate::value::NULL;
 use foldhash::{HashMap, HashSet};
@@ -181,7 +181,7 @@ impl<'a> Side<'a> {
 
 /// A cell's value if it has one, and else its text.
 fn meaning(field: &Field, cell: &CellText) -> String {
-    let unit = if let Unit::Fixed(unit) = &field.unit { Some(unit.as_str()) } else { None };
+    let unit = field.unit.fixed();
     let value =
         field.input().map(|input| read_cell(field, input, &cell.text, cell.kind, unit).number).filter(|&it| it != NULL);
     value.map_or_else(|| cell.text.trim().into(), |value| field.kind.text(value))

@@ -23,6 +23,13 @@ pub enum Unit {
     From(usize),
 }
 
+impl Unit {
+    /// The unit, if every row has the same.
+    pub fn fixed(&self) -> Option<&str> {
+        if let Self::Fixed(unit) = self { Some(unit) } else { None }
+    }
+}
+
 /// Where a field's values come from.
 #[derive(Debug, Clone)]
 pub enum Origin {

@@ -1,7 +1,7 @@
 //! Gates that hold a delivery against what its source said of it.
 
 use super::{Facts, at_line, gate};
-use crate::contract::{TrailerTotal, Unit};
+use crate::contract::TrailerTotal;
 use crate::model::{Gate, count, list, money, plural};
 use crate::source::Layout;
 use crate::value::{Amount, MAX_DIGITS, NumberStyle};
@@ -135,10 +135,7 @@ impl Facts<'_> {
 
     fn trailer_total(&self, total: &TrailerTotal) -> Gate {
         let field = &self.contract.fields[total.column];
-        let unit = total.unit.as_deref().or(match &field.unit {
-            Unit::Fixed(unit) => Some(unit.as_str()),
-            _ => None,
-        });
+        let unit = total.unit.as_deref().or(field.unit.fixed());
         let read_at = |scale, text: &str| {
             NumberStyle { scale, mark: self.contract.source.mark, round: None }
                 .read(text, unit)

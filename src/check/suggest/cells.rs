@@ -28,10 +28,7 @@ pub(super) fn candidates(field: &Field, finding: &Finding) -> Candidates {
 }
 
 fn numbers(field: &Field, input: &Input, text: &str, code: Code) -> Candidates {
-    let unit = match &field.unit {
-        crate::contract::Unit::Fixed(unit) => Some(unit.as_str()),
-        _ => None,
-    };
+    let unit = field.unit.fixed();
     let read = |text: &str, style: NumberStyle| {
         style.read(text, unit).ok().map(|it| input.style.spell(Amount::new(it.mantissa, style.scale).trimmed()))
     };
