@@ -17,31 +17,45 @@
 #![warn(missing_docs)]
 
 mod block;
-mod check;
 mod cli;
 mod contract;
+mod demo;
+mod fix;
+mod gates;
+mod infer;
+mod interop;
 mod model;
 mod ops;
+mod query;
 mod release;
+mod revision;
 mod source;
 mod store;
+mod support;
+#[cfg(test)]
+mod tests;
 // Public only so that tests can drive the screens.
 #[doc(hidden)]
 pub mod tui;
+mod validate;
 mod value;
+mod views;
 
-pub use check::{CellChange, Change, Changes, Difference, FindingView, Row, RowDifference, Selection, Suggestion};
 pub use cli::main;
 pub use contract::Contract;
+pub use fix::{Change, Changes};
 pub use model::{
-    Action, Actor, BatchName, BatchRef, Code, ControlTotal, Controls, Counts, Error, ErrorKind, Event, Fix, Gate,
-    Impact, Lines, Pin, Progress, ProposalState, Result, Role, RowState, State, Status, Target, Total,
+    Action, Actor, BatchName, BatchRef, ControlTotal, Controls, Counts, Event, Fix, Gate, Impact, Lines, Pin,
+    ProposalState, Role, RowState, State, Status, Suggestion, Target, Total,
 };
 pub use ops::{
     BatchLine, DatasetStatus, Derivation, Desk, Effect, Export, ExportFormat, ExportPlan, Exported, Import,
     ImportOutcome, Imported, Join, Lineage, Preview, Proposed, Prunable, Remedy, RowRef, Snapshot, Step, Verification,
-    load_contract, verify_release,
+    verify_release,
 };
 pub use release::Readers;
+pub use revision::{CellChange, Difference, FindingView, Row, RowDifference, Selection};
 pub use store::Proposal;
-pub use value::Amount;
+pub use support::{Error, ErrorKind, Progress, Result};
+pub use validate::load_contract;
+pub use value::{Amount, Code};

@@ -1,11 +1,12 @@
 //! A block's values as bytes. `docs/store.md` gives the format.
 
-use super::{
-    Block, Column, Texts, Traits, compress, decompress, from_packed, pack_integers, to_packed, unpack_integers,
-};
+use super::column::{Column, Texts};
+use super::integers::{pack_integers, unpack_integers};
+use super::part::{compress, decompress, from_packed, to_packed};
+use super::{Block, NumberFlags};
 use crate::contract::Contract;
-use crate::model::{Error, Result};
 use crate::source::Span;
+use crate::support::{Error, Result};
 use crate::value::{NULL, Short};
 use foldhash::HashMap;
 
@@ -23,14 +24,16 @@ impl Block {
         out.extend(self.first_line.to_le_bytes());
         out.extend((self.len() as u32).to_le_bytes());
         out.extend((self.columns.len() as u32).to_le_bytes());
+
         let mut packer = Packer { out, integers: Vec::with_capacity(self.len()) };
         let mut end = 0;
         packer.integers(
             self.spans.iter().map(|span| i64::from(span.start) - i64::from(std::mem::replace(&mut end, span.end))),
         );
+
         packer.integers(self.spans.iter().map(|span| (span.end - span.start).into()));
         packer.integers(self.spans.iter().map(|span| span.line.into()));
-        packer.integers(self.traits.iter().map(|traits| traits.0.into()));
+        packer.integers(self.flags.iter().map(|flags| flags.0.into()));
         for (column, field) in self.columns.iter().zip(&contract.fields) {
             // Quantity times price has as many digits as both, and says nothing that they do not.
             let is_product =
@@ -93,7 +96,8 @@ impl Packer {
     fn numbers(&mut self, numbers: &[i128]) {
         // A null repeats its neighbour, so that it widens no range.
         let mut last = numbers.iter().copied().find(|&n| n != NULL).unwrap_or(0);
-        let (mut nulls, mut is_wide) = (Vec::new(), false);
+        let mut nulls = Vec::new();
+        let mut is_wide = false;
         self.integers.clear();
         self.integers.extend(numbers.iter().enumerate().map(|(index, &number)| {
             if i128::from(number as i64) == number {
@@ -101,10 +105,12 @@ impl Packer {
             } else if number == NULL {
                 nulls.push(index as i64);
             } else {
-                (last, is_wide) = (number, true);
+                last = number;
+                is_wide = true;
             }
             last as i64
         }));
+
         self.out.push(if is_wide { WIDE } else { NARROW });
         pack_integers(&self.integers, &mut self.out);
         if is_wide {
@@ -131,7 +137,8 @@ impl Packer {
 
     /// The distinct texts, with each row's place among them left in `integers`; `None` if few repeat.
     fn dictionary(&mut self, texts: &Texts) -> Option<Texts> {
-        let (mut places, mut distinct) = (HashMap::default(), Texts::default());
+        let mut places = HashMap::default();
+        let mut distinct = Texts::default();
         let mut last = None;
         self.integers.clear();
         for (index, text) in texts.iter().enumerate() {
@@ -166,6 +173,7 @@ impl Packer {
                 break;
             }
         }
+
         self.bytes(prefix);
         self.integers(texts.iter().map(|text| text.len() as i64));
         let rests = if prefix.is_empty() {
@@ -201,9 +209,13 @@ impl<'a> Unpacker<'a> {
     }
 
     fn block(&mut self) -> Option<Block> {
-        let (first_line, rows, columns) = (u64::from_le_bytes(self.array()?), self.count()?, self.count()?);
-        let (gaps, lengths, lines, traits) =
-            (self.integers(rows)?, self.integers(rows)?, self.integers(rows)?, self.integers(rows)?);
+        let first_line = u64::from_le_bytes(self.array()?);
+        let rows = self.count()?;
+        let columns = self.count()?;
+        let gaps = self.integers(rows)?;
+        let lengths = self.integers(rows)?;
+        let lines = self.integers(rows)?;
+        let flags = self.integers(rows)?;
         let mut end = 0u32;
         let spans = gaps.iter().zip(lengths).zip(lines).map(|((&gap, length), line)| {
             let start = end.wrapping_add(gap as u32);
@@ -215,10 +227,11 @@ impl<'a> Unpacker<'a> {
             let column = self.column(rows, &decoded)?;
             decoded.push(column);
         }
+
         Some(Block {
             first_line,
             spans: spans.collect(),
-            traits: traits.into_iter().map(|bits| Traits(bits as u32)).collect(),
+            flags: flags.into_iter().map(|bits| NumberFlags(bits as u32)).collect(),
             columns: decoded,
             notes: Vec::new(),
         })
@@ -231,7 +244,8 @@ impl<'a> Unpacker<'a> {
                 .filter(|it| it.len() == rows)
                 .map(Column::Numbers),
             [DICTIONARY] => {
-                let (places, count) = (self.integers(rows)?, self.count()?);
+                let places = self.integers(rows)?;
+                let count = self.count()?;
                 let distinct = self.plain(count).filter(|_| places.iter().all(|&place| (place as usize) < count))?;
                 Some(Column::Text(places.into_iter().map(|place| distinct.get(place as usize)).collect()))
             }
@@ -253,7 +267,9 @@ impl<'a> Unpacker<'a> {
     }
 
     fn plain(&mut self, rows: usize) -> Option<Texts> {
-        let (prefix, lengths, rests) = (self.bytes()?, self.integers(rows)?, decompress(self.bytes()?).ok()?);
+        let prefix = self.bytes()?;
+        let lengths = self.integers(rows)?;
+        let rests = decompress(self.bytes()?).ok()?;
         let mut texts =
             Texts { bytes: Vec::with_capacity(rests.len() + rows * prefix.len()), ends: Vec::with_capacity(rows) };
         let mut rests = rests.as_slice();

@@ -178,7 +178,8 @@ impl Column {
                 let mut kept =
                     Texts { bytes: Vec::with_capacity(texts.bytes.len()), ends: Vec::with_capacity(texts.ends.len()) };
                 for run in runs {
-                    let (start, end) = (texts.range(run.start).start, texts.range(run.end - 1).end);
+                    let start = texts.range(run.start).start;
+                    let end = texts.range(run.end - 1).end;
                     let dropped = (start - kept.bytes.len()) as u32;
                     kept.bytes.extend_from_slice(&texts.bytes[start..end]);
                     kept.ends.extend(texts.ends[run.clone()].iter().map(|end| end - dropped));

@@ -19,6 +19,7 @@ pub fn pack_integers(values: &[i64], out: &mut Vec<u8>) {
     out.extend([mode, width as u8]);
     out.extend(first.to_le_bytes());
     out.extend(base.to_le_bytes());
+
     let count = values.len().saturating_sub(1);
     match mode {
         _ if width == 0 => {}
@@ -29,9 +30,11 @@ pub fn pack_integers(values: &[i64], out: &mut Vec<u8>) {
 
 #[inline(always)]
 fn range(values: impl Iterator<Item = i64>) -> (i64, u32) {
-    let (mut least, mut greatest) = (i64::MAX, i64::MIN);
+    let mut least = i64::MAX;
+    let mut greatest = i64::MIN;
     for value in values {
-        (least, greatest) = (least.min(value), greatest.max(value));
+        least = least.min(value);
+        greatest = greatest.max(value);
     }
     if least > greatest {
         (0, 0)
@@ -48,10 +51,14 @@ fn packed_length(count: usize, width: u32) -> usize {
 
 #[inline(always)]
 fn pack_bits(values: impl Iterator<Item = i64>, count: usize, base: i64, width: u32, out: &mut Vec<u8>) {
-    let (start, length) = (out.len(), packed_length(count, width));
+    let start = out.len();
+    let length = packed_length(count, width);
     out.resize(start + length + 8, 0);
-    let (packed, offsets) = (&mut out[start..], values.map(|value| value.wrapping_sub(base) as u64));
-    let (mut word, mut bit) = (0u64, 0);
+
+    let packed = &mut out[start..];
+    let offsets = values.map(|value| value.wrapping_sub(base) as u64);
+    let mut word = 0u64;
+    let mut bit = 0;
     // Storing the word every time is cheaper than a branch that cannot be predicted.
     for offset in offsets {
         word |= offset << (bit % 8);
@@ -68,11 +75,15 @@ pub fn unpack_integers(input: &mut &[u8], count: usize) -> Option<Vec<i64>> {
     let (&[mode, width], rest) = input.split_first_chunk()?;
     let (first, rest) = rest.split_first_chunk()?;
     let (base, rest) = rest.split_first_chunk()?;
-    let (first, base, width) = (i64::from_le_bytes(*first), i64::from_le_bytes(*base), u32::from(width));
+    let first = i64::from_le_bytes(*first);
+    let base = i64::from_le_bytes(*base);
+    let width = u32::from(width);
     let (packed, rest) =
         rest.split_at_checked(packed_length(count.saturating_sub(1), width)).filter(|_| width <= 64)?;
     *input = rest;
-    let (padded, mask) = ([packed, &[0; 8]].concat(), u64::MAX.checked_shr(64 - width).unwrap_or(0));
+
+    let padded = [packed, &[0; 8]].concat();
+    let mask = u64::MAX.checked_shr(64 - width).unwrap_or(0);
     let mut values = Vec::with_capacity(count);
     values.extend((count > 0).then_some(first));
     values.extend((0..count.saturating_sub(1)).map(|index| {
@@ -80,6 +91,7 @@ pub fn unpack_integers(input: &mut &[u8], count: usize) -> Option<Vec<i64>> {
         let word = padded[bit / 8..].first_chunk().map_or(0, |word| u64::from_le_bytes(*word));
         base.wrapping_add(((word >> (bit % 8)) & mask) as i64)
     }));
+
     if mode == AS_STEPS {
         let mut sum = 0i64;
         for value in &mut values {

@@ -23,9 +23,9 @@ use crate::source::{MAX_BLOCK_ROWS, Span};
 
 /// What reading a row's numbers showed, besides their values.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Traits(pub u32);
+pub struct NumberFlags(pub u32);
 
-impl Traits {
+impl NumberFlags {
     pub const PROVES_POINT: u32 = 1;
     pub const PROVES_COMMA: u32 = 2;
     pub const DOUBTFUL: u32 = 4;
@@ -48,7 +48,7 @@ pub struct Block {
     /// By field of the contract.
     pub columns: Vec<Column>,
     pub spans: Vec<Span>,
-    pub traits: Vec<Traits>,
+    pub flags: Vec<NumberFlags>,
     /// In the order of their rows.
     pub notes: Vec<Note>,
 }
@@ -70,7 +70,7 @@ impl Block {
     pub fn reserve_times(&mut self, times: usize) {
         let times = times.min(MAX_BLOCK_ROWS / self.len().max(1));
         self.spans.reserve_exact(self.len() * times);
-        self.traits.reserve_exact(self.len() * times);
+        self.flags.reserve_exact(self.len() * times);
         for column in &mut self.columns {
             match column {
                 Column::Numbers(numbers) => numbers.reserve_exact(numbers.len() * times),

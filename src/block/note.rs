@@ -1,6 +1,7 @@
 //! What is known of a row besides its values: its findings, and what people decided.
 
-use crate::model::{Cause, Code, Finding, RowState, Standing};
+use crate::model::{Cause, Finding, RowState, Standing};
+use crate::value::Code;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! The stored pieces of a delivery, each under its own hash.
 
-use crate::model::{Error, Result};
+use crate::support::{Error, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::cell::RefCell;

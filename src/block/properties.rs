@@ -1,6 +1,8 @@
 //! Whatever goes into a block comes out of it.
 
-use super::{Block, Column, Traits, pack_integers, unpack_integers};
+use super::column::Column;
+use super::integers::{pack_integers, unpack_integers};
+use super::{Block, NumberFlags};
 use crate::contract::Contract;
 use crate::source::Span;
 use crate::value::NULL;
@@ -40,7 +42,7 @@ proptest! {
             first_line: 7,
             columns: vec![Column::Text(rows.iter().map(|row| &row.0).collect()), Column::Numbers(a), Column::Numbers(b), Column::Numbers(c)],
             spans: (0..rows.len() as u32).map(|n| Span { start: n * 9, end: n * 9 + n % 8, line: n + n / 50 }).collect(),
-            traits: rows.iter().map(|row| Traits(row.2 as u32 % 32)).collect(),
+            flags: rows.iter().map(|row| NumberFlags(row.2 as u32 % 32)).collect(),
             notes: Vec::new(),
         };
         let contract = Contract::parse(CONTRACT, "", &|_, _| Ok(Vec::new())).unwrap();

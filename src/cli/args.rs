@@ -1,8 +1,9 @@
 //! The commands and their options. The comments here are `--help`, the man page and `docs/commands.md`.
 
-use super::commands::{deliver, inspect, publish, review, trace, upkeep};
-use crate::model::{BatchName, BatchRef, Error};
+use super::commands::{InitArgs, ReportArgs, SqlArgs, deliver, inspect, publish, review, trace, upkeep};
+use crate::model::{BatchName, BatchRef};
 use crate::release::Readers;
+use crate::support::Error;
 use clap::{Parser, Subcommand};
 use jiff::Timestamp;
 use std::path::PathBuf;
@@ -56,7 +57,7 @@ pub enum Command {
     Demo,
     /// Drafts a contract from a file, or from a Frictionless Table Schema
     #[command(after_help = example!("init positions.csv --output positions.toml", "init holdings.xlsx --sheet Holdings"))]
-    Init(super::commands::init::InitArgs),
+    Init(InitArgs),
     /// Stores and validates files, creating the store if need be
     #[command(after_help = example!("import positions.csv --contract positions.toml --expect-total value=400.00", "import days/*.csv.gz --contract trades.toml --publish"))]
     Import(deliver::ImportArgs),
@@ -139,10 +140,10 @@ pub enum Command {
     Diff(trace::DiffArgs),
     /// Runs a read-only query over batches, rows, findings, decisions and the log; amounts stay exact
     #[command(after_help = example!("sql --tables", "sql 'select id, value from \"positions/2026-12-31@1\" where price > 99.5'"))]
-    Sql(super::commands::sql::SqlArgs),
+    Sql(SqlArgs),
     /// Writes one self-contained HTML page about a batch or release, to read or to file
     #[command(after_help = example!("report positions/2026-12-31@v1 --output report.html"))]
-    Report(super::commands::report::ReportArgs),
+    Report(ReportArgs),
     /// Rechecks the store and its releases, or one release on its own
     #[command(after_help = example!("verify --reprocess", "verify releases/positions/versions/2026-12-31/v1"))]
     Verify(upkeep::VerifyArgs),

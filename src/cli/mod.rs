@@ -7,8 +7,9 @@ mod show;
 mod table;
 mod watch;
 
-use crate::model::{Actor, Error, ErrorKind, Result};
+use crate::model::Actor;
 use crate::ops::Desk;
+use crate::support::{Error, ErrorKind, Result};
 use args::Cli;
 use clap::Parser;
 use out::Out;
@@ -41,6 +42,7 @@ pub fn main() -> ExitCode {
     let mut desk = Desk::new(cli.store, Actor::current(cli.actor));
     desk.readers = cli.readers;
     fix_clock(&mut desk);
+
     let command = cli.command.unwrap_or(args::Command::Review { batch: None });
     let watch = (!command.owns_terminal()).then(|| watch::Watch::start(&desk.progress));
     let mut out = Out::new(cli.json, watch.as_ref().and_then(watch::Watch::bar));

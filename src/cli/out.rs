@@ -1,7 +1,7 @@
 //! Standard output and standard error. Users' text is made safe here, and colour is added only for a terminal.
 
 use super::{Exit, exit_code};
-use crate::model::{Error, ErrorKind, Result, visible};
+use crate::support::{Error, ErrorKind, Result, visible};
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::ProgressBar;
 use serde::Serialize;

@@ -1,9 +1,10 @@
 //! A batch's status, and its parts, for people.
 
 use super::out::{BAD, BOLD, DIM, GOOD, Out, PLAIN, WARN};
-use crate::check::CellChange;
-use crate::model::{Impact, State, Status, count, list, plural};
-use crate::ops::Blocker;
+use crate::gates::Blocker;
+use crate::model::{Impact, State, Status};
+use crate::revision::CellChange;
+use crate::support::{count, list, plural};
 use clap::builder::styling::Style;
 
 const MAX_CAUSES: usize = 10;
@@ -18,7 +19,8 @@ fn state_style(state: State) -> Style {
 
 /// `positions/2026-12-31@1  HELD`, and then `rest`.
 pub fn headline(out: &mut Out, status: &Status, rest: &str) {
-    let (name, state) = (format!("{}@{}  ", status.batch, status.revision), status.state.to_string().to_uppercase());
+    let name = format!("{}@{}  ", status.batch, status.revision);
+    let state = status.state.to_string().to_uppercase();
     out.styled(&[(BOLD, &name), (state_style(status.state), &state), (PLAIN, &format!("  {rest}"))]);
 }
 
@@ -53,11 +55,13 @@ pub fn status(out: &mut Out, status: &Status, remark: &str, is_stored: bool) {
             ),
         );
     }
+
     let is_held = status.state == State::Held;
     for total in &status.totals {
         let caveat = if is_held { "  (accepted rows only; not final)" } else { "" };
         out.field(if is_held { "subtotal" } else { "total" }, &format!("{}  {}{caveat}", total.column, total.money()));
     }
+
     for cause in status.causes.iter().take(MAX_CAUSES) {
         let place = if cause.first_line == 0 { "added".into() } else { format!("line {}", cause.first_line) };
         out.field(
@@ -65,6 +69,7 @@ pub fn status(out: &mut Out, status: &Status, remark: &str, is_stored: bool) {
             &format!("{} × {}, as at {place}: {}", count(cause.rows), cause.code, cause.example),
         );
     }
+
     if status.causes.len() > MAX_CAUSES {
         out.field("", &format!("and {} more", plural((status.causes.len() - MAX_CAUSES) as u64, "cause")));
     }
@@ -73,6 +78,7 @@ pub fn status(out: &mut Out, status: &Status, remark: &str, is_stored: bool) {
         let (style, word) = if gate.waived { (WARN, "waived ") } else { (BAD, "failed ") };
         out.styled(&[(DIM, "  gate        "), (style, word), (PLAIN, &gate.failure())]);
     }
+
     let mut passed: Vec<&str> = status.gates.iter().filter(|gate| gate.passed).map(|gate| gate.gate.as_str()).collect();
     passed.dedup();
     out.field("passed", &passed.join(", "));
@@ -89,6 +95,7 @@ pub fn status(out: &mut Out, status: &Status, remark: &str, is_stored: bool) {
             )
         });
     }
+
     match (&status.release, status.state) {
         (Some(release), _) => out.field("release", &format!("v{}  {}", release.number, release.path.display())),
         (None, State::Ready) if is_stored => out.field("next", &format!("lazaret publish {}", status.batch)),

@@ -1,6 +1,6 @@
 //! Tables for people. Nothing is cut: a cell wider than its column pushes the rest of its line along.
 
-use crate::model::{Result, visible};
+use crate::support::{Result, visible};
 use std::io::Write;
 use std::time::{Duration, Instant};
 use unicode_width::UnicodeWidthStr;

@@ -1,7 +1,7 @@
 //! What goes on beside a command: its progress bar, and Ctrl-C.
 
 use super::INTERRUPTED;
-use crate::model::Progress;
+use crate::support::Progress;
 use crossbeam_channel::{RecvTimeoutError, Sender, bounded};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
@@ -29,14 +29,18 @@ impl Watch {
         for signal in [SIGINT, SIGTERM] {
             signal_hook::flag::register(signal, progress.cancel_flag()).ok();
         }
+
         // A file that may not grow is then an error like a full disk, and no sudden death.
         signal_hook::flag::register(SIGXFSZ, Arc::default()).ok();
         let bar =
             std::io::stderr().is_terminal().then(|| ProgressBar::with_draw_target(None, ProgressDrawTarget::hidden()));
         let (stop, stopped) = bounded(0);
-        let (watched, drawn) = (progress.clone(), bar.clone());
+        let watched = progress.clone();
+        let drawn = bar.clone();
+
         let thread = std::thread::spawn(move || {
-            let (mut ticks, mut cancelled_ticks) = (0, 0);
+            let mut ticks = 0;
+            let mut cancelled_ticks = 0;
             while stopped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
                 ticks += 1;
                 cancelled_ticks += u32::from(watched.cancel_flag().load(Ordering::Relaxed));

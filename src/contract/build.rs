@@ -1,12 +1,14 @@
 //! Checks a contract as a whole, and resolves its names.
 
-use super::column::{self, Context, checked_scale};
-use super::expr::{Scope, Unsettled};
-use super::field::{self, Field, Origin, Place, Trailing, Unit};
+use super::calendar::Calendar;
+use super::column::{Context, checked_scale};
+use super::expr::{Compiler, Unsettled};
+use super::field::{Field, Origin, Place, Trailing, Unit};
 use super::mistake::{At, Checked};
-use super::spec::{DerivedSpec, ListSpec, OtherColumns, Severity, SourceSpec, Spec, Stat, TrailingSpec};
-use super::{Calendar, Contract, ContractText, Join, MAX_COLUMNS, Naming, Rule, Source, Time, gates, identity};
-use crate::model::{Result, check_name_part};
+use super::spec::{DerivedSpec, ListSpec, Literal, OtherColumns, Severity, SourceSpec, Spec, Stat, TrailingSpec};
+use super::{Contract, ContractText, Join, MAX_COLUMNS, Naming, Rule, Source, Time, column, field, gates, identity};
+use crate::model::check_name_part;
+use crate::support::Result;
 use crate::value::{Kind, Round, read_duration};
 use jiff::SignedDuration;
 use jiff::tz::{TimeZone, TimeZoneDatabase};
@@ -85,6 +87,7 @@ pub(super) fn contract(
             read_list(name, file).map_err(|error| At::new("columns").key(name).key("one_of_file").error(error))?;
         lists.insert(name.clone(), values);
     }
+
     let mut fields = inputs(&spec, &source, &lists)?;
     let inputs = fields.len();
     let zone = source.zone.clone().unwrap_or(TimeZone::UTC);
@@ -92,11 +95,13 @@ pub(super) fn contract(
         let field = derived(name, derived_spec, &spec, &mut fields, &zone)?;
         fields.push(field);
     }
+
     let visible = fields.len();
     let rules = rules(&spec, &mut fields, &zone)?;
     let names = Names(&fields[..visible]);
     let totals = spec.totals.iter().map(|name| names.number(&At::new("totals"), name)).collect::<Checked<_>>()?;
     names.all(&At::new("totals"), &spec.totals)?;
+
     let mut contract = Contract {
         name: spec.name.clone(),
         hash: String::new(),
@@ -129,6 +134,7 @@ fn check_column_names(spec: &Spec) -> Checked<()> {
         spec.columns.len() + spec.derived.len() + spec.rules.len() <= MAX_COLUMNS,
         format!("at most {MAX_COLUMNS} columns and rules"),
     )?;
+
     let mut seen = HashSet::new();
     let columns = spec.columns.keys().map(|name| ("columns", name));
     for (table, name) in columns.chain(spec.derived.keys().map(|name| ("derived", name))) {
@@ -156,6 +162,7 @@ fn source(spec: &SourceSpec) -> Checked<Source> {
         encoding_rs::Encoding::for_label_no_replacement(label.as_bytes())
             .ok_or_else(|| at.key("encoding").unknown("encoding", label, common.into_iter()))
     });
+
     // Bundled zones give the same instant on every machine.
     let zone = spec.timezone.as_ref().map(|name| {
         let zones = TimeZoneDatabase::bundled();
@@ -164,6 +171,7 @@ fn source(spec: &SourceSpec) -> Checked<Source> {
             at.key("timezone").unknown("time zone", name, known.iter().map(String::as_str))
         })
     });
+
     let footer = spec.footer.as_ref().map(|text| {
         let at = at.key("footer");
         at.regex(text)?;
@@ -187,7 +195,8 @@ fn source(spec: &SourceSpec) -> Checked<Source> {
 }
 
 fn inputs(spec: &Spec, source: &Source, lists: &BTreeMap<String, Vec<String>>) -> Checked<Vec<Field>> {
-    let (mut fields, mut position) = (Vec::new(), 0);
+    let mut fields = Vec::new();
+    let mut position = 0;
     for (name, column_spec) in &spec.columns {
         let context =
             Context { source, missing: &spec.source.missing, position, list: lists.get(name).map(Vec::as_slice) };
@@ -196,6 +205,7 @@ fn inputs(spec: &Spec, source: &Source, lists: &BTreeMap<String, Vec<String>>) -
             usize::from(matches!(field.input().map(|it| &it.place), Some(Place::Named(_) | Place::Position(_))));
         fields.push(field);
     }
+
     At::new("columns").ensure(position > 0, "at least one column must come from the rows")?;
     for (at, (name, column_spec)) in spec.columns.iter().enumerate() {
         fields[at].unit =
@@ -209,9 +219,10 @@ fn derived(name: &str, spec: &DerivedSpec, whole: &Spec, fields: &mut Vec<Field>
     let declared = Names(fields).unit(&at, &spec.unit, &spec.unit_from)?;
     let scale = spec.scale.map(|scale| checked_scale(&at, scale)).transpose()?;
     at.key("round").ensure(spec.round.is_none() || scale.is_some(), "`round` needs `scale`")?;
+
     let (kind, carried, origin) = match (&spec.expr, &spec.trailing) {
         (Some(text), None) => {
-            let value = Scope::new(fields, zone.clone()).value(text, scale, spec.round);
+            let value = Compiler::new(fields, zone.clone()).value(text, scale, spec.round);
             let (expr, kind, unit) = value.map_err(|why| at.key("expr").mistake(why))?;
             let reads = expr.fields();
             let is_windowed = reads.iter().any(|&read| fields[read].is_windowed());
@@ -231,6 +242,7 @@ fn derived(name: &str, spec: &DerivedSpec, whole: &Spec, fields: &mut Vec<Field>
         }
         _ => return at.fail("give either `expr` or `trailing`"),
     };
+
     let unit = match (declared, carried) {
         (Unit::None, Ok(unit)) => unit,
         (Unit::None, Err(Unsettled)) => {
@@ -249,6 +261,7 @@ fn trailing(at: &At, spec: &TrailingSpec, round: Option<Round>, whole: &Spec, na
         .filter(|rows| (least..=MAX_WINDOW_ROWS).contains(rows));
     let order = spec.order.as_ref().or(whole.time.observed.as_ref());
     let order = order.ok_or_else(|| at.mistake("say which row is earlier, with `order` or time.observed"))?;
+
     Ok(Trailing {
         stat: spec.stat,
         of: names.number(&at.key("of"), &spec.of)?,
@@ -263,7 +276,7 @@ fn rules(spec: &Spec, fields: &mut Vec<Field>, zone: &TimeZone) -> Checked<Vec<R
     let mut rules = Vec::new();
     for (name, rule) in &spec.rules {
         let mut compile = |key, text| {
-            let condition = Scope::new(fields, zone.clone()).looking_back().condition(text);
+            let condition = Compiler::new(fields, zone.clone()).looking_back().condition(text);
             condition.map_err(|why| At::new("rules").key(name).key(key).mistake(why))
         };
         let mut holds = compile("check", &rule.check)?;
@@ -299,9 +312,8 @@ fn calendar(spec: &Spec) -> Checked<Option<Calendar>> {
     let Some(days) = spec.batch.calendar else {
         return at.ensure(spec.batch.holidays.is_empty(), "`holidays` needs `calendar`").map(|()| None);
     };
-    let read = |day: &super::spec::Literal| {
-        day.0.parse().map_err(|_| at.mistake(format!("{:?} is not a date such as 2026-12-25", day.0)))
-    };
+    let read =
+        |day: &Literal| day.0.parse().map_err(|_| at.mistake(format!("{:?} is not a date such as 2026-12-25", day.0)));
     Ok(Some(Calendar { days, holidays: spec.batch.holidays.iter().map(read).collect::<Checked<_>>()? }))
 }
 
@@ -318,7 +330,8 @@ fn time(spec: &Spec, names: Names<'_>) -> Checked<Time> {
 }
 
 fn join(spec: &Spec, names: Names<'_>) -> Checked<Option<Join>> {
-    let (at, Some(join)) = (At::new("join"), &spec.join) else { return Ok(None) };
+    let Some(join) = &spec.join else { return Ok(None) };
+    let at = At::new("join");
     at.ensure(spec.time.observed.is_some(), "a join needs time.observed, to tell how old a value is")?;
     Ok(Some(Join {
         keys: names.all(&at.key("keys"), &join.keys)?,

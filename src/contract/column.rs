@@ -1,10 +1,11 @@
 //! Checks one delivered column.
 
+use super::expr::number;
 use super::field::{Allowed, Bound, Field, Input, Origin, Place, Unit};
 use super::mistake::{At, Checked};
 use super::spec::{ColumnSpec, From, Literal, Type};
 use super::{MAX_COLUMNS, Source};
-use crate::model::list;
+use crate::support::list;
 use crate::value::{Amount, Clock, Kind, MAX_DIGITS, NumberStyle, TimeFormat, pow10, read_boolean};
 
 /// What a column takes from the rest of its contract.
@@ -30,6 +31,7 @@ pub(super) fn field(name: &str, spec: &ColumnSpec, context: &Context<'_>) -> Che
         let key = if spec.max.is_some() { "max" } else { "lt" };
         at.key(key).ensure(least.limit <= greatest.limit, "no value lies within these bounds")?;
     }
+
     let pattern = spec.pattern.as_ref().map(|text| {
         let at = at.key("pattern");
         at.regex(text).and_then(|_| Ok((at.regex(&format!("^(?:{text})$"))?, text.clone())))
@@ -69,11 +71,13 @@ fn check_keys_fit_type(at: &At, spec: &ColumnSpec) -> Checked<()> {
         ("identifier", spec.identifier.is_some(), &[Text]),
         ("format", spec.format.is_some(), &[Date, Timestamp]),
     ];
+
     for (key, is_given, types) in keys {
         let names = list(types.iter().map(|it| format!("{it:?}").to_lowercase()));
         at.key(key)
             .ensure(!is_given || types.contains(&spec.r#type), format!("`{key}` is only for the types: {names}"))?;
     }
+
     at.key("allow").ensure(
         spec.allow.is_empty() || spec.identifier.is_some(),
         "`allow` lists exceptions to `identifier`; for a set of values use `one_of`",
@@ -132,7 +136,7 @@ impl Literals<'_> {
             Kind::Date => self.clock.read_date(text),
             Kind::Timestamp(scale) => self.clock.read_timestamp(text, scale),
             Kind::Boolean => read_boolean(text),
-            _ => return super::expr::number(text).map_err(|why| self.at.key(key).mistake(why)),
+            _ => return number(text).map_err(|why| self.at.key(key).mistake(why)),
         };
         let value = value.map_err(|fault| self.at.key(key).mistake(format!("{text:?} {}", fault.reason)))?;
         Ok(Amount::new(value, self.kind.scale()))
@@ -148,7 +152,9 @@ impl Literals<'_> {
                 return self.at.key(exclusive.0).fail(format!("give `{}` or `{}`, not both", inclusive.0, exclusive.0));
             }
         };
-        let (amount, scale) = (self.read(key, text)?, self.kind.scale());
+
+        let amount = self.read(key, text)?;
+        let scale = self.kind.scale();
         let limit = match amount.at_scale(scale) {
             Some(exact) if key == inclusive.0 => exact,
             Some(exact) => exact.saturating_add(inward),
@@ -157,6 +163,7 @@ impl Literals<'_> {
                 None => return self.at.key(key).fail("this bound has more digits than any value"),
             },
         };
+
         let words = match key {
             "min" => "is below the minimum",
             "max" => "is above the maximum",
@@ -179,11 +186,13 @@ impl Literals<'_> {
                 None => self.at.key(key).fail(format!("{text} does not fit the column's scale")),
             },
         };
+
         let written = spec.one_of.iter().flatten().map(|it| &it.0).chain(listed.into_iter().flatten());
         let mut sorted = written.map(canonical).collect::<Checked<Vec<_>>>()?;
         sorted.sort_unstable();
         sorted.dedup();
         self.at.key(key).ensure(!sorted.is_empty(), "this allows no value at all")?;
+
         let refusal = match &spec.one_of_file {
             Some(file) => format!("is not in {}", file.path),
             None => format!("is not one of {}", list(&sorted)),

@@ -61,12 +61,14 @@ pub(super) fn build(spec: &GatesSpec, names: Names<'_>) -> Checked<Gates> {
         at("rows").ensure(min.is_some() || max.is_some(), "give `min`, `max` or both")?;
         at("rows").ensure(min.unwrap_or(0) <= max.unwrap_or(u64::MAX), "`min` is above `max`")?;
     }
+
     let trailer_total = |(subject, pattern): (&String, &String)| {
         let at = at("trailer_totals").key(subject);
         let (name, unit) =
             subject.split_once(':').map_or((subject.as_str(), None), |(name, unit)| (name, Some(unit.into())));
         Ok(TrailerTotal { column: names.number(&at, name)?, unit, pattern: at.regex_with_group(pattern)? })
     };
+
     Ok(Gates {
         rows: spec.rows,
         volume: spec.volume.as_ref().map(|it| volume(&at("volume"), it)).transpose()?,

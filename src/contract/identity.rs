@@ -3,7 +3,7 @@
 use super::Contract;
 use super::expr::{normal_form, number};
 use super::spec::{ColumnSpec, From, Literal, Many, OtherColumns};
-use crate::model::sha256_hex;
+use crate::support::sha256_hex;
 use serde_json::{Value, json};
 
 pub(super) fn hash(contract: &Contract) -> String {
@@ -19,6 +19,7 @@ pub(super) fn hash(contract: &Contract) -> String {
         column.one_of_file = None;
         column.one_of = input.allowed.as_ref().map(|allowed| allowed.sorted.iter().cloned().map(Literal).collect());
     }
+
     let derived = spec.derived.values_mut().filter_map(|derived| derived.expr.as_mut());
     let rules = spec.rules.values_mut().flat_map(|rule| rule.when.iter_mut().chain([&mut rule.check]));
     derived.chain(rules).for_each(|text| *text = normal_form(text));

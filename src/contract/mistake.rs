@@ -1,7 +1,7 @@
 //! A mistake in a contract, shown at its line.
 
 use super::spec::Spec;
-use crate::model::{Error, Result, list, nearest};
+use crate::support::{Error, Result, list, nearest};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use regex::Regex;
 use serde::Deserialize;
@@ -102,7 +102,8 @@ impl<'a> Document<'a> {
 
     /// Shows the mistake at the deepest of its keys that the text has.
     pub fn explain(&self, mistake: &Mistake) -> Error {
-        let (mut table, mut span) = (Some(self.root.get_ref()), 0..0);
+        let mut table = Some(self.root.get_ref());
+        let mut span = 0..0;
         for key in &mistake.path {
             let Some((name, value)) = table.and_then(|table| table.iter().find(|(name, _)| name.get_ref() == key))
             else {

@@ -13,13 +13,14 @@ mod identity;
 mod mistake;
 pub mod spec;
 
-pub use calendar::Calendar;
 pub use field::{Allowed, Field, Input, Origin, Place, Trailing, Unit};
-pub use gates::{Gates, Order, TrailerTotal, Volume};
+pub use gates::{Order, TrailerTotal, Volume};
 
-use crate::model::{Error, Result, list, nearest};
+use crate::support::{Error, Result, list, nearest};
 use crate::value::Mark;
+use calendar::Calendar;
 use expr::Expr;
+use gates::Gates;
 use jiff::SignedDuration;
 use jiff::tz::TimeZone;
 use regex::Regex;
@@ -188,7 +189,7 @@ impl Contract {
     /// Compiles a user's condition on rows.
     pub(crate) fn condition(&self, text: &str) -> Result<Expr> {
         let mut fields = self.fields.clone();
-        let condition = expr::Scope::new(&mut fields, self.zone()).condition(text);
+        let condition = expr::Compiler::new(&mut fields, self.zone()).condition(text);
         condition.map_err(|message| {
             Error::usage(format!("in {text:?}: {message}"), "write a condition such as \"qty > 100 and side = 'buy'\"")
         })

@@ -1,6 +1,7 @@
 //! Who acts, and the log of what they did.
 
-use super::{BatchName, sha256_hex};
+use super::name::BatchName;
+use crate::support::sha256_hex;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::fmt;

@@ -1,6 +1,7 @@
 //! Why a row fails.
 
-use super::{Code, clip};
+use crate::support::clip;
+use crate::value::Code;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
@@ -103,7 +104,7 @@ pub struct CauseCount {
 impl CauseCount {
     /// The column or rule at fault, or what stands for one.
     pub fn subject(&self) -> &str {
-        let whole_row = if self.code.is_clash() { "key" } else { "line" };
+        let whole_row = if self.code.is_about_key() { "key" } else { "line" };
         self.rule.as_deref().or(self.column.as_deref()).unwrap_or(whole_row)
     }
 }

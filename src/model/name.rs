@@ -1,6 +1,6 @@
 //! The names of datasets, batches, revisions and releases.
 
-use super::{Error, Result};
+use crate::support::{Error, Result, clip};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::str::FromStr;
@@ -14,7 +14,7 @@ pub fn check_name_part(part: &str) -> Result<()> {
         return Ok(());
     }
     Err(Error::usage(
-        format!("{:?} is not a valid name", super::clip(part, 120)),
+        format!("{:?} is not a valid name", clip(part, 120)),
         "a name starts with a letter or digit, and has up to 100 letters, digits, dots, underscores and hyphens",
     ))
 }

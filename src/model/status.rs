@@ -1,6 +1,8 @@
 //! The state of a batch: counts, totals and gates.
 
-use super::{BatchName, CauseCount};
+use super::finding::CauseCount;
+use super::name::BatchName;
+use crate::support::list;
 use crate::value::Amount;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -155,7 +157,7 @@ pub struct Impact {
 impl Impact {
     /// `value USD +50.00`, for each total that moves.
     pub fn brief(all: &[Self]) -> String {
-        super::list(
+        list(
             all.iter()
                 .filter(|it| !it.change.is_zero())
                 .map(|it| format!("{} {}", it.column, signed_money(it.unit.as_deref(), it.change))),

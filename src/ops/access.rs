@@ -1,14 +1,9 @@
 //! Who may do what. Both front ends get here, and nowhere else is it decided.
 
-use super::Desk;
-use crate::model::{Actor, Error, EventKind, Identity, IoContext, Result, Role, list};
-use crate::release::Folder;
-use crate::store::Store;
-use serde_json::json;
+use super::desk::Desk;
+use crate::model::{Actor, Identity, Role};
+use crate::support::{Error, Result, list};
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, lchown};
-use std::path::Path;
 
 impl Actor {
     /// The process's real OS account, under a declared name if one is given.
@@ -27,16 +22,19 @@ impl Desk {
 
     /// Fails unless the actor may act in `role`.
     pub fn require(&self, role: Role) -> Result<Identity> {
-        let (members, account) = (self.members()?, &self.actor.account);
+        let members = self.members()?;
+        let account = &self.actor.account;
         if members.is_empty() {
             return Ok(Identity::Declared);
         }
+
         if self.actor.declared.is_some() {
             return Err(Error::not_allowed(
                 "this store has members, so it takes no declared name",
                 format!("drop --as and LAZARET_USER, and act as {account}"),
             ));
         }
+
         if members.get(account).is_some_and(|roles| roles.contains(&role)) {
             return Ok(Identity::Account);
         }
@@ -49,7 +47,8 @@ impl Desk {
 
     /// Fails unless the actor may review `what`, which `author` made. Returns whether they review their own work.
     pub fn require_second_person(&self, author: Option<&str>, allow_self: bool, what: &str) -> Result<bool> {
-        let (identity, is_own) = (self.require(Role::Reviewer)?, author.is_some_and(|author| self.actor.is(author)));
+        let identity = self.require(Role::Reviewer)?;
+        let is_own = author.is_some_and(|author| self.actor.is(author));
         let own_work = format!("{what} is {}'s own, and needs a second person", self.actor.name());
         match identity {
             Identity::Account if allow_self => {
@@ -63,98 +62,4 @@ impl Desk {
             _ => Ok(is_own),
         }
     }
-
-    /// Gives an OS account roles, or takes them away. Whoever adds the first member becomes an admin.
-    pub fn change_roles(&self, account: &str, roles: &[Role], grant: bool) -> Result<()> {
-        if grant && uzers::get_user_by_name(account).is_none() {
-            return Err(Error::usage(
-                format!("this machine has no account {account:?}"),
-                "members are OS accounts; check the name with `id NAME`",
-            ));
-        }
-        self.store()?.write(|tx| {
-            let is_first = self.require(Role::Admin)? == Identity::Declared;
-            let (before, mut after) = (tx.members()?, tx.members()?);
-            if !grant && !before.contains_key(account) {
-                return Err(Error::usage(format!("{account} is not a member"), "`lazaret members` lists them"));
-            }
-            if is_first {
-                after.entry(self.actor.account.clone()).or_default().insert(Role::Admin);
-            }
-            let own = after.entry(account.into()).or_default();
-            if grant {
-                own.extend(roles)
-            } else {
-                own.retain(|role| !roles.is_empty() && !roles.contains(role))
-            }
-            if !after.values().any(|roles| roles.contains(&Role::Admin)) {
-                return Err(Error::not_allowed(
-                    format!("{account} is the last admin"),
-                    "make someone else an admin first",
-                ));
-            }
-            for (account, roles) in after.iter().filter(|(account, roles)| before.get(*account) != Some(roles)) {
-                tx.set_roles(account, roles)?;
-                let summary = if roles.is_empty() {
-                    format!("{account} is no longer a member")
-                } else {
-                    format!("{account} is now {}", list(roles))
-                };
-                self.log(tx, EventKind::Membership, None, summary, json!({ "member": account, "roles": roles }))?;
-            }
-            Ok(())
-        })
-    }
-
-    /// Lets an OS group use the store, its folder and its releases, and makes the actor an admin if there is none.
-    pub fn share(&self, group: &str) -> Result<()> {
-        let identity = self.require(Role::Admin)?;
-        let id = uzers::get_group_by_name(group)
-            .ok_or_else(|| Error::usage(format!("this machine has no group {group:?}"), "make it with `groupadd`"))?
-            .gid();
-        let store = self.store()?;
-        let (releases, folder) = (Folder::root(store.path()), store.path().parent().unwrap_or(store.path()));
-        let files = Store::file_names(store.path());
-        // SQLite makes files beside the store, so the group must be able to write the whole folder.
-        let is_open = folder.metadata().is_ok_and(|it| it.gid() == id && it.mode() & 0o2070 == 0o2070);
-        let entries = fs::read_dir(folder).context("read", folder)?.flatten().map(|entry| entry.path());
-        let others: Vec<_> = entries.filter(|path| *path != releases && !files.contains(path)).collect();
-        if !is_open && !others.is_empty() {
-            let names = list(others.iter().map(|path| path.file_name().unwrap_or_default().display()));
-            return Err(Error::usage(
-                format!("sharing would also open up the rest of {}: {names}", folder.display()),
-                "move the store and its releases to a folder of their own",
-            ));
-        }
-        if identity == Identity::Declared {
-            self.change_roles(&self.actor.account, &[Role::Admin], true)?;
-        }
-        let paths = files.into_iter().filter(|path| path.exists()).chain((!is_open).then(|| folder.into()));
-        paths.into_iter().try_for_each(|path| open_to_group(&path, id, false))?;
-        releases.exists().then(|| open_to_group(&releases, id, true)).transpose()?;
-        store.write(|tx| {
-            self.log(
-                tx,
-                EventKind::Membership,
-                None,
-                format!("the store is shared with the group {group}"),
-                json!({ "group": group }),
-            )
-        })
-    }
-}
-
-fn open_to_group(path: &Path, group: u32, with_contents: bool) -> Result<()> {
-    let found = path.symlink_metadata().context("share", path)?;
-    if found.is_symlink() {
-        return Ok(());
-    }
-    let mode = found.mode() | if found.is_dir() { 0o2070 } else { 0o060 };
-    lchown(path, None, Some(group))
-        .and_then(|()| fs::set_permissions(path, fs::Permissions::from_mode(mode)))
-        .context("share", path)?;
-    if with_contents && found.is_dir() {
-        fs::read_dir(path).context("share", path)?.try_for_each(|entry| open_to_group(&entry?.path(), group, true))?;
-    }
-    Ok(())
 }

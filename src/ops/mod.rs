@@ -1,187 +1,22 @@
-//! The use cases. A [`Desk`] owns transactions, blockers, and who may do what; it prints nothing.
+//! The use cases, by job. They own transactions, blockers and roles, and print nothing.
+//!
+//! A [`Desk`] is one actor's way into one store. Each job adds its commands to it.
 
 mod access;
-mod answer;
-mod backup;
-pub mod browse;
-mod demo;
-mod export;
-#[cfg(test)]
-mod fuzz;
+mod desk;
 mod history;
 mod import;
-mod init;
-mod join;
-mod lineage;
-mod openlineage;
-mod overview;
-#[cfg(test)]
-mod properties;
-mod propose;
-mod prune;
 mod publish;
-mod report;
-mod snapshot;
-mod sql;
-mod table;
-mod verify;
-mod version;
-mod weigh;
-mod worksheet;
+mod read;
+mod review;
+mod upkeep;
 
-pub use export::{Export, ExportFormat, ExportPlan, Exported};
+pub use desk::{Desk, VERSION};
 pub use import::{Import, ImportOutcome, Imported};
-pub use init::{Drafted, Init};
-pub use join::Join;
-pub use lineage::{Derivation, Lineage, RowRef, Step};
-pub use overview::{BatchLine, DatasetStatus};
-pub use propose::{Proposed, Remedy};
-pub use prune::Prunable;
-pub use publish::Blocker;
-pub use snapshot::Snapshot;
-pub use sql::SqlQuery;
-pub use table::load_contract;
-pub use verify::{Verification, verify_release};
-pub use weigh::{Effect, Preview};
-
-use crate::contract::Contract;
-use crate::model::{Actor, BatchName, Error, Event, EventKind, Progress, Result, list, nearest};
-use crate::release::{Folder, Readers};
-use crate::store::{Listed, Store, Tx};
-use jiff::Timestamp;
-use parking_lot::Mutex;
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
-
-const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-/// One actor's way into one store. The store is opened when it is first needed, and made by the first import.
-#[derive(Clone)]
-pub struct Desk {
-    path: PathBuf,
-    store: OnceLock<Store>,
-    contracts: Arc<Mutex<HashMap<String, Arc<Contract>>>>,
-    /// Who is acting.
-    pub actor: Actor,
-    /// The time now.
-    pub clock: Arc<dyn Fn() -> Timestamp + Send + Sync>,
-    /// Advanced by long work, and able to cancel it.
-    pub progress: Progress,
-    /// Who may read the releases that this desk publishes.
-    pub readers: Readers,
-    /// Whether it may publish a column under another type than the dataset's last release gave it.
-    pub mixes_types: bool,
-}
-
-impl Desk {
-    /// A desk on the system's clock.
-    pub fn new(store: impl Into<PathBuf>, actor: Actor) -> Self {
-        Self {
-            path: store.into(),
-            store: OnceLock::new(),
-            contracts: Arc::default(),
-            actor,
-            clock: Arc::new(Timestamp::now),
-            progress: Progress::default(),
-            readers: Readers::default(),
-            mixes_types: false,
-        }
-    }
-
-    /// A desk with a connection and a progress of its own, for another thread.
-    pub fn detached(&self) -> Self {
-        Self { store: OnceLock::new(), progress: Progress::default(), ..self.clone() }
-    }
-
-    /// The store's file.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// A number that changes whenever someone else changes the store.
-    pub fn data_version(&self) -> Result<i64> {
-        self.store()?.data_version()
-    }
-
-    fn store(&self) -> Result<&Store> {
-        self.store_by(Store::open)
-    }
-
-    fn store_by(&self, open: impl FnOnce(&Path) -> Result<Store>) -> Result<&Store> {
-        match self.store.get() {
-            Some(store) => Ok(store),
-            None => open(&self.path).map(|store| self.store.get_or_init(|| store)),
-        }
-    }
-
-    /// Releases keep microseconds, so the log keeps no more.
-    fn now(&self) -> Timestamp {
-        let now = (self.clock)();
-        Timestamp::from_microsecond(now.as_microsecond()).unwrap_or(now)
-    }
-
-    fn folder(&self, batch: &BatchName) -> Result<Folder> {
-        Ok(Folder::new(self.store()?.path(), batch, self.readers))
-    }
-
-    fn contract(&self, hash: &str) -> Result<Arc<Contract>> {
-        if let Some(contract) = self.contracts.lock().get(hash) {
-            return Ok(contract.clone());
-        }
-        let text = self.store()?.contract_text(hash)?.ok_or_else(|| Error::damaged("a contract is missing"))?;
-        let contract = Arc::new(Contract::restore(&text).map_err(|error| Error::damaged(error.message))?);
-        self.contracts.lock().insert(hash.into(), contract.clone());
-        Ok(contract)
-    }
-
-    fn find(&self, name: &BatchName) -> Result<Listed> {
-        self.store()?
-            .find_batch(name)?
-            .map_or_else(|| Err(self.unknown("batch", &name.to_string(), |it| it.name.to_string())?), Ok)
-    }
-
-    /// Every batch of a dataset, in the order of their names.
-    fn dataset(&self, name: &str) -> Result<Vec<Listed>> {
-        let batches = self.store()?.batches(Some(name))?;
-        if batches.is_empty() {
-            Err(self.unknown("dataset", name, |it| it.name.dataset().into())?)
-        } else {
-            Ok(batches)
-        }
-    }
-
-    fn unknown(&self, what: &str, name: &str, name_of: impl Fn(&Listed) -> String) -> Result<Error> {
-        let mut names: Vec<String> = self.store()?.batches(None)?.iter().map(name_of).collect();
-        names.dedup();
-        let hint = match nearest(name, names.iter().map(String::as_str)) {
-            Some(near) => format!("did you mean {near}? `lazaret status` lists them all"),
-            None if names.is_empty() => {
-                "the store is empty; import a file with `lazaret import FILE --contract C`".into()
-            }
-            None => format!("the store has {}", list(names)),
-        };
-        Ok(Error::usage(format!("there is no {what} {name}"), hint))
-    }
-
-    /// Logs an act, with the seals of the rows that `tx` has stored for it.
-    fn log(
-        &self,
-        tx: &Tx<'_>,
-        kind: EventKind,
-        batch: Option<&BatchName>,
-        summary: String,
-        detail: serde_json::Value,
-    ) -> Result<()> {
-        let detail = if let serde_json::Value::Object(detail) = detail { detail } else { Default::default() };
-        let (actor, account) = (self.actor.name().into(), self.actor.account.clone());
-        tx.log(Event { seq: 0, at: self.now(), kind, actor, account, batch: batch.cloned(), summary, detail })
-    }
-}
-
-/// A reason is what a later reader has to go by.
-fn required_reason(reason: &str) -> Result<String> {
-    Some(reason.trim().to_owned())
-        .filter(|reason| !reason.is_empty())
-        .ok_or_else(|| Error::usage("the reason is empty", "say why, for whoever reads the log"))
-}
+pub use publish::publishable;
+pub use read::{
+    BatchLine, DatasetStatus, Derivation, Export, ExportFormat, ExportPlan, Exported, Join, Lineage, RowRef, Snapshot,
+    Step, decisions_behind, missing_days, released_rows, restatement_of,
+};
+pub use review::{Effect, Preview, Proposed, Remedy};
+pub use upkeep::{Prunable, Verification, verify_release};

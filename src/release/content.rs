@@ -1,7 +1,8 @@
 //! The hash of a release's values, the same for the same rows on any machine. `docs/releases.md` defines it.
 
-use super::{ColumnInfo, Frame, Released};
-use crate::model::{Result, in_order};
+use super::frame::{ColumnInfo, Frame};
+use super::released::Released;
+use crate::support::{Result, in_order};
 use sha2::{Digest, Sha256};
 
 /// Rows are hashed, and written to Parquet, in groups of this many.
@@ -40,18 +41,20 @@ impl ContentHash {
 
 impl Released {
     pub fn content_hash(&self) -> Result<String> {
-        let (columns, mut groups) = (ColumnInfo::of(&self.ledger.contract), Vec::new());
+        let columns = ColumnInfo::of(&self.reader.contract);
+        let mut groups = Vec::new();
         let of_group = |shares: Vec<_>| {
             let mut hash = ContentHash::new(columns.len());
             for share in &shares {
-                let (opened, mask) = self.share(share)?;
-                hash.add(&Frame { rows: opened.block.len(), columns: opened.block.columns }.filter(&mask));
+                let (decoded, mask) = self.share(share)?;
+                hash.add(&Frame { rows: decoded.block.len(), columns: decoded.block.columns }.filter(&mask));
             }
             Ok(hash)
         };
+
         in_order(self.groups().into_iter().map(Ok), of_group, |hash| {
             groups.push(hash);
-            self.ledger.progress.advance(0)
+            self.reader.progress.advance(0)
         })?;
         Ok(ContentHash::finish(&columns, groups))
     }

@@ -1,7 +1,8 @@
 //! A batch's place among the releases, and the steps that change it: each is synced, then renamed into place.
 
 use super::manifest::{DATA_FILE, MANIFEST_FILE};
-use crate::model::{BatchName, IoContext, Result, fail_point};
+use crate::model::BatchName;
+use crate::support::{Error, IoContext, Result, fail_point};
 use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
@@ -135,6 +136,7 @@ impl Folder {
         if let Some(parent) = folder.parent().filter(|_| folder != self.root) {
             self.make(parent)?;
         }
+
         match folder.metadata() {
             Ok(found) if self.is_widened && found.mode() & mode != mode => {
                 self.share(folder, found.mode() | mode).context("open up", folder)
@@ -162,10 +164,8 @@ impl Folder {
     fn create<T>(&self, path: &Path, fill: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
         fail_point("write")?;
         let mut file = File::options().write(true).create_new(true).mode(0o600).open(path).context("create", path)?;
-        let result = fill(&mut file).map_err(|error| crate::model::Error {
-            message: format!("cannot write {}: {error}", path.display()),
-            ..error
-        })?;
+        let result = fill(&mut file)
+            .map_err(|error| Error { message: format!("cannot write {}: {error}", path.display()), ..error })?;
         self.share(path, self.mode).context("write", path)?;
         sync(path).map(|()| result)
     }
@@ -192,8 +192,9 @@ impl Folder {
 
     /// Replaces the batch's file in `current/` with a version's, in one step.
     pub fn switch_to(&self, number: u32) -> Result<()> {
-        let (current, copy, data) =
-            (self.current(), self.versions().join(".current"), self.version(number).join(DATA_FILE));
+        let current = self.current();
+        let copy = self.versions().join(".current");
+        let data = self.version(number).join(DATA_FILE);
         self.make(current.parent().unwrap_or(&current))?;
         // A run that was killed may have made a folder, or renamed the version, and not synced it.
         self.versions().ancestors().take(4).try_for_each(sync)?;

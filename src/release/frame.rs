@@ -1,8 +1,8 @@
 //! Rows in columns, on their way out.
 
 use crate::block::{Column, runs_of};
-use crate::contract::{Contract, Unit};
-use crate::model::{Error, Result};
+use crate::contract::{Contract, Field, Unit};
+use crate::support::{Error, Result};
 use crate::value::{Amount, Kind, NULL, fits};
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +29,7 @@ impl ColumnInfo {
     }
 
     pub fn of(contract: &Contract) -> Vec<Self> {
-        let info = |field: &crate::contract::Field| match &field.unit {
+        let info = |field: &Field| match &field.unit {
             Unit::None => Self::plain(&field.name, field.kind),
             Unit::Fixed(unit) => Self { unit: Some(unit.clone()), ..Self::plain(&field.name, field.kind) },
             Unit::From(at) => {

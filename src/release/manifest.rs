@@ -1,9 +1,12 @@
 //! What a release says of itself, and the check that its files bear that out.
 
+use super::content::ContentHash;
+use super::frame::{ColumnInfo, Frame};
 use super::parquet::read_parquet;
-use super::{ColumnInfo, ContentHash, Frame};
-use crate::model::{Error, Identity, Impact, IoContext, Progress, Result, Status, sha256_hex};
+use crate::model::{Identity, Impact, Status};
+use crate::revision::Delivery;
 use crate::source::Delivered;
+use crate::support::{Error, IoContext, Progress, Result, sha256_hex};
 use crate::value::{Amount, NULL};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -75,8 +78,8 @@ pub struct DeliveryInfo {
     pub lazaret_version: String,
 }
 
-impl From<&crate::check::Delivery> for DeliveryInfo {
-    fn from(it: &crate::check::Delivery) -> Self {
+impl From<&Delivery> for DeliveryInfo {
+    fn from(it: &Delivery) -> Self {
         Self {
             number: it.number,
             file: it.file.clone(),
@@ -155,6 +158,7 @@ impl Manifest {
         if value["format"].as_u64() > Some(Self::FORMAT.into()) {
             return Err(Error::failure(format!("{} is from a newer lazaret", path.display()), "upgrade lazaret"));
         }
+
         let is_as_written = render(&value).as_bytes() == bytes;
         let stated = value.as_object_mut().and_then(|object| object.shift_remove(OWN_HASH));
         let hash = sha256_hex(render(&value));
@@ -178,6 +182,7 @@ impl Manifest {
         let read: Vec<ColumnInfo> = contract.iter().filter(is_read).cloned().collect();
         let position = |name: &String| read.iter().position(|column| column.name == *name);
         type Sums = BTreeMap<(usize, Vec<u8>), i128>;
+
         let add = |(rows, sums, hash): &mut (u64, Sums, ContentHash), frame: &Frame| {
             *rows += frame.rows as u64;
             hash.add(frame);
@@ -199,6 +204,7 @@ impl Manifest {
                 by_unit.into_iter().for_each(|(unit, sum)| *sums.entry((at, unit.into())).or_default() += sum);
             }
         };
+
         let groups =
             read_parquet(file, &read, || (0, Sums::new(), ContentHash::new(if deeply { read.len() } else { 0 })), add)?;
         let rows: u64 = groups.iter().map(|(rows, ..)| rows).sum();
@@ -206,6 +212,7 @@ impl Manifest {
             (rows != self.status.rows.accepted)
                 .then(|| format!("it has {rows} rows, not {}", self.status.rows.accepted)),
         );
+
         for total in &self.status.totals {
             let key = (
                 summed.iter().position(|it| it.name == total.column).unwrap_or(usize::MAX),
@@ -214,6 +221,7 @@ impl Manifest {
             let sum = Amount::new(groups.iter().filter_map(|(_, sums, _)| sums.get(&key)).sum(), total.sum.scale);
             faults.extend((sum != total.sum).then(|| format!("{} adds up to {sum}, not {}", total.column, total.sum)));
         }
+
         if deeply
             && ContentHash::finish(&contract, groups.into_iter().map(|(.., hash)| hash).collect()) != self.content_hash
         {

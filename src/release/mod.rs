@@ -10,7 +10,7 @@ mod parquet;
 mod released;
 mod text;
 
-pub use content::{ContentHash, GROUP_ROWS};
+pub use content::ContentHash;
 pub use folder::{Folder, Readers, write_file};
 pub use frame::{ColumnInfo, Frame};
 pub use manifest::{DataWriter, Decision, DeliveryInfo, FileInfo, LogHead, Manifest, Restatement, Signature, inspect};

@@ -1,8 +1,8 @@
 //! Frames to Parquet and back. Row groups are encoded side by side.
 
-use super::{ColumnInfo, Frame};
+use super::frame::{ColumnInfo, Frame};
 use crate::block::Column;
-use crate::model::{Error, Result, in_order};
+use crate::support::{Error, Result, in_order};
 use crate::value::{Kind, MAX_DIGITS, NULL};
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Date32Type, Decimal128Type, Int64Type, TimestampMicrosecondType, TimestampNanosecondType};
@@ -73,6 +73,7 @@ fn to_array(column: Column, kind: Kind) -> Result<ArrayRef> {
             return Ok(Arc::new(StringArray::try_new(offsets, texts.bytes.into(), nulls).map_err(unsound)?));
         }
     };
+
     Ok(match kind {
         Kind::Decimal(_) => {
             let array = primitive::<Decimal128Type>(&values, kind, |value| value);
@@ -94,6 +95,7 @@ fn from_array(array: &dyn Array, kind: Kind) -> Option<Column> {
     fn numbers<T: ArrowPrimitiveType<Native: Into<i128>>>(array: &dyn Array) -> Option<Vec<i128>> {
         Some(array.as_primitive_opt::<T>()?.iter().map(|value| value.map_or(NULL, Into::into)).collect())
     }
+
     Some(Column::Numbers(match kind {
         _ if *array.data_type() != data_type(kind) => return None,
         Kind::Text => {
@@ -145,7 +147,8 @@ pub fn write_parquet<G: Send, T: Send>(
     let (mut file, factory) =
         ArrowWriter::try_new(out, schema.clone(), Some(properties(columns)))?.into_serialized_writer()?;
     let encode = |(index, group)| {
-        let (mut writers, mut rows) = (factory.create_column_writers(index)?, 0);
+        let mut writers = factory.create_column_writers(index)?;
+        let mut rows = 0;
         let result = fill(group, &mut |frame| {
             rows += frame.rows;
             for (((column, info), field), writer) in
@@ -160,6 +163,7 @@ pub fn write_parquet<G: Send, T: Send>(
             result,
         ))
     };
+
     in_order(groups.into_iter().enumerate().map(Ok), encode, |(chunks, result)| {
         if !chunks.is_empty() {
             let mut group = file.next_row_group()?;
@@ -184,6 +188,7 @@ pub(super) fn read_parquet<T: Send>(
         .map(|column| metadata.schema().index_of(&column.name))
         .collect::<Result<Vec<_>, _>>()
         .map_err(unsound)?;
+
     let of_group = |group: usize| {
         let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(File::open(path)?, metadata.clone());
         let projection = ProjectionMask::roots(builder.parquet_schema(), positions.iter().copied());
@@ -197,6 +202,7 @@ pub(super) fn read_parquet<T: Send>(
         }
         Ok(folded)
     };
+
     let mut results = Vec::new();
     in_order((0..metadata.metadata().num_row_groups()).map(Ok), of_group, |folded| {
         results.push(folded);

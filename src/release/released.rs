@@ -1,9 +1,10 @@
 //! A revision's accepted rows as a release holds them, each with the time at which it became available.
 
-use super::{ColumnInfo, Frame, GROUP_ROWS};
+use super::content::GROUP_ROWS;
+use super::frame::{ColumnInfo, Frame};
 use crate::block::{Block, Column, Texts};
-use crate::check::{Ledger, Opened, day_range};
-use crate::model::Result;
+use crate::revision::{DecodedBlock, RevisionReader, day_range};
+use crate::support::Result;
 use crate::value::{Kind, NULL, date_of};
 use jiff::Timestamp;
 use std::collections::BTreeMap;
@@ -12,7 +13,7 @@ use std::ops::Range;
 pub const AVAILABLE_AT: &str = "_available_at";
 
 pub struct Released {
-    pub ledger: Ledger,
+    pub reader: RevisionReader,
     pub revision: u32,
     /// When each proposal behind the revision was approved.
     pub approvals: BTreeMap<u64, Timestamp>,
@@ -32,7 +33,7 @@ impl Released {
             ("_revision", Kind::Integer),
             (AVAILABLE_AT, Kind::Timestamp(6)),
         ];
-        ColumnInfo::of(&self.ledger.contract)
+        ColumnInfo::of(&self.reader.contract)
             .into_iter()
             .chain(origin.map(|(name, kind)| ColumnInfo::plain(name, kind)))
             .collect()
@@ -40,19 +41,22 @@ impl Released {
 
     /// When each row could first be known as it was delivered, in microseconds.
     pub fn delivered_at(&self, block: &Block) -> Vec<i128> {
-        let (contract, delivery) = (&self.ledger.contract, &self.ledger.delivery);
+        let contract = &self.reader.contract;
+        let delivery = &self.reader.delivery;
         let of_delivery = microseconds(delivery.available_at.unwrap_or(delivery.received_at).as_nanosecond());
         // A redelivery is never backdated.
         let earliest = if delivery.number > 1 { microseconds(delivery.received_at.as_nanosecond()) } else { i128::MIN };
         let Some(column) = contract.time.available.or(contract.time.lag.and(contract.time.observed)) else {
             return vec![of_delivery.max(earliest); block.len()];
         };
-        let (kind, zone, lag) =
-            (contract.fields[column].kind, contract.zone(), contract.time.lag.map_or(0, |lag| lag.as_nanos()));
+        let kind = contract.fields[column].kind;
+        let zone = contract.zone();
+        let lag = contract.time.lag.map_or(0, |lag| lag.as_nanos());
         let moment = |value: i128| match kind {
             Kind::Date => date_of(value).map(|day| day_range(day, Kind::Timestamp(9), &zone).end),
             _ => Some(kind.nanoseconds(value)),
         };
+
         let available = |&value: &i128| {
             (value != NULL)
                 .then(|| moment(value))
@@ -75,13 +79,14 @@ impl Released {
     }
 
     /// The rows of a block whose place in `mask` is true.
-    pub fn frame(&self, opened: Opened, mask: &[bool]) -> Frame {
-        let (rows, available) = (opened.block.len(), self.available_at(&opened.block));
-        let mut columns = opened.block.columns;
-        columns.truncate(self.ledger.contract.visible);
+    pub fn frame(&self, decoded: DecodedBlock, mask: &[bool]) -> Frame {
+        let rows = decoded.block.len();
+        let available = self.available_at(&decoded.block);
+        let mut columns = decoded.block.columns;
+        columns.truncate(self.reader.contract.visible);
         columns.extend([
-            Column::Text(Texts::repeated(self.ledger.delivery.batch.to_string().as_bytes(), rows)),
-            Column::Numbers((opened.first_row..opened.first_row + rows as u64).map(i128::from).collect()),
+            Column::Text(Texts::repeated(self.reader.delivery.batch.to_string().as_bytes(), rows)),
+            Column::Numbers((decoded.first_row..decoded.first_row + rows as u64).map(i128::from).collect()),
             Column::Numbers(vec![self.revision.into(); rows]),
             Column::Numbers(available),
         ]);
@@ -90,8 +95,9 @@ impl Released {
 
     /// The accepted rows in groups of a fixed size, whatever the blocks: for each group, its share of each block's.
     pub fn groups(&self) -> Vec<Vec<(u32, Range<u64>)>> {
-        let (mut groups, mut room) = (Vec::<Vec<_>>::new(), 0);
-        for (number, summary) in (0..).zip(self.ledger.summaries()) {
+        let mut groups = Vec::<Vec<_>>::new();
+        let mut room = 0;
+        for (number, summary) in (0..).zip(self.reader.summaries()) {
             let mut start = 0;
             while start < summary.counts.accepted {
                 if room == 0 {
@@ -100,19 +106,20 @@ impl Released {
                 }
                 let end = summary.counts.accepted.min(start + room);
                 groups.last_mut().into_iter().for_each(|group| group.push((number, start..end)));
-                (room, start) = (room - (end - start), end);
+                room = room - (end - start);
+                start = end;
             }
         }
         groups
     }
 
     /// Opens a block, and marks its share of a group.
-    pub fn share(&self, (number, share): &(u32, Range<u64>)) -> Result<(Opened, Vec<bool>)> {
-        let opened = self.ledger.open(*number)?;
-        let mut mask = opened.block.accepted();
+    pub fn share(&self, (number, share): &(u32, Range<u64>)) -> Result<(DecodedBlock, Vec<bool>)> {
+        let decoded = self.reader.open(*number)?;
+        let mut mask = decoded.block.accepted();
         (0..)
             .zip(mask.iter_mut().filter(|is_accepted| **is_accepted))
             .for_each(|(place, keep)| *keep = share.contains(&place));
-        Ok((opened, mask))
+        Ok((decoded, mask))
     }
 }

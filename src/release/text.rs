@@ -1,6 +1,6 @@
 //! Rows as CSV and as JSON.
 
-use super::{ColumnInfo, Frame};
+use super::frame::{ColumnInfo, Frame};
 use crate::block::Column;
 use crate::value::{Amount, Kind, NULL};
 
@@ -35,7 +35,8 @@ impl CsvWriter {
         self.guarded += u64::from(is_guarded);
         // A spreadsheet that splits on semicolons or tabs must not find the start of a new cell in this one.
         let is_quoted = text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
-        let (quote, guard) = (if is_quoted { "\"" } else { "" }, if is_guarded { "'" } else { "" });
+        let quote = if is_quoted { "\"" } else { "" };
+        let guard = if is_guarded { "'" } else { "" };
         match is_quoted || is_guarded {
             true if text.contains('"') => self.text.extend([quote, guard, &text.replace('"', "\"\""), quote]),
             true => self.text.extend([quote, guard, text, quote]),
@@ -58,7 +59,7 @@ impl CsvWriter {
 
     pub fn frame(&mut self, columns: &[ColumnInfo], frame: &Frame) {
         let mut cells: Vec<_> =
-            columns.iter().zip(&frame.columns).map(|(info, column)| Cells::new(info.kind, column)).collect();
+            columns.iter().zip(&frame.columns).map(|(info, column)| ColumnTexts::new(info.kind, column)).collect();
         for index in 0..frame.rows {
             for cells in &mut cells {
                 match cells.kind {
@@ -73,7 +74,7 @@ impl CsvWriter {
 }
 
 /// One column's canonical texts.
-struct Cells<'a> {
+struct ColumnTexts<'a> {
     kind: Kind,
     column: &'a Column,
     /// All of a text column, checked once.
@@ -82,7 +83,7 @@ struct Cells<'a> {
     last: (i128, String),
 }
 
-impl<'a> Cells<'a> {
+impl<'a> ColumnTexts<'a> {
     fn new(kind: Kind, column: &'a Column) -> Self {
         let whole = match column {
             Column::Text(texts) => simdutf8::basic::from_utf8(&texts.bytes).unwrap_or_default(),
@@ -114,7 +115,7 @@ impl<'a> Cells<'a> {
 }
 
 /// Writes rows as JSON objects whose values are strings, or null.
-pub struct JsonWriter<'a>(Vec<(String, Cells<'a>)>);
+pub struct JsonWriter<'a>(Vec<(String, ColumnTexts<'a>)>);
 
 impl<'a> JsonWriter<'a> {
     pub fn new(infos: &[ColumnInfo], columns: &'a [Column]) -> Self {
@@ -125,7 +126,7 @@ impl<'a> JsonWriter<'a> {
                 .iter()
                 .zip(columns)
                 .enumerate()
-                .map(|(at, (info, column))| (key(at, &info.name), Cells::new(info.kind, column)))
+                .map(|(at, (info, column))| (key(at, &info.name), ColumnTexts::new(info.kind, column)))
                 .collect(),
         )
     }

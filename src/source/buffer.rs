@@ -2,7 +2,7 @@
 
 use super::MAX_RECORD_BYTES;
 use super::unpack::{Text, is_damage};
-use crate::model::{Error, Result};
+use crate::support::{Error, Result};
 use sha2::{Digest, Sha256};
 use std::io::Read;
 
@@ -37,6 +37,7 @@ impl Buffer {
         if wanted == 0 || self.is_whole {
             return Ok(());
         }
+
         self.held.drain(..std::mem::take(&mut self.start));
         let had = self.held.len();
         self.held.reserve_exact(wanted);
@@ -44,6 +45,7 @@ impl Buffer {
         if let Some(hasher) = &mut self.hasher {
             hasher.update(&self.held[had..]);
         }
+
         match self.text.worker.take_if(|_| self.is_whole).map(|worker| worker.join()) {
             None | Some(Ok(Ok(()))) => {}
             Some(Ok(Err(error))) if is_damage(&error) => self.damage = Some(error.message),

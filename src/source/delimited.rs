@@ -1,11 +1,13 @@
 //! Delimited text to records. A broken line costs its own row and no other.
 
 use super::buffer::count;
-use super::records::Cell;
+use super::layout::{Dialect, Layout};
+use super::records::{Cell, Records, RowTest, Span};
 use super::scanner::{Scan, Scanner, line_end};
-use super::{Dialect, Layout, Records, RowTest, Span, sheet};
+use super::sheet;
 use crate::contract::Contract;
-use crate::model::{Code, plural};
+use crate::support::plural;
+use crate::value::Code;
 
 const UNCLOSED: &str = "has a quote that is never closed, or would swallow the rows after it";
 
@@ -90,9 +92,11 @@ impl<'a> Splitter<'a> {
     /// Decides whether a quote that its line leaves open holds a line break, or is a stray.
     #[cold]
     fn look_ahead(&mut self, first: usize, quote: usize) {
-        let (text, before) = (self.records.text, self.records.cells.len() - first);
+        let text = self.records.text;
+        let before = self.records.cells.len() - first;
         self.records.cells.truncate(first);
         self.scanner.seek(self.at);
+
         let scan = self.scanner.record(self.at, self.test.is_some(), &mut self.records.cells);
         self.wanted_more = matches!(scan, Scan::Exhausted { .. });
         let fits = self.records.cells.len() - first == self.layout.width;
@@ -148,13 +152,16 @@ impl<'a> Splitter<'a> {
             self.blank_lines += 1 + crossed as u64;
             return;
         }
+
         if self.dialect.is_sheet {
             self.type_sheet_cells(first);
         }
-        let (fields, width) = (self.records.cells.len() - first, self.layout.width);
+        let fields = self.records.cells.len() - first;
+        let width = self.layout.width;
         if fields != width {
             return self.reject_width(span, fields);
         }
+
         if self.repeats_header(span) {
             return self.records.reject(span, Code::Malformed, "repeats the header");
         }
@@ -165,6 +172,7 @@ impl<'a> Splitter<'a> {
                 format!("has a value in field {}, which has no header", spare + 1),
             );
         }
+
         if self.scanner.has_escapes {
             for at in first..first + width {
                 if self.records.cells[at].is_escaped {
@@ -177,7 +185,8 @@ impl<'a> Splitter<'a> {
 
     #[inline]
     fn repeats_header(&self, span: Span) -> bool {
-        let (text, header) = (&self.records.text[span.range()], self.layout.header_text.as_bytes());
+        let text = &self.records.text[span.range()];
+        let header = self.layout.header_text.as_bytes();
         // Lengths vary from row to row, so the first byte is the test that can be predicted.
         match text {
             [0xef, 0xbb, 0xbf, rest @ ..] => rest == header,
@@ -196,7 +205,8 @@ impl<'a> Splitter<'a> {
     }
 
     fn type_sheet_cells(&mut self, first: usize) {
-        let (text, cells) = (self.records.text, &mut self.records.cells);
+        let text = self.records.text;
+        let cells = &mut self.records.cells;
         for cell in cells[first..].iter_mut().filter(|cell| !cell.is_quoted) {
             cell.kind = sheet::bare_kind(&text[cell.range()]);
         }

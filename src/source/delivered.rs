@@ -1,7 +1,8 @@
 //! The bytes of one delivery, readable more than once.
 
 use super::MAX_RECORD_BYTES;
-use crate::model::{Error, IoContext, Progress, Result};
+use super::unpack::without_packing;
+use crate::support::{Error, IoContext, Progress, Result};
 use sha2::{Digest, Sha256};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -38,7 +39,8 @@ impl Delivered {
 
     pub fn copy_of(mut stream: impl Read, name: &str) -> io::Result<Self> {
         let mut copy = tempfile::tempfile()?;
-        let (mut chunk, mut unbroken) = (Vec::new(), 0);
+        let mut chunk = Vec::new();
+        let mut unbroken = 0;
         while stream.by_ref().take(256 << 10).read_to_end(&mut chunk)? > 0 {
             // An endless line must not fill the disk. UTF-16 is up to twice as long as its text.
             let has_break = chunk.iter().any(|byte| b"\n\r}]>".contains(byte));
@@ -77,7 +79,7 @@ impl Delivered {
 
     /// The name without its extension, or that of its compression.
     pub fn stem(&self) -> &str {
-        let name = super::unpack::without_packing(&self.name);
+        let name = without_packing(&self.name);
         name.rsplit_once('.')
             .filter(|(_, ending)| ending.starts_with(char::is_alphabetic))
             .map_or(name, |(stem, _)| stem)

@@ -1,12 +1,13 @@
 //! Finds a delimited file's dialect and header, and holds them against the contract.
 
+use super::MAX_LOOKAHEAD_LINES;
 use super::buffer::count;
 use super::delimited::Splitter;
-use super::layout::{is_blank, margin_lines};
+use super::layout::{Dialect, Layout, Slot, Syntax, is_blank, margin_lines};
+use super::records::RowTest;
 use super::scanner::{Scanner, line_end};
-use super::{Dialect, Layout, MAX_LOOKAHEAD_LINES, RowTest, Slot, Syntax};
 use crate::contract::{Contract, MAX_COLUMNS, Naming, Place};
-use crate::model::{Error, Result, clip, list, nearest, plural};
+use crate::support::{Error, Result, clip, list, nearest, plural};
 use std::collections::{BTreeMap, HashMap};
 
 pub(super) const DELIMITERS: [u8; 4] = *b",;\t|";
@@ -79,12 +80,14 @@ impl Head<'_> {
         let first = line_starts(self.text, newline).next().unwrap_or(self.text.len());
         let mut layout = Layout::new(Syntax::Delimited(dialects[0]));
         layout.slots = vec![Slot::Fixed(String::new()); self.contract.inputs];
+
         let Some(found) = self.find(&dialects) else {
             if !is_blank(&self.text[first..]) {
                 layout.drift.push(self.no_header(first, newline));
             }
             return Ok((layout, first, first));
         };
+
         if found.cells.len() > MAX_COLUMNS {
             let message = format!(
                 "the header has {}, and the limit is {MAX_COLUMNS}",
@@ -92,6 +95,7 @@ impl Head<'_> {
             );
             return Err(Error::unfit(message, "check that this is the right file, and that its lines have ends"));
         }
+
         layout.syntax = Syntax::Delimited(found.dialect);
         layout.title = margin_lines(&self.text[..found.start], newline);
         layout.fix_constants(self.contract, self.file_name);
@@ -99,6 +103,7 @@ impl Head<'_> {
             self.map_positions(&mut layout, found.dialect, &self.text[found.start..]);
             return Ok((layout, found.start, found.start));
         }
+
         let rows_start = self.text.len().min(found.end + 1);
         layout.header = found.cells;
         layout.header_line = Some(1 + count(newline, &self.text[..found.start]));
@@ -109,6 +114,7 @@ impl Head<'_> {
                 .drift
                 .push("the first line is a row, not a header; a file with none needs source.header = false".into());
         }
+
         layout.header_text = String::from_utf8_lossy(&self.text[found.start..found.end]).trim_end_matches('\r').into();
         self.settle_trailing_delimiter(&mut layout, found.dialect, &self.text[rows_start..]);
         Ok((layout, found.start, rows_start))
@@ -144,6 +150,7 @@ impl Head<'_> {
         if names.is_empty() {
             return self.find_by_width(dialects);
         }
+
         let named = self.contract.inputs().filter(|(_, _, input)| matches!(input.place, Place::Named(_))).count();
         let mut best: Option<(usize, Found)> = None;
         for start in line_starts(self.text, dialects[0].newline) {
@@ -166,7 +173,8 @@ impl Head<'_> {
 
     /// With no header to match, the delimiter that gives the most lines enough fields, and the first line.
     fn find_by_width(&self, dialects: &[Dialect]) -> Option<Found> {
-        let (needed, newline) = (self.needed_width(), dialects[0].newline);
+        let needed = self.needed_width();
+        let newline = dialects[0].newline;
         let evenness = |dialect: &&Dialect| {
             let (width, lines) = self.usual_width(**dialect, self.text);
             (width >= needed.max(2), width == needed, lines)
@@ -209,6 +217,7 @@ impl Head<'_> {
         for (position, header) in layout.header.iter().enumerate() {
             names.get(&fold(header)).into_iter().flatten().for_each(|&column| positions[column].push(position));
         }
+
         let mut lost = Vec::new();
         let mut is_claimed = vec![false; layout.header.len()];
         for (at, field, input) in self.contract.inputs() {
@@ -229,6 +238,7 @@ impl Head<'_> {
                 )),
             }
         }
+
         let unclaimed = (0..layout.header.len()).filter(|&position| !is_claimed[position]);
         let (unnamed, others): (Vec<_>, Vec<_>) = unclaimed.partition(|&position| layout.header[position].is_empty());
         let others: Vec<&str> = others.into_iter().map(|position| layout.header[position].as_str()).collect();
@@ -245,12 +255,15 @@ impl Head<'_> {
                 layout.slots[at] = Slot::At(position);
             }
         }
-        let (needed, (usual, _)) = (self.needed_width(), self.usual_width(dialect, rows));
+
+        let needed = self.needed_width();
+        let (usual, _) = self.usual_width(dialect, rows);
         let ignores = self.contract.source.ignores_other_columns;
         layout.width = if ignores { usual.clamp(needed, MAX_COLUMNS) } else { needed };
         if !ignores {
             self.settle_trailing_delimiter(layout, dialect, rows);
         }
+
         if usual > layout.width || (usual < layout.width && !dialect.is_sheet) {
             layout.drift.push(format!("rows have {}, and the contract reads {needed}", plural(usual as u64, "field")));
         }
@@ -259,7 +272,9 @@ impl Head<'_> {
     /// How many of the first records are valid rows, how many split at all, and whether a valid one ends empty.
     fn valid_rows(&self, layout: &Layout, dialect: Dialect, text: &[u8]) -> (usize, usize, bool) {
         let mut splitter = Splitter::new(text, layout, dialect, self.contract, Some(self.test));
-        let (mut valid, mut split, mut ends_empty) = (0, 0, false);
+        let mut valid = 0;
+        let mut split = 0;
+        let mut ends_empty = false;
         for _ in 0..SAMPLE_RECORDS {
             if splitter.is_done() {
                 break;
@@ -288,6 +303,7 @@ impl Head<'_> {
         } else {
             return;
         }
+
         let (_, split, ends_empty) = self.valid_rows(layout, dialect, rows);
         // Where the last column may be empty, rows that an unquoted comma has shifted look just the same.
         let margin = if ends_empty && usual > layout.width { 9 } else { 1 };

@@ -1,10 +1,12 @@
 //! A JSON record to cells. Numbers keep their text, and a key that stands twice is a fault.
 
+use super::MAX_JSON_DEPTH;
 use super::header::fold;
-use super::records::Cell;
-use super::{CellKind, Layout, MAX_JSON_DEPTH, Records, Span};
+use super::layout::Layout;
+use super::records::{Cell, CellKind, Records, Span};
 use crate::contract::{Contract, MAX_COLUMNS, Place};
-use crate::model::{Code, clip};
+use crate::support::clip;
+use crate::value::Code;
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
@@ -36,7 +38,7 @@ pub(super) fn top_keys(place: &Place) -> Vec<String> {
 }
 
 /// Lists the members of an object or list, in order and with repeats.
-pub fn members<'a>(text: &'a str, into: &mut Members<'a>) -> serde_json::Result<()> {
+pub fn json_members<'a>(text: &'a str, into: &mut Members<'a>) -> serde_json::Result<()> {
     #[derive(Deserialize)]
     struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
@@ -73,7 +75,9 @@ pub fn members<'a>(text: &'a str, into: &mut Members<'a>) -> serde_json::Result<
 }
 
 fn is_too_deep(text: &str) -> bool {
-    let (mut depth, mut in_string, mut bytes) = (0, false, text.bytes());
+    let mut depth = 0;
+    let mut in_string = false;
+    let mut bytes = text.bytes();
     while let Some(byte) = bytes.next() {
         match byte {
             b'\\' => drop(bytes.next()),
@@ -117,7 +121,8 @@ impl<'a> JsonSplitter<'a> {
                 wanted.entry(path.remove(0)).or_default().push((column, path));
             }
         }
-        let (records, filled_in) = (Records::new(text, layout), vec![0; contract.inputs]);
+        let records = Records::new(text, layout);
+        let filled_in = vec![0; contract.inputs];
         Self { records, wanted, keys: IndexMap::default(), members: Vec::new(), filled_in, serial: 0 }
     }
 
@@ -136,7 +141,7 @@ impl<'a> JsonSplitter<'a> {
     }
 
     fn split(&mut self, text: &'a str) -> Result<(), Cow<'static, str>> {
-        members(text, &mut self.members).map_err(|error| describe_in(text, error))?;
+        json_members(text, &mut self.members).map_err(|error| describe_in(text, error))?;
         self.serial += 1;
         let first = self.records.cells.len();
         self.records.cells.resize(first + self.records.width, Cell::EMPTY);
@@ -192,7 +197,7 @@ fn descend<'a>(mut value: &'a RawValue, path: &[String]) -> Result<Option<&'a Ra
         if value.get() == "null" {
             return Ok(None);
         }
-        members(value.get(), &mut inner).map_err(describe)?;
+        json_members(value.get(), &mut inner).map_err(describe)?;
         let mut found = inner.iter().filter(|(key, _)| fold(key) == *step);
         match (found.next(), found.next()) {
             (None, _) => return Ok(None),

@@ -1,8 +1,8 @@
 //! Finds the array of records in a JSON document, and where each record starts and ends.
 
-use super::Span;
 use super::buffer::count;
 use super::json::steps;
+use super::records::Span;
 use serde::de::IgnoredAny;
 
 /// The text ended before the answer was known.
@@ -50,7 +50,8 @@ pub(super) fn find(text: &[u8], mut at: usize, pointer: &str) -> Result<Option<u
                 let (Ok(key), (colon, b':')) = (serde_json::from_slice(&text[start..end]), next(end)?) else {
                     return Ok(None);
                 };
-                (name, at) = (key, colon + 1);
+                name = key;
+                at = colon + 1;
             } else if bracket != b'[' {
                 return Ok(None);
             }
@@ -66,7 +67,7 @@ pub(super) fn find(text: &[u8], mut at: usize, pointer: &str) -> Result<Option<u
 }
 
 /// The whole records at the start of `text`.
-pub(super) struct Run {
+pub(super) struct ElementRun {
     pub spans: Vec<Span>,
     /// Where the last of them ends, or the array's closing bracket stands.
     pub end: usize,
@@ -74,9 +75,10 @@ pub(super) struct Run {
 }
 
 /// `text` starts just after a record or the opening bracket. `is_whole` says that nothing follows it.
-pub(super) fn records(text: &[u8], is_whole: bool, most: usize) -> Run {
-    let mut run = Run { spans: Vec::new(), end: 0, is_closed: false };
-    let (mut line, mut counted) = (0, 0);
+pub(super) fn records(text: &[u8], is_whole: bool, most: usize) -> ElementRun {
+    let mut run = ElementRun { spans: Vec::new(), end: 0, is_closed: false };
+    let mut line = 0;
+    let mut counted = 0;
     while run.spans.len() < most {
         let start =
             run.end + text[run.end..].iter().take_while(|byte| byte.is_ascii_whitespace() || **byte == b',').count();
@@ -95,7 +97,8 @@ pub(super) fn records(text: &[u8], is_whole: bool, most: usize) -> Run {
         };
         line += count(b'\n', &text[counted..start]) as u32;
         run.spans.push(Span { start: start as u32, end: end as u32, line });
-        (counted, run.end) = (start, end);
+        counted = start;
+        run.end = end;
     }
     run
 }
@@ -113,6 +116,7 @@ fn broken_end(text: &[u8], start: usize, is_whole: bool) -> Option<usize> {
             None => false,
         }
     };
+
     let mut breaks = memchr::memchr2_iter(b'\n', b',', &text[start..]).map(|at| start + at);
     let end = breaks.find(|&at| (text[at] == b'\n' || !begins_line) && resumes(at)).or_else(|| {
         let rest = text.trim_ascii_end();

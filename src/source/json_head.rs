@@ -2,15 +2,15 @@
 
 use super::buffer::Buffer;
 use super::header::fold;
-use super::json::{members, top_keys};
-use super::json_array::{self, Incomplete};
-use super::layout::margin_lines;
+use super::json::{json_members, top_keys};
+use super::json_array;
+use super::json_array::Incomplete;
+use super::layout::{Layout, Slot, Syntax, margin_lines};
 use super::reader::HEAD_BYTES;
 use super::scanner::line_end;
-use super::{Layout, Slot, Syntax};
 use crate::contract::Contract;
 use crate::contract::spec::Format;
-use crate::model::{Result, clip};
+use crate::support::{Result, clip};
 
 pub(super) fn looks_like_json(text: &[u8]) -> bool {
     let mut marks =
@@ -37,7 +37,9 @@ pub(super) fn json_head(
         || (pointer.is_none()
             && ((is_one_a_line && !is_envelope()) || (format == Some(Format::Jsonl) && !opens_array)));
     let mut layout = Layout::new(if is_lines { Syntax::JsonLines } else { Syntax::JsonArray });
-    let (mut size, mut start) = (HEAD_BYTES, Some(first).filter(|_| is_lines));
+    let mut size = HEAD_BYTES;
+    let mut start = Some(first).filter(|_| is_lines);
+
     while start.is_none() {
         match json_array::find(buffer.bytes(), first, pointer.unwrap_or_default()) {
             Err(Incomplete) if !buffer.is_whole => size = buffer.larger(size)?,
@@ -46,12 +48,14 @@ pub(super) fn json_head(
         }
         buffer.fill(size)?;
     }
+
     layout.slots = vec![Slot::Fixed(String::new()); contract.inputs];
     let Some(start) = start else {
         layout.drift.push(no_array(&buffer.bytes()[first..], pointer));
         return Ok((layout, first, first));
     };
-    (layout.width, layout.slots) = (contract.inputs, (0..contract.inputs).map(Slot::At).collect());
+    layout.width = contract.inputs;
+    layout.slots = (0..contract.inputs).map(Slot::At).collect();
     layout.title = margin_lines(&buffer.bytes()[first..start.saturating_sub(1).max(first)], b'\n');
     layout.fix_constants(contract, file_name);
     Ok((layout, start, start))
@@ -69,10 +73,11 @@ fn find_records(text: &[u8], pointer: String) -> Option<String> {
     if text.starts_with(b"[") {
         return matches!(text[1..].trim_ascii_start().first(), Some(b'{' | b'[')).then_some(pointer);
     }
+
     let text =
         text.utf8_chunks().next().filter(|_| text.starts_with(b"{") && pointer.matches('/').count() < 8)?.valid();
     let mut whole = Vec::new();
-    let is_cut = members(text, &mut whole).is_err();
+    let is_cut = json_members(text, &mut whole).is_err();
     let step = |key: &str| format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"));
     let cut_member = || {
         // The member that the text's end cuts is the large one.
@@ -83,6 +88,7 @@ fn find_records(text: &[u8], pointer: String) -> Option<String> {
         let key: String = serde_json::from_str(rest.get(..key_end)?).ok()?;
         find_records(rest[key_end..].trim_start().strip_prefix(':')?.trim_start().as_bytes(), step(&key))
     };
+
     let largest = || {
         let found = whole
             .iter()
@@ -96,7 +102,7 @@ fn find_records(text: &[u8], pointer: String) -> Option<String> {
 fn is_record(text: &[u8], contract: &Contract) -> bool {
     let wanted: Vec<String> = contract.inputs().flat_map(|(_, _, input)| top_keys(&input.place)).collect();
     let mut found = Vec::new();
-    members(text.utf8_chunks().next().map_or("", |chunk| chunk.valid()), &mut found).is_ok()
+    json_members(text.utf8_chunks().next().map_or("", |chunk| chunk.valid()), &mut found).is_ok()
         && found.iter().any(|(key, _)| wanted.contains(&fold(key)))
 }
 

@@ -1,7 +1,9 @@
 //! What a delivery's text looks like, and what stood around its rows.
 
-use super::header::fold;
-use crate::contract::{Contract, Place};
+use super::header::{describe_drift, fold};
+use super::json::top_keys;
+use crate::contract::{Contract, MAX_COLUMNS, Place};
+use crate::support::clip;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -112,14 +114,14 @@ impl Layout {
             let mut claimed = BTreeSet::new();
             let mut lost = Vec::new();
             for (_, field, input) in contract.inputs() {
-                let keys = super::json::top_keys(&input.place);
+                let keys = top_keys(&input.place);
                 if input.required && !keys.is_empty() && !keys.iter().any(|key| seen.contains(key)) {
                     lost.push(field.name.as_str());
                 }
                 claimed.extend(keys);
             }
             let others = framing.keys.iter().filter(|key| !claimed.contains(&fold(key))).map(String::as_str);
-            drift.extend(super::header::describe_drift(&lost, &others.collect::<Vec<_>>(), contract));
+            drift.extend(describe_drift(&lost, &others.collect::<Vec<_>>(), contract));
         }
         drift
     }
@@ -153,7 +155,7 @@ impl Framing {
         self.footer.truncate(MAX_MARGIN_LINES);
         self.rows_in_footer += later.rows_in_footer;
         self.first_row_in_footer = self.first_row_in_footer.or(later.first_row_in_footer);
-        self.keys.extend(later.keys.into_iter().take(crate::contract::MAX_COLUMNS.saturating_sub(self.keys.len())));
+        self.keys.extend(later.keys.into_iter().take(MAX_COLUMNS.saturating_sub(self.keys.len())));
         self.damage = self.damage.take().or(later.damage);
     }
 }
@@ -162,9 +164,7 @@ impl Framing {
 pub(super) fn margin_lines(text: &[u8], newline: u8) -> Vec<String> {
     let lines = text.split(|&byte| byte == newline).filter(|line| !is_blank(line)).take(MAX_MARGIN_LINES);
     lines
-        .map(|line| {
-            crate::model::clip(String::from_utf8_lossy(line).trim_start_matches('\u{feff}').trim_end(), 2_000).into()
-        })
+        .map(|line| clip(String::from_utf8_lossy(line).trim_start_matches('\u{feff}').trim_end(), 2_000).into())
         .collect()
 }
 

@@ -21,11 +21,11 @@ mod unpack;
 
 pub use delivered::Delivered;
 pub use header::fold;
-pub use json::members;
-pub use layout::{Dialect, Framing, Layout, Slot, Syntax};
-pub use piece::{Piece, Role, Splitting};
+pub use json::json_members;
+pub use layout::{Framing, Layout, Slot, Syntax};
+pub use piece::{Piece, Splitting};
 pub use reader::{BLOCK_BYTES, MAX_BLOCK_ROWS, Reader};
-pub use records::{CellKind, Records, RowTest, Span};
+pub use records::{CellKind, Records, Span};
 pub use survey::{Survey, survey};
 
 /// The longest line, or JSON record.

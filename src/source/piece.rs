@@ -4,10 +4,10 @@ use super::buffer::count;
 use super::delimited::Splitter;
 use super::header::is_declared_title;
 use super::json::JsonSplitter;
-use super::layout::margin_lines;
-use super::{Framing, Layout, Records, RowTest, Span, Syntax};
+use super::layout::{Framing, Layout, Syntax, margin_lines};
+use super::records::{Records, RowTest, Span};
 use crate::contract::Contract;
-use crate::model::Code;
+use crate::value::Code;
 
 /// What a piece of the text is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -74,6 +74,7 @@ impl Splitting<'_> {
             }
             return Framing { blank_lines: splitter.blank_lines, ..Framing::default() };
         }
+
         let (lines, blank_lines) =
             if self.layout.syntax == Syntax::JsonLines { filled_lines(text) } else { (Vec::new(), 0) };
         let mut splitter = JsonSplitter::new(text, self.layout, self.contract);
@@ -98,6 +99,7 @@ impl Splitting<'_> {
         let mut lines =
             Splitter::new(title, self.layout, dialect, self.contract, dialect.is_sheet.then_some(self.test));
         let mut held = Records::new(title, self.layout);
+
         while !lines.is_done() {
             let is_row = lines.step_is_valid(self.looks_like_row);
             let Some(&span) = lines.records.spans.first() else { continue };
@@ -114,16 +116,19 @@ impl Splitting<'_> {
     }
 
     fn footer(self, piece: &Piece) -> Framing {
-        let (text, newline) = (piece.text.as_slice(), self.layout.newline());
+        let text = piece.text.as_slice();
+        let newline = self.layout.newline();
         let mut framing = Framing { footer: margin_lines(text, newline), ..Framing::default() };
         if self.layout.syntax == Syntax::JsonArray {
             return framing;
         }
+
         framing.footer_lines = count(newline, text) + u64::from(text.last() != Some(&newline));
         self.rows(text, &[], &mut |records| {
             for (at, span) in records.spans.iter().enumerate() {
                 let is_split = records.faults.binary_search_by_key(&at, |(faulty, _)| *faulty).is_err();
-                let (line, only) = (&text[span.range()], || records.only(at));
+                let line = &text[span.range()];
+                let only = || records.only(at);
                 let is_declared = || self.contract.source.starts_footer(line) || is_declared_title(self.contract, line);
                 if is_split && ((self.test)(&only()) || (!is_declared() && (self.looks_like_row)(&only()))) {
                     framing.rows_in_footer += 1;
@@ -137,7 +142,9 @@ impl Splitting<'_> {
 
 /// The lines that hold something, and how many do not.
 fn filled_lines(text: &[u8]) -> (Vec<Span>, u64) {
-    let (mut spans, mut blank, mut start) = (Vec::new(), 0, 0);
+    let mut spans = Vec::new();
+    let mut blank = 0;
+    let mut start = 0;
     let ends =
         memchr::memchr_iter(b'\n', text).chain((!text.is_empty() && !text.ends_with(b"\n")).then_some(text.len()));
     for (line, end) in (0..).zip(ends) {

@@ -2,14 +2,17 @@
 
 use super::buffer::{Buffer, count};
 use super::delimited::Splitter;
+use super::delivered::Delivered;
 use super::header::Head;
-use super::json_array;
 use super::json_head::{json_head, looks_like_json};
+use super::layout::{Dialect, Layout, Syntax};
+use super::piece::{Piece, Role};
+use super::records::RowTest;
 use super::scanner::{Scan, Scanner, line_end};
-use super::{Delivered, Dialect, Layout, MAX_LOOKAHEAD_LINES, Piece, Role, RowTest, Syntax, unpack};
+use super::{MAX_LOOKAHEAD_LINES, json_array, unpack};
 use crate::contract::Contract;
 use crate::contract::spec::Format;
-use crate::model::Result;
+use crate::support::Result;
 use sha2::Digest;
 
 /// How much text goes into one block.
@@ -35,8 +38,10 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn open(file: &Delivered, contract: &'a Contract, test: RowTest<'a>, block_bytes: usize) -> Result<Self> {
         let text = unpack::open(file, contract)?;
-        let (format, mut buffer) = (text.format, Buffer::new(text));
+        let format = text.format;
+        let mut buffer = Buffer::new(text);
         buffer.fill(HEAD_BYTES)?;
+
         let (mut layout, title_end, rows_start) = match format {
             Some(Format::Json | Format::Jsonl) => json_head(&mut buffer, contract, format, &file.name)?,
             None if looks_like_json(buffer.bytes()) => json_head(&mut buffer, contract, format, &file.name)?,
@@ -47,6 +52,7 @@ impl<'a> Reader<'a> {
             }
         };
         layout.is_verbatim = buffer.hasher.is_some();
+
         let lines = match layout.dialect().filter(|dialect| dialect.is_sheet) {
             Some(dialect) => sheet_rows(&buffer.bytes()[..rows_start], dialect),
             None => count(layout.newline(), &buffer.bytes()[..rows_start]),
@@ -57,6 +63,7 @@ impl<'a> Reader<'a> {
             role: Role::Head(title_end),
             spans: Vec::new(),
         };
+
         let envelope = if layout.syntax == Syntax::JsonArray { head.text.clone() } else { Vec::new() };
         let role = if layout.dialect().is_none() && layout.width == 0 { Role::Footer } else { Role::Rows };
         Ok(Self { buffer, contract, test, block_bytes, head: Some(head), envelope, role, layout })
@@ -85,7 +92,8 @@ impl<'a> Reader<'a> {
             if self.buffer.bytes().is_empty() {
                 return Ok(None);
             }
-            let (role, first_line) = (self.role, self.buffer.line);
+            let role = self.role;
+            let first_line = self.buffer.line;
             let window = self.buffer.bytes().len().min(size);
             let is_last = self.buffer.is_whole && window == self.buffer.bytes().len();
             let (cut, spans) = match (self.layout.syntax, role) {
@@ -123,15 +131,19 @@ impl<'a> Reader<'a> {
 
     /// Cuts at the window's last line end if no record can cross it, and else walks the records.
     fn cut_lines(&self, window: usize, is_last: bool) -> Cut {
-        let (newline, all) = (self.layout.newline(), &self.buffer.bytes()[..window]);
+        let newline = self.layout.newline();
+        let all = &self.buffer.bytes()[..window];
         let whole = &all[..if is_last { window } else { memchr::memrchr(newline, all).map_or(0, |end| end + 1) }];
-        let (mut text, mut lines) = (whole, count(newline, whole));
+        let mut text = whole;
+        let mut lines = count(newline, whole);
         if let Some(end) = (lines > self.most_lines() as u64)
             .then(|| memchr::memchr_iter(newline, whole).nth(self.most_lines() - 1))
             .flatten()
         {
-            (text, lines) = (&whole[..=end], self.most_lines() as u64);
+            text = &whole[..=end];
+            lines = self.most_lines() as u64;
         }
+
         let footer = self.first_footer_line(text);
         let must_walk = |dialect: &Dialect| {
             footer.is_some() || (dialect.is_sheet && text.contains(&b'"')) || leaves_quote_open(text, *dialect)
@@ -190,7 +202,8 @@ struct Cut {
 fn leaves_quote_open(text: &[u8], dialect: Dialect) -> bool {
     let from = memchr::memrchr_iter(dialect.newline, text).nth(MAX_LOOKAHEAD_LINES + 1).map_or(0, |end| end + 1);
     let tail = &text[from..];
-    let (mut scanner, mut cells) = (Scanner::new(tail, dialect), Vec::new());
+    let mut scanner = Scanner::new(tail, dialect);
+    let mut cells = Vec::new();
     let mut at = if memchr::memchr(b'"', tail).is_some() { 0 } else { tail.len() };
     while at < tail.len() {
         cells.clear();

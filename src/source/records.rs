@@ -1,7 +1,8 @@
 //! Split records: cells that point into a piece's text.
 
-use super::{Layout, Slot};
-use crate::model::{Cause, Code, Finding};
+use super::layout::{Layout, Slot};
+use crate::model::{Cause, Finding};
+use crate::value::Code;
 use std::borrow::Cow;
 use std::ops::Range;
 

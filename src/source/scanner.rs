@@ -1,7 +1,8 @@
 //! The one tokenizer of delimited text. It is strict about quotes, and knows where every record ends.
 
+use super::MAX_LOOKAHEAD_LINES;
+use super::layout::Dialect;
 use super::records::Cell;
-use super::{Dialect, MAX_LOOKAHEAD_LINES};
 use wide::u8x32;
 
 /// How a record ended.
@@ -59,7 +60,8 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn marks_of(&self, chunk: &[u8; 64]) -> (u64, u64) {
         let [delimiter, newline, quote] = [self.dialect.delimiter, self.dialect.newline, b'"'].map(u8x32::splat);
-        let (mut others, mut delimiters) = (0, 0);
+        let mut others = 0;
+        let mut delimiters = 0;
         for (at, &lanes) in chunk.as_chunks::<32>().0.iter().enumerate() {
             let lanes = u8x32::from_array(lanes);
             others |= u64::from((lanes.simd_eq(newline) | lanes.simd_eq(quote)).to_bitmask()) << (at * 32);
@@ -98,14 +100,16 @@ impl<'a> Scanner<'a> {
     /// A quote opens a field only at its start; elsewhere it is text.
     #[inline(always)]
     pub fn record(&mut self, start: usize, may_span_lines: bool, cells: &mut Vec<Cell>) -> Scan {
-        let (mut from, mut crossed) = (start, 0);
+        let mut from = start;
+        let mut crossed = 0;
         self.has_escapes = false;
         loop {
             let (mut at, mut mark) = self.next();
             let mut cell = Cell::text(from, at);
             if mark == Some(b'"') {
                 if at == from || self.text[from..at].iter().all(|&byte| byte == b' ') {
-                    let (quote, mut is_escaped) = (at, false);
+                    let quote = at;
+                    let mut is_escaped = false;
                     let close = loop {
                         match self.next_in_quotes() {
                             (at, Some(b'"')) if self.text.get(at + 1) == Some(&b'"') => {

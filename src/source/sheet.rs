@@ -3,10 +3,12 @@
 //! Quotes carry the cell's type: a bare number is one that the sheet holds as a number, a bare `#…` is a
 //! formula's error, and text that looks like either is quoted.
 
+use super::delivered::Delivered;
+use super::records::CellKind;
 use super::unpack::{Capped, damage, pump};
-use super::{Delivered, records::CellKind};
-use crate::contract::{MAX_COLUMNS, expr::number};
-use crate::model::{Error, Result, list, nearest};
+use crate::contract::MAX_COLUMNS;
+use crate::contract::expr::number;
+use crate::support::{Error, Result, list, nearest};
 use crate::value::Amount;
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 use std::io::{self, BufReader, BufWriter, Write};
@@ -46,7 +48,10 @@ pub(super) fn write_as_text(
     let percent_styles: Vec<bool> = cells.styles().iter().map(is_percent).collect();
     let mut twin = (wants_percent && percent_styles.contains(&true)).then(open).transpose()?;
     let mut styles = twin.as_mut().map(|twin| twin.worksheet_cells_reader(&name).map_err(damage)).transpose()?;
-    let (mut out, mut at, mut is_first) = (BufWriter::with_capacity(64 << 10, out), (0, 0), true);
+    let mut out = BufWriter::with_capacity(64 << 10, out);
+    let mut at = (0, 0);
+    let mut is_first = true;
+
     while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damage)? {
         let style =
             styles.as_mut().map(|styles| styles.next_cell_with_style_id().map_err(damage)).transpose()?.flatten();
@@ -75,7 +80,8 @@ fn is_percent_format(code: &str) -> bool {
 fn check_size(file: &Delivered) -> Result<()> {
     let mut archive =
         zip::ZipArchive::new(BufReader::new(file.clone())).map_err(|_| damage("it is not a whole xlsx workbook"))?;
-    let (mut all, mut held) = (Capped::new(io::sink(), file), 0);
+    let mut all = Capped::new(io::sink(), file);
+    let mut held = 0;
     for index in 0..archive.len() {
         let mut part = archive.by_index(index).map_err(damage)?;
         let is_held = !part.name_raw().starts_with(b"xl/worksheets/") && part.name_raw().ends_with(b".xml");
@@ -104,6 +110,7 @@ fn choose_sheet(workbook: &mut Workbook, wanted: Option<&str>, file: &Delivered)
                 Error::unfit(format!("{} has no sheet {wanted:?}", file.label()), hint)
             });
     }
+
     let mut filled = Vec::new();
     for sheet in
         sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible)
@@ -116,6 +123,7 @@ fn choose_sheet(workbook: &mut Workbook, wanted: Option<&str>, file: &Delivered)
             }
         }
     }
+
     match filled.as_slice() {
         [] => sheets.first().map(|sheet| sheet.name.clone()).ok_or_else(|| damage("the workbook has no sheet")),
         [only] => Ok((*only).clone()),

@@ -1,14 +1,16 @@
 //! A first look at a file for which there is no contract yet.
 
 use super::buffer::Buffer;
+use super::delivered::Delivered;
 use super::header::{DELIMITERS, line_starts, newline_of};
 use super::json_head::{looks_like_json, nested_records};
+use super::layout::Dialect;
 use super::reader::whole_lines;
 use super::scanner::Scanner;
-use super::{Delivered, Dialect, unpack};
+use super::{MAX_RECORD_BYTES, unpack};
 use crate::contract::Contract;
 use crate::contract::spec::Format;
-use crate::model::Result;
+use crate::support::Result;
 use std::collections::BTreeMap;
 
 /// What the start of a file shows.
@@ -41,26 +43,32 @@ impl Survey {
 /// Only `contract`'s source options count: a format, sheet, encoding or delimiter that the user has named.
 pub fn survey(file: &Delivered, contract: &Contract) -> Result<Survey> {
     let text = unpack::open(file, contract)?;
-    let (format, mut buffer) = (text.format, Buffer::new(text));
+    let format = text.format;
+    let mut buffer = Buffer::new(text);
     buffer.fill(4 << 10)?;
     if matches!(format, Some(Format::Json | Format::Jsonl)) || (format.is_none() && looks_like_json(buffer.bytes())) {
-        buffer.fill(super::MAX_RECORD_BYTES)?;
+        buffer.fill(MAX_RECORD_BYTES)?;
         let records = nested_records(buffer.bytes()).filter(|_| format != Some(Format::Jsonl));
         return Ok(Survey { is_json: true, records, ..Survey::default() });
     }
+
     let end = whole_lines(&mut buffer)?;
-    let (text, is_sheet) = (&buffer.bytes()[..end], format == Some(Format::Xlsx));
+    let text = &buffer.bytes()[..end];
+    let is_sheet = format == Some(Format::Xlsx);
     let newline = if is_sheet { b'\n' } else { newline_of(text) };
     let delimiters =
         if is_sheet { vec![b','] } else { contract.source.delimiter.map_or(DELIMITERS.into(), |it| vec![it]) };
     let surveys = delimiters.into_iter().map(|delimiter| split(text, Dialect { delimiter, newline, is_sheet }));
+
     // A delimiter that yields the header as well as the rows beats a decimal comma that only splits the rows.
     let best = surveys.rev().max_by_key(|(survey, even_lines)| (survey.width > 1, *even_lines, survey.width));
     Ok(best.map(|(survey, _)| survey).unwrap_or_default())
 }
 
 fn split(text: &[u8], dialect: Dialect) -> (Survey, usize) {
-    let (mut lines, mut widths, mut next) = (Vec::new(), BTreeMap::new(), 0);
+    let mut lines = Vec::new();
+    let mut widths = BTreeMap::new();
+    let mut next = 0;
     for start in line_starts(text, dialect.newline) {
         if let Some((cells, end)) = Scanner::new(text, dialect).texts(start).filter(|_| start >= next) {
             *widths.entry(cells.len()).or_insert(0) += usize::from(cells.iter().any(|cell| !cell.is_empty()));

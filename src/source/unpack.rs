@@ -1,9 +1,10 @@
 //! From delivered bytes to UTF-8 text: archives, workbooks and other encodings.
 
-use super::{Delivered, sheet};
+use super::delivered::Delivered;
+use super::sheet;
 use crate::contract::spec::Format;
 use crate::contract::{Contract, Unit};
-use crate::model::{Error, ErrorKind, Result, list};
+use crate::support::{Error, ErrorKind, Result, list};
 use encoding_rs::{DecoderResult, Encoding, UTF_8};
 use std::io::{self, BufReader, Read, Write};
 use std::thread::{self, JoinHandle};
@@ -67,6 +68,7 @@ pub(super) fn open(file: &Delivered, contract: &Contract) -> Result<Text> {
             ));
         }
     }
+
     let (packing, inner_name) = packing(file)?;
     let by_name = match inner_name.rsplit_once('.').map(|(_, ending)| ending.to_ascii_lowercase()).as_deref() {
         Some("csv" | "tsv" | "psv" | "tab") => Some(Format::Csv),
@@ -75,6 +77,7 @@ pub(super) fn open(file: &Delivered, contract: &Contract) -> Result<Text> {
         Some("xlsx" | "xlsm") => Some(Format::Xlsx),
         _ => None,
     };
+
     let is_bare_workbook = packing == Packing::None && file.starts_with(b"PK\x03\x04");
     let format = if is_bare_workbook { Some(Format::Xlsx) } else { contract.source.format.or(by_name) };
     let encoding = contract.source.encoding.unwrap_or(UTF_8);
@@ -83,8 +86,10 @@ pub(super) fn open(file: &Delivered, contract: &Contract) -> Result<Text> {
     if packing == Packing::None && format != Some(Format::Xlsx) && is_utf8 {
         return Ok(Text { stream: Box::new(file.clone()), format, worker: None });
     }
+
     let wants_percent = contract.fields.iter().any(|field| field.unit == Unit::Fixed("%".into()));
-    let (file, sheet_name) = (file.clone(), contract.source.sheet.clone());
+    let file = file.clone();
+    let sheet_name = contract.source.sheet.clone();
     let (stream, pipe) = io::pipe()?;
     let worker = thread::spawn(move || {
         refuse_bomb(&file, packing)?;
@@ -109,12 +114,14 @@ fn packing(file: &Delivered) -> Result<(Packing, String)> {
     if file.starts_with(b"\x1f\x8b") {
         return Ok((Packing::Gzip, name));
     }
+
     if file.starts_with(b"\x28\xb5\x2f\xfd") || file.starts_with(b"\x50\x2a\x4d\x18") {
         return Ok((Packing::Zstd, name));
     }
     if !file.starts_with(b"PK\x03\x04") {
         return Ok((Packing::None, name));
     }
+
     // An archive that does not open is reported as damaged when it is read.
     let Ok(mut archive) = ZipArchive::new(BufReader::new(file.clone())) else {
         return Ok((Packing::Zip(0), String::new()));
@@ -122,6 +129,7 @@ fn packing(file: &Delivered) -> Result<(Packing, String)> {
     if archive.index_for_name("[Content_Types].xml").is_some() {
         return Ok((Packing::None, name));
     }
+
     let mut members = Vec::new();
     for index in 0..archive.len() {
         let name = archive.by_index_raw(index).map(|member| String::from_utf8_lossy(member.name_raw()).into_owned());
@@ -131,6 +139,7 @@ fn packing(file: &Delivered) -> Result<(Packing, String)> {
                 .map(|name| (index, name)),
         );
     }
+
     match members.as_slice() {
         [(index, name)] => Ok((Packing::Zip(*index), name.clone())),
         _ => Err(Error::unfit(
@@ -147,7 +156,8 @@ fn packing(file: &Delivered) -> Result<(Packing, String)> {
 
 /// Inflates on trial for as long as the ratio is out of bounds, since that is far quicker than validating the rows.
 fn refuse_bomb(file: &Delivered, packing: Packing) -> Result<()> {
-    let (before, mut trial) = (file.streamed() + READ_AHEAD as u64, Capped::new(io::sink(), file));
+    let before = file.streamed() + READ_AHEAD as u64;
+    let mut trial = Capped::new(io::sink(), file);
     let tried = with_unpacked(file, packing, |bytes| {
         pump(bytes, |chunk| match file.streamed().saturating_sub(before) * INFLATED_RATIO > trial.written {
             true => Err(Error::cancelled()),
@@ -193,6 +203,7 @@ fn decode(bytes: &mut dyn Read, encoding: &'static Encoding, out: &mut impl Writ
     if Encoding::for_bom(&start).map_or(encoding, |(marked, _)| marked) == UTF_8 {
         return pump(bytes, |chunk| Ok(out.write_all(chunk)?));
     }
+
     let mut decoder = encoding.new_decoder();
     let mut text = vec![0; 256 << 10];
     pump(bytes, |mut chunk| {

@@ -1,8 +1,10 @@
 //! Batches and their revisions.
 
-use super::{DeliveryId, Store, Tx, json, to_json};
-use crate::check::GateWaiver;
-use crate::model::{BatchName, Counts, Error, Result, State, Status, Total};
+use super::deliveries::DeliveryId;
+use super::{Store, Tx, json, to_json};
+use crate::gates::GateWaiver;
+use crate::model::{BatchName, Counts, State, Status, Total};
+use crate::support::{Error, Result};
 use jiff::Timestamp;
 use rusqlite::Row;
 use serde::{Deserialize, Serialize};
@@ -35,7 +37,7 @@ pub struct Brief {
 
 /// A batch at its latest revision.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Listed {
+pub struct BatchHead {
     pub id: BatchId,
     pub name: BatchName,
     pub revision: u32,
@@ -49,7 +51,7 @@ pub struct Listed {
     pub returned_proposals: u64,
 }
 
-const LISTED: &str = "
+const HEADS: &str = "
     SELECT b.id, b.dataset, b.name, r.number, r.delivery, r.brief,
            EXISTS (SELECT 1 FROM retraction x WHERE x.batch = b.id AND x.revision = r.number), s.number, s.revision,
            (SELECT count(*) FROM proposal p WHERE p.batch = b.id AND p.id NOT IN (SELECT id FROM answer)),
@@ -63,8 +65,8 @@ pub(super) fn name(row: &Row<'_>, column: usize) -> rusqlite::Result<BatchName> 
         .map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Text, error.into()))
 }
 
-fn listed(row: &Row<'_>) -> rusqlite::Result<Listed> {
-    Ok(Listed {
+fn head(row: &Row<'_>) -> rusqlite::Result<BatchHead> {
+    Ok(BatchHead {
         id: BatchId(row.get(0)?),
         name: name(row, 1)?,
         revision: row.get(3)?,
@@ -79,30 +81,30 @@ fn listed(row: &Row<'_>) -> rusqlite::Result<Listed> {
 
 impl Store {
     /// Names are matched ignoring case; the result has the stored spelling.
-    pub fn find_batch(&self, name: &BatchName) -> Result<Option<Listed>> {
-        self.first(&format!("{LISTED} WHERE b.dataset = ?1 AND b.name = ?2"), [name.dataset(), name.name()], listed)
+    pub fn find_batch(&self, name: &BatchName) -> Result<Option<BatchHead>> {
+        self.first(&format!("{HEADS} WHERE b.dataset = ?1 AND b.name = ?2"), [name.dataset(), name.name()], head)
     }
 
-    pub fn batch_of(&self, delivery: DeliveryId) -> Result<Option<Listed>> {
-        self.first(&format!("{LISTED} WHERE b.id = (SELECT batch FROM delivery WHERE id = ?1)"), [delivery.0], listed)
+    pub fn batch_of(&self, delivery: DeliveryId) -> Result<Option<BatchHead>> {
+        self.first(&format!("{HEADS} WHERE b.id = (SELECT batch FROM delivery WHERE id = ?1)"), [delivery.0], head)
     }
 
     /// In the order of their names.
-    pub fn batches(&self, dataset: Option<&str>) -> Result<Vec<Listed>> {
+    pub fn batches(&self, dataset: Option<&str>) -> Result<Vec<BatchHead>> {
         match dataset {
-            Some(dataset) => self.all(&format!("{LISTED} WHERE b.dataset = ?1 ORDER BY b.name"), [dataset], listed),
-            None => self.all(&format!("{LISTED} ORDER BY b.dataset, b.name"), [], listed),
+            Some(dataset) => self.all(&format!("{HEADS} WHERE b.dataset = ?1 ORDER BY b.name"), [dataset], head),
+            None => self.all(&format!("{HEADS} ORDER BY b.dataset, b.name"), [], head),
         }
     }
 
     /// Up to `most` batches in use whose names come before `name`, nearest first.
-    pub fn batches_before(&self, name: &BatchName, only_released: bool, most: usize) -> Result<Vec<Listed>> {
+    pub fn batches_before(&self, name: &BatchName, only_released: bool, most: usize) -> Result<Vec<BatchHead>> {
         let sql = format!(
-            "{LISTED} WHERE b.dataset = ?1 AND b.name < ?2 AND (s.id IS NOT NULL OR NOT ?3)
+            "{HEADS} WHERE b.dataset = ?1 AND b.name < ?2 AND (s.id IS NOT NULL OR NOT ?3)
              AND NOT EXISTS (SELECT 1 FROM retraction x WHERE x.batch = b.id AND x.revision >= iif(?3, s.revision, r.number))
              ORDER BY b.name DESC LIMIT ?4"
         );
-        self.all(&sql, (name.dataset(), name.name(), only_released, most), listed)
+        self.all(&sql, (name.dataset(), name.name(), only_released, most), head)
     }
 
     /// A dataset's name as the store spells it.
@@ -137,6 +139,7 @@ impl Tx<'_> {
             totals: status.totals.clone(),
             failed_gates,
         };
+
         let sql = "INSERT INTO revision (batch, number, delivery, brief, body) VALUES (?1, ?2, ?3, ?4, ?5)";
         self.insert(
             "revision",

@@ -1,7 +1,7 @@
 //! Opening, creating and migrating a store, and saying what is wrong with a file that is not one.
 
 use super::Store;
-use crate::model::{Error, ErrorKind, IoContext, Result, fail_point};
+use crate::support::{Error, ErrorKind, IoContext, Result, fail_point};
 use parking_lot::ReentrantMutex;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 use rustix::fs::{Access, OFlags, access};
@@ -30,6 +30,7 @@ pub(super) fn explain(error: rusqlite::Error, path: &Path) -> Error {
         format!("the store {}", path.display())
     };
     let failure = |what: &str, hint: &str| Error::failure(format!("{store} {what}"), hint);
+
     match error.sqlite_error_code() {
         Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Error::new(
             ErrorKind::Busy,
@@ -95,13 +96,16 @@ fn examine(path: &Path) -> Result<()> {
     if !path.is_file() {
         return Err(not_ours(path));
     }
-    let (had_log, size) = (has_log(path), path.metadata()?.len());
+
+    let had_log = has_log(path);
+    let size = path.metadata()?.len();
     if size == 0 {
         return Err(Error::failure(
             format!("{} is empty: it is no store, or one that was cut short", path.display()),
             "restore a backup, or remove the file to start anew",
         ));
     }
+
     // Amid another process's checkpoint this look can fail, so only a clear answer counts.
     match immutable(path).and_then(|probe| Ok((pragma(&probe, "application_id")?, pragma(&probe, "user_version")?))) {
         Ok((BACKUP_ID, _)) if had_log => return Err(foreign_log(path)),
@@ -110,6 +114,7 @@ fn examine(path: &Path) -> Result<()> {
         Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => return Err(not_ours(path)),
         Err(_) => {}
     }
+
     // SQLite misses a cut within the last page. A log may hold the rest of that page.
     if !size.is_multiple_of(PAGE_BYTES) && !had_log && !has_log(path) {
         return Err(cut_short(&format!("the store {}", path.display())));
@@ -164,12 +169,14 @@ impl Store {
             found => found.context("open", path)?,
         };
         examine(&path)?;
+
         let connection = match is_writable(&path) || beside(&path, "-wal").exists() {
             true => {
                 Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)
             }
             false => immutable(&path),
         };
+
         let store = Self::new(connection, &path)?;
         if ![APPLICATION_ID, BACKUP_ID].contains(&store.with(|connection| pragma(connection, "application_id"))?) {
             return Err(not_ours(&path));
@@ -194,9 +201,11 @@ impl Store {
     fn make_file(path: &Path) -> Result<()> {
         let folder = std::path::absolute(path).context("find", path)?.parent().map(PathBuf::from).unwrap_or_default();
         fs::create_dir_all(&folder).context("create", &folder)?;
-        let (draft, nofollow) = (beside(path, "-new"), OFlags::NOFOLLOW.bits() as i32);
+        let draft = beside(path, "-new");
+        let nofollow = OFlags::NOFOLLOW.bits() as i32;
         let file = File::options().append(true).create(true).mode(0o600).custom_flags(nofollow).open(&draft);
         let file = file.and_then(|file| file.lock().map(|()| file)).context("create a store in", &folder)?;
+
         if path.symlink_metadata().is_ok() {
             fs::remove_file(&draft).ok();
         } else {

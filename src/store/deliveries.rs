@@ -1,9 +1,10 @@
 //! Contracts and deliveries.
 
-use super::{BatchId, Store, Tx, json, to_json};
-use crate::check::Delivery;
+use super::batches::BatchId;
+use super::{Store, Tx, json, to_json};
 use crate::contract::{Contract, ContractText};
-use crate::model::{Error, Result};
+use crate::revision::Delivery;
+use crate::support::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -78,12 +79,14 @@ impl Tx<'_> {
                 (&contract.hash, to_json(&contract.text)?),
             )?;
         }
+
         if self
             .execute("UPDATE delivery SET batch = ?1, body = ?2 WHERE id = ?3", (batch.0, to_json(delivery)?, id.0))?
             != 1
         {
             return Err(Error::failure("the staged delivery was removed by another process", "run the import again"));
         }
+
         self.will_seal("delivery", [id.0, 0]);
         self.will_seal("part", [id.0, 0]);
         Ok(())

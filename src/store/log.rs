@@ -1,7 +1,9 @@
 //! The hash-chained log.
 
-use super::{Seal, Store, Tx, to_json};
-use crate::model::{BatchName, Error, Event, Result};
+use super::seals::Seal;
+use super::{Store, Tx, to_json};
+use crate::model::{BatchName, Event};
+use crate::support::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 /// An event as stored.

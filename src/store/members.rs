@@ -1,7 +1,8 @@
 //! Members and their roles.
 
 use super::{Store, Tx, json, to_json};
-use crate::model::{Result, Role};
+use crate::model::Role;
+use crate::support::Result;
 use std::collections::{BTreeMap, BTreeSet};
 
 impl Store {

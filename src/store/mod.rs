@@ -12,19 +12,17 @@ mod parts;
 mod proposals;
 mod releases;
 mod seals;
-pub mod sql;
 mod staging;
 mod upkeep;
 
-pub use batches::{BatchId, Listed, Revision};
+pub use batches::{BatchHead, Revision};
 pub use deliveries::DeliveryId;
 pub use parts::StoredPart;
 pub use proposals::{Answer, Proposal};
 pub use releases::{Publication, Release, Retraction, Signoff};
-pub use seals::Seal;
 pub use staging::Staging;
 
-use crate::model::{Error, Result, fail_point};
+use crate::support::{Error, Result, fail_point};
 use parking_lot::ReentrantMutex;
 use rusqlite::{Connection, Params, Row};
 use serde::Serialize;
@@ -147,7 +145,7 @@ fn to_json(value: &impl Serialize) -> Result<String> {
 }
 
 /// Reads a JSON column; SQL null reads as JSON null.
-fn json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
+pub(super) fn json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
     let text = row.get_ref(column)?.as_str_or_null()?.unwrap_or("null");
     serde_json::from_str(text)
         .map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Text, error.into()))

@@ -1,9 +1,10 @@
 //! The parts of deliveries. Each is checked against its hash whenever it is read.
 
-use super::{DeliveryId, Store, Tx};
+use super::deliveries::DeliveryId;
+use super::{Store, Tx};
 use crate::block::{Part, PartKind};
-use crate::check::Parts;
-use crate::model::{Error, Result};
+use crate::revision::Parts;
+use crate::support::{Error, Result};
 use std::sync::Arc;
 
 /// A part as it stands in the store, unchecked.

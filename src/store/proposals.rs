@@ -1,9 +1,12 @@
 //! Proposals, their answers, drafts and precedents.
 
-use super::{BatchId, DeliveryId, Store, Tx, json, to_json};
+use super::batches::BatchId;
+use super::deliveries::DeliveryId;
+use super::{Store, Tx, json, to_json};
 use crate::block::{from_packed, to_packed};
-use crate::check::{Changes, Precedents};
-use crate::model::{BatchName, Error, Fix, Impact, ProposalState, Result};
+use crate::fix::{Changes, Precedents};
+use crate::model::{BatchName, Fix, Impact, ProposalState};
+use crate::support::{Error, Result};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -37,7 +40,8 @@ pub struct Proposal {
     /// How it ended.
     pub answer: Option<Answer>,
     /// A digest of the rows, key peers and gate figures that it rests on.
-    pub basis: String,
+    #[serde(rename = "basis")]
+    pub digest: String,
     pub(crate) delivery: DeliveryId,
 }
 
@@ -98,10 +102,8 @@ impl Store {
     }
 
     pub fn precedents(&self, dataset: &str) -> Result<Precedents> {
-        let (sql, mut precedents) = (
-            "SELECT \"column\", raw, text, proposal FROM precedent WHERE dataset = ?1 ORDER BY proposal DESC LIMIT 20000",
-            Precedents::default(),
-        );
+        let sql = "SELECT \"column\", raw, text, proposal FROM precedent WHERE dataset = ?1 ORDER BY proposal DESC LIMIT 20000";
+        let mut precedents = Precedents::default();
         for (value, fix) in
             self.all(sql, [dataset], |row| Ok(((row.get(0)?, row.get(1)?), (row.get(2)?, row.get(3)?))))?
         {

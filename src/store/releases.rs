@@ -1,7 +1,10 @@
 //! Sign-offs, releases and retractions.
 
-use super::{BatchId, DeliveryId, Store, Tx, json, to_json};
-use crate::model::{Identity, Result};
+use super::batches::BatchId;
+use super::deliveries::DeliveryId;
+use super::{Store, Tx, json, to_json};
+use crate::model::Identity;
+use crate::support::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
 //! The hash of a stored row, which the event that stored it keeps.
 
 use super::Store;
-use crate::model::{Error, Result};
+use crate::support::{Error, Result};
 use rusqlite::types::ValueRef;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};

@@ -1,9 +1,10 @@
 //! A delivery that is still being read: written in short transactions, and seen by nobody.
 
+use super::Store;
 use super::connection::beside;
-use super::{DeliveryId, Store};
+use super::deliveries::DeliveryId;
 use crate::block::Part;
-use crate::model::{IoContext, Result};
+use crate::support::{IoContext, Result};
 use std::fs::File;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 

@@ -1,8 +1,9 @@
 //! Pruning, backups, and SQLite's own checks.
 
 use super::connection::{beside, mark_as_backup};
-use super::{DeliveryId, Store, Tx};
-use crate::model::{Error, ErrorKind, IoContext, Progress, Result, fail_point};
+use super::deliveries::DeliveryId;
+use super::{Store, Tx};
+use crate::support::{Error, ErrorKind, IoContext, Progress, Result, fail_point};
 use jiff::Timestamp;
 use rusqlite::Connection;
 use rusqlite::backup::{Backup, StepResult};

@@ -1,13 +1,14 @@
 //! The state of the screens, and how events and finished jobs change it.
 
-use super::jobs::{Crew, Handle, Job, Query, Round};
+use super::jobs::{Handle, Job, Query, Round, Workers};
 use super::keys::{Command, command_for};
 use super::paint::{Hit, Move, good, trouble};
 use super::popup::{Popup, Trials};
 use super::screens::{Approvals, Batches, History, Release, Screen, Triage};
-use crate::model::{BatchName, ErrorKind, Result};
-use crate::ops::browse::Overview;
+use crate::model::BatchName;
 use crate::ops::{BatchLine, Desk};
+use crate::support::{ErrorKind, Result};
+use crate::views::Overview;
 use crossbeam_channel::Receiver;
 use crossterm::event::{Event, KeyCode, KeyEventKind, MouseEvent, MouseEventKind};
 use ratatui::layout::{Position, Rect};
@@ -40,7 +41,7 @@ pub struct App {
     pub(super) has_mouse: bool,
     pub(super) is_demo: bool,
     pub(super) is_quitting: bool,
-    pub(super) crew: Crew,
+    pub(super) workers: Workers,
     finished: Receiver<()>,
     version: i64,
     pub(super) overview: Query<i64, Overview>,
@@ -70,15 +71,15 @@ pub struct App {
 impl App {
     /// Opens a store, at a batch if one is named.
     pub fn new(desk: &Desk, batch: Option<&BatchName>) -> Result<Self> {
-        let (crew, finished) = Crew::new(desk.detached());
-        let status = batch.map(|batch| crew.desk.status(&batch.latest())).transpose()?;
+        let (workers, finished) = Workers::new(desk.detached());
+        let status = batch.map(|batch| workers.desk.status(&batch.latest())).transpose()?;
         let mut app = Self {
             has_colour: true,
             has_mouse: false,
             is_demo: false,
             is_quitting: false,
-            version: crew.desk.data_version()?,
-            crew,
+            version: workers.desk.data_version()?,
+            workers,
             finished,
             overview: Query::default(),
             screen: status.as_ref().map_or(Screen::Batches, |status| Screen::for_state(status.state)),
@@ -136,7 +137,7 @@ impl App {
 
     /// Notices what a script or a colleague has done to the store, and says whether there was anything.
     pub fn look_for_changes(&mut self) -> bool {
-        match self.crew.desk.data_version() {
+        match self.workers.desk.data_version() {
             Ok(version) => std::mem::replace(&mut self.version, version) != version,
             Err(error) => self.message.replace(trouble(&error)).is_none(),
         }
@@ -221,6 +222,7 @@ impl App {
             MouseEventKind::Down(_) => None,
             _ => return,
         };
+
         match (&mut self.popup, hit, wheel) {
             (Some(Popup::Dialog(dialog)), _, Some(step)) => dialog.scroll.go(step),
             (None, Some(Hit::Tab(screen)), None) => self.run(Command::Go(screen)),
@@ -233,7 +235,8 @@ impl App {
     }
 
     fn queries(&mut self) -> Vec<&mut dyn Round> {
-        let (approvals, history) = (&mut self.approvals, &mut self.history);
+        let approvals = &mut self.approvals;
+        let history = &mut self.history;
         let mut all: Vec<&mut dyn Round> = vec![&mut self.overview, &mut self.trials, &mut self.batches.arrivals];
         all.extend::<[&mut dyn Round; 2]>([&mut approvals.review, &mut self.release.sign_off]);
         all.extend::<[&mut dyn Round; 2]>([&mut history.events, &mut history.comparison]);
@@ -244,7 +247,7 @@ impl App {
     /// Has the screen say what it shows now, and starts whatever is missing.
     pub(super) fn sync(&mut self) {
         self.queries().into_iter().for_each(Round::begin);
-        self.overview.want(&self.crew, self.version, Desk::overview);
+        self.overview.want(&self.workers, self.version, Desk::overview);
         if let Some(overview) = self.overview().cloned() {
             self.sync_screen(&overview);
         }
@@ -268,7 +271,8 @@ impl App {
         work: impl FnOnce(&Desk) -> Result<T> + Send + 'static,
         sequel: impl FnOnce(&mut Self, T) + Send + 'static,
     ) {
-        let job = self.crew.start(|desk| work(desk).map(|done| Box::new(|app: &mut Self| sequel(app, done)) as Sequel));
+        let job =
+            self.workers.start(|desk| work(desk).map(|done| Box::new(|app: &mut Self| sequel(app, done)) as Sequel));
         self.act = Some(Act { job, retry: None });
     }
 

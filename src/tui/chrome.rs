@@ -5,7 +5,7 @@ use super::keys::{Binding, Command, bindings};
 use super::paint::{Canvas, Hit, bar, key_hint, state_badge, trouble, width, wrap};
 use super::popup::Popup;
 use super::screens::Screen;
-use crate::model::{Stage, count};
+use crate::support::{Stage, count};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Color, Stylize};
@@ -23,17 +23,22 @@ impl App {
         let area = frame.area();
         let mut canvas = Canvas::new(frame.buffer_mut(), self.popup.is_none().then_some(self.focus));
         if area.width < LEAST.0 || area.height < LEAST.1 {
-            let (has, needs) = (format!("{}×{}", area.width, area.height), format!("{}×{}", LEAST.0, LEAST.1));
+            let has = format!("{}×{}", area.width, area.height);
+            let needs = format!("{}×{}", LEAST.0, LEAST.1);
             canvas
                 .text(area, &[spans![format!("This window is {has}; lazaret needs {needs}. Enlarge it, or press q.")]]);
         } else {
             self.draw_all(&mut canvas, area);
         }
+
         let caret = canvas.caret;
         self.hits = canvas.hits;
         caret.into_iter().for_each(|caret| frame.set_cursor_position(caret));
         if !self.has_colour {
-            frame.buffer_mut().content.iter_mut().for_each(|cell| (cell.fg, cell.bg) = (Color::Reset, Color::Reset));
+            frame.buffer_mut().content.iter_mut().for_each(|cell| {
+                cell.fg = Color::Reset;
+                cell.bg = Color::Reset;
+            });
         }
     }
 
@@ -69,6 +74,7 @@ impl App {
             canvas.hits.push((Rect::new(line.width() as u16, area.y, tab.width() as u16, 1), Hit::Tab(screen)));
             line.extend(tab);
         }
+
         let room = (area.width as usize).saturating_sub(line.width() + 1);
         let role = if self.is_demo && room > 24 {
             "demo · as "
@@ -77,6 +83,7 @@ impl App {
         } else {
             ""
         };
+
         let actor = spans![role.dim(), self.actor().bold()];
         line.push_span(" ".repeat(room.saturating_sub(width(&actor))));
         line.extend(actor);
@@ -93,6 +100,7 @@ impl App {
         let (staged, proposed, open) =
             bench.map_or((0, 0, rows.quarantined), |it| (it.staged_rejects(), it.proposed_rejects, it.open_rejects()));
         let mut line = spans![format!("{}@{revision}", brief.batch).bold(), "  ", state_badge(state), "  "];
+
         let parts = [
             (rows.accepted, "accepted", "█".green()),
             (rows.excluded + rows.dismissed, "left out", "▚".dim()),
@@ -100,11 +108,13 @@ impl App {
             (staged, "staged", "▒".cyan()),
             (open, if bench.is_some() { "open" } else { "rejected" }, "░".red()),
         ];
+
         let mut words = Vec::new();
         for (rows, word, glyph) in parts.iter().filter(|(rows, word, _)| *rows > 0 || *word == "accepted") {
             words.extend((!words.is_empty()).then(|| " · ".dim()));
             words.extend([Span::styled(count(*rows), glyph.style), format!(" {word}").into()]);
         }
+
         let spare = room.saturating_sub(line.width() + words.iter().map(Span::width).sum::<usize>() + 2).min(30);
         if spare >= 5 {
             line.extend(bar(&parts.map(|(rows, _, glyph)| (rows, glyph)), spare));
@@ -134,11 +144,14 @@ impl App {
         if let Some(popup) = &self.popup {
             return key_hint(&popup.keys());
         }
+
         let entry = |binding: &Binding| {
-            let (label, is_usable) = (self.label(binding), self.why_not(binding.command).is_none());
+            let label = self.label(binding);
+            let is_usable = self.why_not(binding.command).is_none();
             let key = if is_usable { binding.key().cyan().bold() } else { binding.key().dim() };
             (spans![key, " ", if is_usable { label.into() } else { label.dim() }, "  "], is_usable)
         };
+
         let is_shown = |it: &&Binding| !it.label.is_empty() && (self.is_demo || it.command != Command::SwitchRole);
         let mut entries: Vec<_> = bindings(self.screen).filter(is_shown).map(entry).collect();
         let help = key_hint("`?` help");

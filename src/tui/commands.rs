@@ -5,17 +5,18 @@ use super::keys::Command;
 use super::paint::refusal;
 use super::popup::Popup;
 use super::screens::Screen;
-use crate::model::{Role, clip};
+use crate::model::Role;
+use crate::support::clip;
 
 /// Why a command cannot be used now.
-pub type Hindrance = Option<String>;
+pub type Unavailable = Option<String>;
 
-pub fn unless(is_possible: bool, why: &str) -> Hindrance {
+pub fn unless(is_possible: bool, why: &str) -> Unavailable {
     (!is_possible).then(|| why.into())
 }
 
 impl App {
-    pub(super) fn why_not(&self, command: Command) -> Hindrance {
+    pub(super) fn why_not(&self, command: Command) -> Unavailable {
         match command {
             Command::SwitchRole => unless(self.is_demo, "only the demo plays two roles; start lazaret with --as NAME"),
             Command::Go(Screen::Triage | Screen::Release | Screen::History) => {
@@ -31,6 +32,7 @@ impl App {
             self.message = Some(refusal(why));
             return;
         }
+
         match command {
             Command::Go(screen) => self.show(screen),
             Command::NextPane | Command::PreviousPane => {
@@ -53,7 +55,7 @@ impl App {
                 self.requests.push(Request::Mouse);
             }
             Command::SwitchRole => {
-                let actor = &mut self.crew.desk.actor;
+                let actor = &mut self.workers.desk.actor;
                 let role = if actor.is(&Role::Steward.to_string()) { Role::Reviewer } else { Role::Steward };
                 actor.declared = Some(role.to_string());
             }
@@ -67,7 +69,8 @@ impl App {
         if screen == Screen::Approvals && self.screen != screen {
             self.approvals.selected = None;
         }
-        (self.screen, self.focus) = (screen, 0);
+        self.screen = screen;
+        self.focus = 0;
     }
 
     /// The text that the filter of this screen edits.
@@ -77,6 +80,6 @@ impl App {
 
     /// The name that drafts and permissions go by.
     pub(super) fn actor(&self) -> String {
-        self.crew.desk.actor.name().into()
+        self.workers.desk.actor.name().into()
     }
 }

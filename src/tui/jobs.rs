@@ -1,7 +1,7 @@
 //! Work on other threads. A [`Job`] runs once; a [`Query`] keeps running jobs until it has what is wanted now.
 
-use crate::model::{Error, ErrorKind, Progress, Result};
 use crate::ops::Desk;
+use crate::support::{Error, ErrorKind, Progress, Result};
 use crossbeam_channel::{Receiver, Sender, TryRecvError, bounded};
 use parking_lot::Mutex;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 /// Starts jobs, each on a connection that no other is using.
-pub struct Crew {
+pub struct Workers {
     /// Who acts, and on what clock.
     pub desk: Desk,
     idle: Arc<Mutex<Vec<Desk>>>,
@@ -28,7 +28,7 @@ pub struct Job<T> {
     result: Receiver<Result<T>>,
 }
 
-impl Crew {
+impl Workers {
     /// The receiver hears of it when a job has finished.
     pub fn new(desk: Desk) -> (Self, Receiver<()>) {
         let (finished, heard) = bounded(1);
@@ -37,9 +37,12 @@ impl Crew {
 
     pub fn start<T: Send + 'static>(&self, work: impl FnOnce(&Desk) -> Result<T> + Send + 'static) -> Job<T> {
         let mut desk = self.idle.lock().pop().unwrap_or_else(|| self.desk.detached());
-        (desk.actor, desk.progress) = (self.desk.actor.clone(), Progress::default());
+        desk.actor = self.desk.actor.clone();
+        desk.progress = Progress::default();
         let handle = Handle { progress: desk.progress.clone(), started: Instant::now() };
-        let ((sender, result), idle, finished) = (bounded(1), self.idle.clone(), self.finished.clone());
+        let (sender, result) = bounded(1);
+        let idle = self.idle.clone();
+        let finished = self.finished.clone();
         std::thread::spawn(move || {
             let result = work(&desk);
             idle.lock().push(desk);
@@ -88,10 +91,10 @@ impl<K, V> Default for Query<K, V> {
 }
 
 impl<K: PartialEq + Clone, V: Send + 'static> Query<K, V> {
-    pub fn want(&mut self, crew: &Crew, key: K, work: impl FnOnce(&Desk) -> Result<V> + Send + 'static) {
+    pub fn want(&mut self, workers: &Workers, key: K, work: impl FnOnce(&Desk) -> Result<V> + Send + 'static) {
         self.wanted = Some(key.clone());
         if self.is_pending() && self.running.is_none() {
-            self.running = Some((key, crew.start(work)));
+            self.running = Some((key, workers.start(work)));
         }
     }
 

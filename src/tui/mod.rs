@@ -3,6 +3,9 @@
 //! An [`App`] turns events into commands by the one table in `keys`, and draws itself. It never waits for the
 //! store: each screen says what it wants to show, and `jobs` fetches that on other threads.
 
+pub use app::App;
+pub use keys::keys_page;
+
 /// A line of spans, or of anything that makes one.
 macro_rules! spans {
     ($($span:expr),* $(,)?) => { ratatui::text::Line::from(vec![$(ratatui::text::Span::from($span)),*]) };
@@ -18,11 +21,9 @@ mod popup;
 mod screens;
 mod terminal;
 
-pub use app::App;
-pub use keys::keys_page;
-
-use crate::model::{BatchName, Error, Result};
+use crate::model::BatchName;
 use crate::ops::Desk;
+use crate::support::{Error, Result};
 use std::io::IsTerminal;
 
 /// Opens the screens on a store, at a batch if one is named.

@@ -1,7 +1,7 @@
 //! The real terminal: taking it over, the event loop, and giving it back whatever happens.
 
 use super::app::{App, Request};
-use crate::model::Result;
+use crate::support::Result;
 use crossbeam_channel::{select, tick, unbounded};
 use crossterm::clipboard::CopyToClipboard;
 use crossterm::event::{self, DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture};
@@ -68,9 +68,14 @@ pub fn run(mut app: App) -> Result<()> {
 }
 
 fn serve(app: &mut App, is_ended: &AtomicBool) -> Result<()> {
-    let (mut screen, (sender, events), finished) = (take(false)?, unbounded(), app.finished_jobs());
+    let mut screen = take(false)?;
+    let (sender, events) = unbounded();
+    let finished = app.finished_jobs();
     std::thread::spawn(move || while event::read().is_ok_and(|event| sender.send(event).is_ok()) {});
-    let (ticks, minutes, mut is_stale) = (tick(TICK), tick(Duration::from_secs(60)), true);
+
+    let ticks = tick(TICK);
+    let minutes = tick(Duration::from_secs(60));
+    let mut is_stale = true;
     while !is_ended.load(Ordering::Relaxed) {
         if is_stale {
             app.settle_by(Instant::now() + GRACE);

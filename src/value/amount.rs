@@ -135,6 +135,7 @@ impl Amount {
         if self.mantissa < 0 {
             out.push('-');
         }
+
         let places = usize::from(self.scale);
         let (whole, fraction) = digits.split_at(digits.len().saturating_sub(places));
         out.push_str(if whole.is_empty() { "0" } else { whole });

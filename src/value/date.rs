@@ -22,7 +22,8 @@ const MONTHS: [&str; 12] = [
 #[inline]
 pub fn day_number(date: Date) -> i128 {
     // Counted from March, so that the leap day comes last. It is checked against jiff, which takes five times as long.
-    let (month, is_early) = (date.month() as u32, date.month() < 3);
+    let month = date.month() as u32;
+    let is_early = date.month() < 3;
     let year = (i32::from(date.year()) + 10_000) as u32 - u32::from(is_early);
     let of_year = (153 * (month + 12 * u32::from(is_early) - 3) + 2) / 5 + date.day() as u32;
     i128::from(year * 365 + year / 4 - year / 100 + year / 400 + of_year) - 4_371_894
@@ -43,12 +44,16 @@ pub fn day_readings(text: &str) -> Vec<(Date, String)> {
     let mut separators: Vec<&str> = text.split(|c| !is_separator(c)).filter(|part| !part.is_empty()).take(3).collect();
     let mut orders: &[[usize; 3]] = &[[0, 1, 2], [2, 1, 0], [2, 0, 1]];
     if text.len() == 8 && text.bytes().all(|b| b.is_ascii_digit()) {
-        (parts, separators, orders) = (vec![&text[..4], &text[4..6], &text[6..]], vec!["", ""], &orders[..1]);
+        parts = vec![&text[..4], &text[4..6], &text[6..]];
+        separators = vec!["", ""];
+        orders = &orders[..1];
     }
+
     let mut readings: Vec<(Date, String)> = Vec::new();
     if parts.len() != 3 || separators.len() != 2 {
         return readings;
     }
+
     for &[y, m, d] in orders {
         let (Some((month, month_code)), Some(day)) = (read_month(parts[m]), digits(parts[d], 1..=2)) else { continue };
         let (years, year_code) = match (digits(parts[y], 4..=4), digits(parts[y], 2..=2)) {
@@ -57,7 +62,9 @@ pub fn day_readings(text: &str) -> Vec<(Date, String)> {
             _ => continue,
         };
         let mut codes = [""; 3];
-        (codes[y], codes[m], codes[d]) = (year_code, month_code, "%d");
+        codes[y] = year_code;
+        codes[m] = month_code;
+        codes[d] = "%d";
         let format = [codes[0], separators[0], codes[1], separators[1], codes[2]].concat();
         let days = years.into_iter().filter_map(|year| Date::new(year, month as i8, day as i8).ok());
         readings.extend(days.map(|day| (day, format.clone())));

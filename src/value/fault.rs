@@ -50,7 +50,7 @@ impl Code {
     }
 
     /// Whether the finding comes from another row with the same key.
-    pub fn is_clash(self) -> bool {
+    pub fn is_about_key(self) -> bool {
         matches!(self, Self::Duplicate | Self::KeyConflict)
     }
 }

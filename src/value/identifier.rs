@@ -1,5 +1,6 @@
 //! Identifiers with check digits.
 
+use super::currency::is_currency;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +25,7 @@ impl Identifier {
                 Self::Sedol => is_sedol(text),
                 Self::Lei => lei::validate(text),
                 Self::Iban => is_iban(text),
-                Self::Currency => super::is_currency(text),
+                Self::Currency => is_currency(text),
             }
     }
 

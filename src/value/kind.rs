@@ -1,6 +1,8 @@
 //! The six types, and the canonical text of their values.
 
-use super::{Amount, Code, Fault, date_of, pow10};
+use super::amount::{Amount, pow10};
+use super::date::date_of;
+use super::fault::{Code, Fault};
 use serde::{Deserialize, Serialize};
 
 /// No value. It lies far outside the 28 digits that a value may have.
@@ -98,6 +100,7 @@ fn write_timestamp(value: i128, scale: u8, out: &mut String) {
     let fraction = (value - seconds * per_second) as u32;
     let seconds = seconds as i64;
     write_date(seconds.div_euclid(86_400).into(), out);
+
     let of_day = seconds.rem_euclid(86_400);
     write_pairs([("T", of_day / 3600), (":", of_day / 60 % 60), (":", of_day % 60)], out);
     if fraction != 0 {

@@ -1,7 +1,8 @@
 //! The full reader of numbers as vendors write them. It never guesses and never rounds unasked.
 
+use super::amount::{Amount, MAX_DIGITS, Round, fits, pow10};
 use super::currency::{agrees, is_unit};
-use super::{Amount, Code, Fault, MAX_DIGITS, Round, fits, pow10};
+use super::fault::{Code, Fault};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
@@ -70,6 +71,7 @@ impl NumberStyle {
         if stray.is_some_and(|label| !is_unit(label)) {
             return Err(not_a_number());
         }
+
         let number = self.read_core(core, false)?;
         if let Some(label) = stray {
             let reason = match unit {
@@ -131,10 +133,12 @@ impl NumberStyle {
     fn find_mark(&self, digits: &str, has_exponent: bool) -> Result<(Mark, Evidence), Fault> {
         let Some(at) = digits.rfind(['.', ',']) else { return Ok((Mark::Point, Evidence::None)) };
         let last = if digits.as_bytes()[at] == b'.' { Mark::Point } else { Mark::Comma };
-        let (before, after) = (&digits[..at], &digits[at + 1..]);
+        let before = &digits[..at];
+        let after = &digits[at + 1..];
         if before.contains(last.char()) {
             return Ok((last.other(), Evidence::Proves(last.other())));
         }
+
         let could_group = after.len() == 3 && (1..=3).contains(&before.len()) && !before.starts_with('0');
         if !could_group || has_exponent || !before.bytes().chain(after.bytes()).all(|b| b.is_ascii_digit()) {
             Ok((last, Evidence::Proves(last)))
@@ -163,6 +167,7 @@ impl NumberStyle {
             let dropped = first_dropped.cmp(&5).then(if more_dropped { Ordering::Greater } else { Ordering::Equal });
             mantissa += i128::from(round.goes_up(dropped, mantissa & 1 == 1));
         }
+
         if padding > 0 && mantissa != 0 {
             let factor = u8::try_from(padding).ok().and_then(pow10);
             mantissa = factor.and_then(|factor| mantissa.checked_mul(factor)).ok_or_else(overflow)?;
@@ -197,15 +202,21 @@ fn split_core(text: &str) -> Option<(&str, &str, &str)> {
 fn read_affixes<'a>(before: &'a str, after: &'a str) -> Option<(bool, [Option<&'a str>; 2])> {
     let is_minus = |c| matches!(c, '-' | '\u{2212}' | '\u{2013}');
     let is_syntax = |c: char| is_minus(c) || matches!(c, '+' | '(' | ')') || c.is_whitespace();
-    let (mut signs, mut negative, mut brackets) = (0, false, [0, 0]);
+    let mut signs = 0;
+    let mut negative = false;
+    let mut brackets = [0, 0];
     let mut labels = [None, None];
+
     for (side, (affix, bracket)) in [(before, '('), (after, ')')].into_iter().enumerate() {
         for c in affix.chars() {
             match c {
                 '(' | ')' if c != bracket => return None,
                 '(' | ')' => brackets[side] += 1,
                 '+' => signs += 1,
-                _ if is_minus(c) => (signs, negative) = (signs + 1, true),
+                _ if is_minus(c) => {
+                    signs = signs + 1;
+                    negative = true;
+                }
                 _ => {}
             }
         }
@@ -232,7 +243,8 @@ fn is_well_grouped(whole: &str, other_mark: char) -> bool {
     }
     let groups_by = |size: usize| {
         let mut groups = whole.split(grouper);
-        let (first, last) = (groups.next().map_or(0, str::len), groups.next_back().map_or(0, str::len));
+        let first = groups.next().map_or(0, str::len);
+        let last = groups.next_back().map_or(0, str::len);
         (1..=size).contains(&first) && last == 3 && groups.all(|group| group.len() == size)
     };
     whole.chars().all(|c| c == grouper || c.is_ascii_digit()) && (groups_by(3) || (grouper == ',' && groups_by(2)))

@@ -2,8 +2,9 @@
 //!
 //! The last sixteen bytes are held in one integer, a digit a byte, so that no step depends on how many there are.
 
+use super::amount::{fits, pow10};
+use super::number::{Evidence, Mark, Number, NumberStyle};
 use super::short::first_word;
-use super::{Evidence, Mark, Number, NumberStyle, fits, pow10};
 use wide::u8x16;
 
 const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
@@ -18,13 +19,17 @@ impl NumberStyle {
         if !text.first()?.is_ascii_digit() || head.len() > 3 || !head.iter().all(u8::is_ascii_digit) {
             return None;
         }
+
         let (mark, grouper) = if self.mark == Some(Mark::Comma) { (b',', b'.') } else { (b'.', b',') };
         let mut digits = Digits::of(tail);
-        let (mut places, mut whole) = (0, text.len());
+        let mut places = 0;
+        let mut whole = text.len();
         if let Some(after) = digits.last_other().filter(|&after| text[text.len() - 1 - after] == mark && after > 0) {
-            (places, whole) = (after, whole - after - 1);
+            places = after;
+            whole = whole - after - 1;
             digits.remove(after);
         }
+
         let is_grouped = digits.others != 0;
         let mut expected = places + 3;
         while let Some(after) = digits.last_other() {
@@ -32,6 +37,7 @@ impl NumberStyle {
             digits.remove(after);
             expected += 3;
         }
+
         let could_group = (whole <= 3) & (text[0] != b'0');
         let evidence = match self.mark {
             None if is_grouped => return None,
@@ -40,11 +46,13 @@ impl NumberStyle {
             None if places > 0 => Evidence::Proves(Mark::Point),
             _ => Evidence::None,
         };
+
         let mut value = digits.value();
         if !head.is_empty() {
             let leading = head.iter().fold(0, |value, digit| value * 10 + u64::from(digit - b'0'));
             value += leading * pow10(16 - digits.removed)? as u64;
         }
+
         let factor = u64::try_from(pow10(self.scale.checked_sub(places as u8)?)?).ok()?;
         let magnitude = i128::try_from(u128::from(value) * u128::from(factor)).ok().filter(|&n| fits(n))?;
         Some(Number { mantissa: if negative { -magnitude } else { magnitude }, evidence, rounded: false })

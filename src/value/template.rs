@@ -10,7 +10,8 @@ pub struct Template {
 impl Template {
     /// `None` for a pattern with any other field, a field twice, or a letter, which may name a zone.
     pub fn new(pattern: &str) -> Option<Self> {
-        let (mut places, mut bytes) = (Vec::new(), pattern.bytes());
+        let mut places = Vec::new();
+        let mut bytes = pattern.bytes();
         while let Some(byte) = bytes.next() {
             if byte != b'%' {
                 places.push(Err(Some(byte).filter(|byte| b"/.-: T_".contains(byte))?));
@@ -22,6 +23,7 @@ impl Template {
                 fields.into_iter().find(|(name, field)| *name == code && !places.contains(&Ok(field.start)))?;
             places.extend(field.map(Ok));
         }
+
         // A minute with no hour, or a second with no minute, is no time.
         let [hour, minute, second] = [11, 14, 17].map(|place| places.contains(&Ok(place)));
         (hour >= minute && minute >= second).then_some(Self { places })

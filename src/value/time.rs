@@ -1,6 +1,8 @@
 //! Dates and timestamps, by declared formats or by what the text can only mean.
 
-use super::{Amount, Code, Fault, day_number, day_readings, pow10};
+use super::amount::{Amount, pow10};
+use super::date::{day_number, day_readings};
+use super::fault::{Code, Fault};
 use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::strtime;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
@@ -91,6 +93,7 @@ impl Clock {
                 AmbiguousOffset::Gap { .. } => return ambiguous("never happens, as the clocks go forward"),
             },
         };
+
         let instant = offset.to_timestamp(local).map_err(|_| Fault::new(Code::Overflow, "is too far from today"))?;
         let value = Amount::new(instant.as_nanosecond(), 9).at_scale(scale);
         let value =
@@ -106,6 +109,7 @@ impl Clock {
             }
             return Ok(first);
         }
+
         if let Some(epoch) = self.read_implausible_epoch(text) {
             return epoch;
         }
@@ -115,11 +119,13 @@ impl Clock {
         };
         let (day, time, offset) = split_time(text).ok_or_else(unread)?;
         let mut readings = day_readings(day);
+
         // Against a declared order of day and month, only spellings that have no order to get wrong are read.
         if !self.formats.is_empty() {
             readings
                 .retain(|(_, format)| format.starts_with("%Y") || (format.contains("%Y") && !format.contains("%m")));
         }
+
         readings.dedup_by_key(|(day, _)| *day);
         match readings.as_slice() {
             [] => Err(unread()),
@@ -156,7 +162,8 @@ impl Clock {
             TimeFormat::Epoch(places) => Some(*places),
             TimeFormat::Pattern(_) => None,
         });
-        let (places, count) = (units.next()?, text.parse().ok()?);
+        let places = units.next()?;
+        let count = text.parse().ok()?;
         Some(match TimeFormat::plausible_epoch(text) {
             Some(unit) => Err(Fault::new(Code::Range, format!("is a plausible date only as {unit}"))),
             None if units.next().is_some() => {
@@ -178,6 +185,7 @@ fn split_time(text: &str) -> Option<(&str, Time, Option<Offset>)> {
     let (clock, suffix) =
         rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(rest.len()));
     let padded = if clock.find(':') == Some(1) { format!("0{clock}") } else { clock.into() };
+
     // jiff reads a leap second as the one before it.
     let mut time: Time = padded.parse().ok().filter(|_| !padded.contains(":60"))?;
     let suffix = suffix.trim_start().to_ascii_uppercase();
@@ -185,9 +193,11 @@ fn split_time(text: &str) -> Option<(&str, Time, Option<Offset>)> {
     for (meridiem, hours) in [("AM", 0), ("PM", 12)] {
         if let Some(rest) = zone.strip_prefix(meridiem) {
             let hour = Some(time.hour()).filter(|hour| (1..=12).contains(hour))?;
-            (time, zone) = (time.with().hour(hour % 12 + hours).build().ok()?, rest.trim_start());
+            time = time.with().hour(hour % 12 + hours).build().ok()?;
+            zone = rest.trim_start();
         }
     }
+
     let offset =
         match zone {
             "" => None,
@@ -201,7 +211,8 @@ fn split_time(text: &str) -> Option<(&str, Time, Option<Offset>)> {
 
 #[inline]
 fn two_digits(tens: u8, ones: u8) -> Option<i8> {
-    let (tens, ones) = (tens.wrapping_sub(b'0'), ones.wrapping_sub(b'0'));
+    let tens = tens.wrapping_sub(b'0');
+    let ones = ones.wrapping_sub(b'0');
     (tens < 10 && ones < 10).then(|| (tens * 10 + ones) as i8)
 }
 
@@ -223,8 +234,8 @@ fn iso_day(text: &[u8]) -> Option<Date> {
 pub fn iso_timestamp(text: &[u8], scale: u8, zone: Option<&TimeZone>) -> Option<i128> {
     let (day, rest) = text.split_at_checked(10)?;
     let [b'T' | b' ', a, b, b':', c, d, b':', e, f, rest @ ..] = rest else { return None };
-    let (date, time) =
-        (iso_day(day)?, Time::new(two_digits(*a, *b)?, two_digits(*c, *d)?, two_digits(*e, *f)?, 0).ok()?);
+    let date = iso_day(day)?;
+    let time = Time::new(two_digits(*a, *b)?, two_digits(*c, *d)?, two_digits(*e, *f)?, 0).ok()?;
     let (fraction, offset) = match rest {
         [fraction @ .., b'Z'] => (fraction, 0),
         [fraction @ .., sign @ (b'+' | b'-'), a, b, b':', c, d] => {
@@ -236,6 +247,7 @@ pub fn iso_timestamp(text: &[u8], scale: u8, zone: Option<&TimeZone>) -> Option<
             _ => return None,
         },
     };
+
     let digits = match fraction {
         [] => fraction,
         [b'.', digits @ ..] if (1..=usize::from(scale)).contains(&digits.len()) => digits,

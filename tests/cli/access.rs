@@ -10,7 +10,8 @@ fn run(sandbox: &Sandbox, line: &str) -> Run {
 
 #[test]
 fn a_store_with_members_goes_by_account_and_role() {
-    let (sandbox, me) = (Sandbox::with(POSITIONS), Actor::current(None).account);
+    let sandbox = Sandbox::with(POSITIONS);
+    let me = Actor::current(None).account;
     sandbox.import("a.csv", ONE_BAD_ROW, "", 3);
     run(&sandbox, "members add no-such-account --role steward").exits(2);
     run(&sandbox, "members add nobody --role reviewer").exits(0).says("admin");

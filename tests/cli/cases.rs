@@ -72,7 +72,8 @@ fn each_file_loses_no_row_and_no_money() {
 }
 
 fn run(case: &Case) {
-    let (name, sandbox) = (&case.name, Sandbox::with(&format!("name = 't'\n{}", case.contract)));
+    let sandbox = Sandbox::with(&format!("name = 't'\n{}", case.contract));
+    let name = &case.name;
     let bytes = crate::formats::encoded(&case.input, &case.encoding);
     let quarantined = case.quarantined.unwrap_or(case.rejects.len());
     let code = if quarantined + case.failed_gates.len() > 0 { 3 } else { 0 };

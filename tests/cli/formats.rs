@@ -141,7 +141,8 @@ fn columns_come_from_positions_pointers_names_and_titles() {
 #[test]
 fn a_broken_line_is_one_row_that_replace_repairs() {
     let csv = |line: &[u8]| [b"name,amount\na,1\n", line, b"\nc,4\n"].concat();
-    let (a, c) = (r#"{"name":"a","amount":1}"#, r#"{"name":"c","amount":4}"#);
+    let a = r#"{"name":"a","amount":1}"#;
+    let c = r#"{"name":"c","amount":4}"#;
     let mut cases = Vec::new();
     for line in ["\"b,2", "\"b\"x,2", "b,2,3", "b", "name,amount"] {
         cases.push(("b.csv", csv(line.as_bytes()), line, "b,2"));

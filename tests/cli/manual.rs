@@ -25,7 +25,8 @@ fn the_examples_in_the_guides_run_as_shown() {
         ["positions.toml", "2026-12-31.csv"]
             .iter()
             .for_each(|name| sandbox.write(name, fs::read(project("examples").join(name)).unwrap()));
-        let (mut expected, mut is_console) = (String::new(), false);
+        let mut expected = String::new();
+        let mut is_console = false;
         for line in fs::read_to_string(project(page)).unwrap().lines() {
             is_console = line == "```console" || (is_console && line != "```");
             if !is_console || line.starts_with(['$', '`']) {
@@ -118,8 +119,10 @@ fn every_command_has_an_example_and_its_place_in_the_reference() {
 
 #[test]
 fn imports_run_one_way() {
-    const LAYERS: [&str; 11] =
-        ["value", "model", "contract", "source", "block", "check", "store", "release", "ops", "tui", "cli"];
+    const LAYERS: [&str; 20] = [
+        "value", "support", "model", "contract", "source", "block", "validate", "revision", "gates", "fix", "store",
+        "release", "infer", "ops", "query", "views", "interop", "demo", "tui", "cli",
+    ];
     for (at, layer) in LAYERS.iter().enumerate() {
         let mut paths = vec![project("src").join(layer)];
         while let Some(path) = paths.pop() {
@@ -130,7 +133,7 @@ fn imports_run_one_way() {
             let text = fs::read_to_string(&path).unwrap();
             let later = LAYERS[at + 1..].iter().find(|later| text.contains(&format!("crate::{later}::")));
             assert_eq!(later, None, "{}", path.display());
-            assert!(*layer == "store" || !text.contains("rusqlite"), "{} has SQL", path.display());
+            assert!(["store", "query"].contains(layer) || !text.contains("rusqlite"), "{} has SQL", path.display());
         }
     }
 }

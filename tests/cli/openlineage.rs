@@ -30,7 +30,9 @@ fn each_act_is_a_run_that_leads_from_the_file_to_the_release() {
         assert_eq!(pair[0]["run"]["runId"], pair[1]["run"]["runId"]);
         assert!(uuid.is_match(pair[0]["run"]["runId"].as_str().unwrap()));
     }
-    let (import, approve, publish) = (&events[1], &events[3], &events[5]);
+    let import = &events[1];
+    let approve = &events[3];
+    let publish = &events[5];
     assert_ne!(import["run"]["runId"], approve["run"]["runId"]);
     assert_eq!(assertion(import, "qty")["actual"], "1 × type (reject)");
     assert_eq!(assertion(import, "expect_total:value:USD")["success"], false);

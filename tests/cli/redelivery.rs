@@ -20,7 +20,8 @@ fn manifest(sandbox: &Sandbox, version: &str) -> Value {
 
 #[test]
 fn only_the_same_bytes_contract_and_controls_are_a_replay() {
-    let (sandbox, clean) = (Sandbox::with(POSITIONS), "id,qty,price\nr1,2,100\n");
+    let sandbox = Sandbox::with(POSITIONS);
+    let clean = "id,qty,price\nr1,2,100\n";
     sandbox.import("b.csv", clean, "--expect-total value=200", 0);
     sandbox.write(
         "c.toml",
@@ -49,7 +50,9 @@ fn only_the_same_bytes_contract_and_controls_are_a_replay() {
 
 #[test]
 fn superseded_bytes_never_roll_a_batch_back_and_controls_are_owed() {
-    let (sandbox, first, second) = (Sandbox::with(POSITIONS), "id,qty,price\nr1,1,1\n", "id,qty,price\nr1,2,1\n");
+    let sandbox = Sandbox::with(POSITIONS);
+    let first = "id,qty,price\nr1,1,1\n";
+    let second = "id,qty,price\nr1,2,1\n";
     sandbox.import("b.csv", first, "--expect-rows 1", 0);
     sandbox.import("b.csv", second, REVISE, 3);
     sandbox.run("status positions/b").says("the last delivery had --expect-rows");
@@ -169,7 +172,8 @@ fn a_backfill_stops_at_the_first_held_batch_and_resumes() {
 
 #[test]
 fn a_retracted_batch_leaves_current_and_keeps_its_history() {
-    let (sandbox, file) = (Sandbox::with(POSITIONS), "id,qty,price\nr1,1,1\n");
+    let sandbox = Sandbox::with(POSITIONS);
+    let file = "id,qty,price\nr1,1,1\n";
     sandbox.import("b.csv", file, "--publish", 0);
     assert_eq!(sandbox.json("retract positions/b --reason 'another fund'", 0)["state"], "retracted");
     assert!(!sandbox.path("releases/positions/current/b.parquet").exists());

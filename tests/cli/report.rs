@@ -83,8 +83,8 @@ fn bars_stand_in_proportion_on_either_side_of_zero() {
     }
     let written = sandbox.json("report positions/d2 --output page.html", 0);
     assert_eq!(written["output"], "page.html");
-    let (page, bar) =
-        (sandbox.read("page.html"), r#"<rect class="(\w+)" x="\d+" y="(\d+)" width="\d+" height="(\d+)""#);
+    let page = sandbox.read("page.html");
+    let bar = r#"<rect class="(\w+)" x="\d+" y="(\d+)" width="\d+" height="(\d+)""#;
     let bars: Vec<[&str; 3]> = Regex::new(bar).unwrap().captures_iter(&page).map(|it| it.extract().1).collect();
     let height = |at: usize| bars[at][2].parse::<i32>().unwrap();
     assert!((height(0) - 40).abs() <= 1 && height(0) + height(1) == 70, "{bars:?}");

@@ -301,7 +301,8 @@ fn a_dataset_is_one_table_across_contracts() {
 
 #[test]
 fn many_blocks_are_scanned_and_joined() {
-    let (sandbox, rows) = (Sandbox::with(AMOUNTS), 30_000i128);
+    let sandbox = Sandbox::with(AMOUNTS);
+    let rows = 30_000i128;
     let cents = |n: i128| (n * 7_919 % 10_007 - 5_000) * 1_000_000_000_000_000_003;
     let text =
         |cents: i128| format!("{}{}.{:02}", if cents < 0 { "-" } else { "" }, cents.abs() / 100, cents.abs() % 100);

@@ -28,7 +28,9 @@ pub fn workbook(sheets: &[(&str, &[&str])], properties: &str) -> Vec<u8> {
     let relation = |id: usize, kind: &str, target: &str| {
         format!("<Relationship Id=\"r{id}\" Type=\"{RELATIONS}/{kind}\" Target=\"{target}\"/>")
     };
-    let (mut parts, mut names, mut relations) = (Vec::new(), String::new(), String::new());
+    let mut parts = Vec::new();
+    let mut names = String::new();
+    let mut relations = String::new();
     for ((name, rows), id) in sheets.iter().zip(1..) {
         names += &format!("<sheet name=\"{name}\" sheetId=\"{id}\" r:id=\"r{id}\"/>");
         relations += &relation(id, "worksheet", &format!("worksheets/sheet{id}.xml"));

@@ -1,11 +1,16 @@
 //! `import` and `check`.
 
-use crate::check::{Carried, Fate, Selection};
+use super::inspect::reject_table;
 use crate::cli::args::{instant, parsed};
-use crate::cli::out::Out;
+use crate::cli::out::{Out, WARN};
 use crate::cli::{DONE, Exit, NOT_FIT, show};
-use crate::model::{ControlTotal, Controls, Error, ErrorKind, Result, RowState, State, Status, clip, list, plural};
-use crate::ops::{Blocker, Desk, Import, ImportOutcome, Imported, load_contract};
+use crate::fix::{Carried, Fate};
+use crate::gates::Blocker;
+use crate::model::{ControlTotal, Controls, Pin, RowState, State, Status};
+use crate::ops::{Desk, Import, ImportOutcome, Imported};
+use crate::revision::Selection;
+use crate::support::{Error, ErrorKind, Result, clip, list, plural};
+use crate::validate::load_contract;
 use jiff::Timestamp;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -96,6 +101,7 @@ pub fn import(args: &ImportArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
         available_at: args.available_at,
         ..args.delivery.import(Path::new(""))?
     };
+
     let is_backfill = args.files.len() > 1;
     if is_backfill && (common.batch.is_some() || common.controls != Controls::default()) {
         return Err(Error::usage(
@@ -103,6 +109,7 @@ pub fn import(args: &ImportArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
             "import them one at a time, or read the figures from each file with trailer gates",
         ));
     }
+
     let mut worst = DONE;
     for (at, file) in args.files.iter().enumerate() {
         let exit = match import_one(&Import { file: file.clone(), ..common.clone() }, args, desk, out) {
@@ -116,7 +123,7 @@ pub fn import(args: &ImportArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
         let left = args.files.len() - at - 1;
         if exit != DONE && !args.keep_going && left > 0 {
             out.note(
-                (crate::cli::out::WARN, "stopped"),
+                (WARN, "stopped"),
                 &format!(
                     "{} not read; --keep-going goes on past a held batch or a failure",
                     plural(left as u64, "file")
@@ -132,7 +139,7 @@ fn import_one(import: &Import, args: &ImportArgs, desk: &Desk, out: &mut Out) ->
     let mut imported = desk.import(import)?;
     let mut published = Ok(());
     if args.publish && imported.status.state != State::Held {
-        let revision = imported.status.batch.at(crate::model::Pin::Revision(imported.status.revision));
+        let revision = imported.status.batch.at(Pin::Revision(imported.status.revision));
         published = desk.publish(&revision, args.allow_self, false).map(|status| imported.status = status);
     }
     out.either(
@@ -157,6 +164,7 @@ fn one_line(out: &mut Out, imported: &Imported) {
         .map(|it| format!(" · {it}"));
     let fixes =
         (!imported.earlier_fixes.is_empty()).then(|| format!(" · earlier fixes: {}", fates(&imported.earlier_fixes)));
+
     show::headline(
         out,
         &imported.status,
@@ -178,6 +186,7 @@ fn in_full(out: &mut Out, imported: &Imported) {
     if imported.earlier_fixes.is_empty() {
         return;
     }
+
     out.line(&format!("Earlier fixes: {}", fates(&imported.earlier_fixes)));
     for fix in imported.earlier_fixes.iter().take(MAX_SHOWN) {
         out.line(&format!(
@@ -189,6 +198,7 @@ fn in_full(out: &mut Out, imported: &Imported) {
         out.field("  our fix", &format!("{} (proposal {})", list(&fix.actions), fix.proposal));
         fix.now.iter().filter(|_| fix.fate != Fate::StillWrong).for_each(|now| out.field("  now", &clip(now, 200)));
     }
+
     if imported.earlier_fixes.len() > MAX_SHOWN {
         out.line(&format!("  `lazaret log {} --json` lists more", imported.status.batch));
     }
@@ -196,7 +206,8 @@ fn in_full(out: &mut Out, imported: &Imported) {
 
 pub fn check(args: &CheckArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
     let checked = desk.check(&Import { fail_fast: args.fail_fast, ..args.delivery.import(&args.file)? })?;
-    let (mut status, mut rejects) = (checked.status.clone(), Vec::new());
+    let mut status = checked.status.clone();
+    let mut rejects = Vec::new();
     let (is_cut_short, most) = if args.fail_fast { (status.rows.quarantined > 0, 1) } else { (false, MAX_SHOWN) };
     let gathered = checked.rows(&Selection { state: Some(RowState::Quarantined), ..Selection::default() }, |row| {
         rejects.push(row);
@@ -208,27 +219,29 @@ pub fn check(args: &CheckArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
         status.gates.retain(|gate| gate.gate == "columns");
         status.totals.clear();
     }
+
     if out.is_json {
         let mut object = serde_json::json!(status);
-        (object["first_rejects"], object["stopped_early"]) = (serde_json::json!(rejects), is_cut_short.into());
+        object["first_rejects"] = serde_json::json!(rejects);
+        object["stopped_early"] = is_cut_short.into();
         out.json(&object);
         return Ok(exit_of(&status));
     }
+
     if is_cut_short {
         show::headline(out, &status, "stopped at the first violation");
         status.gates.iter().filter(|gate| !gate.passed).for_each(|gate| out.field("gate", &gate.failure()));
     } else {
         show::status(out, &status, "checked; nothing was stored", false);
     }
+
     if !rejects.is_empty() {
         out.line(if !is_cut_short && status.rows.quarantined > rejects.len() as u64 {
             "The first rejects:"
         } else {
             ""
         });
-        super::inspect::reject_table(out.stream(), checked.contract().id.is_some(), |each| {
-            rejects.into_iter().try_for_each(each)
-        })?;
+        reject_table(out.stream(), checked.contract().id.is_some(), |each| rejects.into_iter().try_for_each(each))?;
     }
     Ok(exit_of(&status))
 }

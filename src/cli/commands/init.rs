@@ -1,8 +1,10 @@
 //! `init`.
 
+use super::write_to;
 use crate::cli::out::{BOLD, GOOD, Out, WARN};
-use crate::model::{Error, Result, count, plural};
-use crate::ops::{Desk, Drafted, Init};
+use crate::infer::{Drafted, Init};
+use crate::ops::Desk;
+use crate::support::{Error, Result, count, plural};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -54,6 +56,7 @@ pub fn init(args: &InitArgs, desk: &Desk, out: &mut Out) -> Result<()> {
             ));
         }
     }
+
     let drafted = desk.init(&Init {
         file: args.file.clone(),
         name: args.name.clone(),
@@ -66,7 +69,7 @@ pub fn init(args: &InitArgs, desk: &Desk, out: &mut Out) -> Result<()> {
         records: args.records.clone(),
     })?;
     if output.is_some() || !out.is_json {
-        super::write_to(output, desk, out, |stream| Ok(stream.write_all(drafted.contract.as_bytes())?))?;
+        write_to(output, desk, out, |stream| Ok(stream.write_all(drafted.contract.as_bytes())?))?;
     }
     out.either(&drafted, |out, drafted| summarise(drafted, &args.file, output, out));
     Ok(())
@@ -82,6 +85,7 @@ fn summarise(drafted: &Drafted, file: &Path, output: Option<&Path>, out: &mut Ou
     for choice in &drafted.choices {
         out.note((WARN, "choose"), &format!("{}: {}", choice.key, choice.question));
     }
+
     for what in &drafted.not_carried_over {
         out.note((WARN, "not carried over"), what);
     }

@@ -2,14 +2,15 @@
 
 use super::deliver::exit_of;
 use super::{Which, note_guarded, write_to};
-use crate::check::{Opened, Row, Selection};
 use crate::cli::args::parsed;
 use crate::cli::out::{BOLD, Out, WARN, json_line};
 use crate::cli::table::Table;
 use crate::cli::{DONE, Exit, show};
-use crate::model::{BatchRef, Error, Result, RowState, Standing, State, Target, clip, count, list};
+use crate::model::{BatchRef, RowState, Standing, State, Target};
 use crate::ops::{BatchLine, Desk, Snapshot};
 use crate::release::{ColumnInfo, JsonWriter};
+use crate::revision::{DecodedBlock, Row, Selection};
+use crate::support::{Error, Result, clip, count, list};
 use jiff::civil::Date;
 use std::io::Write;
 use std::path::PathBuf;
@@ -125,6 +126,7 @@ fn batch_table(batches: &[BatchLine], out: &mut Out) -> Result<()> {
             totals,
         ])?;
     }
+
     if !table.finish()? {
         out.line("No batches.");
     }
@@ -164,7 +166,8 @@ pub(super) fn reject_table(
 }
 
 pub fn rejects(args: &RejectsArgs, desk: &Desk, out: &mut Out) -> Result<()> {
-    let (snapshot, is_json) = (desk.snapshot(&args.batch)?, out.is_json);
+    let snapshot = desk.snapshot(&args.batch)?;
+    let is_json = out.is_json;
     let selection = args.which.selection_in(RowState::Quarantined);
     let guarded = write_to(args.output.as_deref(), desk, out, |stream| match args.format {
         RejectsFormat::Csv => snapshot.write_worksheet(&selection, args.verbatim, stream),
@@ -185,33 +188,37 @@ fn write_json_rows(snapshot: &Snapshot, selection: &Selection, out: &mut dyn Wri
 }
 
 pub fn rows(args: &RowsArgs, desk: &Desk, out: &mut Out) -> Result<()> {
-    let (snapshot, selection) = (desk.snapshot(&args.batch)?, args.which.selection_in(RowState::Accepted));
+    let snapshot = desk.snapshot(&args.batch)?;
+    let selection = args.which.selection_in(RowState::Accepted);
     let state = selection.state.unwrap_or(RowState::Accepted);
     let columns = ColumnInfo::of(snapshot.contract());
     if out.is_json && state != RowState::Accepted {
         return write_json_rows(&snapshot, &selection, out.stream());
     }
+
     if out.is_json {
         let stream = out.stream();
         return selection.scan(
-            &snapshot.ledger,
-            |opened, indexes| Ok(accepted_json(&snapshot, &columns, &opened, &indexes)),
+            &snapshot.reader,
+            |decoded, indexes| Ok(accepted_json(&snapshot, &columns, &decoded, &indexes)),
             |lines| Ok(stream.write_all(lines.as_bytes())?),
         );
     }
+
     let names =
         columns.iter().map(|column| format!("{}{}", if column.kind.is_number() { ">" } else { "" }, column.name));
     let mut table = Table::new(out.stream(), [">row".into(), ">line".into()].into_iter().chain(names));
     selection.scan(
-        &snapshot.ledger,
-        |opened, indexes| Ok((opened, indexes)),
-        |(opened, indexes)| {
-            indexes.into_iter().map(|index| opened.view_values(snapshot.contract(), index)).try_for_each(|row| {
+        &snapshot.reader,
+        |decoded, indexes| Ok((decoded, indexes)),
+        |(decoded, indexes)| {
+            indexes.into_iter().map(|index| decoded.view_values(snapshot.contract(), index)).try_for_each(|row| {
                 let place = [row.row.to_string(), row.line.map(|line| line.to_string()).unwrap_or_default()];
                 table.row(place.iter().map(String::as_str).chain(columns.iter().map(|column| row.shown(&column.name))))
             })
         },
     )?;
+
     if !table.finish()? {
         out.line(&format!("No {} rows in {}.", state, snapshot.name()));
     }
@@ -219,17 +226,18 @@ pub fn rows(args: &RowsArgs, desk: &Desk, out: &mut Out) -> Result<()> {
 }
 
 /// Most accepted rows have nothing but values, and there can be millions, so those skip [`Row`].
-fn accepted_json(snapshot: &Snapshot, columns: &[ColumnInfo], opened: &Opened, indexes: &[usize]) -> String {
-    let (mut values, mut lines, mut number) =
-        (JsonWriter::new(columns, &opened.block.columns), String::new(), itoa::Buffer::new());
-    let is_plain = opened.block.mask(|note| note.findings.is_empty() && note.edit.is_none());
+fn accepted_json(snapshot: &Snapshot, columns: &[ColumnInfo], decoded: &DecodedBlock, indexes: &[usize]) -> String {
+    let mut values = JsonWriter::new(columns, &decoded.block.columns);
+    let mut lines = String::new();
+    let mut number = itoa::Buffer::new();
+    let is_plain = decoded.block.mask(|note| note.findings.is_empty() && note.edit.is_none());
     for &index in indexes {
         if !is_plain[index] {
-            lines.push_str(&json_line(&opened.view_values(snapshot.contract(), index)));
+            lines.push_str(&json_line(&decoded.view_values(snapshot.contract(), index)));
             continue;
         }
-        lines.extend(["{\"row\":", number.format(opened.row(index))]);
-        lines.extend([",\"line\":", number.format(opened.block.line(index)), ",\"values\":"]);
+        lines.extend(["{\"row\":", number.format(decoded.row(index))]);
+        lines.extend([",\"line\":", number.format(decoded.block.line(index)), ",\"values\":"]);
         values.object(index, &mut lines);
         lines.push_str("}\n");
     }

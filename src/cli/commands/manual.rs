@@ -3,7 +3,7 @@
 use crate::cli::args::Cli;
 use crate::cli::out::Out;
 use crate::contract::spec::Spec;
-use crate::model::{IoContext, Result};
+use crate::support::{IoContext, Result};
 use clap::CommandFactory;
 use std::path::Path;
 

@@ -11,13 +11,20 @@ pub mod sql;
 pub mod trace;
 pub mod upkeep;
 
+pub use init::InitArgs;
+pub use report::ReportArgs;
+pub use sql::SqlArgs;
+
 use super::args::Command;
 use super::out::{Out, WARN};
 use super::{DONE, Exit};
-use crate::check::Selection;
-use crate::model::{Code, Result, RowState, plural};
+use crate::model::RowState;
 use crate::ops::Desk;
 use crate::release::write_file;
+use crate::revision::Selection;
+use crate::support::{Result, plural};
+use crate::tui::demo;
+use crate::value::Code;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
@@ -28,7 +35,7 @@ pub fn run(command: Command, desk: &Desk, out: &mut Out) -> Result<Exit> {
         Command::Status(args) => return inspect::status(&args, desk, out),
         Command::Verify(args) => return upkeep::verify(&args, desk, out),
         Command::Review { batch } => crate::tui::review(desk, batch.as_ref()),
-        Command::Demo => crate::tui::demo(),
+        Command::Demo => demo(),
         Command::Init(args) => init::init(&args, desk, out),
         Command::Rejects(args) => inspect::rejects(&args, desk, out),
         Command::Rows(args) => inspect::rows(&args, desk, out),
@@ -91,8 +98,11 @@ impl Which {
     }
 
     fn selection(&self) -> Selection {
-        let (rows, ids, column, value, condition) =
-            (self.rows.clone(), self.ids.clone(), self.column.clone(), self.value.clone(), self.condition.clone());
+        let rows = self.rows.clone();
+        let ids = self.ids.clone();
+        let column = self.column.clone();
+        let value = self.value.clone();
+        let condition = self.condition.clone();
         Selection { rows, ids, code: self.code, column, value, condition, state: self.state, finding: None }
     }
 }

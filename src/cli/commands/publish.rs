@@ -4,8 +4,9 @@ use super::{note_guarded, write_to};
 use crate::cli::args::{instant, parsed};
 use crate::cli::out::{BOLD, Out, WARN};
 use crate::cli::show;
-use crate::model::{BatchName, BatchRef, Error, Pin, Result, Target, count, list, plural};
-use crate::ops::{Desk, Export, ExportFormat, Exported, Join};
+use crate::model::{BatchName, BatchRef, Impact, Pin, Target};
+use crate::ops::{Desk, Export, ExportFormat, Exported, Join, restatement_of};
+use crate::support::{Error, Result, count, list, plural};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use std::path::PathBuf;
@@ -90,6 +91,7 @@ pub fn publish(args: &PublishArgs, desk: &Desk, out: &mut Out) -> Result<()> {
     desk.mixes_types = args.mixed_types;
     let status = desk.publish(&args.batch, args.allow_self, args.past_unknown)?;
     out.either(&status, |out, status| show::status(out, status, "", true));
+
     let waiting = desk.proposals(Some(&status.batch), true)?;
     if !waiting.is_empty() {
         out.note(
@@ -97,15 +99,14 @@ pub fn publish(args: &PublishArgs, desk: &Desk, out: &mut Out) -> Result<()> {
             &format!("still open, and not in this release: proposal {}", list(waiting.iter().map(|it| it.number))),
         );
     }
+
     if !out.is_json
         && let Some(restatement) =
-            desk.restatement(&desk.snapshot(&status.batch.at(Pin::Revision(status.revision)))?)?
+            restatement_of(&desk, &desk.snapshot(&status.batch.at(Pin::Revision(status.revision)))?)?
     {
         show::impact(out, &format!("since v{}", restatement.since), &restatement.total);
         for (label, part) in [("  vendor's", &restatement.vendor), ("  ours", &restatement.ours)] {
-            Some(crate::model::Impact::brief(part))
-                .filter(|text| !text.is_empty())
-                .inspect(|text| out.field(label, text));
+            Some(Impact::brief(part)).filter(|text| !text.is_empty()).inspect(|text| out.field(label, text));
         }
     }
     Ok(())
@@ -132,7 +133,11 @@ pub fn export(args: &ExportArgs, desk: &Desk, out: &mut Out) -> Result<()> {
     {
         return Err(Error::usage("that format cannot go to this standard output", "name a file with --output"));
     }
-    let (from, to, as_of, available_by) = (args.from, args.to, args.as_of, args.available_by);
+
+    let from = args.from;
+    let to = args.to;
+    let as_of = args.as_of;
+    let available_by = args.available_by;
     let export = Export {
         from,
         to,
@@ -142,6 +147,7 @@ pub fn export(args: &ExportArgs, desk: &Desk, out: &mut Out) -> Result<()> {
         allow_partial: reading.allow_partial,
         target: args.target.clone(),
     };
+
     let plan = desk.plan_export(&export)?;
     let exported =
         write_to(reading.output.as_deref(), desk, out, |stream| desk.export(&plan, format, reading.verbatim, stream))?;
@@ -157,8 +163,13 @@ pub fn join(args: &JoinArgs, desk: &Desk, out: &mut Out) -> Result<()> {
             "name a file with --output",
         ));
     }
-    let (dataset, file, time) = (args.dataset.clone(), args.file.clone(), args.time.clone());
-    let (time_format, timezone, purpose) = (args.time_format.clone(), args.timezone.clone(), reading.purpose.clone());
+
+    let dataset = args.dataset.clone();
+    let file = args.file.clone();
+    let time = args.time.clone();
+    let time_format = args.time_format.clone();
+    let timezone = args.timezone.clone();
+    let purpose = reading.purpose.clone();
     let join = Join { dataset, file, time, time_format, timezone, purpose, allow_partial: reading.allow_partial };
     let (joined, matched) =
         write_to(reading.output.as_deref(), desk, out, |stream| desk.join(&join, reading.verbatim, stream))?;

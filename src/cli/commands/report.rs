@@ -3,8 +3,9 @@
 use super::write_to;
 use crate::cli::args::parsed;
 use crate::cli::out::Out;
-use crate::model::{BatchRef, Result};
+use crate::model::BatchRef;
 use crate::ops::Desk;
+use crate::support::Result;
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
@@ -19,7 +20,8 @@ pub struct ReportArgs {
 }
 
 pub fn report(args: &ReportArgs, desk: &Desk, out: &mut Out) -> Result<()> {
-    let (page, file) = (desk.report(&args.batch)?, args.output.as_deref().filter(|path| *path != Path::new("-")));
+    let page = desk.report(&args.batch)?;
+    let file = args.output.as_deref().filter(|path| *path != Path::new("-"));
     if out.is_json && file.is_none() {
         out.json(&json!({ "batch": args.batch.to_string(), "html": page }));
         return Ok(());

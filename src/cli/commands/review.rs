@@ -5,11 +5,10 @@ use crate::cli::args::parsed;
 use crate::cli::out::{BOLD, Out, PLAIN, WARN};
 use crate::cli::show;
 use crate::cli::table::Table;
-use crate::model::{
-    Action, BatchName, BatchRef, Error, ErrorKind, Impact, ProposalState, Result, count, plural, signed_money,
-};
+use crate::model::{Action, BatchName, BatchRef, Impact, ProposalState, signed_money};
 use crate::ops::{Desk, Preview, Remedy};
 use crate::store::Proposal;
+use crate::support::{Error, ErrorKind, Result, count, plural};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -96,12 +95,14 @@ pub fn propose(args: &ProposeArgs, desk: &Desk, out: &mut Out) -> Result<()> {
         None => Remedy::Actions(args.which.selection(), args.what.actions()?),
     };
     let proposed = desk.propose(&args.batch, &remedy, &args.reason)?;
+
     if proposed.skipped > 0 {
         out.note(
             (WARN, "note"),
             &format!("{} had no single suggestion, and stay as they are", plural(proposed.skipped, "selected reject")),
         );
     }
+
     if out.is_json {
         out.json(&proposed.proposal);
         return Ok(());
@@ -121,12 +122,14 @@ pub fn proposals(args: &ProposalsArgs, desk: &Desk, out: &mut Out) -> Result<()>
         out.json(&object);
         return Ok(());
     }
+
     let proposals =
         desk.proposals(args.which.as_ref().map(|text| text.parse::<BatchName>()).transpose()?.as_ref(), !args.all)?;
     if out.is_json {
         proposals.iter().for_each(|proposal| out.json(proposal));
         return Ok(());
     }
+
     let mut table = Table::new(out.stream(), [">#", "batch", "state", "author", "fixes", "impact", "reason"]);
     for it in &proposals {
         let answer = it
@@ -144,6 +147,7 @@ pub fn proposals(args: &ProposalsArgs, desk: &Desk, out: &mut Out) -> Result<()>
             it.reason.clone() + &answer,
         ])?;
     }
+
     if !table.finish()? {
         out.line(if args.all { "No proposals." } else { "No open proposals; --all lists the answered ones." });
     }
@@ -159,11 +163,13 @@ fn in_full(
     desk: &Desk,
     out: &mut Out,
 ) -> Result<()> {
-    let (number, is_open) = (proposal.number, proposal.state == ProposalState::Open);
+    let number = proposal.number;
+    let is_open = proposal.state == ProposalState::Open;
     out.styled(&[
         (BOLD, &format!("Proposal {number}")),
         (PLAIN, &format!(" on {}@{}  {}  {remark}", proposal.batch, proposal.revision, proposal.state)),
     ]);
+
     out.field("fixes", &proposal.summary);
     out.field("by", &format!("{} at {}", proposal.author, proposal.at));
     out.field("reason", &proposal.reason);
@@ -183,12 +189,14 @@ fn in_full(
             .for_each(|gate| out.field(if gate.waived { "waived" } else { "still fails" }, &gate.failure()));
         out.field("afterwards", &format!("{}: {}", now.status.state, show::counts(&now.status)));
     }
+
     if let Some(answer) = &proposal.answer {
         out.field(
             &answer.state.to_string(),
             &format!("by {} at {}  {}", answer.by, answer.at, answer.reason.as_deref().unwrap_or_default()),
         );
     }
+
     let changes = now.as_ref().map_or_else(
         || desk.proposal_fixes(number).map(|(_, changes)| changes),
         |now| Ok(now.effect.changes.clone()),
@@ -211,6 +219,7 @@ fn in_full(
             what.collect::<Vec<_>>().join(", "),
         ])?;
     }
+
     table.finish()?;
     let more = (changes.named + changes.others).saturating_sub(changes.largest.len().min(most_rows) as u64);
     if more > 0 {
@@ -219,6 +228,7 @@ fn in_full(
             count(more)
         ));
     }
+
     if now.is_some() {
         out.field("next", &format!("a second person runs `lazaret approve {number}`"));
     }

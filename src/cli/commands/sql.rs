@@ -3,9 +3,10 @@
 use super::note_guarded;
 use crate::cli::out::{BOLD, DIM, Out, PLAIN, WARN, json_line};
 use crate::cli::table::Table;
-use crate::model::Result;
-use crate::ops::{Desk, SqlQuery};
+use crate::ops::Desk;
+use crate::query::SqlQuery;
 use crate::release::CsvWriter;
+use crate::support::Result;
 use indexmap::IndexMap;
 use std::io::Write;
 
@@ -39,6 +40,7 @@ pub fn sql(args: &SqlArgs, desk: &Desk, out: &mut Out) -> Result<()> {
     };
     let columns = query.columns();
     let names = || columns.iter().map(|(name, _)| name);
+
     if out.is_json {
         let stream = out.stream();
         query.rows(|cells| {

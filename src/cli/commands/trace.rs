@@ -1,12 +1,13 @@
 //! `why`, `log` and `diff`.
 
-use crate::check::RowDifference;
 use crate::cli::args::parsed;
 use crate::cli::out::{BOLD, Out, PLAIN, json_line};
 use crate::cli::show;
 use crate::cli::table::Table;
-use crate::model::{BatchName, BatchRef, Event, Result, count, list};
+use crate::model::{BatchName, BatchRef, Event};
 use crate::ops::{Desk, Lineage, RowRef};
+use crate::revision::RowDifference;
+use crate::support::{Result, count, list};
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -70,17 +71,20 @@ pub fn why(args: &WhyArgs, desk: &Desk, out: &mut Out) -> Result<()> {
 }
 
 fn story(out: &mut Out, it: &Lineage) {
-    let (row, delivery) = (&it.row, &it.delivery);
+    let row = &it.row;
+    let delivery = &it.delivery;
     let release = it.release.map(|number| format!(" (v{number})")).unwrap_or_default();
     let id = row.id.as_ref().map(|id| format!(", id {id}")).unwrap_or_default();
     out.styled(&[
         (BOLD, &format!("{}@{}{release}, row {}{id}", it.batch, it.revision, row.row)),
         (PLAIN, &format!(": {}", row.state)),
     ]);
+
     out.field(
         "values",
         &row.values.keys().map(|name| format!("{name}={}", row.shown(name))).collect::<Vec<_>>().join(", "),
     );
+
     for derived in &it.derived {
         let inputs =
             list(derived.inputs.iter().map(|(name, value)| format!("{name}={}", value.as_deref().unwrap_or_default())));
@@ -94,6 +98,7 @@ fn story(out: &mut Out, it: &Lineage) {
             ),
         );
     }
+
     out.field(
         "delivery",
         &format!(
@@ -101,6 +106,7 @@ fn story(out: &mut Out, it: &Lineage) {
             delivery.number, delivery.origin, delivery.imported_by, delivery.received_at
         ),
     );
+
     delivery.reason.iter().for_each(|reason| out.field("", &format!("it replaced an earlier one because: {reason}")));
     out.field("sha256", &delivery.sha256);
     out.field("contract", &format!("{}, read by lazaret {}", it.contract, delivery.lazaret_version));
@@ -112,14 +118,17 @@ fn story(out: &mut Out, it: &Lineage) {
             &at.map_or("its raw text is gone".into(), |at| format!("raw text pruned at {at}")),
         ),
     }
+
     it.pruned_at
         .iter()
         .filter(|_| row.raw.is_some())
         .for_each(|at| out.field("", &format!("the rest of the file was pruned at {at}")));
+
     let as_delivered = it.delivered.iter().filter(|_| !it.fixes.is_empty()).flat_map(|row| &row.findings);
     as_delivered.for_each(|finding| out.field("found", &format!("{}: {}", finding.code, finding.message)));
     for step in &it.fixes {
-        let (decision, was) = (&step.decision, step.before.map_or("added".into(), |state| state.to_string()));
+        let decision = &step.decision;
+        let was = step.before.map_or("added".into(), |state| state.to_string());
         let cause = if step.is_named { "" } else { ", through another row" };
         out.field(
             &format!("revision {}", decision.revision),
@@ -143,6 +152,7 @@ fn story(out: &mut Out, it: &Lineage) {
             ),
         );
     }
+
     row.findings
         .iter()
         .for_each(|finding| out.field(finding.standing.label(), &format!("{}: {}", finding.code, finding.message)));
@@ -152,6 +162,7 @@ fn story(out: &mut Out, it: &Lineage) {
             &if cells.is_empty() { "unchanged".into() } else { show::cells(cells) },
         );
     }
+
     let times = [
         ("observed", it.observed.clone()),
         ("available", Some(it.available_at.clone())),
@@ -172,6 +183,7 @@ pub fn log(args: &LogArgs, desk: &Desk, out: &mut Out) -> Result<()> {
         let stream = out.stream();
         return desk.openlineage(args.batch.as_ref(), |event| Ok(writeln!(stream, "{event}")?));
     }
+
     let events = desk.events(args.batch.as_ref())?;
     if out.is_json {
         let with_hash = |(mut event, hash): (Event, String)| {
@@ -180,6 +192,7 @@ pub fn log(args: &LogArgs, desk: &Desk, out: &mut Out) -> Result<()> {
         };
         return Ok(events.into_iter().try_for_each(|it| out.stream().write_all(with_hash(it).as_bytes()))?);
     }
+
     let mut table = Table::new(out.stream(), [">#", "at (UTC)", "actor", "event", "batch", "what"]);
     for (event, _) in &events {
         let batch = event.batch.as_ref().map(ToString::to_string).unwrap_or_default();
@@ -196,20 +209,24 @@ pub fn log(args: &LogArgs, desk: &Desk, out: &mut Out) -> Result<()> {
 }
 
 pub fn diff(args: &DiffArgs, desk: &Desk, out: &mut Out) -> Result<()> {
-    let (is_json, stream) = (out.is_json, out.stream());
+    let is_json = out.is_json;
+    let stream = out.stream();
     if is_json {
         let difference = desk.diff(&args.a, &args.b, |row| {
             Ok((!args.summary).then(|| stream.write_all(json_line(&row).as_bytes())).transpose().map(drop)?)
         })?;
         let mut summary = json!(difference);
-        (summary["from"], summary["to"]) = (args.a.to_string().into(), args.b.to_string().into());
+        summary["from"] = args.a.to_string().into();
+        summary["to"] = args.b.to_string().into();
         out.json(&summary);
         return Ok(());
     }
+
     let mut table = Table::new(stream, ["change", ">row", "key", "what"]);
     let difference =
         desk.diff(&args.a, &args.b, |row| if args.summary { Ok(()) } else { table.row(difference_cells(row)) })?;
     table.finish()?;
+
     let counts = format!(
         ": {} added · {} removed · {} changed",
         count(difference.added),

@@ -3,8 +3,9 @@
 use crate::cli::out::{BAD, BOLD, GOOD, Out, PLAIN};
 use crate::cli::table::Table;
 use crate::cli::{DONE, Exit};
-use crate::model::{Error, Result, Role, count, list, plural};
+use crate::model::Role;
 use crate::ops::{Desk, Prunable, verify_release};
+use crate::support::{Error, Result, count, list, plural};
 use serde_json::json;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -53,6 +54,7 @@ pub fn verify(args: &VerifyArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
         found.notes.iter().for_each(|note| out.field("note", note));
         found.faults.iter().for_each(|fault| out.styled(&[(BAD, "damaged  "), (PLAIN, fault)]));
     }
+
     if let Some(first) = found.faults.first() {
         let error = Error::failure(
             format!("verify found {}; the first: {first}", plural(found.faults.len() as u64, "fault")),
@@ -63,6 +65,7 @@ pub fn verify(args: &VerifyArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
         out.is_json = false;
         return Ok(out.error(&error));
     }
+
     let mut object = json!(found);
     object["ok"] = true.into();
     let checked = [
@@ -71,6 +74,7 @@ pub fn verify(args: &VerifyArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
         (found.revisions, "revision"),
         (found.releases, "release"),
     ];
+
     let again = if args.reprocess { format!("; {} derived again", count(found.reprocessed)) } else { String::new() };
     let text = list(checked.iter().filter(|(n, _)| *n > 0).map(|(n, noun)| plural(*n, noun))) + &again;
     out.either(&object, |out, _| out.styled(&[(GOOD, "sound  "), (PLAIN, &text)]));
@@ -84,11 +88,13 @@ pub fn members(change: Option<&MembersCommand>, desk: &Desk, out: &mut Out) -> R
         Some(MembersCommand::Share { group }) => desk.share(group)?,
         None => {}
     }
+
     let members = desk.members()?;
     if out.is_json {
         members.iter().for_each(|(account, roles)| out.json(&json!({ "account": account, "roles": roles })));
         return Ok(());
     }
+
     let mut table = Table::new(out.stream(), ["account", "roles"]);
     members.iter().try_for_each(|(account, roles)| table.row([account, &list(roles)]))?;
     if !table.finish()? {
@@ -106,6 +112,7 @@ pub fn prune(is_confirmed: bool, desk: &Desk, out: &mut Out) -> Result<()> {
             plural(all.len() as u64, "delivery")
         )
     };
+
     if !out.is_json {
         let mut table = Table::new(out.stream(), ["batch", ">delivery", ">stored bytes", "origin"]);
         due.iter().try_for_each(|it| {
@@ -113,6 +120,7 @@ pub fn prune(is_confirmed: bool, desk: &Desk, out: &mut Out) -> Result<()> {
         })?;
         table.finish()?;
     }
+
     let is_confirmed = is_confirmed
         || (!due.is_empty()
             && !out.is_json
@@ -127,7 +135,8 @@ pub fn prune(is_confirmed: bool, desk: &Desk, out: &mut Out) -> Result<()> {
 }
 
 fn confirm(question: &str, out: &mut Out) -> bool {
-    let (stdin, mut answer) = (std::io::stdin(), String::new());
+    let stdin = std::io::stdin();
+    let mut answer = String::new();
     stdin.is_terminal() && {
         out.note((BOLD, "confirm"), question);
         stdin.read_line(&mut answer).is_ok() && answer.trim() == "prune"

@@ -2,8 +2,9 @@
 
 use super::typed::{Compiled, Typed, Unsettled};
 use super::{Binary, Comparison, Expr, Unary, number};
-use crate::contract::field::{self, Field, Unit};
-use crate::model::{clip, list, nearest};
+use crate::contract::field;
+use crate::contract::field::{Field, Unit};
+use crate::support::{clip, list, nearest};
 use crate::value::{Amount, Clock, Kind, NULL, Round, read_duration};
 use jiff::tz::TimeZone;
 use sqlparser::ast::{self, BinaryOperator as Op, Expr as Sql, UnaryOperator, Value};
@@ -18,7 +19,7 @@ const MAX_NESTING: usize = 20;
 const MAX_STEPS: usize = 20_000;
 
 /// The fields that an expression may name.
-pub struct Scope<'a> {
+pub struct Compiler<'a> {
     pub(super) fields: &'a mut Vec<Field>,
     pub(super) clock: Clock,
     pub(super) looks_back: bool,
@@ -31,6 +32,7 @@ fn parse(text: &str, is_column: &dyn Fn(&str) -> bool) -> Compiled<Sql> {
     if tokens.len() > MAX_TOKENS || tokens.iter().filter(|token| !is_operand(token)).count() > MAX_OPERATORS {
         return Err("this expression is too long; split it into derived columns or several rules".into());
     }
+
     // A column may bear the name of a keyword: value, position, user, interval.
     for at in 0..tokens.len() {
         let is_call_or_literal = matches!(tokens.get(at + 1), Some(Token::LParen | Token::SingleQuotedString(_)));
@@ -42,6 +44,7 @@ fn parse(text: &str, is_column: &dyn Fn(&str) -> bool) -> Compiled<Sql> {
             tokens[at] = Token::make_word(&word.value, Some('"'));
         }
     }
+
     let mut parser = Parser::new(&AnsiDialect {}).with_recursion_limit(MAX_NESTING).with_tokens(tokens);
     let tree = parser.parse_expr().map_err(|error| error.to_string().replace("sql parser error: ", ""))?;
     match parser.peek_token().token {
@@ -55,7 +58,7 @@ pub fn normal_form(text: &str) -> String {
     parse(text, &|_| false).map_or_else(|_| text.into(), |tree| tree.to_string())
 }
 
-impl<'a> Scope<'a> {
+impl<'a> Compiler<'a> {
     pub fn new(fields: &'a mut Vec<Field>, zone: TimeZone) -> Self {
         Self { fields, clock: Clock { formats: Vec::new(), zone: Some(zone) }, looks_back: false }
     }
@@ -146,7 +149,8 @@ impl<'a> Scope<'a> {
     }
 
     fn compare(&mut self, left: &Sql, comparison: Comparison, right: &Sql) -> Compiled<Expr> {
-        let (a, b) = (self.compile(left)?, self.compile(right)?);
+        let a = self.compile(left)?;
+        let b = self.compile(right)?;
         if [&a, &b].iter().any(|side| matches!(side.expr, Expr::Number(NULL))) {
             return Err("nothing equals NULL; write `is null` or `is not null`".into());
         }

@@ -1,10 +1,11 @@
 //! The functions that an expression may call.
 
-use super::compile::Scope;
+use super::compile::Compiler;
 use super::typed::{Compiled, Typed};
-use super::{Comparison, Expr, Unary};
-use crate::contract::field::{self, Field, Origin, Unit};
-use crate::model::nearest;
+use super::{Binary, Comparison, Expr, Unary};
+use crate::contract::field;
+use crate::contract::field::{Field, Origin, Unit};
+use crate::support::nearest;
 use crate::value::{Kind, MAX_DIGITS, Round};
 use jiff::tz::TimeZone;
 use sqlparser::ast::{Expr as Sql, Function, FunctionArg, FunctionArgExpr, FunctionArguments};
@@ -39,7 +40,7 @@ fn arguments(call: &Function) -> Option<Vec<&Sql>> {
     plain.collect::<Option<_>>().filter(|_| is_plain)
 }
 
-impl Scope<'_> {
+impl Compiler<'_> {
     pub(super) fn call(&mut self, call: &Function) -> Compiled {
         let name = call.name.to_string().to_lowercase();
         match (name.as_str(), arguments(call).unwrap_or_default().as_slice()) {
@@ -82,8 +83,7 @@ impl Scope<'_> {
         let mut takes_next = kept.is_null();
         if function != "coalesce" {
             let comparison = if function == "least" { Comparison::Less } else { Comparison::Greater };
-            takes_next =
-                takes_next.binary(super::Binary::Or, next.clone().compare(comparison, kept.clone(), &self.clock)?);
+            takes_next = takes_next.binary(Binary::Or, next.clone().compare(comparison, kept.clone(), &self.clock)?);
         }
         next.if_else(takes_next, kept, &self.clock)
     }
@@ -96,12 +96,14 @@ impl Scope<'_> {
         if let Some(known) = field::position(self.fields, &name) {
             return Ok(self.field(known));
         }
+
         if !self.looks_back {
             return Err(format!("{function}() is for rules; a derived column looks back with `trailing`"));
         }
         if source.is_windowed() || matches!(source.origin, Origin::Previous(_) | Origin::Unchanged(_)) {
             return Err(format!("{column} already looks back"));
         }
+
         let field = match function {
             "previous" => Field { name, kind: source.kind, unit: source.unit.clone(), origin: Origin::Previous(of) },
             _ => Field { name, kind: Kind::Integer, unit: Unit::None, origin: Origin::Unchanged(of) },

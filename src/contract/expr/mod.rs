@@ -1,13 +1,13 @@
 //! SQL-style expressions, compiled to exact operations on mantissas.
 //!
-//! [`Scope`] checks types and units, and brings operands to one scale, so that an [`Expr`] needs neither.
+//! [`Compiler`] checks types and units, and brings operands to one scale, so that an [`Expr`] needs neither.
 //! A quotient stays a fraction until a derived column rounds it, so comparisons with one are exact.
 
 mod compile;
 mod functions;
 mod typed;
 
-pub use compile::{Scope, normal_form};
+pub use compile::{Compiler, normal_form};
 pub use typed::Unsettled;
 
 use crate::value::{Amount, MAX_DIGITS, NumberStyle, Round};

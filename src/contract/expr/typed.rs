@@ -1,7 +1,7 @@
 //! An expression with its type and unit, and the operators between two of them.
 
 use super::{Binary, Comparison, Expr, Unary};
-use crate::contract::Unit;
+use crate::contract::field::Unit;
 use crate::value::{Amount, Clock, Kind, MAX_DIGITS, NULL, Round, is_currency, pow10};
 
 /// A product or quotient of units that has no obvious name, such as USD times EUR.
@@ -154,6 +154,7 @@ impl Typed {
             (a, b) if is_span || (a.is_number() && b.is_number()) => {}
             (a, b) => return Err(format!("cannot add or subtract values of type {} and {}", a.name(), b.name())),
         }
+
         let [a, b] = self.aligned(other, clock)?;
         let unit = a.shared_unit(&b)?;
         let kind = if is_span || a.kind == Kind::Integer { Kind::Decimal(a.kind.scale()) } else { a.kind };
@@ -162,7 +163,8 @@ impl Typed {
     }
 
     pub fn multiply(self, other: Self) -> Compiled {
-        let (a, b) = (self.numeric()?, other.numeric()?);
+        let a = self.numeric()?;
+        let b = other.numeric()?;
         let unit = match (a.unit, b.unit) {
             (Ok(Unit::None), unit) | (unit, Ok(Unit::None)) => unit,
             (Ok(a), Ok(b)) if is_money(&a) != is_money(&b) => Ok(if is_money(&a) { a } else { b }),
@@ -179,7 +181,8 @@ impl Typed {
     }
 
     pub fn divide(self, other: Self) -> Compiled {
-        let (a, b) = (self.numeric()?, other.numeric()?);
+        let a = self.numeric()?;
+        let b = other.numeric()?;
         let unit = match (a.unit, b.unit) {
             (unit, Ok(Unit::None)) => unit,
             (Ok(a), Ok(b)) if a == b => Ok(Unit::None),

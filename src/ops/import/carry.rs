@@ -1,11 +1,14 @@
 //! Earlier fixes that a redelivery still needs come back as proposals, each under its first author.
 
-use crate::check::{Carried, Fate, Ledger, Lookback, Validator, apply, reconcile};
-use crate::model::{BatchName, ErrorKind, Fix, Impact, Pin, ProposalState, Result, list};
-use crate::ops::propose::{NewProposal, grouped};
-use crate::ops::weigh::{Effect, UNNUMBERED};
-use crate::ops::{Desk, Snapshot};
+use crate::fix::{Carried, Fate, Outcome, apply, reconcile};
+use crate::model::{BatchName, Fix, Impact, Pin, ProposalState};
+use crate::ops::desk::Desk;
+use crate::ops::read::Snapshot;
+use crate::ops::review::{Effect, NewProposal, UNNUMBERED, grouped, store_proposal};
+use crate::revision::RevisionReader;
 use crate::store::{DeliveryId, Tx};
+use crate::support::{ErrorKind, Result, list};
+use crate::validate::{Lookback, Validator};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// How far back a redelivery looks for fixes.
@@ -32,150 +35,142 @@ fn fixes_of(carried: &[&mut Carried]) -> Vec<Fix> {
 }
 
 /// `None` if the fixes are refused.
-fn attempt(
-    ledger: &Ledger,
-    validator: Validator<'_>,
-    fixes: &[Fix],
-    proposal: u64,
-) -> Result<Option<crate::check::Outcome>> {
-    match apply(ledger, validator, fixes, proposal) {
+fn attempt(reader: &RevisionReader, validator: Validator<'_>, fixes: &[Fix], proposal: u64) -> Result<Option<Outcome>> {
+    match apply(reader, validator, fixes, proposal) {
         Err(error) if matches!(error.kind, ErrorKind::Unfit | ErrorKind::Usage) => Ok(None),
         result => result.map(Some),
     }
 }
 
 /// Marks the fixes that the new delivery refuses, by halving.
-fn drop_misfits(ledger: &Ledger, validator: Validator<'_>, carried: &mut [&mut Carried]) -> Result<()> {
+fn drop_misfits(reader: &RevisionReader, validator: Validator<'_>, carried: &mut [&mut Carried]) -> Result<()> {
     match carried {
-        _ if attempt(ledger, validator, &fixes_of(carried), UNNUMBERED)?.is_some() => {}
+        _ if attempt(reader, validator, &fixes_of(carried), UNNUMBERED)?.is_some() => {}
         [only] => only.fate = Fate::NoLongerFits,
         _ => {
             let (first, second) = carried.split_at_mut(carried.len() / 2);
-            drop_misfits(ledger, validator, first)?;
-            drop_misfits(ledger, validator, second)?;
+            drop_misfits(reader, validator, first)?;
+            drop_misfits(reader, validator, second)?;
         }
     }
     Ok(())
 }
 
-impl Desk {
-    /// A delivery's last revision, with the fixes that came back with it and were never answered.
-    fn with_unanswered(&self, old: &Snapshot) -> Result<Ledger> {
-        let mut fixed = old.ledger.clone();
-        for waiting in self.store()?.proposals(Some(old.batch.id), false)? {
-            let is_unanswered = matches!(waiting.state, ProposalState::Open | ProposalState::Superseded);
-            if waiting.delivery == old.revision.delivery && !waiting.returns.is_empty() && is_unanswered {
-                let fixes = self.store()?.proposal_fixes(waiting.number)?.0;
-                let outcome = attempt(&fixed, old.validator()?, &fixes, waiting.number)?;
-                fixed = outcome.filter(|it| it.basis == waiting.basis).map_or(fixed, |it| it.ledger);
+/// A delivery's last revision, with the fixes that came back with it and were never answered.
+fn with_unanswered(desk: &Desk, old: &Snapshot) -> Result<RevisionReader> {
+    let mut fixed = old.reader.clone();
+    for waiting in desk.store()?.proposals(Some(old.batch.id), false)? {
+        let is_unanswered = matches!(waiting.state, ProposalState::Open | ProposalState::Superseded);
+        if waiting.delivery == old.revision.delivery && !waiting.returns.is_empty() && is_unanswered {
+            let fixes = desk.store()?.proposal_fixes(waiting.number)?.0;
+            let outcome = attempt(&fixed, old.validator()?, &fixes, waiting.number)?;
+            fixed = outcome.filter(|it| it.digest == waiting.digest).map_or(fixed, |it| it.reader);
+        }
+    }
+    Ok(fixed)
+}
+
+/// The fate of the last delivery's fixes, and of older ones whose rows were absent since, as from a file cut short.
+fn fates_of_fixes(desk: &Desk, new: &RevisionReader, validator: Validator<'_>) -> Result<Vec<Carried>> {
+    let batch = desk.find(&new.delivery.batch)?;
+    let mut fates = Vec::<Carried>::new();
+    let mut since = Vec::<Snapshot>::new();
+    let revisions = desk.store()?.revisions(batch.id)?;
+    for last in revisions.chunk_by(|a, b| a.delivery == b.delivery).rev().take(MAX_DELIVERIES).filter_map(<[_]>::last) {
+        let old = desk.snapshot(&batch.name.at(Pin::Revision(last.status.revision)))?;
+        let fixed = with_unanswered(desk, &old)?;
+        let mut found = reconcile((&fixed, old.validator()?), (new, validator))?;
+        for later in &since {
+            // An added row is absent from every delivery, so it was passed on only if that one could be read.
+            let is_unread = later.status.gates.iter().any(|gate| gate.gate == "columns" && !gate.passed);
+            found.retain(|it| it.fate == Fate::StillWrong && (it.new_row.is_some() || is_unread));
+            if !found.is_empty() {
+                let there = reconcile((&fixed, old.validator()?), (&later.reader, later.validator()?))?;
+                let passed_on: BTreeSet<u64> =
+                    there.iter().filter(|it| it.new_row.is_some() && !is_unread).map(|it| it.old_row).collect();
+                found.retain(|it| !passed_on.contains(&it.old_row));
             }
         }
-        Ok(fixed)
+        let taken: BTreeSet<_> =
+            fates.iter().map(|it| (it.new_row, it.new_row.is_none().then(|| it.actions.clone()))).collect();
+        fates.extend(
+            found
+                .into_iter()
+                .filter(|it| !taken.contains(&(it.new_row, it.new_row.is_none().then(|| it.actions.clone())))),
+        );
+        since.push(old);
+    }
+    Ok(fates)
+}
+
+pub(super) fn carry_fixes(desk: &Desk, new: &RevisionReader, lookback: &Lookback) -> Result<Returned> {
+    let validator = Validator { contract: &new.contract, lookback };
+    desk.progress.begin("comparing with earlier fixes", 0);
+    let mut fates = fates_of_fixes(desk, new, validator)?;
+    let numbers: BTreeSet<u64> = fates.iter().map(|it| it.proposal).collect();
+    let sources =
+        numbers.into_iter().map(|number| Ok((number, desk.proposal(number)?))).collect::<Result<BTreeMap<_, _>>>()?;
+    let mut by_author: BTreeMap<&str, Vec<&mut Carried>> = BTreeMap::new();
+    for carried in fates.iter_mut().filter(|it| it.fate == Fate::StillWrong) {
+        by_author.entry(&sources[&carried.proposal].author).or_default().push(carried);
     }
 
-    /// The fate of the last delivery's fixes, and of older ones whose rows were absent since, as from a file cut short.
-    fn fates(&self, new: &Ledger, validator: Validator<'_>) -> Result<Vec<Carried>> {
-        let (batch, mut fates, mut since) =
-            (self.find(&new.delivery.batch)?, Vec::<Carried>::new(), Vec::<Snapshot>::new());
-        let revisions = self.store()?.revisions(batch.id)?;
-        for last in
-            revisions.chunk_by(|a, b| a.delivery == b.delivery).rev().take(MAX_DELIVERIES).filter_map(<[_]>::last)
-        {
-            let old = self.snapshot(&batch.name.at(Pin::Revision(last.status.revision)))?;
-            let fixed = self.with_unanswered(&old)?;
-            let mut found = reconcile((&fixed, old.validator()?), (new, validator))?;
-            for later in &since {
-                // An added row is absent from every delivery, so it was passed on only if that one could be read.
-                let is_unread = later.status.gates.iter().any(|gate| gate.gate == "columns" && !gate.passed);
-                found.retain(|it| it.fate == Fate::StillWrong && (it.new_row.is_some() || is_unread));
-                if !found.is_empty() {
-                    let there = reconcile((&fixed, old.validator()?), (&later.ledger, later.validator()?))?;
-                    let passed_on: BTreeSet<u64> =
-                        there.iter().filter(|it| it.new_row.is_some() && !is_unread).map(|it| it.old_row).collect();
-                    found.retain(|it| !passed_on.contains(&it.old_row));
-                }
-            }
-            let taken: BTreeSet<_> =
-                fates.iter().map(|it| (it.new_row, it.new_row.is_none().then(|| it.actions.clone()))).collect();
-            fates.extend(
-                found
-                    .into_iter()
-                    .filter(|it| !taken.contains(&(it.new_row, it.new_row.is_none().then(|| it.actions.clone())))),
-            );
-            since.push(old);
+    let totals = |reader: &RevisionReader| reader.summary().totals(&new.contract, &new.delivery.summed(&new.contract));
+    let mut proposals = Vec::new();
+    for (author, mut carried) in by_author {
+        let mut fixes = fixes_of(&carried);
+        let mut outcome = attempt(new, validator, &fixes, UNNUMBERED)?;
+        if outcome.is_none() {
+            drop_misfits(new, validator, &mut carried)?;
+            carried.retain(|it| it.fate == Fate::StillWrong);
+            fixes = fixes_of(&carried);
+            outcome = attempt(new, validator, &fixes, UNNUMBERED)?;
         }
-        Ok(fates)
+        let Some(outcome) = outcome.filter(|outcome| outcome.changes.named > 0) else {
+            carried.iter_mut().for_each(|it| it.fate = Fate::NoLongerFits);
+            continue;
+        };
+        let returns: BTreeSet<u64> = carried.iter().map(|it| it.proposal).collect();
+        let reasons = list(returns.iter().map(|number| sources[number].reason.trim_start_matches(AGAIN)));
+        let effect = Effect {
+            impact: Impact::between(&totals(new), &totals(&outcome.reader)),
+            changes: outcome.changes,
+            digest: outcome.digest,
+        };
+        proposals.push(ReturnedProposal {
+            author: author.into(),
+            reason: format!("{AGAIN}{reasons}"),
+            returns: returns.into_iter().collect(),
+            fixes,
+            effect,
+        });
     }
+    fates.sort_by_key(|it| it.fate);
+    Ok(Returned { fates, proposals })
+}
 
-    pub(super) fn carry(&self, new: &Ledger, lookback: &Lookback) -> Result<Returned> {
-        let validator = Validator { contract: &new.contract, lookback };
-        self.progress.begin("comparing with earlier fixes", 0);
-        let mut fates = self.fates(new, validator)?;
-        let numbers: BTreeSet<u64> = fates.iter().map(|it| it.proposal).collect();
-        let sources = numbers
-            .into_iter()
-            .map(|number| Ok((number, self.proposal(number)?)))
-            .collect::<Result<BTreeMap<_, _>>>()?;
-        let mut by_author: BTreeMap<&str, Vec<&mut Carried>> = BTreeMap::new();
-        for carried in fates.iter_mut().filter(|it| it.fate == Fate::StillWrong) {
-            by_author.entry(&sources[&carried.proposal].author).or_default().push(carried);
-        }
-        let (totals, mut proposals) =
-            (|ledger: &Ledger| ledger.summary().totals(&new.contract, &new.delivery.summed(&new.contract)), Vec::new());
-        for (author, mut carried) in by_author {
-            let mut fixes = fixes_of(&carried);
-            let mut outcome = attempt(new, validator, &fixes, UNNUMBERED)?;
-            if outcome.is_none() {
-                drop_misfits(new, validator, &mut carried)?;
-                carried.retain(|it| it.fate == Fate::StillWrong);
-                fixes = fixes_of(&carried);
-                outcome = attempt(new, validator, &fixes, UNNUMBERED)?;
-            }
-            let Some(outcome) = outcome.filter(|outcome| outcome.changes.named > 0) else {
-                carried.iter_mut().for_each(|it| it.fate = Fate::NoLongerFits);
-                continue;
-            };
-            let returns: BTreeSet<u64> = carried.iter().map(|it| it.proposal).collect();
-            let reasons = list(returns.iter().map(|number| sources[number].reason.trim_start_matches(AGAIN)));
-            let effect = Effect {
-                impact: Impact::between(&totals(new), &totals(&outcome.ledger)),
-                changes: outcome.changes,
-                basis: outcome.basis,
-            };
-            proposals.push(ReturnedProposal {
-                author: author.into(),
-                reason: format!("{AGAIN}{reasons}"),
-                returns: returns.into_iter().collect(),
-                fixes,
-                effect,
-            });
-        }
-        fates.sort_by_key(|it| it.fate);
-        Ok(Returned { fates, proposals })
-    }
-
-    pub(super) fn add_returned(
-        &self,
-        tx: &Tx<'_>,
-        returned: &Returned,
-        delivery: DeliveryId,
-        batch: &BatchName,
-        revision: u32,
-    ) -> Result<()> {
-        returned.proposals.iter().try_for_each(|it| {
-            let (reason, returns) = (it.reason.clone(), it.returns.clone());
-            let new = NewProposal {
-                batch,
-                delivery,
-                revision,
-                author: &it.author,
-                reason,
-                request: String::new(),
-                returns,
-                fixes: &it.fixes,
-                effect: &it.effect,
-            };
-            self.add_proposal(tx, new).map(drop)
-        })
-    }
+pub(super) fn store_returned(
+    desk: &Desk,
+    tx: &Tx<'_>,
+    returned: &Returned,
+    delivery: DeliveryId,
+    batch: &BatchName,
+    revision: u32,
+) -> Result<()> {
+    returned.proposals.iter().try_for_each(|it| {
+        let reason = it.reason.clone();
+        let returns = it.returns.clone();
+        let new = NewProposal {
+            batch,
+            delivery,
+            revision,
+            author: &it.author,
+            reason,
+            request: String::new(),
+            returns,
+            fixes: &it.fixes,
+            effect: &it.effect,
+        };
+        store_proposal(desk, tx, new).map(drop)
+    })
 }

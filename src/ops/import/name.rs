@@ -1,10 +1,12 @@
 //! The name of a delivery's batch.
 
-use super::Import;
-use crate::check::{Lookback, Validator};
+use super::request::Import;
+use crate::block::Block;
 use crate::contract::{Contract, Naming};
-use crate::model::{BatchName, Error, Result, slug};
+use crate::model::{BatchName, slug};
 use crate::source::{Delivered, Layout, Reader, Records};
+use crate::support::{Error, Result};
+use crate::validate::{Lookback, Validator};
 use crate::value::{Kind, day_readings};
 use indexmap::IndexMap;
 use jiff::Timestamp;
@@ -27,6 +29,7 @@ pub(super) fn of(import: &Import, file: &Delivered, is_check: bool) -> Result<(B
             .map_or(given.as_str(), |(_, name)| name);
         return Ok((BatchName::new(&contract.name, name)?, false));
     }
+
     let validator = Validator { contract, lookback: &Lookback::default() };
     let test = |records: &Records<'_>| validator.all_read(records);
     let open = || Reader::open(file, contract, &test, 64 << 10);
@@ -42,6 +45,7 @@ pub(super) fn of(import: &Import, file: &Delivered, is_check: bool) -> Result<(B
             (by_column(open()?, validator, *column)?, format!("its column {}", contract.fields[*column].name))
         }
     };
+
     let Some(name) = found.map(|text| slug(&text)).filter(|name| !name.is_empty()) else {
         let message = format!("{} gives no batch name in {source}", file.label());
         return match contract.naming {
@@ -54,6 +58,7 @@ pub(super) fn of(import: &Import, file: &Delivered, is_check: bool) -> Result<(B
             )),
         };
     };
+
     let name = BatchName::new(&contract.name, &name)
         .map_err(|error| Error::usage(error.message, "name the batch with --batch NAME"))?;
     Ok((name, matches!(contract.naming, Naming::Column(_))))
@@ -70,7 +75,9 @@ fn as_date(text: String) -> String {
 }
 
 fn by_column(mut reader: Reader<'_>, validator: Validator<'_>, column: usize) -> Result<Option<String>> {
-    let (layout, mut votes, mut rows) = (reader.layout.clone(), IndexMap::<String, usize>::new(), 0);
+    let layout = reader.layout.clone();
+    let mut votes = IndexMap::<String, usize>::new();
+    let mut rows = 0;
     while let Some(piece) = reader.next().filter(|_| rows < VOTING_ROWS && layout.width > 0) {
         let block = validator.piece(&layout, &piece?).0;
         for name in (0..block.len())
@@ -84,7 +91,7 @@ fn by_column(mut reader: Reader<'_>, validator: Validator<'_>, column: usize) ->
     Ok(votes.into_iter().rev().max_by_key(|(_, votes)| *votes).map(|(name, _)| name))
 }
 
-fn day_or_text(contract: &Contract, block: &crate::block::Block, column: usize, index: usize) -> Option<String> {
+fn day_or_text(contract: &Contract, block: &Block, column: usize, index: usize) -> Option<String> {
     let kind = contract.fields[column].kind;
     let text = block.columns[column].text(index, kind)?;
     match kind {

@@ -1,14 +1,14 @@
 //! The block pipeline: one thread frames, workers validate and encode side by side, and this thread writes.
 
-use super::Import;
+use super::request::Import;
 use crate::block::{Part, PartKind, compress};
-use crate::check::{
-    BlockKeys, Delivery, KeyIndex, Ledger, Lookback, Summary, Validator, encode, settle_block, settle_keys,
-    settle_windows,
+use crate::revision::{
+    BlockKeys, Delivery, KeyIndex, RevisionReader, Summary, encode, settle_block, settle_keys, settle_windows,
 };
-use crate::model::{Progress, Result, in_order};
 use crate::source::{BLOCK_BYTES, Delivered, Framing, Layout, Piece, Reader, Records};
 use crate::store::{Staging, Store};
+use crate::support::{Progress, Result, in_order};
+use crate::validate::{Lookback, Validator};
 use sha2::{Digest, Sha256};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -37,18 +37,22 @@ impl Pipeline<'_> {
         &self,
         describe: impl FnOnce(Layout) -> Delivery,
         store: impl FnOnce() -> Result<Store>,
-    ) -> Result<(Staging, Ledger)> {
+    ) -> Result<(Staging, RevisionReader)> {
         let contract = &self.import.contract;
         let validator = Validator { contract, lookback: self.lookback };
         let test = |records: &Records<'_>| validator.all_read(records);
-        let mut reader = Reader::open(self.file, contract, &test, self.import.block_bytes)?;
-        let (mut delivery, store) = (describe(reader.layout.clone()), store()?);
+        let mut source = Reader::open(self.file, contract, &test, self.import.block_bytes)?;
+        let mut delivery = describe(source.layout.clone());
+        let store = store()?;
         let mut staging = store.stage()?;
-        let (mut summaries, mut summary_parts, mut framing, mut index) =
-            (Vec::new(), Vec::new(), Framing::default(), KeyIndex::default());
+        let mut summaries = Vec::new();
+        let mut summary_parts = Vec::new();
+        let mut framing = Framing::default();
+        let mut index = KeyIndex::default();
         self.progress.begin("checking", if delivery.layout.is_verbatim { self.file.size } else { 0 });
+
         let has_failed = AtomicBool::new(false);
-        let pieces = reader.by_ref().zip(0..).map(|(piece, number)| Ok((number, piece?)));
+        let pieces = source.by_ref().zip(0..).map(|(piece, number)| Ok((number, piece?)));
         let pieces = pieces.take_while(|_| !has_failed.load(Ordering::Relaxed));
         in_order(
             pieces,
@@ -67,23 +71,26 @@ impl Pipeline<'_> {
                 self.progress.advance(block.text_bytes as u64)
             },
         )?;
-        let (sha256, damage) = reader.finish();
+
+        let (sha256, damage) = source.finish();
         delivery.sha256 = sha256.map_or_else(|| self.keep_original(&mut staging), Ok)?;
         delivery.framing = Framing { damage, ..framing };
         self.file.check_unchanged()?;
         summary_parts.into_iter().try_for_each(|part| staging.add(part))?;
         self.progress.begin("finding repeated keys", 0);
+
         let suspects =
             index.finish(summaries.iter().map(|summary| summary.counts.received).sum(), |page| staging.add(page))?;
         staging.flush()?;
 
-        let mut ledger = Ledger::new(contract.clone(), Arc::new(delivery), store.parts(staging.id, 0), summaries);
-        ledger.progress = self.progress.clone();
-        settle_keys(&mut ledger, &suspects.hashes, &suspects.blocks, None)?;
-        settle_windows(&mut ledger, None)?;
-        ledger.take_changes().try_for_each(|part| staging.add(part))?;
+        let mut reader =
+            RevisionReader::new(contract.clone(), Arc::new(delivery), store.parts(staging.id, 0), summaries);
+        reader.progress = self.progress.clone();
+        settle_keys(&mut reader, &suspects.hashes, &suspects.blocks, None)?;
+        settle_windows(&mut reader, None)?;
+        reader.take_changes().try_for_each(|part| staging.add(part))?;
         staging.flush()?;
-        Ok((staging, ledger))
+        Ok((staging, reader))
     }
 
     fn encode(&self, validator: Validator<'_>, delivery: &Delivery, number: u32, piece: &Piece) -> Result<Encoded> {
@@ -100,6 +107,7 @@ impl Pipeline<'_> {
         if !self.keeps_original {
             return self.file.sha256(self.progress);
         }
+
         self.progress.begin("storing", self.file.size);
         let mut hasher = Sha256::new();
         let chunks = self
@@ -107,6 +115,7 @@ impl Pipeline<'_> {
             .chunks(BLOCK_BYTES)
             .zip(0..)
             .map(|(chunk, number)| Ok((number, chunk.inspect(|chunk| hasher.update(chunk))?)));
+
         in_order(
             chunks,
             |(number, chunk)| Ok(Part::new(PartKind::Original, number, compress(&chunk)?)),

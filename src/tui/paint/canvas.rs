@@ -1,6 +1,7 @@
 //! Panes, texts and fields.
 
-use super::{Scroll, fit, width, wrap};
+use super::cursor::Scroll;
+use super::text::{fit, width, wrap};
 use crate::tui::screens::Screen;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Position, Rect};
@@ -93,7 +94,8 @@ impl<'a> Canvas<'a> {
 
     /// A pane in the middle of `over`, around so many rows if there is room.
     pub fn popup(&mut self, over: Rect, rows: usize, title: Line<'_>) -> Rect {
-        let (width, height) = (Self::popup_columns(over) + 4, rows.saturating_add(2).min(over.height.into()) as u16);
+        let width = Self::popup_columns(over) + 4;
+        let height = rows.saturating_add(2).min(over.height.into()) as u16;
         let area = Rect::new(over.x + (over.width - width) / 2, over.y + (over.height - height) / 3, width, height);
         self.buffer.set_style(over, Style::new().dim().not_bold());
         Clear.render(Rect { x: area.x - 1, width: width + 2, ..area }, self.buffer);
@@ -119,8 +121,10 @@ impl<'a> Canvas<'a> {
 
     /// A text being typed, scrolled to its caret. One that `is_selected` goes when the first key is typed.
     pub fn field(&mut self, area: Rect, label: Span<'_>, input: &Input, is_selected: bool) {
-        let (label, text) = (Line::from(label), input.value());
-        let (indent, caret) = (width(&label), text.char_indices().nth(input.cursor()).map_or(text.len(), |(at, _)| at));
+        let label = Line::from(label);
+        let text = input.value();
+        let indent = width(&label);
+        let caret = text.char_indices().nth(input.cursor()).map_or(text.len(), |(at, _)| at);
         let room = usize::from(area.width).saturating_sub(indent + 2);
         let before = text[..caret].char_indices().rev().map(|(at, _)| at);
         let start = before.take_while(|&at| width(&text[at..caret].into()) < room).last().unwrap_or(caret);

@@ -1,11 +1,13 @@
 //! Money and rows, before and after; and small charts.
 
-use super::labelled;
-use crate::check::{CellChange, Change, Changes};
-use crate::model::{Gate, Impact, RowState, State, Status, count, money, plural, signed_money};
-use crate::ops::Blocker;
-use crate::ops::browse::Records;
+use super::words::labelled;
+use crate::fix::{Change, Changes};
+use crate::gates::Blocker;
+use crate::model::{Gate, Impact, RowState, State, Status, money, signed_money};
+use crate::revision::CellChange;
+use crate::support::{clip, count, list, plural};
 use crate::value::Amount;
+use crate::views::Records;
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 
@@ -61,12 +63,13 @@ pub fn outcome(before: &Status, after: &Status) -> Vec<Line<'static>> {
             lines.push(labelled(if gate.is_control() { "control" } else { &gate.gate }, line));
         }
     }
+
     let brief = |blocker: Blocker| match blocker {
         Blocker::Gate(gate) => format!("the gate {}", gate.gate),
         other => other.to_string(),
     };
     let then = match after.state {
-        State::Held => spans!["still held by ", crate::model::list(Blocker::all(after).into_iter().map(brief))],
+        State::Held => spans!["still held by ", list(Blocker::all(after).into_iter().map(brief))],
         _ if after.complete => spans!["ready to publish".green()],
         _ => spans!["ready to publish, ", "but not complete".magenta()],
     };
@@ -110,6 +113,7 @@ fn what(change: &Change) -> Vec<Span<'static>> {
         (_, RowState::Accepted) => vec!["accepted  ".green()],
         (_, after) => vec![format!("{after}  ").magenta()],
     };
+
     // A derived cell that only now has a value says no more than the amount beside it.
     let is_told =
         |cell: &&CellChange| cell.before.is_empty() && change.amount.is_some_and(|it| it.to_string() == cell.after);
@@ -124,22 +128,25 @@ fn what(change: &Change) -> Vec<Span<'static>> {
 pub fn changes(changes: &Changes, records: &Records) -> Vec<Line<'static>> {
     let amount = |it: &Change| it.amount.filter(|it| !it.is_zero()).map(|sum| signed_money(it.unit.as_deref(), sum));
     let cells = |it: &Change| {
-        let id = it.id.as_deref().map(|id| crate::model::clip(id, 24).into_owned());
+        let id = it.id.as_deref().map(|id| clip(id, 24).into_owned());
         [it.line.map_or("new".into(), count), id.unwrap_or_default(), amount(it).unwrap_or_default()]
     };
     let rows: Vec<[String; 3]> = changes.largest.iter().map(cells).collect();
     let [lines, ids, amounts] = [0, 1, 2].map(|at| rows.iter().map(|row| row[at].chars().count()).max().unwrap_or(0));
-    let (all, mut out) = (changes.named + changes.others, Vec::new());
+    let all = changes.named + changes.others;
+    let mut out = Vec::new();
     if all > 0 {
         let order = if all > 1 && amounts > 0 { ", the most money first" } else { "" };
         out.extend([Line::default(), spans![plural(all, "row").bold(), order.dim()]]);
     }
+
     for (change, [line, id, amount]) in changes.largest.iter().zip(&rows) {
         let parts = [format!("line {line:>lines$}"), format!("{id:<ids$}"), format!("{amount:>amounts$}")];
         let lead: String = parts.iter().filter(|part| !part.is_empty()).map(|part| format!("{part}  ")).collect();
-        let record = records.get(&change.row).map(|record| crate::model::clip(record, 1_000).into_owned().into());
+        let record = records.get(&change.row).map(|record| clip(record, 1_000).into_owned().into());
         out.push(std::iter::once(lead.into()).chain(what(change)).chain(record).collect());
     }
+
     let more = all.saturating_sub(rows.len() as u64);
     out.extend((more > 0).then(|| spans![format!("and {} that move no more money than these", count(more)).dim()]));
     out

@@ -1,7 +1,9 @@
 //! Lists and tables, of which only the rows in view are made.
 
-use super::{Canvas, Cursor, Hit, fit, width};
-use crate::model::count;
+use super::canvas::{Canvas, Hit};
+use super::cursor::Cursor;
+use super::text::{fit, width};
+use crate::support::count;
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier, Style, Stylize};
 use ratatui::text::{Line, Span};
@@ -44,22 +46,28 @@ fn widths(columns: &[Column], rows: &[Vec<Line<'_>>], room: usize) -> Vec<Option
         let cells = rows.iter().filter_map(|row| row.get(at)).map(width);
         cells.chain([width(&columns[at].title.as_str().into()), columns[at].least]).max().unwrap_or(0)
     };
-    let (mut widths, mut left, mut order) = (vec![None; columns.len()], room + GAP, Vec::from_iter(0..columns.len()));
+    let mut widths = vec![None; columns.len()];
+    let mut left = room + GAP;
+    let mut order = Vec::from_iter(0..columns.len());
     order.sort_by_key(|&at| columns[at].rank);
     for &at in &order {
-        let (column, natural) = (&columns[at], natural(at));
+        let column = &columns[at];
+        let natural = natural(at);
         let need = if column.is_number { natural } else { natural.min(LONG_TEXT.max(column.least)) };
         let is_squeezed =
             !column.is_number && (column.rank == 0 || (column.rank <= LAST_VITAL && left >= SHORT_TEXT + GAP));
         let need = if is_squeezed { need.min(left.saturating_sub(GAP)) } else { need };
         if need > 0 && need + GAP <= left {
-            (widths[at], left) = (Some(need), left - need - GAP);
+            widths[at] = Some(need);
+            left = left - need - GAP;
         }
     }
+
     for &at in &order {
         if let Some(width) = &mut widths[at] {
             let more = (natural(at) - *width).min(left);
-            (*width, left) = (*width + more, left - more);
+            *width = *width + more;
+            left = left - more;
         }
     }
     widths
@@ -116,7 +124,8 @@ impl Canvas<'_> {
     ) -> usize {
         let head = area;
         if columns.iter().any(|column| !column.title.is_empty()) {
-            (area.y, area.height) = (area.y + 1, area.height.saturating_sub(1));
+            area.y = area.y + 1;
+            area.height = area.height.saturating_sub(1);
         }
         let window = cursor.window(len, area.height.into());
         let rows: Vec<_> = window.clone().map(cells).collect();

@@ -1,6 +1,6 @@
 //! Fitting and wrapping lines of text that anyone may have written.
 
-use crate::model::visible;
+use crate::support::visible;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthChar;
@@ -57,6 +57,7 @@ pub fn fit(line: &Line<'_>, room: usize) -> Line<'static> {
     if fitting(&kept, room) == kept.len() && kept.len() <= room * 4 {
         return join(kept);
     }
+
     let mut end = fitting(&kept, room.saturating_sub(1));
     let is_numeric = |(c, _): &Glyph| c.is_ascii_digit() || matches!(c, '.' | ',' | '\'' | '-' | '+' | '(' | ')');
     if kept.get(end).is_some_and(is_numeric) {
@@ -65,6 +66,7 @@ pub fn fit(line: &Line<'_>, room: usize) -> Line<'static> {
             end = start.map_or(0, |at| at + 1);
         }
     }
+
     let style = kept.get(end).map(|(_, style)| *style).unwrap_or_default();
     kept.truncate(end);
     join(kept.into_iter().chain((room > 0).then_some(('…', style))))
@@ -74,11 +76,12 @@ pub fn fit(line: &Line<'_>, room: usize) -> Line<'static> {
 pub fn wrap(line: &Line<'_>, room: usize, most: usize) -> Vec<Line<'static>> {
     let label = line.spans.first().filter(|span| span.content.ends_with("  ")).map_or(0, Span::width);
     let all: Vec<Glyph> = glyphs(line).take(room.saturating_mul(most).saturating_mul(4)).collect();
-    let (mut rest, mut lines) =
-        (&all[..all.iter().rposition(|(c, _)| *c != ' ').map_or(0, |last| last + 1)], Vec::new());
+    let mut rest = &all[..all.iter().rposition(|(c, _)| *c != ' ').map_or(0, |last| last + 1)];
+    let mut lines = Vec::new();
     while lines.len() < most {
         let indent = if lines.is_empty() { 0 } else { label.min(room / 3) };
-        let (margin, fits) = (std::iter::repeat_n((' ', Style::new()), indent), fitting(rest, room - indent).max(1));
+        let margin = std::iter::repeat_n((' ', Style::new()), indent);
+        let fits = fitting(rest, room - indent).max(1);
         if fits >= rest.len() || lines.len() + 1 == most {
             lines.push(fit(&join(margin.chain(rest.iter().copied())), room));
             break;

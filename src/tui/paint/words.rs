@@ -1,6 +1,7 @@
 //! The same thing said the same way on every screen.
 
-use crate::model::{Error, State, count};
+use crate::model::State;
+use crate::support::{Error, count};
 use jiff::Timestamp;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};

@@ -68,7 +68,8 @@ impl Dialog {
 
     /// Asks for a word to be typed, so that no stray key can do the deed.
     pub fn demand(self, verb: &str, word: &'static str, deed: impl Fn(&mut App) + 'static) -> Option<Popup> {
-        let (prompt, deed): (_, Deed) = (format!("Type \"{word}\" to confirm: "), Rc::new(move |app, _| deed(app)));
+        let prompt = format!("Type \"{word}\" to confirm: ");
+        let deed: Deed = Rc::new(move |app, _| deed(app));
         self.with(verb, Reply::Text { prompt, word: Some(word), input: Input::default(), deed })
     }
 
@@ -91,7 +92,8 @@ impl Dialog {
     }
 
     pub(super) fn draw(&self, canvas: &mut Canvas<'_>, over: Rect) {
-        let (columns, most) = (Canvas::popup_columns(over), usize::from(over.height));
+        let columns = Canvas::popup_columns(over);
+        let most = usize::from(over.height);
         let body: usize = self.body.iter().take(most).map(|line| wrap(line, columns.into(), most).len()).sum();
         let reply = match &self.reply {
             Reply::None => 0,
@@ -99,6 +101,7 @@ impl Dialog {
             _ => 2,
         };
         let inner = canvas.popup(over, body + reply, self.title.clone().into());
+
         let [text, rule, answer] = Layout::vertical([
             Constraint::Fill(1),
             Constraint::Length(reply.min(1) as u16),

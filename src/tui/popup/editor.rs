@@ -1,11 +1,13 @@
 //! Editing cells or a record. Every key is tried as a real fix, so what is shown is what approval would do.
 
 use super::{Popup, type_into};
-use crate::model::{Action, clip, plural};
-use crate::ops::browse::{Entry, Intent, Pick, Trial, Workbench};
+use crate::model::{Action, RowState};
+use crate::revision::CellText;
+use crate::support::{clip, plural};
 use crate::tui::app::App;
 use crate::tui::jobs::Query;
 use crate::tui::paint::{Canvas, Cursor, Move, cell_changes, labelled, outcome, refusal, trouble, width};
+use crate::views::{Entry, Intent, Pick, Trial, Workbench};
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
@@ -44,7 +46,7 @@ pub struct Editor {
 impl Editor {
     /// Edits a row's cells, starting at a column.
     pub fn cells(bench: Arc<Workbench>, picks: Vec<(Pick, String)>, entry: &Entry, column: usize) -> Self {
-        let field = |((_, field, _), cell): ((_, &crate::contract::Field, _), &crate::check::CellText)| Field {
+        let field = |((_, field, _), cell): ((_, &crate::contract::Field, _), &CellText)| Field {
             name: field.name.clone(),
             kind: field.kind.name().into(),
             original: cell.text.clone(),
@@ -60,7 +62,8 @@ impl Editor {
     pub fn record(bench: Arc<Workbench>, pick: (Pick, String), text: &str, action: fn(String) -> Action) -> Self {
         let fields =
             vec![Field { name: "line".into(), kind: String::new(), original: text.into(), input: text.into() }];
-        let (picks, cursor) = (vec![pick], Cursor::default());
+        let picks = vec![pick];
+        let cursor = Cursor::default();
         Self { bench, serial: 0, picks, of_record: Some(action), fields, cursor, is_selected: false }
     }
 
@@ -109,11 +112,12 @@ impl Editor {
             (None, None) => return vec![spans!["checking…".dim()]],
             (None, Some(trial)) => trial,
         };
+
         let changes = &trial.after.effect.changes;
         let mut lines = Vec::new();
         if let Some(change) = changes.largest.iter().find(|change| change.is_named) {
             let state = match changes.named {
-                1 if change.after == crate::model::RowState::Accepted => {
+                1 if change.after == RowState::Accepted => {
                     spans!["✓ ".green().bold(), "the row is accepted"]
                 }
                 1 => refusal("the row is still a reject, for another cause".into()),
@@ -130,7 +134,8 @@ impl Editor {
         let note = header.map(|header| spans!["like  ".dim(), header.to_owned().dim()]).or_else(|| {
             self.picks.get(1).map(|(_, other)| spans!["Tab".cyan().bold(), format!(" changes {other} instead")])
         });
-        let (notes, fields) = (usize::from(note.is_some()), self.fields.len().min(MAX_FIELDS_IN_VIEW));
+        let notes = usize::from(note.is_some());
+        let fields = self.fields.len().min(MAX_FIELDS_IN_VIEW);
         let title = self.picks.first().map(|(_, name)| name.as_str()).unwrap_or_default();
         let title = if self.of_record.is_some() { title.into() } else { format!("Edit {title}") };
         let inner = canvas.popup(over, notes + fields + 1 + VERDICT_ROWS, title.into());
@@ -140,8 +145,10 @@ impl Editor {
         let names = self.fields.iter().map(|field| width(&clip(&field.name, 24).into())).max().unwrap_or(0);
         let kinds =
             self.fields.iter().map(|field| field.kind.len() + usize::from(!field.kind.is_empty())).max().unwrap_or(0);
+
         for (at, row) in window.zip(form.rows()) {
-            let (field, text) = (&self.fields[at], self.fields[at].input.value());
+            let field = &self.fields[at];
+            let text = self.fields[at].input.value();
             let label = format!("{:<names$}{:>kinds$}  ", clip(&field.name, 24), field.kind);
             if at == self.cursor.at {
                 canvas.field(row, label.cyan().bold(), &field.input, self.is_selected);
@@ -152,6 +159,7 @@ impl Editor {
                 );
             }
         }
+
         canvas.line(hint, &note.unwrap_or_default());
         canvas.divider(rule);
         canvas.text(verdict, &self.verdict(trials));
@@ -167,9 +175,10 @@ impl App {
     pub(in crate::tui) fn sync_editor(&mut self) {
         let Some(Popup::Editor(editor)) = &self.popup else { return };
         let Some((pick, _)) = editor.picks.first().cloned() else { return };
-        let (bench, intent) = (editor.bench.clone(), editor.intent());
+        let bench = editor.bench.clone();
+        let intent = editor.intent();
         let key = (editor.serial, pick.clone(), intent.clone());
-        self.trials.want(&self.crew, key, move |desk| desk.try_step(&bench, &pick, &intent));
+        self.trials.want(&self.workers, key, move |desk| desk.try_step(&bench, &pick, &intent));
     }
 
     pub(super) fn key_in_editor(&mut self, mut editor: Box<Editor>, key: KeyEvent) {

@@ -8,7 +8,7 @@ pub use dialog::{Choice, Dialog};
 pub use editor::{Editor, Trials};
 
 use super::app::App;
-use super::paint::Canvas;
+use super::paint::{Canvas, refusal};
 use crossterm::event::{Event, KeyCode, KeyEvent};
 use palette::Palette;
 use ratatui::layout::Rect;
@@ -64,7 +64,7 @@ impl App {
         let text = text.trim_end_matches(['\r', '\n']);
         let input = match &mut self.popup {
             _ if text.chars().count() > MAX_PASTE_CHARS => {
-                self.message = Some(super::paint::refusal("that is too long to paste here".into()));
+                self.message = Some(refusal("that is too long to paste here".into()));
                 None
             }
             Some(Popup::Dialog(dialog)) => dialog.input(),
@@ -73,10 +73,12 @@ impl App {
             Some(Popup::Filter(input)) => Some(input),
             None => None,
         };
+
         let Some(input) = input else { return };
         for c in text.chars() {
             input.handle(InputRequest::InsertChar(if matches!(c, '\r' | '\n') { ' ' } else { c }));
         }
+
         if let Some(Popup::Filter(input)) = &self.popup {
             *self.search() = input.value().into();
         }

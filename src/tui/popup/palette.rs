@@ -1,6 +1,7 @@
 //! Help and the palette: the table of actions to read, and to search.
 
-use super::{Dialog, Popup, type_into};
+use super::dialog::Dialog;
+use super::{Popup, type_into};
 use crate::tui::app::App;
 use crate::tui::keys::{Binding, Command, bindings};
 use crate::tui::paint::{Canvas, Cursor, Move};
@@ -61,7 +62,8 @@ impl App {
     }
 
     pub(super) fn draw_palette(&self, palette: &Palette, canvas: &mut Canvas<'_>, over: Rect) {
-        let (found, inner) = (self.found(palette), canvas.popup(over, 14, "Commands".into()));
+        let found = self.found(palette);
+        let inner = canvas.popup(over, 14, "Commands".into());
         let [field, rule, list] =
             Layout::vertical([Constraint::Length(1), Constraint::Length(1), Constraint::Fill(1)]).areas(inner);
         canvas.field(field, ": ".cyan().bold(), &palette.input, false);

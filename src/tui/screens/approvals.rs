@@ -3,15 +3,16 @@
 use super::{absence, list_and_details};
 use crate::model::{Impact, ProposalState, State};
 use crate::ops::BatchLine;
-use crate::ops::browse::{Overview, Review, Signing};
+use crate::support::count;
 use crate::tui::app::App;
-use crate::tui::commands::{Hindrance, unless};
+use crate::tui::commands::{Unavailable, unless};
 use crate::tui::jobs::Query;
 use crate::tui::keys::Command;
 use crate::tui::paint::{
     Canvas, Column, Cursor, Scroll, age, changes, impacts, key_hint, labelled, moment, outcome, refusal,
 };
 use crate::tui::popup::Dialog;
+use crate::views::{Overview, Review, Signing};
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
@@ -70,20 +71,23 @@ impl App {
             self.approvals.cursor.at = usize::MAX;
             return;
         }
+
         let own = || proposals.iter().position(|it| it.answer.is_none() && Some(&it.batch) == self.batch.as_ref());
         self.approvals.cursor.at = selected.or_else(own).unwrap_or(0);
         let Some(proposal) = proposals.get(self.approvals.cursor.at) else { return };
         let number = proposal.number;
-        (self.approvals.selected, self.batch) = (Some(number), Some(proposal.batch.clone()));
+        self.approvals.selected = Some(number);
+        self.batch = Some(proposal.batch.clone());
+
         let key = (number, proposal.state, self.line().cloned(), self.actor());
-        self.approvals.review.want(&self.crew, key, move |desk| {
+        self.approvals.review.want(&self.workers, key, move |desk| {
             let review = desk.review_of(number)?;
             let lines = gist(&review).into_iter().chain(changes(&review.changes, &review.records)).collect();
             Ok((review, lines))
         });
     }
 
-    pub(super) fn why_not_in_approvals(&self, command: Command) -> Hindrance {
+    pub(super) fn why_not_in_approvals(&self, command: Command) -> Unavailable {
         let review = match (command, self.review()) {
             (Command::Approve | Command::Decline | Command::Withdraw, Some(review)) => review,
             (Command::Approve | Command::Decline | Command::Withdraw, None) => {
@@ -91,6 +95,7 @@ impl App {
             }
             _ => return None,
         };
+
         let proposal = &review.proposal;
         match (command, &review.signing) {
             _ if proposal.answer.is_some() => {
@@ -99,7 +104,7 @@ impl App {
             (Command::Approve, Signing::Refused(why)) => Some(why.message.clone()),
             (Command::Approve, _) => review.stale.as_ref().map(|error| error.message.clone()),
             (Command::Withdraw, _) => {
-                unless(self.crew.desk.actor.is(&proposal.author), "only its author may withdraw it")
+                unless(self.workers.desk.actor.is(&proposal.author), "only its author may withdraw it")
             }
             _ => None,
         }
@@ -120,7 +125,9 @@ impl App {
     }
 
     fn answer_proposal(&mut self, command: Command, review: &Review) {
-        let (number, mut lines, is_own) = (review.proposal.number, gist(review), review.signing == Signing::OnlyAsSelf);
+        let number = review.proposal.number;
+        let mut lines = gist(review);
+        let is_own = review.signing == Signing::OnlyAsSelf;
         let subject = format!("proposal {number} on {}", review.proposal.batch);
         let approve = move |app: &mut Self| {
             app.act(
@@ -131,6 +138,7 @@ impl App {
                 },
             );
         };
+
         self.popup = match command {
             Command::Approve if is_own => {
                 let instead = if self.is_demo {
@@ -190,7 +198,8 @@ impl App {
     }
 
     pub(super) fn draw_approvals(&self, canvas: &mut Canvas<'_>, area: Rect, overview: &Overview) {
-        let (proposals, now) = (&overview.proposals, (self.crew.desk.clock)());
+        let proposals = &overview.proposals;
+        let now = (self.workers.desk.clock)();
         let Some(selected) = proposals.get(self.approvals.cursor.at) else {
             let inner = canvas.pane(area, Some(0), "Proposals".into());
             let none = key_hint(
@@ -199,6 +208,7 @@ impl App {
             canvas.text(inner, &[if self.overview.is_pending() { absence(None) } else { none }]);
             return;
         };
+
         let [list, details] = list_and_details(area, proposals.len());
         let columns = [
             Column::number("#", 0),
@@ -209,6 +219,7 @@ impl App {
             Column::number("moves", 5),
             Column::number("age", 3),
         ];
+
         let cells = |at: usize| {
             let it = &proposals[at];
             vec![
@@ -216,11 +227,12 @@ impl App {
                 it.batch.to_string().into(),
                 badge(it.state).into(),
                 it.author.clone().into(),
-                crate::model::count(it.rows).into(),
+                count(it.rows).into(),
                 Impact::brief(&it.impact).into(),
                 spans![age(it.at, now).dim()],
             ]
         };
+
         let inner = canvas.pane(list, Some(0), "Proposals".into());
         canvas.table(inner, (&self.approvals.cursor, proposals.len()), &columns, cells);
         let inner = canvas.pane(

@@ -1,15 +1,16 @@
 //! Batches: every batch and missing day, and how a dataset's deliveries have been going.
 
 use super::Screen;
-use crate::model::{BatchName, Counts, State, count, list, plural};
+use crate::model::{BatchName, Counts, State};
 use crate::ops::BatchLine;
-use crate::ops::browse::Overview;
+use crate::support::{count, list, plural};
 use crate::tui::app::App;
-use crate::tui::commands::{Hindrance, unless};
+use crate::tui::commands::{Unavailable, unless};
 use crate::tui::jobs::Query;
 use crate::tui::keys::Command;
 use crate::tui::paint::{Canvas, Column, Cursor, age, key_hint, labelled, sparkline, state_badge};
 use crate::value::Amount;
+use crate::views::Overview;
 use jiff::civil::Date;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
@@ -38,7 +39,8 @@ pub struct Batches {
 }
 
 fn items(overview: &Overview, search: &str) -> Vec<Item> {
-    let (search, mut items) = (search.to_lowercase(), Vec::new());
+    let search = search.to_lowercase();
+    let mut items = Vec::new();
     let fits = |text: String| search.split_whitespace().all(|word| text.to_lowercase().contains(word));
     for (at, line) in overview.batches.iter().enumerate() {
         items.extend(fits(format!("{} {}", line.batch, line.state)).then_some(Item::Batch(at)));
@@ -94,7 +96,8 @@ impl App {
     pub(super) fn sync_batches(&mut self, overview: &Overview) {
         let key = (self.overview.serial, self.batches.search.clone());
         if self.batches.made_for != key {
-            (self.batches.items, self.batches.made_for) = (items(overview, &key.1), key);
+            self.batches.items = items(overview, &key.1);
+            self.batches.made_for = key;
         }
         let first = |test: &dyn Fn(&BatchLine) -> bool| {
             (0..self.batches.items.len()).find(|&at| self.item_line(overview, at).is_some_and(test))
@@ -104,21 +107,23 @@ impl App {
             hole.or_else(|| first(&|line| Some(&line.batch) == self.batch.as_ref())).or_else(|| first(&needs_work));
         self.select_item(overview, at.unwrap_or(0));
         let names = self.trend(overview);
-        self.batches.arrivals.want(&self.crew, names.clone(), move |desk| desk.arrivals(&names));
+        self.batches.arrivals.want(&self.workers, names.clone(), move |desk| desk.arrivals(&names));
     }
 
     fn select_item(&mut self, overview: &Overview, at: usize) {
         let name = self.item_line(overview, at).map(|line| line.batch.clone());
         self.batches.hole = self.batches.items.get(at).filter(|_| name.is_none()).cloned();
-        (self.batches.cursor.at, self.batch) = (at, name.or(self.batch.take()));
+        self.batches.cursor.at = at;
+        self.batch = name.or(self.batch.take());
     }
 
     fn next_to_do(&self) -> Option<usize> {
-        let (overview, at) = (self.overview()?, self.batches.cursor.at);
+        let overview = self.overview()?;
+        let at = self.batches.cursor.at;
         (at + 1..self.batches.items.len()).chain(0..at).find(|&at| self.item_line(overview, at).is_some_and(needs_work))
     }
 
-    pub(super) fn why_not_in_batches(&self, command: Command) -> Hindrance {
+    pub(super) fn why_not_in_batches(&self, command: Command) -> Unavailable {
         match command {
             Command::Open => unless(self.is_on_batch(), "no batch is selected"),
             Command::Next => unless(self.next_to_do().is_some(), "no other batch needs anything"),
@@ -160,11 +165,13 @@ impl App {
 
     pub(super) fn draw_batches(&self, canvas: &mut Canvas<'_>, area: Rect, overview: &Overview) {
         let [top, bottom] = Layout::vertical([Constraint::Fill(1), Constraint::Length(5)]).areas(area);
-        let (search, now) = (&self.batches.search, (self.crew.desk.clock)());
+        let search = &self.batches.search;
+        let now = (self.workers.desk.clock)();
         let held = overview.batches.iter().filter(|line| line.state == State::Held).count() as u64;
         let filter = if search.is_empty() { String::new() } else { format!(" · with \"{search}\"") };
         let title = format!("{} · {} held{filter}", plural(overview.batches.len() as u64, "batch"), count(held));
         let inner = canvas.pane(top, Some(0), title.into());
+
         if self.batches.items.is_empty() {
             let empty = "The store is empty. Batches appear here after `lazaret import FILE --contract C`.";
             canvas.text(
@@ -173,6 +180,7 @@ impl App {
             );
             return;
         }
+
         let columns = [
             Column::text("batch", 0).at_least(22),
             Column::text("state", 1).at_least(11),
@@ -184,6 +192,7 @@ impl App {
             Column::number("release", 8),
             Column::number("age", 4),
         ];
+
         let cells = |at: usize| match (&self.batches.items[at], self.item_line(overview, at)) {
             (Item::Missing(dataset, first, days), _) => {
                 let run =
@@ -226,6 +235,7 @@ impl App {
             plural(names.len() as u64, "batch"),
             name.name()
         );
+
         let per_10_000 = |rows: &Counts| (rows.quarantined * 10_000).div_ceil(rows.all().max(1));
         let [volumes, rates] = [&Counts::all as &dyn Fn(&Counts) -> u64, &per_10_000]
             .map(|figure| sparkline(&arrivals.iter().map(figure).collect::<Vec<_>>()));

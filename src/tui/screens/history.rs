@@ -1,15 +1,16 @@
 //! History: every act on a batch, and the difference between any two revisions.
 
 use super::{absence, list_and_details};
-use crate::model::{BatchRef, Event, EventKind, Pin, count, list};
-use crate::ops::browse::Comparison;
+use crate::model::{BatchRef, Event, EventKind, Pin};
 use crate::ops::{BatchLine, RowRef};
+use crate::support::{count, list};
 use crate::tui::app::App;
-use crate::tui::commands::{Hindrance, unless};
+use crate::tui::commands::{Unavailable, unless};
 use crate::tui::jobs::Query;
 use crate::tui::keys::Command;
 use crate::tui::paint::{Canvas, Column, Cursor, Scroll, cell_changes, impacts, labelled, moment};
 use crate::tui::popup::Dialog;
+use crate::views::Comparison;
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
@@ -54,6 +55,7 @@ fn described(from: &BatchRef, to: &BatchRef, Comparison { difference: all, rows 
     for (label, names) in [("new", &all.columns_added), ("lost", &all.columns_removed)] {
         lines.extend((!names.is_empty()).then(|| labelled(label, format!("columns {}", list(names)))));
     }
+
     lines.extend(impacts(&all.impact));
     for row in rows {
         let place = row.after.or(row.before).map(|(row, _)| format!("row {}", count(row))).unwrap_or_default();
@@ -71,6 +73,7 @@ fn described(from: &BatchRef, to: &BatchRef, Comparison { difference: all, rows 
         }
         lines.push(labelled(&place, line));
     }
+
     let more = (all.changed + all.added + all.removed).saturating_sub(rows.len() as u64);
     lines.extend(
         (more > 0).then(|| spans![format!("and {} more; lazaret diff {from} {to} lists all", count(more)).dim()]),
@@ -94,7 +97,8 @@ impl App {
 
     /// The marked revision and the selected one; or else what the selected event itself changed.
     fn compared(&self) -> Option<(BatchRef, BatchRef)> {
-        let (event, to) = (self.event()?, self.revision_in_history()?);
+        let event = self.event()?;
+        let to = self.revision_in_history()?;
         let from = match (&self.history.marked, to.pin, event.kind) {
             (Some(marked), ..) if *marked != to => marked.clone(),
             (_, Pin::Revision(number @ 2..), EventKind::Approved | EventKind::Revised) => {
@@ -112,22 +116,23 @@ impl App {
 
     pub(super) fn sync_history(&mut self) {
         let Some(line) = self.line().cloned() else { return };
-        let (batch, proposals) = (line.batch.clone(), self.overview().map_or(0, |it| it.proposals.len()));
-        self.history.events.want(&self.crew, (line, proposals), move |desk| {
+        let batch = line.batch.clone();
+        let proposals = self.overview().map_or(0, |it| it.proposals.len());
+        self.history.events.want(&self.workers, (line, proposals), move |desk| {
             Ok(desk.events(Some(&batch))?.into_iter().rev().map(|(event, _)| event).collect())
         });
         self.history.cursor.at = self.events().iter().position(|it| Some(it.seq) == self.history.selected).unwrap_or(0);
         self.history.selected = self.event().map(|event| event.seq);
         if let Some((from, to)) = self.compared() {
-            self.history.comparison.want(&self.crew, (from.clone(), to.clone()), move |desk| {
+            self.history.comparison.want(&self.workers, (from.clone(), to.clone()), move |desk| {
                 desk.comparison(&from, &to).map(|comparison| described(&from, &to, &comparison))
             });
         }
     }
 
-    pub(super) fn why_not_in_history(&self, command: Command) -> Hindrance {
-        let (has_revision, proposal) =
-            (self.revision_in_history().is_some(), self.event().and_then(|it| number(it, "proposal")));
+    pub(super) fn why_not_in_history(&self, command: Command) -> Unavailable {
+        let has_revision = self.revision_in_history().is_some();
+        let proposal = self.event().and_then(|it| number(it, "proposal"));
         match command {
             Command::Mark => unless(has_revision, "this act made no revision"),
             Command::Open => unless(has_revision || proposal.is_some(), "this act has no revision or proposal"),
@@ -142,7 +147,8 @@ impl App {
             (Command::Move(step), _) => {
                 let len = self.events().len();
                 self.history.cursor.go(step, len);
-                (self.history.selected, self.history.scroll) = (self.event().map(|it| it.seq), Scroll::default());
+                self.history.selected = self.event().map(|it| it.seq);
+                self.history.scroll = Scroll::default();
             }
             (Command::Mark, _) => self.history.marked = revision.filter(|it| Some(it) != self.history.marked.as_ref()),
             (Command::Open, Some(Pin::Revision(number))) => self.show_rows(Some(number), None),
@@ -185,6 +191,7 @@ impl App {
             Column::text("by", 3),
             Column::text("what", 4),
         ];
+
         let cells = |at: usize| {
             let it = &events[at];
             let mark = if revision(it).is_some_and(|it| Some(it) == self.history.marked) { "◆" } else { "" };
@@ -196,6 +203,7 @@ impl App {
                 it.summary.clone().into(),
             ]
         };
+
         let inner = canvas.pane(list, Some(0), "Timeline".into());
         canvas.table(inner, (&self.history.cursor, events.len()), &columns, cells);
         let mut lines = vec![labelled("what", event.summary.clone())];
@@ -203,10 +211,12 @@ impl App {
             let text = event.detail.get(name).and_then(|it| it.as_str());
             lines.extend(text.map(|text| labelled(name.trim_end_matches("_hash"), text.to_owned())));
         }
+
         match self.history.comparison.fresh() {
             Some(compared) => lines.extend(compared.iter().cloned()),
             None => lines.extend(self.compared().map(|_| absence(self.history.comparison.error()))),
         }
+
         let inner = canvas.pane(
             details,
             Some(1),

@@ -14,11 +14,12 @@ pub use release::Release;
 pub use triage::Triage;
 
 use super::app::App;
-use super::commands::Hindrance;
+use super::commands::Unavailable;
 use super::keys::{Binding, Command};
 use super::paint::{Canvas, trouble};
-use crate::model::{Error, State};
-use crate::ops::browse::Overview;
+use crate::model::State;
+use crate::support::Error;
+use crate::views::Overview;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::Line;
@@ -110,7 +111,7 @@ impl App {
         }
     }
 
-    pub(super) fn why_not_on_screen(&self, command: Command) -> Hindrance {
+    pub(super) fn why_not_on_screen(&self, command: Command) -> Unavailable {
         match self.screen {
             Screen::Batches => self.why_not_in_batches(command),
             Screen::Triage => self.why_not_in_triage(command),
@@ -128,6 +129,7 @@ impl App {
                 Screen::History => self.history.marked.take().is_some(),
                 Screen::Approvals | Screen::Release => false,
             };
+
         match self.screen {
             _ if has_gone_back => {}
             _ if command == Command::Back && self.focus > 0 => self.focus = 0,

@@ -2,15 +2,17 @@
 
 use super::triage::Topic;
 use super::{Screen, absence};
-use crate::model::{Impact, Pin, RowState, Standing, State, Status, count, list, plural};
-use crate::ops::browse::{Scope, SignOff, Signing};
-use crate::ops::{BatchLine, Blocker};
+use crate::gates::Blocker;
+use crate::model::{Impact, Pin, RowState, Standing, State, Status};
+use crate::ops::BatchLine;
+use crate::support::{count, list, plural};
 use crate::tui::app::App;
-use crate::tui::commands::{Hindrance, unless};
+use crate::tui::commands::{Unavailable, unless};
 use crate::tui::jobs::Query;
 use crate::tui::keys::Command;
 use crate::tui::paint::{Canvas, Column, Cursor, gap, labelled, moment, refusal, trouble};
 use crate::tui::popup::Dialog;
+use crate::views::{Scope, SignOff, Signing};
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
@@ -57,9 +59,12 @@ impl Check {
 }
 
 fn checklist(sign_off: &SignOff) -> Vec<Check> {
-    let (status, mut checks) = (&sign_off.status, Vec::new());
+    let status = &sign_off.status;
+    let mut checks = Vec::new();
     let mut add = |mark, name: &str, text: String, place| checks.push(Check { mark, name: name.into(), text, place });
-    let (rows, quality, triage) = (status.rows, status.quality, || Place::Triage(None));
+    let rows = status.rows;
+    let quality = status.quality;
+    let triage = || Place::Triage(None);
     let rows_in = |state| Place::Triage(Some(Topic::Rows(Scope::State(state))));
     let good_or = |is_good: bool, otherwise| if is_good { Mark::Good } else { otherwise };
     let open = if rows.quarantined == 0 { "none open".into() } else { format!("{} open", count(rows.quarantined)) };
@@ -71,11 +76,13 @@ fn checklist(sign_off: &SignOff) -> Vec<Check> {
         };
         add(mark, "proposal", format!("{number} {what}"), Place::Proposal(number));
     }
+
     for gate in status.gates.iter().filter(|gate| !gate.passed) {
         let text = if gate.difference.is_some() { format!("{}: {}", gate.gate, gap(gate)) } else { gate.failure() };
         let (mark, name) = if gate.waived { (Mark::Notice, "waived gate") } else { (Mark::Blocks, "gate") };
         add(mark, name, text, Place::Triage(Some(Topic::Gate(gate.full_name()))));
     }
+
     let mut passed: Vec<&str> = status.gates.iter().filter(|gate| gate.passed).map(|gate| gate.gate.as_str()).collect();
     passed.dedup();
     add(Mark::Good, "gates", format!("passed: {}", list(passed)), triage());
@@ -85,6 +92,7 @@ fn checklist(sign_off: &SignOff) -> Vec<Check> {
         false => "the source gave no control count or total".into(),
     };
     add(good_or(status.reconciled, Mark::Notice), "reconciliation", reconciliation, triage());
+
     let left_out = [(rows.excluded, "excluded"), (rows.dismissed, "dismissed"), (rows.added, "added")];
     let left_out: String =
         left_out.iter().filter(|it| it.0 > 0).map(|(rows, word)| format!(", {} {word}", count(*rows))).collect();
@@ -99,6 +107,7 @@ fn checklist(sign_off: &SignOff) -> Vec<Check> {
         let text = if rows == 0 { "on no row".into() } else { format!("on {}: {causes}", plural(rows, "row")) };
         add(good_or(rows == 0, Mark::Notice), name, text, triage());
     }
+
     if quality.rounded_cells > 0 {
         add(
             Mark::Notice,
@@ -107,6 +116,7 @@ fn checklist(sign_off: &SignOff) -> Vec<Check> {
             triage(),
         );
     }
+
     for (purpose, lacks) in &status.unmet {
         let text = if lacks.is_empty() {
             format!("fit for {purpose}")
@@ -115,6 +125,7 @@ fn checklist(sign_off: &SignOff) -> Vec<Check> {
         };
         add(good_or(lacks.is_empty(), Mark::Notice), "purpose", text, triage());
     }
+
     for it in &sign_off.decisions {
         let by = if it.is_self {
             format!("{} alone", it.proposed_by)
@@ -129,6 +140,7 @@ fn checklist(sign_off: &SignOff) -> Vec<Check> {
             Place::Proposal(it.proposal),
         );
     }
+
     let moved = |all: &[Impact]| Some(Impact::brief(all)).filter(|text| !text.is_empty()).unwrap_or("nothing".into());
     match &sign_off.restatement {
         Some(it) => {
@@ -170,11 +182,14 @@ impl App {
 
     pub(super) fn sync_release(&mut self) {
         let Some(line) = self.line().cloned() else { return };
-        let (batch, key) = (line.batch.clone(), (line, self.actor()));
-        self.release.sign_off.want(&self.crew, key, move |desk| {
+        let batch = line.batch.clone();
+        let key = (line, self.actor());
+        self.release.sign_off.want(&self.workers, key, move |desk| {
             desk.sign_off(&batch).map(|sign_off| (checklist(&sign_off), sign_off)).map(|(checks, it)| (it, checks))
         });
-        let (len, cursor) = (self.sign_off().map_or(0, |(_, checks)| checks.len()), self.release.cursor.at);
+
+        let len = self.sign_off().map_or(0, |(_, checks)| checks.len());
+        let cursor = self.release.cursor.at;
         let blocker = self.sign_off().and_then(|(_, checks)| checks.iter().position(|it| it.mark == Mark::Blocks));
         // A batch that has just been opened starts at what blocks it.
         self.release.cursor.at = if cursor < len {
@@ -186,7 +201,7 @@ impl App {
         };
     }
 
-    pub(super) fn why_not_in_release(&self, command: Command) -> Hindrance {
+    pub(super) fn why_not_in_release(&self, command: Command) -> Unavailable {
         if !matches!(command, Command::Publish | Command::Retract) {
             return None;
         }
@@ -217,7 +232,8 @@ impl App {
                 ]];
                 self.popup =
                     Dialog::new(format!("Retract {batch}?"), lines).ask("retract", "Reason", move |app, reason| {
-                        let (batch, reason) = (batch.clone(), reason.to_owned());
+                        let batch = batch.clone();
+                        let reason = reason.to_owned();
                         app.act(
                             move |desk| desk.retract(&batch, &reason),
                             |app, status| app.announce(format!("Retracted {}.", status.batch)),
@@ -234,12 +250,14 @@ impl App {
     }
 
     fn ask_to_publish(&mut self, sign_off: &SignOff, checks: &[Check]) {
-        let (status, is_own) = (&sign_off.status, sign_off.signing == Signing::OnlyAsSelf);
+        let status = &sign_off.status;
+        let is_own = sign_off.signing == Signing::OnlyAsSelf;
         let shown = status.batch.at(Pin::Revision(status.revision));
         let own = "You delivered this again yourself, so it needs a second person. If you work alone you may sign it, which the log and the manifest will show.";
         let mut lines = Vec::from_iter(is_own.then(|| refusal(own.into())));
         lines.push(labelled("rows", count(status.rows.accepted)));
         lines.extend(totals(status));
+
         let notices = checks.iter().filter(|check| check.mark == Mark::Notice);
         lines.extend(notices.map(|it| labelled("note", spans![it.glyph(), format!(" {}: {}", it.name, it.text)])));
         lines.push(labelled("signed by", self.actor()));
@@ -272,7 +290,8 @@ impl App {
         let Some((sign_off, checks)) = self.sign_off() else {
             return canvas.text(area, &[absence(self.release.sign_off.error())]);
         };
-        let (status, cursor) = (&sign_off.status, &self.release.cursor);
+        let status = &sign_off.status;
+        let cursor = &self.release.cursor;
         let headline = match (status.state, &status.release) {
             (State::Held, _) => {
                 spans![format!("Blocked by {}", plural(Blocker::all(status).len() as u64, "item")).red().bold()]
@@ -281,12 +300,14 @@ impl App {
             (_, Some(release)) => spans![format!("Published as v{}", release.number).green().bold()],
             _ => spans!["Ready to publish".green().bold()],
         };
+
         // The selected item is repeated in full, since the checklist may have cut it.
         let selected = checks.get(cursor.at).filter(|it| it.text.chars().count() + 24 > area.width.into());
         let mut lines = Vec::from_iter(selected.map(|it| labelled(&it.name, it.text.clone())));
         if let (State::Ready, Signing::Refused(why)) = (status.state, &sign_off.signing) {
             lines.push(trouble(why));
         }
+
         lines.extend(totals(status));
         lines.extend(self.release_path().map(|path| labelled("folder", path)));
         let rows = (checks.len() + 2).min(usize::from(area.height).saturating_sub(2 + lines.len().clamp(3, 8)));

@@ -33,7 +33,8 @@ fn each_backup_during_writes_is_sound_and_has_all_that_was_done_before_it() {
     std::thread::scope(|scope| {
         let writer = scope.spawn(|| sandbox.shell("lazaret import b*.csv -c c.toml --publish").exits(0));
         while !writer.is_finished() {
-            let (before, restored) = (sandbox.number(batches), crate::support::Sandbox::new());
+            let before = sandbox.number(batches);
+            let restored = crate::support::Sandbox::new();
             sandbox.run(&format!("backup {}", restored.path("lazaret.db").display())).exits(0);
             assert!(restored.number(batches) >= before);
             // The releases were not copied, so only they may be missed.

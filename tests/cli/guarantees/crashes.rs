@@ -56,7 +56,8 @@ impl Job {
 
     /// Checks what a run that was cut off has left in a copy of the start, and what a retry makes of it.
     pub fn recover(&self, sandbox: &Sandbox) {
-        let (now, states) = (seen(sandbox), [&self.old, &self.new]);
+        let now = seen(sandbox);
+        let states = [&self.old, &self.new];
         assert!(states.iter().any(|it| it.store == now.store), "a mixed state: {:?}", now.store);
         assert!(states.iter().any(|it| it.current == now.current), "current/ has a partial file");
         if self.line.starts_with("retract") && now.store == self.new.store && now.current.is_some() {
@@ -140,9 +141,11 @@ fn each_step_of_a_redelivery_that_is_published_over_a_release_can_fail() {
 fn each_command_can_be_killed_at_any_moment() {
     let mut rng = fastrand::Rng::with_seed(1);
     for job in jobs(40_000) {
-        let (timed, began) = (job.start.duplicate(), Instant::now());
+        let timed = job.start.duplicate();
+        let began = Instant::now();
         timed.run(job.line).exits(0);
-        let (whole, mut killed) = (began.elapsed(), 0);
+        let whole = began.elapsed();
+        let mut killed = 0;
         for _ in 0..12 {
             let sandbox = job.start.duplicate();
             let mut child = sandbox.start(job.line);

@@ -69,7 +69,8 @@ fn keep_the_screens_open(sandbox: &Sandbox, is_over: impl Fn() -> bool) {
     let pty = portable_pty::native_pty_system().openpty(Default::default()).unwrap();
     let mut command = portable_pty::CommandBuilder::new(BINARY);
     command.args(["review", "--store", sandbox.path("lazaret.db").to_str().unwrap()]);
-    let (mut screens, mut output) = (pty.slave.spawn_command(command).unwrap(), pty.master.try_clone_reader().unwrap());
+    let mut screens = pty.slave.spawn_command(command).unwrap();
+    let mut output = pty.master.try_clone_reader().unwrap();
     let mut keys = pty.master.take_writer().unwrap();
     drop(pty.slave);
     let drawn = std::thread::spawn(move || {

@@ -58,7 +58,8 @@ fn every_kept_store_opens_verifies_and_goes_on() {
         keep(&fresh, &stores().join(newest.to_string()));
     }
     for format in 1..=newest {
-        let (sandbox, kept) = (Sandbox::with(CONTRACT), stores().join(format.to_string()));
+        let sandbox = Sandbox::with(CONTRACT);
+        let kept = stores().join(format.to_string());
         copy_files(&kept, sandbox.folder());
         let packed = std::fs::read(kept.join("lazaret.db.zst")).expect("see docs/guarantees.md for how to make it");
         sandbox.write("lazaret.db", zstd::decode_all(&packed[..]).unwrap());

@@ -5,6 +5,7 @@ mod bad_input;
 mod crashes;
 mod crowds;
 mod full_disk;
+mod full_kept_store;
 mod kept_store;
 mod prune;
 mod syncs;
@@ -44,7 +45,8 @@ fn copy_files(from: &Path, to: &Path) {
 
 /// A file of so many valid positions, whose text hardly compresses.
 fn positions(rows: u32, seed: u64) -> String {
-    let (mut rng, mut text) = (fastrand::Rng::with_seed(seed), String::from("id,qty,price\n"));
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let mut text = String::from("id,qty,price\n");
     (0..rows).for_each(|_| writeln!(text, "{:x},{},{}", rng.u128(..), rng.u32(1..1000), rng.u32(1..1000)).unwrap());
     text
 }
@@ -116,7 +118,8 @@ impl Probe for Sandbox {
 
     #[track_caller]
     fn refused(&self, line: &str) -> Run {
-        let (before, run) = (files(self.folder()), self.run(line).exits(1));
+        let before = files(self.folder());
+        let run = self.run(line).exits(1);
         let after = files(self.folder());
         assert!(after == before, "`{line}` changed {:?} to {:?}", before.keys(), after.keys());
         run.says("hint: ")

@@ -9,20 +9,23 @@ const CALLS: &str = "write,pwrite64,writev,copy_file_range,sendfile,fsync,fdatas
 
 /// Follows a trace, and returns how many renames and reports it checked.
 fn check(trace: &str, root: &Path) -> (u32, u32) {
-    let (descriptor, quoted) =
-        (regex::Regex::new(r"\b\d+<([^>]+)>").unwrap(), regex::Regex::new(r#""([^"]+)""#).unwrap());
+    let descriptor = regex::Regex::new(r"\b\d+<([^>]+)>").unwrap();
+    let quoted = regex::Regex::new(r#""([^"]+)""#).unwrap();
     // SQLite rebuilds its index of the log, and a lock holds no data.
     let matters = |path: &PathBuf| {
         path.starts_with(root) && !["-shm", "-lock"].iter().any(|it| path.to_str().unwrap().ends_with(it))
     };
-    let (mut unsynced, mut renames, mut reports) = (BTreeSet::<PathBuf>::new(), 0, 0);
+    let mut unsynced = BTreeSet::<PathBuf>::new();
+    let mut renames = 0;
+    let mut reports = 0;
     for line in trace.lines() {
         let Some((call, arguments)) = line.trim_start_matches(|c: char| !c.is_alphabetic()).split_once('(') else {
             continue;
         };
         let paths =
             |pattern: &regex::Regex| Vec::from_iter(pattern.captures_iter(arguments).map(|it| root.join(&it[1])));
-        let (open, named) = (paths(&descriptor), paths(&quoted));
+        let open = paths(&descriptor);
+        let named = paths(&quoted);
         let folder = |at: usize| named[at].parent().unwrap().to_owned();
         let is_log = || named[0].to_str().unwrap().ends_with("-wal");
         match call {
@@ -66,7 +69,8 @@ fn data_is_synced_before_each_rename_and_before_success_is_reported() {
         let sandbox = job.start.duplicate();
         let run =
             sandbox.shell(&format!("strace -fyzqq -s0 -o /dev/stderr -e trace={CALLS} lazaret {} --json", job.line));
-        let (trace, root) = (run.exits(0).stderr, sandbox.folder().canonicalize().unwrap());
+        let trace = run.exits(0).stderr;
+        let root = sandbox.folder().canonicalize().unwrap();
         assert_eq!(check(&trace, &root), (renames, 1), "{}", job.line);
         // Without its syncs, the same trace must fail.
         let unsynced = trace.replace("fsync(", "skipped(").replace("fdatasync(", "skipped(");

@@ -38,7 +38,8 @@ fn altered(value: Value) -> Value {
 #[test]
 fn a_changed_value_or_lost_row_in_any_table_is_found() {
     let sandbox = lived_in();
-    let (account, store) = (Actor::current(None).account, sandbox.path("lazaret.db"));
+    let account = Actor::current(None).account;
+    let store = sandbox.path("lazaret.db");
     Desk::new(&store, Actor::current(None)).change_roles(&account, &[lazaret::Role::Admin], true).ok();
     let sound = fs::read(&store).unwrap();
     assert_eq!(faults(&sandbox), "");
@@ -48,7 +49,8 @@ fn a_changed_value_or_lost_row_in_any_table_is_found() {
         "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('draft', 'sqlite_sequence')",
     ) {
         let columns = texts(&sandbox, &format!("SELECT '\"' || name || '\"' FROM pragma_table_info('{table}')"));
-        let (all, first) = (columns.join(", "), &columns[0]);
+        let all = columns.join(", ");
+        let first = &columns[0];
         let place = match table.as_str() {
             "event" => "the log",
             "part" => "part",
@@ -86,7 +88,8 @@ fn a_changed_value_or_lost_row_in_any_table_is_found() {
 #[test]
 fn a_changed_byte_in_any_stored_part_is_found() {
     let sandbox = lived_in();
-    let (database, mut kinds) = (sandbox.database(), std::collections::BTreeSet::new());
+    let database = sandbox.database();
+    let mut kinds = std::collections::BTreeSet::new();
     database.execute_batch("PRAGMA synchronous = OFF").unwrap();
     for rowid in texts(&sandbox, "SELECT '' || rowid FROM part WHERE length(data) > 0") {
         let read = |row: &rusqlite::Row<'_>| Ok((row.get::<_, String>(0)?, row.get::<_, Value>(1)?));
@@ -112,7 +115,8 @@ fn a_row_that_was_slipped_in_is_found() {
 #[test]
 fn a_log_that_was_rewritten_and_chained_again_is_found_by_the_manifests() {
     let sandbox = published();
-    let (database, mut previous) = (sandbox.database(), String::new());
+    let database = sandbox.database();
+    let mut previous = String::new();
     for (seq, body) in (1..).zip(texts(&sandbox, "SELECT body FROM event ORDER BY seq")) {
         let body = body.replace("steward", "someone");
         previous = lazaret::Event::chain(&previous, &body);

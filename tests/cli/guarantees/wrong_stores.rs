@@ -64,7 +64,8 @@ fn a_read_only_store_can_be_read_and_verified() {
     sandbox.fix("positions/day", "--row 1 --set qty=3");
     sandbox.shell("chmod -R a+rwX . && chmod 444 lazaret.db").exits(0);
     // Root may write anything, so it hands over to an account that may not, with a program that this one can reach.
-    let (tools, is_root) = (tempfile::tempdir().unwrap(), rustix::process::geteuid().is_root());
+    let tools = tempfile::tempdir().unwrap();
+    let is_root = rustix::process::geteuid().is_root();
     fs::set_permissions(&tools, Permissions::from_mode(0o755)).unwrap();
     sandbox.shell(&format!("ln '{BINARY}' {0} || cp '{BINARY}' {0}", tools.path().display())).exits(0);
     let run = |line: &str| {

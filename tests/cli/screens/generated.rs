@@ -33,17 +33,21 @@ fn ink(cell: &Cell) -> &'static str {
 
 /// Each character is placed by itself, so that no font can shift a column.
 fn svg(frame: &Buffer) -> String {
-    let (columns, rows) = (usize::from(frame.area.width), usize::from(frame.area.height));
-    let (width, height) = (columns * CELL.0 + 2 * MARGIN, rows * CELL.1 + 2 * MARGIN);
+    let columns = usize::from(frame.area.width);
+    let rows = usize::from(frame.area.height);
+    let width = columns * CELL.0 + 2 * MARGIN;
+    let height = rows * CELL.1 + 2 * MARGIN;
     let mut svg = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" width=\"{width}\" height=\"{height}\" \
          font-family=\"Menlo, 'DejaVu Sans Mono', Consolas, monospace\" font-size=\"15\">\n\
          <title>The Triage screen of lazaret demo</title>\n<rect width=\"{width}\" height=\"{height}\" rx=\"10\" fill=\"{PAPER}\"/>\n"
     );
     for (row, cells) in frame.content.chunks(columns).enumerate() {
-        let (mut x, y) = (MARGIN, MARGIN + row * CELL.1);
+        let mut x = MARGIN;
+        let y = MARGIN + row * CELL.1;
         for run in cells.chunk_by(|a, b| (a.fg, a.modifier) == (b.fg, b.modifier)) {
-            let (has, mut fill) = (|modifier| run[0].modifier.contains(modifier), ink(&run[0]));
+            let has = |modifier| run[0].modifier.contains(modifier);
+            let mut fill = ink(&run[0]);
             if has(Modifier::REVERSED) {
                 svg += &format!(
                     "<rect x=\"{x}\" y=\"{y}\" width=\"{}\" height=\"{}\" fill=\"{fill}\"/>\n",
@@ -58,7 +62,8 @@ fn svg(frame: &Buffer) -> String {
             let weight = if has(Modifier::BOLD) { " font-weight=\"bold\"" } else { "" };
             let shade = if has(Modifier::DIM) { " opacity=\".55\"" } else { "" };
             if !text.is_empty() {
-                let (places, text) = (places.join(" "), text.replace('&', "&amp;").replace('<', "&lt;"));
+                let places = places.join(" ");
+                let text = text.replace('&', "&amp;").replace('<', "&lt;");
                 svg += &format!("<text x=\"{places}\" y=\"{}\" fill=\"{fill}\"{weight}{shade}>{text}</text>\n", y + 14);
             }
             x += run.len() * CELL.0;

@@ -15,7 +15,9 @@ fn mash(driver: &mut Driver, seed: u64, events: u64) {
     let keys: Vec<&str> = KEYS.split_whitespace().collect();
     for step in 0..events {
         let draw = |salt: u64, below: usize| xxh3_64_with_seed(&(step * 8 + salt).to_le_bytes(), seed) as usize % below;
-        let (column, row, modifiers) = (draw(2, 90) as u16, draw(3, 30) as u16, KeyModifiers::NONE);
+        let column = draw(2, 90) as u16;
+        let row = draw(3, 30) as u16;
+        let modifiers = KeyModifiers::NONE;
         let kind = [MouseEventKind::Down(MouseButton::Left), MouseEventKind::ScrollDown][draw(4, 2)];
         match draw(0, 30) {
             0 => driver.size = SIZES[draw(1, SIZES.len())],
@@ -43,7 +45,8 @@ fn random_keys_on_the_demo() {
 fn random_keys_on_awkward_rows() {
     let seeds = std::env::var("SCREEN_SEEDS").map_or(3, |seeds| seeds.parse().unwrap());
     for seed in 1..=seeds {
-        let (sandbox, long) = (Sandbox::with(POSITIONS), "長い".repeat(300));
+        let sandbox = Sandbox::with(POSITIONS);
+        let long = "長い".repeat(300);
         let rows = format!(
             "id,qty,price\nr1,1O,-1\nr2,1,\"1,250\"\nr3,1,1\nr3,2,1\nr4,1,1\nr4,1,1\n{long},{long},1\n\"open\n,,\n\x1b,\0,\t\n"
         );

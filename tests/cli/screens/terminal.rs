@@ -26,7 +26,8 @@ impl Terminal {
         command.env_clear();
         command.env("NO_COLOR", no_color);
         command.env("TMPDIR", sandbox.folder());
-        let (child, mut reader) = (pty.slave.spawn_command(command).unwrap(), pty.master.try_clone_reader().unwrap());
+        let child = pty.slave.spawn_command(command).unwrap();
+        let mut reader = pty.master.try_clone_reader().unwrap();
         let (sender, output) = channel();
         std::thread::spawn(move || {
             let mut bytes = [0; 4096];

@@ -1,14 +1,15 @@
 //! Triage following the current batch, and its commands that change no draft.
 
 use super::{ROWS, Topic, VALUES, open_rows};
-use crate::model::{Pin, State, plural};
+use crate::model::{Pin, State};
 use crate::ops::RowRef;
-use crate::ops::browse::{Order, Overview, Workbench};
+use crate::support::plural;
 use crate::tui::app::App;
-use crate::tui::commands::{Hindrance, unless};
+use crate::tui::commands::{Unavailable, unless};
 use crate::tui::keys::Command;
 use crate::tui::paint::{Move, refusal};
 use crate::tui::screens::Screen;
+use crate::views::{Order, Overview, Workbench};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -31,8 +32,10 @@ impl App {
         let triage = &mut self.triage;
         if triage.subject.as_ref().map(|(batch, _)| batch) != self.batch.as_ref() {
             while triage.narrow_less() {}
-            (triage.subject, triage.pin) = (self.batch.clone().map(|batch| (batch, None)), None);
-            (triage.order, triage.first_column) = (Order::Line, 0);
+            triage.subject = self.batch.clone().map(|batch| (batch, None));
+            triage.pin = None;
+            triage.order = Order::Line;
+            triage.first_column = 0;
             triage.select(None);
         }
     }
@@ -40,29 +43,36 @@ impl App {
     pub(in crate::tui) fn sync_triage(&mut self, overview: &Overview) {
         self.follow_batch();
         let Some(line) = self.line().cloned() else { return };
-        let (actor, triage) = (self.actor(), &mut self.triage);
+        let actor = self.actor();
+        let triage = &mut self.triage;
         let wanted = line.batch.at(Pin::Revision(triage.pin.unwrap_or(line.revision)));
         let proposals = overview.proposals.iter().filter(|it| it.batch == line.batch).count();
-        triage.bench.want(&self.crew, (line, triage.pin, proposals, actor), move |desk| desk.workbench(&wanted));
+        triage.bench.want(&self.workers, (line, triage.pin, proposals, actor), move |desk| desk.workbench(&wanted));
+
         let Some(bench) = self.bench().cloned() else { return self.triage.is_seeking = false };
         let triage = &mut self.triage;
         if triage.subject.as_mut().is_some_and(|(_, it)| it.replace(bench.delivery()) != Some(bench.delivery())) {
             // Another delivery has other rows under the same numbers.
-            (triage.marks, triage.all_marked, triage.anchor) = (BTreeSet::new(), None, None);
+            triage.marks = BTreeSet::new();
+            triage.all_marked = None;
+            triage.anchor = None;
             triage.is_seeking = true;
         }
+
         if triage.bench.fresh().is_some() {
             triage.sync_topics(&bench);
         }
-        triage.filter().into_iter().for_each(|filter| triage.sync_rows(&self.crew, &bench, filter));
+        triage.filter().into_iter().for_each(|filter| triage.sync_rows(&self.workers, &bench, filter));
         triage.is_seeking &= triage.listing.is_pending() || triage.page.is_pending();
+
         let chosen =
             triage.values().and_then(|all| all.counts.iter().position(|(it, _)| Some(it) == triage.value.as_ref()));
         triage.cursors[VALUES].at = chosen.map_or(0, |at| at + 1);
     }
 
-    pub(in crate::tui) fn why_not_in_triage(&self, command: Command) -> Hindrance {
-        let (triage, shown) = (&self.triage, self.bench().map_or(1, |bench| bench.base.status.revision));
+    pub(in crate::tui) fn why_not_in_triage(&self, command: Command) -> Unavailable {
+        let triage = &self.triage;
+        let shown = self.bench().map_or(1, |bench| bench.base.status.revision);
         match command {
             Command::Fix(fixing) => self.why_not_fix(fixing),
             Command::Mark | Command::MarkAll | Command::Open => unless(triage.entry().is_some(), "no row is listed"),
@@ -80,7 +90,8 @@ impl App {
         let (Some(bench), latest) = (self.bench().cloned(), self.line().map_or(1, |line| line.revision)) else {
             return;
         };
-        let (row, triage) = (self.triage.entry().map(|entry| entry.now.row), &mut self.triage);
+        let row = self.triage.entry().map(|entry| entry.now.row);
+        let triage = &mut self.triage;
         match command {
             Command::Move(step) => triage.go(self.focus, step),
             Command::Fix(fixing) => self.fix(fixing, bench),
@@ -124,13 +135,13 @@ impl App {
     fn go_to_next_open(&mut self, bench: Arc<Workbench>) {
         let triage = &mut self.triage;
         let from = triage.cursors[ROWS].at + 1;
-        let listed =
+        let head =
             triage.filter().filter(|filter| open_rows(&bench, filter.scope) > 0).zip(triage.listing.fresh().cloned());
-        match (triage.open_from(from), listed) {
+        match (triage.open_from(from), head) {
             (Some(at), _) => triage.go(ROWS, Move::To(at)),
             (None, None) => triage.select(triage.next_topic(&bench)),
-            (None, Some((filter, listed))) => self.act(
-                move |desk| desk.next_open(&bench, &listed.0, &filter, from),
+            (None, Some((filter, head))) => self.act(
+                move |desk| desk.next_open(&bench, &head.0, &filter, from),
                 |app, at| match at {
                     Some(at) => app.triage.go(ROWS, Move::To(at)),
                     None => app.message = Some(refusal("the filter hides the open rejects; Esc clears it".into())),
@@ -140,8 +151,10 @@ impl App {
     }
 
     pub(in crate::tui) fn next_step_in_triage(&self) -> Option<String> {
-        let (bench, triage) = (self.bench()?, &self.triage);
-        let (open, is_held) = (bench.open_rejects(), bench.drafted().state == State::Held);
+        let bench = self.bench()?;
+        let triage = &self.triage;
+        let open = bench.open_rejects();
+        let is_held = bench.drafted().state == State::Held;
         let marked = triage.all_marked.as_ref().map_or(triage.marks.len(), |_| triage.len()) as u64;
         Some(match () {
             () if triage.pin.is_some() => "This is an earlier revision, to read only. `]` goes to the next.".into(),

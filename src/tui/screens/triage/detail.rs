@@ -1,10 +1,11 @@
 //! The selected row or gate in detail: what is wrong, where, and what each way out is worth.
 
 use super::{drafted_gate, is_conflict};
-use crate::model::{Action, RowState, Standing, clip, money, plural};
-use crate::ops::browse::{Entry, Offer, Scope, Workbench, Worth};
+use crate::model::{Action, RowState, Standing, money};
+use crate::support::{clip, plural};
 use crate::tui::app::App;
-use crate::tui::paint::{Canvas, Scroll, cell_changes, fit, gap, key_hint, labelled, place, refusal, width};
+use crate::tui::paint::{Canvas, Scroll, cell_changes, fit, gap, key_hint, labelled, place, refusal, width, wrap};
+use crate::views::{Entry, Offer, Scope, Workbench, Worth};
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
@@ -35,6 +36,7 @@ pub(super) fn side_by_side(rivals: &[Entry], own: u64) -> Vec<Line<'static>> {
     let differs = |name: &str| rivals.iter().any(|rival| rival.now.shown(name) != first.now.shown(name));
     let mut names: Vec<&str> = first.now.values.keys().map(String::as_str).collect();
     names.sort_by_key(|name| !differs(name));
+
     let room = |entry: &Entry| {
         names
             .iter()
@@ -44,10 +46,9 @@ pub(super) fn side_by_side(rivals: &[Entry], own: u64) -> Vec<Line<'static>> {
             .unwrap_or(0)
             .min(40)
     };
-    let (rooms, labels) = (
-        Vec::from_iter(rivals.iter().map(room)),
-        names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(20),
-    );
+
+    let rooms = Vec::from_iter(rivals.iter().map(room));
+    let labels = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(20);
     let line = |label: Span<'static>, cell: &dyn Fn(&Entry) -> Span<'static>| {
         let mut line = Line::from(label);
         for (rival, &room) in rivals.iter().zip(&rooms) {
@@ -57,6 +58,7 @@ pub(super) fn side_by_side(rivals: &[Entry], own: u64) -> Vec<Line<'static>> {
         }
         line
     };
+
     let heading =
         |it: &Entry| if it.now.row == own { place(it.now.line).bold().underlined() } else { place(it.now.line).dim() };
     let row = |name: &&str| {
@@ -69,7 +71,9 @@ pub(super) fn side_by_side(rivals: &[Entry], own: u64) -> Vec<Line<'static>> {
 
 /// A record with carets under one cell, scrolled so that the cell is in view.
 fn pointed(record: &str, cell: Range<usize>, room: usize) -> Option<[Line<'static>; 2]> {
-    let (before, at_fault, after) = (record.get(..cell.start)?, record.get(cell.clone())?, record.get(cell.end..)?);
+    let before = record.get(..cell.start)?;
+    let at_fault = record.get(cell.clone())?;
+    let after = record.get(cell.end..)?;
     let carets = width(&at_fault.into()).clamp(1, room.max(1));
     let fits = |start: &usize| width(&before[*start..].into()) + carets + usize::from(*start > 0) < room;
     let start = before.char_indices().rev().map(|(at, _)| at).take_while(fits).last().unwrap_or(before.len());
@@ -83,23 +87,28 @@ fn pointed(record: &str, cell: Range<usize>, room: usize) -> Option<[Line<'stati
 }
 
 fn row_lines(entry: &Entry, scope: Scope, room: usize) -> Vec<Line<'static>> {
-    let (row, finding, mut lines) = (&entry.now, entry.open_finding(scope), Vec::new());
+    let row = &entry.now;
+    let finding = entry.open_finding(scope);
+    let mut lines = Vec::new();
     let cell = finding.and_then(|it| entry.cells.as_ref()?.get(it.cause.column()?)?.place.clone());
     if let Some(record) = row.replacement.as_ref().or(row.raw.as_ref()) {
         match cell.and_then(|cell| pointed(record, cell, room)) {
             Some(pointed) => lines.extend(pointed),
-            None => lines.extend(crate::tui::paint::wrap(&record.as_str().into(), room, 3)),
+            None => lines.extend(wrap(&record.as_str().into(), room, 3)),
         }
     }
+
     lines.extend(
         entry
             .proposal
             .map(|number| spans![format!("◷ Proposal {number} deals with it, and waits for a reviewer.").magenta()]),
     );
+
     if entry.stored.is_some() {
         let staged = [format!("✓ In your draft: {}  ", row.state).green()];
         lines.push(staged.into_iter().chain(cell_changes(&entry.staged_cells())).collect());
     }
+
     let mut findings =
         Vec::from_iter(row.findings.iter().filter(|_| matches!(row.state, RowState::Accepted | RowState::Quarantined)));
     findings.sort_by_key(|it| Some(it.cause) != finding.map(|it| it.cause));
@@ -116,6 +125,7 @@ fn row_lines(entry: &Entry, scope: Scope, room: usize) -> Vec<Line<'static>> {
             }
         }
     }
+
     let is_priced = entry.offers.iter().any(|offer| offer.worth.is_some());
     lines.extend(entry.worth.as_ref().filter(|_| !is_priced).map(|worth| match row.state {
         RowState::Accepted => spans![format!("It adds {}.", adds(worth)).dim()],
@@ -133,12 +143,14 @@ pub(super) fn draw_gate(canvas: &mut Canvas<'_>, area: Rect, bench: &Workbench, 
             .filter(|_| gate.difference.is_some())
             .map_or(text.to_owned(), |it| money(gate.unit.as_deref(), it))
     };
+
     let mut lines = Vec::from_iter((!gate.passed).then(|| refusal(gate.message.clone())));
     lines.extend([
         labelled("expected", figure(&gate.expected)),
         labelled("actual", figure(&gate.actual)),
         labelled("result", gap(gate)),
     ]);
+
     lines.extend(gate.line.map(|line| labelled("first at", place(Some(line)))));
     lines.push(Line::default());
     let rejects = bench.drafted().rows.quarantined;
@@ -170,12 +182,14 @@ impl App {
         };
         let id = entry.now.id.as_ref().map(|id| format!(" · {id}")).unwrap_or_default();
         let inner = canvas.pane(area, None, format!("{}{id} · {}", place(entry.now.line), entry.before().state).into());
+
         let mut lines = match self.triage.rivals.fresh().filter(|_| is_conflict(entry) && entry.proposal.is_none()) {
             Some(rivals) => {
                 side_by_side(&rivals.0, entry.now.row).iter().map(|line| fit(line, inner.width.into())).collect()
             }
             None => row_lines(entry, scope, inner.width.into()),
         };
+
         let cause = entry.open_finding(scope).map(|it| {
             format!("`{}`{}:", it.code, it.column.as_ref().map(|name| format!(" in {name}")).unwrap_or_default())
         });

@@ -1,16 +1,19 @@
 //! The commands that change the draft, and the proposal that ends it.
 
+use super::detail::{offer_line, side_by_side};
 use super::{CAUSES, Topic, VALUES, drafted_gate, is_conflict, open_rows};
-use crate::check::waiver_name;
-use crate::model::{Action, Code, Standing, clip, count, list, money, plural};
+use crate::model::{Action, Impact, Standing, State, money};
 use crate::ops::Desk;
-use crate::ops::browse::{Entry, Filter, Intent, Pick, Scope, Trial, Workbench};
+use crate::support::{clip, count, list, plural};
 use crate::tui::app::App;
-use crate::tui::commands::{Hindrance, unless};
+use crate::tui::commands::{Unavailable, unless};
 use crate::tui::keys::{Binding, Command, Fixing};
 use crate::tui::paint::{Move, changes, labelled, outcome, place};
 use crate::tui::popup::{Choice, Dialog, Editor};
 use crate::tui::screens::Screen;
+use crate::validate::waiver_name;
+use crate::value::Code;
+use crate::views::{Entry, Filter, Intent, Offer, Pick, Scope, Trial, Workbench};
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 use std::sync::Arc;
@@ -45,6 +48,7 @@ impl App {
                 None => Err("this gate no longer holds the batch"),
             };
         }
+
         let cause = self.triage.scope().filter(|scope| scope.is_rejects()).and_then(Scope::cause);
         let cause = cause.or_else(|| self.subject().and_then(|(entry, scope)| Some(entry.open_finding(scope)?.cause)));
         match cause.ok_or("no finding holds this row")? {
@@ -60,7 +64,7 @@ impl App {
         }
     }
 
-    pub(super) fn why_not_fix(&self, fixing: Fixing) -> Hindrance {
+    pub(super) fn why_not_fix(&self, fixing: Fixing) -> Unavailable {
         let Some(bench) = self.bench() else { return Some("no batch is shown".into()) };
         let is_many = !self.triage.marks.is_empty() || self.triage.all_marked.is_some() || self.focus == VALUES;
         let has_offers = |entry: &Entry, scope| entry.proposal.is_none() && !entry.offers_in(scope).is_empty();
@@ -97,18 +101,20 @@ impl App {
 
     /// `all 18`, `exclude 3`.
     pub(in crate::tui) fn counted_label(&self, binding: &Binding) -> Option<String> {
-        let (bench, triage) = (self.bench()?, &self.triage);
-        let listed = if triage.scope()?.is_rejects() {
+        let bench = self.bench()?;
+        let triage = &self.triage;
+        let head = if triage.scope()?.is_rejects() {
             let staged = triage.value.as_ref().map_or(0, |value| triage.staged_with(value));
             open_rows(bench, triage.scope()?).min((triage.len() as u64).saturating_sub(staged))
         } else {
             triage.len() as u64
         };
+
         let rows = match binding.command {
-            Command::Fix(Fixing::AllSuggestions) if triage.scope()?.is_rejects() => listed,
+            Command::Fix(Fixing::AllSuggestions) if triage.scope()?.is_rejects() => head,
             Command::Fix(Fixing::Edit | Fixing::Exclude | Fixing::Dismiss | Fixing::Waive) => {
                 match triage.marks.len() {
-                    0 if triage.all_marked.is_some() || self.focus == VALUES => listed,
+                    0 if triage.all_marked.is_some() || self.focus == VALUES => head,
                     marked => marked as u64,
                 }
             }
@@ -148,7 +154,7 @@ impl App {
             Fixing::Recheck => self.try_step(bench, on_batch, just(Action::Recheck)),
             Fixing::AllSuggestions => self.triage.filter().into_iter().for_each(|filter| {
                 let intent = Intent::Suggested(filter.scope.cause());
-                self.try_step(bench.clone(), Pick::Listed(filter), intent);
+                self.try_step(bench.clone(), Pick::Listing(filter), intent);
             }),
             Fixing::Suggestion => self.suggest(bench, pick),
             Fixing::Keep => self.keep_one(bench),
@@ -187,16 +193,20 @@ impl App {
         let Some((entry, scope)) = self.subject() else { return };
         let is_one_value = match &pick {
             Pick::Rows(rows) => *rows == [entry.now.row],
-            Pick::Listed(filter) => filter.value.is_some() && entry.offers_in(scope).len() > 1,
+            Pick::Listing(filter) => filter.value.is_some() && entry.offers_in(scope).len() > 1,
         };
-        let (offers, finding) = (entry.offers_in(scope), entry.open_finding(scope));
+        let offers = entry.offers_in(scope);
+        let finding = entry.open_finding(scope);
+
         match offers.as_slice() {
             _ if !is_one_value || offers.is_empty() => self.try_step(bench, pick, Intent::Suggested(scope.cause())),
             [only] => self.try_step(bench, pick, Intent::Do(vec![only.suggestion.action.clone()])),
             _ => {
-                let choice = |offer: &&crate::ops::browse::Offer| {
-                    let (bench, pick, action) = (bench.clone(), pick.clone(), offer.suggestion.action.clone());
-                    Choice::new(super::detail::offer_line(offer), move |app| {
+                let choice = |offer: &&Offer| {
+                    let bench = bench.clone();
+                    let pick = pick.clone();
+                    let action = offer.suggestion.action.clone();
+                    Choice::new(offer_line(offer), move |app| {
                         app.try_step(bench.clone(), pick.clone(), Intent::Do(vec![action.clone()]));
                     })
                 };
@@ -225,19 +235,14 @@ impl App {
                         .worth
                         .as_ref()
                         .map(|it| format!(", which adds {} to {}", money(it.unit.as_deref(), it.amount), it.column));
-                    let (bench, line) = (
-                        bench.clone(),
-                        spans![format!("Keep {}", place(entry.now.line)).bold(), worth.unwrap_or_default()],
-                    );
+                    let bench = bench.clone();
+                    let line = spans![format!("Keep {}", place(entry.now.line)).bold(), worth.unwrap_or_default()];
                     Choice::new(line, move |app| {
                         app.try_step(bench.clone(), others.clone(), Intent::Do(vec![Action::Dismiss]))
                     })
                 };
                 let first = rivals.iter().position(|entry| entry.now.row == row).unwrap_or(0);
-                let dialog = Dialog::new(
-                    "Which row stands? The others are dismissed",
-                    super::detail::side_by_side(&rivals, row),
-                );
+                let dialog = Dialog::new("Which row stands? The others are dismissed", side_by_side(&rivals, row));
                 app.popup = dialog.choose("keep this one", rivals.iter().map(choice).collect(), first);
             },
         );
@@ -245,11 +250,13 @@ impl App {
 
     fn edit(&mut self, bench: Arc<Workbench>, (pick, rows): (Pick, usize), whole_line: bool) {
         let Some((entry, scope)) = self.subject() else { return };
-        let (own, line) = (Pick::Rows(vec![entry.now.row]), place(entry.now.line));
+        let own = Pick::Rows(vec![entry.now.row]);
+        let line = place(entry.now.line);
         if whole_line || entry.cells.is_none() {
             let text = entry.now.replacement.as_ref().or(entry.now.raw.as_ref()).map_or("", String::as_str);
             return self.open_editor(Editor::record(bench, (own, format!("Replace {line}")), text, Action::Replace));
         }
+
         let finding = entry.open_finding(scope).or(entry.before().findings.first());
         let mut picks = vec![(pick.clone(), if pick == own { line } else { plural(rows as u64, "row") })];
         if let Some(finding) = finding.filter(|it| pick == own && it.standing == Standing::Open && it.column.is_some())
@@ -257,8 +264,9 @@ impl App {
                 self.triage.values().and_then(|it| it.counts.iter().find(|it| it.0 == finding.value))
         {
             let filter = Filter { value: Some(value.clone()), ..Filter::of(scope) };
-            picks.push((Pick::Listed(filter), format!("all {} with \"{}\"", plural(*alike, "row"), clip(value, 30))));
+            picks.push((Pick::Listing(filter), format!("all {} with \"{}\"", plural(*alike, "row"), clip(value, 30))));
         }
+
         let contract = bench.contract();
         let of_rule =
             |rule: u16| contract.rules[usize::from(rule)].reads.iter().copied().find(|&at| at < contract.inputs);
@@ -270,7 +278,8 @@ impl App {
     }
 
     fn try_step(&mut self, bench: Arc<Workbench>, pick: Pick, intent: Intent) {
-        let (shared, picked) = (bench.clone(), pick.clone());
+        let shared = bench.clone();
+        let picked = pick.clone();
         self.act(
             move |desk| desk.try_step(&shared, &picked, &intent),
             move |app, trial| app.offer_step(bench, &pick, Arc::new(trial)),
@@ -279,22 +288,24 @@ impl App {
 
     /// Stages a step on the one row that is shown at once, and any other after a preview of its exact rows.
     pub(in crate::tui) fn offer_step(&mut self, bench: Arc<Workbench>, pick: &Pick, trial: Arc<Trial>) {
-        let (what, mut lines) = (brief(&trial), outcome(&trial.before, &trial.after.status));
+        let what = brief(&trial);
+        let mut lines = outcome(&trial.before, &trial.after.status);
         for (rows, why) in [(trial.unsuggested, "with no single suggestion"), (trial.proposed, "in a waiting proposal")]
         {
             lines.extend(
                 (rows > 0).then(|| labelled("left out", spans![format!("{} {why}", plural(rows, "row")).magenta()])),
             );
         }
+
         lines.extend(changes(&trial.after.effect.changes, &trial.records));
         let is_seen = matches!(pick, Pick::Rows(rows) if rows.len() < 2)
             && self.triage.marks.is_empty()
             && trial.after.effect.changes.named < 2;
         let dialog = Dialog::new(format!("Preview: {what}"), lines);
         let stage = move |app: &mut Self| {
-            let moved = Some(crate::model::Impact::brief(&trial.after.effect.impact)).filter(|text| !text.is_empty());
-            let (news, step) =
-                (format!("Staged: {what}{}.", moved.map(|it| format!(" · {it}")).unwrap_or_default()), trial.clone());
+            let moved = Some(Impact::brief(&trial.after.effect.impact)).filter(|text| !text.is_empty());
+            let news = format!("Staged: {what}{}.", moved.map(|it| format!(" · {it}")).unwrap_or_default());
+            let step = trial.clone();
             app.redraft(bench.clone(), news, true, move |desk, bench| desk.stage(bench, &step));
         };
         if is_seen { stage(self) } else { self.popup = dialog.confirm("stage this in your draft", stage) }
@@ -306,7 +317,7 @@ impl App {
         old: Arc<Workbench>,
         news: String,
         moves_on: bool,
-        change: impl FnOnce(&Desk, &Workbench) -> crate::model::Result<Workbench> + Send + 'static,
+        change: impl FnOnce(&Desk, &Workbench) -> crate::support::Result<Workbench> + Send + 'static,
     ) {
         let shared = old.clone();
         self.act(
@@ -314,7 +325,8 @@ impl App {
             move |app, new| {
                 let triage = &mut app.triage;
                 if moves_on {
-                    (triage.marks, triage.all_marked) = (Default::default(), None);
+                    triage.marks = Default::default();
+                    triage.all_marked = None;
                     let topic = triage.topic.clone();
                     triage.move_on(&new);
                     match (app.focus, topic == triage.topic) {
@@ -323,8 +335,7 @@ impl App {
                         _ => {}
                     }
                 }
-                let is_cleared =
-                    moves_on && new.open_rejects() == 0 && new.drafted().state != crate::model::State::Held;
+                let is_cleared = moves_on && new.open_rejects() == 0 && new.drafted().state != State::Held;
                 // If the batch has moved on meanwhile, the draft is laid over its new revision instead.
                 let is_current = triage.bench.fresh().is_some_and(|shown| Arc::ptr_eq(shown, &old));
                 triage.bench.replace(Some(new).filter(|_| is_current));
@@ -338,7 +349,8 @@ impl App {
         lines.extend(changed);
         let dialog = Dialog::new(format!("Propose your draft on {}", bench.base.name()), lines);
         self.popup = dialog.ask("propose", "Reason", move |app, reason| {
-            let (bench, reason) = (bench.clone(), reason.to_owned());
+            let bench = bench.clone();
+            let reason = reason.to_owned();
             app.act(
                 move |desk| desk.submit(&bench, &reason),
                 |app, proposal| {

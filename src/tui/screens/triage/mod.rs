@@ -5,11 +5,12 @@ mod detail;
 mod fixing;
 mod view;
 
-use crate::model::{BatchName, BatchRef, Code, Gate, RowState, Standing, State};
+use crate::model::{BatchName, BatchRef, Gate, RowState, Standing, State};
 use crate::ops::BatchLine;
-use crate::ops::browse::{Entry, Filter, Listing, Order, Pick, Scope, Values, Workbench};
-use crate::tui::jobs::{Crew, Query, Round};
+use crate::tui::jobs::{Query, Round, Workers};
 use crate::tui::paint::{Cursor, Move};
+use crate::value::Code;
+use crate::views::{Entry, Filter, Listing, Order, Pick, Scope, Values, Workbench};
 use foldhash::HashMap;
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -139,7 +140,7 @@ impl Triage {
     }
 
     fn len(&self) -> usize {
-        self.listing.fresh().map_or(0, |listed| listed.0.count())
+        self.listing.fresh().map_or(0, |head| head.0.count())
     }
 
     /// A row of the listing, if it has been read. After a step it may for a moment be as it was before.
@@ -166,7 +167,7 @@ impl Triage {
     fn pick(&self, focus: usize) -> Option<(Pick, usize)> {
         match self.filter()? {
             _ if !self.marks.is_empty() => Some((Pick::Rows(self.marks.iter().copied().collect()), self.marks.len())),
-            filter if self.all_marked.is_some() || focus == VALUES => Some((Pick::Listed(filter), self.len())),
+            filter if self.all_marked.is_some() || focus == VALUES => Some((Pick::Listing(filter), self.len())),
             _ => Some((Pick::Rows(vec![self.entry()?.now.row]), 1)),
         }
     }
@@ -182,13 +183,17 @@ impl Triage {
 
     fn select(&mut self, topic: Option<Topic>) {
         if self.topic != topic {
-            (self.topic, self.value, self.anchor, self.is_seeking) = (topic, None, None, true);
+            self.topic = topic;
+            self.value = None;
+            self.anchor = None;
+            self.is_seeking = true;
         }
     }
 
     /// The first topic that still needs something, from the cursor on.
     fn next_topic(&self, bench: &Workbench) -> Option<Topic> {
-        let (later, earlier) = (self.topics.iter().skip(self.cursors[CAUSES].at), self.topics.iter());
+        let later = self.topics.iter().skip(self.cursors[CAUSES].at);
+        let earlier = self.topics.iter();
         let has_rejects =
             |topic: &&Topic| matches!(topic, Topic::Rows(scope @ Scope::Cause(..)) if open_rows(bench, *scope) > 0);
         let blocks =
@@ -215,41 +220,50 @@ impl Triage {
         self.cursors[CAUSES].at = self.topics.iter().position(|it| Some(it) == self.topic.as_ref()).unwrap_or(0);
     }
 
-    fn sync_rows(&mut self, crew: &Crew, bench: &Arc<Workbench>, filter: Filter) {
-        let (shared, anchor, scope) = (bench.clone(), self.anchor, filter.scope);
+    fn sync_rows(&mut self, workers: &Workers, bench: &Arc<Workbench>, filter: Filter) {
+        let shared = bench.clone();
+        let anchor = self.anchor;
+        let scope = filter.scope;
         self.all_marked.take_if(|marked| Filter { order: filter.order, ..marked.clone() } != filter);
-        self.listing.want(crew, (bench.base.name(), filter.clone()), move |desk| {
+        self.listing.want(workers, (bench.base.name(), filter.clone()), move |desk| {
             let listing = desk.listing(&shared, &filter)?;
             let at = anchor.map_or(Ok(0), |row| listing.position(&shared, row))?;
             Ok((listing, at))
         });
-        let Some(listed) = self.listing.fresh().cloned() else { return };
+
+        let Some(head) = self.listing.fresh().cloned() else { return };
         if std::mem::replace(&mut self.placed_in, self.listing.serial) != self.listing.serial {
-            self.cursors[ROWS].go(Move::To(listed.1), listed.0.count());
+            self.cursors[ROWS].go(Move::To(head.1), head.0.count());
         }
-        self.want_page(crew, bench, &listed);
+
+        self.want_page(workers, bench, &head);
         if self.is_seeking && !self.page.is_pending() {
             let at = self.cursors[ROWS].at;
             let open = self.open_from(at).or_else(|| self.open_from(self.page.last()?.0.2.start));
-            (self.cursors[ROWS].at, self.is_seeking) = (open.unwrap_or(at), false);
-            self.want_page(crew, bench, &listed);
+            self.cursors[ROWS].at = open.unwrap_or(at);
+            self.is_seeking = false;
+            self.want_page(workers, bench, &head);
         }
+
         self.anchor = self.entry().map(|entry| entry.now.row).or(self.anchor);
         if let Some(row) = self.entry().filter(|entry| is_conflict(entry)).map(|entry| entry.now.row) {
             let bench = bench.clone();
-            self.rivals.want(crew, (self.bench.serial, row), move |desk| desk.rivals(&bench, row));
+            self.rivals.want(workers, (self.bench.serial, row), move |desk| desk.rivals(&bench, row));
         }
+
         // Grouping reads every block, so the rows come first.
         if self.has_values() && self.page.last().is_some() {
-            let (shared, is_long) = (bench.clone(), bench.base.status.rows.all() > MANY_ROWS);
-            self.values.want(crew, (bench.base.name(), scope), move |desk| {
+            let shared = bench.clone();
+            let is_long = bench.base.status.rows.all() > MANY_ROWS;
+            self.values.want(workers, (bench.base.name(), scope), move |desk| {
                 if is_long {
                     std::thread::sleep(LINGER);
                 }
                 desk.values(&shared, scope)
             });
             let shared = bench.clone();
-            self.staged_values.want(crew, (self.bench.serial, scope), move |desk| desk.staged_values(&shared, scope));
+            self.staged_values
+                .want(workers, (self.bench.serial, scope), move |desk| desk.staged_values(&shared, scope));
         }
     }
 
@@ -260,13 +274,16 @@ impl Triage {
         read.find(|(_, entry)| entry.proposal.is_none() && entry.open_finding(scope).is_some()).map(|(at, _)| at)
     }
 
-    fn want_page(&mut self, crew: &Crew, bench: &Arc<Workbench>, listed: &Arc<(Listing, usize)>) {
-        let (cursor, bench, listed) = (&self.cursors[ROWS], bench.clone(), listed.clone());
+    fn want_page(&mut self, workers: &Workers, bench: &Arc<Workbench>, head: &Arc<(Listing, usize)>) {
+        let cursor = &self.cursors[ROWS];
+        let bench = bench.clone();
+        let head = head.clone();
         let step = cursor.height().max(LEAST_PAGE).next_multiple_of(LEAST_PAGE);
         let start = (cursor.at / step).saturating_sub(1) * step;
         let range = start..start + 3 * step;
-        self.page
-            .want(crew, (self.bench.serial, self.listing.serial, range.clone()), move |_| bench.page(&listed.0, range));
+        self.page.want(workers, (self.bench.serial, self.listing.serial, range.clone()), move |_| {
+            bench.page(&head.0, range)
+        });
     }
 
     /// The raw values of the selected cause, once they are counted.
@@ -291,7 +308,9 @@ impl Triage {
                 let len = self.values().map_or(0, |values| values.counts.len()) + 1;
                 self.cursors[VALUES].go(step, len);
                 let chosen = self.cursors[VALUES].at.checked_sub(1).and_then(|at| self.values()?.counts.get(at));
-                (self.value, self.anchor, self.is_seeking) = (chosen.map(|(value, _)| value.clone()), None, true);
+                self.value = chosen.map(|(value, _)| value.clone());
+                self.anchor = None;
+                self.is_seeking = true;
             }
             _ => {
                 let len = self.len();

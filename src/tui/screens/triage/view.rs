@@ -1,11 +1,14 @@
 //! Drawing Triage's lists.
 
+use super::detail::{draw_gate, offer_word};
 use super::{CAUSES, ROWS, Topic, VALUES, drafted_gate, open_rows};
-use crate::model::{Code, Impact, RowState, Standing, State, count, plural, signed_money};
-use crate::ops::browse::{Entry, Filter, Group, Order, Scope, Workbench};
+use crate::model::{Impact, RowState, Standing, State, signed_money};
+use crate::support::{clip, count, plural};
 use crate::tui::app::App;
 use crate::tui::paint::{Canvas, Column, gap, key_hint, refusal, width, wrap};
 use crate::tui::screens::absence;
+use crate::value::Code;
+use crate::views::{Entry, Filter, Group, Order, Scope, Workbench};
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
@@ -73,12 +76,14 @@ fn topic_cells(bench: &Workbench, topic: &Topic) -> Vec<Line<'static>> {
 
 /// The totals as the draft leaves them, and how far they are from the source's.
 fn money_line(bench: &Workbench, room: usize) -> Line<'static> {
-    let (status, mut parts) = (bench.drafted(), Vec::new());
+    let status = bench.drafted();
+    let mut parts = Vec::new();
     let kind = match status.state {
         _ if bench.effect.is_some() => "with draft ",
         State::Held => "subtotal ",
         _ => "total ",
     };
+
     for it in Impact::between(&bench.base.status.totals, &status.totals) {
         let mut part = spans![kind.dim(), crate::model::money(it.unit.as_deref(), it.after).bold()];
         part.extend(
@@ -89,6 +94,7 @@ fn money_line(bench: &Workbench, room: usize) -> Line<'static> {
             (!it.change.is_zero()).then(|| (parts.len() * 2 + 1, spans![signed_money(None, it.change).cyan()])),
         );
     }
+
     parts.extend(
         status
             .gates
@@ -96,10 +102,12 @@ fn money_line(bench: &Workbench, room: usize) -> Line<'static> {
             .filter(|gate| gate.is_control())
             .map(|gate| (usize::from(gate.passed) + 1, spans!["control ".dim(), gap(gate)])),
     );
+
     while parts.len() > 1 && parts.iter().map(|(_, part)| width(part) + 3).sum::<usize>() > room + 3 {
         let least_needed = parts.iter().enumerate().max_by_key(|(_, (rank, _))| *rank).map_or(0, |(at, _)| at);
         parts.remove(least_needed);
     }
+
     parts
         .into_iter()
         .enumerate()
@@ -128,7 +136,7 @@ fn remedy(entry: &Entry, scope: Scope) -> Line<'static> {
         (Some(number), ..) => spans![format!("proposed #{number}").magenta()],
         (_, Some(finding), _) if offers.is_empty() && scope.cause().is_none() => spans![fault(finding.code).red()],
         (_, Some(_), _) => {
-            let words: Vec<String> = offers.iter().map(|it| super::detail::offer_word(it)).collect();
+            let words: Vec<String> = offers.iter().map(|it| offer_word(it)).collect();
             spans![words.join(" or ").cyan()]
         }
         (_, None, Some(stored)) => {
@@ -144,10 +152,12 @@ fn remedy(entry: &Entry, scope: Scope) -> Line<'static> {
 impl App {
     pub(in crate::tui) fn draw_triage(&self, canvas: &mut Canvas<'_>, area: Rect) {
         let Some(bench) = self.bench() else { return canvas.text(area, &[absence(self.triage.bench.error())]) };
-        let (triage, room) = (&self.triage, usize::from(area.width) - 2);
+        let triage = &self.triage;
+        let room = usize::from(area.width) - 2;
         let mut head = vec![money_line(bench, room)];
         head.retain(|line| !line.spans.is_empty());
         head.extend(banner(bench).iter().flat_map(|line| wrap(line, room, 2)));
+
         let [top, body] = Layout::vertical([Constraint::Length(head.len() as u16), Constraint::Fill(1)]).areas(area);
         canvas.text(Rect { x: top.x + 1, width: top.width - 2, ..top }, &head);
         let [left, right] =
@@ -163,11 +173,12 @@ impl App {
         canvas.table(inner, (&triage.cursors[CAUSES], triage.topics.len()), &columns, |at| {
             topic_cells(bench, &triage.topics[at])
         });
+
         if triage.has_values() {
             self.draw_values(canvas, values, &columns);
         }
         match (&triage.topic, triage.filter()) {
-            (Some(Topic::Gate(name)), _) => super::detail::draw_gate(canvas, right, bench, name),
+            (Some(Topic::Gate(name)), _) => draw_gate(canvas, right, bench, name),
             (_, Some(filter)) => {
                 let details = (right.height * 2 / 5).clamp(9, 14);
                 let [rows, detail] = Layout::vertical([Constraint::Fill(1), Constraint::Length(details)]).areas(right);
@@ -210,13 +221,16 @@ impl App {
         title.extend(
             self.triage.listing.fresh().map(|_| format!(" · {}", plural(self.triage.len() as u64, "row")).into()),
         );
+
         let narrowed = [filter.value.as_ref().map(|value| format!("\"{value}\"")), search, order];
         title.extend(narrowed.into_iter().flatten().flat_map(|text| [" · ".into(), text.cyan()]));
         title
     }
 
     fn draw_rows(&self, canvas: &mut Canvas<'_>, area: Rect, bench: &Workbench, filter: &Filter) {
-        let (triage, contract, scope) = (&self.triage, bench.contract(), filter.scope);
+        let triage = &self.triage;
+        let contract = bench.contract();
+        let scope = filter.scope;
         let inner = canvas.pane(area, Some(ROWS), self.rows_title(bench, filter));
         if triage.len() == 0 || triage.page.error().is_some() {
             let is_empty = triage.listing.fresh().is_some() && triage.len() == 0;
@@ -228,6 +242,7 @@ impl App {
             return canvas
                 .text(inner, &[if is_empty { none } else { absence(triage.listing.error().or(triage.page.error())) }]);
         }
+
         let cause = scope.cause();
         let culprits = cause.map_or(Vec::new(), |cause| match (cause.column(), cause.rule) {
             (Some(column), _) => vec![column],
@@ -241,28 +256,29 @@ impl App {
         let has_stake = filter.order == Order::Money;
         let mut columns = vec![Column::text("", 0).at_least(1), Column::number("line", 0).at_least(5)];
         columns.extend(shown.iter().map(|&at| {
-            let (field, rank) = (&contract.fields[at], if culprits.contains(&at) { 1 } else { 4 + at });
+            let field = &contract.fields[at];
+            let rank = if culprits.contains(&at) { 1 } else { 4 + at };
             if field.kind.is_number() { Column::number(&field.name, rank) } else { Column::text(&field.name, rank) }
         }));
+
         columns.extend(is_raw.then(|| Column::text("as delivered", 3)));
         columns.extend(has_stake.then(|| Column::number("at stake", 2)));
         let has_offers = triage.page.last().is_some_and(|(_, entries)| entries.iter().any(|it| !it.offers.is_empty()));
         columns.push(Column::text(if has_offers && scope.is_rejects() { "suggestion" } else { "" }, 2));
+
         let cells = |at: usize| {
             let Some(entry) = triage.entry_at(at) else { return vec![Line::default(), spans!["…".dim()]] };
             let row = entry.before();
             let mut cells =
                 vec![self.row_mark(entry, scope).into(), spans![row.line.map_or("new".into(), count).dim()]];
             cells.extend(shown.iter().map(|&at| {
-                let text = crate::model::clip(row.shown(&contract.fields[at].name), 200).into_owned();
+                let text = clip(row.shown(&contract.fields[at].name), 200).into_owned();
                 let is_at_fault = entry.open_finding(Scope::Raw).is_some()
                     && entry.now.findings.iter().any(|it| it.cause.column() == Some(at));
                 spans![if is_at_fault { text.red() } else { text.into() }]
             }));
             cells.extend(is_raw.then(|| {
-                crate::model::clip(row.raw.as_ref().or(row.replacement.as_ref()).map_or("(pruned)", |it| it), 600)
-                    .into_owned()
-                    .into()
+                clip(row.raw.as_ref().or(row.replacement.as_ref()).map_or("(pruned)", |it| it), 600).into_owned().into()
             }));
             let worths = entry.worth.iter().chain(entry.offers.iter().filter_map(|offer| offer.worth.as_ref()));
             let stake = worths.max_by_key(|worth| worth.amount.mantissa.unsigned_abs());
@@ -272,6 +288,7 @@ impl App {
             cells.push(remedy(entry, scope));
             cells
         };
+
         let hidden = canvas.table(inner, (&triage.cursors[ROWS], triage.len()), &columns, cells);
         if !is_raw && (hidden > 0 || triage.first_column > 0) {
             canvas.line(Rect { y: inner.bottom(), height: 1, ..inner }, &spans![" < > more columns ".dim()]);

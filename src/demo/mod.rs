@@ -1,0 +1,115 @@
+//! A store of sample batches, made by the same calls that a real one is.
+
+mod files;
+
+use crate::contract::Contract;
+use crate::model::{Action, Actor, BatchName, ControlTotal, Role};
+use crate::ops::{Desk, Import, Remedy};
+use crate::revision::Selection;
+use crate::support::{IoContext, Result};
+use crate::value::Code;
+use files::{File, Flaw};
+use jiff::civil::{Date, Weekday};
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+use std::path::Path;
+use std::sync::Arc;
+
+const POSITIONS: &str = include_str!("../../assets/demo/positions.toml");
+const TRADES: &str = include_str!("../../assets/demo/trades.toml");
+const DAYS: usize = 8;
+
+/// Plays the days before the demo starts.
+struct Cast {
+    desk: Desk,
+    now: Timestamp,
+}
+
+fn weekdays(from: Date, step: fn(Date) -> Option<Date>) -> impl Iterator<Item = Date> {
+    std::iter::successors(step(from), move |&day| step(day))
+        .filter(|day| !matches!(day.weekday(), Weekday::Saturday | Weekday::Sunday))
+}
+
+impl Cast {
+    /// The desk of a role, some minutes after the last act.
+    fn next(&mut self, role: Role) -> &Desk {
+        self.now = self.now.checked_add(SignedDuration::from_mins(7)).unwrap_or(self.now);
+        let now = self.now;
+        self.desk.clock = Arc::new(move || now);
+        self.desk.actor.declared = Some(role.to_string());
+        &self.desk
+    }
+
+    fn deliver(&mut self, contract: &Arc<Contract>, day: Date, file: &File) -> Result<BatchName> {
+        let name = format!("{}-{day}.csv", contract.name);
+        let path = self.desk.path().with_file_name(&name);
+        std::fs::write(&path, &file.text).context("write", &path)?;
+        let mut import = Import::new(path, contract.clone());
+        import.batch = Some(day.to_string());
+        import.origin = Some(format!("inbox/{name}"));
+        let column = contract.spec.derived.keys().next().cloned().unwrap_or_default();
+        import.controls.totals.push(ControlTotal { column, unit: Some("USD".into()), amount: file.total });
+        Ok(self.next(Role::Importer).import(&import)?.status.batch)
+    }
+
+    fn propose(&mut self, batch: &BatchName, remedy: &Remedy, reason: &str) -> Result<u64> {
+        Ok(self.next(Role::Steward).propose(&batch.latest(), remedy, reason)?.proposal.number)
+    }
+
+    /// Clears a day of positions as the user will have to clear the last one.
+    fn clear(&mut self, batch: &BatchName) -> Result<()> {
+        let currency = Selection { code: Some(Code::NotAllowed), ..Selection::default() };
+        let dollars = vec![Action::Set { column: "ccy".into(), text: "USD".into() }];
+        let snapshot = self.desk.snapshot(&batch.latest())?;
+        let remedies = [Remedy::Suggested(Selection::default()), Remedy::Actions(currency, dollars)];
+        // A remedy for a fault that this day lacks comes to nothing.
+        let fixes = remedies.iter().filter_map(|it| snapshot.fixes(it).ok()).flat_map(|(fixes, _)| fixes).collect();
+        let number = self.propose(batch, &Remedy::Fixes(fixes), "Checked against the custodian's statement")?;
+        self.next(Role::Reviewer).approve(number, false).map(drop)
+    }
+
+    fn publish(&mut self, batch: &BatchName) -> Result<()> {
+        self.next(Role::Reviewer).publish(&batch.latest(), false, false).map(drop)
+    }
+}
+
+impl Desk {
+    /// Fills a new store in `folder` with the weekdays before `now`, and returns its steward's desk.
+    pub fn demo(folder: &Path, now: Timestamp) -> Result<Self> {
+        let parse = |text| Contract::parse(text, "the demo's contract", &|_, _| Ok(Vec::new())).map(Arc::new);
+        let positions = parse(POSITIONS)?;
+        let trades = parse(TRADES)?;
+        let desk = Self::new(folder.join("lazaret.db"), Actor { account: "demo".into(), declared: None });
+        let mut cast = Cast { desk, now };
+        let days: Vec<Date> =
+            weekdays(TimeZone::UTC.to_datetime(now).date(), |day| day.yesterday().ok()).take(DAYS).collect();
+
+        for (ago, &day) in days.iter().enumerate().rev() {
+            cast.now = TimeZone::UTC.to_timestamp(day.at(21, 0, 0, 0)).unwrap_or(now);
+            let seed = (DAYS - ago) as u64;
+            if let Some((accounts, faults)) =
+                [(300, 125), (120, 8), (0, 0), (110, 0), (140, 30), (90, 0)].get(ago).filter(|it| it.0 > 0)
+            {
+                let batch = cast.deliver(&positions, day, &files::positions(seed, *accounts, *faults))?;
+                if ago > 0 {
+                    (*faults > 0).then(|| cast.clear(&batch)).transpose()?;
+                    cast.publish(&batch)?;
+                }
+            }
+            let flaw = [Flaw::Doubts, Flaw::Slips, Flaw::LostTrade].get(ago).copied().unwrap_or(Flaw::None);
+            let settles = weekdays(day, |day| day.tomorrow().ok()).next().unwrap_or(day);
+            let batch = cast.deliver(&trades, day, &files::trades(seed, settles, flaw))?;
+            if flaw == Flaw::Slips {
+                let reason = "The broker confirmed all three by phone";
+                cast.propose(&batch, &Remedy::Suggested(Selection::default()), reason)?;
+            } else if ago > 3 {
+                cast.publish(&batch)?;
+            }
+        }
+
+        let steward = cast.next(Role::Steward);
+        let mut desk = steward.detached();
+        desk.clock = Arc::new(Timestamp::now);
+        Ok(desk)
+    }
+}

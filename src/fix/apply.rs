@@ -1,0 +1,233 @@
+//! The one function from a batch and some fixes to their outcome, for preview, `propose` and `approve`.
+
+use super::changes::{Changes, review};
+use super::waive::waive;
+use crate::block::{Block, Edit, NumberFlags, Removal};
+use crate::contract::Contract;
+use crate::model::{Action, Fix};
+use crate::revision::{
+    CellText, DecodedBlock, KeySearch, RevisionReader, Rewrite, has_number, more_keys, read_cells, settle_keys,
+    settle_windows, split_record,
+};
+use crate::support::{Error, Result, clip};
+use crate::validate::{Validator, key_hashes};
+use sha2::{Digest, Sha256};
+use std::collections::BTreeMap;
+
+/// A batch after some fixes.
+pub struct Outcome {
+    pub reader: RevisionReader,
+    pub changes: Changes,
+    /// A digest of the rows that the fixes name, and of their key peers. A proposal freezes it.
+    pub digest: String,
+}
+
+/// The actions on each row of one block, in the order given.
+pub(super) type BlockActions<'a> = BTreeMap<usize, Vec<&'a Action>>;
+
+/// Keys that an edit touched.
+#[derive(Default)]
+struct Touched {
+    keys: KeySearch,
+    /// Index entries for keys that are new to their block.
+    entries: Vec<u64>,
+    digest: Vec<u8>,
+}
+
+/// Applies `fixes` as the proposal numbered `proposal`. It fails if a fix is invalid or any row would gain a finding.
+pub fn apply(before: &RevisionReader, validator: Validator<'_>, fixes: &[Fix], proposal: u64) -> Result<Outcome> {
+    let mut actions: BTreeMap<u32, BlockActions<'_>> = BTreeMap::new();
+    for fix in fixes {
+        for &row in &fix.rows {
+            let (block, index) = before.locate(row)?;
+            actions.entry(block).or_default().entry(index).or_default().push(&fix.action);
+        }
+    }
+
+    let mut reader = before.clone();
+    let mut touched = Touched::default();
+    let mut digest = Sha256::new();
+    let edit = |decoded: &mut DecodedBlock| edit_block(before, validator, decoded, &actions[&decoded.number], proposal);
+    reader.rewrite(actions.keys().copied(), edit, |more| {
+        touched.keys.merge(more.keys);
+        touched.entries.extend(more.entries);
+        digest.update(more.digest);
+        Ok(())
+    })?;
+
+    if let Some(block) = added_block(before, validator, fixes, proposal)? {
+        let number = reader.push(&block)?;
+        for (index, hash) in key_hashes(&before.contract, &block).into_iter().enumerate() {
+            touched.keys.add(&before.contract, &block, index, hash);
+            touched.entries.extend(hash.map(|hash| hash | u64::from(number)));
+        }
+    }
+
+    if !touched.entries.is_empty() {
+        reader.put(more_keys(&touched.entries)?);
+    }
+    let blocks = touched.keys.blocks(&reader)?;
+    digest.update(settle_keys(&mut reader, &touched.keys.hashes, &blocks, Some(proposal))?);
+    // A waived row enters the windows, and a window's own rule can be waived only once it has been applied.
+    if before.contract.has_windows() {
+        waive(&mut reader, &actions, false)?;
+        settle_windows(&mut reader, Some(proposal))?;
+    }
+
+    waive(&mut reader, &actions, true)?;
+    let changes = review(before, &reader, proposal)?;
+    Ok(Outcome { reader, changes, digest: hex::encode(digest.finalize()) })
+}
+
+pub(super) fn refusal(row: u64, why: impl std::fmt::Display, hint: impl Into<String>) -> Error {
+    Error::unfit(format!("row {row}: {why}"), hint)
+}
+
+/// The position of a column that a fix may set.
+pub(super) fn settable(contract: &Contract, name: &str) -> Result<usize> {
+    Some(contract.column(name)?).filter(|&column| column < contract.inputs).ok_or_else(|| {
+        Error::usage(format!("{name} is a derived column"), "set the columns that it is worked out from")
+    })
+}
+
+/// Folds a row's actions into its edit, and says whether its cells changed.
+fn fold(reader: &RevisionReader, edit: &mut Edit, actions: &[&Action]) -> Result<bool> {
+    let mut is_rewritten = false;
+    for action in actions {
+        match action {
+            Action::Set { column, text } => {
+                let column = settable(&reader.contract, column)? as u16;
+                edit.sets.retain(|(other, _)| *other != column);
+                edit.sets.push((column, text.clone()));
+                edit.removal = None;
+                is_rewritten = true;
+            }
+            Action::Replace(record) => {
+                edit.record = Some(record.trim_end_matches(['\r', '\n']).into());
+                edit.sets = Vec::new();
+                edit.removal = None;
+                is_rewritten = true;
+            }
+            Action::Exclude => edit.removal = Some(Removal::Excluded),
+            Action::Dismiss => {
+                let has_number = edit.text().is_none_or(|text| has_number(text, &reader.delivery.layout));
+                edit.removal = Some(Removal::Dismissed { has_number, is_covered: false });
+            }
+            Action::Waive(_) | Action::Add(_) | Action::WaiveGate(_) | Action::Recheck => {}
+        }
+    }
+    Ok(is_rewritten)
+}
+
+fn edit_block(
+    reader: &RevisionReader,
+    validator: Validator<'_>,
+    decoded: &mut DecodedBlock,
+    actions: &BlockActions<'_>,
+    proposal: u64,
+) -> Result<(Rewrite, Touched)> {
+    let contract = &*reader.contract;
+    let mut touched = Touched::default();
+    let old_keys = key_hashes(contract, &decoded.block);
+    let mut edits = Vec::new();
+    let mut rewritten = Vec::new();
+    let mut cells = Vec::new();
+
+    for (&index, actions) in actions {
+        let mut edit = decoded.edit(reader, index)?;
+        touched.keys.add(contract, &decoded.block, index, old_keys[index]);
+        touched.digest.extend(
+            decoded.row(index).to_le_bytes().into_iter().chain(edit.proposals.last().unwrap_or(&0).to_le_bytes()),
+        );
+        if fold(reader, &mut edit, actions)? {
+            cells.push(
+                decoded
+                    .cells(reader, validator, index, &edit)
+                    .ok_or_else(|| unsplit(reader, validator, decoded.row(index), &edit))?,
+            );
+            rewritten.push(index);
+        }
+        edit.proposals.push(proposal);
+        edits.push((index, edit));
+    }
+
+    let fresh = read_cells(validator, cells.iter().map(Vec::as_slice));
+    let block = &mut decoded.block;
+    block.ensure_notes(actions.keys().copied());
+    if !rewritten.is_empty() {
+        block.columns.iter_mut().zip(&fresh.columns).for_each(|(column, new)| column.replace(&rewritten, new));
+    }
+
+    for (at, &index) in rewritten.iter().enumerate() {
+        let proofs = block.flags[index].0 & (NumberFlags::PROVES_POINT | NumberFlags::PROVES_COMMA);
+        block.flags[index].0 = fresh.flags[at].0 | proofs;
+        block.note_mut(index).findings = fresh.note(at).map(|note| note.findings.clone()).unwrap_or_default();
+    }
+
+    for (index, edit) in edits {
+        let note = block.note_mut(index);
+        note.edit = Some(Box::new(edit));
+        note.changed_by = Some(proposal);
+        note.apply_waivers();
+        for action in &actions[&index] {
+            let Action::Set { column, .. } = action else { continue };
+            let column = settable(contract, column)?;
+            let is_waived_next = actions[&index].iter().any(|action| matches!(action, Action::Waive(_)));
+            if let Some(finding) = note.finding_on(column).filter(|finding| finding.is_open() && !is_waived_next) {
+                let why = finding.message(Some(&contract.fields[column].name));
+                return Err(refusal(decoded.first_row + index as u64, why, "give a value that the contract accepts"));
+            }
+        }
+    }
+
+    let new_keys = if rewritten.is_empty() { old_keys.clone() } else { key_hashes(contract, block) };
+    for &index in actions.keys() {
+        touched.keys.add(contract, block, index, new_keys[index]);
+        touched.entries.extend(
+            new_keys[index].filter(|_| new_keys[index] != old_keys[index]).map(|hash| hash | u64::from(decoded.number)),
+        );
+    }
+    Ok((if rewritten.is_empty() { Rewrite::Notes } else { Rewrite::All }, touched))
+}
+
+fn unsplit(reader: &RevisionReader, validator: Validator<'_>, row: u64, edit: &Edit) -> Error {
+    match edit.record.as_ref().map(|record| split_record(reader, validator, record.as_bytes())) {
+        Some(Err(why)) => refusal(row, format!("the new record {why}"), record_hint(reader)),
+        _ => refusal(
+            row,
+            "its record does not split into cells, so none can be set",
+            "replace the whole record, or exclude or dismiss it",
+        ),
+    }
+}
+
+fn record_hint(reader: &RevisionReader) -> String {
+    match reader.delivery.layout.header_text.as_str() {
+        "" => "write it as the delivery writes its records".into(),
+        header => format!("write it as the delivery writes its records: {}", clip(header, 200)),
+    }
+}
+
+fn added_block(
+    reader: &RevisionReader,
+    validator: Validator<'_>,
+    fixes: &[Fix],
+    proposal: u64,
+) -> Result<Option<Block>> {
+    let records = fixes.iter().filter_map(|fix| match &fix.action {
+        Action::Add(record) => Some(record.trim_end_matches(['\r', '\n'])),
+        _ => None,
+    });
+    let split = |record: &str| {
+        split_record(reader, validator, record.as_bytes())
+            .map_err(|why| Error::unfit(format!("the record to add {why}"), record_hint(reader)))
+    };
+    let cells: Vec<Vec<CellText>> = records.clone().map(split).collect::<Result<_>>()?;
+    let mut block = read_cells(validator, cells.iter().map(Vec::as_slice));
+    for (index, record) in records.enumerate() {
+        let note = block.note_mut(index);
+        note.edit = Some(Box::new(Edit { record: Some(record.into()), proposals: vec![proposal], ..Edit::default() }));
+        note.changed_by = Some(proposal);
+    }
+    Ok((!cells.is_empty()).then_some(block))
+}

@@ -1,0 +1,15 @@
+//! What a fix does, what to suggest, and how fixes carry to a redelivery.
+//!
+//! [`apply`] is the one function from a revision and some fixes to their outcome.
+
+mod apply;
+mod changes;
+mod redelivery;
+mod respell;
+mod suggest;
+mod waive;
+
+pub use apply::{Outcome, apply};
+pub use changes::{Change, Changes};
+pub use redelivery::{Carried, Fate, reconcile};
+pub use suggest::{Precedents, Suggester};

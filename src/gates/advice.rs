@@ -1,0 +1,135 @@
+//! When rows fail for one reason, the line of the contract that would mend it.
+
+use crate::contract::{Contract, Field};
+use crate::model::{Cause, Finding, Standing};
+use crate::revision::{Delivery, Summary};
+use crate::support::plural;
+use crate::value::{Amount, Code, Kind, Mark, NumberStyle, Round, TimeFormat, day_readings};
+
+const MISSING_MARKERS: [&str; 11] = ["n/a", "na", "n.a.", "#n/a", "null", "none", "nil", "nan", "-", "--", "."];
+
+/// Whether vendors use `text` to say that there is no value.
+pub fn is_missing_marker(text: &str) -> bool {
+    MISSING_MARKERS.iter().any(|marker| marker.eq_ignore_ascii_case(text))
+}
+
+/// Whether `text` could be a day from 1982 to 2064 as a spreadsheet counts them.
+pub fn is_day_serial(text: &str) -> bool {
+    text.split(['.', ','])
+        .next()
+        .and_then(|days| days.parse().ok())
+        .is_some_and(|days: u32| (30_000..60_000).contains(&days))
+}
+
+pub(super) fn advice(contract: &Contract, delivery: &Delivery, summary: &Summary) -> Vec<String> {
+    let mut lines = Vec::new();
+    if !delivery.layout.drift(contract, &delivery.framing).is_empty() {
+        return lines;
+    }
+
+    for ((_, cause), (rows, _, finding)) in
+        summary.causes.iter().filter(|((standing, _), _)| *standing == Standing::Open)
+    {
+        let field = cause.column().map(|at| &contract.fields[at]).filter(|field| field.input().is_some());
+        let is_common = rows * 2 >= summary.counts.all() && *rows > 1;
+        let mend = match (cause.code, field) {
+            (Code::Encoding, _) if contract.source.encoding.is_some() => Some("another source.encoding".into()),
+            (Code::Encoding, _) => Some("the file's encoding, as in source.encoding = \"windows-1252\"".into()),
+            // An ambiguous date or number needs a declaration however few rows show it.
+            (Code::Ambiguous, Some(field)) => for_cell(contract, summary, field, finding),
+            (_, Some(field)) if is_common => for_cell(contract, summary, field, finding),
+            (Code::KeyConflict, _) if is_common => Some("a `key` that tells these rows apart".into()),
+            (Code::Malformed, _) if is_common && finding.reason.contains("swallow") => {
+                Some("source.multiline = true, if its cells hold line breaks".into())
+            }
+            _ => None,
+        };
+        let subject = field.map_or(String::new(), |field| format!(" in {}", field.name));
+        lines.extend(mend.map(|mend| {
+            format!("{} with `{}`{subject}: the contract may need {mend}", plural(*rows, "row"), cause.code)
+        }));
+    }
+    lines.extend(for_last_line(contract, delivery, summary));
+    lines
+}
+
+/// A total or a trailer that nobody declared is a lone bad row at the very end.
+fn for_last_line(contract: &Contract, delivery: &Delivery, summary: &Summary) -> Option<String> {
+    let framing = &delivery.framing;
+    let last = framing.title_lines + framing.header_lines + summary.counts.received;
+    let is_last = |((standing, cause), (rows, line, _)): (&(Standing, Cause), &(u64, u64, Finding))| {
+        let is_unlike_a_row = matches!(cause.code, Code::Malformed | Code::Missing);
+        *standing == Standing::Open
+            && is_unlike_a_row
+            && *rows == 1
+            && *line >= last + framing.blank_lines.saturating_sub(1)
+    };
+    let may_have_footer = contract.source.footer.is_none() && delivery.layout.dialect().is_some();
+    (may_have_footer && summary.counts.accepted > 1 && summary.causes.iter().any(is_last)).then(|| {
+        "the last line is no whole row: the file is cut short, or the contract needs source.footer, as in '^Total'"
+            .into()
+    })
+}
+
+fn for_cell(contract: &Contract, summary: &Summary, field: &Field, finding: &Finding) -> Option<String> {
+    let text = finding.value.as_str();
+    let column = format!("columns.{}", field.name);
+    let decimal = |mark: Mark| format!("source.decimal = \"{}\"", mark.char());
+    let reads_with = |mark| {
+        NumberStyle { scale: 0, mark: Some(mark), round: Some(Round::Down) }
+            .read(text.trim_matches(|c: char| !c.is_ascii_digit()), None)
+            .is_ok()
+    };
+
+    Some(match (finding.cause.code, field.kind) {
+        (Code::Missing, _) => format!("{column}.required = false"),
+        (Code::Type, _) if is_missing_marker(text) => {
+            format!("source.missing = [{text:?}] and {column}.required = false")
+        }
+        (Code::Ambiguous, kind) if kind.is_number() && !text.contains(['e', 'E']) => {
+            match (summary.proves_point, summary.decimal_commas.rows > 0) {
+                (true, false) => decimal(Mark::Point),
+                (false, true) => decimal(Mark::Comma),
+                _ => format!("{} or \",\"", decimal(Mark::Point)),
+            }
+        }
+        (Code::Type, kind) if kind.is_number() => {
+            decimal(contract.source.mark.map(Mark::other).filter(|&mark| reads_with(mark))?)
+        }
+        (Code::Scale, kind) if kind.is_number() => match text.replace(',', ".").parse::<Amount>() {
+            Ok(amount) if kind != Kind::Integer => {
+                format!("{column}.scale = {}, or round = \"half-even\"", amount.trimmed().scale)
+            }
+            _ => format!("{column}.type = \"decimal\" with a larger scale"),
+        },
+        (Code::Unit, _) => format!("{column}.unit or unit_from to fit {text:?}"),
+        (Code::Ambiguous, Kind::Timestamp(_)) if finding.reason.contains("timezone") => {
+            "source.timezone, as in \"Europe/Berlin\" or \"UTC\"".into()
+        }
+        (Code::Type, Kind::Date) if finding.reason.contains("time of day") => format!("{column}.type = \"timestamp\""),
+        (Code::Type, kind) if kind.is_time() && is_day_serial(text) => {
+            format!(
+                "no change: {text} looks like a spreadsheet's day number, so format the cells as dates and save again"
+            )
+        }
+        (Code::Type | Code::Ambiguous | Code::Range, kind) if kind.is_time() => {
+            format!("{column}.format = {}", time_formats(text)?)
+        }
+        _ => return None,
+    })
+}
+
+/// The formats that would read `text`, quoted.
+fn time_formats(text: &str) -> Option<String> {
+    let (day, clock) = match text.rsplit_once(' ').map(|(day, clock)| (day, clock.matches(':').count())) {
+        Some((day, 1)) => (day, " %H:%M"),
+        Some((day, 2)) => (day, " %H:%M:%S"),
+        _ => (text, ""),
+    };
+    let mut formats: Vec<String> =
+        day_readings(day).into_iter().map(|(_, format)| format!("\"{format}{clock}\"")).collect();
+    formats.extend(TimeFormat::plausible_epoch(text).map(|unit| format!("{unit:?}")));
+    formats.dedup();
+    (!formats.is_empty() && !text.starts_with(|c: char| c.is_ascii_digit() && text.get(4..5) == Some("-")))
+        .then(|| formats.join(" or "))
+}

@@ -1,0 +1,49 @@
+//! What keeps a batch from being published, and the commands that resolve it.
+
+use crate::model::{BatchName, Gate, Status};
+use crate::support::plural;
+use std::fmt;
+
+/// Something that keeps a batch from being published.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Blocker {
+    /// So many rows are quarantined.
+    Rejects(u64),
+    /// A gate has failed.
+    Gate(Box<Gate>),
+    /// An earlier fix came back with a redelivery as this proposal, and waits for an answer.
+    Returned(u64),
+}
+
+impl Blocker {
+    /// All that blocks a batch.
+    pub fn all(status: &Status) -> Vec<Self> {
+        let rejects = (status.rows.quarantined > 0).then_some(Self::Rejects(status.rows.quarantined));
+        let gates = status.gates.iter().filter(|gate| gate.blocks()).map(|gate| Self::Gate(Box::new(gate.clone())));
+        status.awaiting.iter().map(|&number| Self::Returned(number)).chain(rejects).chain(gates).collect()
+    }
+
+    /// The commands that resolve it.
+    pub fn remedy(&self, batch: &BatchName) -> String {
+        match self {
+            Self::Rejects(_) => format!(
+                "see `lazaret rejects {batch}`, then fix them with `lazaret propose` or in `lazaret review {batch}`"
+            ),
+            Self::Gate(gate) if gate.can_be_waived() => {
+                format!("mend the cause, or `lazaret propose {batch} --waive {} --reason R`", gate.gate)
+            }
+            Self::Gate(_) => "mend the contract or the file, and import it again with --revise --reason R".into(),
+            Self::Returned(number) => format!("`lazaret approve {number}`, or `lazaret decline {number} --reason R`"),
+        }
+    }
+}
+
+impl fmt::Display for Blocker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Rejects(rows) => f.write_str(&plural(*rows, "open reject")),
+            Self::Gate(gate) => write!(f, "the gate {}", gate.failure()),
+            Self::Returned(number) => write!(f, "proposal {number}, an earlier fix that came back with the redelivery"),
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! Checks on the batch as a whole. They read the merged summary, and fail when they cannot tell.
+
+mod advice;
+mod blocker;
+mod drift;
+mod history;
+mod inputs;
+mod integrity;
+mod time;
+mod unique;
+mod verdict;
+mod volume;
+mod waiver;
+
+pub use advice::{is_day_serial, is_missing_marker};
+pub use blocker::Blocker;
+pub use history::{History, SharedKeys};
+pub use unique::{unique_entries, unique_key};
+pub use verdict::verdict;
+pub use waiver::GateWaiver;

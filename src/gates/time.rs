@@ -1,0 +1,80 @@
+//! Gates on when rows were observed.
+
+use super::inputs::{GateInputs, at_line, gate, none_of};
+use crate::model::Gate;
+use crate::revision::{Stretch, batch_column};
+use crate::support::plural;
+use crate::value::{Kind, date_of, duration_text};
+use jiff::SignedDuration;
+
+impl GateInputs<'_> {
+    pub(super) fn time(&self) -> Vec<Gate> {
+        let gates = &self.contract.gates;
+        let summary = self.summary;
+        let ordered = gates
+            .ordered
+            .as_ref()
+            .map(|order| (order.column, none_of("ordered", &summary.out_of_order, "out of order")));
+        let gap = gates.max_gap.map(|(column, limit)| (column, self.max_gap(column, limit)));
+        let within = batch_column(self.contract, self.delivery).map(|column| (column, self.within_batch(column)));
+        let future = gates
+            .not_after_receipt
+            .map(|column| (column, none_of("not_after_receipt", &summary.after_receipt, "later than the delivery")));
+        [ordered, gap, within, future]
+            .into_iter()
+            .flatten()
+            .map(|(column, gate)| self.on_column(column, gate))
+            .collect()
+    }
+
+    fn within_batch(&self, column: usize) -> Gate {
+        let batch = &self.delivery.batch;
+        if self.contract.fields[column].kind.is_time() && batch.date().is_none() {
+            return gate(
+                "within_batch",
+                "a batch named by date",
+                batch.name(),
+                Some(format!("{batch} is not named for a day")),
+            );
+        }
+        none_of("within_batch", &self.summary.outside_batch, &format!("outside {}", batch.name()))
+    }
+
+    fn max_gap(&self, column: usize, limit: SignedDuration) -> Gate {
+        let kind = self.contract.fields[column].kind;
+        let length = |before: &Stretch, after: &Stretch| {
+            let nanoseconds = kind.nanoseconds(after.first - before.last);
+            SignedDuration::new((nanoseconds / 1_000_000_000) as i64, (nanoseconds % 1_000_000_000) as i32)
+        };
+        // Between dates, days on which nothing is due are no gap.
+        let is_gap = |pair: &&[Stretch]| match (
+            &self.contract.calendar,
+            kind,
+            date_of(pair[0].last + 1),
+            date_of(pair[1].first),
+        ) {
+            (Some(calendar), Kind::Date, Some(from), Some(to)) => calendar
+                .due(from, to)
+                .filter(|day| *day < to)
+                .nth((limit.as_hours() / 24 - 1).max(0) as usize)
+                .is_some(),
+            _ => true,
+        };
+
+        let gaps: Vec<&[Stretch]> = self.summary.stretches.windows(2).filter(is_gap).collect();
+        let Some((first, longest)) = gaps.first().zip(gaps.iter().map(|pair| length(&pair[0], &pair[1])).max()) else {
+            return gate("max_gap", duration_text(limit), "no longer gap", None);
+        };
+        let longest = duration_text(longest);
+        let count = plural(gaps.len() as u64, "gap");
+        let failure = format!(
+            "{count} longer than {}; the first is {}, from {} to {}",
+            duration_text(limit),
+            duration_text(length(&first[0], &first[1])),
+            kind.text(first[0].last),
+            kind.text(first[1].first)
+        );
+        let actual = if gaps.len() == 1 { longest } else { format!("{longest}, the longest of {count}") };
+        Gate { line: at_line(first[1].line), ..gate("max_gap", duration_text(limit), actual, Some(failure)) }
+    }
+}

@@ -1,0 +1,101 @@
+//! A revision's status: what its counts, totals and gates allow it to claim.
+
+use super::advice::advice;
+use super::history::History;
+use super::inputs::GateInputs;
+use super::waiver::GateWaiver;
+use crate::contract::spec::Purpose;
+use crate::model::{CauseCount, Gate, Lines, State, Status};
+use crate::revision::RevisionReader;
+use crate::support::plural;
+
+/// The status of a ledger as `revision`. Whether it is published or retracted is not the rows' to say.
+pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waivers: &[GateWaiver]) -> Status {
+    let contract = &*reader.contract;
+    let delivery = &*reader.delivery;
+    let summary = &reader.summary();
+    let mut gates = GateInputs { contract, delivery, summary, history }.gates();
+    gates.iter_mut().for_each(|gate| gate.waived = !gate.passed && waivers.iter().any(|waiver| waiver.covers(gate)));
+
+    let is_held = summary.counts.quarantined > 0 || gates.iter().any(Gate::blocks);
+    let controls = || gates.iter().filter(|gate| gate.is_control());
+    let reconciled = controls().next().is_some() && controls().all(|gate| gate.passed);
+    let may_hide_rows =
+        |gate: &Gate| gate.waived && (gate.is_control() || matches!(gate.gate.as_str(), "max_gap" | "empty"));
+    // A total in dollars says nothing of a dismissed row in euros.
+    let totals = || controls().filter(|gate| gate.passed && gate.column.is_some());
+    let has_matching_total = totals().next().is_some()
+        && summary.dismissed_currencies.iter().all(|unit| totals().any(|gate| gate.unit.as_ref() == Some(unit)));
+    let complete = !is_held
+        && summary.counts.excluded == 0
+        && !gates.iter().any(may_hide_rows)
+        && (summary.unexplained_dismissals == 0 || has_matching_total);
+    let mut reconciled_by: Vec<String> = controls().filter(|_| reconciled).map(|gate| gate.gate.clone()).collect();
+    reconciled_by.dedup();
+
+    let mut causes: Vec<CauseCount> = (summary.causes.iter())
+        .map(|(&(standing, cause), (rows, line, finding))| {
+            let column = cause.column().map(|at| contract.fields[at].name.clone());
+            let rule = cause.rule.map(|at| contract.rules[usize::from(at)].name.clone());
+            CauseCount {
+                code: cause.code,
+                standing,
+                rows: *rows,
+                first_line: *line,
+                example: finding.message(column.as_deref()),
+                column,
+                rule,
+            }
+        })
+        .collect();
+    causes.sort_by_key(|cause| (cause.standing, std::cmp::Reverse(cause.rows)));
+
+    let framing = &delivery.framing;
+    let mut status = Status {
+        batch: delivery.batch.clone(),
+        revision,
+        state: if is_held { State::Held } else { State::Ready },
+        rows: summary.counts,
+        lines: Lines {
+            title: framing.title_lines,
+            header: framing.header_lines,
+            blank: framing.blank_lines,
+            footer: framing.footer_lines,
+        },
+        totals: summary.totals(contract, &delivery.summed(contract)),
+        complete,
+        reconciled,
+        reconciled_by,
+        unmet: Default::default(),
+        quality: summary.quality,
+        advice: advice(contract, delivery, summary),
+        awaiting: Vec::new(),
+        release: None,
+        causes,
+        gates,
+    };
+    status.unmet =
+        contract.spec.purposes.iter().map(|(name, purpose)| (name.clone(), lacks(purpose, &status))).collect();
+    status
+}
+
+fn lacks(purpose: &Purpose, status: &Status) -> Vec<String> {
+    let waivers = status.quality.waived + status.gates.iter().filter(|gate| gate.waived).count() as u64;
+    let over = |most: Option<u64>, found: u64, noun| {
+        most.filter(|&most| found > most).map(|most| format!("{}, not at most {most}", plural(found, noun)))
+    };
+    let lacks = [
+        (purpose.complete && !status.complete).then(|| "not complete".into()),
+        (purpose.reconciled && !status.reconciled).then(|| "not reconciled".into()),
+        over(purpose.max_warnings, status.quality.warnings, "warning"),
+        over(purpose.max_waivers, waivers, "waiver"),
+        over(purpose.max_rounded, status.quality.rounded_cells, "rounded cell"),
+    ];
+    lacks.into_iter().flatten().collect()
+}
+
+impl GateInputs<'_> {
+    pub fn gates(&self) -> Vec<Gate> {
+        [self.drift(), self.integrity(), self.time(), self.volume()].into_iter().flatten().collect()
+    }
+}

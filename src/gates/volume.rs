@@ -1,0 +1,74 @@
+//! Gates on how much a delivery holds.
+
+use super::inputs::{GateInputs, gate};
+use crate::contract::Volume;
+use crate::model::Gate;
+use crate::support::{count, plural};
+use crate::value::{Amount, Round, divide, pow10};
+
+/// `percent` of `rows`, rounded down.
+fn share(rows: u64, percent: Amount) -> u64 {
+    (i128::from(rows) * percent.mantissa / (100 * pow10(percent.scale).unwrap_or(1))) as u64
+}
+
+impl GateInputs<'_> {
+    pub(super) fn volume(&self) -> Vec<Gate> {
+        let gates = &self.contract.gates;
+        let fixed = gates.rows.map(|band| self.band("rows", band.min, band.max, ""));
+        let size = gates.release_bytes.map(|budget| {
+            let bytes = self.summary.bytes;
+            let failure = (bytes > budget).then(|| {
+                format!("the accepted values weigh {} bytes, over the budget of {}", count(bytes), count(budget))
+            });
+            gate("release_size", budget, bytes, failure)
+        });
+        let relative = gates.volume.as_ref().map(|volume| self.around_median(volume));
+        [fixed, relative, gates.reject_rate.map(|limit| self.reject_rate(limit)), size].into_iter().flatten().collect()
+    }
+
+    /// Rows that were dismissed as never records do not count.
+    fn band(&self, name: &str, least: Option<u64>, most: Option<u64>, explanation: &str) -> Gate {
+        let rows = self.summary.counts.all() - self.summary.counts.dismissed;
+        let expected = match (least, most) {
+            (Some(least), Some(most)) => format!("{least} to {most}"),
+            (Some(least), None) => format!("at least {least}"),
+            (None, most) => format!("at most {}", most.unwrap_or(u64::MAX)),
+        };
+        let is_inside = (least.unwrap_or(0)..=most.unwrap_or(u64::MAX)).contains(&rows);
+        gate(
+            name,
+            &expected,
+            rows,
+            (!is_inside).then(|| format!("{}, and not {expected}{explanation}", plural(rows, "row"))),
+        )
+    }
+
+    fn around_median(&self, volume: &Volume) -> Gate {
+        let mut earlier = self.history.earlier_rows.clone();
+        if earlier.len() < volume.at_least {
+            let expected = format!("any, until there are {}", plural(volume.at_least as u64, "earlier batch"));
+            return Gate { expected, ..self.band("volume", Some(0), None, "") };
+        }
+
+        earlier.sort_unstable();
+        let median = earlier[(earlier.len() - 1) / 2].midpoint(earlier[earlier.len() / 2]);
+        let slack = share(median, volume.tolerance);
+        let explanation = format!(
+            ": {}% around {}, the median of {}",
+            volume.tolerance,
+            count(median),
+            plural(earlier.len() as u64, "earlier batch")
+        );
+        self.band("volume", Some(median.saturating_sub(slack)), Some(median + slack), &explanation)
+    }
+
+    fn reject_rate(&self, limit: Amount) -> Gate {
+        let all = self.summary.counts.all();
+        let refused = self.summary.counts.all() - self.summary.counts.accepted;
+        let rate =
+            Amount::new(divide(i128::from(refused) * 1_000_000, all.into(), Round::HalfUp).unwrap_or(0), 4).trimmed();
+        let failure = (refused > share(all, limit))
+            .then(|| format!("{} of {} are not accepted", count(refused), plural(all, "row")));
+        gate("reject_rate", format!("at most {limit}%"), format!("{rate}%"), failure)
+    }
+}

@@ -1,0 +1,135 @@
+//! A contract's text in the making: settings, comments and open choices.
+
+use super::request::Drafted;
+use crate::contract::Contract;
+use crate::support::{Result, clip, visible};
+use crate::validate::toml_string;
+use serde::Serialize;
+use toml::Value;
+
+/// Something that the file cannot prove, marked `CHOOSE` in the draft.
+#[derive(Debug, Clone, Serialize)]
+pub struct Choice {
+    /// The contract's key that settles it, as in `columns.booked.format`.
+    pub key: String,
+    /// What is in doubt.
+    pub question: String,
+    /// Values for that key, in TOML.
+    pub options: Vec<String>,
+}
+
+/// One TOML table.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Section {
+    pub text: String,
+    choices: Vec<Choice>,
+}
+
+/// A piece of the file, for a comment.
+pub(super) fn quoted(text: &str) -> String {
+    format!("\"{}\"", clip(text, 40))
+}
+
+impl Section {
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) -> &mut Self {
+        self.text += &format!("{key} = {}\n", value.into());
+        self
+    }
+
+    pub fn set_some(&mut self, key: &str, value: Option<impl Into<Value>>) -> &mut Self {
+        match value {
+            Some(value) => self.set(key, value),
+            None => self,
+        }
+    }
+
+    pub fn note(&mut self, text: impl AsRef<str>) -> &mut Self {
+        self.text += &format!("# {}\n", visible(text.as_ref()));
+        self
+    }
+
+    /// A setting that applies once it is uncommented.
+    pub fn offer(&mut self, key: &str, value: impl Into<Value>) -> &mut Self {
+        self.note(format!("{key} = {}", value.into()))
+    }
+
+    pub fn choose<V: Into<Value>>(&mut self, key: &str, question: String, options: impl IntoIterator<Item = V>) {
+        self.note(format!("CHOOSE: {question}"));
+        let options: Vec<String> = options.into_iter().map(|option| option.into().to_string()).collect();
+        for option in &options {
+            self.note(format!("{key} = {option}"));
+        }
+        self.choices.push(Choice { key: key.into(), question, options });
+    }
+
+    /// A choice for which the contract needs some value meanwhile.
+    pub fn set_for_now(&mut self, key: &str, value: impl Into<Value>, question: String) {
+        self.choose::<Value>(key, question, []);
+        self.set(key, value);
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Draft {
+    name: String,
+    pub intro: Section,
+    pub top: Section,
+    pub batch: Section,
+    pub source: Section,
+    pub columns: Vec<(String, Section)>,
+    pub gates: Section,
+    pub not_carried_over: Vec<String>,
+}
+
+impl Draft {
+    pub fn new(name: &str) -> Self {
+        let mut draft = Self { name: name.into(), ..Self::default() };
+        draft.top.set("name", name);
+        draft
+    }
+
+    fn tables(&self) -> impl Iterator<Item = (String, &Section)> {
+        let columns = self.columns.iter().map(|(name, section)| {
+            let is_bare = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+            (format!("columns.{}", if is_bare { name.clone() } else { toml_string(name) }), section)
+        });
+        let first = [("batch".into(), &self.batch), ("source".into(), &self.source)];
+        first.into_iter().chain(columns).chain([("gates".into(), &self.gates)]).filter(|(_, it)| !it.text.is_empty())
+    }
+
+    fn choices(&self) -> Vec<Choice> {
+        let of_table = |(table, section): (String, &Section)| {
+            let named = |choice: &Choice| Choice { key: format!("{table}.{}", choice.key), ..choice.clone() };
+            section.choices.iter().map(named).collect::<Vec<_>>()
+        };
+        self.tables().flat_map(of_table).collect()
+    }
+
+    fn text(&self) -> String {
+        let mut intro = self.intro.clone();
+        if !self.choices().is_empty() {
+            intro.note("CHOOSE marks what the file cannot prove: uncomment or edit the line below each mark.");
+        }
+        for what in &self.not_carried_over {
+            intro.note(format!("Not carried over: {what}"));
+        }
+        let tables: String = self.tables().map(|(name, section)| format!("\n[{name}]\n{}", section.text)).collect();
+        format!("{}\n{}{tables}", intro.text, self.top.text)
+    }
+
+    pub fn contract(&self) -> Result<Contract> {
+        Contract::parse(&self.text(), "the draft", &|_, _| Ok(Vec::new()))
+    }
+
+    pub fn finish(self) -> Result<Drafted> {
+        Ok(Drafted {
+            contract: self.contract()?.text.toml,
+            choices: self.choices(),
+            columns: self.columns.into_iter().map(|(name, _)| name).collect(),
+            name: self.name,
+            rows: None,
+            held: None,
+            not_carried_over: self.not_carried_over,
+        })
+    }
+}

@@ -1,0 +1,24 @@
+//! Drafts a contract from a file.
+//!
+//! The file is read with every column as text, for a [`profile::Profile`] of each. The draft that these suggest is
+//! then tried on the file, to find a key and to say which rows it would hold.
+
+mod column;
+mod draft;
+mod footer;
+mod keys;
+mod names;
+mod numbers;
+mod profile;
+mod request;
+mod scan;
+mod shape;
+mod source;
+mod steps;
+mod table_schema;
+mod times;
+mod trial;
+mod units;
+
+pub use request::{Drafted, Init};
+pub use steps::draft_contract;

@@ -1,0 +1,131 @@
+//! What one column's cells could be. Profiles add up from piece to piece, and stay small.
+
+use super::numbers::Numbers;
+use super::times::Times;
+use crate::gates::is_missing_marker;
+use crate::source::CellKind;
+use crate::value::Identifier;
+
+const MAX_TALLIED: usize = 24;
+
+/// Each kind, its name in a contract, and its lengths.
+pub(super) const IDENTIFIERS: [(Identifier, &str, std::ops::RangeInclusive<usize>); 6] = [
+    (Identifier::Isin, "isin", 12..=12),
+    (Identifier::Cusip, "cusip", 9..=9),
+    (Identifier::Sedol, "sedol", 7..=7),
+    (Identifier::Lei, "lei", 20..=20),
+    (Identifier::Iban, "iban", 15..=42),
+    (Identifier::Currency, "currency", 3..=3),
+];
+
+/// How often each of the first few distinct texts came.
+#[derive(Default, Clone)]
+pub(super) struct Occurrences {
+    pub counts: Vec<(String, u64)>,
+    /// Whether there were others.
+    pub is_partial: bool,
+}
+
+impl Occurrences {
+    pub fn add(&mut self, text: &str, times: u64) {
+        if let Some((_, count)) = self.counts.iter_mut().find(|(known, _)| known == text) {
+            *count += times;
+        } else if self.counts.len() < MAX_TALLIED && text.len() <= 100 {
+            self.counts.push((text.into(), times));
+        } else {
+            self.is_partial = true;
+        }
+    }
+
+    pub fn merge(&mut self, later: &Self) {
+        later.counts.iter().for_each(|(text, times)| self.add(text, *times));
+        self.is_partial |= later.is_partial;
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.counts.iter().map(|(text, _)| text.as_str())
+    }
+
+    pub fn total(&self) -> u64 {
+        self.counts.iter().map(|(_, count)| count).sum()
+    }
+
+    pub fn commonest(&self) -> Option<(&str, u64)> {
+        self.counts.iter().rev().max_by_key(|(_, count)| count).map(|(text, count)| (text.as_str(), *count))
+    }
+}
+
+pub(super) fn add_counts(counts: &mut [u64], more: &[u64]) {
+    counts.iter_mut().zip(more).for_each(|(count, more)| *count += more);
+}
+
+#[derive(Default)]
+pub(super) struct Profile {
+    pub empty: u64,
+    /// Texts such as `N/A`.
+    pub markers: Occurrences,
+    /// The cells that are neither empty, nor a marker, nor a formula's error.
+    pub filled: u64,
+    /// Counted only until there are too many.
+    pub values: Occurrences,
+    pub numbers: Numbers,
+    pub times: Times,
+    /// In the order of [`IDENTIFIERS`].
+    pub identifiers: [u64; 6],
+    /// The first value that is not ASCII.
+    pub accented: Option<String>,
+}
+
+impl Profile {
+    pub fn add(&mut self, text: &str, kind: CellKind) {
+        if text.is_empty() {
+            self.empty += 1;
+        } else if kind == CellKind::Text && text.len() <= 4 && is_missing_marker(text) {
+            self.markers.add(text, 1);
+        } else if kind != CellKind::Broken {
+            self.add_value(text, kind);
+        }
+    }
+
+    fn add_value(&mut self, text: &str, kind: CellKind) {
+        self.filled += 1;
+        if !self.values.is_partial {
+            self.values.add(text, 1);
+        }
+
+        if self.accented.is_none() && !text.is_ascii() {
+            self.accented = Some(text.into());
+        }
+        if text.len() > 60 {
+            return;
+        }
+
+        if text.bytes().any(|byte| byte.is_ascii_digit()) {
+            let is_number = self.numbers.add(text, kind == CellKind::Number);
+            if is_number { self.times.add_digits(text) } else { _ = self.times.add(text) }
+        }
+
+        if text.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b' ') {
+            for ((identifier, _, lengths), count) in IDENTIFIERS.iter().zip(&mut self.identifiers) {
+                *count += u64::from(lengths.contains(&text.len()) && identifier.accepts(text));
+            }
+        }
+    }
+
+    pub fn merge(&mut self, later: Self) {
+        self.empty += later.empty;
+        self.filled += later.filled;
+        self.markers.merge(&later.markers);
+        self.values.merge(&later.values);
+        self.numbers.merge(later.numbers);
+        self.times.merge(later.times);
+        add_counts(&mut self.identifiers, &later.identifiers);
+        self.accented = self.accented.take().or(later.accented);
+    }
+
+    /// Whether so many of the values are enough to call the rest bad.
+    pub fn is_mostly(&self, count: u64) -> bool {
+        let others = self.filled.saturating_sub(count);
+        count > others && others <= (self.filled / 5).max(2)
+    }
+}

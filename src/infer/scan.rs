@@ -1,0 +1,125 @@
+//! One pass over a file, in bounded memory.
+
+use super::profile::Profile;
+use crate::contract::Contract;
+use crate::source::{Delivered, Framing, Layout, Piece, Records};
+use crate::support::{Progress, Result};
+use crate::validate::{Validator, read_pieces};
+use crate::value::Code;
+
+/// How many of the last records are looked at for a footer.
+const TAIL_RECORDS: usize = 40;
+
+#[derive(Clone, Copy)]
+pub(super) struct FileReading<'a> {
+    pub file: &'a Delivered,
+    pub progress: &'a Progress,
+}
+
+/// A run of records within a piece.
+pub(super) struct RecordRun<'a> {
+    pub validator: Validator<'a>,
+    pub records: &'a Records<'a>,
+    piece: &'a Piece,
+}
+
+impl RecordRun<'_> {
+    fn is_sound(&self, record: usize) -> bool {
+        self.records.faults.binary_search_by_key(&record, |(at, _)| *at).is_err()
+    }
+
+    /// The records that split into cells.
+    pub fn sound(&self) -> impl Iterator<Item = usize> {
+        (0..self.records.len()).filter(|&record| self.is_sound(record))
+    }
+
+    pub fn raw(&self, record: usize) -> &[u8] {
+        &self.piece.text[self.records.spans[record].range()]
+    }
+
+    pub fn line(&self, record: usize) -> u64 {
+        self.piece.first_line + u64::from(self.records.spans[record].line)
+    }
+
+    pub fn text(&self, record: usize, column: usize) -> &str {
+        std::str::from_utf8(self.records.cell(record, column).0).unwrap_or_default().trim()
+    }
+}
+
+/// One of a file's last records.
+pub(super) struct LastRecord {
+    pub line: u64,
+    pub raw: String,
+    /// Which cells are filled; `None` if it did not split.
+    pub filled: Option<Vec<bool>>,
+}
+
+/// What a file holds, read as text.
+#[derive(Default)]
+pub(super) struct FileScan {
+    pub rows: u64,
+    pub profiles: Vec<Profile>,
+    pub tail: Vec<LastRecord>,
+    pub has_bad_bytes: bool,
+}
+
+impl FileScan {
+    fn add(&mut self, run: &RecordRun<'_>, columns: usize) {
+        self.rows += run.records.len() as u64;
+        self.has_bad_bytes |= run.records.faults.iter().any(|(_, fault)| fault.cause.code == Code::Encoding);
+        self.profiles.resize_with(columns, Profile::default);
+        let sound: Vec<usize> = run.sound().collect();
+        for (column, profile) in self.profiles.iter_mut().enumerate() {
+            sound.iter().for_each(|&at| profile.add(run.text(at, column), run.records.cell(at, column).1));
+        }
+        let last = run.records.len().saturating_sub(TAIL_RECORDS)..run.records.len();
+        self.extend_tail(last.map(|at| LastRecord {
+            line: run.line(at),
+            raw: String::from_utf8_lossy(&run.raw(at)[..run.raw(at).len().min(400)]).into(),
+            filled: run.is_sound(at).then(|| (0..columns).map(|column| !run.text(at, column).is_empty()).collect()),
+        }));
+    }
+
+    fn extend_tail(&mut self, records: impl IntoIterator<Item = LastRecord>) {
+        self.tail.extend(records);
+        self.tail.drain(..self.tail.len().saturating_sub(TAIL_RECORDS));
+    }
+
+    fn merge(&mut self, later: Self) {
+        self.rows += later.rows;
+        self.has_bad_bytes |= later.has_bad_bytes;
+        self.profiles.iter_mut().zip(later.profiles).for_each(|(profile, more)| profile.merge(more));
+        self.extend_tail(later.tail);
+    }
+}
+
+impl FileReading<'_> {
+    /// Folds each piece's records into a `T`, and hands these to `merge` in the file's order.
+    pub fn pass<T: Default + Send>(
+        self,
+        contract: &Contract,
+        add: impl Fn(&mut T, &RecordRun<'_>) + Sync,
+        mut merge: impl FnMut(T),
+    ) -> Result<(Layout, Framing)> {
+        self.progress.begin("reading", 0);
+        let fold = |validator: Validator<'_>, layout: &Layout, piece: &Piece| {
+            let mut sum = T::default();
+            let framing = validator.splitting(layout, |splitting| {
+                splitting.piece(piece, &mut |records| add(&mut sum, &RecordRun { validator, records, piece }))
+            });
+            ((sum, piece.text.len()), framing)
+        };
+        read_pieces(self.file, contract, fold, |_, (sum, bytes)| {
+            merge(sum);
+            self.progress.advance(bytes as u64)
+        })
+    }
+
+    pub fn scan(self, contract: &Contract) -> Result<(FileScan, Layout, Framing)> {
+        let mut all = FileScan::default();
+        all.profiles.resize_with(contract.inputs, Profile::default);
+        let (layout, framing) =
+            self.pass(contract, |scan: &mut FileScan, run| scan.add(run, contract.inputs), |scan| all.merge(scan))?;
+        Ok((all, layout, framing))
+    }
+}

@@ -1,0 +1,228 @@
+//! A Frictionless Table Schema as a contract.
+
+use super::draft::{Draft, Section};
+use super::request::Init;
+use super::{names, source};
+use crate::source::{Delivered, fold};
+use crate::support::{Error, Result, clip, list};
+use indexmap::IndexMap;
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+use toml::Value;
+
+const MAX_SCHEMA_BYTES: u64 = 16 << 20;
+/// A schema does not say how many places a number has. More than these are held, never rounded.
+const SCALE_FOR_NOW: u8 = 6;
+/// Properties that say nothing about which data is valid.
+const DESCRIPTIVE: names::Words = names::Words("$schema name title description example rdfType");
+
+/// A JSON object whose members are taken as they are used, so that what is left can be listed.
+#[derive(Default, serde::Deserialize)]
+struct Object(IndexMap<String, Box<RawValue>>);
+
+impl Object {
+    fn take<T: DeserializeOwned>(&mut self, key: &str) -> Option<T> {
+        let value = serde_json::from_str(self.0.get(key)?.get()).ok()?;
+        self.0.shift_remove(key).and(Some(value))
+    }
+
+    fn rest(&self) -> impl Iterator<Item = String> {
+        let telling = self.0.iter().filter(|(key, _)| !DESCRIPTIVE.has(key));
+        telling.map(|(key, value)| describe(key, value))
+    }
+}
+
+fn describe(key: &str, value: &RawValue) -> String {
+    format!("{key} = {}", clip(&value.get().split_whitespace().collect::<Vec<_>>().join(" "), 80))
+}
+
+/// A JSON value in TOML. A fraction goes as its text, so that it never passes through a float.
+fn literal(value: &RawValue) -> Value {
+    let text = value.get();
+    if let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(text) {
+        return Value::Array(items.into_iter().map(literal).collect());
+    }
+    text.parse().map_or_else(|_| serde_json::from_str(text).unwrap_or_else(|_| text.to_owned()).into(), Value::Integer)
+}
+
+pub(super) struct Schema {
+    fields: Vec<(String, Object)>,
+    rest: Object,
+    /// What a Data Resource says besides its schema.
+    resource: Object,
+}
+
+/// The schema that `file` is, or that it holds as a Data Package or Data Resource.
+pub(super) fn find(file: &Delivered, init: &Init) -> Result<Option<Schema>> {
+    if file.size > MAX_SCHEMA_BYTES || init.records.is_some() {
+        return Ok(None);
+    }
+
+    let bytes = file.chunks(MAX_SCHEMA_BYTES as usize).next().transpose()?.unwrap_or_default();
+    let Ok(mut top) = serde_json::from_str::<Object>(&encoding_rs::UTF_8.decode(&bytes).0) else { return Ok(None) };
+    let mut resources: Vec<Object> = top.take("resources").unwrap_or_default();
+    resources.retain(|resource| resource.0.contains_key("schema"));
+
+    let names: Vec<String> = resources.iter_mut().map(|resource| resource.take("name").unwrap_or_default()).collect();
+    match names.iter().position(|name| names.len() == 1 || init.name.as_ref() == Some(name)) {
+        Some(at) => top = resources.swap_remove(at),
+        None if names.is_empty() => {}
+        None => {
+            let message = format!("{} describes several tables: {}", file.label(), list(&names));
+            return Err(Error::usage(message, "pick one with --name"));
+        }
+    }
+
+    // Some APIs send their records with a list of fields beside them.
+    if names.is_empty() && ["data", "records", "rows"].iter().any(|key| top.0.contains_key(*key)) {
+        return Ok(None);
+    }
+
+    let (mut rest, resource) = match top.take("schema") {
+        Some(schema) => (schema, top),
+        None => (top, Object::default()),
+    };
+    let named = |mut field: Object| Some((field.take("name")?, field));
+    let fields = rest.take::<Vec<Object>>("fields").and_then(|fields| fields.into_iter().map(named).collect());
+    Ok(fields.filter(|fields: &Vec<_>| !fields.is_empty()).map(|fields| Schema { fields, rest, resource }))
+}
+
+/// Sets `key` if a contract can say that of this column.
+fn try_set(section: &mut Section, key: &str, value: Value) -> bool {
+    let mut draft = Draft::new("trial");
+    let mut with = section.clone();
+    with.set(key, value);
+    draft.columns.push(("column".into(), with.clone()));
+    draft.contract().is_ok_and(|_| {
+        *section = with;
+        true
+    })
+}
+
+/// A field's table, and what it leaves out.
+fn column(name: &str, header: &str, field: &mut Object, is_key: bool) -> (Section, Vec<String>) {
+    let mut section = Section::default();
+    let mut lost = Vec::new();
+    for text in ["title", "description"].into_iter().filter_map(|key| field.take::<String>(key)) {
+        section.note(clip(&text.replace('\n', " "), 200));
+    }
+
+    let own_type: String = field.take("type").unwrap_or_else(|| "string".into());
+    let kind = match own_type.as_str() {
+        "string" | "any" => "text",
+        "integer" | "year" => "integer",
+        "number" => "decimal",
+        "datetime" => "timestamp",
+        same @ ("date" | "boolean") => same,
+        other => {
+            lost.push(format!("the type {other}, which is read as text"));
+            "text"
+        }
+    };
+    section
+        .set("type", kind)
+        .set_some("from", Some(header).filter(|it| fold(it) != fold(name) && !fold(it).is_empty()));
+
+    if kind == "decimal" {
+        section.set_for_now("scale", SCALE_FOR_NOW, "how many decimal places may it have?".into());
+    }
+    if let Some(format) = field.take::<String>("format").filter(|it| it != "default" && it != "any") {
+        // Python's %f is the digits after the point.
+        if !try_set(&mut section, "format", format.trim_start_matches("fmt:").replace(".%f", "%.f").into()) {
+            lost.push(format!("format = {format:?}"));
+        }
+    }
+
+    let mut constraints: Object = field.take("constraints").unwrap_or_default();
+    constraints.0.extend(["missingValues", "categories"].iter().filter_map(|key| field.0.shift_remove_entry(*key)));
+    let is_required = constraints.take("required").unwrap_or(false) || is_key;
+    for (theirs, value) in &constraints.0 {
+        let ours = match theirs.as_str() {
+            "unique" if value.get() == "false" => continue,
+            "minimum" => "min",
+            "maximum" => "max",
+            "exclusiveMinimum" => "gt",
+            "exclusiveMaximum" => "lt",
+            "maxLength" => "max_length",
+            "pattern" => "pattern",
+            "enum" | "categories" if !value.get().contains('{') => "one_of",
+            "missingValues" if !value.get().contains('{') => "missing",
+            _ => "",
+        };
+        if ours.is_empty() || !try_set(&mut section, ours, literal(value)) {
+            lost.push(describe(theirs, value));
+        }
+    }
+
+    section.set_some("required", (!is_required).then_some(false));
+    // Any grouping that agrees with the decimal mark is read.
+    field.take::<String>("groupChar");
+    lost.extend(field.rest());
+    (section, lost)
+}
+
+impl Schema {
+    fn key(&mut self) -> Vec<String> {
+        let declared = self.rest.take("primaryKey").or_else(|| self.rest.take("primaryKey").map(|only| vec![only]));
+        declared.unwrap_or_default()
+    }
+
+    fn source(&mut self, init: &Init, lost: &mut Vec<String>) -> Section {
+        let mut dialect: Object = self.resource.take("dialect").unwrap_or_default();
+        let numbers =
+            self.fields.iter_mut().filter(|(_, it)| it.0.get("type").is_some_and(|it| it.get() == "\"number\""));
+        let mut marks: Vec<String> =
+            numbers.map(|(_, it)| it.take("decimalChar").unwrap_or_else(|| ".".into())).collect();
+        marks.dedup();
+
+        let mark = marks.first().filter(|mark| marks.len() == 1 && matches!(mark.as_str(), "." | ",")).cloned();
+        if mark.is_none() && !marks.is_empty() {
+            lost.push(format!("decimalChar, since a contract has one mark, a point or a comma: {}", marks.join(" ")));
+        }
+
+        let mut section = source::given(&Init {
+            decimal: init.decimal.clone().or(mark),
+            delimiter: init.delimiter.clone().or(dialect.take("delimiter")),
+            encoding: init.encoding.clone().or(self.resource.take("encoding")),
+            ..init.clone()
+        });
+        section.set_some("header", init.header.or(dialect.take("header")).filter(|has_header| !has_header));
+
+        let mut missing: Vec<String> = self.rest.take("missingValues").unwrap_or_default();
+        missing.retain(|text| !text.is_empty());
+        section.set_some("missing", Some(missing).filter(|missing| !missing.is_empty()));
+        lost.extend(dialect.rest().map(|what| format!("dialect: {what}")));
+        section
+    }
+
+    pub fn draft(mut self, name: &str, init: &Init) -> Result<Draft> {
+        let mut draft = Draft::new(name);
+        draft.intro.note("Drafted from a Table Schema.");
+        draft.source = self.source(init, &mut draft.not_carried_over);
+
+        let key = self.key();
+        let names = names::of_columns(self.fields.iter().map(|(header, _)| header.as_str()));
+        let name_of = |header: &String| Some(names[self.fields.iter().position(|(own, _)| own == header)?].as_str());
+        match key.iter().map(name_of).collect::<Option<Vec<_>>>() {
+            Some(key) => _ = draft.top.set_some("key", Some(key).filter(|key| !key.is_empty())),
+            None => draft.not_carried_over.push(format!("primaryKey, which names no field: {}", list(&key))),
+        }
+
+        let mut timestamps = Vec::new();
+        for (name, (header, field)) in names.iter().zip(&mut self.fields) {
+            let (section, mut lost) = column(name, header, field, key.contains(header));
+            lost.retain(|what| what != "unique = true" || key != [header.as_str()]);
+            if section.text.contains("type = \"timestamp\"") && !section.text.contains("%z") {
+                timestamps.push(name.as_str());
+            }
+            draft.not_carried_over.extend(lost.into_iter().map(|what| format!("{header}: {what}")));
+            draft.columns.push((name.clone(), section));
+        }
+
+        if !timestamps.is_empty() && init.timezone.is_none() {
+            source::choose_zone(&timestamps, &mut draft.source);
+        }
+        draft.not_carried_over.extend(self.rest.rest());
+        Ok(draft)
+    }
+}

@@ -1,0 +1,151 @@
+//! How a column's dates and times are written.
+
+use super::draft::{Section, quoted};
+use super::profile::Occurrences;
+use crate::value::{TimeFormat, day_readings, iso_date};
+use toml::Value;
+
+#[derive(Default)]
+pub(super) struct Times {
+    pub count: u64,
+    /// Those with a time of day other than midnight, or an offset.
+    pub timed: u64,
+    pub with_offset: u64,
+    pub finer_than_micros: u64,
+    /// Those whose order of day, month and year takes a format, the first of them, and the formats that they fit.
+    ordered: u64,
+    example: Option<String>,
+    formats: Occurrences,
+    /// Numbers that read as `20261231`.
+    pub compact: u64,
+    /// Numbers that are plausible counts since 1970, by unit; and those of them that lie from 2001 to 2033.
+    pub epochs: Occurrences,
+    pub recent_epochs: u64,
+}
+
+/// Splits off a time of day with the separator before it.
+fn split_clock(text: &str) -> (&str, &str, &str) {
+    let start = match text.find(':') {
+        _ if text.as_bytes().get(8) == Some(&b'T') => 9,
+        Some(colon) => text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len(),
+        None => text.len(),
+    };
+    let day = text[..start].trim_end_matches(['T', ' ', ',', '-']);
+    (day, &text[day.len()..start], &text[start..])
+}
+
+/// The format of a time of day, given as its digits and what follows them.
+fn clock_format(digits: &str, suffix: &str) -> Option<String> {
+    let zone = suffix.trim_start_matches([' ', 'A', 'P', 'a', 'p']).trim_start_matches(['M', 'm']).trim_start();
+    let between = &suffix[..suffix.len() - zone.len()];
+    let hour = if between.trim().is_empty() { "%H" } else { "%I" };
+    let rest = match digits.matches(':').count() {
+        0 if digits.is_empty() => return Some(String::new()),
+        0 => "%M%S",
+        1 => ":%M",
+        _ if digits.contains('.') => ":%M:%S%.f",
+        _ => ":%M:%S",
+    };
+
+    let zone = match zone {
+        "" | "Z" | "UTC" => zone,
+        "GMT" => "UTC",
+        _ if !zone.starts_with(['+', '-']) => return None,
+        _ if zone.contains(':') => "%:z",
+        _ => "%z",
+    };
+    Some(format!("{hour}{rest}{}{zone}", between.to_uppercase().replace("AM", "%p").replace("PM", "%p")))
+}
+
+/// `dmy`, `mdy` or `ymd`.
+fn order(format: &str) -> String {
+    let codes = format.split('%').skip(1).take(3).filter_map(|code| code.chars().next());
+    codes.map(|code| if matches!(code, 'b' | 'B') { 'm' } else { code.to_ascii_lowercase() }).collect()
+}
+
+impl Times {
+    pub fn add_digits(&mut self, text: &str) {
+        let whole = text.bytes().take_while(u8::is_ascii_digit).count();
+        if whole == 8 && text.len() == 8 && matches!(&text[..2], "19" | "20" | "21") {
+            self.compact += u64::from(!day_readings(text).is_empty());
+        } else if let Some(unit) = (whole >= 9).then(|| TimeFormat::plausible_epoch(text)).flatten() {
+            self.epochs.add(unit, 1);
+            self.recent_epochs += u64::from(text.starts_with('1'));
+        }
+    }
+
+    /// Counts `text` if it is a date or a timestamp.
+    pub fn add(&mut self, text: &str) -> bool {
+        if text.len() < 6 {
+            return false;
+        }
+
+        let (day, separator, clock) = split_clock(text);
+        let (digits, suffix) =
+            clock.split_at(clock.find(|c: char| !c.is_ascii_digit() && !":.".contains(c)).unwrap_or(clock.len()));
+        if iso_date(day.as_bytes()).is_none() {
+            let mut formats: Vec<String> = day_readings(day).into_iter().map(|(_, format)| format).collect();
+            formats.dedup();
+            let Some(clock) = clock_format(digits, suffix).filter(|_| !formats.is_empty()) else { return false };
+            formats.retain(|it| it.contains("%y") || (it.contains("%m") && !it.starts_with("%Y")));
+            formats.iter().for_each(|format| self.formats.add(&format!("{format}{separator}{clock}"), 1));
+            if !formats.is_empty() {
+                self.ordered += 1;
+                self.example.get_or_insert_with(|| text.into());
+            }
+        }
+
+        let has_offset = suffix.contains(['Z', 'z', 'U', 'G', '+', '-']);
+        let is_midnight = digits.bytes().all(|byte| b"0:.".contains(&byte))
+            || (suffix.trim() == "AM" && digits.trim_end_matches(['0', ':']) == "12");
+        self.count += 1;
+        self.with_offset += u64::from(has_offset);
+        self.timed += u64::from(has_offset || !is_midnight);
+        self.finer_than_micros += u64::from(digits.split_once('.').is_some_and(|(_, fraction)| fraction.len() > 6));
+        true
+    }
+
+    pub fn merge(&mut self, later: Self) {
+        self.count += later.count;
+        self.timed += later.timed;
+        self.with_offset += later.with_offset;
+        self.finer_than_micros += later.finer_than_micros;
+        self.ordered += later.ordered;
+        self.compact += later.compact;
+        self.recent_epochs += later.recent_epochs;
+        self.example = self.example.take().or(later.example);
+        self.formats.merge(&later.formats);
+        self.epochs.merge(&later.epochs);
+    }
+
+    /// Declares the format if the dates need one and prove it, and else offers those that they fit.
+    pub fn declare_format(&self, section: &mut Section) {
+        // A few strays in a column of ISO dates are no reason to give it a format.
+        let Some(example) = self.example.as_ref().filter(|_| self.ordered * 5 > self.count) else { return };
+        let mut orders: Vec<(u64, Value)> = Vec::new();
+        for wanted in ["dmy", "mdy", "ymd"] {
+            let fitting: Vec<_> = self.formats.counts.iter().filter(|(format, _)| order(format) == wanted).collect();
+            let fits: u64 = fitting.iter().map(|(_, count)| count).sum();
+            let usual: Vec<&str> = fitting.iter().filter(|it| it.1 * 20 > fits).map(|it| it.0.as_str()).collect();
+            match usual.as_slice() {
+                [] => {}
+                [only] => orders.push((fits, (*only).into())),
+                _ => orders.push((fits, usual.into())),
+            }
+        }
+
+        // An order is ruled out if far more dates speak against it than against the best one.
+        let misfits = |fits: u64| self.ordered.saturating_sub(fits);
+        let least = orders.iter().map(|(fits, _)| misfits(*fits)).min().unwrap_or(0);
+        orders.retain(|(fits, _)| misfits(*fits) <= least * 4);
+        if let [(_, only)] = orders.as_slice() {
+            section.set("format", only.clone());
+        } else {
+            let question = match least {
+                0 => format!("no date shows the order of day, month and year in {}", quoted(example)),
+                _ => "some dates have the day first and some the month, so ask the source".into(),
+            };
+            section.choose("format", question, orders.into_iter().map(|(_, format)| format));
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Tries a draft on its own file.
+
+use super::draft::Draft;
+use super::keys::{Search, hash_cells};
+use super::scan::FileReading;
+use crate::contract::Contract;
+use crate::model::Cause;
+use crate::source::Framing;
+use crate::support::{Result, clip, plural};
+use std::collections::BTreeMap;
+
+/// By cause: how many rows, and the line and message of the first.
+type Causes = BTreeMap<Cause, (u64, u64, String)>;
+
+#[derive(Default)]
+struct Tried {
+    rows: u64,
+    held: u64,
+    causes: Causes,
+    hashes: Vec<u64>,
+}
+
+pub(super) struct DraftTrial {
+    pub rows: u64,
+    pub held: u64,
+    pub keys: Search,
+    causes: Causes,
+    drift: Vec<String>,
+    framing: Framing,
+}
+
+pub(super) fn run(reading: FileReading<'_>, contract: &Contract, mut keys: Search) -> Result<DraftTrial> {
+    let key_columns = keys.tried.clone();
+    let mut all = Tried::default();
+    let (layout, framing) = reading.pass(
+        contract,
+        |tried: &mut Tried, run| {
+            let block = run.validator.records(run.records);
+            tried.rows += block.len() as u64;
+            tried.held += block.notes.len() as u64;
+            for note in &block.notes {
+                for finding in &note.findings {
+                    let first = || (0, run.line(note.index()), finding.message(None));
+                    tried.causes.entry(finding.cause).or_insert_with(first).0 += 1;
+                }
+            }
+            hash_cells(&key_columns, run, &mut tried.hashes);
+        },
+        |tried| {
+            all.rows += tried.rows;
+            all.held += tried.held;
+            for (cause, (rows, line, message)) in tried.causes {
+                all.causes.entry(cause).or_insert((0, line, message)).0 += rows;
+            }
+            keys.add(&tried.hashes);
+        },
+    )?;
+    let drift = layout.drift(contract, &framing);
+    Ok(DraftTrial { rows: all.rows, held: all.held, keys, causes: all.causes, drift, framing })
+}
+
+impl DraftTrial {
+    /// Says, beside each column, which rows the draft holds.
+    pub fn annotate(&self, draft: &mut Draft) {
+        for (cause, (rows, line, message)) in &self.causes {
+            let section = cause.column().map_or(&mut draft.source, |at| &mut draft.columns[at].1);
+            let place = if *rows == 1 { "on" } else { "from" };
+            section.note(format!("Holds {}, {place} line {line}: {}", plural(*rows, "row"), clip(message, 140)));
+        }
+        for drift in &self.drift {
+            draft.source.note(format!("Holds the batch: {drift}"));
+        }
+        if let Some(line) = self.framing.first_row_in_footer {
+            draft.source.note(format!("Holds the batch: line {line}, in the footer, also reads as a row."));
+        }
+    }
+}

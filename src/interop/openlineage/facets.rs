@@ -1,0 +1,165 @@
+//! Datasets as OpenLineage describes them: schema, version, column lineage and data quality.
+
+use crate::contract::{Contract, Field, Place};
+use crate::model::{CauseCount, Standing, Status};
+use crate::ops::{Snapshot, VERSION};
+use crate::release::ColumnInfo;
+use crate::source::fold;
+use crate::support::{Error, Result, list};
+use crate::value::{Kind, MAX_DIGITS};
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value, json};
+
+pub const SPEC: &str = "https://openlineage.io/spec";
+
+/// JSON in which an amount can stand as a number with all its digits, as it cannot in a `Value`.
+pub type Exact = Box<RawValue>;
+
+/// `object` with more members.
+pub fn exact(object: &Value, more: &[(&str, Exact)]) -> Result<Exact> {
+    let own = object.as_object().into_iter().flatten().map(|(key, value)| Ok((key.as_str(), raw(value)?)));
+    raw(&own.chain(more.iter().cloned().map(Ok)).collect::<Result<IndexMap<_, _>>>()?)
+}
+
+pub fn raw(value: &impl Serialize) -> Result<Exact> {
+    to_raw_value(value).map_err(Error::damaged)
+}
+
+pub fn producer() -> String {
+    format!("pkg:cargo/lazaret@{VERSION}")
+}
+
+fn facet(version: &str, name: &str, mut members: Value) -> Value {
+    members["_producer"] = producer().into();
+    members["_schemaURL"] = format!("{SPEC}/facets/{version}/{name}.json#/$defs/{name}").into();
+    members
+}
+
+pub struct Dataset {
+    pub namespace: String,
+    pub name: String,
+    pub version: String,
+    /// Each column's name and type.
+    pub fields: Vec<(String, String)>,
+}
+
+impl Dataset {
+    fn json(&self) -> Value {
+        let fields: Vec<_> = self.fields.iter().map(|(name, kind)| json!({ "name": name, "type": kind })).collect();
+        let facets = json!({
+            "schema": facet("1-2-0", "SchemaDatasetFacet", json!({ "fields": fields })),
+            "version": facet("1-0-1", "DatasetVersionDatasetFacet", json!({ "datasetVersion": self.version })),
+        });
+        json!({ "namespace": self.namespace, "name": self.name, "facets": facets })
+    }
+
+    /// One of this dataset's fields, as the input of a column.
+    pub fn input(&self, field: &str, subtype: &str, description: &str) -> Value {
+        let transformation = json!({ "type": "DIRECT", "subtype": subtype, "description": description });
+        json!({ "namespace": self.namespace, "name": self.name, "field": field, "transformations": [transformation] })
+    }
+}
+
+pub fn typed(columns: Vec<ColumnInfo>) -> Vec<(String, String)> {
+    let type_name = |kind: Kind| match kind {
+        Kind::Decimal(scale) => format!("decimal({MAX_DIGITS},{scale})"),
+        _ => kind.name().into(),
+    };
+    columns.into_iter().map(|it| (it.name, type_name(it.kind))).collect()
+}
+
+/// What the file calls a delivered column; `None` for one that is worked out, or read from outside the rows.
+pub fn header_of(field: &Field, header: &[String]) -> Option<String> {
+    match &field.input()?.place {
+        Place::Named(names) => {
+            header.iter().find(|it| names.iter().any(|name| fold(name) == fold(it))).or(names.first()).cloned()
+        }
+        Place::Position(at) => Some(header.get(*at).cloned().unwrap_or_else(|| format!("column {}", at + 1))),
+        Place::FileName(_) | Place::Title(_) => None,
+    }
+}
+
+/// Each column's origins in the file, through any derived columns between.
+pub fn lineage_from_file(contract: &Contract, header: &[String], file: &Dataset) -> Value {
+    let of_column = |(at, field): (usize, &Field)| {
+        let mut reached = indexmap::IndexSet::from([at]);
+        let mut next = 0;
+        while let Some(&at) = reached.get_index(next) {
+            reached.extend(contract.fields[at].reads());
+            next += 1;
+        }
+        let (subtype, description) = match contract.spec.derived.get(&field.name) {
+            None => ("IDENTITY", format!("read as {}", field.kind.name())),
+            Some(spec) => (if field.is_windowed() { "AGGREGATION" } else { "TRANSFORMATION" }, spec.describe()),
+        };
+        let headers = reached.into_iter().filter_map(|at| header_of(&contract.fields[at], header));
+        let inputs: Vec<_> = headers.map(|name| file.input(&name, subtype, &description)).collect();
+        (field.name.clone(), json!({ "inputFields": inputs }))
+    };
+    contract.columns().iter().enumerate().map(of_column).collect()
+}
+
+/// One assertion for each gate, column and rule, and for keys and lines. No cell's value is in them.
+fn assertions(contract: &Contract, status: &Status) -> Value {
+    let severity = |blocks: bool| if blocks { "error" } else { "warn" };
+    let gates = status.gates.iter().map(|gate| {
+        let it = json!({ "assertion": gate.gate, "name": gate.full_name(), "success": gate.passed, "severity": severity(!gate.waived) });
+        let figures = gate.is_control().then_some([("expected", &gate.expected), ("actual", &gate.actual)]);
+        with(it, figures.into_iter().flatten().chain(gate.column.iter().map(|it| ("column", it))))
+    });
+
+    let of_rows = |assertion: &str, name: &str, is_error: bool, is_its: &dyn Fn(&CauseCount) -> bool| {
+        let causes: Vec<_> = status.causes.iter().filter(|it| is_its(it)).collect();
+        let blocks = if causes.is_empty() { is_error } else { causes.iter().any(|it| it.standing == Standing::Open) };
+        let actual = list(causes.iter().map(|it| format!("{} × {} ({})", it.rows, it.code, it.standing.label())));
+        let it =
+            json!({ "assertion": assertion, "name": name, "success": causes.is_empty(), "severity": severity(blocks) });
+        with(it, (!causes.is_empty()).then_some(("actual", &actual)))
+    };
+
+    let columns = contract.columns().iter().map(|field| {
+        let is_its = |it: &CauseCount| it.rule.is_none() && it.column.as_ref() == Some(&field.name);
+        with(of_rows("valid_cells", &field.name, true, &is_its), [("column", &field.name)])
+    });
+    let rules = contract.rules.iter().map(|rule| {
+        let is_its = |it: &CauseCount| it.rule.as_ref() == Some(&rule.name);
+        with(of_rows("rule", &rule.name, !rule.is_warning, &is_its), [("content", &rule.text)])
+    });
+    let whole_rows = [("valid_lines", "line"), ("unique_keys", "key")].map(|(assertion, subject)| {
+        of_rows(assertion, subject, true, &|it| it.rule.is_none() && it.column.is_none() && it.subject() == subject)
+    });
+    let all: Vec<_> = gates.chain(columns).chain(rules).chain(whole_rows).collect();
+    facet("1-1-0", "DataQualityAssertionsDatasetFacet", json!({ "assertions": all }))
+}
+
+fn with<'a>(mut object: Value, more: impl IntoIterator<Item = (&'a str, &'a String)>) -> Value {
+    more.into_iter().for_each(|(key, text)| object[key] = text.as_str().into());
+    object
+}
+
+/// The metrics of the accepted rows, under the names that `name_of` gives columns. A sum across units is left out.
+pub fn column_metrics(snapshot: &Snapshot, name_of: impl Fn(&Field) -> Option<String>) -> Result<Exact> {
+    let mut columns = IndexMap::new();
+    for (name, field) in snapshot.contract().columns().iter().filter_map(|it| Some((name_of(it)?, it))) {
+        let totals: Vec<_> = snapshot.status.totals.iter().filter(|it| it.column == field.name).collect();
+        let sum = if let [total] = totals[..] { RawValue::from_string(total.sum.to_string()).ok() } else { None };
+        let nulls = if field.input().is_some_and(|it| it.required) { json!({ "nullCount": 0 }) } else { json!({}) };
+        columns.insert(name, exact(&nulls, &Vec::from_iter(sum.map(|sum| ("sum", sum))))?);
+    }
+    raw(&columns)
+}
+
+pub fn as_input(dataset: &Dataset, snapshot: &Snapshot, metrics: Value, columns: Exact) -> Result<Exact> {
+    let metrics =
+        exact(&facet("1-0-3", "DataQualityMetricsInputDatasetFacet", metrics), &[("columnMetrics", columns)])?;
+    let assertions = json!({ "dataQualityAssertions": assertions(snapshot.contract(), &snapshot.status) });
+    exact(&dataset.json(), &[("inputFacets", exact(&assertions, &[("dataQualityMetrics", metrics)])?)])
+}
+
+pub fn as_output(dataset: &Dataset, lineage: Value) -> Value {
+    let mut output = dataset.json();
+    output["facets"]["columnLineage"] = facet("1-2-0", "ColumnLineageDatasetFacet", json!({ "fields": lineage }));
+    output
+}

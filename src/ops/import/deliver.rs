@@ -1,0 +1,211 @@
+//! The steps of an import, and the transaction that ends it.
+
+use super::admit::{Admission, Arrival, admit};
+use super::carry::{Returned, carry_fixes, store_returned};
+use super::name;
+use super::pipeline::Pipeline;
+use super::request::{Import, ImportOutcome, Imported};
+use crate::contract::Contract;
+use crate::gates::{SharedKeys, unique_entries, verdict};
+use crate::model::{BatchName, EventKind, Identity, Pin, ProposalState, Role};
+use crate::ops::desk::{Desk, VERSION, required_reason};
+use crate::ops::history::{find_shared_keys, history_of};
+use crate::ops::read::{Snapshot, lookback_of};
+use crate::ops::review::close_proposal;
+use crate::revision::{Delivery, RevisionReader};
+use crate::source::{Delivered, Framing};
+use crate::store::{BatchHead, DeliveryId, Revision, Store, Tx};
+use crate::support::{Error, Result, count, plural};
+use crate::validate::Lookback;
+use serde_json::json;
+use std::path::PathBuf;
+
+/// How many of a redelivery's earlier fixes the log describes in full.
+const MAX_LOGGED_FIXES: usize = 1_000;
+
+/// A delivery that is staged and judged, and waits only to be made visible.
+struct Staged {
+    id: DeliveryId,
+    reader: RevisionReader,
+    shared_keys: Option<SharedKeys>,
+    returned: Returned,
+}
+
+impl Desk {
+    /// Stores and validates a file, creating the store if need be.
+    pub fn import(&self, import: &Import) -> Result<Imported> {
+        let controls = import.checked_controls()?;
+        let reason = import.revise.as_deref().map(required_reason).transpose()?;
+        let file = Delivered::open(&import.file)?;
+        let is_check = self.path.as_os_str().is_empty();
+        let (mut name, is_named_by_column) = name::of(import, &file, is_check)?;
+        let mut arrival = Arrival { contract: &import.contract, file: &file, controls, reason, sha256: None };
+        let mut existing = None;
+        let mut looked_back_to = None;
+
+        if self.store.get().is_some() || self.path.symlink_metadata().is_ok() {
+            may_import(self, &import.contract)?;
+            name = stored_spelling(self, name)?;
+            existing = self.store()?.find_batch(&name)?;
+            let previous =
+                import.contract.looks_back().then(|| self.store()?.batches_before(&name, true, 1)).transpose()?;
+            looked_back_to = previous.into_iter().flatten().find_map(|it| Some((it.name, it.release?.1)));
+        }
+
+        let Admission::New(terms) = admit(self, &mut arrival, existing.as_ref())? else {
+            return as_replay(self, &name);
+        };
+        let lookback = lookback_of(self, &import.contract, looked_back_to.as_ref())?;
+        let pipeline =
+            Pipeline { import, file: &file, lookback: &lookback, progress: &self.progress, keeps_original: !is_check };
+        let describe = |layout| Delivery {
+            batch: name.clone(),
+            is_named_by_column,
+            number: terms.number,
+            file: file.name.clone(),
+            origin: import.origin.clone().unwrap_or_else(|| name::origin(&import.file)),
+            sha256: String::new(),
+            bytes: file.size,
+            contract: import.contract.hash.clone(),
+            version: VERSION.into(),
+            received_at: self.now(),
+            available_at: import.available_at,
+            imported_by: self.actor.name().into(),
+            reason: arrival.reason.clone().filter(|_| terms.number > 1),
+            controls: terms.controls.clone(),
+            lapsed: terms.lapsed.clone(),
+            looked_back_to: looked_back_to.clone(),
+            layout,
+            framing: Framing::default(),
+        };
+
+        let (staging, reader) = pipeline.run(describe, || self.store_by(Store::create).cloned())?;
+        staging.add_unique_keys(&unique_entries(&reader, reader.blocks())?)?;
+        arrival.sha256 = Some(reader.delivery.sha256.clone());
+        make_visible(self, &mut arrival, staging.id, &reader, &lookback)
+    }
+
+    /// The verdict that importing would give in a new store. The snapshot reads from a private temporary file.
+    pub fn check(&self, import: &Import) -> Result<Snapshot> {
+        let scratch = Self { path: PathBuf::new(), store: Store::scratch()?.into(), ..self.clone() };
+        let imported = scratch.import(import)?;
+        scratch.snapshot(&imported.status.batch.latest())
+    }
+}
+
+/// In a store with members, only an admin brings in a contract that the dataset does not have now.
+fn may_import(desk: &Desk, contract: &Contract) -> Result<()> {
+    let is_changed =
+        || Ok::<_, Error>(desk.store()?.newest_contract(&contract.name)?.is_some_and(|hash| hash != contract.hash));
+    if desk.require(Role::Importer)? == Identity::Account && is_changed()? {
+        desk.require(Role::Admin).map_err(|error| {
+            Error::not_allowed(
+                format!("the contract of {} has changed, and {error}", contract.name),
+                "have an admin import the first file under it",
+            )
+        })?;
+    }
+    Ok(())
+}
+
+/// Names are unique ignoring case, and the first spelling stands.
+fn stored_spelling(desk: &Desk, name: BatchName) -> Result<BatchName> {
+    match (desk.store()?.find_batch(&name)?, desk.store()?.dataset_spelling(name.dataset())?) {
+        (Some(batch), _) => Ok(batch.name),
+        (None, Some(dataset)) => BatchName::new(&dataset, name.name()),
+        (None, None) => Ok(name),
+    }
+}
+
+fn as_replay(desk: &Desk, name: &BatchName) -> Result<Imported> {
+    Ok(Imported { status: desk.status(&name.latest())?, outcome: ImportOutcome::Replayed, earlier_fixes: Vec::new() })
+}
+
+/// Judges a staged delivery against the store as it stands, and again whenever someone else gets in first.
+fn make_visible(
+    desk: &Desk,
+    arrival: &mut Arrival<'_>,
+    id: DeliveryId,
+    reader: &RevisionReader,
+    lookback: &Lookback,
+) -> Result<Imported> {
+    let store = desk.store()?;
+    let name = &reader.delivery.batch;
+    loop {
+        let version = store.dataset_version(name.dataset())?;
+        let seen = store.find_batch(name)?;
+        match admit(desk, arrival, seen.as_ref())? {
+            Admission::Replay => return as_replay(desk, name),
+            Admission::New(terms)
+                if terms.number == reader.delivery.number && stored_spelling(desk, name.clone())? == *name => {}
+            Admission::New(_) => {
+                return Err(Error::conflict(
+                    format!("another file was imported for {name} meanwhile"),
+                    "look at it, and import again if need be",
+                ));
+            }
+        }
+        let returned = seen.as_ref().map(|_| carry_fixes(desk, reader, lookback)).transpose()?.unwrap_or_default();
+        let staged = Staged {
+            id,
+            reader: reader.clone(),
+            shared_keys: find_shared_keys(desk, reader, id, reader.blocks())?,
+            returned,
+        };
+        desk.progress.advance(0)?;
+        let revision = store.write(|tx| {
+            may_import(desk, &reader.contract)?;
+            let is_overtaken = tx.find_batch(name)? != seen
+                || (!reader.contract.gates.unique.is_empty() && tx.dataset_version(name.dataset())? != version);
+            (!is_overtaken).then(|| store_delivery(desk, tx, seen.as_ref(), &staged)).transpose()
+        })?;
+        if let Some(revision) = revision {
+            let outcome = if seen.is_some() { ImportOutcome::Revised } else { ImportOutcome::Imported };
+            return Ok(Imported {
+                status: desk.status(&name.at(Pin::Revision(revision)))?,
+                outcome,
+                earlier_fixes: staged.returned.fates,
+            });
+        }
+    }
+}
+
+fn store_delivery(desk: &Desk, tx: &Tx<'_>, earlier: Option<&BatchHead>, staged: &Staged) -> Result<u32> {
+    let reader = &staged.reader;
+    let delivery = &*staged.reader.delivery;
+    let number = earlier.map_or(1, |it| it.revision + 1);
+    let status = verdict(reader, number, &history_of(desk, reader, staged.id, staged.shared_keys.clone())?, &[]);
+    let batch = earlier.map_or_else(|| tx.add_batch(&delivery.batch), |it| Ok(it.id))?;
+    let detail = json!({
+        "revision": number, "delivery": delivery.number, "file": delivery.file, "origin": delivery.origin,
+        "sha256": delivery.sha256, "contract": delivery.contract, "reason": delivery.reason, "state": status.state,
+        "rows": status.rows, "totals": status.totals,
+        "earlier_fixes": staged.returned.fates[..staged.returned.fates.len().min(MAX_LOGGED_FIXES)],
+    });
+
+    let summary = format!(
+        "revision {number}: {} from {}, {} quarantined",
+        plural(status.rows.received, "row"),
+        delivery.origin,
+        count(status.rows.quarantined)
+    );
+    tx.add_delivery(batch, staged.id, delivery, &reader.contract)?;
+    tx.add_revision(
+        batch,
+        &Revision { delivery: staged.id, at: desk.now(), proposal: None, waivers: Vec::new(), status },
+    )?;
+
+    desk.log(
+        tx,
+        if earlier.is_some() { EventKind::Revised } else { EventKind::Imported },
+        Some(&delivery.batch),
+        summary,
+        detail,
+    )?;
+
+    for open in tx.proposals(Some(batch), true)? {
+        close_proposal(desk, tx, open, ProposalState::Superseded, Some("the batch was delivered again".into()))?;
+    }
+    store_returned(desk, tx, &staged.returned, staged.id, &delivery.batch, number)?;
+    Ok(number)
+}

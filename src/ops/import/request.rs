@@ -1,0 +1,112 @@
+//! What an import is asked, and what it answers.
+
+use crate::contract::{Contract, Unit};
+use crate::fix::Carried;
+use crate::model::{Controls, Status};
+use crate::source::BLOCK_BYTES;
+use crate::support::{Error, Result};
+use jiff::Timestamp;
+use serde::Serialize;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// One file to import or check.
+#[derive(Debug, Clone)]
+pub struct Import {
+    /// `-` is standard input.
+    pub file: PathBuf,
+    /// What it must be.
+    pub contract: Arc<Contract>,
+    /// The batch's name, instead of the one that the contract gives it.
+    pub batch: Option<String>,
+    /// Where it came from; by default its path.
+    pub origin: Option<String>,
+    /// The reason for which it may replace the batch's earlier delivery.
+    pub revise: Option<String>,
+    /// The source's control figures.
+    pub controls: Controls,
+    /// When its rows could first be known; by default now.
+    pub available_at: Option<Timestamp>,
+    /// Stops at the first block with a reject, for a check.
+    pub(crate) fail_fast: bool,
+    /// How much text goes into one block. No verdict depends on it.
+    pub(crate) block_bytes: usize,
+}
+
+/// What an import did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ImportOutcome {
+    /// It made the batch.
+    Imported,
+    /// The same had been imported before, and nothing changed.
+    Replayed,
+    /// It replaced an earlier delivery.
+    Revised,
+}
+
+/// The result of an import.
+#[derive(Debug, Clone, Serialize)]
+pub struct Imported {
+    /// The batch as it stands now.
+    #[serde(flatten)]
+    pub status: Status,
+    /// What the import did.
+    pub outcome: ImportOutcome,
+    /// For a redelivery, what became of each earlier fix.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub earlier_fixes: Vec<Carried>,
+}
+
+impl Import {
+    /// An import with no options.
+    pub fn new(file: impl Into<PathBuf>, contract: Arc<Contract>) -> Self {
+        let controls = Controls::default();
+        Self {
+            file: file.into(),
+            contract,
+            batch: None,
+            origin: None,
+            revise: None,
+            controls,
+            available_at: None,
+            fail_fast: false,
+            block_bytes: BLOCK_BYTES,
+        }
+    }
+
+    /// The control figures in one spelling, so that a retry compares equal.
+    pub(crate) fn checked_controls(&self) -> Result<Controls> {
+        let mut controls = self.controls.clone();
+        for total in &mut controls.totals {
+            let field = &self.contract.fields[self.contract.column(&total.column)?];
+            let mistake = |why: String| {
+                Err(Error::usage(why, "write --expect-total COLUMN=AMOUNT, or COLUMN:UNIT=AMOUNT for each currency"))
+            };
+            match (&field.unit, &total.unit) {
+                _ if !field.kind.is_number() || field.is_windowed() => {
+                    return mistake(format!("{} cannot be added up", field.name));
+                }
+                (Unit::None, Some(unit)) => {
+                    return mistake(format!("{} has no unit, so no total in {unit}", field.name));
+                }
+                (Unit::Fixed(own), Some(unit)) if own != unit => {
+                    return mistake(format!("{} is in {own}, not in {unit}", field.name));
+                }
+                (Unit::Fixed(own), _) => total.unit = Some(own.clone()),
+                _ => {}
+            }
+            total.column.clone_from(&field.name);
+        }
+
+        controls.totals.sort();
+        controls.totals.dedup();
+        controls.sha256 = controls.sha256.map(|hash| hash.trim().to_ascii_lowercase());
+        match &controls.sha256 {
+            Some(hash) if hash.len() != 64 || hex::decode(hash).is_err() => {
+                Err(Error::usage(format!("{hash:?} is not a SHA-256"), "give its 64 hexadecimal digits"))
+            }
+            _ => Ok(controls),
+        }
+    }
+}

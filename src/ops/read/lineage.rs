@@ -1,0 +1,246 @@
+//! A row's story, and the difference between two revisions.
+
+use super::decisions::{decisions_behind, released_rows};
+use super::snapshot::{Snapshot, open_revision};
+use crate::contract::spec::DerivedSpec;
+use crate::model::{BatchName, BatchRef, Pin, RowState};
+use crate::ops::desk::Desk;
+use crate::release::{Decision, DeliveryInfo};
+use crate::revision::{CellChange, DecodedBlock, Difference, Row, RowDifference, Selection, compare, rows_with_key};
+use crate::support::{Error, Result, list};
+use crate::value::Kind;
+use indexmap::IndexMap;
+use serde::Serialize;
+
+/// One row, by whatever a user knows of it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum RowRef {
+    /// Its number.
+    Number(u64),
+    /// The source's id for it.
+    Id(String),
+    /// Its key: values in the key's order, or `column=value`, apart or joined by commas.
+    Key(Vec<String>),
+}
+
+/// A row, back to its delivery.
+#[derive(Debug, Clone, Serialize)]
+pub struct Lineage {
+    /// Its batch.
+    pub batch: BatchName,
+    /// The revision that was asked about.
+    pub revision: u32,
+    /// That revision's release.
+    pub release: Option<u32>,
+    /// The row as it stands there.
+    #[serde(flatten)]
+    pub row: Row,
+    /// The file that it came in.
+    pub delivery: DeliveryInfo,
+    /// When that file's raw bytes were pruned.
+    pub pruned_at: Option<jiff::Timestamp>,
+    /// The hash of the contract that it was read by.
+    pub contract: String,
+    /// When it was observed, if the contract says which column tells.
+    pub observed: Option<String>,
+    /// When it could first be known as it stands.
+    pub available_at: String,
+    /// When the revision was published.
+    pub published_at: Option<jiff::Timestamp>,
+    /// The zone in which dates are meant.
+    pub timezone: String,
+    /// The row as delivered; `None` if a fix added it.
+    pub delivered: Option<Row>,
+    /// Each approval that changed it, oldest first.
+    pub fixes: Vec<Step>,
+    /// How each derived value comes about.
+    pub derived: Vec<Derivation>,
+    /// The last release of an earlier delivery, and how the row differs from its namesake there.
+    pub earlier_release: Option<(u32, Vec<CellChange>)>,
+}
+
+/// One approval's change to a row.
+#[derive(Debug, Clone, Serialize)]
+pub struct Step {
+    /// Who proposed and approved it, and why.
+    #[serde(flatten)]
+    pub decision: Decision,
+    /// Whether it named this row; if not, the row changed because another did.
+    pub is_named: bool,
+    /// The row's state before; `None` if this added it.
+    pub before: Option<RowState>,
+    /// And after.
+    pub after: RowState,
+    /// The cells that changed.
+    pub cells: Vec<CellChange>,
+}
+
+/// A derived value, with its expression and inputs.
+#[derive(Debug, Clone, Serialize)]
+#[allow(missing_docs)]
+pub struct Derivation {
+    pub column: String,
+    pub expr: String,
+    pub inputs: IndexMap<String, Option<String>>,
+    pub value: Option<String>,
+}
+
+impl Snapshot {
+    /// The rows that a reference means: several where an id or key repeats.
+    pub fn find(&self, row: &RowRef) -> Result<Vec<u64>> {
+        let (rows, what) = match row {
+            RowRef::Number(number) => (self.reader.locate(*number).map(|_| vec![*number])?, String::new()),
+            RowRef::Id(id) => {
+                (self.select(&Selection { ids: vec![id.clone()], ..Selection::default() })?, format!("id {id}"))
+            }
+            RowRef::Key(parts) => {
+                (rows_with_key(&self.reader, &self.key_values(parts))?, format!("key {}", list(parts)))
+            }
+        };
+
+        if rows.is_empty() {
+            Err(Error::usage(
+                format!("{} has no row with the {what}", self.name()),
+                format!("`lazaret rows {}` lists its rows", self.name()),
+            ))
+        } else {
+            Ok(rows)
+        }
+    }
+
+    fn key_values(&self, parts: &[String]) -> Vec<String> {
+        let contract = self.contract();
+        let parts: Vec<&str> = match parts {
+            [joined] if contract.key.len() > 1 => joined.split(',').collect(),
+            _ => parts.iter().map(String::as_str).collect(),
+        };
+        let named = |at: &usize| {
+            parts
+                .iter()
+                .filter_map(|part| part.split_once('='))
+                .find(|(name, _)| contract.column(name.trim()).ok() == Some(*at))
+                .map(|(_, value)| value)
+        };
+
+        let values =
+            contract.key.iter().map(named).collect::<Option<Vec<_>>>().filter(|values| values.len() == parts.len());
+        values.unwrap_or_else(|| parts.clone()).into_iter().map(String::from).collect()
+    }
+}
+
+impl Desk {
+    /// Takes a row back to its delivery, through every fix.
+    pub fn why(&self, snapshot: &Snapshot, number: u64) -> Result<Lineage> {
+        let store = self.store()?;
+        let contract = snapshot.contract();
+        let reader = &snapshot.reader;
+        let (block, index) = reader.locate(number)?;
+        let decoded = reader.open(block)?;
+        let row = snapshot.suggester()?.row(&decoded, index)?;
+        let decisions = decisions_behind(self, snapshot)?;
+        let mut fixes = Vec::new();
+        let changed_by = |decoded: &DecodedBlock| decoded.block.note(index).and_then(|note| note.changed_by);
+        let mut state = Some(decoded.view_values(contract, index));
+        let mut proposal = changed_by(&decoded);
+
+        while let Some((decision, after)) =
+            proposal.and_then(|number| decisions.iter().find(|it| it.proposal == number)).zip(state.as_ref())
+        {
+            let earlier = open_revision(self, snapshot.revision.delivery, decision.revision - 1)?;
+            let decoded = (number < earlier.next_row()).then(|| earlier.open(block)).transpose()?;
+            let before = decoded.as_ref().map(|decoded| decoded.view_values(contract, index));
+            let is_named = after.proposals.last() == proposal.as_ref();
+            let cells = CellChange::between(before.as_ref(), Some(after));
+            fixes.insert(
+                0,
+                Step {
+                    decision: decision.clone(),
+                    is_named,
+                    before: before.as_ref().map(|it| it.state),
+                    after: after.state,
+                    cells,
+                },
+            );
+            state = before;
+            proposal = decoded.as_ref().and_then(changed_by);
+        }
+
+        let derivation = |(name, spec): (&String, &DerivedSpec)| {
+            let reads = contract.column(name).map_or(&[][..], |at| contract.fields[at].reads());
+            let inputs = reads.iter().map(|&at| (contract.fields[at].name.clone(), row.values[at].clone())).collect();
+            Derivation {
+                column: name.clone(),
+                expr: spec.describe(),
+                inputs,
+                value: row.values.get(name).cloned().flatten(),
+            }
+        };
+
+        let release =
+            store.releases(snapshot.batch.id)?.into_iter().find(|it| it.signoff.revision == snapshot.status.revision);
+        Ok(Lineage {
+            batch: snapshot.status.batch.clone(),
+            revision: snapshot.status.revision,
+            release: snapshot.status.release.as_ref().map(|it| it.number),
+            delivery: (&*reader.delivery).into(),
+            pruned_at: store.pruned_at(snapshot.revision.delivery)?,
+            contract: contract.hash.clone(),
+            observed: contract.time.observed.and_then(|at| row.values[at].clone()),
+            available_at: Kind::Timestamp(6).text(released_rows(self, snapshot)?.available_at(&decoded.block)[index]),
+            published_at: release.and_then(|it| it.publication).map(|it| it.at),
+            timezone: contract.zone().iana_name().unwrap_or("UTC").into(),
+            delivered: state,
+            derived: contract.spec.derived.iter().map(derivation).collect(),
+            earlier_release: in_earlier_release(self, snapshot, &row)?,
+            fixes,
+            row,
+        })
+    }
+
+    /// Hands on each row that differs between two revisions, and returns the sum of it.
+    pub fn diff(
+        &self,
+        a: &BatchRef,
+        b: &BatchRef,
+        each: impl FnMut(RowDifference) -> Result<()>,
+    ) -> Result<Difference> {
+        compare(&self.snapshot(a)?.reader, &self.snapshot(b)?.reader, each)
+    }
+}
+
+fn in_earlier_release(desk: &Desk, snapshot: &Snapshot, row: &Row) -> Result<Option<(u32, Vec<CellChange>)>> {
+    let store = desk.store()?;
+    let contract = snapshot.contract();
+    for release in store
+        .releases(snapshot.batch.id)?
+        .iter()
+        .rev()
+        .filter(|it| it.publication.is_some() && it.signoff.revision < snapshot.status.revision)
+    {
+        if store.revision(snapshot.batch.id, release.signoff.revision)?.delivery == snapshot.revision.delivery {
+            continue;
+        }
+        let earlier = desk.snapshot(&snapshot.status.batch.at(Pin::Release(release.signoff.number)))?;
+        let namesake = match &row.id {
+            _ if !contract.key.is_empty() => RowRef::Key(
+                contract
+                    .key
+                    .iter()
+                    .map(|&at| format!("{}={}", contract.fields[at].name, row.shown(&contract.fields[at].name)))
+                    .collect(),
+            ),
+            Some(id) => RowRef::Id(id.clone()),
+            None => return Ok(None),
+        };
+        let rows = earlier.find(&namesake).unwrap_or_default();
+        let mut found = None;
+        if !rows.is_empty() {
+            earlier.rows(&Selection { rows, state: Some(RowState::Accepted), ..Selection::default() }, |it| {
+                found = Some(it);
+                Ok(())
+            })?;
+        }
+        return Ok(Some((release.signoff.number, CellChange::between(found.as_ref(), Some(row)))));
+    }
+    Ok(None)
+}

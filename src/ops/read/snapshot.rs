@@ -1,0 +1,214 @@
+//! One revision of a batch, open for reading. Nothing in it ever changes.
+
+use crate::block::{PartKind, decompress};
+use crate::contract::Contract;
+use crate::fix::{Precedents, Suggester};
+use crate::model::{BatchName, BatchRef, Pin, ReleaseRef, State, Status};
+use crate::ops::desk::Desk;
+use crate::revision::{Delivery, RevisionReader, Row, Selection, read_lookback};
+use crate::store::{BatchHead, DeliveryId, Revision};
+use crate::support::{Error, Result, in_order, plural};
+use crate::validate::{Lookback, Validator};
+use std::io::Write;
+use std::sync::{Arc, OnceLock};
+
+/// A batch at one revision. Cheap to clone.
+#[derive(Clone)]
+pub struct Snapshot {
+    /// Its counts, totals and gates.
+    pub status: Status,
+    pub(crate) reader: RevisionReader,
+    pub(crate) batch: BatchHead,
+    pub(crate) revision: Revision,
+    desk: Desk,
+    lookback: Arc<OnceLock<Lookback>>,
+    precedents: Arc<OnceLock<Precedents>>,
+}
+
+impl Desk {
+    /// A batch's state, counts, totals and gates. It reads no rows.
+    pub fn status(&self, batch: &BatchRef) -> Result<Status> {
+        self.store()?.read(|| resolve_revision(self, batch).map(|(.., status)| status))
+    }
+
+    /// Opens a revision, to read its rows.
+    pub fn snapshot(&self, batch: &BatchRef) -> Result<Snapshot> {
+        let (batch, revision, status) = self.store()?.read(|| resolve_revision(self, batch))?;
+        let reader = open_revision(self, revision.delivery, status.revision)?;
+        Ok(Snapshot {
+            status,
+            reader,
+            batch,
+            revision,
+            desk: self.clone(),
+            lookback: Arc::default(),
+            precedents: Arc::default(),
+        })
+    }
+}
+
+impl Snapshot {
+    pub(crate) fn contract(&self) -> &Contract {
+        &self.reader.contract
+    }
+
+    /// The desk that it was opened at, which for a check has a scratch store.
+    #[cfg(test)]
+    pub(crate) fn desk(&self) -> &Desk {
+        &self.desk
+    }
+
+    /// `positions/2026-12-31@2`.
+    pub fn name(&self) -> BatchRef {
+        self.status.batch.at(Pin::Revision(self.status.revision))
+    }
+
+    /// Writes the delivery's exact bytes.
+    pub fn write_raw(&self, out: &mut dyn Write) -> Result<()> {
+        write_delivered_bytes(&self.desk, self.revision.delivery, &self.reader.delivery, out)
+    }
+
+    pub(crate) fn validator(&self) -> Result<Validator<'_>> {
+        if self.lookback.get().is_none() {
+            let lookback = lookback_of(&self.desk, self.contract(), self.reader.delivery.looked_back_to.as_ref())?;
+            self.lookback.get_or_init(|| lookback);
+        }
+        Ok(Validator { contract: self.contract(), lookback: self.lookback.get_or_init(Lookback::default) })
+    }
+
+    pub(crate) fn suggester(&self) -> Result<Suggester<'_>> {
+        if self.precedents.get().is_none() {
+            let precedents = self.desk.store()?.precedents(self.status.batch.dataset())?;
+            self.precedents.get_or_init(|| precedents);
+        }
+        Ok(Suggester::new(
+            &self.reader,
+            self.validator()?,
+            &self.status.gates,
+            self.precedents.get_or_init(Precedents::default),
+        ))
+    }
+
+    /// The numbers of the selected rows.
+    pub fn select(&self, selection: &Selection) -> Result<Vec<u64>> {
+        selection.find(&self.reader)
+    }
+
+    /// Hands on the selected rows in order, with their findings and suggestions.
+    pub fn rows(&self, selection: &Selection, mut each: impl FnMut(Row) -> Result<()>) -> Result<()> {
+        self.map_rows(selection, Ok, |rows| rows.into_iter().try_for_each(&mut each))
+    }
+
+    /// As [`Snapshot::rows`], but each block's rows are first mapped side by side.
+    pub(crate) fn map_rows<T: Send>(
+        &self,
+        selection: &Selection,
+        map: impl Fn(Vec<Row>) -> Result<T> + Sync,
+        consume: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        let suggester = self.suggester()?;
+        selection.scan(
+            &self.reader,
+            |decoded, indexes| {
+                map(indexes.into_iter().map(|index| suggester.row(&decoded, index)).collect::<Result<_>>()?)
+            },
+            consume,
+        )
+    }
+}
+
+pub fn check_in_use(status: &Status) -> Result<()> {
+    if status.state != State::Retracted {
+        return Ok(());
+    }
+    Err(Error::unfit(
+        format!("{} is retracted", status.batch),
+        "bring it back by importing a file for it with --revise --reason R",
+    ))
+}
+
+pub fn open_revision(desk: &Desk, id: DeliveryId, revision: u32) -> Result<RevisionReader> {
+    let delivery = desk.store()?.delivery(id)?;
+    let mut reader = RevisionReader::stored(
+        desk.contract(&delivery.contract)?,
+        Arc::new(delivery),
+        desk.store()?.parts(id, revision),
+    )?;
+    reader.progress = desk.progress.clone();
+    Ok(reader)
+}
+
+/// The revision that a reference means, and its status with all that has happened to it since.
+fn resolve_revision(desk: &Desk, wanted: &BatchRef) -> Result<(BatchHead, Revision, Status)> {
+    let store = desk.store()?;
+    let batch = desk.find(&wanted.batch)?;
+    let mut releases = store.releases(batch.id)?;
+    releases.retain(|release| release.publication.is_some());
+
+    let number = match wanted.pin {
+        Pin::Latest => Some(batch.revision),
+        Pin::Revision(number) => Some(number).filter(|number| (1..=batch.revision).contains(number)),
+        Pin::Release(number) => releases.iter().find(|it| it.signoff.number == number).map(|it| it.signoff.revision),
+    };
+    let number = number.ok_or_else(|| {
+        let has =
+            format!("{} and {}", plural(batch.revision.into(), "revision"), plural(releases.len() as u64, "release"));
+        Error::usage(format!("there is no {wanted}"), format!("the batch has {has}; see `lazaret log {}`", batch.name))
+    })?;
+    let revision = store.revision(batch.id, number)?;
+    let mut status = revision.status.clone();
+    if let Some(release) = releases.iter().find(|it| it.signoff.revision == number) {
+        let number = release.signoff.number;
+        status.state = State::Published;
+        status.release = Some(ReleaseRef { number, path: desk.folder(&batch.name)?.version(number) });
+    }
+
+    if number == batch.revision && batch.returned_proposals > 0 {
+        status.awaiting = store
+            .proposals(Some(batch.id), true)?
+            .iter()
+            .filter(|it| !it.returns.is_empty())
+            .map(|it| it.number)
+            .collect();
+        status.state = State::Held;
+        status.complete = false;
+    }
+
+    if number == batch.revision && batch.is_retracted {
+        status.state = State::Retracted;
+    }
+    Ok((batch, revision, status))
+}
+
+/// What a contract's rules see of the release that a delivery looks back to.
+pub fn lookback_of(desk: &Desk, contract: &Contract, to: Option<&(BatchName, u32)>) -> Result<Lookback> {
+    let Some((batch, revision)) = to else { return Ok(Lookback::default()) };
+    read_lookback(contract, &desk.snapshot(&batch.at(Pin::Revision(*revision)))?.reader)
+}
+
+/// Writes the delivered bytes.
+pub fn write_delivered_bytes(desk: &Desk, id: DeliveryId, delivery: &Delivery, out: &mut dyn Write) -> Result<()> {
+    if let Some(at) = desk.store()?.pruned_at(id)? {
+        let hint = format!("fetch them again from {}; their SHA-256 is {}", delivery.origin, delivery.sha256);
+        return Err(Error::unfit(format!("the raw bytes of {} were pruned at {at}", delivery.batch), hint));
+    }
+
+    let kind = if delivery.layout.is_verbatim { PartKind::Text } else { PartKind::Original };
+    let parts = desk.store()?.each_part(id, Some(kind))?;
+    let mut written = 0;
+    desk.progress.restart(parts.len() as u64);
+    in_order(
+        parts,
+        |part| decompress(&part.checked()?.unwrap_or_default()),
+        |bytes| {
+            written += bytes.len() as u64;
+            desk.progress.advance(1).and_then(|()| Ok(out.write_all(&bytes)?))
+        },
+    )?;
+
+    if written == delivery.bytes {
+        Ok(())
+    } else {
+        Err(Error::damaged(format!("raw bytes of {} are missing", delivery.batch)))
+    }
+}

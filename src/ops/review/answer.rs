@@ -1,0 +1,219 @@
+//! The end of a proposal: approval, which makes a revision, or a decline or withdrawal, which does not.
+
+use super::preview::{Preview, preview_as};
+use crate::gates::unique_entries;
+use crate::model::{Action, EventKind, Fix, Pin, ProposalState, Role, RowState, Status};
+use crate::ops::desk::{Desk, required_reason};
+use crate::ops::read::Snapshot;
+use crate::store::{Answer, Proposal, Revision, Tx};
+use crate::support::{Error, ErrorKind, Result};
+use foldhash::HashMap;
+use serde_json::json;
+
+impl Desk {
+    /// What approving a proposal would do now. It is a conflict if the proposal is stale.
+    pub fn review(&self, proposal: &Proposal) -> Result<Preview> {
+        preview_again(self, proposal, &self.snapshot(&proposal.batch.latest())?).map(|(_, preview)| preview)
+    }
+
+    /// Approves a proposal, which makes a revision, and returns the batch's status. Approving it again changes nothing.
+    pub fn approve(&self, number: u64, allow_self: bool) -> Result<Status> {
+        let store = self.store()?;
+        // Rows are worked on outside the write lock, so another approval can get in first; then it starts again.
+        loop {
+            let batch = self.proposal(number)?.batch;
+            let version = store.dataset_version(batch.dataset())?;
+            let before = self.snapshot(&batch.latest())?;
+            let proposal = self.proposal(number)?;
+            let may_approve =
+                || self.require_second_person(Some(&proposal.author), allow_self, &format!("proposal {number}"));
+            may_approve()?;
+            if !is_open_unless(&proposal, ProposalState::Approved)? {
+                return self.status(&batch.latest());
+            }
+            let (fixes, after) = preview_again(self, &proposal, &before)?;
+            let unique = unique_entries(&after.reader, after.reader.changed_blocks())?;
+            let is_stored = store.write(|tx| {
+                let is_overtaken = self.find(&batch)?.revision != before.status.revision
+                    || self.proposal(number)?.state != ProposalState::Open;
+                if is_overtaken || (!unique.is_empty() && tx.dataset_version(batch.dataset())? != version) {
+                    return Ok(false);
+                }
+                tx.add_unique_keys(proposal.delivery, &unique)?;
+                store_approval(self, tx, &proposal, may_approve()?, &before, &fixes, &after).map(|()| true)
+            })?;
+            if is_stored {
+                return self.status(&batch.at(Pin::Revision(after.status.revision)));
+            }
+        }
+    }
+
+    /// Turns a proposal down. Its author sees the reason.
+    pub fn decline(&self, number: u64, reason: &str) -> Result<Proposal> {
+        let reason = required_reason(reason)?;
+        self.store()?.write(|tx| {
+            self.require(Role::Reviewer)?;
+            close_proposal(self, tx, self.proposal(number)?, ProposalState::Declined, Some(reason))
+        })
+    }
+
+    /// Takes back the actor's own proposal.
+    pub fn withdraw(&self, number: u64) -> Result<Proposal> {
+        self.store()?.write(|tx| {
+            self.require(Role::Steward)?;
+            let proposal = self.proposal(number)?;
+            let instead = format!("a reviewer can run `lazaret decline {number} --reason R`");
+            if !self.actor.is(&proposal.author) {
+                return Err(Error::not_allowed(
+                    format!("only {} may withdraw proposal {number}", proposal.author),
+                    instead,
+                ));
+            }
+            if !proposal.returns.is_empty() {
+                return Err(Error::not_allowed(
+                    format!("proposal {number} brings back an approved fix, which only a reviewer may drop"),
+                    instead,
+                ));
+            }
+            close_proposal(self, tx, proposal, ProposalState::Withdrawn, None)
+        })
+    }
+}
+
+/// True if the proposal is open, false if it has already ended as `wanted`, and a conflict otherwise.
+fn is_open_unless(proposal: &Proposal, wanted: ProposalState) -> Result<bool> {
+    match &proposal.answer {
+        None => Ok(true),
+        Some(answer) if answer.state == wanted => Ok(false),
+        Some(answer) => {
+            let why = answer.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+            let message = format!("proposal {} was already {} by {}{why}", proposal.number, answer.state, answer.by);
+            Err(Error::conflict(
+                message,
+                format!("see `lazaret status {}`, and propose anew if need be", proposal.batch),
+            ))
+        }
+    }
+}
+
+/// The column, raw value and new text of each reject that the fixes set, as far as they are described.
+fn precedents<'a>(fixes: &'a [Fix], after: &'a Preview) -> Vec<[&'a str; 3]> {
+    let rejects: HashMap<u64, _> = after
+        .effect
+        .changes
+        .largest
+        .iter()
+        .filter(|it| it.before == Some(RowState::Quarantined))
+        .map(|it| (it.row, &it.cells))
+        .collect();
+
+    let mut found = Vec::new();
+    for fix in fixes {
+        let Action::Set { column, text } = &fix.action else { continue };
+        let cells = fix.rows.iter().filter_map(|row| rejects.get(row)).copied().flatten();
+        found.extend(
+            cells
+                .filter(|cell| cell.column.eq_ignore_ascii_case(column) && !cell.before.is_empty())
+                .map(|cell| [cell.column.as_str(), &cell.before, text]),
+        );
+    }
+    found
+}
+
+fn preview_again(desk: &Desk, proposal: &Proposal, before: &Snapshot) -> Result<(Vec<Fix>, Preview)> {
+    let next = if proposal.returns.is_empty() { "withdraw or decline it" } else { "decline it" };
+    let stale = |why: &str| {
+        Error::conflict(
+            format!("proposal {} is stale: {why}", proposal.number),
+            format!("{next}, and propose again on {}", before.name()),
+        )
+    };
+    if before.revision.delivery != proposal.delivery {
+        return Err(stale("the batch has been delivered again"));
+    }
+
+    let (fixes, _) = desk.store()?.proposal_fixes(proposal.number)?;
+    match preview_as(desk, before, &fixes, proposal.number) {
+        Ok(preview) if preview.effect.digest == proposal.digest => Ok((fixes, preview)),
+        Ok(_) => Err(stale("one of its rows, their key peers, or a figure that it waives has changed")),
+        Err(error) if error.kind == ErrorKind::Unfit => Err(stale(&error.message)),
+        Err(error) => Err(error),
+    }
+}
+
+fn store_approval(
+    desk: &Desk,
+    tx: &Tx<'_>,
+    proposal: &Proposal,
+    is_self: bool,
+    before: &Snapshot,
+    fixes: &[Fix],
+    after: &Preview,
+) -> Result<()> {
+    let at = desk.now();
+    let number = proposal.number;
+    let revision = after.status.revision;
+    tx.add_parts(proposal.delivery, revision, after.reader.changes())?;
+    tx.add_revision(
+        before.batch.id,
+        &Revision {
+            delivery: proposal.delivery,
+            at,
+            proposal: Some(number),
+            waivers: after.waivers.clone(),
+            status: after.status.clone(),
+        },
+    )?;
+
+    tx.add_answer(
+        number,
+        &Answer {
+            state: ProposalState::Approved,
+            by: desk.actor.name().into(),
+            at,
+            reason: None,
+            revision: Some(revision),
+            is_self,
+        },
+    )?;
+
+    tx.add_precedents(number, proposal.batch.dataset(), precedents(fixes, after).into_iter())?;
+    let summary = format!(
+        "revision {revision}: proposal {number} by {}{}",
+        proposal.author,
+        if is_self { ", approved with --self" } else { "" }
+    );
+    let detail = json!({ "proposal": number, "revision": revision, "self": is_self, "rows": after.status.rows, "impact": after.effect.impact });
+    desk.log(tx, EventKind::Approved, Some(&proposal.batch), summary, detail)
+}
+
+/// Ends a proposal without a revision.
+pub fn close_proposal(
+    desk: &Desk,
+    tx: &Tx<'_>,
+    proposal: Proposal,
+    state: ProposalState,
+    reason: Option<String>,
+) -> Result<Proposal> {
+    if !is_open_unless(&proposal, state)? {
+        return Ok(proposal);
+    }
+
+    let kind = match state {
+        ProposalState::Declined => EventKind::Declined,
+        ProposalState::Withdrawn => EventKind::Withdrawn,
+        _ => EventKind::Superseded,
+    };
+    let answer = Answer { state, by: desk.actor.name().into(), at: desk.now(), reason, revision: None, is_self: false };
+    tx.add_answer(proposal.number, &answer)?;
+
+    let summary = format!("proposal {} by {}", proposal.number, proposal.author);
+    desk.log(
+        tx,
+        kind,
+        Some(&proposal.batch),
+        summary,
+        json!({ "proposal": proposal.number, "reason": answer.reason }),
+    )?;
+    Ok(Proposal { state, answer: Some(answer), ..proposal })
+}

@@ -1,0 +1,101 @@
+//! What some fixes would make of a batch, gates and all. Preview, `propose` and `approve` all ask here.
+
+use crate::fix::{Changes, apply};
+use crate::gates::{GateWaiver, verdict};
+use crate::model::{Action, Fix, Gate, Impact, Status};
+use crate::ops::desk::Desk;
+use crate::ops::history::{find_shared_keys, history_of};
+use crate::ops::read::Snapshot;
+use crate::revision::RevisionReader;
+use crate::support::{Error, Result, list, sha256_hex};
+
+/// The proposal number of fixes that have none yet.
+pub const UNNUMBERED: u64 = u64::MAX;
+
+/// A batch as it would be after some fixes.
+#[derive(Debug, Clone)]
+pub struct Preview {
+    /// Its status then.
+    pub status: Status,
+    /// What the fixes do.
+    pub effect: Effect,
+    pub(crate) reader: RevisionReader,
+    pub(crate) waivers: Vec<GateWaiver>,
+}
+
+/// What some fixes do to a batch's rows and totals.
+#[derive(Debug, Clone)]
+pub struct Effect {
+    /// How each total moves.
+    pub impact: Vec<Impact>,
+    /// What happens to each row.
+    pub changes: Changes,
+    pub(crate) digest: String,
+}
+
+impl Preview {
+    pub(crate) fn changes_nothing(&self, before: &Status) -> bool {
+        self.effect.changes.named == 0 && self.status.gates == before.gates
+    }
+}
+
+impl Desk {
+    /// Tries fixes without storing anything. It fails as proposing them would.
+    pub fn preview(&self, before: &Snapshot, fixes: &[Fix]) -> Result<Preview> {
+        preview_as(self, before, fixes, UNNUMBERED)
+    }
+}
+
+/// The failed gates that a waiver names: `expect_total`, or more narrowly `expect_total:value:USD`.
+fn failed_gates<'a>(status: &'a Status, name: &str) -> Result<Vec<&'a Gate>> {
+    let failed = || status.gates.iter().filter(|gate| !gate.passed);
+    let named: Vec<_> = failed().filter(|gate| gate.answers_to(name)).collect();
+    match named.first() {
+        None if failed().next().is_none() => {
+            Err(Error::unfit(format!("the gate {name} has not failed"), "no gate has, so there is none to waive"))
+        }
+        None => Err(Error::unfit(
+            format!("the gate {name} has not failed"),
+            format!("these have: {}", list(failed().map(|gate| &gate.gate))),
+        )),
+        Some(gate) if !gate.can_be_waived() => Err(Error::unfit(
+            format!("the gate {name} cannot be waived: {}", gate.message),
+            "mend the contract or get a sound file, and import it with --revise --reason R",
+        )),
+        Some(_) => Ok(named),
+    }
+}
+
+pub(super) fn preview_as(desk: &Desk, before: &Snapshot, fixes: &[Fix], proposal: u64) -> Result<Preview> {
+    let mut reader = before.reader.clone();
+    reader.progress = desk.progress.clone();
+    desk.progress.begin("applying fixes", 0);
+
+    let outcome = apply(&reader, before.validator()?, fixes, proposal)?;
+    let reader = outcome.reader;
+    let own = before.revision.delivery;
+    let number = before.status.revision + 1;
+    let was_unique = before.status.gates.iter().all(|gate| gate.gate != "unique" || gate.passed);
+    let shared_keys =
+        find_shared_keys(desk, &reader, own, if was_unique { reader.changed_blocks() } else { reader.blocks() })?;
+    let history = history_of(desk, &reader, own, shared_keys)?;
+    let unwaived = verdict(&reader, number, &history, &[]);
+    let mut waivers = before.revision.waivers.clone();
+    waivers.retain(|waiver| unwaived.gates.iter().any(|gate| !gate.passed && waiver.covers(gate)));
+
+    let mut digest = outcome.digest;
+    for name in fixes.iter().filter_map(|fix| if let Action::WaiveGate(name) = &fix.action { Some(name) } else { None })
+    {
+        for gate in failed_gates(&unwaived, name)? {
+            digest = sha256_hex(format!("{digest} {} {} {:?}", gate.expected, gate.actual, gate.line));
+            if !waivers.iter().any(|waiver| waiver.covers(gate)) {
+                waivers.push(GateWaiver { gate: gate.clone(), proposal });
+            }
+        }
+    }
+
+    let status = if waivers.is_empty() { unwaived } else { verdict(&reader, number, &history, &waivers) };
+    let effect =
+        Effect { impact: Impact::between(&before.status.totals, &status.totals), changes: outcome.changes, digest };
+    Ok(Preview { status, effect, reader, waivers })
+}

@@ -1,0 +1,114 @@
+//! Retention: removing raw bytes that a contract no longer asks to keep.
+
+use crate::model::{BatchName, EventKind, Role, State};
+use crate::ops::desk::Desk;
+use crate::ops::read::BatchLine;
+use crate::release::inspect;
+use crate::store::{BatchHead, DeliveryId};
+use crate::support::{Error, Result};
+use serde::Serialize;
+use serde_json::json;
+
+/// A delivery whose raw bytes may go.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Prunable {
+    /// Its batch.
+    pub batch: BatchName,
+    /// Its number within that.
+    pub delivery: u32,
+    /// Where it came from.
+    pub origin: String,
+    /// Its hash, which stays.
+    pub sha256: String,
+    /// How much of the store it takes.
+    pub stored_bytes: u64,
+    #[serde(skip)]
+    id: DeliveryId,
+}
+
+impl Desk {
+    /// What `prune` would remove.
+    pub fn prunable(&self) -> Result<Vec<Prunable>> {
+        Ok(self
+            .store()?
+            .batches(None)?
+            .iter()
+            .map(|batch| prunable_of(self, batch))
+            .collect::<Result<Vec<_>>>()?
+            .concat())
+    }
+
+    /// Removes the raw bytes of deliveries that are still prunable, having verified their release, and returns those.
+    pub fn prune(&self, wanted: &[Prunable]) -> Result<Vec<Prunable>> {
+        self.require(Role::Admin)?;
+        let store = self.store()?;
+        let mut pruned = Vec::new();
+        store.check_writable()?;
+        for it in wanted {
+            if store.pruned_at(it.id)?.is_none() && !mark_pruned(self, it)? {
+                continue;
+            }
+            store.erase_raw(it.id)?;
+            pruned.push(it.clone());
+            self.progress.advance(0)?;
+        }
+
+        drop(store.join_importers()?);
+        store.compact()?;
+        Ok(pruned)
+    }
+}
+
+/// Only a batch whose latest revision is published, and that nobody is working on, loses anything.
+fn prunable_of(desk: &Desk, batch: &BatchHead) -> Result<Vec<Prunable>> {
+    let store = desk.store()?;
+    let mut found = Vec::new();
+    let is_at_rest = BatchLine::from(batch.clone()).state == State::Published
+        && batch.open_proposals == 0
+        && !store.has_drafts(batch.delivery)?;
+    let published = store.releases(batch.id)?.pop().and_then(|it| it.publication).filter(|_| is_at_rest);
+
+    for (id, delivery) in store.deliveries(batch.id)? {
+        let keep = desk.contract(&delivery.contract)?.keep_raw;
+        let is_due = published.as_ref().zip(keep).is_some_and(|(it, keep)| desk.now().duration_since(it.at) >= keep);
+        // One that was logged as pruned, and then interrupted, is finished whatever has happened since.
+        let stored_bytes = if is_due || store.pruned_at(id)?.is_some() { store.raw_size(id)? } else { 0 };
+        if stored_bytes > 0 {
+            found.push(Prunable {
+                batch: batch.name.clone(),
+                delivery: delivery.number,
+                origin: delivery.origin,
+                sha256: delivery.sha256,
+                stored_bytes,
+                id,
+            });
+        }
+    }
+    Ok(found)
+}
+
+fn mark_pruned(desk: &Desk, it: &Prunable) -> Result<bool> {
+    let store = desk.store()?;
+    let batch = desk.find(&it.batch)?;
+    let is_due = prunable_of(desk, &batch)?.contains(it);
+    let Some(release) = store.releases(batch.id)?.pop().filter(|_| is_due) else { return Ok(false) };
+    let (_, hash) = inspect(&desk.folder(&batch.name)?.version(release.signoff.number), false)?;
+    if release.publication.is_none_or(|publication| publication.manifest_hash != hash) {
+        return Err(Error::failure(
+            format!("the release of {} is not the one that was published", batch.name),
+            "run `lazaret verify`; nothing of it was pruned",
+        ));
+    }
+
+    // After this the typed rows are all there is, so they must be sound.
+    store.each_part(it.id, None)?.try_for_each(|part| part?.checked().map(drop))?;
+    store.write(|tx| {
+        if tx.pruned_at(it.id)?.is_some() || !prunable_of(desk, &desk.find(&it.batch)?)?.contains(it) {
+            return Ok(false);
+        }
+        tx.add_pruning(it.id, desk.now())?;
+        let detail = json!({ "delivery": it.delivery, "sha256": it.sha256, "stored_bytes": it.stored_bytes });
+        desk.log(tx, EventKind::Pruned, Some(&it.batch), format!("the raw bytes of delivery {}", it.delivery), detail)
+            .map(|()| true)
+    })
+}

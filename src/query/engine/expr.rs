@@ -1,0 +1,284 @@
+//! Expressions, typed and written again. What is not known here to be exact is refused.
+
+use super::scope::{Columns, Rewriter, unite, unite_columns};
+use super::{mistake, number, quoted, unsupported};
+use crate::support::{Error, Result, clip};
+use crate::value::{Amount, Kind};
+use sqlparser::ast::{BinaryOperator, CaseWhen, Expr, Ident, InTarget, UnaryOperator, Value};
+
+/// An expression as SQLite will run it, and its type; none for null.
+#[derive(Clone)]
+pub struct TypedExpr {
+    pub sql: String,
+    pub kind: Option<Kind>,
+}
+
+/// An expression that prints as `sql`.
+pub fn verbatim(sql: String) -> Expr {
+    Expr::Identifier(Ident::new(sql))
+}
+
+pub fn join(all: &[TypedExpr]) -> String {
+    all.iter().map(|it| it.sql.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+/// Gives values that are compared, or stand in for one another, one type.
+pub fn agree<'a>(all: impl IntoIterator<Item = &'a mut TypedExpr>, what: &str) -> Result<Option<Kind>> {
+    let all: Vec<&mut TypedExpr> = all.into_iter().collect();
+    let has = |test: fn(Kind) -> bool| all.iter().any(|it| it.kind.is_some_and(test));
+    let has_number = has(Kind::is_number);
+    let has_date = has(|it| it == Kind::Date);
+    let has_timestamp = has(|it| matches!(it, Kind::Timestamp(_)));
+    all.into_iter().try_fold(None, |kind, it| {
+        match it.kind {
+            Some(Kind::Boolean) if has_number => {
+                *it = TypedExpr::exact("number", std::slice::from_ref(it), Kind::Integer)
+            }
+            Some(Kind::Text | Kind::Date) if has_timestamp => *it = it.clone().timestamp(),
+            Some(Kind::Text) if has_date && it.sql.starts_with('\'') => {
+                let day = it.sql.trim_matches('\'');
+                if !day.parse::<jiff::civil::Date>().is_ok_and(|it| it.to_string() == day) {
+                    let hint = "write '2026-12-31', or cast the date as text";
+                    return Err(Error::usage(format!("in the query: {} is not a date", clip(&it.sql, 80)), hint));
+                }
+            }
+            _ => {}
+        }
+        unite(kind, it.kind, what)
+    })
+}
+
+impl TypedExpr {
+    pub fn new(sql: String, kind: Kind) -> Self {
+        Self { sql, kind: Some(kind) }
+    }
+
+    pub fn literal(amount: Amount) -> Self {
+        let mut bytes = Vec::new();
+        number::encode(amount, &mut bytes);
+        let kind = if amount.scale == 0 { Kind::Integer } else { Kind::Decimal(amount.scale) };
+        Self::new(format!("x'{}'", hex::encode(bytes)), kind)
+    }
+
+    pub fn quote(text: &str) -> Self {
+        Self::new(format!("'{}'", text.replace('\'', "''")), Kind::Text)
+    }
+
+    /// A call of one of our own functions.
+    pub fn exact(function: &str, arguments: &[Self], kind: Kind) -> Self {
+        Self::new(format!("exact_{function}({})", join(arguments)), kind)
+    }
+
+    pub fn scale(&self) -> u8 {
+        self.kind.map_or(0, Kind::scale)
+    }
+
+    /// Itself, if arithmetic can take it. A truth counts as 0 or 1.
+    pub fn number(self) -> Result<Self> {
+        match self.kind {
+            Some(kind @ (Kind::Text | Kind::Date | Kind::Timestamp(_))) => Err(Error::usage(
+                format!("in the query: a number belongs where there is {}", kind.name()),
+                "convert text with cast(x as decimal), and a time with unixepoch(x); move a day with date(x, '+1 day')",
+            )),
+            _ => Ok(self),
+        }
+    }
+
+    /// As SQLite's own integer, for a count or a position.
+    pub fn integer(self) -> Result<Self> {
+        Ok(Self::exact("integer", &[self.number()?], Kind::Integer))
+    }
+
+    pub fn condition(self) -> Result<Self> {
+        match self.kind {
+            Some(Kind::Boolean) => Ok(self),
+            None | Some(Kind::Integer | Kind::Decimal(_)) => Ok(Self::exact("truth", &[self], Kind::Boolean)),
+            Some(kind) => Err(mistake(format!("a condition belongs where there is {}", kind.name()))),
+        }
+    }
+
+    /// As the text that the result would show.
+    pub fn text(self) -> Self {
+        match self.kind {
+            Some(Kind::Text | Kind::Date) => Self::new(self.sql, Kind::Text),
+            kind => Self::exact("text", &[self, Self::quote(&serde_json::json!(kind).to_string())], Kind::Text),
+        }
+    }
+
+    pub fn timestamp(self) -> Self {
+        Self::exact("timestamp", &[self.text()], Kind::Timestamp(9))
+    }
+
+    pub fn arithmetic(self, function: &str, other: Self) -> Result<Self> {
+        let scale = if function == "multiply" { self.scale() + other.scale() } else { self.scale().max(other.scale()) };
+        Ok(Self::exact(function, &[self.number()?, other.number()?], Kind::Decimal(scale.min(number::MAX_PLACES))))
+    }
+}
+
+fn truth(sql: String) -> TypedExpr {
+    TypedExpr::new(format!("({sql})"), Kind::Boolean)
+}
+
+fn not(is_negated: bool) -> &'static str {
+    if is_negated { "NOT " } else { "" }
+}
+
+fn literal(value: &Value) -> Result<TypedExpr> {
+    match value {
+        Value::Number(text, _) => text.parse().map(TypedExpr::literal).map_err(mistake),
+        Value::SingleQuotedString(text) => Ok(TypedExpr::quote(text)),
+        // SQLite would take `1` for a position, and `true` for a column of that name.
+        Value::Boolean(is_true) => Ok(truth(format!("1 = {}", u8::from(*is_true)))),
+        Value::Null => Ok(TypedExpr { sql: "NULL".into(), kind: None }),
+        _ => Err(unsupported(value)),
+    }
+}
+
+impl Rewriter<'_> {
+    /// Writes an expression again in place, as `convert` makes it, and gives its type.
+    pub fn replace(&mut self, expr: &mut Expr, convert: fn(TypedExpr) -> Result<TypedExpr>) -> Result<Option<Kind>> {
+        let TypedExpr { sql, kind } = convert(self.expr(expr)?)?;
+        *expr = verbatim(sql);
+        Ok(kind)
+    }
+
+    pub fn each<'e>(&mut self, all: impl IntoIterator<Item = &'e mut Expr>) -> Result<Vec<TypedExpr>> {
+        all.into_iter().map(|it| self.expr(it)).collect()
+    }
+
+    pub fn expr(&mut self, expr: &mut Expr) -> Result<TypedExpr> {
+        Ok(match expr {
+            Expr::Value(value) => literal(&value.value)?,
+            Expr::Identifier(name) => TypedExpr { kind: self.column(None, &name.value)?, sql: quoted(&name.value) },
+            Expr::CompoundIdentifier(parts) => match parts.as_slice() {
+                [table, name] => TypedExpr {
+                    kind: self.column(Some(&table.value), &name.value)?,
+                    sql: format!("{}.{}", quoted(&table.value), quoted(&name.value)),
+                },
+                _ => return Err(unsupported(expr)),
+            },
+            Expr::Nested(inner) => self.expr(inner)?,
+            Expr::Collate { expr, collation } => {
+                let inner = self.expr(expr)?;
+                TypedExpr { sql: format!("({} COLLATE {collation})", inner.sql), ..inner }
+            }
+            Expr::UnaryOp { op, expr } => match (op, self.expr(expr)?) {
+                (UnaryOperator::Not, it) => truth(format!("NOT {}", it.condition()?.sql)),
+                (UnaryOperator::Minus, it) => TypedExpr::literal(Amount::default()).arithmetic("subtract", it)?,
+                (UnaryOperator::Plus, it) => it.number()?,
+                (op, _) => return Err(unsupported(op)),
+            },
+            Expr::BinaryOp { left, op, right } => self.binary(left, op, right)?,
+            Expr::IsDistinctFrom(left, right) => self.compare(left, "IS NOT", right)?,
+            Expr::IsNotDistinctFrom(left, right) => self.compare(left, "IS", right)?,
+            Expr::IsNull(it) => truth(format!("{} IS NULL", self.expr(it)?.sql)),
+            Expr::IsNotNull(it) => truth(format!("{} IS NOT NULL", self.expr(it)?.sql)),
+            Expr::IsTrue(it) => self.test(it, "IS 1")?,
+            Expr::IsNotTrue(it) => self.test(it, "IS NOT 1")?,
+            Expr::IsFalse(it) => self.test(it, "IS 0")?,
+            Expr::IsNotFalse(it) => self.test(it, "IS NOT 0")?,
+            Expr::Between { expr, negated, low, high } => {
+                let mut it = self.expr(expr)?;
+                let mut low = self.expr(low)?;
+                let mut high = self.expr(high)?;
+                agree([&mut it, &mut low, &mut high], "BETWEEN")?;
+                truth(format!("{} {}BETWEEN {} AND {}", it.sql, not(*negated), low.sql, high.sql))
+            }
+            Expr::In { expr, target, negated, .. } => self.among(expr, not(*negated), target)?,
+            Expr::Like { negated, any: false, expr, pattern, escape_char } => {
+                let it = self.expr(expr)?.text();
+                let pattern = self.expr(pattern)?.text();
+                let escape =
+                    self.each(escape_char.as_deref_mut())?.pop().map(|it| format!(" ESCAPE {}", it.text().sql));
+                truth(format!("{} {}LIKE {}{}", it.sql, not(*negated), pattern.sql, escape.unwrap_or_default()))
+            }
+            Expr::Case { operand, conditions, else_result, .. } => {
+                self.case(operand.as_deref_mut(), conditions, else_result.as_deref_mut())?
+            }
+            Expr::Exists { subquery, negated } => {
+                self.query(subquery, None)?;
+                truth(format!("{}EXISTS ({subquery})", not(*negated)))
+            }
+            Expr::Subquery(query) => match self.query(query, None)?.as_slice() {
+                [(_, kind)] => TypedExpr { sql: format!("({query})"), kind: *kind },
+                _ => return Err(mistake("a subquery that stands for a value must have one column")),
+            },
+            _ => self.call_like(expr)?,
+        })
+    }
+
+    fn test(&mut self, expr: &mut Expr, test: &str) -> Result<TypedExpr> {
+        Ok(truth(format!("{} {test}", self.expr(expr)?.condition()?.sql)))
+    }
+
+    fn compare(&mut self, left: &mut Expr, operator: &str, right: &mut Expr) -> Result<TypedExpr> {
+        let mut left = self.expr(left)?;
+        let mut right = self.expr(right)?;
+        agree([&mut left, &mut right], &format!("a comparison with {operator}"))?;
+        Ok(truth(format!("{} {operator} {}", left.sql, right.sql)))
+    }
+
+    fn binary(&mut self, left: &mut Expr, op: &BinaryOperator, right: &mut Expr) -> Result<TypedExpr> {
+        use BinaryOperator::*;
+        if matches!(op, Eq | NotEq | Lt | LtEq | Gt | GtEq | Is | IsNot) {
+            return self.compare(left, &op.to_string(), right);
+        }
+
+        let left = self.expr(left)?;
+        let right = self.expr(right)?;
+        match op {
+            Plus => left.arithmetic("add", right),
+            Minus => left.arithmetic("subtract", right),
+            Multiply => left.arithmetic("multiply", right),
+            Divide => left.arithmetic("divide", right),
+            Modulo => left.arithmetic("remainder", right),
+            And | Or => Ok(truth(format!("{} {op} {}", left.condition()?.sql, right.condition()?.sql))),
+            Glob => Ok(truth(format!("{} GLOB {}", left.text().sql, right.text().sql))),
+            StringConcat => Ok(TypedExpr::new(format!("({} || {})", left.text().sql, right.text().sql), Kind::Text)),
+            Arrow | LongArrow => {
+                let step = if right.kind.is_some_and(Kind::is_number) { right.integer()? } else { right.text() };
+                Ok(TypedExpr { sql: format!("({} {op} {})", left.text().sql, step.sql), kind: None }.text())
+            }
+            _ => Err(unsupported(format!("the operator {op}"))),
+        }
+    }
+
+    fn among(&mut self, expr: &mut Expr, not: &str, target: &mut InTarget) -> Result<TypedExpr> {
+        let (left, right) = match target {
+            InTarget::List(list) => {
+                let mut it = self.expr(expr)?;
+                let mut list = self.each(list)?;
+                agree([&mut it].into_iter().chain(&mut list), "IN")?;
+                (it.sql, join(&list))
+            }
+            InTarget::Subquery(query) => {
+                let left = if let Expr::Tuple(all) = expr { self.each(all)? } else { self.each([expr])? };
+                let kinds: Columns = left.iter().map(|it| (String::new(), it.kind)).collect();
+                unite_columns(kinds, &self.query(query, None)?, "IN")?;
+                (join(&left), query.to_string())
+            }
+            _ => return Err(unsupported("IN without a list or a SELECT in brackets")),
+        };
+        Ok(truth(format!("({left}) {not}IN ({right})")))
+    }
+
+    fn case(
+        &mut self,
+        operand: Option<&mut Expr>,
+        arms: &mut [CaseWhen],
+        rest: Option<&mut Expr>,
+    ) -> Result<TypedExpr> {
+        let mut operand = self.each(operand)?;
+        let mut rest = self.each(rest)?;
+        let mut tests = self.each(arms.iter_mut().map(|arm| &mut arm.condition))?;
+        let mut results = self.each(arms.iter_mut().map(|arm| &mut arm.result))?;
+        if operand.is_empty() {
+            tests = tests.into_iter().map(TypedExpr::condition).collect::<Result<_>>()?;
+        }
+        agree(operand.iter_mut().chain(&mut tests), "CASE")?;
+        let kind = agree(results.iter_mut().chain(&mut rest), "CASE")?;
+        let arms: String = tests.iter().zip(results).map(|(a, b)| format!(" WHEN {} THEN {}", a.sql, b.sql)).collect();
+        let rest = rest.first().map_or("NULL", |it| &it.sql);
+        Ok(TypedExpr { sql: format!("(CASE {}{arms} ELSE {rest} END)", join(&operand)), kind })
+    }
+}

@@ -1,0 +1,8 @@
+//! Read-only, exact SQL: `engine` runs a query, and the files beside it say which tables there are.
+
+mod catalog;
+mod engine;
+mod row_tables;
+mod store_tables;
+
+pub use catalog::SqlQuery;

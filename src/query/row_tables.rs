@@ -1,0 +1,286 @@
+//! The tables of rows and of their findings, read block by block.
+
+use super::engine::{BatchSource, Chunk, Chunks, QueryTable};
+use crate::block::{Column, Edit};
+use crate::contract::Contract;
+use crate::model::{BatchRef, Pin, RowState, State, Target};
+use crate::ops::{BatchLine, Desk, Snapshot, released_rows};
+use crate::release::{AVAILABLE_AT, ColumnInfo, Frame, Released};
+use crate::revision::{DecodedBlock, FindingView, Summary};
+use crate::support::{Error, Result, list};
+use crate::value::{Kind, NULL};
+use std::collections::BTreeSet;
+use std::str::FromStr;
+use std::sync::Arc;
+
+/// What follows the colon in a table's name.
+#[derive(Clone, Copy, PartialEq)]
+pub enum View {
+    Rows(RowState),
+    /// The accepted rows of each batch's newest release.
+    Released,
+    All,
+    Raw,
+    Findings,
+}
+
+const VIEWS: [(&str, View); 8] = [
+    ("accepted", View::Rows(RowState::Accepted)),
+    ("quarantined", View::Rows(RowState::Quarantined)),
+    ("excluded", View::Rows(RowState::Excluded)),
+    ("dismissed", View::Rows(RowState::Dismissed)),
+    ("released", View::Released),
+    ("all", View::All),
+    ("raw", View::Raw),
+    ("findings", View::Findings),
+];
+
+const FINDING_COLUMNS: [(&str, Kind); 12] = [
+    ("batch", Kind::Text),
+    ("revision", Kind::Integer),
+    ("row", Kind::Integer),
+    ("line", Kind::Integer),
+    ("id", Kind::Text),
+    ("state", Kind::Text),
+    ("code", Kind::Text),
+    ("column", Kind::Text),
+    ("rule", Kind::Text),
+    ("standing", Kind::Text),
+    ("value", Kind::Text),
+    ("message", Kind::Text),
+];
+
+impl FromStr for View {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        VIEWS.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|(_, view)| *view).ok_or_else(|| {
+            let hint = format!("after the colon, write one of {}", list(VIEWS.map(|(name, _)| name)));
+            Error::usage(format!("in the query: there is no view {text:?}"), hint)
+        })
+    }
+}
+
+impl View {
+    fn state(self) -> Option<RowState> {
+        match self {
+            Self::Rows(state) => Some(state),
+            Self::Released => Some(RowState::Accepted),
+            _ => None,
+        }
+    }
+
+    fn may_be_in(self, block: &Summary) -> bool {
+        let rows = self.state().map_or(block.counts.all(), |state| block.counts.of(state));
+        rows > 0 && (self != Self::Findings || !block.causes.is_empty() || block.has_edits)
+    }
+
+    /// The columns that come from a contract.
+    fn own_columns(self, contract: &Contract) -> Vec<ColumnInfo> {
+        match self {
+            Self::Findings => Vec::new(),
+            Self::Raw => contract.inputs().map(|(_, field, _)| ColumnInfo::plain(&field.name, Kind::Text)).collect(),
+            _ => ColumnInfo::of(contract),
+        }
+    }
+
+    /// The columns that follow those.
+    fn other_columns(self) -> Vec<(&'static str, Kind)> {
+        let place =
+            [("_batch", Kind::Text), ("_revision", Kind::Integer), ("_row", Kind::Integer), ("_line", Kind::Integer)];
+        let state = ("_state", Kind::Text);
+        let raw = ("_raw", Kind::Text);
+        match self {
+            Self::Findings => FINDING_COLUMNS.into(),
+            Self::All | Self::Raw => [&place[..], &[state, raw]].concat(),
+            _ if self.state() == Some(RowState::Accepted) => {
+                [&place[..], &[(AVAILABLE_AT, Kind::Timestamp(6))]].concat()
+            }
+            _ => [&place[..], &[raw]].concat(),
+        }
+    }
+}
+
+fn rows(
+    snapshot: &Snapshot,
+    released: &Released,
+    mut decoded: DecodedBlock,
+    view: View,
+    wanted: &[Option<String>],
+) -> Result<Chunk> {
+    let rows = decoded.block.len();
+    let contract = snapshot.contract();
+    let mut mask = vec![view.state().is_none_or(|state| state == RowState::Accepted); rows];
+    decoded.block.notes.iter().for_each(|note| mask[note.index()] = view.state().is_none_or(|it| it == note.state()));
+
+    let texts = |text: &dyn Fn(usize) -> Result<String>| {
+        let texts = mask.iter().enumerate().map(|(index, is_in)| if *is_in { text(index) } else { Ok(String::new()) });
+        texts.collect::<Result<_>>().map(|texts| (Kind::Text, Column::Text(texts)))
+    };
+    let integers = |number: &dyn Fn(usize) -> u64| {
+        let numbers = (0..rows).map(number).map(|it| if it == 0 { NULL } else { it.into() });
+        (Kind::Integer, Column::Numbers(numbers.collect()))
+    };
+    let mut columns = Vec::with_capacity(wanted.len());
+
+    for name in wanted {
+        columns.push(match name.as_deref().unwrap_or_default() {
+            "_batch" => {
+                let name = snapshot.status.batch.to_string();
+                Some((Kind::Text, Column::Text(std::iter::repeat_n(&name, rows).collect())))
+            }
+            "_revision" => Some(integers(&|_| snapshot.status.revision.into())),
+            "_row" => Some(integers(&|index| decoded.row(index))),
+            "_line" => Some(integers(&|index| decoded.block.line(index))),
+            "_state" => Some(texts(&|index| Ok(decoded.block.state(index).to_string()))?),
+            "_raw" => Some(texts(&|index| Ok(decoded.view(&snapshot.reader, index)?.raw.unwrap_or_default()))?),
+            AVAILABLE_AT => Some((Kind::Timestamp(6), Column::Numbers(released.available_at(&decoded.block)))),
+            _ => None,
+        });
+    }
+
+    let own = view.own_columns(contract);
+    let places: Vec<_> = wanted.iter().map(|name| own.iter().position(|it| Some(&it.name) == name.as_ref())).collect();
+    let mut values = match view {
+        View::Raw if places.iter().any(Option::is_some) => delivered_cells(snapshot, &decoded)?,
+        _ => std::mem::take(&mut decoded.block.columns),
+    };
+    for (column, at) in columns.iter_mut().zip(places).filter_map(|(column, at)| Some((column, at?))) {
+        *column = Some((own[at].kind, std::mem::replace(&mut values[at], Column::new(Kind::Text))));
+    }
+
+    let filter = |(kind, column)| Some((kind, Frame { columns: vec![column], rows }.filter(&mask).columns.pop()?));
+    let columns = columns.into_iter().map(|it| it.and_then(filter)).collect();
+    Ok(Chunk { columns, rows: mask.iter().filter(|is_in| **is_in).count() })
+}
+
+/// Each cell's text before any fix; null where the record does not split, was added, or has been pruned.
+fn delivered_cells(snapshot: &Snapshot, decoded: &DecodedBlock) -> Result<Vec<Column>> {
+    let reader = &snapshot.reader;
+    let validator = snapshot.validator()?;
+    let mut columns = vec![crate::block::Texts::default(); reader.contract.inputs];
+    for index in 0..decoded.block.len() {
+        let record = decoded.raw(reader, index)?.filter(|_| decoded.block.line(index) > 0);
+        let unedited = record.map(|record| Edit { original: Some(record.into()), ..Edit::default() });
+        let cells = unedited.and_then(|edit| decoded.cells(reader, validator, index, &edit)).unwrap_or_default();
+        for (at, column) in columns.iter_mut().enumerate() {
+            column.push(cells.get(at).map_or(&[], |cell| cell.text.as_bytes()));
+        }
+    }
+    Ok(columns.into_iter().map(Column::Text).collect())
+}
+
+fn findings(snapshot: &Snapshot, decoded: &DecodedBlock) -> Chunk {
+    let mut columns = FINDING_COLUMNS.map(|_| crate::block::Texts::default());
+    let mut rows = 0;
+    for note in decoded.block.notes.iter().filter(|note| !note.findings.is_empty()) {
+        let row = decoded.view_values(snapshot.contract(), note.index());
+        for FindingView { code, column, rule, standing, value, message, .. } in row.findings {
+            let cells = [
+                snapshot.status.batch.to_string(),
+                snapshot.status.revision.to_string(),
+                row.row.to_string(),
+                row.line.map(|line| line.to_string()).unwrap_or_default(),
+                row.id.clone().unwrap_or_default(),
+                row.state.to_string(),
+                code.to_string(),
+                column.unwrap_or_default(),
+                rule.unwrap_or_default(),
+                serde_json::json!(standing).as_str().unwrap_or_default().into(),
+                value,
+                message,
+            ];
+            columns.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell.as_bytes()));
+            rows += 1;
+        }
+    }
+    let columns = FINDING_COLUMNS.iter().zip(columns).map(|((_, kind), texts)| Some((*kind, Column::Text(texts))));
+    Chunk { columns: columns.collect(), rows }
+}
+
+/// With no target, every batch in use.
+pub(super) fn rows_table(
+    desk: &Desk,
+    target: Option<Target>,
+    view: View,
+    caveats: &mut BTreeSet<String>,
+) -> Result<QueryTable> {
+    let store = desk.store()?;
+    let mut infos = Vec::new();
+    let mut revisions = Vec::new();
+    let (batches, pin) = match &target {
+        Some(Target::Batch(it)) => (vec![desk.find(&it.batch)?], Some(it.pin)),
+        Some(Target::Dataset(name)) => (desk.dataset(name)?, None),
+        None => (store.batches(None)?, None),
+    };
+    let mut held = Vec::new();
+    let mut retracted = Vec::new();
+    let mut pruned = Vec::new();
+
+    for batch in &batches {
+        let withdrawn = store.retractions(batch.id)?.last().map(|it| it.revision);
+        let released = batch.release.map(|(_, revision)| revision).filter(|&it| Some(it) > withdrawn);
+        let (revision, state) = match (pin, view) {
+            (None | Some(Pin::Latest), View::Released) => (released, State::Published),
+            (None, _) => (Some(batch.revision).filter(|_| !batch.is_retracted), BatchLine::from(batch.clone()).state),
+            (Some(pin), _) => {
+                let status = desk.status(&batch.name.at(pin))?;
+                (Some(status.revision).filter(|_| view != View::Released || status.release.is_some()), status.state)
+            }
+        };
+        let Some(revision) = revision else { continue };
+        let name = batch.name.at(Pin::Revision(revision));
+        let delivery = store.revision(batch.id, revision)?.delivery;
+        let contract = desk.contract(&store.delivery(delivery)?.contract)?;
+        ColumnInfo::unite(&mut infos, view.own_columns(&contract)).map_err(|why| {
+            let hint = format!("name one batch, as in \"{name}\", or read the text with :raw");
+            Error::unfit(format!("the batches of {} are not one table: {why}", batch.name.dataset()), hint)
+        })?;
+        held.extend((state == State::Held && view.state() == Some(RowState::Accepted)).then(|| name.to_string()));
+        retracted.extend((state == State::Retracted).then(|| name.to_string()));
+        pruned.extend(store.pruned_at(delivery)?.filter(|_| view == View::Raw).map(|_| name.to_string()));
+        revisions.push(name);
+    }
+
+    if let Some(batch) = batches.last().filter(|_| revisions.is_empty()) {
+        infos = view.own_columns(&*desk.contract(&store.delivery(batch.delivery)?.contract)?);
+    }
+    let remarks = [
+        (held, "held, so a sum of accepted rows is only a subtotal"),
+        (retracted, "retracted, and out of use"),
+        (pruned, "pruned, so raw text is null unless someone decided on the row"),
+    ];
+    caveats.extend(remarks.iter().filter(|(all, _)| !all.is_empty()).map(|(all, it)| format!("{it}: {}", list(all))));
+
+    let others = view.other_columns().into_iter().map(|(name, kind)| (name.to_owned(), kind));
+    let columns: Vec<_> = infos.iter().map(|it| (it.name.clone(), it.kind)).chain(others).collect();
+    let desk = Arc::new(desk.clone());
+    let names = columns.iter().map(|(name, _)| name.clone()).collect::<Arc<_>>();
+    let source = |revision: BatchRef| {
+        let desk = desk.clone();
+        let names: Arc<[String]> = names.clone();
+        BatchSource {
+            batch: revision.batch.to_string(),
+            read: Box::new(move |wanted| {
+                let wanted = names.iter().zip(wanted).map(|(name, is_wanted)| is_wanted.then(|| name.clone()));
+                chunks(&desk, &revision, view, wanted.collect())
+            }),
+        }
+    };
+    Ok(QueryTable { columns, batch_column: Some(infos.len()), sources: revisions.into_iter().map(source).collect() })
+}
+
+/// `wanted` has the name of each column of the table that the query reads.
+fn chunks(desk: &Desk, revision: &BatchRef, view: View, wanted: Vec<Option<String>>) -> Result<Chunks> {
+    let snapshot = desk.snapshot(revision)?;
+    let released = released_rows(desk, &snapshot)?;
+    let blocks = snapshot.reader.blocks_where(|it| view.may_be_in(it));
+    Ok(Box::new(blocks.into_iter().map(move |number| {
+        snapshot.reader.progress.advance(1)?;
+        let decoded = snapshot.reader.open(number)?;
+        match view {
+            View::Findings => Ok(findings(&snapshot, &decoded)),
+            _ => rows(&snapshot, &released, decoded, view, &wanted),
+        }
+    })))
+}

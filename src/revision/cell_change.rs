@@ -1,0 +1,33 @@
+//! How one cell differs between two versions of a row.
+
+use super::row::Row;
+use serde::{Deserialize, Serialize};
+
+/// One cell, before and after.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct CellChange {
+    pub column: String,
+    pub before: String,
+    pub after: String,
+}
+
+impl std::fmt::Display for CellChange {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let [before, after] = [&self.before, &self.after].map(|text| if text.is_empty() { "∅" } else { text });
+        write!(f, "{} {before} → {after}", self.column)
+    }
+}
+
+impl CellChange {
+    /// The cells in which two versions of a row differ. Columns are matched by name.
+    pub(crate) fn between(before: Option<&Row>, after: Option<&Row>) -> Vec<Self> {
+        let mut columns: indexmap::IndexSet<&String> = after.iter().flat_map(|row| row.values.keys()).collect();
+        columns.extend(before.iter().flat_map(|row| row.values.keys()));
+        let change = |column: &String| {
+            let [before, after] = [before, after].map(|row| row.map_or("", |row| row.shown(column)).to_owned());
+            (before != after).then(|| Self { column: column.clone(), before, after })
+        };
+        columns.into_iter().filter_map(change).collect()
+    }
+}

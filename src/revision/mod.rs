@@ -1,0 +1,29 @@
+//! The blocks of one revision: reading, summaries, keys, windows, selection and differences.
+//!
+//! A [`RevisionReader`] hands out [`DecodedBlock`]s. Each block has a [`Summary`], and gates read only their merge.
+
+mod cell_change;
+mod cells;
+mod delivery;
+mod diff;
+mod key_conflicts;
+mod key_index;
+mod lookback;
+mod reader;
+mod row;
+mod select;
+mod summary;
+mod windows;
+
+pub use cell_change::CellChange;
+pub use cells::{CellText, has_number, read_cells, split_record};
+pub use delivery::Delivery;
+pub use diff::{Difference, RowDifference, compare, label, names, positions};
+pub use key_conflicts::{settle_block, settle_keys};
+pub use key_index::{BlockKeys, KeyIndex, KeySearch, more_keys};
+pub use lookback::read_lookback;
+pub use reader::{DecodedBlock, Parts, RevisionReader, Rewrite, encode};
+pub use row::{FindingView, Row, escape_bytes};
+pub use select::{Selection, key_of_texts, key_peers, rows_with_key};
+pub use summary::{Stretch, Summary, Tally, batch_column, day_range};
+pub use windows::settle_windows;

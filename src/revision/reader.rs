@@ -1,0 +1,267 @@
+//! The one reader of a revision: its blocks, with any changes that are not stored yet on top.
+
+use super::delivery::Delivery;
+use super::summary::Summary;
+use crate::block::{Block, Part, PartKind, decompress, from_packed, to_packed};
+use crate::contract::Contract;
+use crate::model::Counts;
+use crate::support::{Error, Progress, Result, count, in_order};
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+/// The stored parts of one revision.
+pub trait Parts: Send + Sync {
+    /// A part's newest version; `None` if there is none, or it has been pruned.
+    fn get(&self, kind: PartKind, number: u32) -> Result<Option<Vec<u8>>>;
+
+    /// Every version of every part of a kind, oldest first, with their numbers.
+    fn all(&self, kind: PartKind) -> Result<Vec<(u32, Vec<u8>)>>;
+}
+
+/// What a step did to a block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rewrite {
+    Nothing,
+    Notes,
+    All,
+}
+
+/// A decoded block.
+#[derive(Debug, Clone)]
+pub struct DecodedBlock {
+    pub number: u32,
+    pub first_row: u64,
+    pub block: Block,
+    text: OnceLock<Option<Vec<u8>>>,
+}
+
+impl DecodedBlock {
+    pub fn row(&self, index: usize) -> u64 {
+        self.first_row + index as u64
+    }
+
+    pub fn accepted(&self) -> impl Iterator<Item = usize> + use<> {
+        self.block.accepted().into_iter().enumerate().filter_map(|(index, is_accepted)| is_accepted.then_some(index))
+    }
+
+    /// A row's delivered record; `None` if it was added, or has been pruned.
+    pub fn raw(&self, reader: &RevisionReader, index: usize) -> Result<Option<&[u8]>> {
+        if let Some(original) = self.block.note(index).and_then(|note| note.edit.as_ref()?.original.as_ref()) {
+            return Ok(Some(original));
+        }
+        if self.text.get().is_none() {
+            let text = reader.part(PartKind::Text, self.number)?.map(|frame| decompress(&frame)).transpose()?;
+            self.text.get_or_init(|| text);
+        }
+        Ok(self.text.get().and_then(|text| text.as_ref()?.get(self.block.spans[index].range())))
+    }
+}
+
+/// Cheap to clone; a clone's changes are its own.
+#[derive(Clone)]
+pub struct RevisionReader {
+    pub contract: Arc<Contract>,
+    pub delivery: Arc<Delivery>,
+    pub progress: Progress,
+    parts: Arc<dyn Parts>,
+    summaries: Vec<Arc<Summary>>,
+    /// The first row of each block, and then the row after the last.
+    starts: Vec<u64>,
+    changed: BTreeMap<(PartKind, u32), Arc<Part>>,
+}
+
+impl std::fmt::Debug for RevisionReader {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Ledger").field("batch", &self.delivery.batch).finish_non_exhaustive()
+    }
+}
+
+impl RevisionReader {
+    pub fn new(
+        contract: Arc<Contract>,
+        delivery: Arc<Delivery>,
+        parts: Arc<dyn Parts>,
+        summaries: Vec<Summary>,
+    ) -> Self {
+        let mut reader = Self {
+            contract,
+            delivery,
+            parts,
+            progress: Progress::default(),
+            summaries: Vec::new(),
+            starts: vec![1],
+            changed: BTreeMap::new(),
+        };
+        summaries.into_iter().for_each(|summary| reader.append(summary));
+        reader
+    }
+
+    /// Reads the blocks' summaries from the parts.
+    pub fn stored(contract: Arc<Contract>, delivery: Arc<Delivery>, parts: Arc<dyn Parts>) -> Result<Self> {
+        let newest: BTreeMap<u32, Vec<u8>> = parts.all(PartKind::Summary)?.into_iter().collect();
+        let summaries = newest.values().map(|data| from_packed(data)).collect::<Result<_>>()?;
+        Ok(Self::new(contract, delivery, parts, summaries))
+    }
+
+    fn append(&mut self, summary: Summary) {
+        self.starts.push(self.next_row() + summary.counts.all());
+        self.summaries.push(Arc::new(summary));
+    }
+
+    /// The number that an added row would get.
+    pub fn next_row(&self) -> u64 {
+        self.starts.last().copied().unwrap_or(1)
+    }
+
+    pub fn summaries(&self) -> &[Arc<Summary>] {
+        &self.summaries
+    }
+
+    /// The blocks that have rows.
+    pub fn blocks(&self) -> Vec<u32> {
+        self.blocks_where(|summary| summary.counts.all() > 0)
+    }
+
+    pub fn blocks_where(&self, test: impl Fn(&Summary) -> bool) -> Vec<u32> {
+        (0..).zip(&self.summaries).filter(|(_, summary)| test(summary)).map(|(number, _)| number).collect()
+    }
+
+    pub fn rows_of(&self, block: u32) -> Range<u64> {
+        self.starts[block as usize]..self.starts[block as usize + 1]
+    }
+
+    pub fn counts(&self) -> Counts {
+        let mut counts = Counts::default();
+        self.summaries.iter().for_each(|summary| counts += summary.counts);
+        counts
+    }
+
+    pub fn summary(&self) -> Summary {
+        Summary::merged(&self.contract, self.summaries.iter().map(|summary| &**summary))
+    }
+
+    /// A row's block, and its position in it.
+    pub fn locate(&self, row: u64) -> Result<(u32, usize)> {
+        if !(1..self.next_row()).contains(&row) {
+            let hint =
+                format!("its rows run from 1 to {}; `lazaret rejects` shows their numbers", count(self.next_row() - 1));
+            return Err(Error::usage(format!("{} has no row {row}", self.delivery.batch), hint));
+        }
+        let number = self.starts.partition_point(|&start| start <= row) - 1;
+        Ok((number as u32, (row - self.starts[number]) as usize))
+    }
+
+    pub fn part(&self, kind: PartKind, number: u32) -> Result<Option<Vec<u8>>> {
+        self.changed
+            .get(&(kind, number))
+            .map_or_else(|| self.parts.get(kind, number), |part| Ok(Some(part.data.clone())))
+    }
+
+    pub fn more_keys(&self) -> Result<Vec<Vec<u8>>> {
+        let stored = self.parts.all(PartKind::MoreKeys)?.into_iter().map(|(_, data)| data);
+        Ok(stored.chain(self.changed.get(&(PartKind::MoreKeys, 0)).map(|part| part.data.clone())).collect())
+    }
+
+    pub fn open(&self, number: u32) -> Result<DecodedBlock> {
+        let missing =
+            || Error::damaged(format!("block {number} of {} is missing or does not fit", self.delivery.batch));
+        let [values, notes] =
+            [PartKind::Values, PartKind::Notes].map(|kind| self.part(kind, number)?.ok_or_else(missing));
+        let block = Block::decode(&values?, &notes?)?;
+        let rows = self.rows_of(number);
+        if block.len() as u64 != rows.end - rows.start || block.columns.len() != self.contract.fields.len() {
+            return Err(missing());
+        }
+        Ok(DecodedBlock { number, first_row: rows.start, block, text: OnceLock::new() })
+    }
+
+    /// Maps blocks side by side, and hands on the results in their order.
+    pub fn scan<T: Send>(
+        &self,
+        blocks: impl IntoIterator<Item = u32>,
+        map: impl Fn(DecodedBlock) -> Result<T> + Sync,
+        mut consume: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        let blocks: Vec<u32> = blocks.into_iter().collect();
+        self.progress.restart(blocks.len() as u64);
+        in_order(
+            blocks.into_iter().map(Ok),
+            |number| map(self.open(number)?),
+            |result| self.progress.advance(1).and_then(|()| consume(result)),
+        )
+    }
+
+    /// Changes blocks side by side, and summarises them again.
+    pub fn rewrite<T: Send>(
+        &mut self,
+        blocks: impl IntoIterator<Item = u32>,
+        change: impl Fn(&mut DecodedBlock) -> Result<(Rewrite, T)> + Sync,
+        mut consume: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        let mut rewritten = Vec::new();
+        let map = |mut decoded: DecodedBlock| {
+            let (extent, result) = change(&mut decoded)?;
+            let encoded = (extent != Rewrite::Nothing).then(|| {
+                encode(&self.contract, &self.delivery, decoded.number, &decoded.block, extent == Rewrite::All)
+            });
+            Ok((decoded.number, encoded.transpose()?, result))
+        };
+
+        self.scan(blocks, map, |(number, encoded, result)| {
+            rewritten.extend(encoded.map(|encoded| (number, encoded)));
+            consume(result)
+        })?;
+
+        for (number, (parts, summary)) in rewritten {
+            parts.into_iter().for_each(|part| self.put(part));
+            self.summaries[number as usize] = Arc::new(summary);
+        }
+        Ok(())
+    }
+
+    /// Appends a block of added rows, and returns its number.
+    pub fn push(&mut self, block: &Block) -> Result<u32> {
+        let number = self.summaries.len() as u32;
+        let (parts, summary) = encode(&self.contract, &self.delivery, number, block, true)?;
+        parts.into_iter().for_each(|part| self.put(part));
+        self.append(summary);
+        Ok(number)
+    }
+
+    pub fn put(&mut self, part: Part) {
+        self.changed.insert((part.kind, part.number), Arc::new(part));
+    }
+
+    /// The parts that differ from the stored ones.
+    pub fn changes(&self) -> impl Iterator<Item = &Part> {
+        self.changed.values().map(|part| &**part)
+    }
+
+    /// Hands over the changed parts, which the caller must store in place of the old ones.
+    pub fn take_changes(&mut self) -> impl Iterator<Item = Part> + use<> {
+        std::mem::take(&mut self.changed).into_values().map(Arc::unwrap_or_clone)
+    }
+
+    pub fn changed_blocks(&self) -> Vec<u32> {
+        self.changes().filter(|part| part.kind == PartKind::Summary).map(|part| part.number).collect()
+    }
+}
+
+/// A block's parts, with its summary last, and that summary.
+pub fn encode(
+    contract: &Contract,
+    delivery: &Delivery,
+    number: u32,
+    block: &Block,
+    with_values: bool,
+) -> Result<(Vec<Part>, Summary)> {
+    let summary = Summary::of(contract, delivery, block);
+    let mut parts = Vec::with_capacity(4);
+    if with_values {
+        parts.push(Part::new(PartKind::Values, number, block.encode_values(contract)?));
+    }
+    parts.push(Part::new(PartKind::Notes, number, block.encode_notes()?));
+    parts.push(Part::new(PartKind::Summary, number, to_packed(&summary)?));
+    Ok((parts, summary))
+}

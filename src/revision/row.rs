@@ -1,0 +1,119 @@
+//! One row as people see it.
+
+use super::reader::{DecodedBlock, RevisionReader};
+use crate::contract::Contract;
+use crate::model::{Cause, Finding, RowState, Standing, Suggestion};
+use crate::support::Result;
+use crate::value::Code;
+use indexmap::IndexMap;
+use serde::Serialize;
+
+/// A finding, with names for its column and rule.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct FindingView {
+    /// What kind of finding it is.
+    pub code: Code,
+    /// Its column, if it has one.
+    pub column: Option<String>,
+    /// Its rule, if it comes from one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
+    /// The cell as delivered; for a rule or key, the values that it saw.
+    pub value: String,
+    /// What is wrong, in a sentence.
+    pub message: String,
+    /// Whether it holds the row.
+    pub standing: Standing,
+    /// Fixes that would mend it.
+    pub suggestions: Vec<Suggestion>,
+    #[serde(skip)]
+    pub(crate) cause: Cause,
+}
+
+impl FindingView {
+    pub(crate) fn new(contract: &Contract, finding: &Finding) -> Self {
+        let column = finding.cause.column().map(|at| contract.fields[at].name.clone());
+        Self {
+            code: finding.cause.code,
+            rule: finding.cause.rule.map(|at| contract.rules[usize::from(at)].name.clone()),
+            value: finding.value.clone(),
+            message: finding.message(column.as_deref()),
+            standing: finding.standing,
+            suggestions: Vec::new(),
+            cause: finding.cause,
+            column,
+        }
+    }
+}
+
+/// One record of a delivery, at one revision.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Row {
+    /// Its number, from 1.
+    pub row: u64,
+    /// The line on which it starts; `None` if a fix added it.
+    pub line: Option<u64>,
+    /// The source's own id for it, if the contract names one.
+    pub id: Option<String>,
+    /// Where it stands.
+    pub state: RowState,
+    /// The record as delivered, with bytes that are not text as `\xNN`; `None` if it was added or pruned.
+    pub raw: Option<String>,
+    /// The record that a fix put in its place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replacement: Option<String>,
+    /// Its values in canonical text, by column; `None` where there is none or it could not be read.
+    pub values: IndexMap<String, Option<String>>,
+    /// Everything that is wrong with it.
+    pub findings: Vec<FindingView>,
+    /// The proposals that fixed it, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub proposals: Vec<u64>,
+}
+
+impl Row {
+    /// A cell's value or, if it has none, the text that could not be read.
+    pub fn shown(&self, column: &str) -> &str {
+        let unread =
+            || self.findings.iter().find(|it| it.column.as_deref() == Some(column)).map(|it| it.value.as_str());
+        self.values.get(column).and_then(Option::as_deref).or_else(unread).unwrap_or_default()
+    }
+}
+
+pub fn escape_bytes(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02X}")));
+    }
+    text
+}
+
+impl DecodedBlock {
+    /// The row without its raw text, which is stored apart and costs more to fetch.
+    pub fn view_values(&self, contract: &Contract, index: usize) -> Row {
+        let block = &self.block;
+        let note = self.block.note(index);
+        let value = |at: usize| block.columns[at].text(index, contract.fields[at].kind);
+        let unread = |at: usize| Some(note?.finding_on(at)?.value.clone()).filter(|text| !text.is_empty());
+        Row {
+            row: self.row(index),
+            line: Some(block.line(index)).filter(|&line| line > 0),
+            id: contract.id.and_then(|at| value(at).or_else(|| unread(at))),
+            state: block.state(index),
+            raw: None,
+            replacement: note.and_then(|note| note.edit.as_ref()?.record.clone()),
+            values: contract.columns().iter().enumerate().map(|(at, field)| (field.name.clone(), value(at))).collect(),
+            findings: note
+                .iter()
+                .flat_map(|note| &note.findings)
+                .map(|finding| FindingView::new(contract, finding))
+                .collect(),
+            proposals: note.map_or(&[][..], |note| note.proposals()).into(),
+        }
+    }
+
+    pub fn view(&self, reader: &RevisionReader, index: usize) -> Result<Row> {
+        Ok(Row { raw: self.raw(reader, index)?.map(escape_bytes), ..self.view_values(&reader.contract, index) })
+    }
+}

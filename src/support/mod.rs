@@ -1,0 +1,15 @@
+//! Plumbing that every folder needs: errors, ordered parallel work, progress, fail points and small words.
+
+mod error;
+mod fail_point;
+mod hash;
+mod parallel;
+mod progress;
+mod words;
+
+pub use error::{Error, ErrorKind, IoContext, Result};
+pub use fail_point::fail_point;
+pub use hash::sha256_hex;
+pub use parallel::in_order;
+pub use progress::{Progress, Stage};
+pub use words::{clip, count, list, nearest, plural, visible};

@@ -1,0 +1,124 @@
+//! A date or time is read as what was meant or refused, and the fast readers never differ from the full ones.
+
+use super::{mutate_text, pick, run};
+use crate::value::{
+    Amount, Clock, Code, Kind, TimeFormat, day_number, duration_text, iso_date, iso_timestamp, read_duration,
+};
+use fastrand::Rng;
+use jiff::tz::{Offset, TimeZone, TimeZoneDatabase};
+use jiff::{SignedDuration, Timestamp};
+
+const DAYS: [&str; 9] =
+    ["%Y-%m-%d", "%Y-%m-%d", "%Y-%m-%d", "%Y%m%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d-%b-%Y", "%B %d, %Y"];
+const TIMES: [&str; 5] = ["T%H:%M:%S%.f", "T%H:%M:%S%.f", " %H:%M:%S%.f", " %I:%M:%S%.f %p", " %-I:%M:%S%.f%P"];
+const ZONES: [&str; 5] = ["UTC", "Europe/Berlin", "America/New_York", "Australia/Lord_Howe", "Pacific/Kiritimati"];
+const TOKENS: [&str; 30] = [
+    "-",
+    "/",
+    ".",
+    ",",
+    ":",
+    " ",
+    "T",
+    "t",
+    "Z",
+    "z",
+    "+",
+    "00",
+    "24",
+    "60",
+    "29",
+    "9999",
+    "1000",
+    "0001",
+    "+23:59",
+    "-00:00",
+    "+0530",
+    "PM",
+    "UTC",
+    "Sept",
+    "é",
+    "%",
+    "%s",
+    "%Z",
+    ".000000000",
+    "99999999999999999999",
+];
+
+fn check_any_text(clock: &Clock, text: &str, scale: u8) {
+    let date = clock.read_date(text);
+    let time = clock.read_timestamp(text, scale);
+    let about = || format!("{text:?} by {:?} in {:?}", clock.formats, clock.zone.as_ref().map(TimeZone::iana_name));
+    if clock.formats.is_empty() {
+        let fast = [iso_date(text.as_bytes()), iso_timestamp(text.as_bytes(), scale, clock.zone.as_ref())];
+        for (fast, full) in fast.into_iter().zip([&date, &time]) {
+            assert!(fast.is_none_or(|fast| Ok(fast) == *full), "{}: {fast:?} and {full:?}", about());
+        }
+        if let (Ok(ours), Ok(theirs)) = (&time, text.parse::<Timestamp>()) {
+            assert_eq!(Kind::Timestamp(scale).nanoseconds(*ours), theirs.as_nanosecond(), "{}", about());
+        }
+    }
+
+    let plain = Clock::default();
+    if let Ok(day) = date {
+        assert_eq!(plain.read_date(&Kind::Date.text(day)), Ok(day), "{}", about());
+    }
+
+    if let Ok(time) = time {
+        assert_eq!(plain.read_timestamp(&Kind::Timestamp(scale).text(time), scale), Ok(time), "{}", about());
+    }
+}
+
+/// An instant in whole units of `scale`, often close to a change of the clocks.
+fn instant(rng: &mut Rng, zone: &TimeZone, scale: u8) -> Timestamp {
+    let mut second = rng.i64(315_532_800..7_000_000_000);
+    if let Some(change) = zone.following(Timestamp::from_second(second).unwrap()).next().filter(|_| rng.bool()) {
+        second = change.timestamp().as_second() + rng.i64(-7_200..7_200);
+    }
+    let unit = 10i32.pow(9 - u32::from(rng.u8(..=scale)));
+    Timestamp::new(second, rng.i32(0..1_000_000_000) / unit * unit).unwrap()
+}
+
+#[test]
+fn dates() {
+    run("dates", 10_000, |rng| {
+        let zone = TimeZoneDatabase::bundled().get(pick(rng, &ZONES)).unwrap();
+        let scale = pick(rng, &[6, 9]);
+        let meant = instant(rng, &zone, scale);
+        let has_offset = rng.bool();
+        let is_declared = rng.u8(..3) == 0;
+        let offset = TimeZone::fixed(Offset::from_seconds(rng.i32(-48..=56) * 900).unwrap());
+        let local = meant.to_zoned_datetime(if has_offset { offset } else { zone.clone() });
+        let day = pick(rng, &DAYS);
+        let time = pick(rng, &TIMES);
+        let whole = format!("{day}{time}{}", if has_offset { pick(rng, &["%:z", "%:z", " %z"]) } else { "" });
+        let clock = |format: &str| Clock {
+            formats: is_declared.then(|| TimeFormat::new(format).ok()).into_iter().flatten().collect(),
+            zone: Some(zone.clone()),
+        };
+        let [day_text, whole_text] = [day, &whole].map(|format| local.strftime(format).to_string());
+        match clock(day).read_date(&day_text) {
+            Ok(read) => assert_eq!(read, day_number(local.date()), "{day_text:?}"),
+            Err(fault) => assert!(fault.code == Code::Ambiguous && !is_declared, "{day_text:?} {fault:?}"),
+        }
+        match clock(&whole).read_timestamp(&whole_text, scale) {
+            Ok(read) => assert_eq!(Kind::Timestamp(scale).nanoseconds(read), meant.as_nanosecond(), "{whole_text:?}"),
+            Err(fault) => assert_eq!(fault.code, Code::Ambiguous, "{whole_text:?} {fault:?}"),
+        }
+        let (unit, places) = pick(rng, &[("epoch_s", 9), ("epoch_ms", 6), ("epoch_us", 3), ("epoch_ns", 0)]);
+        let count = Amount::new(meant.as_nanosecond(), places).trimmed().to_string();
+        if is_declared {
+            assert_eq!(clock(unit).read_timestamp(&count, 9), Ok(meant.as_nanosecond()), "{count} {unit}");
+        }
+        for (format, text) in [(day, &day_text), (&whole, &whole_text), (unit, &count)] {
+            check_any_text(&clock(format), text, scale);
+            check_any_text(&clock(format), mutate_text(rng, text, &TOKENS).trim(), scale);
+            check_any_text(&clock(&mutate_text(rng, format, &TOKENS)), text, scale);
+        }
+        let length = duration_text(SignedDuration::from_millis(rng.i64(0..10_000_000_000)));
+        let is_within_the_calendar = |length: &SignedDuration| length.as_hours() < 10_000 * 365 * 24;
+        if let Some(length) = read_duration(&mutate_text(rng, &length, &TOKENS)).ok().filter(is_within_the_calendar) {
+            assert_eq!(read_duration(&duration_text(length)), Ok(length));
+        }
+    });
+}

@@ -1,0 +1,116 @@
+//! A number is read as what was meant or refused, and the fast reader never differs from the full one.
+
+use super::{mutate_text, pick, run};
+use crate::value::{Amount, Code, Evidence, Mark, NumberStyle, Round, fits};
+use fastrand::Rng;
+use rust_decimal::{Decimal, RoundingStrategy};
+
+const TOKENS: [&str; 28] = [
+    ".",
+    ",",
+    "-",
+    "+",
+    "(",
+    ")",
+    " ",
+    "'",
+    "e",
+    "E+",
+    "e-",
+    "0",
+    "000",
+    ",000",
+    ".000",
+    "5",
+    "$",
+    "€",
+    "USD",
+    "Fr.",
+    "\u{a0}",
+    "\u{2212}",
+    "%",
+    "_",
+    "٣",
+    "e4294967296",
+    "9999999999999999999",
+    "NaN",
+];
+
+/// An amount as some vendor writes it.
+fn written(rng: &mut Rng, amount: Amount, mark: Mark) -> String {
+    let grouper = pick(rng, &["", "", "'", " ", "\u{202f}", if mark == Mark::Point { "," } else { "." }]);
+    let swap = |c: char| match c {
+        ',' => grouper.into(),
+        '.' => mark.char().into(),
+        digit => String::from(digit),
+    };
+    let digits: String = Amount::new(amount.mantissa.abs(), amount.scale).grouped().chars().map(swap).collect();
+    let forms = match amount.mantissa {
+        ..0 => ["-#", "-#", "-#", "(#)", "#-", "\u{2212}#", "-$#", "(USD #)"],
+        _ => ["#", "#", "#", "#", "#", "+#", "$#", "# USD"],
+    };
+    pick(rng, &forms).replace('#', &digits)
+}
+
+/// What another library makes of the amount in this style; `None` if it does not fit.
+fn expected(amount: Amount, style: NumberStyle) -> Option<i128> {
+    let strategy = match style.round {
+        None => return amount.at_scale(style.scale).filter(|&it| fits(it)),
+        Some(Round::HalfEven) => RoundingStrategy::MidpointNearestEven,
+        Some(Round::HalfUp) => RoundingStrategy::MidpointAwayFromZero,
+        Some(Round::Down) => RoundingStrategy::ToZero,
+    };
+    let rounded = Decimal::try_from(amount).unwrap().round_dp_with_strategy(style.scale.into(), strategy);
+    Amount::new(rounded.mantissa(), rounded.scale() as u8).at_scale(style.scale).filter(|&it| fits(it))
+}
+
+fn significant(text: &str) -> String {
+    text.chars().filter(char::is_ascii_digit).collect::<String>().trim_matches('0').into()
+}
+
+fn check_any_text(style: NumberStyle, text: &str) {
+    let full = style.read(text, Some("USD"));
+    if let Some(fast) = style.read_plain(text.as_bytes()) {
+        assert_eq!(full, Ok(fast), "{text:?} in {style:?}");
+    }
+
+    let native = style.read_native(text);
+    let exact = text.parse::<Amount>();
+    if let (Ok(native), Ok(exact), None) = (native, exact, style.round) {
+        assert_eq!(Amount::new(native.mantissa, style.scale), exact, "{text:?} in {style:?}");
+    }
+
+    let Ok(number) = full else { return };
+    assert!(fits(number.mantissa), "{text:?} in {style:?}");
+    let amount = Amount::new(number.mantissa, style.scale);
+    if !number.rounded && !text.contains(['e', 'E']) {
+        assert_eq!(significant(&amount.to_string()), significant(text), "{text:?} in {style:?}");
+    }
+
+    assert_eq!(amount.to_string().parse(), Ok(amount));
+    let again = style.read(&style.spell(amount), None).map(|it| (it.mantissa, it.evidence == Evidence::Doubtful));
+    assert_eq!(again, Ok((number.mantissa, false)), "{amount} in {style:?}");
+}
+
+#[test]
+fn numbers() {
+    run("numbers", 20_000, |rng| {
+        let mark = pick(rng, &[Mark::Point, Mark::Comma]);
+        let largest = 10i128.pow(rng.u32(1..=28)) - 1;
+        let amount = Amount::new(rng.i128(-largest..=largest), pick(rng, &[0, 0, 1, 2, 2, 3, 3, 4, 9, 28]));
+        let style = NumberStyle {
+            scale: pick(rng, &[0, 2, 2, 3, 4, 10, 18, 19, 20, 28, amount.scale]),
+            mark: rng.bool().then_some(mark),
+            round: pick(rng, &[None, None, Some(Round::HalfEven), Some(Round::HalfUp), Some(Round::Down)]),
+        };
+        let text = written(rng, amount, mark);
+        match style.read(&text, Some("USD")) {
+            // The gate `decimal_mark` answers for these.
+            Ok(number) if number.evidence == Evidence::Doubtful => assert!(style.mark.is_none()),
+            Err(fault) if fault.code == Code::Ambiguous => assert!(style.mark.is_none()),
+            read => assert_eq!(read.ok().map(|it| it.mantissa), expected(amount, style), "{text:?} in {style:?}"),
+        }
+        check_any_text(style, &text);
+        check_any_text(style, mutate_text(rng, &text, &TOKENS).trim());
+    });
+}

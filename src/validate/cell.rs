@@ -1,0 +1,133 @@
+//! The full reader of one cell: its value, and everything that is wrong with it.
+
+use crate::block::NumberFlags;
+use crate::contract::{Field, Input};
+use crate::source::CellKind;
+use crate::value::{Code, Evidence, Fault, Kind, Mark, NULL, Number, read_boolean};
+
+/// A cell as read. A value that breaks only a bound or a list is kept, since it may be waived.
+#[derive(Debug)]
+pub struct ReadCell<'a> {
+    /// The value of a text column; empty for none.
+    pub text: &'a str,
+    /// The value of any other column.
+    pub number: i128,
+    pub flags: NumberFlags,
+    pub faults: Vec<Fault>,
+}
+
+#[inline(always)]
+pub(super) fn flags_of(number: Number) -> u32 {
+    u32::from(number.rounded) * NumberFlags::ROUNDED
+        + match number.evidence {
+            Evidence::None => 0,
+            Evidence::Proves(Mark::Point) => NumberFlags::PROVES_POINT,
+            Evidence::Proves(Mark::Comma) => NumberFlags::PROVES_COMMA,
+            Evidence::Doubtful => NumberFlags::DOUBTFUL,
+        }
+}
+
+/// `unit` is the row's unit for this column.
+pub fn read_cell<'a>(field: &Field, input: &Input, raw: &'a str, kind: CellKind, unit: Option<&str>) -> ReadCell<'a> {
+    let mut reading = ReadCell { text: "", number: NULL, flags: NumberFlags::default(), faults: Vec::new() };
+    match locate(field, input, raw.trim(), kind) {
+        Ok(None) => {}
+        Ok(Some((text, _))) if field.kind == Kind::Text => {
+            reading.text = text;
+            check_text(input, text, &mut |fault| reading.faults.push(fault()));
+        }
+        Ok(Some((text, kind))) => match read_value(field, input, text, kind, unit) {
+            Ok(number) => {
+                reading.number = number.mantissa;
+                reading.flags = NumberFlags(flags_of(number));
+                check_number(field, input, number.mantissa, &mut reading.faults);
+            }
+            Err(fault) => reading.faults.push(fault),
+        },
+        Err(fault) => reading.faults.push(fault),
+    }
+    reading
+}
+
+/// The text that holds the value, if there is one.
+fn locate<'a>(
+    field: &Field,
+    input: &Input,
+    text: &'a str,
+    kind: CellKind,
+) -> Result<Option<(&'a str, CellKind)>, Fault> {
+    // "NA" can be a ticker, so in text only the very marker counts.
+    let is_marker =
+        |text: &str, marker: &String| text == marker || (field.kind != Kind::Text && text.eq_ignore_ascii_case(marker));
+    let is_missing = |text: &str| text.is_empty() || input.missing.iter().any(|marker| is_marker(text, marker));
+    let found = match (kind, &input.extract) {
+        (CellKind::Void, _) => return Ok(None),
+        _ if is_missing(text) => None,
+        (CellKind::Broken, _) if text == "#NO_VALUE" => {
+            return Err(Fault::new(Code::Type, "is a formula that was saved with no value"));
+        }
+        (CellKind::Broken, _) if text.starts_with('#') => return Err(Fault::new(Code::Type, "is a formula's error")),
+        (CellKind::Broken, _) => return Err(Fault::new(Code::Type, "is an object or a list, not a value")),
+        (_, Some(pattern)) => {
+            let groups =
+                pattern.captures(text).ok_or_else(|| Fault::new(Code::Pattern, format!("does not match {pattern}")))?;
+            groups.get(1).map(|group| (group.as_str().trim(), kind)).filter(|(text, _)| !is_missing(text))
+        }
+        (_, None) => Some((text, kind)),
+    };
+    if found.is_none() && input.required { Err(Fault::new(Code::Missing, "has no value")) } else { Ok(found) }
+}
+
+fn read_value(field: &Field, input: &Input, text: &str, kind: CellKind, unit: Option<&str>) -> Result<Number, Fault> {
+    let plain = |mantissa| Number { mantissa, evidence: Evidence::None, rounded: false };
+    let number = match (field.kind, kind, text.strip_suffix('%')) {
+        (Kind::Date, ..) => return input.clock.read_date(text).map(plain),
+        (Kind::Timestamp(scale), ..) => return input.clock.read_timestamp(text, scale).map(plain),
+        (Kind::Boolean, ..) => return read_boolean(text).map(plain),
+        // A sheet shows 0.1175 as 11.75%; which of the two is meant depends on the column.
+        (_, CellKind::Number, Some(percent)) if unit == Some("%") => input.style.read_native(percent)?,
+        (_, CellKind::Number, Some(percent)) => input.style.read_native(&format!("{percent}e-2"))?,
+        (_, CellKind::Number, None) => input.style.read_native(text)?,
+        _ => input.style.read(text, unit)?,
+    };
+
+    if field.kind == Kind::Integer && i64::try_from(number.mantissa).is_err() {
+        return Err(Fault::new(
+            Code::Overflow,
+            "is too large for an integer; a decimal with scale = 0 holds 28 digits",
+        ));
+    }
+    Ok(number)
+}
+
+fn check_number(field: &Field, input: &Input, value: i128, faults: &mut Vec<Fault>) {
+    let broken = input
+        .least
+        .iter()
+        .filter(|bound| value < bound.limit)
+        .chain(input.greatest.iter().filter(|bound| value > bound.limit));
+    faults.extend(broken.map(|bound| Fault::new(Code::Range, bound.refusal.clone())));
+    if let Some(allowed) = input.allowed.as_ref().filter(|allowed| !allowed.contains(field.kind.text(value).as_bytes()))
+    {
+        faults.push(Fault::new(Code::NotAllowed, allowed.refusal.clone()));
+    }
+}
+
+/// Reports each broken check. A fault is only worded if `report` asks for it.
+#[inline]
+pub(super) fn check_text(input: &Input, text: &str, report: &mut impl FnMut(&dyn Fn() -> Fault)) {
+    if let Some(allowed) = input.allowed.as_ref().filter(|allowed| !allowed.contains(text.as_bytes())) {
+        report(&|| Fault::new(Code::NotAllowed, allowed.refusal.clone()));
+    }
+    if let Some((_, written)) = input.pattern.as_ref().filter(|(pattern, _)| !pattern.is_match(text)) {
+        report(&|| Fault::new(Code::Pattern, format!("does not match {written}")));
+    }
+    if let Some(most) = input.max_length.filter(|&most| text.len() > most && text.chars().count() > most) {
+        report(&|| Fault::new(Code::Range, format!("is longer than {most} characters")));
+    }
+    if let Some(identifier) =
+        input.identifier.filter(|it| !it.accepts(text) && !input.exceptions.iter().any(|allowed| allowed == text))
+    {
+        report(&|| Fault::new(Code::Identifier, identifier.refusal()));
+    }
+}

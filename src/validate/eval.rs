@@ -1,0 +1,179 @@
+//! Evaluates an expression for every row of a block at once.
+//!
+//! A row on which arithmetic fails gets a [`Failure`] in place of its value, which spreads as null does.
+
+use crate::block::{Block, Column, Texts};
+use crate::contract::expr::{Binary, Expr, Unary};
+use crate::value::{Code, Kind, NULL, day_number, divide};
+use jiff::Timestamp;
+use std::borrow::Cow;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Failure {
+    Overflow = 1,
+    ByZero = 2,
+    Inexact = 3,
+}
+
+impl Failure {
+    pub const fn value(self) -> i128 {
+        NULL + self as i128
+    }
+
+    pub fn of(value: i128) -> Option<Self> {
+        [Self::Overflow, Self::ByZero, Self::Inexact].into_iter().find(|failure| failure.value() == value)
+    }
+
+    /// Among texts, a failure is a byte that UTF-8 never has, and then its number.
+    fn text(self) -> [u8; 2] {
+        [0xff, self as u8]
+    }
+
+    pub fn of_text(text: &[u8]) -> Option<Self> {
+        if let &[0xff, number] = text { Self::of(NULL + i128::from(number)) } else { None }
+    }
+
+    pub fn explain(self) -> (Code, &'static str) {
+        match self {
+            Self::Overflow => (Code::Overflow, "gives a result with too many digits"),
+            Self::ByZero => (Code::Range, "divides by zero"),
+            Self::Inexact => (Code::Scale, "gives more places than the column's scale, and the column has no `round`"),
+        }
+    }
+}
+
+#[inline]
+fn is_value(value: i128) -> bool {
+    value > Failure::Inexact.value()
+}
+
+/// For each row, whether a condition is true.
+pub fn rows_where(condition: &Expr, block: &Block) -> Vec<bool> {
+    evaluate(condition, block).numbers().iter().map(|&truth| truth == 1).collect()
+}
+
+pub(super) fn evaluate<'a>(expr: &Expr, block: &'a Block) -> Cow<'a, Column> {
+    Cow::Owned(match expr {
+        Expr::Field(at) => return Cow::Borrowed(&block.columns[*at]),
+        Expr::Number(value) => Column::Numbers(vec![*value; block.len()]),
+        Expr::Text(text) => Column::Text(Texts::repeated(text.as_bytes(), block.len())),
+        Expr::Unary(op, operand) => match &*evaluate(operand, block) {
+            Column::Numbers(values) => Column::Numbers(values.iter().map(|&value| on_number(op, value)).collect()),
+            Column::Text(texts) => with_failures(on_texts(op, texts), texts),
+        },
+        Expr::Binary(op, operands) => match (&*evaluate(&operands[0], block), &*evaluate(&operands[1], block)) {
+            (Column::Text(a), Column::Text(b)) => with_failures(with_failures(between_texts(*op, a, b), a), b),
+            (a, b) => Column::Numbers(between_numbers(*op, a.numbers(), b.numbers())),
+        },
+        Expr::If(operands) => {
+            let [condition, then, otherwise] = operands.each_ref().map(|operand| evaluate(operand, block));
+            let mut chosen = Column::new(if matches!(*then, Column::Text(_)) { Kind::Text } else { Kind::Integer });
+            for (index, &truth) in condition.numbers().iter().enumerate() {
+                match Failure::of(truth) {
+                    Some(failure) => push_failure(&mut chosen, failure),
+                    None => chosen.push_from(if truth == 1 { &then } else { &otherwise }, index),
+                }
+            }
+            chosen
+        }
+    })
+}
+
+fn push_failure(column: &mut Column, failure: Failure) {
+    match column {
+        Column::Numbers(values) => values.push(failure.value()),
+        Column::Text(texts) => texts.push(&failure.text()),
+    }
+}
+
+/// A result, with the failures of the texts that it was made from.
+fn with_failures(result: Column, operand: &Texts) -> Column {
+    if operand.iter().all(|text| Failure::of_text(text).is_none()) {
+        return result;
+    }
+    let mut spread = Column::new(if matches!(result, Column::Text(_)) { Kind::Text } else { Kind::Integer });
+    for (index, text) in operand.iter().enumerate() {
+        match Failure::of_text(text) {
+            Some(failure) => push_failure(&mut spread, failure),
+            None => spread.push_from(&result, index),
+        }
+    }
+    spread
+}
+
+fn on_number(op: &Unary, value: i128) -> i128 {
+    match op {
+        Unary::IsNull if Failure::of(value).is_none() => (value == NULL).into(),
+        _ if !is_value(value) => value,
+        Unary::Abs => value.abs(),
+        Unary::DivisorSign if value == 0 => Failure::ByZero.value(),
+        Unary::DivisorSign => value.signum(),
+        Unary::Not => 1 - value,
+        Unary::DayOf(scale, zone) => (i64::try_from(value).ok())
+            .and_then(|_| Timestamp::from_nanosecond(Kind::Timestamp(*scale).nanoseconds(value)).ok())
+            .map_or(Failure::Overflow.value(), |instant| day_number(zone.to_datetime(instant).date())),
+        _ => NULL,
+    }
+}
+
+fn on_texts(op: &Unary, texts: &Texts) -> Column {
+    let strs = || (0..texts.ends.len()).map(|index| texts.str(index));
+    let numbers = |of: &dyn Fn(&str) -> i128| {
+        Column::Numbers(strs().map(|text| if text.is_empty() { NULL } else { of(text) }).collect())
+    };
+    match op {
+        Unary::Upper => Column::Text(strs().map(str::to_uppercase).collect()),
+        Unary::Lower => Column::Text(strs().map(str::to_lowercase).collect()),
+        Unary::Length => numbers(&|text| text.chars().count() as i128),
+        Unary::Matches(regex) => numbers(&|text| regex.is_match(text.as_bytes()).into()),
+        _ => Column::Numbers(texts.iter().map(|text| text.is_empty().into()).collect()),
+    }
+}
+
+fn between_texts(op: Binary, a: &Texts, b: &Texts) -> Column {
+    let pairs = a.iter().zip(b.iter()).map(|(a, b)| (!a.is_empty() && !b.is_empty()).then_some((a, b)));
+    match op {
+        Binary::Compare(test) => {
+            Column::Numbers(pairs.map(|pair| pair.map_or(NULL, |(a, b)| test.holds(a.cmp(b)).into())).collect())
+        }
+        _ => Column::Text(pairs.map(|pair| pair.map_or(Vec::new(), |(a, b)| [a, b].concat())).collect()),
+    }
+}
+
+fn between_numbers(op: Binary, a: &[i128], b: &[i128]) -> Vec<i128> {
+    let or_overflow =
+        |result: Option<i128>| result.filter(|&value| is_value(value)).unwrap_or(Failure::Overflow.value());
+    let or_by_zero = |result: Option<i128>| result.unwrap_or(Failure::ByZero.value());
+    match op {
+        Binary::Add => strict(a, b, |a, b| or_overflow(a.checked_add(b))),
+        Binary::Subtract => strict(a, b, |a, b| or_overflow(a.checked_sub(b))),
+        Binary::Multiply => strict(a, b, |a, b| match (i64::try_from(a), i64::try_from(b)) {
+            (Ok(a), Ok(b)) => i128::from(a) * i128::from(b),
+            _ => or_overflow(a.checked_mul(b)),
+        }),
+        Binary::Remainder => strict(a, b, |a, b| or_by_zero(a.checked_rem(b))),
+        Binary::Divide(round) => strict(a, b, |a, b| or_by_zero(divide(a, b, round))),
+        Binary::DivideExactly => strict(a, b, |a, b| {
+            or_by_zero(a.checked_rem(b).map(|rest| if rest == 0 { a / b } else { Failure::Inexact.value() }))
+        }),
+        Binary::Compare(test) => strict(a, b, |a, b| test.holds(a.cmp(&b)).into()),
+        Binary::And => logic(a, b, 0),
+        Binary::Or | Binary::Concat => logic(a, b, 1),
+    }
+}
+
+/// Null, or else a failure, on either side is the result.
+#[inline]
+fn strict(a: &[i128], b: &[i128], op: impl Fn(i128, i128) -> i128) -> Vec<i128> {
+    a.iter().zip(b).map(|(&a, &b)| if is_value(a.min(b)) { op(a, b) } else { a.min(b) }).collect()
+}
+
+/// `decisive` on either side settles it, even beside a failure: `qty <> 0 and cost / qty > 1`.
+fn logic(a: &[i128], b: &[i128], decisive: i128) -> Vec<i128> {
+    let settle = |(&a, &b): (&i128, &i128)| match (a, b) {
+        _ if a == decisive || b == decisive => decisive,
+        (NULL, other) | (other, NULL) if !is_value(other) => other,
+        _ => a.min(b),
+    };
+    a.iter().zip(b).map(settle).collect()
+}

@@ -1,0 +1,21 @@
+//! Cells, rows and rules to findings. No SQL and no clock.
+//!
+//! The [`Validator`] turns records into a block, for import, `check`, the editor and approval alike.
+
+mod cell;
+mod eval;
+mod keys;
+mod lookback;
+mod rules;
+mod tables;
+mod validator;
+mod waiver_names;
+
+pub use cell::read_cell;
+pub use eval::{Failure, rows_where};
+pub use keys::{BLOCK_BITS, BLOCK_MASK, has_key, key_hashes, portable_key, write_portable_key};
+pub use lookback::{Lookback, hidden_fields};
+pub use rules::{add_findings, apply_rules, derive, inputs_text};
+pub use tables::{load_contract, read_pieces, read_rows, read_table, text_contract, toml_string};
+pub use validator::{Validator, unit_of};
+pub use waiver_names::{answers_to, waiver_name};

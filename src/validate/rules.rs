@@ -1,0 +1,108 @@
+//! Derived columns and row rules, over a block whose cells have been read.
+
+use super::eval::{Failure, evaluate};
+use crate::block::{Block, Column, Note};
+use crate::contract::{Contract, Origin};
+use crate::model::{Cause, Finding, Standing};
+use crate::value::{Code, NULL, fits};
+
+/// Works out the derived columns that do, or do not, rest on a trailing statistic.
+pub fn derive(contract: &Contract, block: &mut Block, windowed: bool) {
+    for (at, field) in contract.fields.iter().enumerate() {
+        let Origin::Derived { expr, reads, is_windowed } = &field.origin else { continue };
+        if *is_windowed != windowed {
+            continue;
+        }
+        let mut column = evaluate(expr, block).into_owned();
+        let mut failures = Vec::new();
+        if let Column::Text(texts) = &mut column {
+            failures
+                .extend(texts.iter().enumerate().filter_map(|(index, text)| Some((index, Failure::of_text(text)?))));
+            if !failures.is_empty() {
+                *texts = texts.iter().map(|text| if Failure::of_text(text).is_some() { &[] } else { text }).collect();
+            }
+        }
+        if let Column::Numbers(values) = &mut column {
+            // `coalesce` must not turn a cell that could not be read into a number.
+            block
+                .notes
+                .iter()
+                .filter(|note| lacks_input(contract, block, note, reads))
+                .for_each(|note| values[note.index()] = NULL);
+            let is_in_range =
+                |value: i128| if field.kind.is_time() { field.kind.can_write(value) } else { fits(value) };
+            for (index, value) in
+                values.iter_mut().enumerate().filter(|(_, value)| **value != NULL && !is_in_range(**value))
+            {
+                failures.push((index, Failure::of(std::mem::replace(value, NULL)).unwrap_or(Failure::Overflow)));
+            }
+        }
+        let finding = |(index, failure): (usize, Failure)| {
+            let (code, reason) = failure.explain();
+            (index, Finding::new(Cause::of_column(code, at), inputs_text(contract, block, index, reads), reason))
+        };
+        let findings = failures.into_iter().map(finding).collect();
+        block.columns[at] = column;
+        add_findings(block, findings);
+    }
+}
+
+/// Applies the rules that do, or do not, rest on a trailing statistic.
+pub fn apply_rules(contract: &Contract, block: &mut Block, windowed: bool) {
+    for (at, rule) in contract.rules.iter().enumerate().filter(|(_, rule)| rule.is_windowed == windowed) {
+        let holds = evaluate(&rule.holds, block);
+        let is_judged =
+            |index: usize| block.note(index).is_none_or(|note| !lacks_input(contract, block, note, &rule.reads));
+        let broken = holds
+            .numbers()
+            .iter()
+            .enumerate()
+            .filter(|&(index, &holds)| holds != 1 && holds != NULL && is_judged(index));
+        let finding = |(index, &holds): (usize, &i128)| {
+            let reason = match Failure::of(holds) {
+                Some(failure) => format!("the rule {} {}", rule.name, failure.explain().1),
+                None => format!("breaks the rule {}: {}", rule.name, rule.text),
+            };
+            let cause = Cause { code: Code::Rule, column: None, rule: Some(at as u16) };
+            let standing = if rule.is_warning { Standing::Warning } else { Standing::Open };
+            (
+                index,
+                Finding { standing, ..Finding::new(cause, inputs_text(contract, block, index, &rule.reads), reason) },
+            )
+        };
+        let findings = broken.map(finding).collect();
+        add_findings(block, findings);
+    }
+}
+
+pub fn add_findings(block: &mut Block, findings: Vec<(usize, Finding)>) {
+    if findings.is_empty() {
+        return;
+    }
+    block.ensure_notes(findings.iter().map(|(index, _)| *index));
+    for (index, finding) in findings {
+        let note = block.note_mut(index);
+        note.findings.push(finding);
+        note.apply_waivers();
+    }
+}
+
+/// Whether one of `reads`, or what it is worked out from, could not be read.
+pub(super) fn lacks_input(contract: &Contract, block: &Block, note: &Note, reads: &[usize]) -> bool {
+    let lacks = |&read: &usize| {
+        block.is_unreadable(note, read)
+            || (block.columns[read].is_null(note.index())
+                && lacks_input(contract, block, note, contract.fields[read].reads()))
+    };
+    note.is_broken() || reads.iter().any(lacks)
+}
+
+/// `qty=2, price=100.00`.
+pub fn inputs_text(contract: &Contract, block: &Block, index: usize, reads: &[usize]) -> String {
+    let mut text = String::new();
+    for &read in reads {
+        text.extend([if text.is_empty() { "" } else { ", " }, &contract.fields[read].name, "="]);
+        block.columns[read].write(index, contract.fields[read].kind, &mut text);
+    }
+    text
+}

@@ -1,0 +1,128 @@
+//! Reading the files that users bring besides deliveries: contracts, reference lists and other plain tables.
+
+use super::lookback::Lookback;
+use super::validator::Validator;
+use crate::block::Block;
+use crate::contract::Contract;
+use crate::source::{BLOCK_BYTES, Delivered, Framing, Layout, Piece, Reader, Records, Slot, fold};
+use crate::support::{Error, IoContext, Result, in_order};
+use std::io::Read;
+use std::path::Path;
+
+const MAX_CONTRACT_BYTES: u64 = 16 << 20;
+
+/// Reads and checks a contract, with the reference lists that it names.
+pub fn load_contract(path: &Path) -> Result<Contract> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(MAX_CONTRACT_BYTES + 1).read_to_end(&mut bytes));
+    read.context("read the contract", path)
+        .map_err(|error| Error::usage(error.message, "check the path, or draft a contract with `lazaret init FILE`"))?;
+    let (text, _, has_bad_bytes) = encoding_rs::UTF_8.decode(&bytes);
+    if has_bad_bytes || bytes.len() as u64 > MAX_CONTRACT_BYTES {
+        return Err(Error::usage(
+            format!("{} is not a contract: it must be UTF-8 text of at most 16 MiB", path.display()),
+            "check the path, and save the contract as UTF-8",
+        ));
+    }
+    Contract::parse(&text, &path.display().to_string(), &|_, list| {
+        read_list(&path.with_file_name("").join(&list.path), &list.column)
+    })
+}
+
+fn read_list(path: &Path, column: &str) -> Result<Vec<String>> {
+    let mut values = Vec::new();
+    let present = read_table(&Delivered::open(path)?, &[column], |_, cells| {
+        values.extend(cells.iter().filter(|cell| !cell.is_empty()).map(|cell| (*cell).to_owned()));
+        Ok(())
+    })?;
+    if present[0] {
+        Ok(values)
+    } else {
+        Err(Error::usage(format!("{} has no single column {column:?}", path.display()), "check its header"))
+    }
+}
+
+/// A contract that reads columns as optional text. `source` and each `from` are TOML.
+pub fn text_contract(source: &str, froms: impl IntoIterator<Item = String>) -> Result<Contract> {
+    let columns = froms
+        .into_iter()
+        .enumerate()
+        .map(|(at, from)| format!("columns.c{at} = {{ type = \"text\", required = false, from = {from} }}\n"));
+    let text =
+        format!("name = \"table\"\n{}[source]\nother_columns = \"ignore\"\n{source}", columns.collect::<String>());
+    Contract::parse(&text, "the table's own contract", &|_, _| Ok(Vec::new()))
+}
+
+pub fn toml_string(text: &str) -> String {
+    toml::Value::from(text).to_string()
+}
+
+/// Reads a file once, storing nothing: `map` takes its pieces side by side, and `each` the results in order.
+pub fn read_pieces<T: Send>(
+    file: &Delivered,
+    contract: &Contract,
+    map: impl Fn(Validator<'_>, &Layout, &Piece) -> (T, Framing) + Sync,
+    mut each: impl FnMut(&Layout, T) -> Result<()>,
+) -> Result<(Layout, Framing)> {
+    let validator = Validator { contract, lookback: &Lookback::default() };
+    let test = |records: &Records<'_>| validator.all_read(records);
+    let mut reader = Reader::open(file, contract, &test, BLOCK_BYTES)?;
+    let layout = reader.layout.clone();
+    let mut framing = Framing::default();
+    in_order(
+        reader.by_ref(),
+        |piece| Ok(map(validator, &layout, &piece)),
+        |(result, more)| {
+            framing.merge(more);
+            each(&layout, result)
+        },
+    )?;
+    framing.damage = reader.finish().1;
+    Ok((layout, framing))
+}
+
+/// Validates a file block by block.
+pub(super) fn read_blocks(
+    file: &Delivered,
+    contract: &Contract,
+    each: impl FnMut(&Layout, Block) -> Result<()>,
+) -> Result<(Layout, Framing)> {
+    read_pieces(file, contract, |validator, layout, piece| validator.piece(layout, piece), each)
+}
+
+/// Hands on each row of a table, with its line. Every row must be sound.
+pub fn read_rows(
+    file: &Delivered,
+    contract: &Contract,
+    mut each: impl FnMut(u64, &[&str]) -> Result<()>,
+) -> Result<(Layout, Framing)> {
+    let unsound = |what: String| {
+        Error::usage(format!("{}: {what}", file.label()), "mend it, and save it as CSV in UTF-8 or as xlsx")
+    };
+    let (layout, framing) = read_blocks(file, contract, |layout, block| {
+        if let Some((note, finding)) = block.notes.iter().find_map(|note| Some((note, note.findings.first()?))) {
+            return if layout.width == 0 {
+                Ok(())
+            } else {
+                Err(unsound(format!("line {}: {}", block.line(note.index()), finding.message(None))))
+            };
+        }
+        let cell = |column: usize, index| std::str::from_utf8(block.columns[column].bytes(index)).unwrap_or_default();
+        (0..block.len()).try_for_each(|index| {
+            each(block.line(index), &(0..contract.inputs).map(|column| cell(column, index)).collect::<Vec<_>>())
+        })
+    })?;
+    framing.damage.clone().map_or(Ok((layout, framing)), |damage| Err(unsound(damage)))
+}
+
+/// Reads the columns with these headers, in any format that a delivery may have. Says which of them are there.
+pub fn read_table(
+    file: &Delivered,
+    headers: &[&str],
+    each: impl FnMut(u64, &[&str]) -> Result<()>,
+) -> Result<Vec<bool>> {
+    let (layout, framing) =
+        read_rows(file, &text_contract("", headers.iter().map(|header| toml_string(header)))?, each)?;
+    let is_key = |header: &str| layout.dialect().is_some() || framing.keys.iter().any(|key| fold(key) == fold(header));
+    Ok(layout.slots.iter().zip(headers).map(|(slot, header)| matches!(slot, Slot::At(_)) && is_key(header)).collect())
+}
