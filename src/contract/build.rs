@@ -7,7 +7,7 @@ use super::field::{Field, Origin, Place, Trailing, Unit};
 use super::mistake::{At, Checked};
 use super::spec::{DerivedSpec, ListSpec, Literal, OtherColumns, Severity, SourceSpec, Spec, Stat, TrailingSpec};
 use super::{Contract, ContractText, Join, MAX_COLUMNS, Naming, Rule, Source, Time, column, field, gates, identity};
-use crate::model::check_name_part;
+use crate::model::{ColumnName, check_name_part};
 use crate::support::Result;
 use crate::value::{Kind, Round, read_duration};
 use jiff::SignedDuration;
@@ -145,7 +145,7 @@ fn check_column_names(spec: &Spec) -> Checked<()> {
             is_plain,
             "a column's name starts with a letter or digit and has no = or :; put its header in `from`",
         )?;
-        at.ensure(seen.insert(name.to_lowercase()), "another column has this name")?;
+        at.ensure(seen.insert(ColumnName(name)), "another column has this name")?;
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use super::expr::Expr;
 use super::spec::Stat;
+use crate::model::same_column;
 use crate::value::{Amount, Clock, Identifier, Kind, NumberStyle, Round};
 use foldhash::HashSet;
 use regex::Regex;
@@ -143,5 +144,5 @@ impl Field {
 
 /// Finds a field by name, in any letter case.
 pub(super) fn position(fields: &[Field], name: &str) -> Option<usize> {
-    fields.iter().position(|field| field.name.to_lowercase() == name.to_lowercase())
+    fields.iter().position(|field| same_column(&field.name, name))
 }

@@ -5,6 +5,7 @@ use crate::contract::Place;
 use crate::model::Action;
 use crate::revision::{RevisionReader, Row};
 use crate::source::Slot;
+use crate::support::{in_quotes, needs_quotes};
 use crate::validate::waiver_name;
 
 /// A row's values as a record of another delivery, whose columns may be in another order or format.
@@ -27,14 +28,14 @@ fn respelled(row: &Row, to: &RevisionReader) -> String {
     };
 
     let mut fields = vec![String::new(); layout.width];
-    let delimiter = char::from(dialect.delimiter);
+
     for (at, _, text) in texts {
-        let needs_quotes = dialect.is_sheet || text.contains([delimiter, '"', '\n', '\r']);
+        let is_quoted = dialect.is_sheet || needs_quotes(&text, [dialect.delimiter]);
         if let Slot::At(position) = layout.slots[at] {
-            fields[position] = if needs_quotes { format!("\"{}\"", text.replace('"', "\"\"")) } else { text };
+            fields[position] = if is_quoted { in_quotes(&text) } else { text };
         }
     }
-    fields.join(&delimiter.to_string())
+    fields.join(&char::from(dialect.delimiter).to_string())
 }
 
 /// What a row's fixes did, as actions on the delivery `to`.

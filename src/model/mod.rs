@@ -1,5 +1,6 @@
 //! The words of the product as types: names, findings, fixes, status, events and errors. No I/O.
 
+mod column_name;
 mod controls;
 mod event;
 mod finding;
@@ -8,6 +9,7 @@ mod name;
 mod status;
 mod suggestion;
 
+pub use column_name::{ColumnName, same_column};
 pub use controls::{ControlTotal, Controls};
 pub use event::{Actor, Event, EventKind, Identity, Role};
 pub use finding::{Cause, CauseCount, Finding, Standing};

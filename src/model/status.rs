@@ -1,5 +1,6 @@
 //! The state of a batch: counts, totals and gates.
 
+use super::column_name::ColumnName;
 use super::finding::CauseCount;
 use super::name::BatchName;
 use crate::support::list;
@@ -169,10 +170,16 @@ impl Impact {
         let mut sums = indexmap::IndexMap::new();
         for (side, total) in after.iter().map(|total| (1, total)).chain(before.iter().map(|total| (0, total))) {
             let zero = Amount::new(0, total.sum.scale);
-            sums.entry((&total.column, &total.unit)).or_insert([zero; 2])[side] = total.sum;
+            sums.entry((ColumnName(&total.column), &total.unit)).or_insert([zero; 2])[side] = total.sum;
         }
-        let impact = |((column, unit), [before, after]): ((&String, &Option<String>), [Amount; 2])| {
-            Some(Self { column: column.clone(), unit: unit.clone(), change: after.checked_sub(before)?, before, after })
+        let impact = |((column, unit), [before, after]): ((ColumnName<'_>, &Option<String>), [Amount; 2])| {
+            Some(Self {
+                column: column.0.into(),
+                unit: unit.clone(),
+                change: after.checked_sub(before)?,
+                before,
+                after,
+            })
         };
         sums.into_iter().filter_map(impact).collect()
     }

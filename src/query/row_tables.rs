@@ -140,7 +140,8 @@ fn rows(
     }
 
     let own = view.own_columns(contract);
-    let places: Vec<_> = wanted.iter().map(|name| own.iter().position(|it| Some(&it.name) == name.as_ref())).collect();
+    let place = |name: &Option<String>| own.iter().position(|it| name.as_ref().is_some_and(|name| it.is_named(name)));
+    let places: Vec<_> = wanted.iter().map(place).collect();
     let mut values = match view {
         View::Raw if places.iter().any(Option::is_some) => delivered_cells(snapshot, &decoded)?,
         _ => std::mem::take(&mut decoded.block.columns),

@@ -2,6 +2,7 @@
 
 use crate::block::{Column, runs_of};
 use crate::contract::{Contract, Field, Unit};
+use crate::model::same_column;
 use crate::support::{Error, Result};
 use crate::value::{Amount, Kind, NULL, fits};
 use serde::{Deserialize, Serialize};
@@ -23,9 +24,8 @@ impl ColumnInfo {
         Self { name: name.into(), kind, unit: None, unit_from: None }
     }
 
-    /// As in a contract, letter case does not count.
     pub fn is_named(&self, name: &str) -> bool {
-        self.name.to_lowercase() == name.to_lowercase()
+        same_column(&self.name, name)
     }
 
     pub fn of(contract: &Contract) -> Vec<Self> {

@@ -2,6 +2,7 @@
 
 use super::frame::{ColumnInfo, Frame};
 use crate::block::Column;
+use crate::support::{needs_quotes, push_quoted};
 use crate::value::{Amount, Kind, NULL};
 
 fn looks_like_formula(text: &str) -> bool {
@@ -33,14 +34,13 @@ impl CsvWriter {
             && matches!(text.as_bytes().first(), Some(b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r' | b'\''))
             && looks_like_formula(text);
         self.guarded += u64::from(is_guarded);
+
         // A spreadsheet that splits on semicolons or tabs must not find the start of a new cell in this one.
-        let is_quoted = text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r' | b';' | b'\t'));
-        let quote = if is_quoted { "\"" } else { "" };
-        let guard = if is_guarded { "'" } else { "" };
-        match is_quoted || is_guarded {
-            true if text.contains('"') => self.text.extend([quote, guard, &text.replace('"', "\"\""), quote]),
-            true => self.text.extend([quote, guard, text, quote]),
-            false => self.text.push_str(text),
+        match (needs_quotes(text, *b",;\t"), is_guarded) {
+            (false, false) => self.text.push_str(text),
+            (false, true) => self.text.extend(["'", text]),
+            (true, false) => push_quoted(text, &mut self.text),
+            (true, true) => push_quoted(&format!("'{text}"), &mut self.text),
         }
     }
 

@@ -1,6 +1,7 @@
 //! How one cell differs between two versions of a row.
 
 use super::row::Row;
+use crate::model::ColumnName;
 use serde::{Deserialize, Serialize};
 
 /// One cell, before and after.
@@ -22,11 +23,11 @@ impl std::fmt::Display for CellChange {
 impl CellChange {
     /// The cells in which two versions of a row differ. Columns are matched by name.
     pub(crate) fn between(before: Option<&Row>, after: Option<&Row>) -> Vec<Self> {
-        let mut columns: indexmap::IndexSet<&String> = after.iter().flat_map(|row| row.values.keys()).collect();
-        columns.extend(before.iter().flat_map(|row| row.values.keys()));
-        let change = |column: &String| {
+        let names = after.into_iter().chain(before).flat_map(|row| row.values.keys());
+        let columns: indexmap::IndexSet<_> = names.map(|name| ColumnName(name)).collect();
+        let change = |ColumnName(column)| {
             let [before, after] = [before, after].map(|row| row.map_or("", |row| row.shown(column)).to_owned());
-            (before != after).then(|| Self { column: column.clone(), before, after })
+            (before != after).then(|| Self { column: column.into(), before, after })
         };
         columns.into_iter().filter_map(change).collect()
     }

@@ -4,7 +4,7 @@ use super::cell_change::CellChange;
 use super::reader::{DecodedBlock, RevisionReader};
 use super::row::Row;
 use crate::block::PartKind;
-use crate::model::{Impact, RowState};
+use crate::model::{Impact, RowState, same_column};
 use crate::support::{Result, in_order};
 use crate::validate::portable_key;
 use crate::value::Amount;
@@ -82,8 +82,8 @@ pub fn compare(
 ) -> Result<Difference> {
     let [of_a, of_b] = [a, b].map(|side| names(side, 0..side.contract.visible));
     let [before, after] = [a, b].map(|side| side.summary().totals(&side.contract, &side.contract.totals));
-    let only =
-        |these: &[String], those: &[String]| these.iter().filter(|name| !those.contains(name)).cloned().collect();
+    let has = |names: &[String], name: &str| names.iter().any(|it| same_column(it, name));
+    let only = |these: &[String], those: &[String]| these.iter().filter(|name| !has(those, name)).cloned().collect();
     let mut difference = Difference {
         columns_added: only(&of_b, &of_a),
         columns_removed: only(&of_a, &of_b),
@@ -111,7 +111,7 @@ pub fn compare(
             b.contract.column(&cell.column).is_ok_and(|at| b.contract.fields[at].kind.is_number())
                 && cell.before.parse::<Amount>().is_ok_and(|it| cell.after.parse() == Ok(it))
         };
-        cells.retain(|cell| shared.contains(&cell.column) && !is_rescaled(cell));
+        cells.retain(|cell| has(&shared, &cell.column) && !is_rescaled(cell));
         let key = after.as_ref().or(before.as_ref()).map(|row| label(row, &key)).unwrap_or_default();
         let [before, after] = [before, after].map(|side| side.map(|row| (row.row, row.state)));
         each(RowDifference { change, key, before, after, cells })

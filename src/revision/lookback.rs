@@ -3,6 +3,7 @@
 use super::reader::RevisionReader;
 use crate::block::Column;
 use crate::contract::{Contract, Origin};
+use crate::model::same_column;
 use crate::support::Result;
 use crate::validate::{Lookback, hidden_fields, portable_key};
 use crate::value::{Amount, NULL};
@@ -11,7 +12,7 @@ use foldhash::HashMap;
 /// Columns are matched by name, since the previous release may have had another contract.
 pub fn read_lookback(contract: &Contract, previous: &RevisionReader) -> Result<Lookback> {
     let earlier = &previous.contract;
-    let find = |name: &str| earlier.fields.iter().position(|field| field.name == name);
+    let find = |name: &str| earlier.fields.iter().position(|field| same_column(&field.name, name));
     let by: Option<Vec<usize>> = contract.previous_by.iter().map(|&at| find(&contract.fields[at].name)).collect();
     let Some(by) = by else { return Ok(Lookback::default()) };
     let hidden: Vec<_> = hidden_fields(contract)

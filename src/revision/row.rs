@@ -2,7 +2,7 @@
 
 use super::reader::{DecodedBlock, RevisionReader};
 use crate::contract::Contract;
-use crate::model::{Cause, Finding, RowState, Standing, Suggestion};
+use crate::model::{Cause, Finding, RowState, Standing, Suggestion, same_column};
 use crate::support::Result;
 use crate::value::Code;
 use indexmap::IndexMap;
@@ -74,9 +74,10 @@ pub struct Row {
 impl Row {
     /// A cell's value or, if it has none, the text that could not be read.
     pub fn shown(&self, column: &str) -> &str {
-        let unread =
-            || self.findings.iter().find(|it| it.column.as_deref() == Some(column)).map(|it| it.value.as_str());
-        self.values.get(column).and_then(Option::as_deref).or_else(unread).unwrap_or_default()
+        let in_another_case = || self.values.get_key_value(self.values.keys().find(|it| same_column(it, column))?);
+        let Some((name, value)) = self.values.get_key_value(column).or_else(in_another_case) else { return "" };
+        let unread = || self.findings.iter().find(|it| it.column.as_ref() == Some(name)).map(|it| it.value.as_str());
+        value.as_deref().or_else(unread).unwrap_or_default()
     }
 }
 

@@ -8,7 +8,7 @@ use super::records::CellKind;
 use super::unpack::{Capped, damage, pump};
 use crate::contract::MAX_COLUMNS;
 use crate::contract::expr::number;
-use crate::support::{Error, Result, list, nearest};
+use crate::support::{Error, Result, in_quotes, list, nearest, needs_quotes};
 use crate::value::Amount;
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 use std::io::{self, BufReader, BufWriter, Write};
@@ -189,10 +189,8 @@ fn write_time(time: &ExcelDateTime, out: &mut impl Write) -> io::Result<()> {
 }
 
 fn write_text(text: &str, out: &mut impl Write) -> io::Result<()> {
-    if text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r'))
-        || bare_kind(text.as_bytes()) != CellKind::Text
-    {
-        write!(out, "\"{}\"", text.replace('"', "\"\""))
+    if needs_quotes(text, *b",") || bare_kind(text.as_bytes()) != CellKind::Text {
+        out.write_all(in_quotes(text).as_bytes())
     } else {
         out.write_all(text.as_bytes())
     }

@@ -1,5 +1,6 @@
 //! Plumbing that every folder needs: errors, ordered parallel work, progress, fail points and small words.
 
+mod csv;
 mod error;
 mod fail_point;
 mod hash;
@@ -7,6 +8,7 @@ mod parallel;
 mod progress;
 mod words;
 
+pub use csv::{in_quotes, needs_quotes, push_quoted};
 pub use error::{Error, ErrorKind, IoContext, Result};
 pub use fail_point::fail_point;
 pub use hash::sha256_hex;

@@ -1,7 +1,7 @@
 //! The names by which a user points at the cause of a finding.
 
 use crate::contract::Contract;
-use crate::model::Cause;
+use crate::model::{Cause, same_column};
 
 /// The name under which exactly this cause is waived.
 pub fn waiver_name(contract: &Contract, cause: Cause) -> String {
@@ -18,5 +18,5 @@ pub fn answers_to(contract: &Contract, name: &str, cause: Cause) -> bool {
     [Some(waiver_name(contract, cause).as_str()), Some(cause.code.name()), column]
         .into_iter()
         .flatten()
-        .any(|it| it.eq_ignore_ascii_case(name))
+        .any(|it| same_column(it, name))
 }

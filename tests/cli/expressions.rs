@@ -120,6 +120,32 @@ fn rules_look_back_at_the_previous_release() {
 }
 
 #[test]
+fn a_column_stays_the_same_when_its_letter_case_changes() {
+    let contract = |close: &str| {
+        let rule = format!("rules.moved.check = '\"{close}\" < 2 * previous(\"{close}\")'");
+        format!("{}totals = ['{close}']\n{rule}", CLOSES.replace("columns.close", &format!("columns.'{close}'")))
+    };
+    let file = |day: u32, [a, b, c]: [u32; 3]| {
+        format!("day,ticker,clôture\n2026-12-0{day},A,{a}\n2026-12-0{day},B,{b}\n2026-12-0{day},C,{c}\n")
+    };
+    let sandbox = Sandbox::with(&contract("clôture"));
+    sandbox.import("2026-12-01.csv", file(1, [100, 7, 5]), "--publish", 0);
+    sandbox.write("c.toml", contract("CLÔTURE"));
+    sandbox.import("2026-12-02.csv", file(2, [101, 700, 5]), "", 3);
+    sandbox.run("rejects t/2026-12-02").says("previous(CLÔTURE)=7.00");
+    sandbox.fix("t/2026-12-02", "--row 2 --set clôture=7");
+
+    let mut diff = sandbox.objects("diff t/2026-12-01 t/2026-12-02", 0);
+    let summary = diff.pop().unwrap();
+    assert_eq!(json!([summary["columns_added"], summary["columns_removed"]]), json!([[], []]));
+    assert_eq!(summary["impact"].as_array().unwrap().len(), 1);
+    assert_eq!(summary["impact"][0]["change"], "1.00");
+    assert_eq!(diff[0]["cells"][1], json!({"column": "CLÔTURE", "before": "100.00", "after": "101.00"}));
+
+    assert_eq!(sandbox.json("sql 'select sum(clôture) as total from t'", 0)["total"], "225.00");
+}
+
+#[test]
 fn windows_trail_by_time_and_follow_fixes() {
     let window = |name: &str, stat: &str, rest: &str| {
         format!("derived.{name} = {{ trailing = {{ stat = '{stat}', of = 'close', by = ['ticker']{rest} }}\n")

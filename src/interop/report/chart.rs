@@ -1,6 +1,6 @@
 //! A dataset's history as bars, laid out in whole numbers.
 
-use crate::model::{State, Status, Total};
+use crate::model::{State, Status, Total, same_column};
 use crate::ops::BatchLine;
 use crate::value::Amount;
 
@@ -48,7 +48,7 @@ pub fn history(status: &Status, mut batches: Vec<BatchLine>) -> Vec<Chart> {
     batches.drain(..batches.len().saturating_sub(MAX_BATCHES));
     let of_total = |total: &Total| {
         let title = total.unit.as_ref().map_or(total.column.clone(), |unit| format!("{}, {unit}", total.column));
-        let is_same = |it: &&Total| it.column == total.column && it.unit == total.unit;
+        let is_same = |it: &&Total| same_column(&it.column, &total.column) && it.unit == total.unit;
         chart(title, status, &batches, |batch| batch.totals.iter().find(is_same).map(|it| it.sum))
     };
     let rows = chart("accepted rows".into(), status, &batches, |it| Some(Amount::new(it.rows.accepted.into(), 0)));

@@ -1,7 +1,7 @@
 //! Whether a file is a batch's first delivery, a replay, a redelivery or a conflict.
 
 use crate::contract::{Contract, Input, Place};
-use crate::model::{ControlTotal, Controls};
+use crate::model::{ControlTotal, Controls, same_column};
 use crate::ops::desk::Desk;
 use crate::revision::Delivery;
 use crate::source::{Delivered, Layout};
@@ -32,7 +32,7 @@ pub(super) struct Terms {
 /// The controls that a delivery had, or owed, and `given` lacks.
 fn lacking(earlier: &[&Controls], given: &Controls, contract: &Contract) -> Controls {
     let same = |a: &ControlTotal, b: &ControlTotal| {
-        a.column == b.column && (a.unit == b.unit || a.unit.is_none() || b.unit.is_none())
+        same_column(&a.column, &b.column) && (a.unit == b.unit || a.unit.is_none() || b.unit.is_none())
     };
     let is_lacking = |total: &&ControlTotal| {
         !given.totals.iter().any(|it| same(it, total))

@@ -2,7 +2,7 @@
 
 use super::preview::{Preview, preview_as};
 use crate::gates::unique_entries;
-use crate::model::{Action, EventKind, Fix, Pin, ProposalState, Role, RowState, Status};
+use crate::model::{Action, EventKind, Fix, Pin, ProposalState, Role, RowState, Status, same_column};
 use crate::ops::desk::{Desk, required_reason};
 use crate::ops::read::Snapshot;
 use crate::store::{Answer, Proposal, Revision, Tx};
@@ -113,7 +113,7 @@ fn precedents<'a>(fixes: &'a [Fix], after: &'a Preview) -> Vec<[&'a str; 3]> {
         let cells = fix.rows.iter().filter_map(|row| rejects.get(row)).copied().flatten();
         found.extend(
             cells
-                .filter(|cell| cell.column.eq_ignore_ascii_case(column) && !cell.before.is_empty())
+                .filter(|cell| same_column(&cell.column, column) && !cell.before.is_empty())
                 .map(|cell| [cell.column.as_str(), &cell.before, text]),
         );
     }

@@ -1,7 +1,9 @@
 //! Making a proposal, and the draft that comes before one.
 
 use super::preview::{Effect, Preview};
-use crate::model::{Action, BatchName, BatchRef, EventKind, Fix, Pin, ProposalState, Role, RowState, Suggestion};
+use crate::model::{
+    Action, BatchName, BatchRef, EventKind, Fix, Pin, ProposalState, Role, RowState, Suggestion, same_column,
+};
 use crate::ops::desk::{Desk, required_reason};
 use crate::ops::read::{RowRef, Snapshot, check_in_use};
 use crate::revision::{FindingView, Selection};
@@ -160,7 +162,7 @@ impl Snapshot {
                     && selection
                         .column
                         .as_ref()
-                        .is_none_or(|column| finding.column.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(column)))
+                        .is_none_or(|column| finding.column.as_ref().is_some_and(|it| same_column(it, column)))
             };
             let mut chosen: Vec<Action> = row
                 .findings

@@ -130,7 +130,10 @@ impl Snapshot {
         for entry in &entries {
             let action = self.action(entry, entry.row.and_then(|row| rows.get(&row))).map_err(at_line(entry.line))?;
             let subject = match &action {
-                Action::Set { column, .. } => format!("set {}", column.to_lowercase()),
+                Action::Set { column, .. } => {
+                    let name = self.contract().column(column).map_or(column, |at| &self.contract().fields[at].name);
+                    format!("set {name}")
+                }
                 Action::Exclude | Action::Dismiss | Action::Replace(_) => "record".into(),
                 Action::Add(_) => entry.line.to_string(),
                 other => other.to_string(),

@@ -34,6 +34,7 @@ pub struct Rewriter<'a> {
     pub scopes: Vec<NameScope>,
 }
 
+/// A query's names are matched as SQLite will match them when it runs the query: only ASCII letters have a case.
 pub fn find(columns: &Columns, name: &str) -> Option<Option<Kind>> {
     columns.iter().find(|(it, _)| it.eq_ignore_ascii_case(name)).map(|(_, kind)| *kind)
 }

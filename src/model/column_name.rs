@@ -1,0 +1,43 @@
+//! Whether two names mean the same column. Contracts, fixes, diffs, releases and queries all ask here.
+
+use std::hash::{Hash, Hasher};
+
+/// Whether two names mean the same column: letter case does not count.
+pub fn same_column(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { caseless(a).eq(caseless(b)) }
+}
+
+fn caseless(name: &str) -> impl Iterator<Item = char> {
+    // The capital sigma has two lower-case forms, one of them for the end of a word.
+    name.chars().flat_map(char::to_lowercase).map(|letter| if letter == 'ς' { 'σ' } else { letter })
+}
+
+/// A column's name as the key of a set or map. Two are equal where [`same_column`] says so.
+#[derive(Debug, Clone, Copy)]
+pub struct ColumnName<'a>(pub &'a str);
+
+impl PartialEq for ColumnName<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        same_column(self.0, other.0)
+    }
+}
+
+impl Eq for ColumnName<'_> {}
+
+impl Hash for ColumnName<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        caseless(self.0).for_each(|letter| letter.hash(state));
+    }
+}
+
+#[test]
+fn letter_case_does_not_count_in_any_script() {
+    let as_keys = |names: [&str; 2]| std::collections::HashSet::from(names.map(ColumnName)).len();
+    for [a, b] in [["qty", "QTY"], ["Größe", "GRÖßE"], ["ΚΟΣΤΟΣ", "κοστος"], ["Сумма", "сумма"]]
+    {
+        assert!(same_column(a, b) && as_keys([a, b]) == 1, "{a} and {b}");
+    }
+    for [a, b] in [["qty", "qty2"], ["net_value", "net value"], ["cote", "côte"]] {
+        assert!(!same_column(a, b) && as_keys([a, b]) == 2, "{a} and {b}");
+    }
+}
