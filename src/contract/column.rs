@@ -1,10 +1,10 @@
 //! Checks one delivered column.
 
 use super::expr::number;
-use super::field::{Allowed, Bound, Field, Input, Origin, Place, Unit};
+use super::field::{Allowed, Bound, Field, Input, MAX_COLUMNS, Origin, Place, Unit};
 use super::mistake::{At, Checked};
+use super::source::Source;
 use super::spec::{ColumnSpec, From, Literal, Type};
-use super::{MAX_COLUMNS, Source};
 use crate::support::list;
 use crate::value::{Amount, Clock, Kind, MAX_DIGITS, NumberStyle, TimeFormat, pow10, read_boolean};
 
@@ -17,16 +17,16 @@ pub(super) struct Context<'a> {
     pub list: Option<&'a [String]>,
 }
 
-pub(super) fn field(name: &str, spec: &ColumnSpec, context: &Context<'_>) -> Checked<Field> {
-    let at = At::new("columns").key(name);
+pub(super) fn field(root: &At, name: &str, spec: &ColumnSpec, context: &Context<'_>) -> Checked<Field> {
+    let at = root.key("columns").key(name);
     check_keys_fit_type(&at, spec)?;
-    let formats = spec.format.iter().flat_map(|formats| formats.all()).map(|format| TimeFormat::new(format));
-    let formats = formats.collect::<Result<Vec<_>, _>>().map_err(|why| at.key("format").mistake(why))?;
+    let formats = formats(&at.key("format"), spec)?;
     let kind = kind(&at, spec, &formats)?;
-    let clock = Clock { formats, zone: context.source.zone.clone() };
-    let bounds = Literals { at: &at, kind, clock: Clock { formats: Vec::new(), ..clock.clone() } };
-    let least = bounds.bound([("min", &spec.min), ("gt", &spec.gt)], 1)?;
-    let greatest = bounds.bound([("max", &spec.max), ("lt", &spec.lt)], -1)?;
+    let zone = &context.source.zone;
+
+    let literals = Literals { at: &at, kind, clock: Clock { formats: Vec::new(), zone: zone.clone() } };
+    let least = literals.bound([("min", &spec.min), ("gt", &spec.gt)], 1)?;
+    let greatest = literals.bound([("max", &spec.max), ("lt", &spec.lt)], -1)?;
     if let (Some(least), Some(greatest)) = (&least, &greatest) {
         let key = if spec.max.is_some() { "max" } else { "lt" };
         at.key(key).ensure(least.limit <= greatest.limit, "no value lies within these bounds")?;
@@ -42,8 +42,8 @@ pub(super) fn field(name: &str, spec: &ColumnSpec, context: &Context<'_>) -> Che
         missing: context.missing.iter().chain(&spec.missing).map(|text| text.0.trim().into()).collect(),
         extract: spec.extract.as_ref().map(|text| at.key("extract").regex_with_group(text)).transpose()?,
         style: NumberStyle { scale: kind.scale(), mark: context.source.mark, round: spec.round },
-        allowed: bounds.allowed(spec, context.list)?,
-        clock,
+        allowed: literals.allowed(spec, context.list)?,
+        clock: Clock { formats, zone: zone.clone() },
         least,
         greatest,
         pattern: pattern.transpose()?,
@@ -84,6 +84,17 @@ fn check_keys_fit_type(at: &At, spec: &ColumnSpec) -> Checked<()> {
     )
 }
 
+fn formats(at: &At, spec: &ColumnSpec) -> Checked<Vec<TimeFormat>> {
+    let mut formats = Vec::new();
+    for text in spec.format.iter().flat_map(|formats| formats.all()) {
+        if let Err(why) = TimeFormat::new(text) {
+            at.ensure(false, why)?;
+        }
+        formats.push(TimeFormat::unchecked(text));
+    }
+    Ok(formats)
+}
+
 fn kind(at: &At, spec: &ColumnSpec, formats: &[TimeFormat]) -> Checked<Kind> {
     Ok(match (spec.r#type, spec.scale) {
         (Type::Text, _) => Kind::Text,
@@ -99,7 +110,7 @@ fn kind(at: &At, spec: &ColumnSpec, formats: &[TimeFormat]) -> Checked<Kind> {
 }
 
 pub(super) fn checked_scale(at: &At, scale: u8) -> Checked<u8> {
-    at.key("scale").ensure(scale <= MAX_DIGITS, format!("a value has at most {MAX_DIGITS} digits"))?;
+    at.key("scale").require(scale <= MAX_DIGITS, format!("a value has at most {MAX_DIGITS} digits"))?;
     Ok(scale)
 }
 
@@ -112,9 +123,11 @@ fn place(at: &At, name: &str, spec: &ColumnSpec, context: &Context<'_>) -> Check
             return at.key("from").fail(format!("positions run from 1 to {MAX_COLUMNS}"));
         }
         (Some(From::Headers(headers)), None, None) => {
-            at.key("from").ensure(!context.source.no_header, "with header = false, `from` must be a position")?;
-            let is_named = !headers.all().is_empty() && headers.all().iter().all(|header| !header.trim().is_empty());
-            at.key("from").ensure(is_named, "name a header; a column with none is taken by its position")?;
+            let at = at.key("from");
+            let unnamed = "name a header; a column with none is taken by its position";
+            at.ensure(!context.source.no_header, "with header = false, `from` must be a position")?;
+            at.require(!headers.all().is_empty(), unnamed)?;
+            at.ensure(headers.all().iter().all(|header| !header.trim().is_empty()), unnamed)?;
             Place::Named(headers.all().to_vec())
         }
         (None, Some(pattern), None) => Place::FileName(at.key("from_file").regex_with_group(pattern)?),

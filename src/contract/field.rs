@@ -7,6 +7,9 @@ use crate::value::{Amount, Clock, Identifier, Kind, NumberStyle, Round};
 use foldhash::HashSet;
 use regex::Regex;
 
+/// The most columns that a contract or a file may have: a spreadsheet's own limit.
+pub const MAX_COLUMNS: usize = 16_384;
+
 #[derive(Debug, Clone)]
 pub struct Field {
     pub name: String,

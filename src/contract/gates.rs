@@ -1,8 +1,8 @@
 //! The gates that a contract declares.
 
-use super::build::{Names, duration};
 use super::field::Unit;
 use super::mistake::{At, Checked};
+use super::names::Names;
 use super::spec::{BalanceSpec, GapSpec, GatesSpec, OrderSpec, RowsSpec, VolumeSpec};
 use crate::value::{Amount, Kind};
 use jiff::SignedDuration;
@@ -55,8 +55,8 @@ pub struct Balance {
     pub by: Vec<usize>,
 }
 
-pub(super) fn build(spec: &GatesSpec, names: Names<'_>) -> Checked<Gates> {
-    let at = |key| At::new("gates").key(key);
+pub(super) fn build(root: &At, spec: &GatesSpec, names: Names<'_>) -> Checked<Gates> {
+    let at = |key| root.key("gates").key(key);
     if let Some(RowsSpec { min, max }) = spec.rows {
         at("rows").ensure(min.is_some() || max.is_some(), "give `min`, `max` or both")?;
         at("rows").ensure(min.unwrap_or(0) <= max.unwrap_or(u64::MAX), "`min` is above `max`")?;
@@ -104,16 +104,16 @@ fn bytes(at: &At, text: &str) -> Checked<u64> {
 fn volume(at: &At, spec: &VolumeSpec) -> Checked<Volume> {
     let last = spec.last.unwrap_or(20);
     let at_least = spec.at_least.unwrap_or(last.min(3));
-    at.ensure(
-        (1..=last).contains(&at_least) && last <= 10_000,
-        "`at_least` must lie between 1 and `last`, which is at most 10000",
-    )?;
+    let limits = "`at_least` must lie between 1 and `last`, which is at most 10000";
+    // There is no median of no batches.
+    at.require(at_least >= 1, limits)?;
+    at.ensure(at_least <= last && last <= 10_000, limits)?;
     Ok(Volume { tolerance: percent(&at.key("tolerance"), &spec.tolerance)?, last, at_least })
 }
 
 fn gap(at: &At, spec: &GapSpec, names: Names<'_>) -> Checked<(usize, SignedDuration)> {
     let column = names.typed(&at.key("column"), &spec.column, Kind::is_time, "a date or timestamp")?;
-    Ok((column, duration(&at.key("gap"), &spec.gap)?))
+    Ok((column, at.key("gap").duration(&spec.gap)?))
 }
 
 fn order(at: &At, spec: &OrderSpec, names: Names<'_>) -> Checked<Order> {
@@ -128,7 +128,7 @@ fn balance(at: &At, spec: &BalanceSpec, names: Names<'_>) -> Checked<Balance> {
     let field = &names.0[column];
     let is_alike = against
         .is_none_or(|other| names.0[other].unit == field.unit && names.0[other].kind.scale() == field.kind.scale());
-    at.key("against").ensure(is_alike, "both columns must have the same unit and scale")?;
+    at.key("against").require(is_alike, "both columns must have the same unit and scale")?;
     let mut by = names.all(&at.key("by"), &spec.by)?;
     if let Unit::From(unit) = field.unit
         && !by.contains(&unit)

@@ -1,20 +1,24 @@
 //! The hash of a contract's meaning: comments, layout, key order and defaults written out change nothing.
 
-use super::Contract;
-use super::expr::{normal_form, number};
-use super::spec::{ColumnSpec, From, Literal, Many, OtherColumns};
+use super::compile::normal_form;
+use super::expr::number;
+use super::field::Field;
+use super::source::Source;
+use super::spec::{ColumnSpec, From, Literal, Many, OtherColumns, Spec};
 use crate::support::sha256_hex;
+use jiff::SignedDuration;
 use serde_json::{Value, json};
 
-pub(super) fn hash(contract: &Contract) -> String {
-    let mut spec = contract.spec.clone();
+/// `columns` are the delivered and derived ones.
+pub(super) fn hash(written: &Spec, source: &Source, columns: &[Field], keep_raw: Option<SignedDuration>) -> String {
+    let mut spec = written.clone();
     spec.source.header = spec.source.header.filter(|has_header| !has_header);
     spec.source.other_columns = spec.source.other_columns.filter(|it| *it != OtherColumns::Hold);
-    spec.source.encoding = contract.source.encoding.filter(|it| *it != encoding_rs::UTF_8).map(|it| it.name().into());
+    spec.source.encoding = source.encoding.filter(|it| *it != encoding_rs::UTF_8).map(|it| it.name().into());
     spec.source.missing.sort_by(|a, b| a.0.cmp(&b.0));
     spec.batch.holidays.sort_by(|a, b| a.0.cmp(&b.0));
-    spec.retention = spec.retention.filter(|_| contract.keep_raw.is_some());
-    for (column, (_, _, input)) in spec.columns.values_mut().zip(contract.inputs()) {
+    spec.retention = spec.retention.filter(|_| keep_raw.is_some());
+    for (column, input) in spec.columns.values_mut().zip(columns.iter().filter_map(Field::input)) {
         normalise(column);
         column.one_of_file = None;
         column.one_of = input.allowed.as_ref().map(|allowed| allowed.sorted.iter().cloned().map(Literal).collect());
@@ -23,8 +27,8 @@ pub(super) fn hash(contract: &Contract) -> String {
     let derived = spec.derived.values_mut().filter_map(|derived| derived.expr.as_mut());
     let rules = spec.rules.values_mut().flat_map(|rule| rule.when.iter_mut().chain([&mut rule.check]));
     derived.chain(rules).for_each(|text| *text = normal_form(text));
-    let order: Vec<&str> = contract.columns().iter().map(|field| field.name.as_str()).collect();
-    let purposes: Vec<&String> = contract.spec.purposes.keys().collect();
+    let order: Vec<&str> = columns.iter().map(|field| field.name.as_str()).collect();
+    let purposes: Vec<&String> = written.purposes.keys().collect();
     let mut meaning = json!({ "spec": spec, "order": order, "purposes": purposes });
     drop_unset(&mut meaning);
     meaning.sort_all_objects();

@@ -1,8 +1,11 @@
 //! A mistake in a contract, shown at its line.
 
 use super::spec::Spec;
+use super::strictness::Strictness;
 use crate::support::{Error, Result, list, nearest};
+use crate::value::read_duration;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use jiff::SignedDuration;
 use regex::Regex;
 use serde::Deserialize;
 use std::ops::Range;
@@ -21,28 +24,39 @@ pub(super) struct Mistake {
 
 pub(super) type Checked<T> = std::result::Result<T, Mistake>;
 
-/// A place in the contract.
-#[derive(Debug, Clone, Default)]
-pub(super) struct At(Vec<String>);
+/// A place in the contract, and the checks that can be made there. [`Strictness`] says which to use.
+#[derive(Debug, Clone)]
+pub(super) struct At {
+    path: Vec<String>,
+    pub strictness: Strictness,
+}
 
 impl At {
-    pub fn new(key: &str) -> Self {
-        Self::default().key(key)
+    /// The contract as a whole.
+    pub fn root(strictness: Strictness) -> Self {
+        Self { path: Vec::new(), strictness }
     }
 
     pub fn key(&self, key: &str) -> Self {
-        Self(self.0.iter().cloned().chain([key.into()]).collect())
+        Self { path: self.path.iter().cloned().chain([key.into()]).collect(), strictness: self.strictness }
     }
 
     pub fn mistake(&self, message: impl Into<String>) -> Mistake {
-        Mistake { path: self.0.clone(), message: message.into(), hint: None }
+        Mistake { path: self.path.clone(), message: message.into(), hint: None }
     }
 
+    /// Refuses any contract, new or stored, since it has no meaning.
     pub fn fail<T>(&self, message: impl Into<String>) -> Checked<T> {
         Err(self.mistake(message))
     }
 
+    /// The ordinary check: refuses a new contract unless `holds`. A stored one passes.
     pub fn ensure(&self, holds: bool, message: impl Into<String>) -> Checked<()> {
+        if self.strictness.refuses(holds) { self.fail(message) } else { Ok(()) }
+    }
+
+    /// Refuses any contract, new or stored, unless `holds`: without it there is no meaning, or a later step would panic.
+    pub fn require(&self, holds: bool, message: impl Into<String>) -> Checked<()> {
         if holds { Ok(()) } else { self.fail(message) }
     }
 
@@ -52,6 +66,10 @@ impl At {
 
     pub fn unknown<'a>(&self, what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Mistake {
         Mistake { hint: Some(suggest(name, known)), ..self.mistake(format!("there is no {what} {name:?}")) }
+    }
+
+    pub fn duration(&self, text: &str) -> Checked<SignedDuration> {
+        read_duration(text).map_err(|why| self.mistake(why))
     }
 
     pub fn regex(&self, pattern: &str) -> Checked<Regex> {

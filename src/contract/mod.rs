@@ -1,197 +1,25 @@
 //! TOML to a checked [`Contract`].
 //!
-//! [`spec`] is the file as written. [`Contract`] is what it means: names resolved to positions, patterns
-//! compiled, and expressions typed.
+//! [`spec`] is the file as written, and [`Contract`] is what it means. `build` makes one from the other, with a file
+//! for each table that has much to check: `source`, `column`, `derived` and `gates`. Read `strictness` before you add a
+//! check.
 
 mod build;
 mod calendar;
+mod checked;
 mod column;
+mod compile;
+mod derived;
 pub mod expr;
 mod field;
 mod gates;
 mod identity;
 mod mistake;
+mod names;
+mod source;
 pub mod spec;
+mod strictness;
 
-pub use field::{Allowed, Field, Input, Origin, Place, Trailing, Unit};
+pub use checked::{Contract, ContractText, Naming};
+pub use field::{Allowed, Field, Input, MAX_COLUMNS, Origin, Place, Trailing, Unit};
 pub use gates::{Order, TrailerTotal, Volume};
-
-use crate::support::{Error, Result, list, nearest};
-use crate::value::Mark;
-use calendar::Calendar;
-use expr::Expr;
-use gates::Gates;
-use jiff::SignedDuration;
-use jiff::tz::TimeZone;
-use regex::Regex;
-use serde::{Deserialize, Serialize};
-use spec::{Format, ListSpec, Spec};
-use std::collections::BTreeMap;
-
-/// The most columns that a contract or a file may have: a spreadsheet's own limit.
-pub const MAX_COLUMNS: usize = 16_384;
-
-/// All that is needed to build a contract again: its text, and the reference lists that it named.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ContractText {
-    pub toml: String,
-    /// By column.
-    pub lists: BTreeMap<String, Vec<String>>,
-}
-
-/// One dataset's columns, rules, gates and terms of release.
-#[derive(Debug)]
-pub struct Contract {
-    /// The dataset's name.
-    pub name: String,
-    /// The SHA-256 of its meaning.
-    pub hash: String,
-    pub(crate) text: ContractText,
-    pub(crate) spec: Spec,
-    /// The delivered columns, then the derived ones, then the hidden ones that rules look back through.
-    pub(crate) fields: Vec<Field>,
-    /// How many fields are delivered.
-    pub(crate) inputs: usize,
-    /// How many are delivered or derived, and so are shown and released.
-    pub(crate) visible: usize,
-    pub(crate) id: Option<usize>,
-    pub(crate) key: Vec<usize>,
-    pub(crate) totals: Vec<usize>,
-    pub(crate) rules: Vec<Rule>,
-    pub(crate) gates: Gates,
-    pub(crate) naming: Naming,
-    pub(crate) calendar: Option<Calendar>,
-    pub(crate) source: Source,
-    pub(crate) time: Time,
-    /// The columns that match a row with one of the previous release.
-    pub(crate) previous_by: Vec<usize>,
-    pub(crate) join: Option<Join>,
-    /// How long raw bytes are kept after a release; for ever if `None`.
-    pub(crate) keep_raw: Option<SignedDuration>,
-}
-
-#[derive(Debug)]
-pub struct Rule {
-    pub name: String,
-    /// The check as written.
-    pub text: String,
-    /// False for a row that breaks the rule; true or null otherwise.
-    pub holds: Expr,
-    /// The fields that it names.
-    pub reads: Vec<usize>,
-    pub is_warning: bool,
-    /// Whether it needs a trailing statistic, and so the whole batch.
-    pub is_windowed: bool,
-}
-
-/// Where a batch's name comes from.
-#[derive(Debug)]
-pub enum Naming {
-    FileStem,
-    Column(usize),
-    File(Regex),
-    Title(Regex),
-}
-
-/// How deliveries are written.
-#[derive(Debug, Clone, Default)]
-pub struct Source {
-    pub format: Option<Format>,
-    pub delimiter: Option<u8>,
-    pub no_header: bool,
-    pub encoding: Option<&'static encoding_rs::Encoding>,
-    pub mark: Option<Mark>,
-    pub zone: Option<TimeZone>,
-    pub footer: Option<regex::bytes::Regex>,
-    pub ignores_other_columns: bool,
-    pub sheet: Option<String>,
-    pub records: Option<String>,
-    pub multiline: bool,
-}
-
-impl Source {
-    /// Whether the footer's pattern matches a line, as it is or as saved with every cell quoted.
-    pub fn starts_footer(&self, line: &[u8]) -> bool {
-        let line = line.strip_suffix(b"\r").unwrap_or(line);
-        self.footer.as_ref().is_some_and(|footer| {
-            footer.is_match(line) || line.strip_prefix(b"\"").is_some_and(|bare| footer.is_match(bare))
-        })
-    }
-}
-
-#[derive(Debug, Default)]
-pub struct Time {
-    pub observed: Option<usize>,
-    pub available: Option<usize>,
-    pub lag: Option<SignedDuration>,
-}
-
-#[derive(Debug)]
-pub struct Join {
-    pub keys: Vec<usize>,
-    pub max_age: SignedDuration,
-}
-
-impl Contract {
-    /// Checks a contract's text. `origin` names it in messages; `read_list` fetches a column's reference list.
-    pub(crate) fn parse(
-        toml: &str,
-        origin: &str,
-        read_list: &dyn Fn(&str, &ListSpec) -> Result<Vec<String>>,
-    ) -> Result<Self> {
-        let document = mistake::Document::parse(toml, origin)?;
-        build::contract(document.spec()?, toml, read_list).map_err(|mistake| document.explain(&mistake))
-    }
-
-    /// Builds a stored contract again.
-    pub(crate) fn restore(text: &ContractText) -> Result<Self> {
-        Self::parse(&text.toml, "the stored contract", &|column, _| {
-            text.lists.get(column).cloned().ok_or_else(|| Error::damaged(format!("the list of {column} is gone")))
-        })
-    }
-
-    /// The delivered and derived columns.
-    pub(crate) fn columns(&self) -> &[Field] {
-        &self.fields[..self.visible]
-    }
-
-    /// The delivered columns, with their positions and how each is read.
-    pub(crate) fn inputs(&self) -> impl Iterator<Item = (usize, &Field, &Input)> {
-        self.fields.iter().enumerate().map_while(|(at, field)| Some((at, field, field.input()?)))
-    }
-
-    /// The position of the column that a user named.
-    pub(crate) fn column(&self, name: &str) -> Result<usize> {
-        field::position(self.columns(), name).ok_or_else(|| {
-            let names = || self.columns().iter().map(|field| field.name.as_str());
-            let hint = match nearest(name, names()) {
-                Some(near) => format!("did you mean {near}?"),
-                None => format!("its columns are {}", list(names())),
-            };
-            Error::usage(format!("{} has no column {name:?}", self.name), hint)
-        })
-    }
-
-    pub(crate) fn has_windows(&self) -> bool {
-        self.fields.iter().any(|field| matches!(field.origin, Origin::Trailing(_)))
-    }
-
-    /// Whether a rule reads the previous release.
-    pub(crate) fn looks_back(&self) -> bool {
-        self.fields.len() > self.visible
-    }
-
-    /// The zone in which an instant has a date.
-    pub(crate) fn zone(&self) -> TimeZone {
-        self.source.zone.clone().unwrap_or(TimeZone::UTC)
-    }
-
-    /// Compiles a user's condition on rows.
-    pub(crate) fn condition(&self, text: &str) -> Result<Expr> {
-        let mut fields = self.fields.clone();
-        let condition = expr::Compiler::new(&mut fields, self.zone()).condition(text);
-        condition.map_err(|message| {
-            Error::usage(format!("in {text:?}: {message}"), "write a condition such as \"qty > 100 and side = 'buy'\"")
-        })
-    }
-}

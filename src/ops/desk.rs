@@ -87,7 +87,7 @@ impl Desk {
             return Ok(contract.clone());
         }
         let text = self.store()?.contract_text(hash)?.ok_or_else(|| Error::damaged("a contract is missing"))?;
-        let contract = Arc::new(Contract::restore(&text).map_err(|error| Error::damaged(error.message))?);
+        let contract = Arc::new(Contract::restore(&text, hash).map_err(|error| Error::damaged(error.message))?);
         self.contracts.lock().insert(hash.into(), contract.clone());
         Ok(contract)
     }

@@ -1,10 +1,10 @@
 //! A mutated contract is refused as a mistake, or else keeps its identity and can judge a file.
 
 use super::{Shown, mutate_text, parse, pick, rows_of, run};
-use crate::contract::Contract;
+use crate::contract::{Contract, ContractText};
 use crate::model::Actor;
 use crate::ops::{Desk, Import};
-use crate::support::ErrorKind;
+use crate::support::{ErrorKind, Result};
 use fastrand::Rng;
 use std::sync::Arc;
 
@@ -144,6 +144,12 @@ fn sides(line: &str) -> (&str, &str) {
     line.split_once(" = ").unwrap_or_default()
 }
 
+fn restore(toml: &str) -> Result<Contract> {
+    let list = vec!["1".into(), "2".into(), "3".into()];
+    let lists = ["id", "day", "at", "qty", "price", "ccy"].map(|column| (column.into(), list.clone())).into();
+    Contract::restore(&ContractText { toml: toml.into(), lists }, "stored")
+}
+
 #[test]
 fn contracts() {
     let folder = tempfile::tempdir().unwrap();
@@ -155,15 +161,20 @@ fn contracts() {
         let text = mutated(rng);
         let changed: Vec<_> = EVERY_KEY.lines().zip(text.lines()).filter(|(old, new)| old != new).take(4).collect();
         let _shown = Shown(format!("{changed:?}"));
+        // As a stored contract, even a text that is refused may open. It must then judge a file without a panic.
+        let stored =
+            restore(&text).map(|stored| desk.check(&Import::new(&file, Arc::new(stored))).map(|it| it.status.rows));
+
         let contract = match parse(&text) {
             Ok(contract) => contract,
             Err(error) => return assert!(error.kind == ErrorKind::Usage && !error.hint.is_empty(), "{error:?}"),
         };
-        assert_eq!(Contract::restore(&contract.text).unwrap().hash, contract.hash);
+        assert_eq!(Contract::restore(&contract.text, &contract.hash).unwrap().hash, contract.hash);
         assert_eq!(parse(&format!("# A comment.\n\n{text}\n")).unwrap().hash, contract.hash);
         match desk.check(&Import::new(&file, Arc::new(contract))) {
             Ok(checked) => {
                 let rows = checked.status.rows;
+                assert_eq!(stored, Ok(Ok(rows)));
                 let head = rows_of(&checked, &Default::default()).len() as u64;
                 assert_eq!((rows.accepted + rows.quarantined, head), (rows.received, rows.received));
             }

@@ -12,6 +12,7 @@ mod framing;
 mod histories;
 mod model;
 mod numbers;
+mod stored_contracts;
 
 use crate::contract::Contract;
 use crate::ops::Snapshot;

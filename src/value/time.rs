@@ -21,10 +21,18 @@ pub enum TimeFormat {
 }
 
 impl TimeFormat {
+    /// The name of an epoch unit, or else a strftime pattern, however poor. A stored contract's formats are taken so.
+    pub fn unchecked(text: &str) -> Self {
+        let unit = EPOCH_UNITS.iter().find(|(name, _)| *name == text);
+        unit.map_or_else(|| Self::Pattern(text.into()), |&(_, places)| Self::Epoch(places))
+    }
+
+    /// Refuses a pattern that does not read back the day that it writes.
     pub fn new(text: &str) -> Result<Self, String> {
-        if let Some(&(_, places)) = EPOCH_UNITS.iter().find(|(name, _)| *name == text) {
-            return Ok(Self::Epoch(places));
+        if let epoch @ Self::Epoch(_) = Self::unchecked(text) {
+            return Ok(epoch);
         }
+
         let sample = Timestamp::constant(1_000_000_000, 0).to_zoned_datetime(TimeZone::UTC);
         let written = strtime::format(text, &sample).map_err(|error| error.to_string())?;
         match strtime::parse(text, written).and_then(|parsed| parsed.to_date()) {

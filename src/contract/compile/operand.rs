@@ -1,22 +1,37 @@
 //! An expression with its type and unit, and the operators between two of them.
 
-use super::{Binary, Comparison, Expr, Unary};
+use crate::contract::expr::{Binary, Comparison, Expr, Unary};
 use crate::contract::field::Unit;
+use crate::contract::strictness::Strictness;
 use crate::value::{Amount, Clock, Kind, MAX_DIGITS, NULL, Round, is_currency, pow10};
 
 /// A product or quotient of units that has no obvious name, such as USD times EUR.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Unsettled;
+pub struct UnclearUnit;
 
-pub(super) type Compiled<T = Typed> = Result<T, String>;
+pub(super) type Compiled<T = Operand> = Result<T, String>;
+
+/// What an expression takes from its contract, besides the columns.
+pub(super) struct ExprContext {
+    /// Reads quoted dates, in the contract's zone.
+    pub times: Clock,
+    pub strictness: Strictness,
+}
+
+impl ExprContext {
+    /// Refuses a new contract unless `holds`. The expression must still compile for a stored one.
+    pub fn ensure(&self, holds: bool, message: impl Into<String>) -> Compiled<()> {
+        if self.strictness.refuses(holds) { Err(message.into()) } else { Ok(()) }
+    }
+}
 
 #[derive(Debug, Clone)]
-pub(super) struct Typed {
+pub(super) struct Operand {
     pub expr: Expr,
     /// A positive whole number that `expr` is to be divided by.
     pub over: Option<Expr>,
     pub kind: Kind,
-    pub unit: Result<Unit, Unsettled>,
+    pub unit: Result<Unit, UnclearUnit>,
 }
 
 fn times(expr: Expr, factor: &Option<Expr>) -> Expr {
@@ -52,7 +67,7 @@ fn is_money(unit: &Unit) -> bool {
     }
 }
 
-impl Typed {
+impl Operand {
     pub fn new(expr: Expr, kind: Kind) -> Self {
         Self { expr, over: None, kind, unit: Ok(Unit::None) }
     }
@@ -90,15 +105,15 @@ impl Typed {
     }
 
     /// Gives a quoted date, or a bare NULL, the type of what it stands beside.
-    fn beside(self, kind: Kind, clock: &Clock) -> Compiled {
+    fn beside(self, kind: Kind, context: &ExprContext) -> Compiled {
         let value = match (&self.expr, kind) {
             (Expr::Number(NULL), Kind::Text) => return Ok(Self::new(Expr::Text(String::new()), kind)),
             (Expr::Number(NULL), _) => Ok(NULL),
             (Expr::Text(text), Kind::Date) => {
-                clock.read_date(text).map_err(|fault| format!("'{text}' {}", fault.reason))
+                context.times.read_date(text).map_err(|fault| format!("'{text}' {}", fault.reason))
             }
             (Expr::Text(text), Kind::Timestamp(scale)) => {
-                clock.read_timestamp(text, scale).map_err(|fault| format!("'{text}' {}", fault.reason))
+                context.times.read_timestamp(text, scale).map_err(|fault| format!("'{text}' {}", fault.reason))
             }
             _ => return Ok(self),
         };
@@ -106,9 +121,9 @@ impl Typed {
     }
 
     /// Brings two values to one scale, if they are of one sort.
-    fn aligned(self, other: Self, clock: &Clock) -> Compiled<[Self; 2]> {
-        let a = self.beside(other.kind, clock)?;
-        let b = other.beside(a.kind, clock)?;
+    fn aligned(self, other: Self, context: &ExprContext) -> Compiled<[Self; 2]> {
+        let a = self.beside(other.kind, context)?;
+        let b = other.beside(a.kind, context)?;
         let scale = a.kind.scale().max(b.kind.scale());
         let kind = match (a.kind, b.kind) {
             (x, y) if x == y => x,
@@ -121,26 +136,28 @@ impl Typed {
     }
 
     /// The unit of a sum or choice of the two.
-    fn shared_unit(&self, other: &Self) -> Compiled<Result<Unit, Unsettled>> {
-        match (&self.unit, &other.unit) {
-            (Err(Unsettled), _) | (_, Err(Unsettled)) => Ok(Err(Unsettled)),
-            (Ok(Unit::None), unit) | (unit, Ok(Unit::None)) => Ok(unit.clone()),
-            (a, b) if a == b => Ok(a.clone()),
-            (Ok(Unit::Fixed(a)), Ok(Unit::Fixed(b))) => Err(format!("this mixes {a} with {b}")),
-            _ => Err("this mixes amounts whose units can differ".into()),
-        }
+    fn shared_unit(&self, other: &Self, context: &ExprContext) -> Compiled<Result<Unit, UnclearUnit>> {
+        let mixture = match (&self.unit, &other.unit) {
+            (Err(UnclearUnit), _) | (_, Err(UnclearUnit)) => return Ok(Err(UnclearUnit)),
+            (Ok(Unit::None), unit) | (unit, Ok(Unit::None)) => return Ok(unit.clone()),
+            (a, b) if a == b => return Ok(a.clone()),
+            (Ok(Unit::Fixed(a)), Ok(Unit::Fixed(b))) => format!("this mixes {a} with {b}"),
+            _ => "this mixes amounts whose units can differ".into(),
+        };
+        context.ensure(false, mixture)?;
+        Ok(Err(UnclearUnit))
     }
 
-    pub fn compare(self, comparison: Comparison, other: Self, clock: &Clock) -> Compiled<Expr> {
-        let [a, b] = self.aligned(other, clock)?;
+    pub fn compare(self, comparison: Comparison, other: Self, context: &ExprContext) -> Compiled<Expr> {
+        let [a, b] = self.aligned(other, context)?;
         if let (Ok(Unit::Fixed(_)), Ok(Unit::Fixed(_))) = (&a.unit, &b.unit) {
-            a.shared_unit(&b)?.ok();
+            a.shared_unit(&b, context)?.ok();
         }
         Ok(times(a.expr, &b.over).binary(Binary::Compare(comparison), times(b.expr, &a.over)))
     }
 
     /// Adds or subtracts. Days move a date, and seconds a timestamp.
-    pub fn sum(self, op: Binary, mut other: Self, clock: &Clock) -> Compiled {
+    pub fn sum(self, op: Binary, mut other: Self, context: &ExprContext) -> Compiled {
         let is_span = self.kind.is_time() && other.kind.is_time() && matches!(op, Binary::Subtract);
         match (self.kind, other.kind) {
             (Kind::Date, by)
@@ -155,8 +172,8 @@ impl Typed {
             (a, b) => return Err(format!("cannot add or subtract values of type {} and {}", a.name(), b.name())),
         }
 
-        let [a, b] = self.aligned(other, clock)?;
-        let unit = a.shared_unit(&b)?;
+        let [a, b] = self.aligned(other, context)?;
+        let unit = a.shared_unit(&b, context)?;
         let kind = if is_span || a.kind == Kind::Integer { Kind::Decimal(a.kind.scale()) } else { a.kind };
         let expr = times(a.expr, &b.over).binary(op, times(b.expr, &a.over));
         Ok(Self { expr, over: both(a.over, b.over), kind, unit })
@@ -168,7 +185,7 @@ impl Typed {
         let unit = match (a.unit, b.unit) {
             (Ok(Unit::None), unit) | (unit, Ok(Unit::None)) => unit,
             (Ok(a), Ok(b)) if is_money(&a) != is_money(&b) => Ok(if is_money(&a) { a } else { b }),
-            _ => Err(Unsettled),
+            _ => Err(UnclearUnit),
         };
         let scale = a.kind.scale() + b.kind.scale();
         pow10(scale).ok_or("this product has more than 38 places")?;
@@ -187,7 +204,7 @@ impl Typed {
             (unit, Ok(Unit::None)) => unit,
             (Ok(a), Ok(b)) if a == b => Ok(Unit::None),
             (Ok(a), Ok(b)) if is_money(&a) && !is_money(&b) => Ok(a),
-            _ => Err(Unsettled),
+            _ => Err(UnclearUnit),
         };
         let scale = a.kind.scale().saturating_sub(b.kind.scale());
         let dividend = shifted(times(a.expr, &b.over), b.kind.scale().saturating_sub(a.kind.scale()))?;
@@ -195,8 +212,8 @@ impl Typed {
         Ok(Self { expr, over: both(Some(b.expr.unary(Unary::Abs)), a.over), kind: Kind::Decimal(scale), unit })
     }
 
-    pub fn remainder(self, other: Self, clock: &Clock) -> Compiled {
-        match self.numeric()?.aligned(other, clock)? {
+    pub fn remainder(self, other: Self, context: &ExprContext) -> Compiled {
+        match self.numeric()?.aligned(other, context)? {
             [a, b] if a.over.is_none() && b.over.is_none() => {
                 Ok(Self { expr: a.expr.binary(Binary::Remainder, b.expr), ..a })
             }
@@ -205,9 +222,9 @@ impl Typed {
     }
 
     /// This where `condition` is true, else `other`.
-    pub fn if_else(self, condition: Expr, other: Self, clock: &Clock) -> Compiled {
-        let [a, b] = self.aligned(other, clock)?;
-        let unit = a.shared_unit(&b)?;
+    pub fn if_else(self, condition: Expr, other: Self, context: &ExprContext) -> Compiled {
+        let [a, b] = self.aligned(other, context)?;
+        let unit = a.shared_unit(&b, context)?;
         let one = || Expr::Number(1);
         let over = (a.over.is_some() || b.over.is_some())
             .then(|| condition.clone().choose(a.over.unwrap_or_else(one), b.over.unwrap_or_else(one)));
@@ -230,7 +247,9 @@ impl Typed {
     /// The value as a derived column keeps it.
     pub fn settled(self, scale: Option<u8>, round: Option<Round>) -> Compiled {
         match scale {
-            _ if self.over.is_some() && round.is_none() => Err("division needs `scale` and `round`".into()),
+            _ if self.over.is_some() && (scale.is_none() || round.is_none()) => {
+                Err("division needs `scale` and `round`".into())
+            }
             Some(scale) => self.at_scale(scale, round),
             None if self.kind.scale() > MAX_DIGITS => {
                 Err(format!("this has more than {MAX_DIGITS} places; give `scale` and `round`"))

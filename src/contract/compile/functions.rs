@@ -1,8 +1,8 @@
 //! The functions that an expression may call.
 
-use super::compile::Compiler;
-use super::typed::{Compiled, Typed};
-use super::{Binary, Comparison, Expr, Unary};
+use super::compiler::Compiler;
+use super::operand::{Compiled, Operand};
+use crate::contract::expr::{Binary, Comparison, Expr, Unary};
 use crate::contract::field;
 use crate::contract::field::{Field, Origin, Unit};
 use crate::support::nearest;
@@ -45,7 +45,7 @@ impl Compiler<'_> {
         let name = call.name.to_string().to_lowercase();
         match (name.as_str(), arguments(call).unwrap_or_default().as_slice()) {
             ("abs", [value]) => {
-                self.compile(value)?.numeric().map(|it| Typed { expr: it.expr.unary(Unary::Abs), ..it })
+                self.compile(value)?.numeric().map(|it| Operand { expr: it.expr.unary(Unary::Abs), ..it })
             }
             ("round", [value]) => self.compile(value)?.at_scale(0, Some(Round::HalfUp)),
             ("round", [value, places]) => match places.to_string().parse() {
@@ -55,17 +55,17 @@ impl Compiler<'_> {
             ("least" | "greatest" | "coalesce", [first, rest @ ..]) if (1..=4).contains(&rest.len()) => {
                 rest.iter().try_fold(self.compile(first)?, |kept, next| self.pick(&name, kept, next))
             }
-            ("length", [text]) => Ok(Typed::new(self.compile(text)?.text()?.unary(Unary::Length), Kind::Integer)),
-            ("upper", [text]) => Ok(Typed::new(self.compile(text)?.text()?.unary(Unary::Upper), Kind::Text)),
-            ("lower", [text]) => Ok(Typed::new(self.compile(text)?.text()?.unary(Unary::Lower), Kind::Text)),
+            ("length", [text]) => Ok(Operand::new(self.compile(text)?.text()?.unary(Unary::Length), Kind::Integer)),
+            ("upper", [text]) => Ok(Operand::new(self.compile(text)?.text()?.unary(Unary::Upper), Kind::Text)),
+            ("lower", [text]) => Ok(Operand::new(self.compile(text)?.text()?.unary(Unary::Lower), Kind::Text)),
             ("matches", [text, pattern]) => match self.compile(pattern)?.expr {
-                Expr::Text(pattern) => self.matches(text, &pattern).map(Typed::boolean),
+                Expr::Text(pattern) => self.matches(text, &pattern).map(Operand::boolean),
                 _ => Err("matches needs a quoted regex".into()),
             },
             ("date", [time]) => {
                 let time = self.compile(time)?.expect(|kind| matches!(kind, Kind::Timestamp(_)), "a timestamp")?;
-                let zone = self.clock.zone.clone().unwrap_or(TimeZone::UTC);
-                Ok(Typed::new(time.expr.unary(Unary::DayOf(time.kind.scale(), zone)), Kind::Date))
+                let zone = self.context.times.zone.clone().unwrap_or(TimeZone::UTC);
+                Ok(Operand::new(time.expr.unary(Unary::DayOf(time.kind.scale(), zone)), Kind::Date))
             }
             ("previous" | "unchanged", [Sql::Identifier(column)]) => self.look_back(&name, &column.value),
             _ => Err(match nearest(&name, SIGNATURES.map(name_of)) {
@@ -78,14 +78,14 @@ impl Compiler<'_> {
     }
 
     /// One of two values. A null loses to any value.
-    fn pick(&mut self, function: &str, kept: Typed, next: &Sql) -> Compiled {
+    fn pick(&mut self, function: &str, kept: Operand, next: &Sql) -> Compiled {
         let next = self.compile(next)?;
         let mut takes_next = kept.is_null();
         if function != "coalesce" {
             let comparison = if function == "least" { Comparison::Less } else { Comparison::Greater };
-            takes_next = takes_next.binary(Binary::Or, next.clone().compare(comparison, kept.clone(), &self.clock)?);
+            takes_next = takes_next.binary(Binary::Or, next.clone().compare(comparison, kept.clone(), &self.context)?);
         }
-        next.if_else(takes_next, kept, &self.clock)
+        next.if_else(takes_next, kept, &self.context)
     }
 
     /// The hidden field that holds what the previous release says of a column.

@@ -1,14 +1,4 @@
-//! SQL-style expressions, compiled to exact operations on mantissas.
-//!
-//! [`Compiler`] checks types and units, and brings operands to one scale, so that an [`Expr`] needs neither.
-//! A quotient stays a fraction until a derived column rounds it, so comparisons with one are exact.
-
-mod compile;
-mod functions;
-mod typed;
-
-pub use compile::{Compiler, normal_form};
-pub use typed::Unsettled;
+//! A compiled expression: exact operations on mantissas, with no types or units left to check.
 
 use crate::value::{Amount, MAX_DIGITS, NumberStyle, Round};
 use jiff::tz::TimeZone;
@@ -82,15 +72,15 @@ impl Comparison {
 }
 
 impl Expr {
-    fn unary(self, op: Unary) -> Self {
+    pub(super) fn unary(self, op: Unary) -> Self {
         Self::Unary(op, Box::new(self))
     }
 
-    fn binary(self, op: Binary, right: Self) -> Self {
+    pub(super) fn binary(self, op: Binary, right: Self) -> Self {
         Self::Binary(op, Box::new([self, right]))
     }
 
-    fn choose(self, then: Self, otherwise: Self) -> Self {
+    pub(super) fn choose(self, then: Self, otherwise: Self) -> Self {
         Self::If(Box::new([self, then, otherwise]))
     }
 
@@ -99,7 +89,7 @@ impl Expr {
         when.choose(self, Self::Number(1))
     }
 
-    fn visit(&self, each: &mut impl FnMut(&Self)) {
+    pub(super) fn visit(&self, each: &mut impl FnMut(&Self)) {
         each(self);
         let operands = match self {
             Self::Field(_) | Self::Number(_) | Self::Text(_) => &[],

@@ -1,9 +1,10 @@
 //! From the SQL parser's tree to a typed expression.
 
-use super::typed::{Compiled, Typed, Unsettled};
-use super::{Binary, Comparison, Expr, Unary, number};
+use super::operand::{Compiled, ExprContext, Operand, UnclearUnit};
+use crate::contract::expr::{Binary, Comparison, Expr, Unary, number};
 use crate::contract::field;
 use crate::contract::field::{Field, Unit};
+use crate::contract::strictness::Strictness;
 use crate::support::{clip, list, nearest};
 use crate::value::{Amount, Clock, Kind, NULL, Round, read_duration};
 use jiff::tz::TimeZone;
@@ -21,7 +22,7 @@ const MAX_STEPS: usize = 20_000;
 /// The fields that an expression may name.
 pub struct Compiler<'a> {
     pub(super) fields: &'a mut Vec<Field>,
-    pub(super) clock: Clock,
+    pub(super) context: ExprContext,
     pub(super) looks_back: bool,
 }
 
@@ -59,8 +60,9 @@ pub fn normal_form(text: &str) -> String {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(fields: &'a mut Vec<Field>, zone: TimeZone) -> Self {
-        Self { fields, clock: Clock { formats: Vec::new(), zone: Some(zone) }, looks_back: false }
+    pub fn new(fields: &'a mut Vec<Field>, zone: TimeZone, strictness: Strictness) -> Self {
+        let times = Clock { formats: Vec::new(), zone: Some(zone) };
+        Self { fields, context: ExprContext { times, strictness }, looks_back: false }
     }
 
     /// Allows `previous` and `unchanged`, each of which adds a hidden field.
@@ -77,7 +79,7 @@ impl<'a> Compiler<'a> {
         text: &str,
         scale: Option<u8>,
         round: Option<Round>,
-    ) -> Compiled<(Expr, Kind, Result<Unit, Unsettled>)> {
+    ) -> Compiled<(Expr, Kind, Result<Unit, UnclearUnit>)> {
         let typed = self.whole(text)?.settled(scale, round)?;
         Ok((typed.expr, typed.kind, typed.unit))
     }
@@ -100,7 +102,7 @@ impl<'a> Compiler<'a> {
 
     fn node(&mut self, sql: &Sql) -> Compiled {
         let negated_if =
-            |negated: bool, expr: Expr| Typed::boolean(if negated { expr.unary(Unary::Not) } else { expr });
+            |negated: bool, expr: Expr| Operand::boolean(if negated { expr.unary(Unary::Not) } else { expr });
         match sql {
             Sql::Identifier(name) => self.column(&name.value).map(|at| self.field(at)),
             Sql::Nested(inner) => self.compile(inner),
@@ -110,7 +112,7 @@ impl<'a> Compiler<'a> {
             Sql::UnaryOp { op: UnaryOperator::Not, expr } => Ok(negated_if(true, self.compile(expr)?.condition()?)),
             Sql::UnaryOp { op: UnaryOperator::Plus, expr } => self.compile(expr)?.numeric(),
             Sql::UnaryOp { op: UnaryOperator::Minus, expr } => {
-                self.compile(expr)?.multiply(Typed::number(Amount::new(-1, 0)))
+                self.compile(expr)?.multiply(Operand::number(Amount::new(-1, 0)))
             }
             Sql::BinaryOp { left, op, right } => self.operator(left, op, right),
             Sql::IsNull(inner) => Ok(negated_if(false, self.compile(inner)?.is_null())),
@@ -143,22 +145,22 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    pub(super) fn field(&self, at: usize) -> Typed {
+    pub(super) fn field(&self, at: usize) -> Operand {
         let field = &self.fields[at];
-        Typed { unit: Ok(field.unit.clone()), ..Typed::new(Expr::Field(at), field.kind) }
+        Operand { unit: Ok(field.unit.clone()), ..Operand::new(Expr::Field(at), field.kind) }
     }
 
     fn compare(&mut self, left: &Sql, comparison: Comparison, right: &Sql) -> Compiled<Expr> {
         let a = self.compile(left)?;
         let b = self.compile(right)?;
-        if [&a, &b].iter().any(|side| matches!(side.expr, Expr::Number(NULL))) {
-            return Err("nothing equals NULL; write `is null` or `is not null`".into());
-        }
+
+        let has_null = [&a, &b].iter().any(|side| matches!(side.expr, Expr::Number(NULL)));
+        self.context.ensure(!has_null, "nothing equals NULL; write `is null` or `is not null`")?;
         // An empty cell is null, and a rule passes on null, so `note <> ''` would pass every row.
-        if [&a, &b].iter().any(|side| matches!(&side.expr, Expr::Text(text) if text.is_empty())) {
-            return Err("an empty cell is null; write `is null` or `is not null`".into());
-        }
-        a.compare(comparison, b, &self.clock)
+        let has_empty = [&a, &b].iter().any(|side| matches!(&side.expr, Expr::Text(text) if text.is_empty()));
+        self.context.ensure(!has_empty, "an empty cell is null; write `is null` or `is not null`")?;
+
+        a.compare(comparison, b, &self.context)
     }
 
     fn between(&mut self, value: &Sql, low: &Sql, high: &Sql) -> Compiled<Expr> {
@@ -196,7 +198,7 @@ impl<'a> Compiler<'a> {
                 Some(operand) => self.compare(operand, Comparison::Equal, &arm.condition)?,
                 None => self.compile(&arm.condition)?.condition()?,
             };
-            result = self.compile(&arm.result)?.if_else(condition, result, &self.clock)?;
+            result = self.compile(&arm.result)?.if_else(condition, result, &self.context)?;
         }
         Ok(result)
     }
@@ -209,32 +211,32 @@ impl<'a> Compiler<'a> {
             Op::LtEq => Comparison::AtMost,
             Op::Gt => Comparison::Greater,
             Op::GtEq => Comparison::AtLeast,
-            _ => return combine(self.compile(left)?, op, self.compile(right)?, &self.clock),
+            _ => return combine(self.compile(left)?, op, self.compile(right)?, &self.context),
         };
-        self.compare(left, comparison, right).map(Typed::boolean)
+        self.compare(left, comparison, right).map(Operand::boolean)
     }
 }
 
-fn combine(a: Typed, op: &Op, b: Typed, clock: &Clock) -> Compiled {
+fn combine(a: Operand, op: &Op, b: Operand, context: &ExprContext) -> Compiled {
     match op {
-        Op::Plus => a.sum(Binary::Add, b, clock),
-        Op::Minus => a.sum(Binary::Subtract, b, clock),
+        Op::Plus => a.sum(Binary::Add, b, context),
+        Op::Minus => a.sum(Binary::Subtract, b, context),
         Op::Multiply => a.multiply(b),
         Op::Divide => a.divide(b),
-        Op::Modulo => a.remainder(b, clock),
-        Op::And => Ok(Typed::boolean(a.condition()?.binary(Binary::And, b.condition()?))),
-        Op::Or => Ok(Typed::boolean(a.condition()?.binary(Binary::Or, b.condition()?))),
-        Op::StringConcat => Ok(Typed::new(a.text()?.binary(Binary::Concat, b.text()?), Kind::Text)),
+        Op::Modulo => a.remainder(b, context),
+        Op::And => Ok(Operand::boolean(a.condition()?.binary(Binary::And, b.condition()?))),
+        Op::Or => Ok(Operand::boolean(a.condition()?.binary(Binary::Or, b.condition()?))),
+        Op::StringConcat => Ok(Operand::new(a.text()?.binary(Binary::Concat, b.text()?), Kind::Text)),
         _ => Err(format!("the operator `{op}` is not supported")),
     }
 }
 
 fn literal(value: &Value) -> Compiled {
     match value {
-        Value::Number(text, _) => number(text).map(Typed::number),
-        Value::SingleQuotedString(text) => Ok(Typed::new(Expr::Text(text.clone()), Kind::Text)),
-        Value::Boolean(truth) => Ok(Typed::boolean(Expr::Number((*truth).into()))),
-        Value::Null => Ok(Typed::new(Expr::Number(NULL), Kind::Integer)),
+        Value::Number(text, _) => number(text).map(Operand::number),
+        Value::SingleQuotedString(text) => Ok(Operand::new(Expr::Text(text.clone()), Kind::Text)),
+        Value::Boolean(truth) => Ok(Operand::boolean(Expr::Number((*truth).into()))),
+        Value::Null => Ok(Operand::new(Expr::Number(NULL), Kind::Integer)),
         _ => Err(format!("`{value}` is not supported")),
     }
 }
@@ -244,5 +246,5 @@ fn seconds(interval: &ast::Interval) -> Compiled {
     let unit = interval.leading_field.as_ref().map(ToString::to_string).unwrap_or_default();
     let text = format!("{} {unit}", interval.value.to_string().trim_matches('\''));
     let seconds = Amount::new(read_duration(text.trim().to_lowercase().as_str())?.as_nanos(), 9).trimmed();
-    Ok(Typed { unit: Ok(Unit::Fixed("seconds".into())), ..Typed::number(seconds) })
+    Ok(Operand { unit: Ok(Unit::Fixed("seconds".into())), ..Operand::number(seconds) })
 }

@@ -1,0 +1,128 @@
+//! What a contract means: names resolved to positions, patterns compiled, and expressions typed.
+
+use super::calendar::Calendar;
+use super::expr::Expr;
+use super::field;
+use super::field::{Field, Input, Origin};
+use super::gates::Gates;
+use super::source::Source;
+use super::spec::Spec;
+use crate::support::{Error, Result, list, nearest};
+use jiff::SignedDuration;
+use jiff::tz::TimeZone;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// All that is needed to build a contract again: its text, and the reference lists that it named.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ContractText {
+    pub toml: String,
+    /// By column.
+    pub lists: BTreeMap<String, Vec<String>>,
+}
+
+/// One dataset's columns, rules, gates and terms of release.
+#[derive(Debug)]
+pub struct Contract {
+    /// The dataset's name.
+    pub name: String,
+    /// The SHA-256 of its meaning.
+    pub hash: String,
+    pub(crate) text: ContractText,
+    pub(crate) spec: Spec,
+    /// The delivered columns, then the derived ones, then the hidden ones that rules look back through.
+    pub(crate) fields: Vec<Field>,
+    /// How many fields are delivered.
+    pub(crate) inputs: usize,
+    /// How many are delivered or derived, and so are shown and released.
+    pub(crate) visible: usize,
+    pub(crate) id: Option<usize>,
+    pub(crate) key: Vec<usize>,
+    pub(crate) totals: Vec<usize>,
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) gates: Gates,
+    pub(crate) naming: Naming,
+    pub(crate) calendar: Option<Calendar>,
+    pub(crate) source: Source,
+    pub(crate) time: Time,
+    /// The columns that match a row with one of the previous release.
+    pub(crate) previous_by: Vec<usize>,
+    pub(crate) join: Option<Join>,
+    /// How long raw bytes are kept after a release; for ever if `None`.
+    pub(crate) keep_raw: Option<SignedDuration>,
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    pub name: String,
+    /// The check as written.
+    pub text: String,
+    /// False for a row that breaks the rule; true or null otherwise.
+    pub holds: Expr,
+    /// The fields that it names.
+    pub reads: Vec<usize>,
+    pub is_warning: bool,
+    /// Whether it needs a trailing statistic, and so the whole batch.
+    pub is_windowed: bool,
+}
+
+/// Where a batch's name comes from.
+#[derive(Debug)]
+pub enum Naming {
+    FileStem,
+    Column(usize),
+    File(Regex),
+    Title(Regex),
+}
+
+#[derive(Debug, Default)]
+pub struct Time {
+    pub observed: Option<usize>,
+    pub available: Option<usize>,
+    pub lag: Option<SignedDuration>,
+}
+
+#[derive(Debug)]
+pub struct Join {
+    pub keys: Vec<usize>,
+    pub max_age: SignedDuration,
+}
+
+impl Contract {
+    /// The delivered and derived columns.
+    pub(crate) fn columns(&self) -> &[Field] {
+        &self.fields[..self.visible]
+    }
+
+    /// The delivered columns, with their positions and how each is read.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = (usize, &Field, &Input)> {
+        self.fields.iter().enumerate().map_while(|(at, field)| Some((at, field, field.input()?)))
+    }
+
+    /// The position of the column that a user named.
+    pub(crate) fn column(&self, name: &str) -> Result<usize> {
+        field::position(self.columns(), name).ok_or_else(|| {
+            let names = || self.columns().iter().map(|field| field.name.as_str());
+            let hint = match nearest(name, names()) {
+                Some(near) => format!("did you mean {near}?"),
+                None => format!("its columns are {}", list(names())),
+            };
+            Error::usage(format!("{} has no column {name:?}", self.name), hint)
+        })
+    }
+
+    pub(crate) fn has_windows(&self) -> bool {
+        self.fields.iter().any(|field| matches!(field.origin, Origin::Trailing(_)))
+    }
+
+    /// Whether a rule reads the previous release.
+    pub(crate) fn looks_back(&self) -> bool {
+        self.fields.len() > self.visible
+    }
+
+    /// The zone in which an instant has a date.
+    pub(crate) fn zone(&self) -> TimeZone {
+        self.source.zone_or_utc()
+    }
+}

@@ -1,0 +1,11 @@
+//! Compiles SQL-style expressions.
+//!
+//! [`Compiler`] checks types and units, and brings operands to one scale, so that an [`Expr`](super::expr::Expr) needs
+//! neither. A quotient stays a fraction until a derived column rounds it, so comparisons with one are exact.
+
+mod compiler;
+mod functions;
+mod operand;
+
+pub use compiler::{Compiler, normal_form};
+pub use operand::UnclearUnit;

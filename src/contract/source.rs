@@ -1,0 +1,85 @@
+//! Checks `[source]`, which says how deliveries are written.
+
+use super::mistake::{At, Checked};
+use super::spec::{Format, OtherColumns, SourceSpec};
+use crate::value::Mark;
+use encoding_rs::Encoding;
+use jiff::tz::{TimeZone, TimeZoneDatabase};
+
+/// How deliveries are written.
+#[derive(Debug, Clone, Default)]
+pub struct Source {
+    pub format: Option<Format>,
+    pub delimiter: Option<u8>,
+    pub no_header: bool,
+    pub encoding: Option<&'static encoding_rs::Encoding>,
+    pub mark: Option<Mark>,
+    pub zone: Option<TimeZone>,
+    pub footer: Option<regex::bytes::Regex>,
+    pub ignores_other_columns: bool,
+    pub sheet: Option<String>,
+    pub records: Option<String>,
+    pub multiline: bool,
+}
+
+impl Source {
+    /// The zone in which an instant has a date.
+    pub(super) fn zone_or_utc(&self) -> TimeZone {
+        self.zone.clone().unwrap_or(TimeZone::UTC)
+    }
+
+    /// Whether the footer's pattern matches a line, as it is or as saved with every cell quoted.
+    pub fn starts_footer(&self, line: &[u8]) -> bool {
+        let line = line.strip_suffix(b"\r").unwrap_or(line);
+        self.footer.as_ref().is_some_and(|footer| {
+            footer.is_match(line) || line.strip_prefix(b"\"").is_some_and(|bare| footer.is_match(bare))
+        })
+    }
+}
+
+pub(super) fn build(at: &At, spec: &SourceSpec) -> Checked<Source> {
+    let is_pointer = spec.records.as_ref().is_none_or(|pointer| pointer.is_empty() || pointer.starts_with('/'));
+    at.key("records").ensure(is_pointer, "a JSON pointer starts with a slash, as in \"/data/rows\"")?;
+
+    Ok(Source {
+        format: spec.format,
+        delimiter: spec.delimiter.as_ref().map(|text| delimiter(&at.key("delimiter"), text)).transpose()?,
+        no_header: spec.header == Some(false),
+        encoding: spec.encoding.as_ref().map(|label| encoding(&at.key("encoding"), label)).transpose()?,
+        mark: spec.decimal,
+        zone: spec.timezone.as_ref().map(|name| zone(&at.key("timezone"), name)).transpose()?,
+        footer: spec.footer.as_ref().map(|pattern| footer(&at.key("footer"), pattern)).transpose()?,
+        ignores_other_columns: spec.other_columns == Some(OtherColumns::Ignore),
+        sheet: spec.sheet.clone(),
+        records: spec.records.clone(),
+        multiline: spec.multiline,
+    })
+}
+
+fn delimiter(at: &At, text: &str) -> Checked<u8> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        &[byte] if !matches!(byte, b'"' | b'\n' | b'\r') && !byte.is_ascii_alphanumeric() => Ok(byte),
+        _ => at.fail("a delimiter is one ASCII sign other than a quote, such as \";\" or \"\\t\""),
+    }
+}
+
+fn encoding(at: &At, label: &str) -> Checked<&'static Encoding> {
+    let common = ["utf-8", "windows-1252", "windows-1250", "iso-8859-15", "utf-16le", "shift_jis", "gbk"];
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or_else(|| at.unknown("encoding", label, common.into_iter()))
+}
+
+fn zone(at: &At, name: &str) -> Checked<TimeZone> {
+    // Bundled zones give the same instant on every machine.
+    let zones = TimeZoneDatabase::bundled();
+    zones.get(name).map_err(|_| {
+        let known: Vec<String> = zones.available().map(|name| name.to_string()).collect();
+        at.unknown("time zone", name, known.iter().map(String::as_str))
+    })
+}
+
+fn footer(at: &At, pattern: &str) -> Checked<regex::bytes::Regex> {
+    at.regex(pattern)?;
+    regex::bytes::Regex::new(pattern).map_err(|error| at.mistake(error.to_string()))
+}
