@@ -8,7 +8,7 @@ use super::scan::{FileReading, FileScan};
 use super::shape::Shape;
 use super::{footer, shape};
 use crate::contract::MAX_COLUMNS;
-use crate::source::{Framing, Layout, survey};
+use crate::source::{Framing, Layout, survey_file};
 use crate::support::{Error, Result, clip, count, list, plural};
 use crate::validate::text_contract;
 use crate::value::Mark;
@@ -72,7 +72,7 @@ fn read_as(reading: FileReading<'_>, init: &Init, is_encoding_unknown: bool) -> 
         settings.set_some("encoding", is_encoding_unknown.then_some(STAND_IN)).set_some("footer", footer);
         text_contract(&settings.text, froms)
     };
-    let found = survey(reading.file, &probe(&settings, None, vec!["1".into()])?)?;
+    let found = survey_file(reading.file, &probe(&settings, None, vec!["1".into()])?)?;
 
     if found.lines.iter().take(5).flatten().any(|cell| cell.contains('\0')) {
         return Err(Error::unfit(

@@ -1,13 +1,26 @@
 //! The unread start of a delivery's text, from which pieces are cut.
 
-use super::MAX_RECORD_BYTES;
-use super::unpack::{Text, is_damage};
+use super::delivered::Delivered;
+use super::limits::{HEAD_BYTES, MAX_RECORD_BYTES};
+use super::stream::{StreamError, StreamResult};
 use crate::support::{Error, Result};
 use sha2::{Digest, Sha256};
-use std::io::Read;
+use std::io::{self, PipeWriter, Read};
+use std::thread::{self, JoinHandle};
+
+/// Where a piece can be cut off the unread text.
+#[derive(Default)]
+pub(super) struct Cut {
+    pub length: usize,
+    pub lines: u64,
+    /// Whether the footer starts there.
+    pub ends_rows: bool,
+}
 
 pub(super) struct Buffer {
-    text: Text,
+    stream: Box<dyn Read + Send>,
+    /// Makes the text, unless that is the delivered bytes themselves.
+    worker: Option<JoinHandle<StreamResult>>,
     held: Vec<u8>,
     /// How much of `held` has been cut off already.
     start: usize,
@@ -22,9 +35,20 @@ pub(super) struct Buffer {
 }
 
 impl Buffer {
-    pub fn new(text: Text) -> Self {
-        let hasher = text.worker.is_none().then(Sha256::new);
-        Self { text, held: Vec::new(), start: 0, line: 1, is_whole: false, damage: None, hasher }
+    /// For a delivery whose bytes are its text.
+    pub fn of_file(file: Delivered) -> Self {
+        Self::new(Box::new(file), None)
+    }
+
+    /// For text that has to be made, which `write` does on a thread of its own.
+    pub fn written_by(write: impl FnOnce(PipeWriter) -> StreamResult + Send + 'static) -> Result<Self> {
+        let (stream, pipe) = io::pipe()?;
+        Ok(Self::new(Box::new(stream), Some(thread::spawn(move || write(pipe)))))
+    }
+
+    fn new(stream: Box<dyn Read + Send>, worker: Option<JoinHandle<StreamResult>>) -> Self {
+        let hasher = worker.is_none().then(Sha256::new);
+        Self { stream, worker, held: Vec::new(), start: 0, line: 1, is_whole: false, damage: None, hasher }
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -41,18 +65,31 @@ impl Buffer {
         self.held.drain(..std::mem::take(&mut self.start));
         let had = self.held.len();
         self.held.reserve_exact(wanted);
-        self.is_whole = (&mut self.text.stream).take(wanted as u64).read_to_end(&mut self.held)? < wanted;
+        self.is_whole = (&mut self.stream).take(wanted as u64).read_to_end(&mut self.held)? < wanted;
         if let Some(hasher) = &mut self.hasher {
             hasher.update(&self.held[had..]);
         }
 
-        match self.text.worker.take_if(|_| self.is_whole).map(|worker| worker.join()) {
+        match self.worker.take_if(|_| self.is_whole).map(|worker| worker.join()) {
             None | Some(Ok(Ok(()))) => {}
-            Some(Ok(Err(error))) if is_damage(&error) => self.damage = Some(error.message),
-            Some(Ok(Err(error))) => return Err(error),
+            Some(Ok(Err(StreamError::Damaged(why)))) => self.damage = Some(why),
+            Some(Ok(Err(StreamError::Failed(error)))) => return Err(error),
             Some(Err(_)) => self.damage = Some("its decoder gave up".into()),
         }
         Ok(())
+    }
+
+    /// The whole lines at the start of the text, having read on until there is one.
+    pub fn whole_lines(&mut self) -> Result<&[u8]> {
+        let mut size = HEAD_BYTES;
+        loop {
+            self.fill(size)?;
+            match memchr::memrchr2(b'\n', b'\r', self.bytes()) {
+                _ if self.is_whole => return Ok(self.bytes()),
+                Some(end) => return Ok(&self.bytes()[..=end]),
+                None => size = self.larger(size)?,
+            }
+        }
     }
 
     /// The size to try after a window of `size` held no whole record.
@@ -76,8 +113,4 @@ impl Buffer {
         self.start += length;
         self.held[self.start - length..self.start].to_vec()
     }
-}
-
-pub(super) fn count(byte: u8, text: &[u8]) -> u64 {
-    memchr::memchr_iter(byte, text).count() as u64
 }

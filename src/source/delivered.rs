@@ -1,7 +1,6 @@
 //! The bytes of one delivery, readable more than once.
 
-use super::MAX_RECORD_BYTES;
-use super::unpack::without_packing;
+use super::limits::MAX_RECORD_BYTES;
 use crate::support::{Error, IoContext, Progress, Result};
 use sha2::{Digest, Sha256};
 use std::fs::File;
@@ -142,4 +141,11 @@ impl Seek for Delivered {
         self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
         Ok(self.position)
     }
+}
+
+/// A file's name without the extension of its compression.
+pub(super) fn without_packing(name: &str) -> &str {
+    let is_packing =
+        |ending: &str| ["gz", "gzip", "zst", "zstd", "zip"].iter().any(|it| it.eq_ignore_ascii_case(ending));
+    name.rsplit_once('.').filter(|(_, ending)| is_packing(ending)).map_or(name, |(rest, _)| rest)
 }

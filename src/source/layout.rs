@@ -1,14 +1,9 @@
 //! What a delivery's text looks like, and what stood around its rows.
 
-use super::header::{describe_drift, fold};
-use super::json::top_keys;
+use super::lines::MAX_MARGIN_LINES;
 use crate::contract::{Contract, MAX_COLUMNS, Place};
-use crate::support::clip;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
-
-/// The most title or footer text that is kept for gates and people to read.
-const MAX_MARGIN_LINES: usize = 1_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dialect {
@@ -46,7 +41,7 @@ pub struct Layout {
     pub header_line: Option<u64>,
     /// The lines above the header that are not blank.
     pub title: Vec<String>,
-    /// How many fields a record has; 0 if no header was found.
+    /// How many fields a record has; 0 unless [`Layout::has_table`].
     pub width: usize,
     /// Fields under no header, which must be empty.
     pub spare: Vec<usize>,
@@ -72,6 +67,11 @@ impl Layout {
             drift: Vec::new(),
             is_verbatim: false,
         }
+    }
+
+    /// Whether the rows were found: under a header, or in a JSON array.
+    pub fn has_table(&self) -> bool {
+        self.width > 0
     }
 
     pub fn dialect(&self) -> Option<Dialect> {
@@ -105,25 +105,20 @@ impl Layout {
     pub fn capture(pattern: &regex::Regex, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Option<String> {
         lines.into_iter().find_map(|line| Some(pattern.captures(line.as_ref())?.get(1)?.as_str().trim().to_owned()))
     }
+}
 
-    /// How the delivery's columns differ from the contract's. JSON has no header, so its records tell.
-    pub fn drift(&self, contract: &Contract, framing: &Framing) -> Vec<String> {
-        let mut drift = self.drift.clone();
-        if self.dialect().is_none() && !framing.keys.is_empty() {
-            let seen: BTreeSet<String> = framing.keys.iter().map(|key| fold(key)).collect();
-            let mut claimed = BTreeSet::new();
-            let mut lost = Vec::new();
-            for (_, field, input) in contract.inputs() {
-                let keys = top_keys(&input.place);
-                if input.required && !keys.is_empty() && !keys.iter().any(|key| seen.contains(key)) {
-                    lost.push(field.name.as_str());
-                }
-                claimed.extend(keys);
-            }
-            let others = framing.keys.iter().filter(|key| !claimed.contains(&fold(key))).map(String::as_str);
-            drift.extend(describe_drift(&lost, &others.collect::<Vec<_>>(), contract));
-        }
-        drift
+/// What a format finds at the start of a delivery's text.
+pub(super) struct TableStart {
+    pub layout: Layout,
+    /// Where the title lines end, and the header starts if there is one.
+    pub title_end: usize,
+    pub rows_start: usize,
+}
+
+impl TableStart {
+    /// The rows start at `at`, with no header line above them.
+    pub fn without_header(layout: Layout, at: usize) -> Self {
+        Self { layout, title_end: at, rows_start: at }
     }
 }
 
@@ -158,16 +153,4 @@ impl Framing {
         self.keys.extend(later.keys.into_iter().take(MAX_COLUMNS.saturating_sub(self.keys.len())));
         self.damage = self.damage.take().or(later.damage);
     }
-}
-
-/// The lines of a title or footer that are not blank, as far as they are kept.
-pub(super) fn margin_lines(text: &[u8], newline: u8) -> Vec<String> {
-    let lines = text.split(|&byte| byte == newline).filter(|line| !is_blank(line)).take(MAX_MARGIN_LINES);
-    lines
-        .map(|line| clip(String::from_utf8_lossy(line).trim_start_matches('\u{feff}').trim_end(), 2_000).into())
-        .collect()
-}
-
-pub(super) fn is_blank(line: &[u8]) -> bool {
-    line.iter().all(|byte| byte.is_ascii_whitespace() || b",;|\"".contains(byte))
 }

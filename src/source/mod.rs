@@ -2,35 +2,40 @@
 //!
 //! A [`Delivered`] file is unpacked and decoded to text. A [`Reader`] finds its [`Layout`] and cuts it into
 //! [`Piece`]s at record boundaries, in one pass. Any thread can then split a piece into [`Records`].
+//!
+//! Each family of formats has a folder: `archive`, `delimited`, `json` and `workbook`. Four files choose among them:
+//!
+//! | File | Asks a family to |
+//! |---|---|
+//! | `open` | Turn the delivered bytes into text. A format that becomes delimited text, as a workbook does, needs no more. |
+//! | `reader` | Find where the rows start, and where the text can be cut. |
+//! | `piece` | Split a piece into records. |
+//! | `survey` | Describe a file that has no contract yet. |
 
+mod archive;
 mod buffer;
 mod delimited;
 mod delivered;
-mod header;
+mod drift;
+mod encoding;
+mod heading;
 mod json;
-mod json_array;
-mod json_head;
 mod layout;
+mod limits;
+mod lines;
+mod open;
 mod piece;
 mod reader;
 mod records;
-mod scanner;
-mod sheet;
+mod stream;
 mod survey;
-mod unpack;
+mod workbook;
 
 pub use delivered::Delivered;
-pub use header::fold;
+pub use heading::fold;
 pub use json::json_members;
 pub use layout::{Framing, Layout, Slot, Syntax};
 pub use piece::{Piece, Splitting};
 pub use reader::{BLOCK_BYTES, MAX_BLOCK_ROWS, Reader};
 pub use records::{CellKind, Records, Span};
-pub use survey::{Survey, survey};
-
-/// The longest line, or JSON record.
-pub const MAX_RECORD_BYTES: usize = 16 << 20;
-/// The most lines that one quoted field may span, and that may stand above the header.
-pub const MAX_LOOKAHEAD_LINES: usize = 1_000;
-/// The deepest nesting within a JSON record.
-pub const MAX_JSON_DEPTH: usize = 100;
+pub use survey::{Survey, survey_file};

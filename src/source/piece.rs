@@ -1,17 +1,17 @@
 //! A piece of a delivery's text, and its records.
 
-use super::buffer::count;
 use super::delimited::Splitter;
-use super::header::is_declared_title;
-use super::json::JsonSplitter;
-use super::layout::{Framing, Layout, Syntax, margin_lines};
+use super::heading::is_declared_title;
+use super::json::{JsonSplitter, filled_lines};
+use super::layout::{Framing, Layout, Syntax};
+use super::lines::{BOM, count_byte, margin_lines};
 use super::records::{Records, RowTest, Span};
 use crate::contract::Contract;
 use crate::value::Code;
 
 /// What a piece of the text is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum PieceKind {
     /// Everything before the rows; the header starts at this position.
     Head(usize),
     Rows,
@@ -24,8 +24,8 @@ pub enum Role {
 pub struct Piece {
     pub text: Vec<u8>,
     pub first_line: u64,
-    pub role: Role,
-    /// The records of a JSON array, which only the framer can tell apart.
+    pub kind: PieceKind,
+    /// The records of a JSON array, which only the [`Reader`](super::Reader) can tell apart.
     pub(super) spans: Vec<Span>,
 }
 
@@ -42,10 +42,10 @@ pub struct Splitting<'a> {
 impl Splitting<'_> {
     /// Hands the piece's records to `each`, a run at a time, and accounts for its other lines.
     pub fn piece(self, piece: &Piece, each: &mut dyn FnMut(&Records<'_>)) -> Framing {
-        match piece.role {
-            Role::Head(title_end) => self.head(piece, title_end, each),
-            Role::Rows => self.rows(&piece.text, &piece.spans, each),
-            Role::Footer => self.footer(piece),
+        match piece.kind {
+            PieceKind::Head(title_end) => self.head(piece, title_end, each),
+            PieceKind::Rows => self.rows(&piece.text, &piece.spans, each),
+            PieceKind::Footer => self.footer(piece),
         }
     }
 
@@ -93,7 +93,7 @@ impl Splitting<'_> {
     fn head(self, piece: &Piece, title_end: usize, each: &mut dyn FnMut(&Records<'_>)) -> Framing {
         let (title, header) = piece.text.split_at(title_end);
         let header_lines = header.split_inclusive(|&byte| byte == self.layout.newline()).count() as u64;
-        let header_lines = if header == b"\xef\xbb\xbf" { 0 } else { header_lines };
+        let header_lines = if header == BOM { 0 } else { header_lines };
         let mut framing = Framing { header_lines, ..Framing::default() };
         let Some(dialect) = self.layout.dialect() else { return framing };
         let mut lines =
@@ -105,7 +105,7 @@ impl Splitting<'_> {
             let Some(&span) = lines.records.spans.first() else { continue };
             if is_row && !is_declared_title(self.contract, &title[span.range()]) {
                 held.reject(span, Code::Malformed, "reads as a row, but stands above the header");
-            } else if title[span.range()] != *b"\xef\xbb\xbf" {
+            } else if title[span.range()] != *BOM {
                 framing.title_lines += 1;
             } else if span.range().end < title.len() {
                 lines.blank_lines += 1;
@@ -123,7 +123,7 @@ impl Splitting<'_> {
             return framing;
         }
 
-        framing.footer_lines = count(newline, text) + u64::from(text.last() != Some(&newline));
+        framing.footer_lines = count_byte(newline, text) + u64::from(text.last() != Some(&newline));
         self.rows(text, &[], &mut |records| {
             for (at, span) in records.spans.iter().enumerate() {
                 let is_split = records.faults.binary_search_by_key(&at, |(faulty, _)| *faulty).is_err();
@@ -138,21 +138,4 @@ impl Splitting<'_> {
         });
         framing
     }
-}
-
-/// The lines that hold something, and how many do not.
-fn filled_lines(text: &[u8]) -> (Vec<Span>, u64) {
-    let mut spans = Vec::new();
-    let mut blank = 0;
-    let mut start = 0;
-    let ends =
-        memchr::memchr_iter(b'\n', text).chain((!text.is_empty() && !text.ends_with(b"\n")).then_some(text.len()));
-    for (line, end) in (0..).zip(ends) {
-        match text[start..end].trim_ascii_end().len() {
-            0 => blank += 1,
-            length => spans.push(Span { start: start as u32, end: (start + length) as u32, line }),
-        }
-        start = end + 1;
-    }
-    (spans, blank)
 }

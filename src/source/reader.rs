@@ -1,15 +1,15 @@
-//! The sequential framer: it cuts a delivery's text into pieces that split the same on their own.
+//! Cuts a delivery's text, in one pass, into pieces that split the same on their own.
 
-use super::buffer::{Buffer, count};
-use super::delimited::Splitter;
+use super::buffer::{Buffer, Cut};
+use super::delimited::{HeaderSearch, Splitter, must_walk, sheet_rows, walk_records};
 use super::delivered::Delivered;
-use super::header::Head;
-use super::json_head::{json_head, looks_like_json};
-use super::layout::{Dialect, Layout, Syntax};
-use super::piece::{Piece, Role};
-use super::records::RowTest;
-use super::scanner::{Scan, Scanner, line_end};
-use super::{MAX_LOOKAHEAD_LINES, json_array, unpack};
+use super::json::{array_records, envelope_damage, is_json, json_table_start};
+use super::layout::{Layout, Syntax, TableStart};
+use super::limits::HEAD_BYTES;
+use super::lines::{count_byte, line_end};
+use super::open::open_text;
+use super::piece::{Piece, PieceKind};
+use super::records::{RowTest, Span};
 use crate::contract::Contract;
 use crate::contract::spec::Format;
 use crate::support::Result;
@@ -18,8 +18,7 @@ use sha2::Digest;
 /// How much text goes into one block.
 pub const BLOCK_BYTES: usize = 1 << 20;
 pub const MAX_BLOCK_ROWS: usize = 1 << 16;
-/// How much text is read before a delivery's layout is decided, whatever the block size.
-pub(super) const HEAD_BYTES: usize = 1 << 20;
+
 /// Bounds a block's memory where lines are much shorter than the contract is wide.
 const BLOCK_CELLS: usize = 1 << 19;
 
@@ -31,54 +30,43 @@ pub struct Reader<'a> {
     head: Option<Piece>,
     /// The text of a JSON document around its array.
     envelope: Vec<u8>,
-    role: Role,
+    kind: PieceKind,
     pub layout: Layout,
 }
 
 impl<'a> Reader<'a> {
     pub fn open(file: &Delivered, contract: &'a Contract, test: RowTest<'a>, block_bytes: usize) -> Result<Self> {
-        let text = unpack::open(file, contract)?;
-        let format = text.format;
-        let mut buffer = Buffer::new(text);
+        let (mut buffer, format) = open_text(file, contract)?;
         buffer.fill(HEAD_BYTES)?;
 
-        let (mut layout, title_end, rows_start) = match format {
-            Some(Format::Json | Format::Jsonl) => json_head(&mut buffer, contract, format, &file.name)?,
-            None if looks_like_json(buffer.bytes()) => json_head(&mut buffer, contract, format, &file.name)?,
-            _ => {
-                let end = whole_lines(&mut buffer)?;
-                let is_sheet = format == Some(Format::Xlsx);
-                Head { text: &buffer.bytes()[..end], contract, is_sheet, file_name: &file.name, test }.read()?
-            }
+        let TableStart { mut layout, title_end, rows_start } = if is_json(format, buffer.bytes()) {
+            json_table_start(&mut buffer, contract, format, &file.name)?
+        } else {
+            let is_sheet = format == Some(Format::Xlsx);
+            HeaderSearch { text: buffer.whole_lines()?, contract, is_sheet, file_name: &file.name, test }
+                .table_start()?
         };
         layout.is_verbatim = buffer.hasher.is_some();
 
         let lines = match layout.dialect().filter(|dialect| dialect.is_sheet) {
             Some(dialect) => sheet_rows(&buffer.bytes()[..rows_start], dialect),
-            None => count(layout.newline(), &buffer.bytes()[..rows_start]),
+            None => count_byte(layout.newline(), &buffer.bytes()[..rows_start]),
         };
-        let head = Piece {
-            text: buffer.take(rows_start, lines),
-            first_line: 1,
-            role: Role::Head(title_end),
-            spans: Vec::new(),
-        };
+        let text = buffer.take(rows_start, lines);
+        let envelope = if layout.syntax == Syntax::JsonArray { text.clone() } else { Vec::new() };
+        let head = Piece { text, first_line: 1, kind: PieceKind::Head(title_end), spans: Vec::new() };
 
-        let envelope = if layout.syntax == Syntax::JsonArray { head.text.clone() } else { Vec::new() };
-        let role = if layout.dialect().is_none() && layout.width == 0 { Role::Footer } else { Role::Rows };
-        Ok(Self { buffer, contract, test, block_bytes, head: Some(head), envelope, role, layout })
+        // Delimited lines under no header are held as rows. JSON with no array has nothing to hold.
+        let kind = if layout.dialect().is_some() || layout.has_table() { PieceKind::Rows } else { PieceKind::Footer };
+        Ok(Self { buffer, contract, test, block_bytes, head: Some(head), envelope, kind, layout })
     }
 
     /// After the last piece: the delivery's hash if its text was the delivery itself, and why it is not whole.
     pub fn finish(self) -> (Option<String>, Option<String>) {
-        let envelope = self.envelope.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&self.envelope);
-        let json_damage = match serde_json::from_slice::<serde::de::IgnoredAny>(envelope) {
-            Err(_) if self.layout.syntax != Syntax::JsonArray || self.layout.width == 0 => None,
-            Err(error) if error.is_eof() => Some("the JSON is cut short".into()),
-            Err(_) => Some("the JSON has stray text after its array of records".into()),
-            Ok(_) => None,
-        };
-        (self.buffer.hasher.map(|hasher| hex::encode(hasher.finalize())), self.buffer.damage.or(json_damage))
+        let has_envelope = self.layout.syntax == Syntax::JsonArray && self.layout.has_table();
+        let json_damage = if has_envelope { envelope_damage(&self.envelope) } else { None };
+        let hash = self.buffer.hasher.map(|hasher| hex::encode(hasher.finalize()));
+        (hash, self.buffer.damage.or(json_damage))
     }
 
     fn most_lines(&self) -> usize {
@@ -92,36 +80,22 @@ impl<'a> Reader<'a> {
             if self.buffer.bytes().is_empty() {
                 return Ok(None);
             }
-            let role = self.role;
-            let first_line = self.buffer.line;
+
+            let kind = self.kind;
             let window = self.buffer.bytes().len().min(size);
             let is_last = self.buffer.is_whole && window == self.buffer.bytes().len();
-            let (cut, spans) = match (self.layout.syntax, role) {
-                (Syntax::JsonArray, Role::Rows) => {
-                    let text = &self.buffer.bytes()[..window];
-                    let run = json_array::records(text, is_last, self.most_lines());
-                    (
-                        Cut { length: run.end, lines: count(b'\n', &text[..run.end]), ends_rows: run.is_closed },
-                        run.spans,
-                    )
-                }
-                // The text after the array stays in one piece, since gates read its lines.
-                (Syntax::JsonArray, _) if self.layout.width > 0 && !is_last => {
-                    (Cut { length: 0, lines: 0, ends_rows: false }, Vec::new())
-                }
-                (Syntax::JsonArray, _) => {
-                    if self.layout.width > 0 {
-                        self.envelope.extend_from_slice(&self.buffer.bytes()[..window]);
-                    }
-                    (Cut { length: window, lines: 0, ends_rows: false }, Vec::new())
-                }
-                _ => (self.cut_lines(window, is_last), Vec::new()),
+            let (cut, spans) = match (self.layout.syntax, kind) {
+                (Syntax::JsonArray, PieceKind::Rows) => self.cut_array(window, is_last),
+                (Syntax::JsonArray, _) => (self.cut_after_array(window, is_last), Vec::new()),
+                (Syntax::Delimited(_) | Syntax::JsonLines, _) => (self.cut_lines(window, is_last), Vec::new()),
             };
+
             if cut.ends_rows {
-                self.role = Role::Footer;
+                self.kind = PieceKind::Footer;
             }
             if cut.length > 0 {
-                return Ok(Some(Piece { text: self.buffer.take(cut.length, cut.lines), first_line, role, spans }));
+                let first_line = self.buffer.line;
+                return Ok(Some(Piece { text: self.buffer.take(cut.length, cut.lines), first_line, kind, spans }));
             }
             if !cut.ends_rows {
                 size = self.buffer.larger(size)?;
@@ -129,58 +103,66 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Cuts after the window's last whole record of a JSON array.
+    fn cut_array(&self, window: usize, is_last: bool) -> (Cut, Vec<Span>) {
+        let text = &self.buffer.bytes()[..window];
+        let run = array_records(text, is_last, self.most_lines());
+        let lines = count_byte(b'\n', &text[..run.end]);
+        (Cut { length: run.end, lines, ends_rows: run.is_closed }, run.spans)
+    }
+
+    /// The text after a JSON array stays in one piece, since gates read its lines.
+    fn cut_after_array(&mut self, window: usize, is_last: bool) -> Cut {
+        if self.layout.has_table() {
+            if !is_last {
+                return Cut::default();
+            }
+            self.envelope.extend_from_slice(&self.buffer.bytes()[..window]);
+        }
+        Cut { length: window, ..Cut::default() }
+    }
+
     /// Cuts at the window's last line end if no record can cross it, and else walks the records.
     fn cut_lines(&self, window: usize, is_last: bool) -> Cut {
         let newline = self.layout.newline();
         let all = &self.buffer.bytes()[..window];
         let whole = &all[..if is_last { window } else { memchr::memrchr(newline, all).map_or(0, |end| end + 1) }];
+
         let mut text = whole;
-        let mut lines = count(newline, whole);
-        if let Some(end) = (lines > self.most_lines() as u64)
-            .then(|| memchr::memchr_iter(newline, whole).nth(self.most_lines() - 1))
-            .flatten()
+        let mut lines = count_byte(newline, whole);
+        if lines > self.most_lines() as u64
+            && let Some(end) = memchr::memchr_iter(newline, whole).nth(self.most_lines() - 1)
         {
             text = &whole[..=end];
             lines = self.most_lines() as u64;
         }
 
         let footer = self.first_footer_line(text);
-        let must_walk = |dialect: &Dialect| {
-            footer.is_some() || (dialect.is_sheet && text.contains(&b'"')) || leaves_quote_open(text, *dialect)
-        };
-        match (self.layout.dialect().filter(must_walk), footer) {
-            (Some(dialect), _) => self.walk(whole, text.len(), is_last, dialect),
-            (None, Some(start)) => Cut { length: start, lines: count(newline, &text[..start]), ends_rows: true },
-            (None, None) => Cut { length: text.len(), lines, ends_rows: false },
+        match (self.layout.dialect(), footer) {
+            (Some(dialect), _) if footer.is_some() || must_walk(text, dialect) => {
+                let splitter = Splitter::new(whole, &self.layout, dialect, self.contract, Some(self.test));
+                walk_records(splitter, text.len(), is_last, |line| self.is_footer(line))
+            }
+            (_, Some(start)) => Cut { length: start, lines: count_byte(newline, &text[..start]), ends_rows: true },
+            (_, None) => Cut { length: text.len(), lines, ends_rows: false },
         }
     }
 
     fn is_footer(&self, line: &[u8]) -> bool {
-        self.role == Role::Rows && self.contract.source.starts_footer(line)
+        self.kind == PieceKind::Rows && self.contract.source.starts_footer(line)
     }
 
     fn first_footer_line(&self, text: &[u8]) -> Option<usize> {
         self.contract.source.footer.as_ref()?;
-        let mut starts = std::iter::successors(Some((0, line_end(text, 0, self.layout.newline()))), |&(_, end)| {
-            (end + 1 < text.len()).then(|| (end + 1, line_end(text, end + 1, self.layout.newline())))
-        });
-        starts.find(|&(start, end)| start < text.len() && self.is_footer(&text[start..end])).map(|(start, _)| start)
-    }
-
-    fn walk(&self, text: &[u8], enough: usize, is_last: bool, dialect: Dialect) -> Cut {
-        let mut splitter = Splitter::new(text, &self.layout, dialect, self.contract, Some(self.test));
-        while splitter.at < enough {
-            let before = Cut { length: splitter.at, lines: splitter.line.into(), ends_rows: false };
-            if self.is_footer(&text[splitter.at..line_end(text, splitter.at, dialect.newline)]) {
-                return Cut { ends_rows: true, ..before };
+        let mut start = 0;
+        while start < text.len() {
+            let end = line_end(text, start, self.layout.newline());
+            if self.is_footer(&text[start..end]) {
+                return Some(start);
             }
-            splitter.records.clear();
-            splitter.step();
-            if splitter.wanted_more && !is_last {
-                return before;
-            }
+            start = end + 1;
         }
-        Cut { length: splitter.at.min(text.len()), lines: splitter.line.into(), ends_rows: false }
+        None
     }
 }
 
@@ -189,46 +171,5 @@ impl Iterator for Reader<'_> {
 
     fn next(&mut self) -> Option<Result<Piece>> {
         self.head.take().map(Ok).or_else(|| self.next_piece().transpose())
-    }
-}
-
-struct Cut {
-    length: usize,
-    lines: u64,
-    ends_rows: bool,
-}
-
-/// Whether any line near enough to the end to reach past it leaves a quote open.
-fn leaves_quote_open(text: &[u8], dialect: Dialect) -> bool {
-    let from = memchr::memrchr_iter(dialect.newline, text).nth(MAX_LOOKAHEAD_LINES + 1).map_or(0, |end| end + 1);
-    let tail = &text[from..];
-    let mut scanner = Scanner::new(tail, dialect);
-    let mut cells = Vec::new();
-    let mut at = if memchr::memchr(b'"', tail).is_some() { 0 } else { tail.len() };
-    while at < tail.len() {
-        cells.clear();
-        let Scan::Closed { end, .. } = scanner.record(at, false, &mut cells) else { return true };
-        at = end + 1;
-    }
-    false
-}
-
-fn sheet_rows(text: &[u8], dialect: Dialect) -> u64 {
-    let ends = std::iter::successors(Some(0), |&at| {
-        Some(Scanner::new(text, dialect).texts(at)?.1 + 1).filter(|&next| next < text.len())
-    });
-    if text.is_empty() { 0 } else { ends.count() as u64 }
-}
-
-/// How much of the buffer is whole lines, having read on until it holds one.
-pub(super) fn whole_lines(buffer: &mut Buffer) -> Result<usize> {
-    let mut size = HEAD_BYTES;
-    loop {
-        buffer.fill(size)?;
-        match memchr::memrchr2(b'\n', b'\r', buffer.bytes()) {
-            _ if buffer.is_whole => return Ok(buffer.bytes().len()),
-            Some(end) => return Ok(end + 1),
-            None => size = buffer.larger(size)?,
-        }
     }
 }

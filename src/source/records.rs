@@ -71,7 +71,7 @@ impl Span {
 }
 
 #[derive(Clone, Copy)]
-enum Source {
+enum CellOrigin {
     At(usize),
     Fixed(Cell),
 }
@@ -82,7 +82,7 @@ pub struct Records<'a> {
     scratch: Vec<u8>,
     /// How much of `scratch` holds the fixed cells.
     fixed_length: usize,
-    sources: Vec<Source>,
+    origins: Vec<CellOrigin>,
     pub(super) width: usize,
     pub(super) cells: Vec<Cell>,
     pub spans: Vec<Span>,
@@ -94,11 +94,11 @@ impl<'a> Records<'a> {
     pub(super) fn new(text: &'a [u8], layout: &Layout) -> Self {
         let mut records = Self { text, width: layout.width, ..Self::typed(0) };
         for slot in &layout.slots {
-            let source = match slot {
-                Slot::At(position) => Source::At(*position),
-                Slot::Fixed(text) => Source::Fixed(records.copy(text.as_bytes(), CellKind::Text)),
+            let origin = match slot {
+                Slot::At(position) => CellOrigin::At(*position),
+                Slot::Fixed(text) => CellOrigin::Fixed(records.copy(text.as_bytes(), CellKind::Text)),
             };
-            records.sources.push(source);
+            records.origins.push(origin);
         }
         records.fixed_length = records.scratch.len();
         records
@@ -106,12 +106,12 @@ impl<'a> Records<'a> {
 
     /// No records yet, to be filled by [`Records::push`].
     pub fn typed(columns: usize) -> Self {
-        let sources = (0..columns).map(Source::At).collect();
+        let origins = (0..columns).map(CellOrigin::At).collect();
         Self {
             text: &[],
             scratch: Vec::new(),
             fixed_length: 0,
-            sources,
+            origins,
             width: columns,
             cells: Vec::new(),
             spans: Vec::new(),
@@ -130,8 +130,8 @@ impl<'a> Records<'a> {
 
     /// A copy of one record.
     pub(super) fn only(&self, record: usize) -> Self {
-        let mut only = Self::typed(self.sources.len());
-        only.push((0..self.sources.len()).map(|column| self.cell(record, column)));
+        let mut only = Self::typed(self.origins.len());
+        only.push((0..self.origins.len()).map(|column| self.cell(record, column)));
         only
     }
 
@@ -197,9 +197,9 @@ impl<'a> Records<'a> {
     /// One delivered column's cell of one record, untrimmed.
     #[inline]
     pub fn cell(&self, record: usize, column: usize) -> (&[u8], CellKind) {
-        let cell = match self.sources[column] {
-            Source::At(position) => self.cells[record * self.width + position],
-            Source::Fixed(cell) => cell,
+        let cell = match self.origins[column] {
+            CellOrigin::At(position) => self.cells[record * self.width + position],
+            CellOrigin::Fixed(cell) => cell,
         };
         (self.bytes(cell), cell.kind)
     }
@@ -207,16 +207,16 @@ impl<'a> Records<'a> {
     /// One delivered column's cell of every record, untrimmed.
     #[inline(always)]
     pub fn column(&self, column: usize) -> impl ExactSizeIterator<Item = (&[u8], CellKind)> {
-        let (cells, step) = match &self.sources[column] {
-            Source::At(position) => (self.cells.get(*position..).unwrap_or_default(), self.width),
-            Source::Fixed(cell) => (std::slice::from_ref(cell), 0),
+        let (cells, step) = match &self.origins[column] {
+            CellOrigin::At(position) => (self.cells.get(*position..).unwrap_or_default(), self.width),
+            CellOrigin::Fixed(cell) => (std::slice::from_ref(cell), 0),
         };
         (0..self.len()).map(move |record| cells[record * step]).map(|cell| (self.bytes(cell), cell.kind))
     }
 
     /// Where a cell stands in the piece's text, if it stands there as it is.
     pub fn place(&self, record: usize, column: usize) -> Option<Range<usize>> {
-        let Source::At(position) = self.sources[column] else { return None };
+        let CellOrigin::At(position) = self.origins[column] else { return None };
         Some(self.cells[record * self.width + position])
             .filter(|cell| !cell.is_copied && cell.kind != CellKind::Void)
             .map(Cell::range)

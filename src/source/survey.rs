@@ -1,13 +1,12 @@
 //! A first look at a file for which there is no contract yet.
 
-use super::buffer::Buffer;
+use super::delimited::{Scanner, possible_dialects};
 use super::delivered::Delivered;
-use super::header::{DELIMITERS, line_starts, newline_of};
-use super::json_head::{looks_like_json, nested_records};
+use super::json::{is_json, nested_records};
 use super::layout::Dialect;
-use super::reader::whole_lines;
-use super::scanner::Scanner;
-use super::{MAX_RECORD_BYTES, unpack};
+use super::limits::MAX_RECORD_BYTES;
+use super::lines::line_starts;
+use super::open::open_text;
 use crate::contract::Contract;
 use crate::contract::spec::Format;
 use crate::support::Result;
@@ -41,24 +40,18 @@ impl Survey {
 }
 
 /// Only `contract`'s source options count: a format, sheet, encoding or delimiter that the user has named.
-pub fn survey(file: &Delivered, contract: &Contract) -> Result<Survey> {
-    let text = unpack::open(file, contract)?;
-    let format = text.format;
-    let mut buffer = Buffer::new(text);
+pub fn survey_file(file: &Delivered, contract: &Contract) -> Result<Survey> {
+    let (mut buffer, format) = open_text(file, contract)?;
     buffer.fill(4 << 10)?;
-    if matches!(format, Some(Format::Json | Format::Jsonl)) || (format.is_none() && looks_like_json(buffer.bytes())) {
+    if is_json(format, buffer.bytes()) {
         buffer.fill(MAX_RECORD_BYTES)?;
         let records = nested_records(buffer.bytes()).filter(|_| format != Some(Format::Jsonl));
         return Ok(Survey { is_json: true, records, ..Survey::default() });
     }
 
-    let end = whole_lines(&mut buffer)?;
-    let text = &buffer.bytes()[..end];
-    let is_sheet = format == Some(Format::Xlsx);
-    let newline = if is_sheet { b'\n' } else { newline_of(text) };
-    let delimiters =
-        if is_sheet { vec![b','] } else { contract.source.delimiter.map_or(DELIMITERS.into(), |it| vec![it]) };
-    let surveys = delimiters.into_iter().map(|delimiter| split(text, Dialect { delimiter, newline, is_sheet }));
+    let text = buffer.whole_lines()?;
+    let dialects = possible_dialects(text, contract, format == Some(Format::Xlsx));
+    let surveys = dialects.into_iter().map(|dialect| split(text, dialect));
 
     // A delimiter that yields the header as well as the rows beats a decimal comma that only splits the rows.
     let best = surveys.rev().max_by_key(|(survey, even_lines)| (survey.width > 1, *even_lines, survey.width));

@@ -101,7 +101,7 @@ pub fn read_rows(
     };
     let (layout, framing) = read_blocks(file, contract, |layout, block| {
         if let Some((note, finding)) = block.notes.iter().find_map(|note| Some((note, note.findings.first()?))) {
-            return if layout.width == 0 {
+            return if !layout.has_table() {
                 Ok(())
             } else {
                 Err(unsound(format!("line {}: {}", block.line(note.index()), finding.message(None))))

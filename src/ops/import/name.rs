@@ -78,7 +78,7 @@ fn by_column(mut reader: Reader<'_>, validator: Validator<'_>, column: usize) ->
     let layout = reader.layout.clone();
     let mut votes = IndexMap::<String, usize>::new();
     let mut rows = 0;
-    while let Some(piece) = reader.next().filter(|_| rows < VOTING_ROWS && layout.width > 0) {
+    while let Some(piece) = reader.next().filter(|_| rows < VOTING_ROWS && layout.has_table()) {
         let block = validator.piece(&layout, &piece?).0;
         for name in (0..block.len())
             .filter_map(|index| day_or_text(validator.contract, &block, column, index))

@@ -6,7 +6,7 @@ use crate::model::Target;
 use crate::ops::desk::Desk;
 use crate::release::CsvWriter;
 use crate::revision::{DecodedBlock, day_range, key_of_texts};
-use crate::source::{Delivered, fold, survey};
+use crate::source::{Delivered, fold, survey_file};
 use crate::support::{Error, Result, list};
 use crate::validate::{portable_key, read_rows, text_contract, toml_string};
 use crate::value::{Clock, Kind, NULL, TimeFormat, date_of};
@@ -165,7 +165,7 @@ impl Desk {
 /// The file's header, its rows, and the positions of the key's columns.
 fn read_questions(join: &Join, keys: &[&str]) -> Result<(Vec<String>, Vec<Question>, Vec<usize>)> {
     let file = Delivered::open(&join.file)?;
-    let found = survey(&file, &text_contract("", ["1".into()])?)?;
+    let found = survey_file(&file, &text_contract("", ["1".into()])?)?;
     let is_header = |cells: &&Vec<String>| cells.iter().any(|cell| fold(cell) == fold(&join.time));
     let header = found.lines.iter().find(is_header).cloned().ok_or_else(|| {
         let headers = list(found.first_of_table().iter().flat_map(|&at| &found.lines[at]));

@@ -1,13 +1,13 @@
 //! The one tokenizer of delimited text. It is strict about quotes, and knows where every record ends.
 
-use super::MAX_LOOKAHEAD_LINES;
-use super::layout::Dialect;
-use super::records::Cell;
+use crate::source::layout::Dialect;
+use crate::source::limits::MAX_LOOKAHEAD_LINES;
+use crate::source::records::Cell;
 use wide::u8x32;
 
 /// How a record ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Scan {
+pub enum Scan {
     /// At the line end at this position, or the end of the text, having crossed so many others.
     Closed { end: usize, crossed: usize },
     /// Inside the quote that opens here, at a line end that it may not cross.
@@ -20,7 +20,7 @@ pub(super) enum Scan {
 
 /// Walks from one delimiter, quote or line end to the next, finding them 64 bytes at a time.
 #[derive(Clone)]
-pub(super) struct Scanner<'a> {
+pub struct Scanner<'a> {
     text: &'a [u8],
     dialect: Dialect,
     /// Where the current 64 bytes start.
@@ -116,7 +116,6 @@ impl<'a> Scanner<'a> {
                                 is_escaped = self.next().1.is_some()
                             }
                             (at, Some(b'"')) => break at,
-
                             (_, Some(_)) if may_span_lines && crossed < MAX_LOOKAHEAD_LINES => crossed += 1,
                             (_, Some(_)) => return Scan::Unclosed { quote },
                             (_, None) => return Scan::Exhausted { quote },
@@ -154,9 +153,4 @@ impl<'a> Scanner<'a> {
         };
         Some((cells.iter().map(text).collect(), end))
     }
-}
-
-/// Where the line that holds `at` ends.
-pub(super) fn line_end(text: &[u8], at: usize, newline: u8) -> usize {
-    memchr::memchr(newline, &text[at..]).map_or(text.len(), |length| at + length)
 }

@@ -1,8 +1,8 @@
 //! Finds the array of records in a JSON document, and where each record starts and ends.
 
-use super::buffer::count;
-use super::json::steps;
-use super::records::Span;
+use super::path::steps;
+use crate::source::lines::{count_byte, without_bom};
+use crate::source::records::Span;
 use serde::de::IgnoredAny;
 
 /// The text ended before the answer was known.
@@ -34,7 +34,7 @@ fn is_at_end(text: &[u8], error: &serde_json::Error) -> bool {
 }
 
 /// Where the array at `pointer` opens, just past its bracket; `None` if there is none.
-pub(super) fn find(text: &[u8], mut at: usize, pointer: &str) -> Result<Option<usize>, Incomplete> {
+pub(super) fn find_array(text: &[u8], mut at: usize, pointer: &str) -> Result<Option<usize>, Incomplete> {
     let next = |at: usize| {
         let at = skip_space(text, at);
         text.get(at).map(|&byte| (at, byte)).ok_or(Incomplete)
@@ -67,7 +67,7 @@ pub(super) fn find(text: &[u8], mut at: usize, pointer: &str) -> Result<Option<u
 }
 
 /// The whole records at the start of `text`.
-pub(super) struct ElementRun {
+pub struct ElementRun {
     pub spans: Vec<Span>,
     /// Where the last of them ends, or the array's closing bracket stands.
     pub end: usize,
@@ -75,7 +75,7 @@ pub(super) struct ElementRun {
 }
 
 /// `text` starts just after a record or the opening bracket. `is_whole` says that nothing follows it.
-pub(super) fn records(text: &[u8], is_whole: bool, most: usize) -> ElementRun {
+pub fn array_records(text: &[u8], is_whole: bool, most: usize) -> ElementRun {
     let mut run = ElementRun { spans: Vec::new(), end: 0, is_closed: false };
     let mut line = 0;
     let mut counted = 0;
@@ -95,7 +95,7 @@ pub(super) fn records(text: &[u8], is_whole: bool, most: usize) -> ElementRun {
                 None => break,
             },
         };
-        line += count(b'\n', &text[counted..start]) as u32;
+        line += count_byte(b'\n', &text[counted..start]) as u32;
         run.spans.push(Span { start: start as u32, end: end as u32, line });
         counted = start;
         run.end = end;
@@ -124,4 +124,12 @@ fn broken_end(text: &[u8], start: usize, is_whole: bool) -> Option<usize> {
     })?;
     let record = text[start..end.max(start + 1)].trim_ascii_end();
     Some(start + record.strip_suffix(b",").unwrap_or(record).len().max(1))
+}
+
+/// Why a document is not whole, given all of its text but the array's records.
+pub fn envelope_damage(envelope: &[u8]) -> Option<String> {
+    let error = serde_json::from_slice::<IgnoredAny>(without_bom(envelope)).err()?;
+    let why =
+        if error.is_eof() { "the JSON is cut short" } else { "the JSON has stray text after its array of records" };
+    Some(why.into())
 }

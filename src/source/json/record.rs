@@ -1,10 +1,11 @@
 //! A JSON record to cells. Numbers keep their text, and a key that stands twice is a fault.
 
-use super::MAX_JSON_DEPTH;
-use super::header::fold;
-use super::layout::Layout;
-use super::records::{Cell, CellKind, Records, Span};
-use crate::contract::{Contract, MAX_COLUMNS, Place};
+use super::path::paths;
+use crate::contract::{Contract, MAX_COLUMNS};
+use crate::source::heading::fold;
+use crate::source::layout::Layout;
+use crate::source::limits::MAX_JSON_DEPTH;
+use crate::source::records::{Cell, CellKind, Records, Span};
 use crate::support::clip;
 use crate::value::Code;
 use indexmap::IndexMap;
@@ -14,35 +15,14 @@ use serde_json::value::RawValue;
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-type Members<'a> = Vec<(Cow<'a, str>, &'a RawValue)>;
-
-/// The steps of a JSON pointer, or the one step of a plain key.
-pub(super) fn steps(path: &str) -> Vec<String> {
-    match path.strip_prefix('/') {
-        Some(pointer) => pointer.split('/').map(|step| step.replace("~1", "/").replace("~0", "~")).collect(),
-        None => vec![path.into()],
-    }
-}
-
-/// The paths at which a column may stand in a record. In a record that is a list, keys are positions from 0.
-fn paths(place: &Place) -> Vec<Vec<String>> {
-    match place {
-        Place::Named(names) => names.iter().map(|name| steps(name).iter().map(|step| fold(step)).collect()).collect(),
-        Place::Position(position) => vec![vec![position.to_string()]],
-        Place::FileName(_) | Place::Title(_) => Vec::new(),
-    }
-}
-
-pub(super) fn top_keys(place: &Place) -> Vec<String> {
-    paths(place).into_iter().filter_map(|path| path.into_iter().next()).collect()
-}
+type RawMembers<'a> = Vec<(Cow<'a, str>, &'a RawValue)>;
 
 /// Lists the members of an object or list, in order and with repeats.
-pub fn json_members<'a>(text: &'a str, into: &mut Members<'a>) -> serde_json::Result<()> {
+pub fn json_members<'a>(text: &'a str, into: &mut RawMembers<'a>) -> serde_json::Result<()> {
     #[derive(Deserialize)]
     struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
-    struct Collect<'m, 'a>(&'m mut Members<'a>);
+    struct Collect<'m, 'a>(&'m mut RawMembers<'a>);
 
     impl<'a> Visitor<'a> for Collect<'_, 'a> {
         type Value = ();
@@ -92,19 +72,19 @@ fn is_too_deep(text: &str) -> bool {
 }
 
 /// A column that reads from one key, and the steps from there down to its value.
-type Target = (usize, Vec<String>);
+type ColumnPath = (usize, Vec<String>);
 
 struct KnownKey {
-    targets: Vec<Target>,
+    targets: Vec<ColumnPath>,
     /// The last record that had it.
     seen_in: usize,
 }
 
-pub(super) struct JsonSplitter<'a> {
+pub struct JsonSplitter<'a> {
     pub records: Records<'a>,
-    wanted: HashMap<String, Vec<Target>>,
+    wanted: HashMap<String, Vec<ColumnPath>>,
     keys: IndexMap<String, KnownKey, foldhash::fast::RandomState>,
-    members: Members<'a>,
+    members: RawMembers<'a>,
     /// The last record that filled each column.
     filled_in: Vec<usize>,
     serial: usize,
@@ -112,7 +92,7 @@ pub(super) struct JsonSplitter<'a> {
 
 impl<'a> JsonSplitter<'a> {
     pub fn new(text: &'a [u8], layout: &Layout, contract: &Contract) -> Self {
-        let mut wanted: HashMap<String, Vec<Target>> = HashMap::new();
+        let mut wanted: HashMap<String, Vec<ColumnPath>> = HashMap::new();
         for (column, _, input) in contract.inputs() {
             let mut paths = paths(&input.place);
             paths.sort();

@@ -1,70 +1,86 @@
 //! Tells JSON Lines from a JSON document, and finds where the records start.
 
-use super::buffer::Buffer;
-use super::header::fold;
-use super::json::{json_members, top_keys};
-use super::json_array;
-use super::json_array::Incomplete;
-use super::layout::{Layout, Slot, Syntax, margin_lines};
-use super::reader::HEAD_BYTES;
-use super::scanner::line_end;
+use super::array::{Incomplete, find_array, value_end};
+use super::path::top_keys;
+use super::record::json_members;
 use crate::contract::Contract;
 use crate::contract::spec::Format;
+use crate::source::buffer::Buffer;
+use crate::source::heading::fold;
+use crate::source::layout::{Layout, Slot, Syntax, TableStart};
+use crate::source::limits::HEAD_BYTES;
+use crate::source::lines::{BOM, line_end, margin_lines, without_bom};
 use crate::support::{Result, clip};
 
-pub(super) fn looks_like_json(text: &[u8]) -> bool {
-    let mut marks =
-        text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text).iter().filter(|byte| !byte.is_ascii_whitespace());
+/// Whether a delivery is JSON: by its format or, where that is not known, by its first characters.
+pub fn is_json(format: Option<Format>, text: &[u8]) -> bool {
+    format.map_or_else(|| looks_like_json(text), |format| matches!(format, Format::Json | Format::Jsonl))
+}
+
+fn looks_like_json(text: &[u8]) -> bool {
+    let mut marks = without_bom(text).iter().filter(|byte| !byte.is_ascii_whitespace());
     matches!((marks.next(), marks.next()), (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b'[' | b']')))
 }
 
-/// The layout, where the title ends, and where the rows start.
-pub(super) fn json_head(
+pub fn json_table_start(
     buffer: &mut Buffer,
     contract: &Contract,
     format: Option<Format>,
     file_name: &str,
-) -> Result<(Layout, usize, usize)> {
-    let first = if buffer.bytes().starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
-    let text = buffer.bytes()[first..].trim_ascii_start();
-    let first_line = text[..line_end(text, 0, b'\n')].trim_ascii_end();
-    let is_one_a_line = first_line.starts_with(b"{")
-        && (first_line.ends_with(b"}") || text[first_line.len()..].trim_ascii_start().starts_with(b"{"));
+) -> Result<TableStart> {
+    let first = if buffer.bytes().starts_with(BOM) { BOM.len() } else { 0 };
     let pointer = contract.source.records.as_deref();
-    let opens_array = first_line == b"[" || (first_line.starts_with(b"[") && looks_like_json(first_line));
-    let is_envelope = || nested_records(text).is_some() && !is_record(text, contract);
-    let is_lines = text.is_empty()
-        || (pointer.is_none()
-            && ((is_one_a_line && !is_envelope()) || (format == Some(Format::Jsonl) && !opens_array)));
+    let is_lines = is_json_lines(&buffer.bytes()[first..], contract, format);
     let mut layout = Layout::new(if is_lines { Syntax::JsonLines } else { Syntax::JsonArray });
-    let mut size = HEAD_BYTES;
-    let mut start = Some(first).filter(|_| is_lines);
 
-    while start.is_none() {
-        match json_array::find(buffer.bytes(), first, pointer.unwrap_or_default()) {
-            Err(Incomplete) if !buffer.is_whole => size = buffer.larger(size)?,
-            Ok(Some(found)) => start = Some(found),
-            _ => break,
-        }
-        buffer.fill(size)?;
-    }
-
-    layout.slots = vec![Slot::Fixed(String::new()); contract.inputs];
+    let start = if is_lines { Some(first) } else { read_to_array(buffer, first, pointer.unwrap_or_default())? };
     let Some(start) = start else {
+        layout.slots = vec![Slot::Fixed(String::new()); contract.inputs];
         layout.drift.push(no_array(&buffer.bytes()[first..], pointer));
-        return Ok((layout, first, first));
+        return Ok(TableStart::without_header(layout, first));
     };
+
     layout.width = contract.inputs;
     layout.slots = (0..contract.inputs).map(Slot::At).collect();
     layout.title = margin_lines(&buffer.bytes()[first..start.saturating_sub(1).max(first)], b'\n');
     layout.fix_constants(contract, file_name);
-    Ok((layout, start, start))
+    Ok(TableStart::without_header(layout, start))
+}
+
+fn is_json_lines(text: &[u8], contract: &Contract, format: Option<Format>) -> bool {
+    let text = text.trim_ascii_start();
+    if text.is_empty() {
+        return true;
+    }
+    if contract.source.records.is_some() {
+        return false;
+    }
+
+    let first_line = text[..line_end(text, 0, b'\n')].trim_ascii_end();
+    let is_one_a_line = first_line.starts_with(b"{")
+        && (first_line.ends_with(b"}") || text[first_line.len()..].trim_ascii_start().starts_with(b"{"));
+    let opens_array = first_line == b"[" || (first_line.starts_with(b"[") && looks_like_json(first_line));
+    let is_envelope = || nested_records(text).is_some() && !is_record(text, contract);
+    (is_one_a_line && !is_envelope()) || (format == Some(Format::Jsonl) && !opens_array)
+}
+
+/// Reads on until the array at `pointer` opens, and says where; `None` if there is none.
+fn read_to_array(buffer: &mut Buffer, first: usize, pointer: &str) -> Result<Option<usize>> {
+    let mut size = HEAD_BYTES;
+    loop {
+        match find_array(buffer.bytes(), first, pointer) {
+            Ok(start) => return Ok(start),
+            Err(Incomplete) if buffer.is_whole => return Ok(None),
+            Err(Incomplete) => size = buffer.larger(size)?,
+        }
+        buffer.fill(size)?;
+    }
 }
 
 /// The pointer to a lone JSON document's array of records, unless that is the document itself.
-pub(super) fn nested_records(text: &[u8]) -> Option<String> {
-    let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text).trim_ascii_start();
-    let is_lines = matches!(json_array::value_end(text, 0), Ok(Some(end)) if !text[end..].trim_ascii().is_empty());
+pub fn nested_records(text: &[u8]) -> Option<String> {
+    let text = without_bom(text).trim_ascii_start();
+    let is_lines = matches!(value_end(text, 0), Ok(Some(end)) if !text[end..].trim_ascii().is_empty());
     find_records(text, String::new()).filter(|pointer| !is_lines && !pointer.is_empty())
 }
 
@@ -84,7 +100,7 @@ fn find_records(text: &[u8], pointer: String) -> Option<String> {
         let after =
             whole.last().map_or(0, |(_, value)| value.get().as_ptr().addr() - text.as_ptr().addr() + value.get().len());
         let rest = text[after..].trim_start().get(1..)?.trim_start();
-        let key_end = json_array::value_end(rest.as_bytes(), 0).ok()??;
+        let key_end = value_end(rest.as_bytes(), 0).ok()??;
         let key: String = serde_json::from_str(rest.get(..key_end)?).ok()?;
         find_records(rest[key_end..].trim_start().strip_prefix(':')?.trim_start().as_bytes(), step(&key))
     };

@@ -1,17 +1,17 @@
 //! Delimited text to records. A broken line costs its own row and no other.
 
-use super::buffer::count;
-use super::layout::{Dialect, Layout};
-use super::records::{Cell, Records, RowTest, Span};
-use super::scanner::{Scan, Scanner, line_end};
-use super::sheet;
+use super::scanner::{Scan, Scanner};
 use crate::contract::Contract;
+use crate::source::layout::{Dialect, Layout};
+use crate::source::lines::{count_byte, line_end};
+use crate::source::records::{Cell, Records, RowTest, Span};
+use crate::source::workbook::bare_kind;
 use crate::support::plural;
 use crate::value::Code;
 
 const UNCLOSED: &str = "has a quote that is never closed, or would swallow the rows after it";
 
-pub(super) struct Splitter<'a> {
+pub struct Splitter<'a> {
     scanner: Scanner<'a>,
     layout: &'a Layout,
     contract: &'a Contract,
@@ -53,6 +53,11 @@ impl<'a> Splitter<'a> {
 
     pub fn is_done(&self) -> bool {
         self.at >= self.records.text.len()
+    }
+
+    /// The line on which the next record starts.
+    pub fn next_line(&self) -> &[u8] {
+        &self.records.text[self.at..line_end(self.records.text, self.at, self.dialect.newline)]
     }
 
     /// Splits the next run of records; false at the end of the text.
@@ -104,7 +109,8 @@ impl<'a> Splitter<'a> {
             Scan::Closed { end, crossed } if self.dialect.is_sheet => self.close(first, end, crossed),
             Scan::Closed { end, crossed } if fits => {
                 let own_end = line_end(text, quote, self.dialect.newline);
-                let fields = before + 1..=before + 1 + count(self.dialect.delimiter, &text[quote..own_end]) as usize;
+                let fields =
+                    before + 1..=before + 1 + count_byte(self.dialect.delimiter, &text[quote..own_end]) as usize;
                 if !self.contract.source.multiline
                     && fields.contains(&self.layout.width)
                     && self.has_valid_line(&text[own_end + 1..end])
@@ -208,9 +214,9 @@ impl<'a> Splitter<'a> {
         let text = self.records.text;
         let cells = &mut self.records.cells;
         for cell in cells[first..].iter_mut().filter(|cell| !cell.is_quoted) {
-            cell.kind = sheet::bare_kind(&text[cell.range()]);
+            cell.kind = bare_kind(&text[cell.range()]);
         }
-        if self.layout.width > 0
+        if self.layout.has_table()
             && (cells.len() < first + self.layout.width || self.contract.source.ignores_other_columns)
         {
             cells.resize(first + self.layout.width, Cell::EMPTY);

@@ -1,57 +1,22 @@
 //! Finds a delimited file's dialect and header, and holds them against the contract.
 
-use super::MAX_LOOKAHEAD_LINES;
-use super::buffer::count;
-use super::delimited::Splitter;
-use super::layout::{Dialect, Layout, Slot, Syntax, is_blank, margin_lines};
-use super::records::RowTest;
-use super::scanner::{Scanner, line_end};
-use crate::contract::{Contract, MAX_COLUMNS, Naming, Place};
-use crate::support::{Error, Result, clip, list, nearest, plural};
+use super::dialect::possible_dialects;
+use super::scanner::Scanner;
+use super::splitter::Splitter;
+use crate::contract::{Contract, MAX_COLUMNS, Place};
+use crate::source::drift::describe_drift;
+use crate::source::heading::{fold, is_declared_title};
+use crate::source::layout::{Dialect, Layout, Slot, Syntax, TableStart};
+use crate::source::lines::{count_byte, is_blank, line_end, line_starts, margin_lines};
+use crate::source::records::RowTest;
+use crate::support::{Error, Result, clip, list, plural};
 use std::collections::{BTreeMap, HashMap};
 
-pub(super) const DELIMITERS: [u8; 4] = *b",;\t|";
-/// How many records decide the traits of a delivery.
+/// How many records decide whether rows end in a delimiter.
 const SAMPLE_RECORDS: usize = 1_000;
 
-/// A header as it is matched: letter case, and the difference between space, `_` and `-`, do not count.
-pub fn fold(header: &str) -> String {
-    let words = header
-        .split(|c: char| c.is_whitespace() || matches!(c, '_' | '-' | '\u{feff}'))
-        .filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ").to_lowercase()
-}
-
-/// Old Macs end lines with a carriage return alone.
-pub(super) fn newline_of(text: &[u8]) -> u8 {
-    if count(b'\r', text) > 2 * count(b'\n', text) { b'\r' } else { b'\n' }
-}
-
-/// Where each of the first lines starts.
-pub(super) fn line_starts(text: &[u8], newline: u8) -> impl Iterator<Item = usize> + '_ {
-    let first = if text.starts_with(b"\xef\xbb\xbf") { 3 } else { 0 };
-    let later = memchr::memchr_iter(newline, text).map(|end| end + 1);
-    std::iter::once(first).chain(later).filter(|&start| start < text.len()).take(MAX_LOOKAHEAD_LINES + 1)
-}
-
-/// Whether the contract reads something from a line like this, which is therefore no row.
-pub(super) fn is_declared_title(contract: &Contract, line: &[u8]) -> bool {
-    let in_columns = contract.inputs().filter_map(|(_, _, input)| match &input.place {
-        Place::Title(pattern) => Some(pattern),
-        _ => None,
-    });
-    let in_name = match &contract.naming {
-        Naming::Title(pattern) => Some(pattern),
-        _ => None,
-    };
-    let in_gates =
-        contract.gates.trailer_rows.iter().chain(contract.gates.trailer_totals.iter().map(|total| &total.pattern));
-    let line = String::from_utf8_lossy(line);
-    in_columns.chain(in_name).chain(in_gates).any(|pattern| pattern.is_match(line.trim_end()))
-}
-
 /// The start of a delivery, in which its header is looked for.
-pub(super) struct Head<'a> {
+pub struct HeaderSearch<'a> {
     pub text: &'a [u8],
     pub contract: &'a Contract,
     pub is_sheet: bool,
@@ -59,24 +24,28 @@ pub(super) struct Head<'a> {
     pub test: RowTest<'a>,
 }
 
-struct Found {
+struct HeaderLine {
     dialect: Dialect,
     start: usize,
     end: usize,
     cells: Vec<String>,
 }
 
-impl Head<'_> {
-    /// The layout, where the title ends, and where the rows start.
-    pub fn read(&self) -> Result<(Layout, usize, usize)> {
-        let newline = if self.is_sheet { b'\n' } else { newline_of(self.text) };
-        let delimiters = match self.contract.source.delimiter {
-            _ if self.is_sheet => vec![b','],
-            Some(declared) => vec![declared],
-            None => DELIMITERS.into(),
-        };
-        let dialects: Vec<_> =
-            delimiters.into_iter().map(|delimiter| Dialect { delimiter, newline, is_sheet: self.is_sheet }).collect();
+/// How the first records fare under a layout.
+#[derive(Default)]
+struct RowSample {
+    /// How many are valid rows.
+    valid: usize,
+    /// How many split at all.
+    split: usize,
+    /// Whether a valid one ends in an empty field.
+    ends_empty: bool,
+}
+
+impl HeaderSearch<'_> {
+    pub fn table_start(&self) -> Result<TableStart> {
+        let dialects = possible_dialects(self.text, self.contract, self.is_sheet);
+        let newline = dialects[0].newline;
         let first = line_starts(self.text, newline).next().unwrap_or(self.text.len());
         let mut layout = Layout::new(Syntax::Delimited(dialects[0]));
         layout.slots = vec![Slot::Fixed(String::new()); self.contract.inputs];
@@ -85,7 +54,7 @@ impl Head<'_> {
             if !is_blank(&self.text[first..]) {
                 layout.drift.push(self.no_header(first, newline));
             }
-            return Ok((layout, first, first));
+            return Ok(TableStart::without_header(layout, first));
         };
 
         if found.cells.len() > MAX_COLUMNS {
@@ -101,23 +70,23 @@ impl Head<'_> {
         layout.fix_constants(self.contract, self.file_name);
         if self.contract.source.no_header {
             self.map_positions(&mut layout, found.dialect, &self.text[found.start..]);
-            return Ok((layout, found.start, found.start));
+            return Ok(TableStart::without_header(layout, found.start));
         }
 
         let rows_start = self.text.len().min(found.end + 1);
         layout.header = found.cells;
-        layout.header_line = Some(1 + count(newline, &self.text[..found.start]));
+        layout.header_line = Some(1 + count_byte(newline, &self.text[..found.start]));
         self.map_header(&mut layout);
-        if self.names().is_empty() && self.valid_rows(&layout, found.dialect, &self.text[found.start..found.end]).0 > 0
-        {
+        let line = &self.text[found.start..found.end];
+        if self.names().is_empty() && self.sample(&layout, found.dialect, line).valid > 0 {
             layout
                 .drift
                 .push("the first line is a row, not a header; a file with none needs source.header = false".into());
         }
 
-        layout.header_text = String::from_utf8_lossy(&self.text[found.start..found.end]).trim_end_matches('\r').into();
+        layout.header_text = String::from_utf8_lossy(line).trim_end_matches('\r').into();
         self.settle_trailing_delimiter(&mut layout, found.dialect, &self.text[rows_start..]);
-        Ok((layout, found.start, rows_start))
+        Ok(TableStart { layout, title_end: found.start, rows_start })
     }
 
     /// The headers that each named column may have, folded.
@@ -145,14 +114,14 @@ impl Head<'_> {
     }
 
     /// The first line that has the most of the contract's headers.
-    fn find(&self, dialects: &[Dialect]) -> Option<Found> {
+    fn find(&self, dialects: &[Dialect]) -> Option<HeaderLine> {
         let names = self.names();
         if names.is_empty() {
             return self.find_by_width(dialects);
         }
 
         let named = self.contract.inputs().filter(|(_, _, input)| matches!(input.place, Place::Named(_))).count();
-        let mut best: Option<(usize, Found)> = None;
+        let mut best: Option<(usize, HeaderLine)> = None;
         for start in line_starts(self.text, dialects[0].newline) {
             for &dialect in dialects {
                 let Some((cells, end)) = Scanner::new(self.text, dialect).texts(start) else { continue };
@@ -161,7 +130,7 @@ impl Head<'_> {
                 columns.sort_unstable();
                 columns.dedup();
                 if columns.len() > best.as_ref().map_or(0, |(score, _)| *score) {
-                    best = Some((columns.len(), Found { dialect, start, end, cells }));
+                    best = Some((columns.len(), HeaderLine { dialect, start, end, cells }));
                 }
             }
             if best.as_ref().is_some_and(|(score, _)| *score == named) {
@@ -172,7 +141,7 @@ impl Head<'_> {
     }
 
     /// With no header to match, the delimiter that gives the most lines enough fields, and the first line.
-    fn find_by_width(&self, dialects: &[Dialect]) -> Option<Found> {
+    fn find_by_width(&self, dialects: &[Dialect]) -> Option<HeaderLine> {
         let needed = self.needed_width();
         let newline = dialects[0].newline;
         let evenness = |dialect: &&Dialect| {
@@ -185,7 +154,7 @@ impl Head<'_> {
             let (cells, end) = Scanner::new(self.text, dialect).texts(start).unwrap_or((Vec::new(), own_end));
             let is_title = cells.len() < needed
                 && (!self.contract.source.no_header || is_declared_title(self.contract, &self.text[start..own_end]));
-            (!is_blank(&self.text[start..own_end]) && !is_title).then_some(Found { dialect, start, end, cells })
+            (!is_blank(&self.text[start..own_end]) && !is_title).then_some(HeaderLine { dialect, start, end, cells })
         })
     }
 
@@ -269,24 +238,21 @@ impl Head<'_> {
         }
     }
 
-    /// How many of the first records are valid rows, how many split at all, and whether a valid one ends empty.
-    fn valid_rows(&self, layout: &Layout, dialect: Dialect, text: &[u8]) -> (usize, usize, bool) {
+    fn sample(&self, layout: &Layout, dialect: Dialect, text: &[u8]) -> RowSample {
         let mut splitter = Splitter::new(text, layout, dialect, self.contract, Some(self.test));
-        let mut valid = 0;
-        let mut split = 0;
-        let mut ends_empty = false;
+        let mut sample = RowSample::default();
         for _ in 0..SAMPLE_RECORDS {
             if splitter.is_done() {
                 break;
             }
             let is_valid = splitter.step_is_valid(self.test);
             let records = &splitter.records;
-            valid += usize::from(is_valid);
-            split += records.len() - records.faults.len();
-            ends_empty |=
+            sample.valid += usize::from(is_valid);
+            sample.split += records.len() - records.faults.len();
+            sample.ends_empty |=
                 is_valid && records.cells.last().is_some_and(|&cell| records.bytes(cell).trim_ascii().is_empty());
         }
-        (valid, split, ends_empty)
+        sample
     }
 
     /// Rows may all end in a delimiter that the header lacks, or lack one that it has.
@@ -304,28 +270,11 @@ impl Head<'_> {
             return;
         }
 
-        let (_, split, ends_empty) = self.valid_rows(layout, dialect, rows);
+        let RowSample { split, ends_empty, .. } = self.sample(layout, dialect, rows);
         // Where the last column may be empty, rows that an unquoted comma has shifted look just the same.
         let margin = if ends_empty && usual > layout.width { 9 } else { 1 };
-        if self.valid_rows(&other, dialect, rows).1 > split * margin {
+        if self.sample(&other, dialect, rows).split > split * margin {
             *layout = other;
         }
     }
-}
-
-/// Says which columns were lost, which are new, and which look renamed.
-pub(super) fn describe_drift(lost: &[&str], others: &[&str], contract: &Contract) -> Vec<String> {
-    let mut drift = Vec::new();
-    if !lost.is_empty() {
-        let describe = |name: &&str| match nearest(name, others.iter().copied()) {
-            Some(near) if near.contains('\u{fffd}') => format!("{name} (is it {near:?}, in another source.encoding?)"),
-            Some(near) => format!("{name} (renamed to {near:?}?)"),
-            None => (*name).into(),
-        };
-        drift.push(format!("missing: {}", list(lost.iter().take(100).map(describe))));
-    }
-    if !others.is_empty() && !contract.source.ignores_other_columns {
-        drift.push(format!("not in the contract: {}", list(others.iter().map(|name| clip(name, 60)))));
-    }
-    drift
 }

@@ -1,0 +1,7 @@
+//! Compressed deliveries: gzip, zstd, and a zip of one file.
+
+mod cap;
+mod packing;
+
+pub use cap::Capped;
+pub use packing::{Packing, ZIP_MAGIC, packing_of, refuse_bomb, unpacked_file, with_unpacked};

@@ -1,0 +1,13 @@
+//! Delimited text: CSV and its kin, and the text that a workbook is turned into.
+
+mod boundary;
+mod dialect;
+mod header;
+mod scanner;
+mod splitter;
+
+pub use boundary::{must_walk, sheet_rows, walk_records};
+pub use dialect::possible_dialects;
+pub use header::HeaderSearch;
+pub use scanner::Scanner;
+pub use splitter::Splitter;

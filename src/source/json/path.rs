@@ -1,0 +1,25 @@
+//! Where a column stands within a JSON record.
+
+use crate::contract::Place;
+use crate::source::heading::fold;
+
+/// The steps of a JSON pointer, or the one step of a plain key.
+pub(super) fn steps(path: &str) -> Vec<String> {
+    match path.strip_prefix('/') {
+        Some(pointer) => pointer.split('/').map(|step| step.replace("~1", "/").replace("~0", "~")).collect(),
+        None => vec![path.into()],
+    }
+}
+
+/// The paths at which a column may stand in a record. In a record that is a list, keys are positions from 0.
+pub(super) fn paths(place: &Place) -> Vec<Vec<String>> {
+    match place {
+        Place::Named(names) => names.iter().map(|name| steps(name).iter().map(|step| fold(step)).collect()).collect(),
+        Place::Position(position) => vec![vec![position.to_string()]],
+        Place::FileName(_) | Place::Title(_) => Vec::new(),
+    }
+}
+
+pub fn top_keys(place: &Place) -> Vec<String> {
+    paths(place).into_iter().filter_map(|path| path.into_iter().next()).collect()
+}
