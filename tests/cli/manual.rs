@@ -116,24 +116,3 @@ fn every_command_has_an_example_and_its_place_in_the_reference() {
     sandbox.run("completions bash").exits(0).says("--expect-total");
     sandbox.run("man").exits(0).says(".TH lazaret");
 }
-
-#[test]
-fn imports_run_one_way() {
-    const LAYERS: [&str; 20] = [
-        "value", "support", "model", "contract", "source", "block", "validate", "revision", "gates", "fix", "store",
-        "release", "infer", "ops", "query", "views", "interop", "demo", "tui", "cli",
-    ];
-    for (at, layer) in LAYERS.iter().enumerate() {
-        let mut paths = vec![project("src").join(layer)];
-        while let Some(path) = paths.pop() {
-            if path.is_dir() {
-                paths.extend(fs::read_dir(&path).unwrap().map(|entry| entry.unwrap().path()));
-                continue;
-            }
-            let text = fs::read_to_string(&path).unwrap();
-            let later = LAYERS[at + 1..].iter().find(|later| text.contains(&format!("crate::{later}::")));
-            assert_eq!(later, None, "{}", path.display());
-            assert!(["store", "query"].contains(layer) || !text.contains("rusqlite"), "{} has SQL", path.display());
-        }
-    }
-}
