@@ -1,13 +1,14 @@
 //! The commands and their options. The comments here are `--help`, the man page and `docs/commands.md`.
 
-use super::commands::{InitArgs, ReportArgs, SqlArgs, deliver, inspect, publish, review, trace, upkeep};
+use super::commands::{
+    check, diff, export, import, init, log, proposals, propose, publish, rejects, report, rows, sql, status, upkeep,
+    why,
+};
+use super::parsers::parsed;
 use crate::model::{BatchName, BatchRef};
 use crate::release::Readers;
-use crate::support::Error;
 use clap::{Parser, Subcommand};
-use jiff::Timestamp;
 use std::path::PathBuf;
-use std::str::FromStr;
 
 /// Keeps bad financial data from becoming a trusted result
 ///
@@ -30,7 +31,7 @@ pub struct Cli {
     #[arg(long, global = true, value_name = "WHO", env = "LAZARET_READERS", default_value = "store", help_heading = GLOBAL, hide_env_values = true, hide_short_help = true)]
     pub readers: Readers,
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<CliCommand>,
 }
 
 const GLOBAL: &str = "Global options";
@@ -44,7 +45,7 @@ macro_rules! example {
 }
 
 #[derive(Subcommand)]
-pub enum Command {
+pub enum CliCommand {
     /// Opens the review screens
     #[command(after_help = example!("review positions/2026-12-31"))]
     Review {
@@ -57,22 +58,22 @@ pub enum Command {
     Demo,
     /// Drafts a contract from a file, or from a Frictionless Table Schema
     #[command(after_help = example!("init positions.csv --output positions.toml", "init holdings.xlsx --sheet Holdings"))]
-    Init(InitArgs),
+    Init(init::InitArgs),
     /// Stores and validates files, creating the store if need be
     #[command(after_help = example!("import positions.csv --contract positions.toml --expect-total value=400.00", "import days/*.csv.gz --contract trades.toml --publish"))]
-    Import(deliver::ImportArgs),
+    Import(import::ImportArgs),
     /// Gives the verdict that importing would, with no store
     #[command(after_help = example!("check positions.csv --contract positions.toml"))]
-    Check(deliver::CheckArgs),
+    Check(check::CheckArgs),
     /// Shows a batch's state, counts, totals and gates, or lists batches and missing days
     #[command(after_help = example!("status positions/2026-12-31", "status positions --from 2026-12-01"))]
-    Status(inspect::StatusArgs),
+    Status(status::StatusArgs),
     /// Lists quarantined rows, with their findings and suggestions
     #[command(after_help = example!("rejects positions/2026-12-31 --code ambiguous", "rejects positions/2026-12-31 --format csv --output worksheet.csv"))]
-    Rejects(inspect::RejectsArgs),
+    Rejects(rejects::RejectsArgs),
     /// Lists accepted rows
     #[command(after_help = example!("rows positions/2026-12-31@1 --where \"qty > 100\""))]
-    Rows(inspect::RowsArgs),
+    Rows(rows::RowsArgs),
     /// Writes the delivered bytes
     #[command(after_help = example!("raw positions/2026-12-31 > as-delivered.csv"))]
     Raw {
@@ -82,10 +83,10 @@ pub enum Command {
     },
     /// Proposes fixes, which change nothing until they are approved
     #[command(after_help = example!("propose positions/2026-12-31 --id r2 --set qty=1 --reason \"confirmed by the desk\"", "propose positions/2026-12-31 --code duplicate --dismiss --reason \"sent twice\""))]
-    Propose(review::ProposeArgs),
+    Propose(propose::ProposeArgs),
     /// Lists the proposals that wait for a reviewer, or shows one in full
     #[command(after_help = example!("proposals", "proposals 1"))]
-    Proposals(review::ProposalsArgs),
+    Proposals(proposals::ProposalsArgs),
     /// Approves a proposal, which makes a revision
     #[command(after_help = example!("approve 1 --as reviewer"))]
     Approve {
@@ -125,25 +126,25 @@ pub enum Command {
     },
     /// Writes released rows
     #[command(after_help = example!("export positions --from 2026-12-01 --purpose valuation --output december.parquet"))]
-    Export(publish::ExportArgs),
+    Export(export::ExportArgs),
     /// Adds to each row of a file the latest released value that was available at its time
     #[command(after_help = example!("join prices orders.csv --time ordered_at"))]
-    Join(publish::JoinArgs),
+    Join(export::JoinArgs),
     /// Takes a row back to its delivery, through every fix
     #[command(after_help = example!("why positions/2026-12-31@v1 --id r2"))]
-    Why(trace::WhyArgs),
+    Why(why::WhyArgs),
     /// Shows the audit trail
     #[command(after_help = example!("log positions/2026-12-31"))]
-    Log(trace::LogArgs),
+    Log(log::LogArgs),
     /// Shows what changed between two revisions, in rows and in money
     #[command(after_help = example!("diff positions/2026-12-31@1 positions/2026-12-31@2"))]
-    Diff(trace::DiffArgs),
+    Diff(diff::DiffArgs),
     /// Runs a read-only query over batches, rows, findings, decisions and the log; amounts stay exact
     #[command(after_help = example!("sql --tables", "sql 'select id, value from \"positions/2026-12-31@1\" where price > 99.5'"))]
-    Sql(SqlArgs),
+    Sql(sql::SqlArgs),
     /// Writes one self-contained HTML page about a batch or release, to read or to file
     #[command(after_help = example!("report positions/2026-12-31@v1 --output report.html"))]
-    Report(ReportArgs),
+    Report(report::ReportArgs),
     /// Rechecks the store and its releases, or one release on its own
     #[command(after_help = example!("verify --reprocess", "verify releases/positions/versions/2026-12-31/v1"))]
     Verify(upkeep::VerifyArgs),
@@ -184,19 +185,9 @@ pub enum Command {
     },
 }
 
-impl Command {
+impl CliCommand {
     /// Whether it draws the screen itself, and so has its own progress and its own Ctrl-C.
     pub fn owns_terminal(&self) -> bool {
         matches!(self, Self::Review { .. } | Self::Demo)
     }
-}
-
-/// Reads an argument, keeping the hint in the message.
-pub fn parsed<T: FromStr<Err = Error>>(text: &str) -> Result<T, String> {
-    text.parse().map_err(|error: Error| format!("{}; {}", error.message, error.hint))
-}
-
-pub fn instant(text: &str) -> Result<Timestamp, String> {
-    text.parse()
-        .map_err(|_| "write a time with its offset, as in 2026-12-31T21:00:00Z or 2026-12-31T16:00-05:00".into())
 }

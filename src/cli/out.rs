@@ -1,6 +1,6 @@
 //! Standard output and standard error. Users' text is made safe here, and colour is added only for a terminal.
 
-use super::{Exit, exit_code};
+use super::exit::{Exit, exit_code};
 use crate::support::{Error, ErrorKind, Result, visible};
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::ProgressBar;
@@ -15,7 +15,7 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const WARN: Style = AnsiColor::Yellow.on_default().bold();
 
 /// A stretch of a line.
-pub type Piece<'a> = (Style, &'a str);
+pub type Styled<'a> = (Style, &'a str);
 
 pub struct Out {
     pub is_json: bool,
@@ -26,14 +26,14 @@ pub struct Out {
     failure: Option<Error>,
 }
 
-fn paint(pieces: &[Piece<'_>], is_terminal: bool) -> String {
+fn paint(parts: &[Styled<'_>], is_terminal: bool) -> String {
     let has_colour = is_terminal
         && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty())
         && std::env::var_os("TERM").is_none_or(|it| it != "dumb");
-    let piece = |(style, text): &Piece<'_>| {
+    let part = |(style, text): &Styled<'_>| {
         if has_colour { format!("{style}{}{style:#}", visible(text)) } else { visible(text).into() }
     };
-    format!("{}\n", pieces.iter().map(piece).collect::<String>().trim_end())
+    format!("{}\n", parts.iter().map(part).collect::<String>().trim_end())
 }
 
 impl Out {
@@ -58,14 +58,12 @@ impl Out {
     fn put(&mut self, text: &str) {
         let written =
             Self::beside_bar(&self.bar, || self.stdout.write_all(text.as_bytes()).and_then(|()| self.stdout.flush()));
-        self.failure = self
-            .failure
-            .take()
-            .or(written.map_err(Error::from).err().filter(|error| error.kind != ErrorKind::Cancelled));
+        let failure = written.map_err(Error::from).err().filter(|error| error.kind != ErrorKind::Cancelled);
+        self.failure = self.failure.take().or(failure);
     }
 
-    pub fn styled(&mut self, pieces: &[Piece<'_>]) {
-        self.put(&paint(pieces, self.is_terminal));
+    pub fn styled(&mut self, parts: &[Styled<'_>]) {
+        self.put(&paint(parts, self.is_terminal));
     }
 
     pub fn line(&mut self, text: &str) {
@@ -100,7 +98,7 @@ impl Out {
     }
 
     /// A remark on standard error, so that it stays out of piped data.
-    pub fn note(&mut self, label: Piece<'_>, text: &str) {
+    pub fn note(&mut self, label: Styled<'_>, text: &str) {
         let is_terminal = io::stderr().is_terminal();
         let mut lines = text.split('\n');
         let first = paint(&[label, (PLAIN, ": "), (PLAIN, lines.next().unwrap_or_default())], is_terminal);

@@ -2,9 +2,10 @@
 
 use super::out::{BAD, BOLD, DIM, GOOD, Out, PLAIN, WARN};
 use crate::gates::Blocker;
-use crate::model::{Impact, State, Status};
+use crate::model::{Impact, RowState, State, Status, Suggestion};
 use crate::revision::CellChange;
 use crate::support::{count, list, plural};
+use crate::views::{Fitness, Reconciliation, failed_gates, passed_gates};
 use clap::builder::styling::Style;
 
 const MAX_CAUSES: usize = 10;
@@ -27,81 +28,23 @@ pub fn headline(out: &mut Out, status: &Status, rest: &str) {
 /// `3 received · 2 accepted · 1 quarantined`.
 pub fn counts(status: &Status) -> String {
     let rows = status.rows;
-    let all = [
-        (rows.received, "received"),
-        (rows.added, "added"),
-        (rows.accepted, "accepted"),
-        (rows.quarantined, "quarantined"),
-        (rows.excluded, "excluded"),
-        (rows.dismissed, "dismissed"),
-    ];
-    let shown = all.iter().filter(|(rows, word)| *rows > 0 || matches!(*word, "received" | "accepted"));
-    shown.map(|(rows, word)| format!("{} {word}", count(*rows))).collect::<Vec<_>>().join(" · ")
+    let mut parts = vec![format!("{} received", count(rows.received))];
+    parts.extend((rows.added > 0).then(|| format!("{} added", count(rows.added))));
+    parts.push(format!("{} accepted", count(rows.accepted)));
+    for state in [RowState::Quarantined, RowState::Excluded, RowState::Dismissed] {
+        parts.extend((rows.of(state) > 0).then(|| format!("{} {state}", count(rows.of(state)))));
+    }
+    parts.join(" · ")
 }
 
-/// `remark` follows the state. A batch that is only checked has no next step in a store.
-pub fn status(out: &mut Out, status: &Status, remark: &str, is_stored: bool) {
-    headline(out, status, remark);
-    out.field("rows", &counts(status));
-    let lines = [(status.lines.title, "title"), (status.lines.footer, "footer"), (status.lines.blank, "blank")];
-    if lines.iter().any(|(lines, _)| *lines > 0) {
-        out.field(
-            "not rows",
-            &list(
-                lines
-                    .iter()
-                    .filter(|(lines, _)| *lines > 0)
-                    .map(|(lines, sort)| plural(*lines, &format!("{sort} line"))),
-            ),
-        );
-    }
-
-    let is_held = status.state == State::Held;
-    for total in &status.totals {
-        let caveat = if is_held { "  (accepted rows only; not final)" } else { "" };
-        out.field(if is_held { "subtotal" } else { "total" }, &format!("{}  {}{caveat}", total.column, total.money()));
-    }
-
-    for cause in status.causes.iter().take(MAX_CAUSES) {
-        let place = if cause.first_line == 0 { "added".into() } else { format!("line {}", cause.first_line) };
-        out.field(
-            cause.standing.label(),
-            &format!("{} × {}, as at {place}: {}", count(cause.rows), cause.code, cause.example),
-        );
-    }
-
-    if status.causes.len() > MAX_CAUSES {
-        out.field("", &format!("and {} more", plural((status.causes.len() - MAX_CAUSES) as u64, "cause")));
-    }
-    status.advice.iter().for_each(|advice| out.field("advice", advice));
-    for gate in status.gates.iter().filter(|gate| !gate.passed) {
-        let (style, word) = if gate.waived { (WARN, "waived ") } else { (BAD, "failed ") };
-        out.styled(&[(DIM, "  gate        "), (style, word), (PLAIN, &gate.failure())]);
-    }
-
-    let mut passed: Vec<&str> = status.gates.iter().filter(|gate| gate.passed).map(|gate| gate.gate.as_str()).collect();
-    passed.dedup();
-    out.field("passed", &passed.join(", "));
-    if !is_held {
-        out.field("coverage", &coverage(status));
-        status.unmet.iter().for_each(|(purpose, lacks)| {
-            out.field(
-                "purpose",
-                &if lacks.is_empty() {
-                    format!("fit for {purpose}")
-                } else {
-                    format!("not fit for {purpose}: {}", list(lacks))
-                },
-            )
-        });
-    }
-
-    match (&status.release, status.state) {
+/// The status of a batch in a store, with its next step. `remark` follows the state.
+pub fn stored_status(out: &mut Out, stored: &Status, remark: &str) {
+    status(out, stored, remark);
+    match (&stored.release, stored.state) {
         (Some(release), _) => out.field("release", &format!("v{}  {}", release.number, release.path.display())),
-        (None, State::Ready) if is_stored => out.field("next", &format!("lazaret publish {}", status.batch)),
-        (None, State::Held) if is_stored => {
-            let mut remedies: Vec<String> =
-                Blocker::all(status).iter().map(|blocker| blocker.remedy(&status.batch)).collect();
+        (None, State::Ready) => out.field("next", &format!("lazaret publish {}", stored.batch)),
+        (None, State::Held) => {
+            let mut remedies: Vec<String> = Blocker::all(stored).iter().map(|it| it.remedy(&stored.batch)).collect();
             remedies.dedup();
             remedies.iter().for_each(|remedy| out.field("next", remedy));
         }
@@ -109,19 +52,67 @@ pub fn status(out: &mut Out, status: &Status, remark: &str, is_stored: bool) {
     }
 }
 
+/// All that does not depend on a store. `remark` follows the state.
+pub fn status(out: &mut Out, status: &Status, remark: &str) {
+    headline(out, status, remark);
+    out.field("rows", &counts(status));
+    other_lines(out, status);
+
+    let is_held = status.state == State::Held;
+    for total in &status.totals {
+        let caveat = if is_held { "  (accepted rows only; not final)" } else { "" };
+        out.field(if is_held { "subtotal" } else { "total" }, &format!("{}  {}{caveat}", total.column, total.money()));
+    }
+
+    causes(out, status);
+    for gate in failed_gates(status) {
+        let (style, word) = if gate.waived { (WARN, "waived ") } else { (BAD, "failed ") };
+        out.styled(&[(DIM, "  gate        "), (style, word), (PLAIN, &gate.failure())]);
+    }
+    out.field("passed", &passed_gates(status).join(", "));
+
+    if !is_held {
+        out.field("coverage", &coverage(status));
+        Fitness::all(status).iter().for_each(|fitness| out.field("purpose", &fitness.to_string()));
+    }
+}
+
+fn other_lines(out: &mut Out, status: &Status) {
+    let all =
+        [(status.lines.title, "title line"), (status.lines.footer, "footer line"), (status.lines.blank, "blank line")];
+    let present: Vec<String> =
+        all.iter().filter(|(lines, _)| *lines > 0).map(|(lines, noun)| plural(*lines, noun)).collect();
+    if !present.is_empty() {
+        out.field("not rows", &list(present));
+    }
+}
+
+fn causes(out: &mut Out, status: &Status) {
+    for cause in status.causes.iter().take(MAX_CAUSES) {
+        let place = if cause.first_line == 0 { "added".into() } else { format!("line {}", cause.first_line) };
+        let text = format!("{} × {}, as at {place}: {}", count(cause.rows), cause.code, cause.example);
+        out.field(cause.standing.label(), &text);
+    }
+    if status.causes.len() > MAX_CAUSES {
+        out.field("", &format!("and {} more", plural((status.causes.len() - MAX_CAUSES) as u64, "cause")));
+    }
+    status.advice.iter().for_each(|advice| out.field("advice", advice));
+}
+
 fn coverage(status: &Status) -> String {
-    let reconciled = if status.reconciled {
-        format!("reconciled by {}", list(&status.reconciled_by))
-    } else {
-        "not reconciled".into()
-    };
-    let rounded = (status.quality.rounded_cells > 0)
-        .then(|| format!(" · {} rounded", plural(status.quality.rounded_cells, "cell")));
-    format!(
-        "{} · {reconciled}{}",
-        if status.complete { "complete" } else { "not complete" },
-        rounded.unwrap_or_default()
-    )
+    let mut parts = vec![if status.complete { "complete" } else { "not complete" }.to_owned()];
+    parts.push(match Reconciliation::of(status) {
+        Reconciliation::Matches(gates) => format!("reconciled by {}", list(gates)),
+        Reconciliation::Differs | Reconciliation::NoControls => "not reconciled".into(),
+    });
+    if status.quality.rounded_cells > 0 {
+        parts.push(format!("{} rounded", plural(status.quality.rounded_cells, "cell")));
+    }
+    parts.join(" · ")
+}
+
+pub fn suggestion(suggestion: &Suggestion) -> String {
+    format!("suggestion: {} ({})", suggestion.value, suggestion.evidence)
 }
 
 pub fn impact(out: &mut Out, label: &str, impact: &[Impact]) {

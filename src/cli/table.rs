@@ -10,9 +10,23 @@ const SAMPLE_ROWS: usize = 200;
 const SAMPLE_TIME: Duration = Duration::from_millis(10);
 const MAX_WIDTH: usize = 48;
 
-pub struct Table<'a> {
+/// A column's name, and whether it aligns right, as numbers do.
+pub struct Heading<'a> {
+    pub name: &'a str,
+    pub is_right: bool,
+}
+
+pub fn left(name: &str) -> Heading<'_> {
+    Heading { name, is_right: false }
+}
+
+pub fn right(name: &str) -> Heading<'_> {
+    Heading { name, is_right: true }
+}
+
+pub struct TextTable<'a> {
     out: &'a mut (dyn Write + Send),
-    /// Whether each column aligns right, as numbers do.
+
     is_right: Vec<bool>,
     widths: Vec<usize>,
     /// The header and the sample, until the widths are known.
@@ -21,26 +35,24 @@ pub struct Table<'a> {
     flushed: Option<Instant>,
 }
 
-impl<'a> Table<'a> {
-    /// A header that starts with `>` aligns right.
-    pub fn new(out: &'a mut (dyn Write + Send), header: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let (is_right, names): (Vec<_>, Vec<_>) = header
-            .into_iter()
-            .map(|it| (it.as_ref().starts_with('>'), visible(it.as_ref().trim_start_matches('>')).into()))
-            .unzip();
+impl<'a> TextTable<'a> {
+    pub fn new(out: &'a mut (dyn Write + Send), headings: &[Heading<'_>]) -> Self {
+        let names: Vec<String> = headings.iter().map(|it| visible(it.name).into()).collect();
+        let is_right = headings.iter().map(|it| it.is_right).collect();
         Self { out, widths: vec![0; names.len()], is_right, held: Some(vec![names]), flushed: None }
     }
 
-    pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
-        let cells: Vec<String> = cells.into_iter().map(|cell| visible(cell.as_ref()).into()).collect();
+    pub fn row(&mut self, cells: &[String]) -> Result<()> {
+        let cells: Vec<String> = cells.iter().map(|cell| visible(cell).into()).collect();
         match &mut self.held {
             None => self.write(&cells)?,
             Some(held) => held.push(cells),
         }
+
         // Rows that are slow to find are not kept waiting.
         let is_slow = self.flushed.get_or_insert_with(Instant::now).elapsed() > SAMPLE_TIME;
-        if self.held.as_ref().map_or(is_slow, |held| held.len() > if is_slow { SAMPLE_ROWS / 10 } else { SAMPLE_ROWS })
-        {
+        let sample = if is_slow { SAMPLE_ROWS / 10 } else { SAMPLE_ROWS };
+        if self.held.as_ref().map_or(is_slow, |held| held.len() > sample) {
             self.release()?;
             self.out.flush()?;
             self.flushed = None;
@@ -60,10 +72,9 @@ impl<'a> Table<'a> {
     fn release(&mut self) -> Result<()> {
         let held = self.held.take().unwrap_or_default();
         for cells in &held {
-            self.widths
-                .iter_mut()
-                .zip(cells)
-                .for_each(|(width, cell)| *width = cell.width().min(MAX_WIDTH).max(*width));
+            for (width, cell) in self.widths.iter_mut().zip(cells) {
+                *width = cell.width().min(MAX_WIDTH).max(*width);
+            }
         }
         held.iter().try_for_each(|cells| self.write(cells))
     }

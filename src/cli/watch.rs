@@ -1,6 +1,6 @@
 //! What goes on beside a command: its progress bar, and Ctrl-C.
 
-use super::INTERRUPTED;
+use super::exit::INTERRUPTED;
 use crate::support::Progress;
 use crossbeam_channel::{RecvTimeoutError, Sender, bounded};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};

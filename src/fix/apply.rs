@@ -80,7 +80,7 @@ pub fn apply(before: &RevisionReader, validator: Validator<'_>, fixes: &[Fix], p
 }
 
 pub(super) fn refusal(row: u64, why: impl std::fmt::Display, hint: impl Into<String>) -> Error {
-    Error::unfit(format!("row {row}: {why}"), hint)
+    Error { refused_row: Some(Box::new((row, why.to_string()))), ..Error::unfit(format!("row {row}: {why}"), hint) }
 }
 
 /// The position of a column that a fix may set.

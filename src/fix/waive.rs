@@ -47,7 +47,8 @@ pub(super) fn waive(
                         decoded.row(index),
                         format!("no finding there is called {name}"),
                         "`lazaret rejects` shows its findings",
-                    ),
+                    )
+                    .for_scripts(),
                 });
             }
             let figures: Vec<_> =

@@ -146,7 +146,7 @@ impl RevisionReader {
         if !(1..self.next_row()).contains(&row) {
             let hint =
                 format!("its rows run from 1 to {}; `lazaret rejects` shows their numbers", count(self.next_row() - 1));
-            return Err(Error::usage(format!("{} has no row {row}", self.delivery.batch), hint));
+            return Err(Error::usage(format!("{} has no row {row}", self.delivery.batch), hint).for_scripts());
         }
         let number = self.starts.partition_point(|&start| start <= row) - 1;
         Ok((number as u32, (row - self.starts[number]) as usize))

@@ -35,11 +35,22 @@ pub struct Error {
     pub message: String,
     /// The next step.
     pub hint: String,
+    /// Whether the hint names a command for something that the screens show by themselves.
+    #[serde(skip)]
+    pub(crate) is_hint_for_scripts: bool,
+    /// The row that a fix was refused for, and why.
+    #[serde(skip)]
+    pub(crate) refused_row: Option<Box<(u64, String)>>,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), hint: hint.into() }
+        Self { kind, message: message.into(), hint: hint.into(), is_hint_for_scripts: false, refused_row: None }
+    }
+
+    /// Marks the hint as one that the screens leave out.
+    pub(crate) fn for_scripts(self) -> Self {
+        Self { is_hint_for_scripts: true, ..self }
     }
 
     pub(crate) fn failure(message: impl Into<String>, hint: impl Into<String>) -> Self {

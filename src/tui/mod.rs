@@ -1,10 +1,14 @@
 //! The review screens.
 //!
-//! An [`App`] turns events into commands by the one table in `keys`, and draws itself. It never waits for the
-//! store: each screen says what it wants to show, and `jobs` fetches that on other threads.
+//! An [`App`] turns events into commands by the one table in `keys`, and hands them to the `Screen` that is shown.
+//! A screen reads what is shared from a `ScreenContext`, and answers with a `Request`. Nothing here waits for the
+//! store: each screen says what it wants to show, and its `Loader`s fetch that on other threads.
+//!
+//! `screens` says how to add one.
 
 pub use app::App;
 pub use keys::keys_page;
+pub use launch::{demo, review};
 
 /// A line of spans, or of anything that makes one.
 macro_rules! spans {
@@ -12,46 +16,15 @@ macro_rules! spans {
 }
 
 mod app;
-mod chrome;
-mod commands;
+mod command;
+mod context;
 mod jobs;
 mod keys;
+mod launch;
+mod loader;
 mod paint;
 mod popup;
+mod request;
+mod screen;
 mod screens;
 mod terminal;
-
-use crate::model::BatchName;
-use crate::ops::Desk;
-use crate::support::{Error, Result};
-use std::io::IsTerminal;
-
-/// Opens the screens on a store, at a batch if one is named.
-pub fn review(desk: &Desk, batch: Option<&BatchName>) -> Result<()> {
-    if !desk.path().exists() {
-        return Err(Error::usage(
-            format!("there is no store at {}", desk.path().display()),
-            "try `lazaret demo`; or make one with `lazaret import FILE --contract C`, or name one with --store",
-        ));
-    }
-    let app = App::new(desk, batch)?;
-    require_terminal()?;
-    terminal::run(app)
-}
-
-/// Opens the screens on sample batches, which are thrown away afterwards.
-pub fn demo() -> Result<()> {
-    require_terminal()?;
-    let folder = tempfile::Builder::new().prefix("lazaret-demo-").tempdir()?;
-    terminal::run(App::demo(&Desk::demo(folder.path(), jiff::Timestamp::now())?)?)
-}
-
-fn require_terminal() -> Result<()> {
-    if std::io::stdin().is_terminal() && std::io::stdout().is_terminal() {
-        return Ok(());
-    }
-    Err(Error::usage(
-        "the review screens need a terminal",
-        "run this in one; a script can use `lazaret status`, `rejects`, `propose`, `approve` and `publish`",
-    ))
-}

@@ -1,6 +1,6 @@
 //! The real terminal: taking it over, the event loop, and giving it back whatever happens.
 
-use super::app::{App, Request};
+use super::app::{App, TerminalRequest};
 use crate::support::Result;
 use crossbeam_channel::{select, tick, unbounded};
 use crossterm::clipboard::CopyToClipboard;
@@ -20,18 +20,18 @@ const TICK: Duration = Duration::from_millis(150);
 /// How long a frame waits for what it shows, so that quick reads never flicker.
 const GRACE: Duration = Duration::from_millis(4);
 
-type Screen = Terminal<CrosstermBackend<BufWriter<Stdout>>>;
+type RawTerminal = Terminal<CrosstermBackend<BufWriter<Stdout>>>;
 
 /// Gives the terminal back when it is dropped.
-struct Taken;
+struct GiveBackOnDrop;
 
-impl Drop for Taken {
+impl Drop for GiveBackOnDrop {
     fn drop(&mut self) {
         give_back();
     }
 }
 
-fn take(with_mouse: bool) -> io::Result<Screen> {
+fn take(with_mouse: bool) -> io::Result<RawTerminal> {
     terminal::enable_raw_mode()?;
     execute!(stdout(), EnterAlternateScreen, Clear(ClearType::All), EnableBracketedPaste)?;
     set_mouse(with_mouse)?;
@@ -61,7 +61,7 @@ pub fn run(mut app: App) -> Result<()> {
         give_back();
         report_panic(panic);
     }));
-    let _taken = Taken;
+    let _taken = GiveBackOnDrop;
     let result = serve(&mut app, &is_ended);
     app.stop();
     result
@@ -82,14 +82,14 @@ fn serve(app: &mut App, is_ended: &AtomicBool) -> Result<()> {
             if app.has_quit() {
                 break;
             }
-            for request in std::mem::take(&mut app.requests) {
+            for request in app.take_terminal_requests() {
                 match request {
-                    Request::Copy(text) => execute!(stdout(), CopyToClipboard::to_clipboard_from(text))?,
-                    Request::Mouse => set_mouse(app.has_mouse)?,
-                    Request::Suspend => {
+                    TerminalRequest::Copy(text) => execute!(stdout(), CopyToClipboard::to_clipboard_from(text))?,
+                    TerminalRequest::Mouse => set_mouse(app.has_mouse())?,
+                    TerminalRequest::Suspend => {
                         give_back();
                         signal_hook::low_level::raise(SIGTSTP)?;
-                        screen = take(app.has_mouse)?;
+                        screen = take(app.has_mouse())?;
                     }
                 }
             }
@@ -107,7 +107,7 @@ fn serve(app: &mut App, is_ended: &AtomicBool) -> Result<()> {
                 true
             }
             recv(finished) -> _ => true,
-            recv(ticks) -> _ => app.look_for_changes() || app.busy.is_some(),
+            recv(ticks) -> _ => app.look_for_changes() || app.is_busy(),
             // Ages move on by themselves.
             recv(minutes) -> _ => true,
         };

@@ -1,6 +1,6 @@
 //! `init`.
 
-use super::write_to;
+use super::output::write_to;
 use crate::cli::out::{BOLD, GOOD, Out, WARN};
 use crate::infer::{Drafted, Init};
 use crate::ops::Desk;

@@ -1,8 +1,8 @@
 //! `report`.
 
-use super::write_to;
-use crate::cli::args::parsed;
+use super::output::write_to;
 use crate::cli::out::Out;
+use crate::cli::parsers::parsed;
 use crate::model::BatchRef;
 use crate::ops::Desk;
 use crate::support::Result;

@@ -1,8 +1,8 @@
 //! `sql`.
 
-use super::note_guarded;
+use super::output::note_guarded;
 use crate::cli::out::{BOLD, DIM, Out, PLAIN, WARN, json_line};
-use crate::cli::table::Table;
+use crate::cli::table::{Heading, TextTable};
 use crate::ops::Desk;
 use crate::query::SqlQuery;
 use crate::release::CsvWriter;
@@ -50,9 +50,9 @@ pub fn sql(args: &SqlArgs, desk: &Desk, out: &mut Out) -> Result<()> {
         let guarded = out.stream_text(|stream| write_csv(&query, args.verbatim, stream))?;
         note_guarded(guarded, out);
     } else {
-        let header = columns.iter().map(|(name, is_number)| format!("{}{name}", if *is_number { ">" } else { "" }));
-        let mut table = Table::new(out.stream(), header);
-        query.rows(|cells| table.row(cells.into_iter().map(Option::unwrap_or_default)))?;
+        let headings = Vec::from_iter(columns.iter().map(|(name, is_number)| Heading { name, is_right: *is_number }));
+        let mut table = TextTable::new(out.stream(), &headings);
+        query.rows(|cells| table.row(&Vec::from_iter(cells.into_iter().map(Option::unwrap_or_default))))?;
         if !table.finish()? {
             out.line("No rows.");
         }

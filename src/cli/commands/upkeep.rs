@@ -1,8 +1,8 @@
 //! `verify`, `members`, `prune` and `backup`.
 
+use crate::cli::exit::{DONE, Exit};
 use crate::cli::out::{BAD, BOLD, GOOD, Out, PLAIN};
-use crate::cli::table::Table;
-use crate::cli::{DONE, Exit};
+use crate::cli::table::{TextTable, left, right};
 use crate::model::Role;
 use crate::ops::{Desk, Prunable, verify_release};
 use crate::support::{Error, Result, count, list, plural};
@@ -60,8 +60,10 @@ pub fn verify(args: &VerifyArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
             format!("verify found {}; the first: {first}", plural(found.faults.len() as u64, "fault")),
             "restore what is named from a backup, and verify again",
         );
-        out.is_json
-            .then(|| out.json(&json!({ "error": error, "ok": false, "faults": found.faults, "notes": found.notes })));
+        if out.is_json {
+            out.json(&json!({ "error": error, "ok": false, "faults": found.faults, "notes": found.notes }));
+        }
+        // The error is in that object, and must not be printed as another.
         out.is_json = false;
         return Ok(out.error(&error));
     }
@@ -95,8 +97,8 @@ pub fn members(change: Option<&MembersCommand>, desk: &Desk, out: &mut Out) -> R
         return Ok(());
     }
 
-    let mut table = Table::new(out.stream(), ["account", "roles"]);
-    members.iter().try_for_each(|(account, roles)| table.row([account, &list(roles)]))?;
+    let mut table = TextTable::new(out.stream(), &[left("account"), left("roles")]);
+    members.iter().try_for_each(|(account, roles)| table.row(&[account.clone(), list(roles)]))?;
     if !table.finish()? {
         out.line("No members: the store is private, and takes names given with --as on trust.");
     }
@@ -114,17 +116,17 @@ pub fn prune(is_confirmed: bool, desk: &Desk, out: &mut Out) -> Result<()> {
     };
 
     if !out.is_json {
-        let mut table = Table::new(out.stream(), ["batch", ">delivery", ">stored bytes", "origin"]);
+        let mut table =
+            TextTable::new(out.stream(), &[left("batch"), right("delivery"), right("stored bytes"), left("origin")]);
         due.iter().try_for_each(|it| {
-            table.row([it.batch.to_string(), it.delivery.to_string(), count(it.stored_bytes), it.origin.clone()])
+            table.row(&[it.batch.to_string(), it.delivery.to_string(), count(it.stored_bytes), it.origin.clone()])
         })?;
         table.finish()?;
     }
 
-    let is_confirmed = is_confirmed
-        || (!due.is_empty()
-            && !out.is_json
-            && confirm(&format!("type `prune` to remove {} for good", size(&due)), out));
+    let may_ask = !due.is_empty() && !out.is_json;
+    let is_confirmed =
+        is_confirmed || (may_ask && confirm(&format!("type `prune` to remove {} for good", size(&due)), out));
     let pruned = if is_confirmed { desk.prune(&due)? } else { Vec::new() };
     out.either(&json!({ "due": due, "pruned": pruned }), |out, _| match (due.is_empty(), is_confirmed) {
         (true, _) => out.line("Nothing is due. Raw bytes are kept for ever unless a contract has [retention]."),
@@ -136,11 +138,13 @@ pub fn prune(is_confirmed: bool, desk: &Desk, out: &mut Out) -> Result<()> {
 
 fn confirm(question: &str, out: &mut Out) -> bool {
     let stdin = std::io::stdin();
-    let mut answer = String::new();
-    stdin.is_terminal() && {
-        out.note((BOLD, "confirm"), question);
-        stdin.read_line(&mut answer).is_ok() && answer.trim() == "prune"
+    if !stdin.is_terminal() {
+        return false;
     }
+
+    out.note((BOLD, "confirm"), question);
+    let mut answer = String::new();
+    stdin.read_line(&mut answer).is_ok() && answer.trim() == "prune"
 }
 
 pub fn backup(file: &Path, desk: &Desk, out: &mut Out) -> Result<()> {

@@ -15,15 +15,15 @@ use serde_json::{Value, json};
 pub const SPEC: &str = "https://openlineage.io/spec";
 
 /// JSON in which an amount can stand as a number with all its digits, as it cannot in a `Value`.
-pub type Exact = Box<RawValue>;
+pub type ExactJson = Box<RawValue>;
 
 /// `object` with more members.
-pub fn exact(object: &Value, more: &[(&str, Exact)]) -> Result<Exact> {
+pub fn exact(object: &Value, more: &[(&str, ExactJson)]) -> Result<ExactJson> {
     let own = object.as_object().into_iter().flatten().map(|(key, value)| Ok((key.as_str(), raw(value)?)));
     raw(&own.chain(more.iter().cloned().map(Ok)).collect::<Result<IndexMap<_, _>>>()?)
 }
 
-pub fn raw(value: &impl Serialize) -> Result<Exact> {
+pub fn raw(value: &impl Serialize) -> Result<ExactJson> {
     to_raw_value(value).map_err(Error::damaged)
 }
 
@@ -37,7 +37,7 @@ fn facet(version: &str, name: &str, mut members: Value) -> Value {
     members
 }
 
-pub struct Dataset {
+pub struct LineageDataset {
     pub namespace: String,
     pub name: String,
     pub version: String,
@@ -45,7 +45,7 @@ pub struct Dataset {
     pub fields: Vec<(String, String)>,
 }
 
-impl Dataset {
+impl LineageDataset {
     fn json(&self) -> Value {
         let fields: Vec<_> = self.fields.iter().map(|(name, kind)| json!({ "name": name, "type": kind })).collect();
         let facets = json!({
@@ -82,7 +82,7 @@ pub fn header_of(field: &Field, header: &[String]) -> Option<String> {
 }
 
 /// Each column's origins in the file, through any derived columns between.
-pub fn lineage_from_file(contract: &Contract, header: &[String], file: &Dataset) -> Value {
+pub fn lineage_from_file(contract: &Contract, header: &[String], file: &LineageDataset) -> Value {
     let of_column = |(at, field): (usize, &Field)| {
         let mut reached = indexmap::IndexSet::from([at]);
         let mut next = 0;
@@ -127,8 +127,10 @@ fn assertions(contract: &Contract, status: &Status) -> Value {
         let is_its = |it: &CauseCount| it.rule.as_ref() == Some(&rule.name);
         with(of_rows("rule", &rule.name, !rule.is_warning, &is_its), [("content", &rule.text)])
     });
-    let whole_rows = [("valid_lines", "line"), ("unique_keys", "key")].map(|(assertion, subject)| {
-        of_rows(assertion, subject, true, &|it| it.rule.is_none() && it.column.is_none() && it.subject() == subject)
+    let whole_rows = [("valid_lines", "line", false), ("unique_keys", "key", true)].map(|(assertion, name, is_key)| {
+        of_rows(assertion, name, true, &|it| {
+            it.rule.is_none() && it.column.is_none() && it.code.is_about_key() == is_key
+        })
     });
     let all: Vec<_> = gates.chain(columns).chain(rules).chain(whole_rows).collect();
     facet("1-1-0", "DataQualityAssertionsDatasetFacet", json!({ "assertions": all }))
@@ -140,7 +142,7 @@ fn with<'a>(mut object: Value, more: impl IntoIterator<Item = (&'a str, &'a Stri
 }
 
 /// The metrics of the accepted rows, under the names that `name_of` gives columns. A sum across units is left out.
-pub fn column_metrics(snapshot: &Snapshot, name_of: impl Fn(&Field) -> Option<String>) -> Result<Exact> {
+pub fn column_metrics(snapshot: &Snapshot, name_of: impl Fn(&Field) -> Option<String>) -> Result<ExactJson> {
     let mut columns = IndexMap::new();
     for (name, field) in snapshot.contract().columns().iter().filter_map(|it| Some((name_of(it)?, it))) {
         let totals: Vec<_> = snapshot.status.totals.iter().filter(|it| it.column == field.name).collect();
@@ -151,14 +153,19 @@ pub fn column_metrics(snapshot: &Snapshot, name_of: impl Fn(&Field) -> Option<St
     raw(&columns)
 }
 
-pub fn as_input(dataset: &Dataset, snapshot: &Snapshot, metrics: Value, columns: Exact) -> Result<Exact> {
+pub fn as_input(
+    dataset: &LineageDataset,
+    snapshot: &Snapshot,
+    metrics: Value,
+    columns: ExactJson,
+) -> Result<ExactJson> {
     let metrics =
         exact(&facet("1-0-3", "DataQualityMetricsInputDatasetFacet", metrics), &[("columnMetrics", columns)])?;
     let assertions = json!({ "dataQualityAssertions": assertions(snapshot.contract(), &snapshot.status) });
     exact(&dataset.json(), &[("inputFacets", exact(&assertions, &[("dataQualityMetrics", metrics)])?)])
 }
 
-pub fn as_output(dataset: &Dataset, lineage: Value) -> Value {
+pub fn as_output(dataset: &LineageDataset, lineage: Value) -> Value {
     let mut output = dataset.json();
     output["facets"]["columnLineage"] = facet("1-2-0", "ColumnLineageDatasetFacet", json!({ "fields": lineage }));
     output

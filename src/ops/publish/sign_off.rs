@@ -130,7 +130,8 @@ pub fn publishable(desk: &Desk, batch: &BatchRef, allow_self: bool) -> Result<(S
         return Err(Error::conflict(
             format!("the latest revision of {} is {}, not {asked}", status.batch, status.revision),
             format!("look at `lazaret status {}` before you sign it", status.batch),
-        ));
+        )
+        .for_scripts());
     }
 
     check_in_use(&status)?;
@@ -139,7 +140,8 @@ pub fn publishable(desk: &Desk, batch: &BatchRef, allow_self: bool) -> Result<(S
         let mut remedies: Vec<String> = blockers.iter().map(|it| it.remedy(&status.batch)).collect();
         remedies.dedup();
         let causes = blockers.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ");
-        return Err(Error::unfit(format!("{} is held by {causes}", status.batch), remedies.join("; ")));
+        let error = Error::unfit(format!("{} is held by {causes}", status.batch), remedies.join("; "));
+        return Err(if status.rows.quarantined > 0 { error.for_scripts() } else { error });
     }
 
     if status.release.is_none() {

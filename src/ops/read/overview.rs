@@ -102,6 +102,7 @@ impl Desk {
     pub fn proposal(&self, number: u64) -> Result<Proposal> {
         self.store()?.proposal(number)?.ok_or_else(|| {
             Error::usage(format!("there is no proposal {number}"), "`lazaret proposals` lists the open ones")
+                .for_scripts()
         })
     }
 

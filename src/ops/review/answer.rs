@@ -91,7 +91,8 @@ fn is_open_unless(proposal: &Proposal, wanted: ProposalState) -> Result<bool> {
             Err(Error::conflict(
                 message,
                 format!("see `lazaret status {}`, and propose anew if need be", proposal.batch),
-            ))
+            )
+            .for_scripts())
         }
     }
 }

@@ -150,6 +150,7 @@ impl Snapshot {
                 format!("no row of {} matches", self.name()),
                 format!("`lazaret rejects {}` shows what is open", self.status.batch),
             )
+            .for_scripts()
         })
     }
 
@@ -182,7 +183,8 @@ impl Snapshot {
             return Err(Error::unfit(
                 message,
                 format!("`lazaret rejects {}` shows the suggestions; pick one with --set", self.status.batch),
-            ));
+            )
+            .for_scripts());
         }
         Ok((grouped(actions), skipped))
     }
@@ -231,7 +233,8 @@ impl Desk {
                 return Err(Error::unfit(
                     "these fixes change nothing",
                     format!("`lazaret status {}` shows what is open", before.status.batch),
-                ));
+                )
+                .for_scripts());
             }
             Ok((fixes, skipped, preview))
         });

@@ -2,7 +2,6 @@
 
 use super::cursor::Scroll;
 use super::text::{fit, width, wrap};
-use crate::tui::screens::Screen;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Position, Rect};
 use ratatui::style::{Style, Stylize};
@@ -16,7 +15,8 @@ const POPUP_COLUMNS: u16 = 100;
 /// What a click means.
 #[derive(Clone, Copy)]
 pub enum Hit {
-    Tab(Screen),
+    /// A tab, by its position.
+    Tab(usize),
     /// A pane, and perhaps an item in it.
     Pane(usize, Option<usize>),
 }
@@ -26,15 +26,17 @@ pub struct Canvas<'a> {
     pub(super) buffer: &'a mut Buffer,
     /// The pane that has the keys; `None` while a popup does.
     focus: Option<usize>,
-    /// The pane that was opened last, if it can have the keys, and whether it has.
-    pub(super) pane: (Option<usize>, bool),
+    /// The number of the pane that was opened last, if it can have the keys.
+    pub(super) pane: Option<usize>,
+    /// Whether that pane has them.
+    pub(super) is_focused: bool,
     pub hits: Vec<(Rect, Hit)>,
     pub caret: Option<Position>,
 }
 
 impl<'a> Canvas<'a> {
     pub fn new(buffer: &'a mut Buffer, focus: Option<usize>) -> Self {
-        Self { buffer, focus, pane: (None, false), hits: Vec::new(), caret: None }
+        Self { buffer, focus, pane: None, is_focused: false, hits: Vec::new(), caret: None }
     }
 
     /// Draws on the first row of `area`.
@@ -82,7 +84,8 @@ impl<'a> Canvas<'a> {
 
     /// Draws a border, and returns what lies within its margins. A pane with a number can have the keys.
     pub fn pane(&mut self, area: Rect, number: Option<usize>, title: Line<'_>) -> Rect {
-        self.pane = (number, number.is_some() && number == self.focus);
+        self.pane = number;
+        self.is_focused = number.is_some() && number == self.focus;
         self.hits.extend(number.map(|number| (area, Hit::Pane(number, None))));
         self.border(area, title)
     }
@@ -99,16 +102,17 @@ impl<'a> Canvas<'a> {
         let area = Rect::new(over.x + (over.width - width) / 2, over.y + (over.height - height) / 3, width, height);
         self.buffer.set_style(over, Style::new().dim().not_bold());
         Clear.render(Rect { x: area.x - 1, width: width + 2, ..area }, self.buffer);
-        self.pane = (None, true);
+        self.pane = None;
+        self.is_focused = true;
         self.border(area, title)
     }
 
     fn border(&mut self, area: Rect, title: Line<'_>) -> Rect {
-        let style = if self.pane.1 { Style::new().cyan() } else { Style::new().dim() };
+        let style = if self.is_focused { Style::new().cyan() } else { Style::new().dim() };
         Block::bordered().border_type(BorderType::Rounded).border_style(style).render(area, self.buffer);
         let title = fit(&title, usize::from(area.width).saturating_sub(5));
         let title: Line<'_> = [" ".into()].into_iter().chain(title).chain([" ".into()]).collect();
-        let style = if self.pane.1 { Style::new().bold() } else { Style::new().not_dim() };
+        let style = if self.is_focused { Style::new().bold() } else { Style::new().not_dim() };
         self.line(area.inner(Margin::new(1, 0)), &title.style(style));
         area.inner(Margin::new(2, 1))
     }

@@ -8,6 +8,7 @@ pub enum Move {
     By(isize),
     Pages(isize),
     To(usize),
+    End,
 }
 
 impl Move {
@@ -16,19 +17,20 @@ impl Move {
             Self::By(lines) => at.saturating_add_signed(lines),
             Self::Pages(pages) => at.saturating_add_signed(pages * page.max(1) as isize),
             Self::To(line) => line,
+            Self::End => usize::MAX,
         }
     }
 }
 
 /// The selected item of a list.
 #[derive(Default)]
-pub struct Cursor {
+pub struct ListCursor {
     pub at: usize,
     top: Cell<usize>,
     height: Cell<usize>,
 }
 
-impl Cursor {
+impl ListCursor {
     pub fn go(&mut self, step: Move, len: usize) {
         self.at = step.from(self.at, self.height()).min(len.saturating_sub(1));
     }

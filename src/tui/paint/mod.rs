@@ -3,15 +3,21 @@
 //! Only the terminal's own colours are used, and never without a word or glyph that says the same.
 
 mod canvas;
+mod changes;
+mod charts;
 mod cursor;
 mod figures;
+mod layout;
 mod table;
 mod text;
 mod words;
 
 pub use canvas::{Canvas, Hit};
-pub use cursor::{Cursor, Move, Scroll};
-pub use figures::{bar, cell_changes, changes, gap, impacts, outcome, sparkline};
-pub use table::Column;
+pub use changes::{cell_changes, changed_rows};
+pub use charts::{bar, sparkline};
+pub use cursor::{ListCursor, Move, Scroll};
+pub use figures::{gap, impacts, outcome};
+pub use layout::list_and_details;
+pub use table::TableColumn;
 pub use text::{fit, width, wrap};
-pub use words::{age, good, key_hint, labelled, moment, place, refusal, state_badge, trouble};
+pub use words::{absence, age, good, key_hint, labelled, place, refusal, state_badge, trouble};

@@ -1,7 +1,7 @@
 //! Lists and tables, of which only the rows in view are made.
 
 use super::canvas::{Canvas, Hit};
-use super::cursor::Cursor;
+use super::cursor::ListCursor;
 use super::text::{fit, width};
 use crate::support::count;
 use ratatui::layout::Rect;
@@ -15,7 +15,7 @@ const LONG_TEXT: usize = 20;
 const LAST_VITAL: usize = 3;
 const SHORT_TEXT: usize = 10;
 
-pub struct Column {
+pub struct TableColumn {
     title: String,
     is_number: bool,
     /// Where not all fit, those of the lowest rank are shown.
@@ -23,7 +23,7 @@ pub struct Column {
     least: usize,
 }
 
-impl Column {
+impl TableColumn {
     /// Aligned left, and cut if need be.
     pub fn text(title: &str, rank: usize) -> Self {
         Self { title: title.into(), is_number: false, rank, least: 0 }
@@ -41,7 +41,7 @@ impl Column {
 }
 
 /// Each column's width; `None` for one that is left out.
-fn widths(columns: &[Column], rows: &[Vec<Line<'_>>], room: usize) -> Vec<Option<usize>> {
+fn widths(columns: &[TableColumn], rows: &[Vec<Line<'_>>], room: usize) -> Vec<Option<usize>> {
     let natural = |at: usize| {
         let cells = rows.iter().filter_map(|row| row.get(at)).map(width);
         cells.chain([width(&columns[at].title.as_str().into()), columns[at].least]).max().unwrap_or(0)
@@ -66,17 +66,17 @@ fn widths(columns: &[Column], rows: &[Vec<Line<'_>>], room: usize) -> Vec<Option
     for &at in &order {
         if let Some(width) = &mut widths[at] {
             let more = (natural(at) - *width).min(left);
-            *width = *width + more;
-            left = left - more;
+            *width += more;
+            left -= more;
         }
     }
     widths
 }
 
-fn aligned(columns: &[Column], widths: &[Option<usize>], cells: &[Line<'_>]) -> Line<'static> {
+fn aligned(columns: &[TableColumn], widths: &[Option<usize>], cells: &[Line<'_>]) -> Line<'static> {
     let mut line = Line::default();
-    for ((column, room), cell) in columns.iter().zip(widths).zip(cells).filter_map(|((a, b), c)| Some(((a, (*b)?), c)))
-    {
+    for ((column, room), cell) in columns.iter().zip(widths).zip(cells) {
+        let Some(room) = *room else { continue };
         let cell = fit(cell, room);
         let padding = room.saturating_sub(width(&cell));
         let gap = if line.spans.is_empty() { 0 } else { GAP };
@@ -89,14 +89,14 @@ fn aligned(columns: &[Column], widths: &[Option<usize>], cells: &[Line<'_>]) -> 
 
 impl Canvas<'_> {
     /// Fills the inside of the last pane with `len` items.
-    pub fn list(&mut self, area: Rect, cursor: &Cursor, len: usize, item: impl Fn(usize) -> Line<'static>) {
+    pub fn list(&mut self, area: Rect, cursor: &ListCursor, len: usize, item: &dyn Fn(usize) -> Line<'static>) {
         let window = cursor.window(len, area.height.into());
         if window.len() < len {
             self.footnote(area, &format!("{} of {}", count(cursor.at as u64 + 1), count(len as u64)));
         }
         for (at, row) in window.zip(area.rows()) {
             self.line(row, &item(at));
-            self.hits.extend(self.pane.0.map(|pane| (row, Hit::Pane(pane, Some(at)))));
+            self.hits.extend(self.pane.map(|pane| (row, Hit::Pane(pane, Some(at)))));
             if at == cursor.at {
                 self.select(row);
             }
@@ -107,7 +107,7 @@ impl Canvas<'_> {
     pub fn select(&mut self, row: Rect) {
         let row = Rect { x: row.x - 1, width: row.width + 2, ..row };
         self.line(Rect { width: 1, ..row }, &spans!["▸".cyan()]);
-        let style = match self.pane.1 {
+        let style = match self.is_focused {
             true => Style::new().fg(Color::Reset).reversed().remove_modifier(Modifier::DIM),
             false => Style::new().bold(),
         };
@@ -118,13 +118,14 @@ impl Canvas<'_> {
     pub fn table(
         &mut self,
         mut area: Rect,
-        (cursor, len): (&Cursor, usize),
-        columns: &[Column],
-        cells: impl Fn(usize) -> Vec<Line<'static>>,
+        cursor: &ListCursor,
+        len: usize,
+        columns: &[TableColumn],
+        cells: &dyn Fn(usize) -> Vec<Line<'static>>,
     ) -> usize {
         let head = area;
         if columns.iter().any(|column| !column.title.is_empty()) {
-            area.y = area.y + 1;
+            area.y += 1;
             area.height = area.height.saturating_sub(1);
         }
         let window = cursor.window(len, area.height.into());
@@ -134,7 +135,7 @@ impl Canvas<'_> {
             let titles: Vec<Line<'_>> = columns.iter().map(|it| Span::from(it.title.as_str()).dim().into()).collect();
             self.line(head, &aligned(columns, &widths, &titles));
         }
-        self.list(area, cursor, len, |at| aligned(columns, &widths, &rows[at - window.start]));
+        self.list(area, cursor, len, &|at| aligned(columns, &widths, &rows[at - window.start]));
         columns.iter().zip(widths).filter(|(column, width)| width.is_none() && !column.title.is_empty()).count()
     }
 }

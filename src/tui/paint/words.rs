@@ -32,10 +32,8 @@ pub fn refusal(why: String) -> Line<'static> {
 
 /// An error, with its hint unless that is a command for something that has a key here.
 pub fn trouble(error: &Error) -> Line<'static> {
-    let is_for_scripts =
-        ["lazaret rejects", "lazaret status", "lazaret proposals"].iter().any(|it| error.hint.contains(it));
     let mut line = refusal(error.message.clone());
-    line.extend((!is_for_scripts).then(|| format!("; {}", error.hint).dim()));
+    line.extend((!error.is_hint_for_scripts).then(|| format!("; {}", error.hint).dim()));
     line
 }
 
@@ -59,6 +57,7 @@ pub fn age(then: Timestamp, now: Timestamp) -> String {
     }
 }
 
-pub fn moment(at: Timestamp) -> String {
-    at.strftime("%Y-%m-%d %H:%M UTC").to_string()
+/// What stands in for something that has not come.
+pub fn absence(error: Option<&Error>) -> Line<'static> {
+    error.map_or_else(|| spans!["reading…".dim()], trouble)
 }

@@ -1,155 +1,170 @@
 //! A text to read, and perhaps a question about it.
 
-use super::{Popup, type_into};
-use crate::tui::app::App;
-use crate::tui::keys::{Command, command_for};
-use crate::tui::paint::{Canvas, Cursor, Move, Scroll, refusal, wrap};
+use super::typing::type_into;
+use crate::tui::command::Command;
+use crate::tui::paint::{Canvas, ListCursor, Move, Scroll, wrap};
+use crate::tui::request::{Popup, PopupReply, Request};
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::Line;
-use std::rc::Rc;
 use tui_input::Input;
 
 const MAX_CHOICES_IN_VIEW: usize = 8;
 
-/// What Enter does, given the text that was typed.
-type Deed = Rc<dyn Fn(&mut App, &str)>;
+/// What Enter asks for, given the text that was typed. It can be called again, if the task fails.
+type OnText = Box<dyn Fn(String) -> Request + Send>;
 
-/// One answer to choose.
-pub struct Choice(Line<'static>, Deed);
-
-enum Reply {
-    None,
-    Confirm(Deed),
-    Text { prompt: String, word: Option<&'static str>, input: Input, deed: Deed },
-    Choose(Vec<Choice>, Cursor),
+/// One answer to choose, and what it asks for.
+pub struct DialogChoice {
+    pub line: Line<'static>,
+    pub request: Request,
 }
 
+enum DialogKind {
+    Tell,
+    Confirm(Request),
+    Ask { prompt: String, required_word: Option<&'static str>, input: Input, on_enter: OnText },
+    Choose(Vec<DialogChoice>, ListCursor),
+}
+
+/// Made with [`Dialog::new`], and opened by the request that `tell`, `confirm`, `ask`, `demand` or `choose` gives.
 pub struct Dialog {
     title: String,
     body: Vec<Line<'static>>,
-    pub scroll: Scroll,
+    scroll: Scroll,
     /// Enter's word in the footer.
-    verb: String,
-    reply: Reply,
-}
-
-impl Choice {
-    pub fn new(line: Line<'static>, deed: impl Fn(&mut App) + 'static) -> Self {
-        Self(line, Rc::new(move |app, _| deed(app)))
-    }
+    verb: &'static str,
+    kind: DialogKind,
 }
 
 impl Dialog {
     pub fn new(title: impl Into<String>, body: Vec<Line<'static>>) -> Self {
-        Self { title: title.into(), body, scroll: Scroll::default(), verb: "close".into(), reply: Reply::None }
+        Self { title: title.into(), body, scroll: Scroll::default(), verb: "close", kind: DialogKind::Tell }
     }
 
-    fn with(self, verb: &str, reply: Reply) -> Option<Popup> {
-        Some(Popup::Dialog(Self { verb: verb.into(), reply, ..self }))
+    fn open(self, verb: &'static str, kind: DialogKind) -> Request {
+        Request::Open(Box::new(Self { verb, kind, ..self }))
     }
 
-    pub fn tell(self) -> Popup {
-        Popup::Dialog(self)
+    pub fn tell(self) -> Request {
+        Request::Open(Box::new(self))
     }
 
-    pub fn confirm(self, verb: &str, deed: impl Fn(&mut App) + 'static) -> Option<Popup> {
-        self.with(verb, Reply::Confirm(Rc::new(move |app, _| deed(app))))
+    pub fn confirm(self, verb: &'static str, on_enter: Request) -> Request {
+        self.open(verb, DialogKind::Confirm(on_enter))
     }
 
     /// Asks for any text but none.
-    pub fn ask(self, verb: &str, prompt: &str, deed: impl Fn(&mut App, &str) + 'static) -> Option<Popup> {
-        self.with(
-            verb,
-            Reply::Text { prompt: format!("{prompt}: "), word: None, input: Input::default(), deed: Rc::new(deed) },
-        )
+    pub fn ask(
+        self,
+        verb: &'static str,
+        prompt: &str,
+        on_enter: impl Fn(String) -> Request + Send + 'static,
+    ) -> Request {
+        let prompt = format!("{prompt}: ");
+        let on_enter = Box::new(on_enter);
+        self.open(verb, DialogKind::Ask { prompt, required_word: None, input: Input::default(), on_enter })
     }
 
-    /// Asks for a word to be typed, so that no stray key can do the deed.
-    pub fn demand(self, verb: &str, word: &'static str, deed: impl Fn(&mut App) + 'static) -> Option<Popup> {
+    /// Asks for a word to be typed, so that no stray key can confirm it.
+    pub fn demand(
+        self,
+        verb: &'static str,
+        word: &'static str,
+        on_enter: impl Fn() -> Request + Send + 'static,
+    ) -> Request {
         let prompt = format!("Type \"{word}\" to confirm: ");
-        let deed: Deed = Rc::new(move |app, _| deed(app));
-        self.with(verb, Reply::Text { prompt, word: Some(word), input: Input::default(), deed })
+        let on_enter = Box::new(move |_| on_enter());
+        self.open(verb, DialogKind::Ask { prompt, required_word: Some(word), input: Input::default(), on_enter })
     }
 
-    pub fn choose(self, verb: &str, choices: Vec<Choice>, first: usize) -> Option<Popup> {
-        let mut cursor = Cursor::default();
+    /// The cursor starts on the choice at `first`.
+    pub fn choose(self, verb: &'static str, choices: Vec<DialogChoice>, first: usize) -> Request {
+        let mut cursor = ListCursor::default();
         cursor.go(Move::To(first), choices.len());
-        self.with(verb, Reply::Choose(choices, cursor))
+        self.open(verb, DialogKind::Choose(choices, cursor))
     }
 
-    pub(super) fn input(&mut self) -> Option<&mut Input> {
-        if let Reply::Text { input, .. } = &mut self.reply { Some(input) } else { None }
-    }
-
-    pub(super) fn keys(&self) -> String {
-        match self.reply {
-            Reply::None => "`↑↓` scroll  `Esc` close".into(),
-            Reply::Choose(..) => format!("`Enter` {}  `↑↓` choose  `Esc` cancel", self.verb),
-            _ => format!("`Enter` {}  `↑↓` scroll  `Esc` cancel", self.verb),
-        }
-    }
-
-    pub(super) fn draw(&self, canvas: &mut Canvas<'_>, over: Rect) {
-        let columns = Canvas::popup_columns(over);
-        let most = usize::from(over.height);
-        let body: usize = self.body.iter().take(most).map(|line| wrap(line, columns.into(), most).len()).sum();
-        let reply = match &self.reply {
-            Reply::None => 0,
-            Reply::Choose(choices, _) => 1 + choices.len().min(MAX_CHOICES_IN_VIEW),
-            _ => 2,
-        };
-        let inner = canvas.popup(over, body + reply, self.title.clone().into());
-
-        let [text, rule, answer] = Layout::vertical([
-            Constraint::Fill(1),
-            Constraint::Length(reply.min(1) as u16),
-            Constraint::Length(reply.saturating_sub(1) as u16),
-        ])
-        .areas(inner);
-        canvas.divider(rule);
-        canvas.sheet(text, &self.body, &self.scroll);
-        match &self.reply {
-            Reply::None => {}
-            Reply::Confirm(_) => canvas.line(answer, &spans!["Enter".cyan().bold(), " to ", self.verb.clone().bold()]),
-            Reply::Text { prompt, input, .. } => canvas.field(answer, prompt.as_str().cyan(), input, false),
-            Reply::Choose(choices, cursor) => canvas.list(answer, cursor, choices.len(), |at| choices[at].0.clone()),
+    fn enter(&mut self) -> PopupReply {
+        let close_with = |request: &mut Request| PopupReply::Close(std::mem::replace(request, Request::Nothing));
+        match &mut self.kind {
+            DialogKind::Tell => PopupReply::Close(Request::Nothing),
+            DialogKind::Confirm(request) => close_with(request),
+            DialogKind::Choose(choices, cursor) => match choices.get_mut(cursor.at) {
+                Some(choice) => close_with(&mut choice.request),
+                None => PopupReply::Close(Request::Nothing),
+            },
+            DialogKind::Ask { required_word, input, on_enter, .. } => {
+                let text = input.value().trim();
+                if text.is_empty() || required_word.is_some_and(|word| !text.eq_ignore_ascii_case(word)) {
+                    let what = required_word.unwrap_or("something");
+                    return PopupReply::Stay(Request::refuse(format!("type {what} first, or press Esc")));
+                }
+                PopupReply::Submit(on_enter(text.into()))
+            }
         }
     }
 }
 
-impl App {
-    pub(super) fn key_in_dialog(&mut self, mut dialog: Dialog, key: KeyEvent) {
-        let is_typed = matches!(key.code, KeyCode::Char(_) | KeyCode::Home | KeyCode::End);
-        match (&mut dialog.reply, command_for(self.screen, key)) {
-            _ if key.code == KeyCode::Enter => return self.answer(dialog),
-            (Reply::Text { .. }, Some(Command::Move(step))) if !is_typed => dialog.scroll.go(step),
-            (Reply::Text { input, .. }, _) => type_into(input, key),
-            (Reply::Choose(choices, cursor), Some(Command::Move(step))) => cursor.go(step, choices.len()),
-            (_, Some(Command::Move(step))) => dialog.scroll.go(step),
-            (_, Some(Command::Quit)) | (Reply::None, Some(Command::Help)) => return,
-            _ => {}
+impl Popup for Dialog {
+    fn keys(&self) -> String {
+        match self.kind {
+            DialogKind::Tell => "`↑↓` scroll  `Esc` close".into(),
+            DialogKind::Choose(..) => format!("`Enter` {}  `↑↓` choose  `Esc` cancel", self.verb),
+            _ => format!("`Enter` {}  `↑↓` scroll  `Esc` cancel", self.verb),
         }
-        self.popup = Some(Popup::Dialog(dialog));
     }
 
-    fn answer(&mut self, dialog: Dialog) {
-        match &dialog.reply {
-            Reply::None => {}
-            Reply::Confirm(deed) => deed(self, ""),
-            Reply::Choose(choices, cursor) => choices.get(cursor.at).into_iter().for_each(|choice| choice.1(self, "")),
-            Reply::Text { word, input, deed, .. } => {
-                let text = input.value().trim();
-                if text.is_empty() || word.is_some_and(|word| !text.eq_ignore_ascii_case(word)) {
-                    self.message = Some(refusal(format!("type {} first, or press Esc", word.unwrap_or("something"))));
-                    self.popup = Some(Popup::Dialog(dialog));
-                    return;
-                }
-                deed(self, text);
-                if let Some(act) = &mut self.act {
-                    act.retry = Some(Popup::Dialog(dialog));
-                }
+    fn press(&mut self, key: KeyEvent, command: Option<Command>) -> PopupReply {
+        if key.code == KeyCode::Enter {
+            return self.enter();
+        }
+
+        let is_typed = matches!(key.code, KeyCode::Char(_) | KeyCode::Home | KeyCode::End);
+        match (&mut self.kind, command) {
+            (DialogKind::Ask { .. }, Some(Command::Move(step))) if !is_typed => self.scroll.go(step),
+            (DialogKind::Ask { input, .. }, _) => type_into(input, key),
+            (DialogKind::Choose(choices, cursor), Some(Command::Move(step))) => cursor.go(step, choices.len()),
+            (_, Some(Command::Move(step))) => self.scroll.go(step),
+            (_, Some(Command::Quit)) | (DialogKind::Tell, Some(Command::Help)) => {
+                return PopupReply::Close(Request::Nothing);
+            }
+            _ => {}
+        }
+        PopupReply::Stay(Request::Nothing)
+    }
+
+    fn paste_target(&mut self) -> Option<&mut Input> {
+        if let DialogKind::Ask { input, .. } = &mut self.kind { Some(input) } else { None }
+    }
+
+    fn scroll(&mut self, step: Move) {
+        self.scroll.go(step);
+    }
+
+    fn draw(&self, canvas: &mut Canvas<'_>, over: Rect) {
+        let columns = Canvas::popup_columns(over);
+        let most = usize::from(over.height);
+        let body_rows: usize = self.body.iter().take(most).map(|line| wrap(line, columns.into(), most).len()).sum();
+        let (rule_rows, answer_rows) = match &self.kind {
+            DialogKind::Tell => (0, 0),
+            DialogKind::Choose(choices, _) => (1, choices.len().min(MAX_CHOICES_IN_VIEW) as u16),
+            _ => (1, 1),
+        };
+
+        let inner = canvas.popup(over, body_rows + usize::from(rule_rows + answer_rows), self.title.clone().into());
+        let heights = [Constraint::Fill(1), Constraint::Length(rule_rows), Constraint::Length(answer_rows)];
+        let [text, rule, answer] = Layout::vertical(heights).areas(inner);
+        canvas.divider(rule);
+        canvas.sheet(text, &self.body, &self.scroll);
+
+        match &self.kind {
+            DialogKind::Tell => {}
+            DialogKind::Confirm(_) => canvas.line(answer, &spans!["Enter".cyan().bold(), " to ", self.verb.bold()]),
+            DialogKind::Ask { prompt, input, .. } => canvas.field(answer, prompt.as_str().cyan(), input, false),
+            DialogKind::Choose(choices, cursor) => {
+                canvas.list(answer, cursor, choices.len(), &|at| choices[at].line.clone());
             }
         }
     }

@@ -1,0 +1,78 @@
+//! `check`.
+
+use super::delivery::DeliveryArgs;
+use super::rejects::RejectTable;
+use crate::cli::exit::{Exit, exit_of};
+use crate::cli::out::Out;
+use crate::cli::show;
+use crate::model::RowState;
+use crate::ops::{Desk, Import, Snapshot};
+use crate::revision::{Row, Selection};
+use crate::support::{Error, Result};
+use crate::views::failed_gates;
+
+use std::path::PathBuf;
+
+/// How many rejects are shown.
+const MAX_SHOWN: usize = 20;
+
+#[derive(clap::Args)]
+pub struct CheckArgs {
+    /// As for import
+    file: PathBuf,
+    #[command(flatten)]
+    delivery: DeliveryArgs,
+    /// Stops at the first violation
+    #[arg(long)]
+    fail_fast: bool,
+}
+
+pub fn check(args: &CheckArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
+    let checked = desk.check(&Import { fail_fast: args.fail_fast, ..args.delivery.import(&args.file)? })?;
+    let rejects = first_rejects(&checked, if args.fail_fast { 1 } else { MAX_SHOWN })?;
+
+    let mut status = checked.status.clone();
+    let is_cut_short = args.fail_fast && status.rows.quarantined > 0;
+    if is_cut_short {
+        // The rest of the file was not read, so nothing may be said of the whole.
+        status.gates.retain(|gate| gate.gate == "columns");
+        status.totals.clear();
+    }
+
+    if out.is_json {
+        let mut object = serde_json::json!(status);
+        object["first_rejects"] = serde_json::json!(rejects);
+        object["stopped_early"] = is_cut_short.into();
+        out.json(&object);
+        return Ok(exit_of(&status));
+    }
+
+    if is_cut_short {
+        show::headline(out, &status, "stopped at the first violation");
+        failed_gates(&status).for_each(|gate| out.field("gate", &gate.failure()));
+    } else {
+        show::status(out, &status, "checked; nothing was stored");
+    }
+
+    if !rejects.is_empty() {
+        let has_more = !is_cut_short && status.rows.quarantined > rejects.len() as u64;
+        out.line(if has_more { "The first rejects:" } else { "" });
+        let mut table = RejectTable::new(out.stream(), checked.contract());
+        rejects.iter().try_for_each(|row| table.add(row))?;
+        table.finish()?;
+    }
+    Ok(exit_of(&status))
+}
+
+fn first_rejects(checked: &Snapshot, most: usize) -> Result<Vec<Row>> {
+    let mut rejects = Vec::new();
+    let scanned = checked.rows(&Selection { state: Some(RowState::Quarantined), ..Selection::default() }, |row| {
+        rejects.push(row);
+        // An error is the only way to end the scan early.
+        if rejects.len() < most { Ok(()) } else { Err(Error::cancelled()) }
+    });
+    if rejects.len() < most {
+        scanned?;
+    }
+    Ok(rejects)
+}

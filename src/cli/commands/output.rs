@@ -1,0 +1,33 @@
+//! Writing data to a file or to standard output.
+
+use crate::cli::out::{Out, WARN};
+use crate::ops::Desk;
+use crate::release::write_file;
+use crate::support::{Result, plural};
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+/// Writes to a file, which appears whole or not at all, or else to standard output.
+pub(super) fn write_to<T>(
+    path: Option<&Path>,
+    desk: &Desk,
+    out: &mut Out,
+    write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>,
+) -> Result<T> {
+    let Some(path) = path.filter(|path| *path != Path::new("-")) else { return out.stream_text(write) };
+    desk.check_output(path)?;
+    write_file(path, true, |file, _| {
+        let mut buffered = BufWriter::new(file);
+        write(&mut buffered).and_then(|result| Ok(buffered.flush().map(|()| result)?))
+    })
+}
+
+pub(super) fn note_guarded(cells: u64, out: &mut Out) {
+    if cells > 0 {
+        let text = format!(
+            "{} that a spreadsheet would run as a formula got a leading apostrophe; --verbatim turns this off",
+            plural(cells, "text cell")
+        );
+        out.note((WARN, "note"), &text);
+    }
+}

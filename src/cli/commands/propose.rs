@@ -1,0 +1,101 @@
+//! `propose`.
+
+use super::proposals::show_review;
+use super::which::Which;
+use crate::cli::out::{Out, WARN};
+use crate::cli::parsers::parsed;
+use crate::model::{Action, BatchRef};
+use crate::ops::{Desk, Remedy};
+use crate::support::{Error, Result, plural};
+use crate::views::ProposalReview;
+
+use std::path::PathBuf;
+
+/// How many changed rows of a new proposal are shown.
+const MAX_SHOWN: usize = 10;
+
+#[derive(clap::Args)]
+pub struct ProposeArgs {
+    /// The batch; with @N, it is a conflict if that is no longer the latest revision
+    #[arg(value_parser = parsed::<BatchRef>)]
+    batch: BatchRef,
+    /// Why, for the reviewer and the log
+    #[arg(long, value_name = "R", allow_hyphen_values = true)]
+    reason: String,
+    #[command(flatten)]
+    which: Which,
+    #[command(flatten)]
+    what: ActionArgs,
+}
+
+#[derive(clap::Args)]
+#[group(required = true)]
+#[command(next_help_heading = "What to do")]
+struct ActionArgs {
+    /// Gives a cell new text, read as the contract reads a cell; repeat it for several
+    #[arg(long, value_name = "COL=TEXT")]
+    set: Vec<String>,
+    /// Takes each reject's suggestion, where just one fits
+    #[arg(long, conflicts_with_all = ["set", "replace", "add", "exclude", "dismiss", "waive", "recheck", "file"])]
+    suggested: bool,
+    /// Replaces one row's record, written as in the delivery
+    #[arg(long, value_name = "RECORD", allow_hyphen_values = true)]
+    replace: Option<String>,
+    /// Supplies a record that the delivery lacks; repeat it for several
+    #[arg(long, value_name = "RECORD", allow_hyphen_values = true)]
+    add: Vec<String>,
+    /// Leaves real records out; the release is then not complete
+    #[arg(long, conflicts_with_all = ["set", "replace", "dismiss"])]
+    exclude: bool,
+    /// Says that the rows were never records
+    #[arg(long, conflicts_with_all = ["set", "replace"])]
+    dismiss: bool,
+    /// Accepts rows despite a rule, a code such as range, or a column's checks; or the batch despite a gate
+    #[arg(long, value_name = "RULE_OR_GATE")]
+    waive: Vec<String>,
+    /// Changes no row, but judges the batch again against the rest of its dataset
+    #[arg(long)]
+    recheck: bool,
+    /// Reads many fixes from a worksheet, as `rejects --format csv` writes it
+    #[arg(long, value_name = "F", conflicts_with_all = ["set", "replace", "add", "exclude", "dismiss", "waive", "recheck", "Which"])]
+    file: Option<PathBuf>,
+}
+
+impl ActionArgs {
+    fn actions(&self) -> Result<Vec<Action>> {
+        let set = |text: &String| match text.split_once('=') {
+            Some((column, text)) => Ok(Action::Set { column: column.trim().into(), text: text.into() }),
+            None => Err(Error::usage(format!("--set {text} has no ="), "write --set COLUMN=TEXT")),
+        };
+        let mut actions = Vec::from_iter(self.replace.clone().map(Action::Replace));
+        actions.extend(self.set.iter().map(set).collect::<Result<Vec<_>>>()?);
+        actions.extend(self.add.iter().cloned().map(Action::Add));
+        actions.extend(self.exclude.then_some(Action::Exclude));
+        actions.extend(self.dismiss.then_some(Action::Dismiss));
+        actions.extend(self.recheck.then_some(Action::Recheck));
+        actions.extend(self.waive.iter().cloned().map(Action::Waive));
+        Ok(actions)
+    }
+}
+
+pub fn propose(args: &ProposeArgs, desk: &Desk, out: &mut Out) -> Result<()> {
+    let remedy = match &args.what.file {
+        Some(file) => Remedy::Worksheet(file.clone()),
+        None if args.what.suggested => Remedy::Suggested(args.which.selection()),
+        None => Remedy::Actions(args.which.selection(), args.what.actions()?),
+    };
+    let proposed = desk.propose(&args.batch, &remedy, &args.reason)?;
+
+    if proposed.skipped > 0 {
+        let rejects = plural(proposed.skipped, "selected reject");
+        out.note((WARN, "note"), &format!("{rejects} had no single suggestion, and stay as they are"));
+    }
+
+    if out.is_json {
+        out.json(&proposed.proposal);
+        return Ok(());
+    }
+    let remark = if proposed.preview.is_none() { "(made before; nothing changed)" } else { "" };
+    let review = ProposalReview::brief(desk, proposed.proposal, proposed.preview, MAX_SHOWN)?;
+    show_review(out, &review, remark)
+}

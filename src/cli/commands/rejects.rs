@@ -1,0 +1,103 @@
+//! `rejects`.
+
+use super::output::{note_guarded, write_to};
+use super::rows::write_json_rows;
+use super::which::Which;
+use crate::cli::out::Out;
+use crate::cli::parsers::parsed;
+use crate::cli::show;
+use crate::cli::table::{TextTable, left, right};
+use crate::contract::Contract;
+use crate::model::{BatchRef, RowState, Standing};
+use crate::ops::{Desk, Snapshot};
+use crate::revision::{Row, Selection};
+use crate::support::{Result, clip};
+use std::io::Write;
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum RejectsFormat {
+    Table,
+    /// A worksheet to fill in, for `propose --file`
+    Csv,
+}
+
+#[derive(clap::Args)]
+pub struct RejectsArgs {
+    /// The batch, with @N or @vN if need be
+    #[arg(value_parser = parsed::<BatchRef>)]
+    batch: BatchRef,
+    /// How to write them
+    #[arg(long, default_value = "table", conflicts_with = "json")]
+    format: RejectsFormat,
+    /// Writes them to a file
+    #[arg(long, short, value_name = "F")]
+    output: Option<PathBuf>,
+    /// Does not guard CSV text that a spreadsheet would run as a formula
+    #[arg(long)]
+    verbatim: bool,
+    #[command(flatten)]
+    which: Which,
+}
+
+/// Rejects for people: a line for each finding and suggestion, and one for the record.
+pub(super) struct RejectTable<'a> {
+    table: TextTable<'a>,
+    has_id: bool,
+}
+
+impl<'a> RejectTable<'a> {
+    pub fn new(out: &'a mut (dyn Write + Send), contract: &Contract) -> Self {
+        let has_id = contract.id.is_some();
+        let mut headings = vec![right("row"), right("line")];
+        headings.extend(has_id.then(|| left("id")));
+        headings.extend([left("code"), left("finding")]);
+        Self { table: TextTable::new(out, &headings), has_id }
+    }
+
+    pub fn add(&mut self, row: &Row) -> Result<()> {
+        let mut lines = Vec::new();
+        for finding in row.findings.iter().filter(|finding| finding.standing == Standing::Open) {
+            lines.push((finding.code.name(), finding.message.clone()));
+            lines.extend(finding.suggestions.iter().map(|it| ("", show::suggestion(it))));
+        }
+        lines.extend(row.raw.iter().map(|raw| ("", format!("│ {}", clip(raw, 300)))));
+
+        let mut place = vec![row.row.to_string(), row.line.map(|line| line.to_string()).unwrap_or_default()];
+        place.extend(self.has_id.then(|| row.id.clone().unwrap_or_default()));
+        for (code, text) in lines {
+            // Only the first line says which row it is.
+            let mut cells: Vec<String> = place.iter_mut().map(std::mem::take).collect();
+            cells.extend([code.into(), text]);
+            self.table.row(&cells)?;
+        }
+        Ok(())
+    }
+
+    /// Says whether there was any reject.
+    pub fn finish(self) -> Result<bool> {
+        self.table.finish()
+    }
+}
+
+pub fn rejects(args: &RejectsArgs, desk: &Desk, out: &mut Out) -> Result<()> {
+    let snapshot = desk.snapshot(&args.batch)?;
+    let is_json = out.is_json;
+    let selection = args.which.selection_in(RowState::Quarantined);
+    let guarded = write_to(args.output.as_deref(), desk, out, |stream| match args.format {
+        RejectsFormat::Csv => snapshot.write_worksheet(&selection, args.verbatim, stream),
+        RejectsFormat::Table if is_json => write_json_rows(&snapshot, &selection, stream).map(|()| 0),
+        RejectsFormat::Table => write_table(&snapshot, &selection, stream).map(|()| 0),
+    })?;
+    note_guarded(guarded, out);
+    Ok(())
+}
+
+fn write_table(snapshot: &Snapshot, selection: &Selection, out: &mut (dyn Write + Send)) -> Result<()> {
+    let mut table = RejectTable::new(out, snapshot.contract());
+    snapshot.rows(selection, |row| table.add(&row))?;
+    if !table.finish()? {
+        writeln!(out, "No rejects in {}.", snapshot.name())?;
+    }
+    Ok(())
+}

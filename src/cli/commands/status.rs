@@ -1,0 +1,99 @@
+//! `status`.
+
+use crate::cli::exit::{DONE, Exit, exit_of};
+use crate::cli::out::{BOLD, Out, WARN, json_line};
+use crate::cli::parsers::parsed;
+use crate::cli::show;
+use crate::cli::table::{TextTable, left, right};
+use crate::model::{State, Target};
+use crate::ops::{BatchLine, Desk};
+use crate::support::{Error, Result, count, list};
+use jiff::civil::Date;
+
+#[derive(clap::Args)]
+pub struct StatusArgs {
+    /// A dataset, or a batch with @N or @vN if need be; by default every batch is listed
+    #[arg(value_name = "DATASET|BATCH", value_parser = parsed::<Target>)]
+    target: Option<Target>,
+    /// For a dataset, the first day
+    #[arg(long, value_name = "DAY")]
+    from: Option<Date>,
+    /// And the last
+    #[arg(long, value_name = "DAY")]
+    to: Option<Date>,
+}
+
+pub fn status(args: &StatusArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
+    match &args.target {
+        Some(Target::Dataset(name)) => {
+            let dataset = desk.dataset_status(name, args.from, args.to)?;
+            if out.is_json {
+                out.json(&dataset);
+            } else {
+                batch_table(&dataset.batches, out)?;
+                if !dataset.missing.is_empty() {
+                    let lead = format!("{} missing: ", count(dataset.missing.len() as u64));
+                    out.styled(&[(WARN, &lead), (BOLD, &day_ranges(&dataset.missing))]);
+                }
+            }
+        }
+        _ if args.from.or(args.to).is_some() => {
+            return Err(Error::usage(
+                "--from and --to are for a dataset",
+                "name one, as in `lazaret status positions --from 2026-12-01`",
+            ));
+        }
+        Some(Target::Batch(batch)) => {
+            let status = desk.status(batch)?;
+            out.either(&status, |out, status| show::stored_status(out, status, ""));
+            return Ok(exit_of(&status));
+        }
+        None if out.is_json => {
+            desk.batches(None)?.iter().try_for_each(|batch| out.stream().write_all(json_line(batch).as_bytes()))?
+        }
+        None => batch_table(&desk.batches(None)?, out)?,
+    }
+    Ok(DONE)
+}
+
+/// `2026-12-01 to 2026-12-04, 2026-12-07`.
+fn day_ranges(days: &[Date]) -> String {
+    let range = |run: &[Date]| if let [first, .., last] = run { format!("{first} to {last}") } else { list(run) };
+    days.chunk_by(|day, next| day.tomorrow().is_ok_and(|it| it == *next)).map(range).collect::<Vec<_>>().join(", ")
+}
+
+fn batch_table(batches: &[BatchLine], out: &mut Out) -> Result<()> {
+    let headings = [
+        left("batch"),
+        left("state"),
+        right("accepted"),
+        right("rejects"),
+        right("proposals"),
+        left("release"),
+        left("totals"),
+    ];
+    let mut table = TextTable::new(out.stream(), &headings);
+    for batch in batches {
+        table.row(&batch_cells(batch))?;
+    }
+
+    if !table.finish()? {
+        out.line("No batches.");
+    }
+    Ok(())
+}
+
+fn batch_cells(it: &BatchLine) -> [String; 7] {
+    let blank_zero = |n: u64| if n == 0 { String::new() } else { count(n) };
+    let totals = list(it.totals.iter().map(|total| format!("{} {}", total.column, total.money())));
+    let gates = if it.failed_gates.is_empty() { String::new() } else { format!(" ({})", list(&it.failed_gates)) };
+    [
+        format!("{}@{}", it.batch, it.revision),
+        format!("{}{gates}", it.state),
+        count(it.rows.accepted),
+        blank_zero(it.rows.quarantined),
+        blank_zero(it.open_proposals),
+        it.last_release.map(|number| format!("v{number}")).unwrap_or_default(),
+        if it.state == State::Held && !totals.is_empty() { format!("so far: {totals}") } else { totals },
+    ]
+}

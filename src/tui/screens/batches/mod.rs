@@ -1,0 +1,7 @@
+//! Batches: every batch and missing day, and how a dataset's deliveries have been going.
+
+mod items;
+mod screen;
+mod trend;
+
+pub use screen::BatchesScreen;

@@ -1,0 +1,65 @@
+//! The checklist, and the verdict below it.
+
+use crate::gates::Blocker;
+use crate::model::{State, Status};
+use crate::support::plural;
+use crate::tui::paint::{Canvas, ListCursor, Scroll, TableColumn, labelled, trouble};
+use crate::views::{Bearing, ChecklistItem, ReleaseReview, Signing};
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Stylize;
+use ratatui::text::{Line, Span};
+
+pub(super) fn glyph(item: &ChecklistItem) -> Span<'static> {
+    match item.bearing() {
+        Bearing::Blocks => "✗".red().bold(),
+        Bearing::Notice => "!".magenta().bold(),
+        Bearing::Good => "✓".green(),
+        Bearing::Neutral => "·".dim(),
+    }
+}
+
+pub(super) fn totals(status: &Status) -> impl Iterator<Item = Line<'static>> {
+    status.totals.iter().map(|total| match status.state {
+        State::Held => labelled(
+            "subtotal",
+            spans![format!("{} {}", total.column, total.money()), "  accepted rows only; not final".dim()],
+        ),
+        _ => labelled("total", spans![format!("{} ", total.column), total.money().bold()]),
+    })
+}
+
+pub(super) fn release_path(status: &Status) -> Option<String> {
+    status.release.as_ref().map(|release| release.path.display().to_string())
+}
+
+fn headline(status: &Status) -> Span<'static> {
+    match (status.state, &status.release) {
+        (State::Held, _) => format!("Blocked by {}", plural(Blocker::all(status).len() as u64, "item")).red().bold(),
+        (State::Retracted, _) => "Retracted".bold(),
+        (_, Some(release)) => format!("Published as v{}", release.number).green().bold(),
+        _ => "Ready to publish".green().bold(),
+    }
+}
+
+pub(super) fn draw_review(canvas: &mut Canvas<'_>, area: Rect, review: &ReleaseReview, cursor: &ListCursor) {
+    let status = &review.status;
+    let items = &review.checklist;
+
+    // The selected item is repeated in full where the checklist may have cut it.
+    let selected = items.get(cursor.at).filter(|it| it.text().chars().count() + 24 > area.width.into());
+    let mut lines = Vec::from_iter(selected.map(|it| labelled(&it.name(), it.text())));
+    if let (State::Ready, Signing::Refused(why)) = (status.state, &review.signing) {
+        lines.push(trouble(why));
+    }
+    lines.extend(totals(status));
+    lines.extend(release_path(status).map(|path| labelled("folder", path)));
+
+    let height = (items.len() + 2).min(usize::from(area.height).saturating_sub(2 + lines.len().clamp(3, 8)));
+    let [top, bottom] = Layout::vertical([Constraint::Length(height as u16), Constraint::Fill(1)]).areas(area);
+    let inner = canvas.pane(top, Some(0), "Checklist".into());
+    let cells = |at: usize| vec![spans![glyph(&items[at]), " ", items[at].name()], items[at].text().into()];
+    canvas.table(inner, cursor, items.len(), &[TableColumn::text("", 0), TableColumn::text("", 0)], &cells);
+
+    let inner = canvas.pane(bottom, None, headline(status).into());
+    canvas.sheet(inner, &lines, &Scroll::default());
+}

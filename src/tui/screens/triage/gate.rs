@@ -1,0 +1,57 @@
+//! The selected gate in detail, and the ways out of it.
+
+use crate::model::{Gate, money};
+use crate::support::plural;
+use crate::tui::paint::{Canvas, gap, key_hint, labelled, place, refusal};
+use crate::views::DraftView;
+use ratatui::layout::Rect;
+
+use ratatui::text::Line;
+
+pub(super) fn draw_gate(canvas: &mut Canvas<'_>, area: Rect, draft: &DraftView, name: &str) {
+    let inner = canvas.pane(area, None, format!("Gate {name}").into());
+    let Some(gate) = draft.gate(name) else { return };
+    let figure = |text: &str| {
+        text.parse()
+            .ok()
+            .filter(|_| gate.difference.is_some())
+            .map_or(text.to_owned(), |it| money(gate.unit.as_deref(), it))
+    };
+
+    let mut lines = Vec::from_iter((!gate.passed).then(|| refusal(gate.message.clone())));
+    lines.extend([
+        labelled("expected", figure(&gate.expected)),
+        labelled("actual", figure(&gate.actual)),
+        labelled("result", gap(gate)),
+    ]);
+
+    lines.extend(gate.line.map(|line| labelled("first at", place(Some(line)))));
+    lines.push(Line::default());
+    lines.extend(ways_out(draft, gate));
+    canvas.text(inner, &lines);
+}
+
+fn ways_out(draft: &DraftView, gate: &Gate) -> Vec<Line<'static>> {
+    if !gate.blocks() {
+        let text = if draft.steps.is_empty() { "It holds nothing." } else { "With your draft it holds nothing." };
+        return vec![text.into()];
+    }
+    if !gate.can_be_waived() {
+        return vec![key_hint(
+            "The file was misread, so this cannot be waived. \
+             Mend the contract or get a sound file, and import it with `--revise`.",
+        )];
+    }
+
+    let mut lines = Vec::new();
+    let rejects = draft.drafted().rows.quarantined;
+    if rejects > 0 {
+        lines.push(format!("{} count in no total yet, so deal with those first.", plural(rejects, "reject")).into());
+    }
+    if gate.is_control() {
+        lines.push(key_hint("`A` adds a row that the file lacks."));
+    }
+    lines.push(key_hint("To correct a wrong row, go down to the accepted rows, find it with `/` and press `e`."));
+    lines.push(key_hint("`w` accepts the batch with this very figure, which its release will show."));
+    lines
+}

@@ -1,0 +1,152 @@
+//! Triage as a screen: which file answers what, and the commands that change no draft.
+
+use super::state::{CAUSES, ROWS, TriageScreen, VALUES};
+use crate::ops::RowRef;
+use crate::tui::command::{Command, Unavailable, unless};
+use crate::tui::context::ScreenContext;
+use crate::tui::loader::AnyLoader;
+use crate::tui::paint::{Canvas, absence};
+use crate::tui::popup::trace;
+use crate::tui::request::{Destination, Request};
+use crate::tui::screen::{Need, Notice, Screen};
+use crate::views::DraftView;
+use ratatui::layout::Rect;
+
+impl Screen for TriageScreen {
+    fn purpose(&self) -> &'static str {
+        "A fix goes to the selected row, to the marked rows or, in the Values pane, to all listed rows. \
+         Fixes gather in your draft, and change nothing until they are proposed and approved."
+    }
+
+    fn loaders(&mut self) -> Vec<&mut dyn AnyLoader> {
+        vec![
+            &mut self.draft,
+            &mut self.listing,
+            &mut self.page,
+            &mut self.values,
+            &mut self.staged_values,
+            &mut self.conflict,
+        ]
+    }
+
+    fn load(&mut self, cx: &ScreenContext) -> Request {
+        self.load_all(cx);
+        Request::Nothing
+    }
+
+    fn is_loading(&self, need: Need, cx: &ScreenContext) -> bool {
+        self.lacks(need, cx.focus)
+    }
+
+    fn why_not(&self, command: Command, cx: &ScreenContext) -> Unavailable {
+        let draft = self.shown(cx);
+        match command {
+            Command::Fix(fix) => match draft {
+                Some(draft) => self.why_not_fix(fix, draft, cx.focus),
+                None => Some("no batch is shown".into()),
+            },
+            Command::Mark | Command::MarkAll | Command::Open => unless(self.entry().is_some(), "no row is listed"),
+            Command::Filter | Command::Sort | Command::Columns(_) => unless(self.set().is_some(), "a gate has no rows"),
+            Command::Next => unless(draft.is_some_and(|draft| draft.open_rejects() > 0), "no reject is open"),
+            Command::Revision(..0) => {
+                unless(draft.is_some_and(|draft| draft.base.status.revision > 1), "this is the first revision")
+            }
+            Command::Revision(_) => unless(self.pin.is_some(), "this is the latest revision"),
+            _ => None,
+        }
+    }
+
+    fn run(&mut self, command: Command, cx: &ScreenContext) -> Request {
+        let Some(draft) = self.shown(cx).cloned() else { return Request::Nothing };
+        match command {
+            Command::Fix(fix) => return self.fix(fix, draft, cx.focus),
+            Command::Next => return self.go_to_next_open(draft),
+            Command::Open if cx.focus != ROWS => return Request::Focus(ROWS),
+            Command::Open => {
+                let row = self.entry().map(|entry| RowRef::Number(entry.now.row));
+                return trace(draft.base.name(), Vec::from_iter(row));
+            }
+            Command::Mark => {
+                self.toggle_mark();
+                return Request::Focus(ROWS);
+            }
+            Command::MarkAll => {
+                self.marks.clear();
+                self.all_marked = self.filter().filter(|_| self.all_marked.is_none());
+            }
+            Command::Move(step) => self.go(cx.focus, step),
+            Command::Sort => self.next_order(&draft),
+            Command::Columns(step) => {
+                let last = draft.contract().visible.saturating_sub(1);
+                self.first_column = self.first_column.saturating_add_signed(step).min(last);
+            }
+            Command::Revision(step) => self.pin = earlier(draft.base.status.revision.saturating_add_signed(step), cx),
+            _ => {}
+        }
+        Request::Nothing
+    }
+
+    fn draw(&self, canvas: &mut Canvas<'_>, area: Rect, cx: &ScreenContext) {
+        match self.shown(cx) {
+            Some(draft) => self.draw_panes(canvas, area, draft),
+            None => canvas.text(area, &[absence(self.draft.error())]),
+        }
+    }
+
+    fn next_step(&self, cx: &ScreenContext) -> Option<String> {
+        self.advice(self.shown(cx)?, cx.focus)
+    }
+
+    fn needs_batch(&self) -> bool {
+        true
+    }
+
+    fn panes(&self) -> Vec<usize> {
+        match self.set() {
+            Some(_) if self.has_values() => vec![CAUSES, VALUES, ROWS],
+            Some(_) => vec![CAUSES, ROWS],
+            None => vec![CAUSES],
+        }
+    }
+
+    fn selected_text(&self, _cx: &ScreenContext) -> Option<String> {
+        let row = &self.entry()?.now;
+        row.replacement.clone().or(row.raw.clone())
+    }
+
+    fn search(&mut self) -> Option<&mut String> {
+        Some(&mut self.search)
+    }
+
+    fn go_back(&mut self) -> bool {
+        self.narrow_less()
+    }
+
+    fn hear(&mut self, notice: &Notice, cx: &ScreenContext) {
+        match notice {
+            Notice::Going(Destination::Rows { revision, topic }) => {
+                self.follow_batch(cx);
+                self.pin = revision.and_then(|revision| earlier(revision, cx));
+                self.select(topic.clone());
+            }
+            Notice::Going(Destination::Latest(_)) => self.pin = None,
+            Notice::Going(_) => {}
+            // Another window may have changed the draft.
+            Notice::Conflict => self.draft.replace(None),
+        }
+    }
+
+    fn rows_affected(&self, command: Command, cx: &ScreenContext) -> Option<u64> {
+        let Command::Fix(fix) = command else { return None };
+        self.rows_for_fix(fix, self.shown(cx)?, cx.focus).filter(|&rows| rows > 0)
+    }
+
+    fn draft(&self, cx: &ScreenContext) -> Option<&DraftView> {
+        self.shown(cx).map(|draft| &**draft)
+    }
+}
+
+/// A revision of the current batch, unless it is the latest.
+fn earlier(revision: u32, cx: &ScreenContext) -> Option<u32> {
+    cx.line().is_some_and(|line| revision < line.revision).then_some(revision)
+}

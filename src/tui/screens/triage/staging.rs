@@ -1,0 +1,132 @@
+//! A step's way into the draft and out again, and the proposal that ends the draft.
+
+use super::state::TriageScreen;
+use crate::model::{Action, Impact, State};
+use crate::support::{clip, list, plural};
+use crate::tui::paint::{changed_rows, labelled, outcome};
+use crate::tui::popup::Dialog;
+use crate::tui::request::{Destination, Request};
+use crate::views::{DraftView, Intent, Pick, StatusChange, StepPreview};
+use ratatui::style::Stylize;
+use std::sync::Arc;
+
+/// `set qty in 3 rows`.
+fn brief(step: &StepPreview) -> String {
+    let mut kinds = indexmap::IndexSet::new();
+    for fix in &step.fixes {
+        kinds.insert(match &fix.action {
+            Action::Set { column, .. } if step.fixes.len() > 1 => format!("set {column}"),
+            Action::Replace(_) => "replace the line".into(),
+            Action::Add(_) => "add a row".into(),
+            other => clip(&other.to_string(), 40).into(),
+        });
+    }
+    let rows = Some(step.rows.changes.named).filter(|&rows| rows > 1);
+    format!("{}{}", list(kinds), rows.map(|rows| format!(", {}", plural(rows, "row"))).unwrap_or_default())
+}
+
+/// Tries a step, and then offers it.
+pub(super) fn try_step(draft: Arc<DraftView>, pick: Pick, intent: Intent) -> Request {
+    Request::task(move |desk| {
+        let step = draft.try_step(desk, &pick, &intent)?;
+        Ok(offer_step(draft, &pick, Arc::new(step)))
+    })
+}
+
+/// Stages a step on the one row that is shown at once, and any other after a preview of its exact rows.
+pub(super) fn offer_step(draft: Arc<DraftView>, pick: &Pick, step: Arc<StepPreview>) -> Request {
+    let is_one_row = match pick {
+        Pick::Batch => true,
+        Pick::Rows(rows) => rows.len() < 2,
+        Pick::Listing(_) => false,
+    };
+    Request::update(move |triage: &mut TriageScreen, _| {
+        if is_one_row && triage.marks.is_empty() && step.rows.changes.named < 2 {
+            return stage(draft, step);
+        }
+        preview(&step).confirm("stage this in your draft", stage(draft, step))
+    })
+}
+
+fn preview(step: &StepPreview) -> Dialog {
+    let mut lines = outcome(&step.status);
+    for (rows, why) in [(step.unsuggested, "with no single suggestion"), (step.proposed, "in a waiting proposal")] {
+        if rows > 0 {
+            lines.push(labelled("left out", format!("{} {why}", plural(rows, "row")).magenta()));
+        }
+    }
+    lines.extend(changed_rows(&step.rows));
+    Dialog::new(format!("Preview: {}", brief(step)), lines)
+}
+
+fn stage(old: Arc<DraftView>, step: Arc<StepPreview>) -> Request {
+    Request::task(move |desk| {
+        let new = old.stage(desk, &step)?;
+
+        let moved = Impact::brief(&step.status.impact());
+        let moved = if moved.is_empty() { moved } else { format!(" · {moved}") };
+        let is_cleared = new.open_rejects() == 0 && new.drafted().state != State::Held;
+        let next = if is_cleared { " Nothing is left: press p to propose." } else { "" };
+        let news = Request::announce(format!("Staged: {}{moved}.{next}", brief(&step)));
+
+        Ok(Request::update(move |triage: &mut TriageScreen, cx| {
+            let moved_on = triage.move_on(&new, cx.focus);
+            triage.replace_draft(&old, new);
+            moved_on.and(news)
+        }))
+    })
+}
+
+/// Takes back all but the first `kept` steps.
+fn unstage(old: Arc<DraftView>, kept: usize, news: String) -> Request {
+    Request::task(move |desk| {
+        let new = old.unstage(desk, kept)?;
+        Ok(Request::update(move |triage: &mut TriageScreen, _| {
+            triage.replace_draft(&old, new);
+            Request::announce(news)
+        }))
+    })
+}
+
+pub(super) fn undo(draft: Arc<DraftView>) -> Request {
+    let kept = draft.steps.len().saturating_sub(1);
+    unstage(draft, kept, format!("Undone. Your draft has {}.", plural(kept as u64, "step")))
+}
+
+pub(super) fn ask_to_discard(draft: Arc<DraftView>) -> Request {
+    let warning = format!("Its {} cannot be brought back.", plural(draft.steps.len() as u64, "step"));
+    let discard = unstage(draft, 0, "Discarded your draft.".into());
+    Dialog::new("Discard your draft?", vec![warning.into()]).confirm("discard it", discard)
+}
+
+pub(super) fn ask_to_propose(draft: Arc<DraftView>) -> Request {
+    Request::task(move |_| {
+        let mut lines = outcome(&StatusChange { before: draft.base.status.clone(), after: draft.drafted().clone() });
+        lines.extend(changed_rows(&draft.changed_rows()?));
+        let dialog = Dialog::new(format!("Propose your draft on {}", draft.base.name()), lines);
+        Ok(dialog.ask("propose", "Reason", move |reason| propose(draft.clone(), reason)))
+    })
+}
+
+fn propose(draft: Arc<DraftView>, reason: String) -> Request {
+    Request::task(move |desk| {
+        let number = draft.propose(desk, &reason)?.number;
+        Ok(Request::update(move |triage: &mut TriageScreen, cx| {
+            triage.draft.replace(None);
+            let next = match cx.is_demo {
+                true => "Press R to play the other role, and approve it.",
+                false => "It waits for a second person.",
+            };
+            let news = Request::announce(format!("Proposed as number {number}. {next}"));
+            Request::Go(Destination::Proposal(number)).and(news)
+        }))
+    })
+}
+
+impl TriageScreen {
+    /// If the batch has moved on meanwhile, the draft is read again, over its new revision.
+    fn replace_draft(&mut self, old: &Arc<DraftView>, new: DraftView) {
+        let is_current = self.draft.fresh().is_some_and(|shown| Arc::ptr_eq(shown, old));
+        self.draft.replace(is_current.then_some(new));
+    }
+}

@@ -1,0 +1,57 @@
+//! Triage's short names for causes, sets of rows and suggestions.
+
+use crate::model::{Action, RowState, Standing};
+use crate::value::Code;
+use crate::views::{Contribution, DraftView, PricedSuggestion, RowSet};
+use ratatui::style::Stylize;
+use ratatui::text::Line;
+
+pub(super) fn fault(code: Code) -> &'static str {
+    match code {
+        Code::Type => "unreadable",
+        Code::Scale => "too precise",
+        Code::Unit => "wrong unit",
+        Code::Range => "out of range",
+        Code::Pattern => "wrong form",
+        Code::NotAllowed => "not allowed",
+        Code::Identifier => "invalid",
+        Code::Rule => "broken",
+        Code::KeyConflict => "conflict",
+        other => other.name(),
+    }
+}
+
+/// A set's name, and how many rows it has.
+pub(super) fn named(draft: &DraftView, set: RowSet) -> (Line<'static>, u64) {
+    let rows = draft.base.status.rows;
+    match (draft.group(set), set) {
+        (Some(it), _) => {
+            let what = if it.standing == Standing::Open { fault(it.cause.code) } else { it.standing.label() };
+            (spans![it.subject.clone().bold(), " ", what], it.rows)
+        }
+        (None, RowSet::State(RowState::Quarantined)) => ("all rejects".into(), rows.quarantined),
+        (None, RowSet::State(state)) => (state.to_string().into(), rows.of(state)),
+        (None, _) => ("raw lines".into(), rows.all()),
+    }
+}
+
+/// `USD 50.00 to value`.
+pub(super) fn adds(contribution: &Contribution) -> String {
+    format!("{} to {}", contribution.money(), contribution.column)
+}
+
+/// What a suggestion comes to, short enough for a column.
+pub(super) fn suggestion_word(priced: &PricedSuggestion) -> String {
+    if matches!(priced.suggestion.action, Action::Replace(_)) {
+        "mend the line".into()
+    } else {
+        priced.suggestion.value.clone()
+    }
+}
+
+/// `1250: the only reading that is a whole number. Adds USD 237,437.50 to value.`
+pub(super) fn suggestion_line(priced: &PricedSuggestion) -> Line<'static> {
+    let contribution =
+        priced.contribution.as_ref().map(|contribution| format!(" Adds {}.", adds(contribution))).unwrap_or_default();
+    spans![suggestion_word(priced).cyan().bold(), format!(": {}.", priced.suggestion.evidence), contribution]
+}

@@ -1,0 +1,178 @@
+//! The release checklist: what a signer must know of a revision, on screen and in the report.
+
+use super::status::{Fitness, Reconciliation, failed_gates, gate_result, passed_gates};
+use super::words::moment;
+use crate::model::{Counts, Gate, Impact, Standing, Status};
+use crate::release::{Decision, Restatement};
+use crate::support::{count, list, plural};
+
+/// One thing to know.
+#[derive(Debug, Clone)]
+pub enum ChecklistItem {
+    /// So many rows are quarantined.
+    Rejects(u64),
+    /// An earlier fix came back with a redelivery as this proposal.
+    Returned(u64),
+    /// This proposal waits, and so is not in the revision.
+    Waiting(u64),
+    /// It may have been waived.
+    FailedGate(Box<Gate>),
+    PassedGates(Vec<String>),
+    Reconciliation(Reconciliation),
+    Coverage {
+        is_complete: bool,
+        rows: Counts,
+    },
+    Waivers(FlaggedRows),
+    Warnings(FlaggedRows),
+    /// So many cells were rounded on reading.
+    Rounding(u64),
+    Purpose(Fitness),
+    /// An approved proposal behind the revision.
+    Decision(Box<Decision>),
+    /// How the totals differ from the last release.
+    Restatement(Box<Restatement>),
+    FirstRelease,
+}
+
+/// Accepted rows that carry findings.
+#[derive(Debug, Clone)]
+pub struct FlaggedRows {
+    rows: u64,
+    /// The columns and rules that the findings are on.
+    subjects: Vec<String>,
+}
+
+/// What an item means for the release.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Bearing {
+    Blocks,
+    /// It blocks nothing, but a signer should know.
+    Notice,
+    Good,
+    Neutral,
+}
+
+/// The checklist of a revision. `waiting` are the numbers of its batch's open proposals.
+pub fn checklist(
+    status: &Status,
+    waiting: &[u64],
+    decisions: &[Decision],
+    restatement: Option<&Restatement>,
+) -> Vec<ChecklistItem> {
+    let mut items = vec![ChecklistItem::Rejects(status.rows.quarantined)];
+    for &number in waiting {
+        let is_returned = status.awaiting.contains(&number);
+        items.push(if is_returned { ChecklistItem::Returned(number) } else { ChecklistItem::Waiting(number) });
+    }
+
+    items.extend(failed_gates(status).map(|gate| ChecklistItem::FailedGate(Box::new(gate.clone()))));
+    items.push(ChecklistItem::PassedGates(passed_gates(status)));
+    items.push(ChecklistItem::Reconciliation(Reconciliation::of(status)));
+    items.push(ChecklistItem::Coverage { is_complete: status.complete, rows: status.rows });
+
+    let flagged = |standing: Standing, rows: u64| {
+        let causes = status.causes.iter().filter(|cause| cause.standing == standing);
+        FlaggedRows { rows, subjects: causes.map(|cause| cause.subject().to_owned()).collect() }
+    };
+    items.push(ChecklistItem::Waivers(flagged(Standing::Waived, status.quality.waived)));
+    items.push(ChecklistItem::Warnings(flagged(Standing::Warning, status.quality.warnings)));
+    if status.quality.rounded_cells > 0 {
+        items.push(ChecklistItem::Rounding(status.quality.rounded_cells));
+    }
+
+    items.extend(Fitness::all(status).into_iter().map(ChecklistItem::Purpose));
+    items.extend(decisions.iter().map(|decision| ChecklistItem::Decision(Box::new(decision.clone()))));
+    items.push(match restatement {
+        Some(restatement) => ChecklistItem::Restatement(Box::new(restatement.clone())),
+        None => ChecklistItem::FirstRelease,
+    });
+    items
+}
+
+impl ChecklistItem {
+    pub fn bearing(&self) -> Bearing {
+        let good_if = |is_good: bool| if is_good { Bearing::Good } else { Bearing::Notice };
+        match self {
+            Self::Rejects(0) | Self::PassedGates(_) => Bearing::Good,
+            Self::FailedGate(gate) if gate.waived => Bearing::Notice,
+            Self::Rejects(_) | Self::Returned(_) | Self::FailedGate(_) => Bearing::Blocks,
+            Self::Waiting(_) | Self::Rounding(_) | Self::Restatement(_) => Bearing::Notice,
+            Self::Reconciliation(it) => good_if(matches!(it, Reconciliation::Matches(_))),
+            Self::Coverage { is_complete, .. } => good_if(*is_complete),
+            Self::Waivers(it) | Self::Warnings(it) => good_if(it.rows == 0),
+            Self::Purpose(fitness) => good_if(fitness.lacks.is_empty()),
+            Self::Decision(decision) if decision.is_self => Bearing::Notice,
+            Self::Decision(_) | Self::FirstRelease => Bearing::Neutral,
+        }
+    }
+
+    /// What it is about, in a word or two.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Rejects(_) => "rejects".into(),
+            Self::Returned(_) | Self::Waiting(_) => "proposal".into(),
+            Self::FailedGate(gate) => if gate.waived { "waived gate" } else { "gate" }.into(),
+            Self::PassedGates(_) => "gates".into(),
+            Self::Reconciliation(_) => "reconciliation".into(),
+            Self::Coverage { .. } => "coverage".into(),
+            Self::Waivers(_) => "waivers".into(),
+            Self::Warnings(_) => "warnings".into(),
+            Self::Rounding(_) => "rounding".into(),
+            Self::Purpose(_) => "purpose".into(),
+            Self::Decision(decision) => format!("proposal {}", decision.proposal),
+            Self::Restatement(restatement) => format!("since v{}", restatement.since),
+            Self::FirstRelease => "last release".into(),
+        }
+    }
+
+    /// What it says, after its name.
+    pub fn text(&self) -> String {
+        match self {
+            Self::Rejects(0) => "none open".into(),
+            Self::Rejects(rows) => format!("{} open", count(*rows)),
+            Self::Returned(number) => format!("{number} came back with the redelivery, and must be answered"),
+            Self::Waiting(number) => format!("{number} waits for a reviewer, and is not in this revision"),
+            Self::FailedGate(gate) if gate.difference.is_some() => format!("{}: {}", gate.gate, gate_result(gate)),
+            Self::FailedGate(gate) => gate.failure(),
+            Self::PassedGates(names) => format!("passed: {}", list(names)),
+            Self::Reconciliation(Reconciliation::Matches(gates)) => format!("reconciled by {}", list(gates)),
+            Self::Reconciliation(Reconciliation::Differs) => "the source's control figures do not match".into(),
+            Self::Reconciliation(Reconciliation::NoControls) => "the source gave no control count or total".into(),
+            Self::Coverage { is_complete, rows } => coverage(*is_complete, rows),
+            Self::Waivers(it) | Self::Warnings(it) if it.rows == 0 => "on no row".into(),
+            Self::Waivers(it) | Self::Warnings(it) => format!("on {}: {}", plural(it.rows, "row"), list(&it.subjects)),
+            Self::Rounding(cells) => format!("{} rounded on reading", plural(*cells, "cell")),
+            Self::Purpose(fitness) => fitness.to_string(),
+            Self::Decision(decision) => decided(decision),
+            Self::Restatement(it) => {
+                format!("{} moved; by the source {}, by fixes {}", moved(&it.total), moved(&it.vendor), moved(&it.ours))
+            }
+            Self::FirstRelease => "there is no earlier one".into(),
+        }
+    }
+}
+
+fn coverage(is_complete: bool, rows: &Counts) -> String {
+    let whole = if is_complete { "complete" } else { "not complete" };
+    let mut text = format!("{whole}: {} of {} accepted", count(rows.accepted), count(rows.all()));
+    for (rows, word) in [(rows.excluded, "excluded"), (rows.dismissed, "dismissed"), (rows.added, "added")] {
+        if rows > 0 {
+            text += &format!(", {} {word}", count(rows));
+        }
+    }
+    text
+}
+
+fn decided(decision: &Decision) -> String {
+    let by = match decision.is_self {
+        true => format!("{} alone", decision.proposed_by),
+        false => format!("{} and {}", decision.proposed_by, decision.approved_by),
+    };
+    format!("{}, by {by}: {} ({})", plural(decision.rows, "row"), decision.reason, moment(decision.approved_at))
+}
+
+fn moved(impact: &[Impact]) -> String {
+    let text = Impact::brief(impact);
+    if text.is_empty() { "nothing".into() } else { text }
+}

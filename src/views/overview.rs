@@ -1,0 +1,44 @@
+//! The whole store, in brief.
+
+use crate::model::{BatchName, Counts, Pin, State};
+use crate::ops::{BatchLine, Desk, missing_days};
+use crate::store::Proposal;
+use crate::support::Result;
+use jiff::civil::Date;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+/// Every batch, missing day and proposal.
+#[derive(Debug, Clone, Default)]
+pub struct Overview {
+    /// By dataset, the last name first.
+    pub batches: Vec<BatchLine>,
+    /// Each dataset's due days that have no batch, in order.
+    pub missing: BTreeMap<String, Vec<Date>>,
+    /// Those that wait, oldest first; then the answered ones, newest first.
+    pub proposals: Vec<Proposal>,
+}
+
+impl Overview {
+    pub fn read(desk: &Desk) -> Result<Self> {
+        desk.store()?.read(|| {
+            let mut batches = desk.batches(None)?;
+            let mut missing = BTreeMap::new();
+            for dataset in batches.chunk_by_mut(|a, b| a.batch.dataset() == b.batch.dataset()) {
+                let in_use: Vec<_> = dataset.iter().map(|it| (&it.batch, it.state != State::Retracted)).collect();
+                let name = dataset[0].batch.dataset();
+                missing.insert(name.to_owned(), missing_days(desk, name, &in_use, None, None)?);
+                dataset.reverse();
+            }
+
+            let mut proposals = desk.proposals(None, false)?;
+            proposals.sort_by_key(|it| it.answer.as_ref().map(|answer| Reverse((answer.at, it.number))));
+            Ok(Self { batches, missing, proposals })
+        })
+    }
+}
+
+/// The row counts of batches as they first arrived, before any fix.
+pub fn arrivals(desk: &Desk, batches: &[BatchName]) -> Result<Vec<Counts>> {
+    batches.iter().map(|batch| Ok(desk.status(&batch.at(Pin::Revision(1)))?.rows)).collect()
+}

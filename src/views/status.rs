@@ -1,0 +1,120 @@
+//! What is said of a batch's status, wherever it is shown.
+
+use crate::model::{Gate, Impact, Status, money};
+use crate::support::list;
+use crate::value::Amount;
+use std::fmt;
+
+/// Where a gate stands: `short by USD 50.00`.
+pub fn gate_result(gate: &Gate) -> String {
+    if gate.passed {
+        return if gate.is_control() { "matches ✓" } else { "passes ✓" }.into();
+    }
+
+    let gap = match gate.difference {
+        Some(Amount { mantissa, scale }) => {
+            let size = money(gate.unit.as_deref(), Amount::new(mantissa.saturating_abs(), scale));
+            format!("{} by {size}", if mantissa < 0 { "short" } else { "over" })
+        }
+        None => format!("{}, not {}", gate.actual, gate.expected),
+    };
+    if gate.waived { format!("{gap}, waived") } else { gap }
+}
+
+/// The gates that did not pass, whether they are waived or not.
+pub fn failed_gates(status: &Status) -> impl Iterator<Item = &Gate> {
+    status.gates.iter().filter(|gate| !gate.passed)
+}
+
+/// The names of the gates that passed, each kind once.
+pub fn passed_gates(status: &Status) -> Vec<String> {
+    let mut names: Vec<String> = status.gates.iter().filter(|it| it.passed).map(|it| it.gate.to_string()).collect();
+    names.dedup();
+    names
+}
+
+/// Whether the rows agree with the source's own count and totals.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Reconciliation {
+    /// They do, by these gates.
+    Matches(Vec<String>),
+    Differs,
+    NoControls,
+}
+
+impl Reconciliation {
+    pub fn of(status: &Status) -> Self {
+        if status.reconciled {
+            Self::Matches(status.reconciled_by.iter().map(ToString::to_string).collect())
+        } else if status.gates.iter().any(Gate::is_control) {
+            Self::Differs
+        } else {
+            Self::NoControls
+        }
+    }
+}
+
+/// Whether a revision is fit for one purpose of its contract.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Fitness {
+    pub purpose: String,
+    /// Empty if it is fit.
+    pub lacks: Vec<String>,
+}
+
+impl Fitness {
+    /// For each purpose. A revision is fit for none while an earlier fix waits for its answer.
+    pub fn all(status: &Status) -> Vec<Self> {
+        let of_purpose = |(purpose, lacks): (&String, &Vec<String>)| {
+            let mut lacks = lacks.clone();
+            if lacks.is_empty() && !status.awaiting.is_empty() {
+                lacks.push("an earlier fix is not answered".into());
+            }
+            Self { purpose: purpose.clone(), lacks }
+        };
+        status.unmet.iter().map(of_purpose).collect()
+    }
+}
+
+impl fmt::Display for Fitness {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.lacks.as_slice() {
+            [] => write!(f, "fit for {}", self.purpose),
+            lacks => write!(f, "not fit for {}: {}", self.purpose, list(lacks)),
+        }
+    }
+}
+
+/// A batch before and after some fixes.
+#[derive(Debug, Clone)]
+pub struct StatusChange {
+    pub before: Status,
+    pub after: Status,
+}
+
+/// A gate after some fixes.
+pub struct GateChange<'a> {
+    /// The same gate before them, if its result was another.
+    pub before: Option<&'a Gate>,
+    pub after: &'a Gate,
+}
+
+impl StatusChange {
+    /// How each total moves.
+    pub fn impact(&self) -> Vec<Impact> {
+        Impact::between(&self.before.totals, &self.after.totals)
+    }
+
+    /// The gates whose result moves, and the control figures that still do not match.
+    pub fn gates(&self) -> Vec<GateChange<'_>> {
+        let mut changes = Vec::new();
+        for after in &self.after.gates {
+            let before = self.before.gates.iter().find(|it| it.full_name() == after.full_name());
+            let before = before.filter(|before| gate_result(before) != gate_result(after));
+            if before.is_some() || (after.is_control() && !after.passed) {
+                changes.push(GateChange { before, after });
+            }
+        }
+        changes
+    }
+}

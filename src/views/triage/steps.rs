@@ -1,0 +1,169 @@
+//! Adding steps to a draft, taking them back, and proposing it.
+
+use super::draft::{DraftView, count_groups};
+use super::filter::Filter;
+use super::listing::Listing;
+use crate::model::{Action, Cause, Fix};
+use crate::ops::{Desk, Preview, Remedy};
+use crate::revision::Selection;
+use crate::store::Proposal;
+use crate::support::{Error, Result};
+use crate::views::changed_rows::ChangedRows;
+use crate::views::reading::with_progress;
+use crate::views::status::StatusChange;
+
+/// What a step is meant for.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Pick {
+    /// The batch as a whole.
+    Batch,
+    /// These rows, by number.
+    Rows(Vec<u64>),
+    /// All of a listing; of rejects, those that the draft has not dealt with.
+    Listing(Filter),
+}
+
+/// What a step is meant to do.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Intent {
+    /// The same to every row.
+    Do(Vec<Action>),
+    /// For each row the one suggestion that fits, for one cause or for all.
+    Suggested(Option<Cause>),
+    /// Again what a proposal would have done.
+    Redo(u64),
+}
+
+/// What one more step would do, on top of the draft.
+#[derive(Clone)]
+pub struct StepPreview {
+    /// The step.
+    pub fixes: Vec<Fix>,
+    /// Picked rows that it leaves alone, since a waiting proposal has them.
+    pub proposed: u64,
+    /// And since no single suggestion fits them.
+    pub unsuggested: u64,
+    /// The batch with the draft, and with this step too.
+    pub status: StatusChange,
+    /// What the step does to each row.
+    pub rows: ChangedRows,
+    preview: Preview,
+}
+
+impl DraftView {
+    /// The position in a listing of its next reject that nobody has dealt with, from `from` on and then from the top.
+    pub fn next_open(&self, desk: &Desk, listing: &Listing, filter: &Filter, from: usize) -> Result<Option<usize>> {
+        let open = self.picked_rows(desk, &Pick::Listing(filter.clone()))?;
+        let is_open = |row: &u64| self.proposal_of(*row).is_none() && open.binary_search(row).is_ok();
+        let rows = listing.rows(&self.base.reader, 0..listing.count())?;
+        Ok((from..rows.len()).chain(0..from).find(|&at| rows.get(at).is_some_and(is_open)))
+    }
+
+    /// Tries a step without storing anything.
+    pub fn try_step(&self, desk: &Desk, pick: &Pick, intent: &Intent) -> Result<StepPreview> {
+        let mut rows = self.picked_rows(desk, pick)?;
+        if rows.is_empty() && matches!(pick, Pick::Listing(_)) {
+            return Err(Error::unfit("none of these rows is still open", "pick others, or undo"));
+        }
+
+        let picked = rows.len();
+        let taken_by = rows.first().and_then(|&row| self.proposal_of(row));
+        rows.retain(|&row| self.proposal_of(row).is_none());
+        if let Some(number) = taken_by.filter(|_| rows.is_empty()) {
+            let message = format!("proposal {number} already deals with this");
+            return Err(Error::unfit(message, "it must be answered first"));
+        }
+        let proposed = (picked - rows.len()) as u64;
+
+        let (fixes, unsuggested) = self.fixes_for(desk, rows, intent)?;
+        let preview = desk.preview(&self.drafted, &fixes)?;
+        if preview.changes_nothing(self.drafted()) {
+            return Err(Error::unfit("this changes nothing", "nothing was staged"));
+        }
+
+        let status = StatusChange { before: self.drafted().clone(), after: preview.status.clone() };
+        let rows = ChangedRows::read(&self.drafted, preview.effect.changes.clone())?;
+        Ok(StepPreview { fixes, proposed, unsuggested, status, rows, preview })
+    }
+
+    /// With the number of rows that no single suggestion fits.
+    fn fixes_for(&self, desk: &Desk, rows: Vec<u64>, intent: &Intent) -> Result<(Vec<Fix>, u64)> {
+        match intent {
+            Intent::Do(actions) => {
+                let fixes = actions.iter().map(|action| Fix { rows: rows.clone(), action: action.clone() });
+                Ok((fixes.collect(), 0))
+            }
+            Intent::Suggested(_) if rows.is_empty() => Ok((Vec::new(), 0)),
+            Intent::Suggested(cause) => {
+                let column = cause.and_then(Cause::column).map(|at| self.contract().fields[at].name.clone());
+                let selection = Selection { rows, code: cause.map(|it| it.code), column, ..Selection::default() };
+                desk.progress.begin("weighing suggestions", 0);
+                with_progress(desk, &self.drafted).fixes(&Remedy::Suggested(selection))
+            }
+            Intent::Redo(number) => Ok((desk.proposal_fixes(*number)?.0, 0)),
+        }
+    }
+
+    fn picked_rows(&self, desk: &Desk, pick: &Pick) -> Result<Vec<u64>> {
+        let filter = match pick {
+            Pick::Batch => return Ok(Vec::new()),
+            Pick::Rows(rows) => return Ok(rows.clone()),
+            Pick::Listing(filter) => filter,
+        };
+
+        desk.progress.begin("finding rows", 0);
+        let mut rows = filter.rows(&with_progress(desk, &self.base).reader)?;
+        if filter.set.is_rejects() && self.effect.is_some() {
+            let open = Filter::of(filter.set).rows(&with_progress(desk, &self.drafted).reader)?;
+            rows.retain(|row| open.binary_search(row).is_ok());
+        }
+        Ok(rows.into_iter().map(u64::from).collect())
+    }
+
+    /// Adds a step to the draft and stores it, if the whole draft could then be proposed.
+    pub fn stage(&self, desk: &Desk, step: &StepPreview) -> Result<Self> {
+        let steps = self.steps.iter().chain([&step.fixes]).cloned().collect();
+        if self.steps.is_empty() {
+            // The preview of a first step is already that of the whole draft.
+            let mut next = Self { steps, ..self.clone() };
+            next.lay_over(step.preview.clone());
+            count_groups(desk, &mut next)?;
+            return self.replace(desk, next);
+        }
+
+        let next = self.with_steps(desk, steps)?;
+        match next.failure {
+            Some(error) => Err(error),
+            None => self.replace(desk, next),
+        }
+    }
+
+    /// Takes back all but the first `kept` steps.
+    pub fn unstage(&self, desk: &Desk, kept: usize) -> Result<Self> {
+        let steps = self.steps.iter().take(kept).cloned().collect();
+        self.replace(desk, self.with_steps(desk, steps)?)
+    }
+
+    fn replace(&self, desk: &Desk, next: Self) -> Result<Self> {
+        if desk.draft(&self.base)? != self.steps {
+            return Err(Error::conflict("your draft was changed in another window", "look at it, and try again"));
+        }
+        desk.save_draft(&next.base, &next.steps)?;
+        Ok(next)
+    }
+
+    /// What the whole draft does to each row.
+    pub fn changed_rows(&self) -> Result<ChangedRows> {
+        let changes = self.effect.as_ref().map(|effect| effect.changes.clone());
+        ChangedRows::read(&self.base, changes.unwrap_or_default())
+    }
+
+    /// Makes one proposal of the draft, on the revision that was shown.
+    pub fn propose(&self, desk: &Desk, reason: &str) -> Result<Proposal> {
+        let proposed = desk.propose(&self.base.name(), &Remedy::Fixes(self.steps.concat()), reason)?;
+        if desk.draft(&self.base)? == self.steps {
+            desk.save_draft(&self.base, &[])?;
+        }
+        Ok(proposed.proposal)
+    }
+}

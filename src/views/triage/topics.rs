@@ -1,0 +1,41 @@
+//! What there is to look at in a batch, and how much of each is still open.
+
+use super::draft::{CauseGroup, DraftView};
+use super::row_set::{RowSet, Topic};
+use crate::model::{Gate, RowState, Standing};
+
+impl DraftView {
+    /// Open causes first, then failed gates, other causes, and the rows by state.
+    pub fn topics(&self) -> Vec<Topic> {
+        let status = &self.base.status;
+        let causes = |is_open: bool| {
+            let groups = self.groups.iter().filter(move |group| (group.standing == Standing::Open) == is_open);
+            groups.map(|group| Topic::Rows(RowSet::Cause(group.standing, group.cause)))
+        };
+        let gates = status.gates.iter().filter(|gate| !gate.passed).map(|gate| Topic::Gate(gate.full_name()));
+
+        let states = [RowState::Quarantined, RowState::Accepted, RowState::Excluded, RowState::Dismissed];
+        let states = states.into_iter().filter(|&state| status.rows.of(state) > 0).map(RowSet::State);
+        let others = states.chain([RowSet::Raw]).map(Topic::Rows);
+        causes(true).chain(gates).chain(causes(false)).chain(others).collect()
+    }
+
+    /// A gate as the draft leaves it, by its full name.
+    pub fn gate(&self, name: &str) -> Option<&Gate> {
+        self.drafted().gates.iter().chain(&self.base.status.gates).find(|gate| gate.full_name() == name)
+    }
+
+    /// The findings behind a set of rows, if those share a cause.
+    pub fn group(&self, set: RowSet) -> Option<&CauseGroup> {
+        self.groups.iter().find(|group| set == RowSet::Cause(group.standing, group.cause))
+    }
+
+    /// How many of a set's rejects nobody has dealt with.
+    pub fn open_rows(&self, set: RowSet) -> u64 {
+        match set {
+            RowSet::State(RowState::Quarantined) => self.open_rejects(),
+            RowSet::Cause(Standing::Open, _) => self.group(set).map_or(0, |group| group.open),
+            _ => 0,
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The same thing said the same way everywhere.
+
+use crate::model::RowState;
+use jiff::Timestamp;
+
+/// A time to the minute.
+pub fn moment(at: Timestamp) -> String {
+    at.strftime("%Y-%m-%d %H:%M UTC").to_string()
+}
+
+/// `quarantined → accepted`. A row with no state before was added.
+pub fn state_change(before: Option<RowState>, after: RowState) -> String {
+    match before {
+        Some(before) => format!("{before} → {after}"),
+        None => format!("added → {after}"),
+    }
+}
