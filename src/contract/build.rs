@@ -1,14 +1,14 @@
 //! Checks a contract as a whole, and resolves its names.
 
 use super::calendar::Calendar;
-use super::checked::{Contract, ContractText, Join, Naming, Rule, Time};
-use super::column::Context;
+use super::checked::{Contract, ContractText, JoinTerms, Naming, Rule, TimeColumns};
+use super::column::ColumnContext;
 use super::compile::Compiler;
 use super::expr::Expr;
 use super::field::{Field, MAX_COLUMNS, Place};
 use super::mistake::{At, Checked, Document};
 use super::names::Names;
-use super::source::Source;
+use super::source::SourceOptions;
 use super::spec::{ListSpec, Literal, Severity, Spec};
 use super::strictness::Strictness;
 use super::{column, derived, gates, identity, source};
@@ -141,12 +141,17 @@ fn lists(root: &At, spec: &Spec, read_list: ReadList<'_>) -> Checked<BTreeMap<St
     Ok(lists)
 }
 
-fn inputs(root: &At, spec: &Spec, source: &Source, lists: &BTreeMap<String, Vec<String>>) -> Checked<Vec<Field>> {
+fn inputs(
+    root: &At,
+    spec: &Spec,
+    source: &SourceOptions,
+    lists: &BTreeMap<String, Vec<String>>,
+) -> Checked<Vec<Field>> {
     let mut fields = Vec::new();
     let mut position = 0;
     for (name, column_spec) in &spec.columns {
         let context =
-            Context { source, missing: &spec.source.missing, position, list: lists.get(name).map(Vec::as_slice) };
+            ColumnContext { source, missing: &spec.source.missing, position, list: lists.get(name).map(Vec::as_slice) };
         let field = column::field(root, name, column_spec, &context)?;
         position +=
             usize::from(matches!(field.input().map(|it| &it.place), Some(Place::Named(_) | Place::Position(_))));
@@ -214,9 +219,9 @@ fn calendar(root: &At, spec: &Spec) -> Checked<Option<Calendar>> {
     Ok(Some(Calendar { days, holidays: spec.batch.holidays.iter().map(read).collect::<Checked<_>>()? }))
 }
 
-fn time(root: &At, spec: &Spec, names: Names<'_>) -> Checked<Time> {
+fn time(root: &At, spec: &Spec, names: Names<'_>) -> Checked<TimeColumns> {
     let at = root.key("time");
-    let time = Time {
+    let time = TimeColumns {
         observed: names.time(&at.key("observed"), &spec.time.observed)?,
         available: names.time(&at.key("available"), &spec.time.available)?,
         lag: spec.time.lag.as_ref().map(|text| at.key("lag").duration(text)).transpose()?,
@@ -226,11 +231,11 @@ fn time(root: &At, spec: &Spec, names: Names<'_>) -> Checked<Time> {
     Ok(time)
 }
 
-fn join(root: &At, spec: &Spec, names: Names<'_>) -> Checked<Option<Join>> {
+fn join(root: &At, spec: &Spec, names: Names<'_>) -> Checked<Option<JoinTerms>> {
     let Some(join) = &spec.join else { return Ok(None) };
     let at = root.key("join");
     at.ensure(spec.time.observed.is_some(), "a join needs time.observed, to tell how old a value is")?;
-    Ok(Some(Join {
+    Ok(Some(JoinTerms {
         keys: names.all(&at.key("keys"), &join.keys)?,
         max_age: at.key("max_age").duration(&join.max_age)?,
     }))
@@ -245,7 +250,7 @@ fn keep_raw(root: &At, spec: &Spec) -> Checked<Option<SignedDuration>> {
 }
 
 /// What matches a row with one of an earlier day: the key, less the columns that say which day it is.
-fn key_without_dates(key: &[usize], time: &Time, naming: &Naming) -> Vec<usize> {
+fn key_without_dates(key: &[usize], time: &TimeColumns, naming: &Naming) -> Vec<usize> {
     let dates_the_row = |at: usize| time.observed == Some(at) || matches!(naming, Naming::Column(it) if *it == at);
     key.iter().copied().filter(|&at| !dates_the_row(at)).collect()
 }

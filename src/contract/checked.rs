@@ -5,7 +5,7 @@ use super::expr::Expr;
 use super::field;
 use super::field::{Field, Input, Origin};
 use super::gates::Gates;
-use super::source::Source;
+use super::source::SourceOptions;
 use super::spec::Spec;
 use crate::support::{Error, Result, list, nearest};
 use jiff::SignedDuration;
@@ -44,11 +44,11 @@ pub struct Contract {
     pub(crate) gates: Gates,
     pub(crate) naming: Naming,
     pub(crate) calendar: Option<Calendar>,
-    pub(crate) source: Source,
-    pub(crate) time: Time,
+    pub(crate) source: SourceOptions,
+    pub(crate) time: TimeColumns,
     /// The columns that match a row with one of the previous release.
     pub(crate) previous_by: Vec<usize>,
-    pub(crate) join: Option<Join>,
+    pub(crate) join: Option<JoinTerms>,
     /// How long raw bytes are kept after a release; for ever if `None`.
     pub(crate) keep_raw: Option<SignedDuration>,
 }
@@ -77,14 +77,14 @@ pub enum Naming {
 }
 
 #[derive(Debug, Default)]
-pub struct Time {
+pub struct TimeColumns {
     pub observed: Option<usize>,
     pub available: Option<usize>,
     pub lag: Option<SignedDuration>,
 }
 
 #[derive(Debug)]
-pub struct Join {
+pub struct JoinTerms {
     pub keys: Vec<usize>,
     pub max_age: SignedDuration,
 }

@@ -3,28 +3,28 @@
 use super::expr::number;
 use super::field::{Allowed, Bound, Field, Input, MAX_COLUMNS, Origin, Place, Unit};
 use super::mistake::{At, Checked};
-use super::source::Source;
-use super::spec::{ColumnSpec, From, Literal, Type};
+use super::source::SourceOptions;
+use super::spec::{ColumnSpec, HeaderOrPosition, Literal, Type};
 use crate::support::list;
-use crate::value::{Amount, Clock, Kind, MAX_DIGITS, NumberStyle, TimeFormat, pow10, read_boolean};
+use crate::value::{Amount, Kind, MAX_DIGITS, NumberStyle, TimeFormat, TimeReader, pow10, read_boolean};
 
 /// What a column takes from the rest of its contract.
-pub(super) struct Context<'a> {
-    pub source: &'a Source,
+pub(super) struct ColumnContext<'a> {
+    pub source: &'a SourceOptions,
     pub missing: &'a [Literal],
     /// Its place among the columns of a file with no header.
     pub position: usize,
     pub list: Option<&'a [String]>,
 }
 
-pub(super) fn field(root: &At, name: &str, spec: &ColumnSpec, context: &Context<'_>) -> Checked<Field> {
+pub(super) fn field(root: &At, name: &str, spec: &ColumnSpec, context: &ColumnContext<'_>) -> Checked<Field> {
     let at = root.key("columns").key(name);
     check_keys_fit_type(&at, spec)?;
     let formats = formats(&at.key("format"), spec)?;
     let kind = kind(&at, spec, &formats)?;
     let zone = &context.source.zone;
 
-    let literals = Literals { at: &at, kind, clock: Clock { formats: Vec::new(), zone: zone.clone() } };
+    let literals = Literals { at: &at, kind, time_reader: TimeReader { formats: Vec::new(), zone: zone.clone() } };
     let least = literals.bound([("min", &spec.min), ("gt", &spec.gt)], 1)?;
     let greatest = literals.bound([("max", &spec.max), ("lt", &spec.lt)], -1)?;
     if let (Some(least), Some(greatest)) = (&least, &greatest) {
@@ -43,7 +43,7 @@ pub(super) fn field(root: &At, name: &str, spec: &ColumnSpec, context: &Context<
         extract: spec.extract.as_ref().map(|text| at.key("extract").regex_with_group(text)).transpose()?,
         style: NumberStyle { scale: kind.scale(), mark: context.source.mark, round: spec.round },
         allowed: literals.allowed(spec, context.list)?,
-        clock: Clock { formats, zone: zone.clone() },
+        time_reader: TimeReader { formats, zone: zone.clone() },
         least,
         greatest,
         pattern: pattern.transpose()?,
@@ -114,15 +114,15 @@ pub(super) fn checked_scale(at: &At, scale: u8) -> Checked<u8> {
     Ok(scale)
 }
 
-fn place(at: &At, name: &str, spec: &ColumnSpec, context: &Context<'_>) -> Checked<Place> {
+fn place(at: &At, name: &str, spec: &ColumnSpec, context: &ColumnContext<'_>) -> Checked<Place> {
     Ok(match (&spec.from, &spec.from_file, &spec.from_title) {
         (None, None, None) if context.source.no_header => Place::Position(context.position),
         (None, None, None) => Place::Named(vec![name.into()]),
-        (Some(From::Position(position @ 1..=MAX_COLUMNS)), None, None) => Place::Position(position - 1),
-        (Some(From::Position(_)), None, None) => {
+        (Some(HeaderOrPosition::Position(position @ 1..=MAX_COLUMNS)), None, None) => Place::Position(position - 1),
+        (Some(HeaderOrPosition::Position(_)), None, None) => {
             return at.key("from").fail(format!("positions run from 1 to {MAX_COLUMNS}"));
         }
-        (Some(From::Headers(headers)), None, None) => {
+        (Some(HeaderOrPosition::Headers(headers)), None, None) => {
             let at = at.key("from");
             let unnamed = "name a header; a column with none is taken by its position";
             at.ensure(!context.source.no_header, "with header = false, `from` must be a position")?;
@@ -140,14 +140,14 @@ fn place(at: &At, name: &str, spec: &ColumnSpec, context: &Context<'_>) -> Check
 struct Literals<'a> {
     at: &'a At,
     kind: Kind,
-    clock: Clock,
+    time_reader: TimeReader,
 }
 
 impl Literals<'_> {
     fn read(&self, key: &str, text: &str) -> Checked<Amount> {
         let value = match self.kind {
-            Kind::Date => self.clock.read_date(text),
-            Kind::Timestamp(scale) => self.clock.read_timestamp(text, scale),
+            Kind::Date => self.time_reader.read_date(text),
+            Kind::Timestamp(scale) => self.time_reader.read_timestamp(text, scale),
             Kind::Boolean => read_boolean(text),
             _ => return number(text).map_err(|why| self.at.key(key).mistake(why)),
         };

@@ -3,7 +3,7 @@
 use super::expr::Expr;
 use super::spec::Stat;
 use crate::model::same_column;
-use crate::value::{Amount, Clock, Identifier, Kind, NumberStyle, Round};
+use crate::value::{Amount, Identifier, Kind, NumberStyle, Round, TimeReader};
 use foldhash::HashSet;
 use regex::Regex;
 
@@ -81,7 +81,7 @@ pub struct Input {
     pub missing: Vec<String>,
     pub extract: Option<Regex>,
     pub style: NumberStyle,
-    pub clock: Clock,
+    pub time_reader: TimeReader,
     pub least: Option<Bound>,
     pub greatest: Option<Bound>,
     pub allowed: Option<Allowed>,

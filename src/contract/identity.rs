@@ -3,14 +3,19 @@
 use super::compile::normal_form;
 use super::expr::number;
 use super::field::Field;
-use super::source::Source;
-use super::spec::{ColumnSpec, From, Literal, Many, OtherColumns, Spec};
+use super::source::SourceOptions;
+use super::spec::{ColumnSpec, HeaderOrPosition, Literal, Many, OtherColumns, Spec};
 use crate::support::sha256_hex;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 /// `columns` are the delivered and derived ones.
-pub(super) fn hash(written: &Spec, source: &Source, columns: &[Field], keep_raw: Option<SignedDuration>) -> String {
+pub(super) fn hash(
+    written: &Spec,
+    source: &SourceOptions,
+    columns: &[Field],
+    keep_raw: Option<SignedDuration>,
+) -> String {
     let mut spec = written.clone();
     spec.source.header = spec.source.header.filter(|has_header| !has_header);
     spec.source.other_columns = spec.source.other_columns.filter(|it| *it != OtherColumns::Hold);
@@ -43,7 +48,7 @@ fn normalise(column: &mut ColumnSpec) {
         }
     }
     let headers = match &mut column.from {
-        Some(From::Headers(headers)) => Some(headers),
+        Some(HeaderOrPosition::Headers(headers)) => Some(headers),
         _ => None,
     };
     for many in headers.into_iter().chain(&mut column.format) {

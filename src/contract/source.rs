@@ -8,7 +8,7 @@ use jiff::tz::{TimeZone, TimeZoneDatabase};
 
 /// How deliveries are written.
 #[derive(Debug, Clone, Default)]
-pub struct Source {
+pub struct SourceOptions {
     pub format: Option<Format>,
     pub delimiter: Option<u8>,
     pub no_header: bool,
@@ -22,7 +22,7 @@ pub struct Source {
     pub multiline: bool,
 }
 
-impl Source {
+impl SourceOptions {
     /// The zone in which an instant has a date.
     pub(super) fn zone_or_utc(&self) -> TimeZone {
         self.zone.clone().unwrap_or(TimeZone::UTC)
@@ -37,11 +37,11 @@ impl Source {
     }
 }
 
-pub(super) fn build(at: &At, spec: &SourceSpec) -> Checked<Source> {
+pub(super) fn build(at: &At, spec: &SourceSpec) -> Checked<SourceOptions> {
     let is_pointer = spec.records.as_ref().is_none_or(|pointer| pointer.is_empty() || pointer.starts_with('/'));
     at.key("records").ensure(is_pointer, "a JSON pointer starts with a slash, as in \"/data/rows\"")?;
 
-    Ok(Source {
+    Ok(SourceOptions {
         format: spec.format,
         delimiter: spec.delimiter.as_ref().map(|text| delimiter(&at.key("delimiter"), text)).transpose()?,
         no_header: spec.header == Some(false),

@@ -132,7 +132,7 @@ pub enum Type {
 pub struct ColumnSpec {
     pub r#type: Type,
     /// Its header, a list of headers that it may have, or its position from 1. In JSON also a pointer: "/a/b".
-    pub from: Option<From>,
+    pub from: Option<HeaderOrPosition>,
     /// Takes the value from the file's name: a regex with one group.
     pub from_file: Option<String>,
     /// Takes the value from a title line: a regex with one group.
@@ -188,7 +188,8 @@ pub struct ListSpec {
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a header, a list of headers, or a position from 1")]
-pub enum From {
+#[schemars(rename = "From")]
+pub enum HeaderOrPosition {
     Position(usize),
     Headers(Many<String>),
 }
@@ -418,21 +419,21 @@ pub struct Purpose {
 
 /// A number, date or string, by its text: a TOML float never passes through a binary one.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "Written")]
+#[serde(from = "WrittenLiteral")]
 pub struct Literal(pub String);
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a number, a date or a string")]
-enum Written {
+enum WrittenLiteral {
     Integer(i64),
     Text(String),
 }
 
-impl std::convert::From<Written> for Literal {
-    fn from(written: Written) -> Self {
+impl From<WrittenLiteral> for Literal {
+    fn from(written: WrittenLiteral) -> Self {
         match written {
-            Written::Integer(number) => Self(number.to_string()),
-            Written::Text(text) => Self(text),
+            WrittenLiteral::Integer(number) => Self(number.to_string()),
+            WrittenLiteral::Text(text) => Self(text),
         }
     }
 }

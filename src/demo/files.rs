@@ -25,7 +25,7 @@ const INSTRUMENTS: [(&str, &str, u64); 16] = [
 ];
 
 /// A file, with the control figures that its source would give.
-pub(super) struct File {
+pub(super) struct SampleFile {
     pub text: String,
     pub total: Amount,
 }
@@ -44,7 +44,7 @@ fn price_on(day: u64, instrument: usize) -> u64 {
 }
 
 /// Holdings of `accounts` accounts. `faults` in a thousand rows are spoiled, each in a way that can be mended.
-pub(super) fn positions(day: u64, accounts: u64, faults: u64) -> File {
+pub(super) fn positions(day: u64, accounts: u64, faults: u64) -> SampleFile {
     let mut text = "id,account,ticker,isin,qty,price,ccy\n".to_owned();
     let mut total = 0;
     for index in 0..accounts * INSTRUMENTS.len() as u64 {
@@ -53,30 +53,25 @@ pub(super) fn positions(day: u64, accounts: u64, faults: u64) -> File {
         let (ticker, isin, _) = INSTRUMENTS[instrument];
         let price = price_on(day, instrument);
         let fault = (draw(day + 100, index, 1000) < faults).then(|| draw(day + 200, index, 100));
-        let qty = if fault < Some(40) && fault.is_some() {
-            1250 + 200 * draw(7, index, 12)
-        } else {
-            10 + 5 * draw(8, index, 190)
-        };
+        let qty =
+            if matches!(fault, Some(0..40)) { 1250 + 200 * draw(7, index, 12) } else { 10 + 5 * draw(8, index, 190) };
         total += qty * price;
-        let [id, account, ticker, mut isin, mut qty_text, mut price_text, mut ccy] = [
-            format!("P{:04}", index + 1),
-            format!("ACC-{account}"),
-            ticker.into(),
-            isin.into(),
-            qty.to_string(),
-            cents(price).to_string(),
-            "USD".into(),
-        ];
+
+        let id = format!("P{:04}", index + 1);
+        let mut isin = isin.to_owned();
+        let mut qty_text = qty.to_string();
+        let mut price_text = cents(price).to_string();
+        let mut ccy = "USD";
         match fault {
             Some(0..40) => qty_text = format!("\"{}\"", Amount::new(qty.into(), 0).grouped()),
             Some(_) if price >= 100_000 => price_text = cents(price).grouped(),
-            Some(40..64) => ccy = "US Dollar".into(),
+            Some(40..64) => ccy = "US Dollar",
             Some(64..78) => isin = isin.replacen('0', "O", 1),
             Some(78..92) => price_text = price_text.replacen('1', "l", 1).replacen('0', "O", 1),
             _ => {}
         }
-        let line = |id: &str, qty: &str| format!("{id},{account},{ticker},{isin},{qty},{price_text},{ccy}\n");
+
+        let line = |id: &str, qty: &str| format!("{id},ACC-{account},{ticker},{isin},{qty},{price_text},{ccy}\n");
         text += &line(&id, &qty_text);
         if fault >= Some(92) && price < 100_000 {
             text += &line(&id, &qty_text);
@@ -84,7 +79,7 @@ pub(super) fn positions(day: u64, accounts: u64, faults: u64) -> File {
             text += &line(&format!("{id}A"), &(qty + 100).to_string());
         }
     }
-    File { text, total: cents(total) }
+    SampleFile { text, total: cents(total) }
 }
 
 /// What is wrong with a day's trades.
@@ -100,7 +95,7 @@ pub(super) enum Flaw {
 }
 
 /// A broker's executions, which settle on `settles`.
-pub(super) fn trades(day: u64, settles: Date, flaw: Flaw) -> File {
+pub(super) fn trades(day: u64, settles: Date, flaw: Flaw) -> SampleFile {
     let mut text = "trade,settles,ticker,side,qty,price\n".to_owned();
     let mut total = 0;
     for index in 0..180 + draw(day, 0, 120) {
@@ -114,6 +109,7 @@ pub(super) fn trades(day: u64, settles: Date, flaw: Flaw) -> File {
             _ => 25 * (1 + draw(day + 500, index, 36)),
         };
         total += qty * price;
+
         let mut side = if draw(day + 600, index, 2) == 0 { "BUY" } else { "SELL" }.to_owned();
         let mut date = settles.to_string();
         let mut qty = qty.to_string();
@@ -130,5 +126,5 @@ pub(super) fn trades(day: u64, settles: Date, flaw: Flaw) -> File {
         }
         text += &format!("T{}{:03},{date},{},{side},{qty},{price}\n", day + 41, index + 1, INSTRUMENTS[instrument].0);
     }
-    File { text, total: cents(total) }
+    SampleFile { text, total: cents(total) }
 }

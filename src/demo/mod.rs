@@ -8,7 +8,7 @@ use crate::ops::{Desk, Import, Remedy};
 use crate::revision::Selection;
 use crate::support::{IoContext, Result};
 use crate::value::Code;
-use files::{File, Flaw};
+use files::{Flaw, SampleFile};
 use jiff::civil::{Date, Weekday};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
@@ -18,11 +18,18 @@ use std::sync::Arc;
 const POSITIONS: &str = include_str!("../../assets/demo/positions.toml");
 const TRADES: &str = include_str!("../../assets/demo/trades.toml");
 const DAYS: usize = 8;
+/// For each day, newest first: its accounts, and its faults in a thousand rows. On one day no file comes.
+const POSITION_DAYS: [Option<(u64, u64)>; 6] =
+    [Some((300, 125)), Some((120, 8)), None, Some((110, 0)), Some((140, 30)), Some((90, 0))];
 
 /// Plays the days before the demo starts.
-struct Cast {
+struct EarlierDays {
     desk: Desk,
     now: Timestamp,
+}
+
+fn seed(ago: usize) -> u64 {
+    (DAYS - ago) as u64
 }
 
 fn weekdays(from: Date, step: fn(Date) -> Option<Date>) -> impl Iterator<Item = Date> {
@@ -30,7 +37,7 @@ fn weekdays(from: Date, step: fn(Date) -> Option<Date>) -> impl Iterator<Item = 
         .filter(|day| !matches!(day.weekday(), Weekday::Saturday | Weekday::Sunday))
 }
 
-impl Cast {
+impl EarlierDays {
     /// The desk of a role, some minutes after the last act.
     fn next(&mut self, role: Role) -> &Desk {
         self.now = self.now.checked_add(SignedDuration::from_mins(7)).unwrap_or(self.now);
@@ -40,7 +47,7 @@ impl Cast {
         &self.desk
     }
 
-    fn deliver(&mut self, contract: &Arc<Contract>, day: Date, file: &File) -> Result<BatchName> {
+    fn deliver(&mut self, contract: &Arc<Contract>, day: Date, file: &SampleFile) -> Result<BatchName> {
         let name = format!("{}-{day}.csv", contract.name);
         let path = self.desk.path().with_file_name(&name);
         std::fs::write(&path, &file.text).context("write", &path)?;
@@ -68,6 +75,35 @@ impl Cast {
         self.next(Role::Reviewer).approve(number, false).map(drop)
     }
 
+    /// `ago` counts weekdays back from the newest, which is left for the user to clear.
+    fn play_positions(&mut self, contract: &Arc<Contract>, day: Date, ago: usize) -> Result<()> {
+        let Some(&Some((accounts, faults))) = POSITION_DAYS.get(ago) else { return Ok(()) };
+        let batch = self.deliver(contract, day, &files::positions(seed(ago), accounts, faults))?;
+        if ago == 0 {
+            return Ok(());
+        }
+
+        if faults > 0 {
+            self.clear(&batch)?;
+        }
+        self.publish(&batch)
+    }
+
+    /// The newest days are left held, awaiting approval, short of a trade, and ready.
+    fn play_trades(&mut self, contract: &Arc<Contract>, day: Date, ago: usize) -> Result<()> {
+        let flaw = [Flaw::Doubts, Flaw::Slips, Flaw::LostTrade].get(ago).copied().unwrap_or(Flaw::None);
+        let settles = weekdays(day, |day| day.tomorrow().ok()).next().unwrap_or(day);
+        let batch = self.deliver(contract, day, &files::trades(seed(ago), settles, flaw))?;
+
+        if flaw == Flaw::Slips {
+            let reason = "The broker confirmed all three by phone";
+            self.propose(&batch, &Remedy::Suggested(Selection::default()), reason)?;
+        } else if ago > 3 {
+            self.publish(&batch)?;
+        }
+        Ok(())
+    }
+
     fn publish(&mut self, batch: &BatchName) -> Result<()> {
         self.next(Role::Reviewer).publish(&batch.latest(), false, false).map(drop)
     }
@@ -76,38 +112,21 @@ impl Cast {
 impl Desk {
     /// Fills a new store in `folder` with the weekdays before `now`, and returns its steward's desk.
     pub fn demo(folder: &Path, now: Timestamp) -> Result<Self> {
-        let parse = |text| Contract::parse(text, "the demo's contract", &|_, _| Ok(Vec::new())).map(Arc::new);
-        let positions = parse(POSITIONS)?;
-        let trades = parse(TRADES)?;
+        let contract = |text| Contract::parse(text, "the demo's contract", &|_, _| Ok(Vec::new())).map(Arc::new);
+        let positions = contract(POSITIONS)?;
+        let trades = contract(TRADES)?;
         let desk = Self::new(folder.join("lazaret.db"), Actor { account: "demo".into(), declared: None });
-        let mut cast = Cast { desk, now };
+        let mut earlier = EarlierDays { desk, now };
         let days: Vec<Date> =
             weekdays(TimeZone::UTC.to_datetime(now).date(), |day| day.yesterday().ok()).take(DAYS).collect();
 
         for (ago, &day) in days.iter().enumerate().rev() {
-            cast.now = TimeZone::UTC.to_timestamp(day.at(21, 0, 0, 0)).unwrap_or(now);
-            let seed = (DAYS - ago) as u64;
-            if let Some((accounts, faults)) =
-                [(300, 125), (120, 8), (0, 0), (110, 0), (140, 30), (90, 0)].get(ago).filter(|it| it.0 > 0)
-            {
-                let batch = cast.deliver(&positions, day, &files::positions(seed, *accounts, *faults))?;
-                if ago > 0 {
-                    (*faults > 0).then(|| cast.clear(&batch)).transpose()?;
-                    cast.publish(&batch)?;
-                }
-            }
-            let flaw = [Flaw::Doubts, Flaw::Slips, Flaw::LostTrade].get(ago).copied().unwrap_or(Flaw::None);
-            let settles = weekdays(day, |day| day.tomorrow().ok()).next().unwrap_or(day);
-            let batch = cast.deliver(&trades, day, &files::trades(seed, settles, flaw))?;
-            if flaw == Flaw::Slips {
-                let reason = "The broker confirmed all three by phone";
-                cast.propose(&batch, &Remedy::Suggested(Selection::default()), reason)?;
-            } else if ago > 3 {
-                cast.publish(&batch)?;
-            }
+            earlier.now = TimeZone::UTC.to_timestamp(day.at(21, 0, 0, 0)).unwrap_or(now);
+            earlier.play_positions(&positions, day, ago)?;
+            earlier.play_trades(&trades, day, ago)?;
         }
 
-        let steward = cast.next(Role::Steward);
+        let steward = earlier.next(Role::Steward);
         let mut desk = steward.detached();
         desk.clock = Arc::new(Timestamp::now);
         Ok(desk)

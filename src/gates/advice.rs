@@ -4,22 +4,9 @@ use crate::contract::{Contract, Field};
 use crate::model::{Cause, Finding, Standing};
 use crate::revision::{Delivery, Summary};
 use crate::support::plural;
-use crate::value::{Amount, Code, Kind, Mark, NumberStyle, Round, TimeFormat, day_readings};
-
-const MISSING_MARKERS: [&str; 11] = ["n/a", "na", "n.a.", "#n/a", "null", "none", "nil", "nan", "-", "--", "."];
-
-/// Whether vendors use `text` to say that there is no value.
-pub fn is_missing_marker(text: &str) -> bool {
-    MISSING_MARKERS.iter().any(|marker| marker.eq_ignore_ascii_case(text))
-}
-
-/// Whether `text` could be a day from 1982 to 2064 as a spreadsheet counts them.
-pub fn is_day_serial(text: &str) -> bool {
-    text.split(['.', ','])
-        .next()
-        .and_then(|days| days.parse().ok())
-        .is_some_and(|days: u32| (30_000..60_000).contains(&days))
-}
+use crate::value::{
+    Amount, Code, Kind, Mark, NumberStyle, Round, TimeFormat, day_readings, is_day_serial, is_missing_marker,
+};
 
 pub(super) fn advice(contract: &Contract, delivery: &Delivery, summary: &Summary) -> Vec<String> {
     let mut lines = Vec::new();

@@ -29,7 +29,7 @@ impl GateInputs<'_> {
         let has_epoch = self
             .contract
             .inputs()
-            .any(|(_, _, input)| input.clock.formats.iter().any(|it| matches!(it, TimeFormat::Epoch(_))));
+            .any(|(_, _, input)| input.time_reader.formats.iter().any(|it| matches!(it, TimeFormat::Epoch(_))));
         gates.extend(has_epoch.then(|| none_of("time_unit", &self.summary.other_time_unit, "in another unit of time")));
         gates.extend(self.decimal_mark());
         gates.extend(self.contract.source.footer.is_some().then(|| self.footer()));

@@ -12,7 +12,6 @@ mod verdict;
 mod volume;
 mod waiver;
 
-pub use advice::{is_day_serial, is_missing_marker};
 pub use blocker::Blocker;
 pub use history::{History, SharedKeys};
 pub use unique::{unique_entries, unique_key};

@@ -1,32 +1,20 @@
 //! A contract's text in the making: settings, comments and open choices.
 
-use super::request::Drafted;
+use super::request::{Drafted, OpenChoice};
 use crate::contract::Contract;
 use crate::support::{Result, clip, visible};
 use crate::validate::toml_string;
-use serde::Serialize;
 use toml::Value;
-
-/// Something that the file cannot prove, marked `CHOOSE` in the draft.
-#[derive(Debug, Clone, Serialize)]
-pub struct Choice {
-    /// The contract's key that settles it, as in `columns.booked.format`.
-    pub key: String,
-    /// What is in doubt.
-    pub question: String,
-    /// Values for that key, in TOML.
-    pub options: Vec<String>,
-}
 
 /// One TOML table.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Section {
     pub text: String,
-    choices: Vec<Choice>,
+    choices: Vec<OpenChoice>,
 }
 
 /// A piece of the file, for a comment.
-pub(super) fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     format!("\"{}\"", clip(text, 40))
 }
 
@@ -59,7 +47,7 @@ impl Section {
         for option in &options {
             self.note(format!("{key} = {option}"));
         }
-        self.choices.push(Choice { key: key.into(), question, options });
+        self.choices.push(OpenChoice { key: key.into(), question, options });
     }
 
     /// A choice for which the contract needs some value meanwhile.
@@ -97,9 +85,9 @@ impl Draft {
         first.into_iter().chain(columns).chain([("gates".into(), &self.gates)]).filter(|(_, it)| !it.text.is_empty())
     }
 
-    fn choices(&self) -> Vec<Choice> {
+    fn choices(&self) -> Vec<OpenChoice> {
         let of_table = |(table, section): (String, &Section)| {
-            let named = |choice: &Choice| Choice { key: format!("{table}.{}", choice.key), ..choice.clone() };
+            let named = |choice: &OpenChoice| OpenChoice { key: format!("{table}.{}", choice.key), ..choice.clone() };
             section.choices.iter().map(named).collect::<Vec<_>>()
         };
         self.tables().flat_map(of_table).collect()

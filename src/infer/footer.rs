@@ -3,7 +3,6 @@
 use super::draft::Section;
 use super::names::Words;
 use super::scan::{FileScan, LastRecord};
-use super::source::ScannedTable;
 
 const SUMS: Words = Words("total totals subtotal sum summe gesamt gesamtsumme totaal totale");
 const OPENERS: Words =
@@ -28,42 +27,55 @@ fn words(cell: &str) -> Vec<String> {
 /// How many rows stand before the footer, and patterns for its first line, the plainest first.
 pub(super) fn find(scan: &FileScan, delimiter: u8) -> Option<(u64, Vec<String>)> {
     let delimiter = char::from(delimiter);
-    let lacks_cells = |record: &LastRecord| {
-        let is_usual = |at: usize| scan.profiles[at].filled > scan.profiles[at].empty;
-        record.filled.as_ref().is_none_or(|filled| (0..filled.len()).any(|at| !filled[at] && is_usual(at)))
-    };
-    let is_sum = |record: &LastRecord| {
-        let words = words(opening(record, delimiter).0);
-        words.iter().any(|word| SUMS.has(word)) && words.iter().all(|word| SUMS.has(word) || word == "grand")
-    };
-    let starts_with_values =
-        scan.profiles.first().is_some_and(|it| (it.times.count + it.numbers.count) * 2 > it.filled);
+    let loose =
+        scan.tail.iter().rev().take_while(|record| lacks_cells(record, scan) || is_sum(record, delimiter)).count();
+    let start = (scan.tail.len() - loose..scan.tail.len()).find(|&at| opens_footer(scan, at, delimiter))?;
 
-    let opens_footer = |at: usize| {
-        let record = &scan.tail[at];
-        let (cell, is_alone) = opening(&scan.tail[at], delimiter);
-        let words = words(cell);
-        let is_set_apart = starts_with_values || (at > 0 && scan.tail[at - 1].line + 1 < record.line);
-        let has_cue = words.iter().take(3).any(|word| SUMS.has(word) || OPENERS.has(word));
-        let is_prose = is_alone && (words.len() >= PROSE_WORDS || (is_set_apart && !cell.contains(char::is_numeric)));
-        let is_cue_first =
-            words.first().is_some_and(|word| OPENERS.has(word) && (is_alone || words.len() == 1)) || is_sum(record);
-        !words.is_empty() && (is_cue_first || is_prose || (has_cue && is_set_apart))
-    };
-
-    let loose = scan.tail.iter().rev().take_while(|record| lacks_cells(record) || is_sum(record)).count();
-    let start = (scan.tail.len() - loose..scan.tail.len()).find(|&at| opens_footer(at))?;
     // Rows with a gap may follow a row whose text merely looks like a footer's.
     let is_rowlike = |record: &LastRecord| {
-        record.filled.as_ref().is_some_and(|filled| filled.iter().filter(|&&it| it).count() > 2) && !is_sum(record)
+        record.filled.as_ref().is_some_and(|filled| filled.iter().filter(|&&it| it).count() > 2)
+            && !is_sum(record, delimiter)
     };
     let rows = scan.rows - (scan.tail.len() - start) as u64;
     if rows == 0 || scan.tail[start + 1..].iter().any(is_rowlike) {
         return None;
     }
 
-    let record = &scan.tail[start];
-    let cell = opening(&scan.tail[start], delimiter).0;
+    Some((rows, patterns(&scan.tail[start], delimiter)?))
+}
+
+/// Whether a cell is empty that most rows fill.
+fn lacks_cells(record: &LastRecord, scan: &FileScan) -> bool {
+    let is_usual = |at: usize| scan.profiles[at].filled > scan.profiles[at].empty;
+    record.filled.as_ref().is_none_or(|filled| (0..filled.len()).any(|at| !filled[at] && is_usual(at)))
+}
+
+/// Whether it starts with `Total`, `Grand total` or the like.
+fn is_sum(record: &LastRecord, delimiter: char) -> bool {
+    let words = words(opening(record, delimiter).0);
+    words.iter().any(|word| SUMS.has(word)) && words.iter().all(|word| SUMS.has(word) || word == "grand")
+}
+
+/// Whether the words of `scan.tail[at]` are those of a footer.
+fn opens_footer(scan: &FileScan, at: usize, delimiter: char) -> bool {
+    let record = &scan.tail[at];
+    let (cell, is_alone) = opening(record, delimiter);
+    let words = words(cell);
+
+    let rows_start_with_values =
+        scan.profiles.first().is_some_and(|it| (it.times.count + it.numbers.count) * 2 > it.filled);
+    let follows_blank_line = at > 0 && scan.tail[at - 1].line + 1 < record.line;
+    let is_set_apart = rows_start_with_values || follows_blank_line;
+
+    let has_cue = words.iter().take(3).any(|word| SUMS.has(word) || OPENERS.has(word));
+    let is_prose = is_alone && (words.len() >= PROSE_WORDS || (is_set_apart && !cell.contains(char::is_numeric)));
+    let is_cue_first = words.first().is_some_and(|word| OPENERS.has(word) && (is_alone || words.len() == 1));
+    !words.is_empty() && (is_cue_first || is_sum(record, delimiter) || is_prose || (has_cue && is_set_apart))
+}
+
+/// Patterns for a footer's first line: the words that later deliveries should share, and its whole first cell.
+fn patterns(record: &LastRecord, delimiter: char) -> Option<Vec<String>> {
+    let (cell, _) = opening(record, delimiter);
     let fixed = cell.split(|c: char| c.is_numeric() || !c.is_ascii()).next().unwrap_or_default();
     let fixed = fixed.split(' ').take(3).collect::<Vec<_>>().join(" ");
     if !fixed.contains(char::is_alphabetic) {
@@ -75,20 +87,20 @@ pub(super) fn find(scan: &FileScan, delimiter: u8) -> Option<(u64, Vec<String>)>
     let whole_cell = format!("{lead}{}\"?({}|$)", regex::escape(cell), regex::escape(&delimiter.to_string()));
     let is_word = cell[fixed.trim_end().len()..].chars().next().is_none_or(|next| !next.is_alphanumeric());
     let ending = if is_word && plain.ends_with(char::is_alphabetic) { r"\b" } else { "" };
-    Some((rows, vec![plain + ending, whole_cell]))
+    Some(vec![plain + ending, whole_cell])
 }
 
 /// Holds later deliveries to the count of records, where this one's footer gives it.
-pub(super) fn add_gate(table: &ScannedTable, gates: &mut Section) {
+pub(super) fn add_gate(footer: &[String], rows: u64, gates: &mut Section) {
     const COUNTS: Words = Words("count records rows lines trailer trl anzahl");
     let pattern = |line: &String| {
         let start = line.find(|c: char| c.is_ascii_digit())?;
         let (before, rest) = line.split_at(start);
         let digits = rest.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
-        let is_count = digits.parse() == Ok(table.scan.rows) && words(before).iter().any(|word| COUNTS.has(word));
+        let is_count = digits.parse() == Ok(rows) && words(before).iter().any(|word| COUNTS.has(word));
         is_count.then(|| format!(r"{}(\d+)", regex::escape(before)))
     };
-    if let Some(pattern) = table.framing.footer.iter().find_map(pattern) {
+    if let Some(pattern) = footer.iter().find_map(pattern) {
         gates.note("The footer gives the number of rows.").set("trailer_rows", pattern);
     }
 }

@@ -24,6 +24,14 @@ struct KeyCandidate {
 }
 
 impl KeyCandidate {
+    /// Its columns, in the file's order.
+    fn columns(&self, tried: &[usize]) -> Vec<usize> {
+        let own = tried.iter().zip(0..).filter(|(_, bit)| self.members >> bit & 1 == 1);
+        let mut columns: Vec<usize> = own.map(|(column, _)| *column).collect();
+        columns.sort_unstable();
+        columns
+    }
+
     fn repeats(&mut self) -> u64 {
         self.hashes.sort_unstable();
         self.hashes.windows(2).filter(|pair| pair[0] == pair[1]).count() as u64
@@ -46,7 +54,7 @@ impl KeyCandidate {
     }
 }
 
-pub(super) struct Search {
+pub(super) struct KeySearch {
     /// The columns tried, the likeliest first.
     pub tried: Vec<usize>,
     candidates: Vec<KeyCandidate>,
@@ -72,7 +80,7 @@ pub(super) fn hash_cells(tried: &[usize], run: &RecordRun<'_>, hashes: &mut Vec<
     }
 }
 
-impl Search {
+impl KeySearch {
     pub fn among(columns: &[DraftedColumn<'_>]) -> Self {
         let mut ranked: Vec<_> = columns.iter().enumerate().filter_map(|(at, it)| Some((rank(at, it)?, at))).collect();
         ranked.sort_unstable();
@@ -91,15 +99,9 @@ impl Search {
 
     pub fn declare(mut self, columns: &[DraftedColumn<'_>], section: &mut Section) {
         for candidate in &mut self.candidates {
-            let mut members: Vec<usize> = self
-                .tried
-                .iter()
-                .zip(0..)
-                .filter(|(_, bit)| candidate.members >> bit & 1 == 1)
-                .map(|it| *it.0)
-                .collect();
-            members.sort_unstable();
+            let members = candidate.columns(&self.tried);
             let names: Vec<&str> = members.iter().map(|&at| columns[at].name()).collect();
+
             let repeats = candidate.repeats();
             let rows = candidate.hashes.len() as u64;
             let is_id = matches!(names.as_slice(), [name] if IDS.end(name));
@@ -108,6 +110,7 @@ impl Search {
             if repeats > tolerated || rows == 0 {
                 continue;
             }
+
             let among = if candidate.ceiling == u64::MAX { "rows" } else { "rows of a large sample" };
             section.set_some("id", is_id.then(|| names[0]));
             match repeats {

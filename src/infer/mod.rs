@@ -4,21 +4,25 @@
 //! then tried on the file, to find a key and to say which rows it would hold.
 
 mod column;
+mod columns;
 mod draft;
 mod footer;
 mod keys;
 mod names;
 mod numbers;
+mod occurrences;
 mod profile;
 mod request;
 mod scan;
 mod shape;
 mod source;
 mod steps;
+mod table;
 mod table_schema;
 mod times;
 mod trial;
 mod units;
 
+pub use draft::quoted;
 pub use request::{Drafted, Init};
 pub use steps::draft_contract;

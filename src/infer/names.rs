@@ -25,6 +25,11 @@ pub(super) const MONEY: Words = Words("amount price balance fee");
 pub(super) const RATIOS: Words = Words("rate fx pct percent ratio weight yield bps per avg average");
 pub(super) const QUANTITIES: Words = Words("qty quantity shares units volume size");
 
+pub(super) const CURRENCY_WORDS: Words = Words("currency ccy cur curr währung waehrung devise moneda divisa");
+/// Codes that are seldom anything else, and those that share a sign with one of them.
+pub(super) const COMMON_CURRENCIES: Words =
+    Words("USD EUR GBP JPY CHF CAD AUD NZD HKD SGD CNY SEK NOK DKK ISK PLN CZK HUF INR KRW BRL MXN ZAR RUB ILS THB");
+
 impl Words {
     pub fn has(self, word: &str) -> bool {
         self.0.split(' ').any(|known| known == word)

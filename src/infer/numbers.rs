@@ -1,6 +1,6 @@
 //! How a column's numbers are written: their marks, places and units.
 
-use super::profile::{Occurrences, add_counts};
+use super::occurrences::{Occurrences, add_counts};
 use crate::value::{Code, MAX_DIGITS, Mark, NumberStyle};
 
 pub(super) const MARKS: [Mark; 2] = [Mark::Point, Mark::Comma];

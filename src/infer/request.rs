@@ -1,6 +1,5 @@
 //! What `init` is asked, and what it answers.
 
-use super::draft::Choice;
 use serde::Serialize;
 use std::path::PathBuf;
 
@@ -39,9 +38,20 @@ pub struct Drafted {
     /// How many of them the draft holds for their own values, with its choices still open.
     pub held: Option<u64>,
     /// What the file cannot prove.
-    pub choices: Vec<Choice>,
+    pub choices: Vec<OpenChoice>,
     /// What a Table Schema says and the contract does not.
     pub not_carried_over: Vec<String>,
     /// The contract's text.
     pub contract: String,
+}
+
+/// Something that the file cannot prove, marked `CHOOSE` in the draft.
+#[derive(Debug, Clone, Serialize)]
+pub struct OpenChoice {
+    /// The contract's key that settles it, as in `columns.booked.format`.
+    pub key: String,
+    /// What is in doubt.
+    pub question: String,
+    /// Values for that key, in TOML.
+    pub options: Vec<String>,
 }

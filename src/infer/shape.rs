@@ -4,9 +4,9 @@ use super::numbers::Numbers;
 use super::scan::FileReading;
 use super::times::Times;
 use crate::contract::{Contract, MAX_COLUMNS};
-use crate::gates::is_missing_marker;
 use crate::source::{Survey, fold, json_members};
 use crate::support::Result;
+use crate::value::is_missing_marker;
 use indexmap::IndexMap;
 use std::collections::HashMap;
 use toml::Value;
@@ -40,21 +40,22 @@ fn position(at: usize) -> Value {
     Value::Integer(at as i64 + 1)
 }
 
+/// What a cell seems to hold, which tells a header from a row.
 #[derive(Clone, Copy, PartialEq)]
-enum Look {
+enum ApparentType {
     Words,
     Year,
     Number,
     Time,
 }
 
-fn look(cell: &str) -> Option<Look> {
+fn apparent_type(cell: &str) -> Option<ApparentType> {
     Some(match cell {
         _ if cell.is_empty() || is_missing_marker(cell) => return None,
-        _ if cell.len() == 4 && cell.parse().is_ok_and(|year: u16| (1900..2100).contains(&year)) => Look::Year,
-        _ if Numbers::default().add(cell, false) => Look::Number,
-        _ if Times::default().add(cell) => Look::Time,
-        _ => Look::Words,
+        _ if cell.len() == 4 && cell.parse().is_ok_and(|year: u16| (1900..2100).contains(&year)) => ApparentType::Year,
+        _ if Numbers::default().add(cell, false) => ApparentType::Number,
+        _ if Times::default().add(cell) => ApparentType::Time,
+        _ => ApparentType::Words,
     })
 }
 
@@ -63,10 +64,13 @@ fn votes(lines: &[Vec<String>]) -> (usize, usize) {
     let Some((first, below)) = lines.split_first() else { return (0, 0) };
     let mut different = 0;
     let mut alike = 0;
-    for (at, own) in first.iter().enumerate().filter_map(|(at, cell)| Some((at, look(cell)?))) {
-        let looks: Vec<Look> = below.iter().take(ROWS_BELOW).filter_map(|cells| look(cells.get(at)?)).collect();
-        let has_values = looks.iter().filter(|&&look| look != Look::Words).count() * 2 > looks.len();
-        if own != Look::Words && (looks.contains(&own) || (looks.is_empty() && own != Look::Year)) {
+    for (at, own) in first.iter().enumerate().filter_map(|(at, cell)| Some((at, apparent_type(cell)?))) {
+        let types_below: Vec<ApparentType> =
+            below.iter().take(ROWS_BELOW).filter_map(|cells| apparent_type(cells.get(at)?)).collect();
+        let has_values = types_below.iter().filter(|&&it| it != ApparentType::Words).count() * 2 > types_below.len();
+        if own != ApparentType::Words
+            && (types_below.contains(&own) || (types_below.is_empty() && own != ApparentType::Year))
+        {
             alike += 1;
         } else if has_values {
             different += 1;
@@ -92,7 +96,9 @@ fn start(survey: &Survey) -> Option<usize> {
         (is_fuller || (fits(at) && !fits(first) && filled(at) == survey.width)) && reads_as_header(at)
     };
     // Below a line with several values the rows have begun.
-    let values = |at: usize| lines[at].iter().filter(|cell| look(cell).is_some_and(|it| it != Look::Words)).count();
+    let values = |at: usize| {
+        lines[at].iter().filter(|cell| apparent_type(cell).is_some_and(|it| it != ApparentType::Words)).count()
+    };
     let later = first + 1..lines.len().min(first + MAX_TITLE_LINES);
     Some(later.take_while(|&at| at == first + 1 || values(at - 1) <= 1).find(is_better).unwrap_or(first))
 }

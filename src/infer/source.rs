@@ -1,141 +1,15 @@
-//! Finds out how a file is written, and says so in `[source]`.
+//! Says in `[source]` how a file is written.
 
-use super::column::{DraftedColumn, shared_markers};
+use super::column::DraftedColumn;
+use super::columns::{decimal_mark, mark_proofs, shared_markers};
 use super::draft::{Section, quoted};
-use super::numbers::MARKS;
 use super::request::Init;
-use super::scan::{FileReading, FileScan};
-use super::shape::Shape;
-use super::{footer, shape};
-use crate::contract::MAX_COLUMNS;
-use crate::source::{Framing, Layout, survey_file};
-use crate::support::{Error, Result, clip, count, list, plural};
-use crate::validate::text_contract;
-use crate::value::Mark;
+use super::table::{STAND_IN, ScannedTable};
+use crate::support::{clip, count, list, plural};
 
-/// Every byte means something in it, so it can stand in for an encoding that is not known.
-const STAND_IN: &str = "windows-1252";
 const MAX_TITLE_LINES_SHOWN: usize = 5;
 
-/// A file, read as text.
-pub(super) struct ScannedTable {
-    pub shape: Shape,
-    pub scan: FileScan,
-    pub layout: Layout,
-    pub framing: Framing,
-    /// The settings that it takes to read it.
-    settings: Section,
-    footer: Option<String>,
-    is_encoding_unknown: bool,
-    declared_mark: Option<Mark>,
-}
-
-/// The settings that the user gave.
-pub(super) fn given(init: &Init) -> Section {
-    let mut settings = Section::default();
-    for (key, value) in [
-        ("sheet", &init.sheet),
-        ("records", &init.records),
-        ("encoding", &init.encoding),
-        ("delimiter", &init.delimiter),
-        ("decimal", &init.decimal),
-        ("timezone", &init.timezone),
-    ] {
-        settings.set_some(key, value.as_deref());
-    }
-    settings
-}
-
-/// Refuses a setting that no contract could have, in the terms of the option that gave it.
-pub(super) fn check_given(init: &Init) -> Result<()> {
-    text_contract(&given(init).text, ["1".into()]).map(drop).map_err(|error| {
-        let message = error.message.lines().next().unwrap_or_default().replacen("source.", "--", 1);
-        Error::usage(message, error.hint)
-    })
-}
-
-pub(super) fn read(reading: FileReading<'_>, init: &Init) -> Result<ScannedTable> {
-    let table = read_as(reading, init, false)?;
-    // Text that has sound UTF-8 beyond ASCII is UTF-8 with some bad bytes.
-    let is_accented = |text: &str| text.contains(|c: char| !c.is_ascii() && c != '\u{fffd}');
-    let margins = || table.layout.header.iter().chain(&table.layout.title).chain(&table.framing.footer);
-    let is_utf8 = table.scan.profiles.iter().any(|it| it.accented.is_some()) || margins().any(|it| is_accented(it));
-    let has_bad_bytes = table.scan.has_bad_bytes || margins().any(|text| text.contains('\u{fffd}'));
-    if has_bad_bytes && !is_utf8 && init.encoding.is_none() { read_as(reading, init, true) } else { Ok(table) }
-}
-
-fn read_as(reading: FileReading<'_>, init: &Init, is_encoding_unknown: bool) -> Result<ScannedTable> {
-    let mut settings = given(init);
-    let label = reading.file.label();
-    let probe = |settings: &Section, footer: Option<&str>, froms: Vec<String>| {
-        let mut settings = settings.clone();
-        settings.set_some("encoding", is_encoding_unknown.then_some(STAND_IN)).set_some("footer", footer);
-        text_contract(&settings.text, froms)
-    };
-    let found = survey_file(reading.file, &probe(&settings, None, vec!["1".into()])?)?;
-
-    if found.lines.iter().take(5).flatten().any(|cell| cell.contains('\0')) {
-        return Err(Error::unfit(
-            format!("{label} is not text, or is UTF-16 with no byte-order mark"),
-            "check that this is the right file; for UTF-16 pass --encoding utf-16le or utf-16be",
-        ));
-    }
-
-    let shape = if found.is_json {
-        settings.set_some("records", found.records.filter(|_| init.records.is_none()));
-        shape::of_json(reading, &probe(&settings, None, vec!["1".into()])?)?
-    } else {
-        shape::of_table(&found, init.header, |header| !is_encoding_unknown || header.is_ascii())
-    };
-
-    if shape.places.is_empty() || shape.places.len() > MAX_COLUMNS {
-        let what = match shape.places.len() {
-            0 => "no table, and no JSON records with values".into(),
-            columns => format!("{}, and the limit is {}", plural(columns as u64, "column"), count(MAX_COLUMNS as u64)),
-        };
-        let hint = "check that the file is whole and the right one; --sheet and --records say where its table is";
-        return Err(Error::unfit(format!("{label} has {what}"), hint));
-    }
-
-    settings.set_some("header", shape.lacks_header.then_some(false));
-    let read = |footer: Option<&str>| {
-        reading.scan(&probe(&settings, footer, shape.places.iter().map(|place| place.from.to_string()).collect())?)
-    };
-    let (mut scan, mut layout, mut framing) = read(None)?;
-    let mut footer = None;
-    if let Some((rows, patterns)) = layout.dialect().and_then(|dialect| footer::find(&scan, dialect.delimiter)) {
-        for pattern in patterns {
-            // A pattern that also matches a row further up would cut the table short.
-            let cut = read(Some(&pattern))?;
-            if cut.0.rows == rows {
-                (scan, layout, framing) = cut;
-                footer = Some(pattern);
-                break;
-            }
-        }
-    }
-    let declared_mark = MARKS.into_iter().find(|mark| init.decimal == Some(mark.char().into()));
-    Ok(ScannedTable { shape, scan, layout, framing, settings, footer, is_encoding_unknown, declared_mark })
-}
-
-/// How many numbers prove each of [`MARKS`].
-fn proofs(columns: &[DraftedColumn<'_>]) -> [u64; 2] {
-    let numbers = || columns.iter().filter(|column| column.kind.is_number()).map(|column| &column.profile.numbers);
-    [0, 1].map(|mark| numbers().map(|numbers| numbers.proofs[mark]).sum())
-}
-
 impl ScannedTable {
-    /// The decimal mark, if the user gave it or all but a few numbers agree on it.
-    pub fn mark(&self, columns: &[DraftedColumn<'_>]) -> Option<Mark> {
-        let proofs = proofs(columns);
-        let agrees = |at: usize, column: &DraftedColumn<'_>| {
-            let numbers = &column.profile.numbers;
-            !column.kind.is_number() || numbers.proofs[1 - at] * 10 <= numbers.count
-        };
-        let is_proven = |&at: &usize| proofs[at] > proofs[1 - at] * 5 && columns.iter().all(|it| agrees(at, it));
-        self.declared_mark.or((0..2).find(is_proven).map(|at| MARKS[at]))
-    }
-
     fn describe_layout(&self, section: &mut Section) {
         if let Some(dialect) = self.layout.dialect().filter(|dialect| !dialect.is_sheet && self.layout.width > 1) {
             let delimiter = char::from(dialect.delimiter).escape_default();
@@ -172,7 +46,7 @@ impl ScannedTable {
     fn describe_mark(&self, columns: &[DraftedColumn<'_>], section: &mut Section) {
         let numbers = columns.iter().filter(|column| column.kind.is_number());
         let doubtful = numbers.filter_map(|column| column.profile.numbers.doubtful.as_ref()).next();
-        let question = match (self.mark(columns), proofs(columns), doubtful) {
+        let question = match (decimal_mark(self, columns), mark_proofs(columns), doubtful) {
             (Some(mark), ..) => {
                 section.set("decimal", mark.char().to_string());
                 return;

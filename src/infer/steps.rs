@@ -1,10 +1,11 @@
 //! The steps from a file to a drafted contract.
 
 use super::column::DraftedColumn;
+use super::columns::draft_columns;
 use super::draft::Draft;
 use super::request::{Drafted, Init};
 use super::scan::FileReading;
-use super::{column, footer, keys, names, source, table_schema, trial};
+use super::{footer, keys, names, source, table, table_schema, trial};
 use crate::model::check_name_part;
 use crate::source::Delivered;
 use crate::support::{Progress, Result, plural};
@@ -12,7 +13,7 @@ use crate::support::{Progress, Result, plural};
 /// Drafts a contract.
 pub fn draft_contract(init: &Init, progress: &Progress) -> Result<Drafted> {
     init.name.as_deref().map(check_name_part).transpose()?;
-    source::check_given(init)?;
+    table::check_given(init)?;
     let file = Delivered::open(&init.file)?;
     let name = init.name.clone().unwrap_or_else(|| names::of_dataset(file.stem()));
     if let Some(schema) = table_schema::find(&file, init)? {
@@ -20,15 +21,15 @@ pub fn draft_contract(init: &Init, progress: &Progress) -> Result<Drafted> {
     }
 
     let reading = FileReading { file: &file, progress };
-    let table = source::read(reading, init)?;
-    let columns = column::all(&table);
+    let table = table::read(reading, init)?;
+    let columns = draft_columns(&table);
     let mut draft = Draft::new(&name);
     draft.intro.note(format!("Drafted from {}, which has {}.", file.label(), plural(table.scan.rows, "row")));
     draft.source = source::describe(&table, &columns, init);
     draft.columns = columns.iter().map(|column| (column.name.clone(), column.section.clone())).collect();
-    footer::add_gate(&table, &mut draft.gates);
+    footer::add_gate(&table.framing.footer, table.scan.rows, &mut draft.gates);
 
-    let trial = trial::run(reading, &draft.contract()?, keys::Search::among(&columns))?;
+    let trial = trial::run(reading, &draft.contract()?, keys::KeySearch::among(&columns))?;
     trial.annotate(&mut draft);
     trial.keys.declare(&columns, &mut draft.top);
     let totals: Vec<&str> = columns.iter().filter(|column| column.adds_up()).map(DraftedColumn::name).collect();

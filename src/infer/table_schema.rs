@@ -2,7 +2,7 @@
 
 use super::draft::{Draft, Section};
 use super::request::Init;
-use super::{names, source};
+use super::{names, source, table};
 use crate::source::{Delivered, fold};
 use crate::support::{Error, Result, clip, list};
 use indexmap::IndexMap;
@@ -18,9 +18,9 @@ const DESCRIPTIVE: names::Words = names::Words("$schema name title description e
 
 /// A JSON object whose members are taken as they are used, so that what is left can be listed.
 #[derive(Default, serde::Deserialize)]
-struct Object(IndexMap<String, Box<RawValue>>);
+struct JsonObject(IndexMap<String, Box<RawValue>>);
 
-impl Object {
+impl JsonObject {
     fn take<T: DeserializeOwned>(&mut self, key: &str) -> Option<T> {
         let value = serde_json::from_str(self.0.get(key)?.get()).ok()?;
         self.0.shift_remove(key).and(Some(value))
@@ -45,22 +45,22 @@ fn literal(value: &RawValue) -> Value {
     text.parse().map_or_else(|_| serde_json::from_str(text).unwrap_or_else(|_| text.to_owned()).into(), Value::Integer)
 }
 
-pub(super) struct Schema {
-    fields: Vec<(String, Object)>,
-    rest: Object,
+pub(super) struct TableSchema {
+    fields: Vec<(String, JsonObject)>,
+    rest: JsonObject,
     /// What a Data Resource says besides its schema.
-    resource: Object,
+    resource: JsonObject,
 }
 
 /// The schema that `file` is, or that it holds as a Data Package or Data Resource.
-pub(super) fn find(file: &Delivered, init: &Init) -> Result<Option<Schema>> {
+pub(super) fn find(file: &Delivered, init: &Init) -> Result<Option<TableSchema>> {
     if file.size > MAX_SCHEMA_BYTES || init.records.is_some() {
         return Ok(None);
     }
 
     let bytes = file.chunks(MAX_SCHEMA_BYTES as usize).next().transpose()?.unwrap_or_default();
-    let Ok(mut top) = serde_json::from_str::<Object>(&encoding_rs::UTF_8.decode(&bytes).0) else { return Ok(None) };
-    let mut resources: Vec<Object> = top.take("resources").unwrap_or_default();
+    let Ok(mut top) = serde_json::from_str::<JsonObject>(&encoding_rs::UTF_8.decode(&bytes).0) else { return Ok(None) };
+    let mut resources: Vec<JsonObject> = top.take("resources").unwrap_or_default();
     resources.retain(|resource| resource.0.contains_key("schema"));
 
     let names: Vec<String> = resources.iter_mut().map(|resource| resource.take("name").unwrap_or_default()).collect();
@@ -80,11 +80,11 @@ pub(super) fn find(file: &Delivered, init: &Init) -> Result<Option<Schema>> {
 
     let (mut rest, resource) = match top.take("schema") {
         Some(schema) => (schema, top),
-        None => (top, Object::default()),
+        None => (top, JsonObject::default()),
     };
-    let named = |mut field: Object| Some((field.take("name")?, field));
-    let fields = rest.take::<Vec<Object>>("fields").and_then(|fields| fields.into_iter().map(named).collect());
-    Ok(fields.filter(|fields: &Vec<_>| !fields.is_empty()).map(|fields| Schema { fields, rest, resource }))
+    let named = |mut field: JsonObject| Some((field.take("name")?, field));
+    let fields = rest.take::<Vec<JsonObject>>("fields").and_then(|fields| fields.into_iter().map(named).collect());
+    Ok(fields.filter(|fields: &Vec<_>| !fields.is_empty()).map(|fields| TableSchema { fields, rest, resource }))
 }
 
 /// Sets `key` if a contract can say that of this column.
@@ -93,14 +93,15 @@ fn try_set(section: &mut Section, key: &str, value: Value) -> bool {
     let mut with = section.clone();
     with.set(key, value);
     draft.columns.push(("column".into(), with.clone()));
-    draft.contract().is_ok_and(|_| {
+    let is_valid = draft.contract().is_ok();
+    if is_valid {
         *section = with;
-        true
-    })
+    }
+    is_valid
 }
 
 /// A field's table, and what it leaves out.
-fn column(name: &str, header: &str, field: &mut Object, is_key: bool) -> (Section, Vec<String>) {
+fn column(name: &str, header: &str, field: &mut JsonObject, is_key: bool) -> (Section, Vec<String>) {
     let mut section = Section::default();
     let mut lost = Vec::new();
     for text in ["title", "description"].into_iter().filter_map(|key| field.take::<String>(key)) {
@@ -133,42 +134,50 @@ fn column(name: &str, header: &str, field: &mut Object, is_key: bool) -> (Sectio
         }
     }
 
-    let mut constraints: Object = field.take("constraints").unwrap_or_default();
-    constraints.0.extend(["missingValues", "categories"].iter().filter_map(|key| field.0.shift_remove_entry(*key)));
-    let is_required = constraints.take("required").unwrap_or(false) || is_key;
-    for (theirs, value) in &constraints.0 {
-        let ours = match theirs.as_str() {
-            "unique" if value.get() == "false" => continue,
-            "minimum" => "min",
-            "maximum" => "max",
-            "exclusiveMinimum" => "gt",
-            "exclusiveMaximum" => "lt",
-            "maxLength" => "max_length",
-            "pattern" => "pattern",
-            "enum" | "categories" if !value.get().contains('{') => "one_of",
-            "missingValues" if !value.get().contains('{') => "missing",
-            _ => "",
-        };
-        if ours.is_empty() || !try_set(&mut section, ours, literal(value)) {
-            lost.push(describe(theirs, value));
-        }
-    }
-
-    section.set_some("required", (!is_required).then_some(false));
+    lost.extend(set_constraints(&mut section, field, is_key));
     // Any grouping that agrees with the decimal mark is read.
     field.take::<String>("groupChar");
     lost.extend(field.rest());
     (section, lost)
 }
 
-impl Schema {
+/// Carries over the field's constraints, and gives those that a contract cannot say.
+fn set_constraints(section: &mut Section, field: &mut JsonObject, is_key: bool) -> Vec<String> {
+    let mut constraints: JsonObject = field.take("constraints").unwrap_or_default();
+    constraints.0.extend(["missingValues", "categories"].iter().filter_map(|key| field.0.shift_remove_entry(*key)));
+    let is_required = constraints.take("required").unwrap_or(false) || is_key;
+
+    let mut lost = Vec::new();
+    for (theirs, value) in &constraints.0 {
+        let ours = match theirs.as_str() {
+            "unique" if value.get() == "false" => continue,
+            "minimum" => Some("min"),
+            "maximum" => Some("max"),
+            "exclusiveMinimum" => Some("gt"),
+            "exclusiveMaximum" => Some("lt"),
+            "maxLength" => Some("max_length"),
+            "pattern" => Some("pattern"),
+            "enum" | "categories" if !value.get().contains('{') => Some("one_of"),
+            "missingValues" if !value.get().contains('{') => Some("missing"),
+            _ => None,
+        };
+        if !ours.is_some_and(|key| try_set(section, key, literal(value))) {
+            lost.push(describe(theirs, value));
+        }
+    }
+
+    section.set_some("required", (!is_required).then_some(false));
+    lost
+}
+
+impl TableSchema {
     fn key(&mut self) -> Vec<String> {
         let declared = self.rest.take("primaryKey").or_else(|| self.rest.take("primaryKey").map(|only| vec![only]));
         declared.unwrap_or_default()
     }
 
     fn source(&mut self, init: &Init, lost: &mut Vec<String>) -> Section {
-        let mut dialect: Object = self.resource.take("dialect").unwrap_or_default();
+        let mut dialect: JsonObject = self.resource.take("dialect").unwrap_or_default();
         let numbers =
             self.fields.iter_mut().filter(|(_, it)| it.0.get("type").is_some_and(|it| it.get() == "\"number\""));
         let mut marks: Vec<String> =
@@ -180,7 +189,7 @@ impl Schema {
             lost.push(format!("decimalChar, since a contract has one mark, a point or a comma: {}", marks.join(" ")));
         }
 
-        let mut section = source::given(&Init {
+        let mut section = table::given(&Init {
             decimal: init.decimal.clone().or(mark),
             delimiter: init.delimiter.clone().or(dialect.take("delimiter")),
             encoding: init.encoding.clone().or(self.resource.take("encoding")),

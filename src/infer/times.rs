@@ -1,7 +1,7 @@
 //! How a column's dates and times are written.
 
 use super::draft::{Section, quoted};
-use super::profile::Occurrences;
+use super::occurrences::Occurrences;
 use crate::value::{TimeFormat, day_readings, iso_date};
 use toml::Value;
 
@@ -24,7 +24,7 @@ pub(super) struct Times {
 }
 
 /// Splits off a time of day with the separator before it.
-fn split_clock(text: &str) -> (&str, &str, &str) {
+fn split_time_of_day(text: &str) -> (&str, &str, &str) {
     let start = match text.find(':') {
         _ if text.as_bytes().get(8) == Some(&b'T') => 9,
         Some(colon) => text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len(),
@@ -35,7 +35,7 @@ fn split_clock(text: &str) -> (&str, &str, &str) {
 }
 
 /// The format of a time of day, given as its digits and what follows them.
-fn clock_format(digits: &str, suffix: &str) -> Option<String> {
+fn time_of_day_format(digits: &str, suffix: &str) -> Option<String> {
     let zone = suffix.trim_start_matches([' ', 'A', 'P', 'a', 'p']).trim_start_matches(['M', 'm']).trim_start();
     let between = &suffix[..suffix.len() - zone.len()];
     let hour = if between.trim().is_empty() { "%H" } else { "%I" };
@@ -80,15 +80,18 @@ impl Times {
             return false;
         }
 
-        let (day, separator, clock) = split_clock(text);
-        let (digits, suffix) =
-            clock.split_at(clock.find(|c: char| !c.is_ascii_digit() && !":.".contains(c)).unwrap_or(clock.len()));
+        let (day, separator, time_of_day) = split_time_of_day(text);
+        let (digits, suffix) = time_of_day.split_at(
+            time_of_day.find(|c: char| !c.is_ascii_digit() && !":.".contains(c)).unwrap_or(time_of_day.len()),
+        );
         if iso_date(day.as_bytes()).is_none() {
             let mut formats: Vec<String> = day_readings(day).into_iter().map(|(_, format)| format).collect();
             formats.dedup();
-            let Some(clock) = clock_format(digits, suffix).filter(|_| !formats.is_empty()) else { return false };
+            let Some(time_of_day) = time_of_day_format(digits, suffix).filter(|_| !formats.is_empty()) else {
+                return false;
+            };
             formats.retain(|it| it.contains("%y") || (it.contains("%m") && !it.starts_with("%Y")));
-            formats.iter().for_each(|format| self.formats.add(&format!("{format}{separator}{clock}"), 1));
+            formats.iter().for_each(|format| self.formats.add(&format!("{format}{separator}{time_of_day}"), 1));
             if !formats.is_empty() {
                 self.ordered += 1;
                 self.example.get_or_insert_with(|| text.into());

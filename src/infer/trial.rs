@@ -1,7 +1,7 @@
 //! Tries a draft on its own file.
 
 use super::draft::Draft;
-use super::keys::{Search, hash_cells};
+use super::keys::{KeySearch, hash_cells};
 use super::scan::FileReading;
 use crate::contract::Contract;
 use crate::model::Cause;
@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 type Causes = BTreeMap<Cause, (u64, u64, String)>;
 
 #[derive(Default)]
-struct Tried {
+struct TrialCounts {
     rows: u64,
     held: u64,
     causes: Causes,
@@ -23,18 +23,18 @@ struct Tried {
 pub(super) struct DraftTrial {
     pub rows: u64,
     pub held: u64,
-    pub keys: Search,
+    pub keys: KeySearch,
     causes: Causes,
     drift: Vec<String>,
     framing: Framing,
 }
 
-pub(super) fn run(reading: FileReading<'_>, contract: &Contract, mut keys: Search) -> Result<DraftTrial> {
+pub(super) fn run(reading: FileReading<'_>, contract: &Contract, mut keys: KeySearch) -> Result<DraftTrial> {
     let key_columns = keys.tried.clone();
-    let mut all = Tried::default();
+    let mut all = TrialCounts::default();
     let (layout, framing) = reading.pass(
         contract,
-        |tried: &mut Tried, run| {
+        |tried: &mut TrialCounts, run| {
             let block = run.validator.records(run.records);
             tried.rows += block.len() as u64;
             tried.held += block.notes.len() as u64;

@@ -2,13 +2,8 @@
 
 use super::column::DraftedColumn;
 use super::draft::Section;
-use super::names::{LEVELS, QUANTITIES, RATIOS, SUMS, Words};
+use super::names::{COMMON_CURRENCIES, CURRENCY_WORDS, LEVELS, QUANTITIES, RATIOS, SUMS, Words};
 use crate::value::{agrees, is_currency};
-
-pub(super) const CURRENCY_WORDS: Words = Words("currency ccy cur curr währung waehrung devise moneda divisa");
-/// Codes that are seldom anything else, and those that share a sign with one of them.
-pub(super) const COMMON: Words =
-    Words("USD EUR GBP JPY CHF CAD AUD NZD HKD SGD CNY SEK NOK DKK ISK PLN CZK HUF INR KRW BRL MXN ZAR RUB ILS THB");
 
 pub(super) enum DraftedUnit {
     Fixed(String),
@@ -21,7 +16,7 @@ pub(super) enum DraftedUnit {
 
 impl DraftedUnit {
     fn of_label(label: &str) -> Self {
-        match COMMON.0.split(' ').filter(|code| agrees(label, code)).collect::<Vec<_>>().as_slice() {
+        match COMMON_CURRENCIES.0.split(' ').filter(|code| agrees(label, code)).collect::<Vec<_>>().as_slice() {
             [] => Self::Fixed(label.into()),
             [code] => Self::Fixed((*code).into()),
             _ => Self::Sign(label.into()),
@@ -50,10 +45,10 @@ fn in_header(header: &str) -> Option<String> {
     let mut words = header.rsplit(|c: char| c.is_whitespace() || "_-()[]".contains(c)).filter(|word| !word.is_empty());
     let last = words.next()?;
     let _ = words.next()?;
-    let is_sign =
-        last == "%" || COMMON.0.split(' ').any(|code| !last.contains(char::is_alphabetic) && agrees(last, code));
+    let is_sign = last == "%"
+        || COMMON_CURRENCIES.0.split(' ').any(|code| !last.contains(char::is_alphabetic) && agrees(last, code));
     let code = last.to_uppercase();
-    (is_sign || COMMON.has(&code) || (is_currency(last) && header.ends_with([')', ']']))).then_some(code)
+    (is_sign || COMMON_CURRENCIES.has(&code) || (is_currency(last) && header.ends_with([')', ']']))).then_some(code)
 }
 
 /// `column` is `columns[at]`.

@@ -1,6 +1,6 @@
 //! Read-only SQL over the store: which tables there are, and what each name means.
 
-use super::engine::{Query, QueryTable};
+use super::engine::{PreparedQuery, QueryTable};
 use super::row_tables::{View, rows_table};
 use super::store_tables::STORE_TABLES;
 use crate::ops::Desk;
@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 pub struct SqlQuery {
     /// What its reader should know of the tables, such as that one has a held batch.
     pub caveats: BTreeSet<String>,
-    query: Query,
+    query: PreparedQuery,
 }
 
 /// A table that a query can name.
@@ -49,7 +49,7 @@ impl Desk {
     pub fn sql(&self, query: &str) -> Result<SqlQuery> {
         let caveats = Mutex::default();
         let catalog = |name: &str| sql_table(self, name, &mut caveats.lock());
-        let query = self.store()?.read(|| Query::prepare(query, &catalog, &self.progress))?;
+        let query = self.store()?.read(|| PreparedQuery::prepare(query, &catalog, &self.progress))?;
         self.progress.begin("querying", 0);
         Ok(SqlQuery { caveats: caveats.into_inner(), query })
     }

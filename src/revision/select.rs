@@ -9,7 +9,7 @@ use crate::model::{Cause, Finding, RowState, Standing};
 use crate::source::{CellKind, Span};
 use crate::support::{Error, Result, list};
 use crate::validate::{answers_to, key_hashes, portable_key, read_cell, rows_where};
-use crate::value::{Amount, Clock, Code, Kind, NULL, read_boolean};
+use crate::value::{Amount, Code, Kind, NULL, TimeReader, read_boolean};
 use foldhash::HashSet;
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -38,13 +38,13 @@ pub struct Selection {
 /// A value as a user writes it: in canonical form, or as the delivery does.
 fn literal(field: &Field, text: &str) -> Option<Column> {
     let text = text.trim();
-    let clock = Clock::default();
+    let time_reader = TimeReader::default();
     let canonical = match field.kind {
         Kind::Text => return Some(Column::Text([text].into_iter().collect())),
         _ if text.is_empty() => return Some(Column::nulls(field.kind, 1)),
         Kind::Integer | Kind::Decimal(_) => text.parse::<Amount>().ok().and_then(|it| it.at_scale(field.kind.scale())),
-        Kind::Date => clock.read_date(text).ok(),
-        Kind::Timestamp(scale) => clock.read_timestamp(text, scale).ok(),
+        Kind::Date => time_reader.read_date(text).ok(),
+        Kind::Timestamp(scale) => time_reader.read_timestamp(text, scale).ok(),
         Kind::Boolean => read_boolean(text).ok(),
     };
     let as_delivered =

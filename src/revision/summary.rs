@@ -2,7 +2,7 @@
 
 use super::delivery::Delivery;
 use crate::block::{Block, Column, NumberFlags, Removal, runs_of};
-use crate::contract::{Contract, Naming, Order, Unit};
+use crate::contract::{Contract, Naming, RowOrder, Unit};
 use crate::model::{Cause, Counts, Finding, Quality, RowState, Standing, Total, slug};
 use crate::validate::{inputs_text, unit_of};
 use crate::value::{Amount, Code, Kind, NULL, day_number, is_currency, pow10};
@@ -90,7 +90,7 @@ pub fn day_range(day: Date, kind: Kind, zone: &TimeZone) -> Range<i128> {
     start(day).unwrap_or(i128::MAX)..day.tomorrow().ok().and_then(start).unwrap_or(i128::MAX)
 }
 
-impl Order {
+impl RowOrder {
     fn allows(&self, before: i128, after: i128) -> bool {
         if before == after { !self.strict } else { (before < after) != self.descending }
     }

@@ -1,6 +1,6 @@
 //! A mutated contract is refused as a mistake, or else keeps its identity and can judge a file.
 
-use super::{Shown, mutate_text, parse, pick, rows_of, run};
+use super::{PrintedOnFailure, mutate_text, parse, pick, rows_of, run};
 use crate::contract::{Contract, ContractText};
 use crate::model::Actor;
 use crate::ops::{Desk, Import};
@@ -160,7 +160,7 @@ fn contracts() {
     run("contracts", 500, |rng| {
         let text = mutated(rng);
         let changed: Vec<_> = EVERY_KEY.lines().zip(text.lines()).filter(|(old, new)| old != new).take(4).collect();
-        let _shown = Shown(format!("{changed:?}"));
+        let _shown = PrintedOnFailure(format!("{changed:?}"));
         // As a stored contract, even a text that is refused may open. It must then judge a file without a panic.
         let stored =
             restore(&text).map(|stored| desk.check(&Import::new(&file, Arc::new(stored))).map(|it| it.status.rows));

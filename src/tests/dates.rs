@@ -2,7 +2,7 @@
 
 use super::{mutate_text, pick, run};
 use crate::value::{
-    Amount, Clock, Code, Kind, TimeFormat, day_number, duration_text, iso_date, iso_timestamp, read_duration,
+    Amount, Code, Kind, TimeFormat, TimeReader, day_number, duration_text, iso_date, iso_timestamp, read_duration,
 };
 use fastrand::Rng;
 use jiff::tz::{Offset, TimeZone, TimeZoneDatabase};
@@ -45,12 +45,13 @@ const TOKENS: [&str; 30] = [
     "99999999999999999999",
 ];
 
-fn check_any_text(clock: &Clock, text: &str, scale: u8) {
-    let date = clock.read_date(text);
-    let time = clock.read_timestamp(text, scale);
-    let about = || format!("{text:?} by {:?} in {:?}", clock.formats, clock.zone.as_ref().map(TimeZone::iana_name));
-    if clock.formats.is_empty() {
-        let fast = [iso_date(text.as_bytes()), iso_timestamp(text.as_bytes(), scale, clock.zone.as_ref())];
+fn check_any_text(time_reader: &TimeReader, text: &str, scale: u8) {
+    let date = time_reader.read_date(text);
+    let time = time_reader.read_timestamp(text, scale);
+    let about =
+        || format!("{text:?} by {:?} in {:?}", time_reader.formats, time_reader.zone.as_ref().map(TimeZone::iana_name));
+    if time_reader.formats.is_empty() {
+        let fast = [iso_date(text.as_bytes()), iso_timestamp(text.as_bytes(), scale, time_reader.zone.as_ref())];
         for (fast, full) in fast.into_iter().zip([&date, &time]) {
             assert!(fast.is_none_or(|fast| Ok(fast) == *full), "{}: {fast:?} and {full:?}", about());
         }
@@ -59,7 +60,7 @@ fn check_any_text(clock: &Clock, text: &str, scale: u8) {
         }
     }
 
-    let plain = Clock::default();
+    let plain = TimeReader::default();
     if let Ok(day) = date {
         assert_eq!(plain.read_date(&Kind::Date.text(day)), Ok(day), "{}", about());
     }
@@ -92,28 +93,28 @@ fn dates() {
         let day = pick(rng, &DAYS);
         let time = pick(rng, &TIMES);
         let whole = format!("{day}{time}{}", if has_offset { pick(rng, &["%:z", "%:z", " %z"]) } else { "" });
-        let clock = |format: &str| Clock {
+        let time_reader = |format: &str| TimeReader {
             formats: is_declared.then(|| TimeFormat::new(format).ok()).into_iter().flatten().collect(),
             zone: Some(zone.clone()),
         };
         let [day_text, whole_text] = [day, &whole].map(|format| local.strftime(format).to_string());
-        match clock(day).read_date(&day_text) {
+        match time_reader(day).read_date(&day_text) {
             Ok(read) => assert_eq!(read, day_number(local.date()), "{day_text:?}"),
             Err(fault) => assert!(fault.code == Code::Ambiguous && !is_declared, "{day_text:?} {fault:?}"),
         }
-        match clock(&whole).read_timestamp(&whole_text, scale) {
+        match time_reader(&whole).read_timestamp(&whole_text, scale) {
             Ok(read) => assert_eq!(Kind::Timestamp(scale).nanoseconds(read), meant.as_nanosecond(), "{whole_text:?}"),
             Err(fault) => assert_eq!(fault.code, Code::Ambiguous, "{whole_text:?} {fault:?}"),
         }
         let (unit, places) = pick(rng, &[("epoch_s", 9), ("epoch_ms", 6), ("epoch_us", 3), ("epoch_ns", 0)]);
         let count = Amount::new(meant.as_nanosecond(), places).trimmed().to_string();
         if is_declared {
-            assert_eq!(clock(unit).read_timestamp(&count, 9), Ok(meant.as_nanosecond()), "{count} {unit}");
+            assert_eq!(time_reader(unit).read_timestamp(&count, 9), Ok(meant.as_nanosecond()), "{count} {unit}");
         }
         for (format, text) in [(day, &day_text), (&whole, &whole_text), (unit, &count)] {
-            check_any_text(&clock(format), text, scale);
-            check_any_text(&clock(format), mutate_text(rng, text, &TOKENS).trim(), scale);
-            check_any_text(&clock(&mutate_text(rng, format, &TOKENS)), text, scale);
+            check_any_text(&time_reader(format), text, scale);
+            check_any_text(&time_reader(format), mutate_text(rng, text, &TOKENS).trim(), scale);
+            check_any_text(&time_reader(&mutate_text(rng, format, &TOKENS)), text, scale);
         }
         let length = duration_text(SignedDuration::from_millis(rng.i64(0..10_000_000_000)));
         let is_within_the_calendar = |length: &SignedDuration| length.as_hours() < 10_000 * 365 * 24;

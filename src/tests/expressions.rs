@@ -1,6 +1,6 @@
 //! An expression gives what exact fractions give, and no mutation of one makes the compiler or evaluator panic.
 
-use super::{Shown, mutate_text, parse, pick, run};
+use super::{PrintedOnFailure, mutate_text, parse, pick, run};
 use crate::contract::Contract;
 use crate::source::{CellKind, Records};
 use crate::validate::{Lookback, Validator};
@@ -184,7 +184,7 @@ fn expressions() {
             let (text, truth) = condition(rng, &row, 2);
             (text, "", truth.map(|it| it.map(|it| it.to_string())))
         };
-        let _shown = Shown(format!("{text} on {cells:?}"));
+        let _shown = PrintedOnFailure(format!("{text} on {cells:?}"));
         match (deriving(&text, terms).map(|contract| evaluate(&contract, &cells)), expected) {
             (Err(error), _) => {
                 assert!(["38", "too long", "too involved"].iter().any(|it| error.message.contains(it)), "{error}")
@@ -194,7 +194,7 @@ fn expressions() {
         }
         let other = pick(rng, &OTHERS);
         for text in [mutate_text(rng, &text, &TOKENS), mutate_text(rng, other, &TOKENS), other.into()] {
-            let _shown = Shown(format!("{text} on {cells:?}"));
+            let _shown = PrintedOnFailure(format!("{text} on {cells:?}"));
             let value = deriving(&text, pick(rng, &["", "", ROUNDED])).map(|contract| evaluate(&contract, &cells));
             let is_sound = |text: &str| !text.contains("out of range") && !text.contains(&NULL.to_string()[1..30]);
             assert!(

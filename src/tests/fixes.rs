@@ -84,9 +84,11 @@ proptest! {
         edits in prop::collection::vec((any::<prop::sample::Index>(), 0..7usize, record()), 12),
     ) {
         let (desk, before) = checked(&records, 64);
-        let (mut fixed, mut fixes): (Vec<Option<Record>>, _) = (records.iter().cloned().map(Some).collect(), Vec::new());
+        let mut fixed: Vec<Option<Record>> = records.iter().cloned().map(Some).collect();
+        let mut fixes = Vec::new();
         for (at, kind, new) in edits {
-            let (at, mut tried) = (at.index(records.len()), fixed.clone());
+            let at = at.index(records.len());
+            let mut tried = fixed.clone();
             let action = match (kind, &mut tried[at]) {
                 (_, None) => continue,
                 (0..4, Some(old)) => {

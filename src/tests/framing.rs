@@ -1,6 +1,6 @@
 //! However a file is broken, its pieces are the file, every line is accounted for, and no block size changes a row.
 
-use super::{Shown, mutate, parse, pick, run};
+use super::{PrintedOnFailure, mutate, parse, pick, run};
 use crate::contract::Contract;
 use crate::model::Cause;
 use crate::source::{BLOCK_BYTES, Delivered, Framing, Layout, Reader, Records, Syntax};
@@ -50,7 +50,7 @@ const TOKENS: [&str; 30] = [
 ];
 
 #[derive(Debug, PartialEq)]
-struct Row {
+struct SplitRow {
     line: u64,
     place: Range<usize>,
     values: Vec<Option<String>>,
@@ -61,7 +61,7 @@ struct Row {
 struct Split {
     layout: Layout,
     text: Vec<u8>,
-    rows: Vec<Row>,
+    rows: Vec<SplitRow>,
     framing: Framing,
 }
 
@@ -74,7 +74,7 @@ fn split(file: &Delivered, contract: &Contract, block_bytes: usize) -> Result<Sp
         let piece = piece.map_err(|error| error.message)?;
         let (block, framing) = validator.piece(&all.layout, &piece);
         let base = all.text.len();
-        all.rows.extend(block.spans.iter().enumerate().map(|(index, span)| Row {
+        all.rows.extend(block.spans.iter().enumerate().map(|(index, span)| SplitRow {
             line: block.line(index),
             place: base + span.range().start..base + span.range().end,
             values: block.columns.iter().zip(&contract.fields).map(|(it, field)| it.text(index, field.kind)).collect(),
@@ -129,7 +129,7 @@ fn check(rng: &mut Rng, source: &str, name: &str, sound: &str, records: &[[Strin
     assert_eq!(read, records, "{source:?} on {sound:?}");
     for _ in 0..4 {
         let bytes = mutate(rng, sound.as_bytes(), &TOKENS);
-        let _shown = Shown(format!("{source:?} on {name} {}", bytes.escape_ascii()));
+        let _shown = PrintedOnFailure(format!("{source:?} on {name} {}", bytes.escape_ascii()));
         let whole = split_bytes(&bytes, BLOCK_BYTES);
         match (&split_bytes(&bytes, rng.usize(1..120)), &whole) {
             (Ok(cut), Ok(whole)) if cut.text == whole.text => {

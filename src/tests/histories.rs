@@ -1,7 +1,7 @@
 //! Random histories by three actors on two batches, held against the model after every step.
 
-use super::model::{Batch, Delivery, Proposal, Release, Revision, Row, file_text};
-use super::{Shown, parse, pick, rows_of, run};
+use super::model::{ModelBatch, ModelDelivery, ModelProposal, ModelRelease, ModelRevision, ModelRow, file_text};
+use super::{PrintedOnFailure, parse, pick, rows_of, run};
 use crate::contract::Contract;
 use crate::model::{Action, Actor, BatchName, Fix, Pin, ProposalState, RowState, State};
 use crate::ops::{Desk, Import, ImportOutcome, Remedy};
@@ -29,13 +29,13 @@ const KEPT: SignedDuration = SignedDuration::from_hours(12);
 const ACTORS: [&str; 3] = ["importer", "steward", "reviewer"];
 
 /// One actor about to do something to one batch.
-struct Step<'a> {
+struct ActorTurn<'a> {
     rng: &'a mut Rng,
     desk: &'a Desk,
     contract: &'a Arc<Contract>,
     actor: &'static str,
     name: &'a BatchName,
-    batch: &'a mut Batch,
+    batch: &'a mut ModelBatch,
 }
 
 /// Asserts that the result is the refusal that the model expects, or none.
@@ -45,21 +45,21 @@ fn expect<T>(result: Result<T>, refusal: Option<ErrorKind>) -> Option<T> {
     result.ok()
 }
 
-impl Step<'_> {
-    fn row(&mut self, number: usize) -> Row {
+impl ActorTurn<'_> {
+    fn row(&mut self, number: usize) -> ModelRow {
         let id = format!("{}{number}", self.name.name());
         let qty = self.rng.i64(-3..9);
-        Row { id, qty: (self.rng.u8(..7) > 0).then_some(qty), cents: self.rng.i64(1..100_000), removed: None }
+        ModelRow { id, qty: (self.rng.u8(..7) > 0).then_some(qty), cents: self.rng.i64(1..100_000), removed: None }
     }
 
     /// New rows, an earlier delivery as it was, or one with a row changed.
-    fn delivery(&mut self) -> Vec<Row> {
+    fn delivery(&mut self) -> Vec<ModelRow> {
         let earlier = self.rng.choice(&self.batch.deliveries).map(|it| it.rows.clone());
         let Some(mut rows) = earlier.filter(|_| self.rng.u8(..4) > 0) else {
-            let mut rows: Vec<Row> = (0..self.rng.usize(1..6)).map(|number| self.row(number)).collect();
+            let mut rows: Vec<ModelRow> = (0..self.rng.usize(1..6)).map(|number| self.row(number)).collect();
             if self.rng.u8(..3) == 0 {
                 let twin = pick(self.rng, &rows);
-                rows.push(Row { cents: twin.cents + self.rng.i64(0..2), ..twin });
+                rows.push(ModelRow { cents: twin.cents + self.rng.i64(0..2), ..twin });
             }
             return rows;
         };
@@ -93,8 +93,8 @@ impl Step<'_> {
         if let Some(done) = done.filter(|it| it.outcome != ImportOutcome::Replayed) {
             batch.supersede_proposals();
             batch.is_retracted = false;
-            batch.revisions.push(Revision { rows: rows.clone(), delivery: batch.deliveries.len() });
-            batch.deliveries.push(Delivery { rows: rows.clone(), by: self.actor, is_pruned: false });
+            batch.revisions.push(ModelRevision { rows: rows.clone(), delivery: batch.deliveries.len() });
+            batch.deliveries.push(ModelDelivery { rows: rows.clone(), by: self.actor, is_pruned: false });
             done.status.awaiting.iter().for_each(|&number| self.note_returned(number));
         }
         format!("import {:?}: {outcome:?}", file_text(&rows))
@@ -107,7 +107,7 @@ impl Step<'_> {
         assert!(fixes.iter().all(|fix| approved().flat_map(|it| &it.fixes).any(|it| it.action == fix.action)));
         let author = self.desk.proposal(number).unwrap().author;
         let revision = self.batch.revisions.len();
-        let proposal = Proposal { author, revision, fixes, state: ProposalState::Open, is_returned: true };
+        let proposal = ModelProposal { author, revision, fixes, state: ProposalState::Open, is_returned: true };
         self.batch.proposals.insert(number, proposal);
     }
 
@@ -124,7 +124,9 @@ impl Step<'_> {
                 rows: vec![at as u64 + 1],
                 action: pick(self.rng, &[set.clone(), set, Action::Exclude, Action::Dismiss]),
             },
-            None => Fix { rows: Vec::new(), action: Action::Add(Row { qty: Some(1), ..self.row(serial) }.record()) },
+            None => {
+                Fix { rows: Vec::new(), action: Action::Add(ModelRow { qty: Some(1), ..self.row(serial) }.record()) }
+            }
         }];
 
         let result = self.desk.propose(&self.name.latest(), &Remedy::Fixes(fixes.clone()), &format!("reason {serial}"));
@@ -140,7 +142,7 @@ impl Step<'_> {
             );
             let author = self.actor.into();
             let revision = self.batch.revisions.len();
-            let proposal = Proposal { author, revision, fixes, state: ProposalState::Open, is_returned: false };
+            let proposal = ModelProposal { author, revision, fixes, state: ProposalState::Open, is_returned: false };
             assert!(self.batch.proposals.insert(done.proposal.number, proposal).is_none());
         }
         said
@@ -207,7 +209,7 @@ impl Step<'_> {
             assert_eq!(rows.collect::<Vec<_>>(), self.batch.latest().accepted());
             let files = ["data.parquet", "manifest.json"].map(|name| fs::read(folder.join(name)).unwrap());
             self.batch.current = Some(self.batch.releases.len());
-            self.batch.releases.push(Release { revision: latest, at: self.desk.now(), files });
+            self.batch.releases.push(ModelRelease { revision: latest, at: self.desk.now(), files });
         }
         format!("publish @{pinned}: {refusal:?}")
     }
@@ -233,7 +235,7 @@ impl Step<'_> {
 }
 
 /// Every revision's figures and every release's bytes, and the rows and raw bytes of the revisions in `decoded`.
-fn compare(desk: &Desk, name: &BatchName, batch: &Batch, decoded: &[usize]) {
+fn compare(desk: &Desk, name: &BatchName, batch: &ModelBatch, decoded: &[usize]) {
     let latest = desk.status(&name.latest()).unwrap();
     assert_eq!((latest.revision as usize, latest.state), (batch.revisions.len(), batch.state()));
     for (number, revision) in (1..).zip(&batch.revisions) {
@@ -275,9 +277,9 @@ fn histories() {
     run("histories", 200, |rng| {
         // In memory if there is such a place: a history is mostly syncs.
         let folder = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
-        let mut told = Shown(String::new());
+        let mut told = PrintedOnFailure(String::new());
         let mut desk = Desk::new(folder.path().join("lazaret.db"), Actor::current(None));
-        let mut batches = ["a", "b"].map(|name| (BatchName::new("book", name).unwrap(), Batch::default()));
+        let mut batches = ["a", "b"].map(|name| (BatchName::new("book", name).unwrap(), ModelBatch::default()));
         let mut now = Timestamp::constant(1_800_000_000, 0);
         for _ in 0..pick(rng, &[8, 12, 16, 32]) {
             now += SignedDuration::from_hours(rng.i64(0..12));
@@ -287,7 +289,7 @@ fn histories() {
             desk.actor.declared = Some(actor.into());
             let choice = if batch.revisions.is_empty() { 0 } else { rng.u8(..24) };
             told.0 += &format!("\n{actor} on {name}, step of kind {choice}: ");
-            let mut step = Step { rng, desk: &desk, contract: &contract, actor, name, batch };
+            let mut step = ActorTurn { rng, desk: &desk, contract: &contract, actor, name, batch };
             told.0 += &match choice {
                 0..4 => step.import(),
                 4..10 => step.propose(),

@@ -89,10 +89,10 @@ fn rows_of(snapshot: &Snapshot, selection: &Selection) -> Vec<Row> {
     rows
 }
 
-/// An input, which is printed if its case fails.
-struct Shown(String);
+/// A case's input.
+struct PrintedOnFailure(String);
 
-impl Drop for Shown {
+impl Drop for PrintedOnFailure {
     fn drop(&mut self) {
         if std::thread::panicking() {
             println!("the input: {}", self.0);

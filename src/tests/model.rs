@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use std::collections::BTreeMap;
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Row {
+pub struct ModelRow {
     pub id: String,
     /// `None` is a cell that cannot be read.
     pub qty: Option<i64>,
@@ -14,7 +14,7 @@ pub struct Row {
     pub removed: Option<RowState>,
 }
 
-impl Row {
+impl ModelRow {
     pub fn record(&self) -> String {
         let qty = self.qty.map_or("bad".into(), |qty| qty.to_string());
         format!("{},{qty},{}.{:02}", self.id, self.cents / 100, self.cents % 100)
@@ -22,16 +22,16 @@ impl Row {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Revision {
-    pub rows: Vec<Row>,
+pub struct ModelRevision {
+    pub rows: Vec<ModelRow>,
     /// A position among the batch's deliveries.
     pub delivery: usize,
 }
 
-impl Revision {
+impl ModelRevision {
     /// The rows in use that share a row's key, itself among them, by position.
-    pub fn peers(&self, at: usize) -> Vec<(usize, Row)> {
-        let is_peer = |(_, row): &(usize, Row)| row.id == self.rows[at].id && row.removed.is_none();
+    pub fn peers(&self, at: usize) -> Vec<(usize, ModelRow)> {
+        let is_peer = |(_, row): &(usize, ModelRow)| row.id == self.rows[at].id && row.removed.is_none();
         self.rows.iter().cloned().enumerate().filter(is_peer).collect()
     }
 
@@ -66,7 +66,7 @@ impl Revision {
             if let Action::Add(record) = &fix.action {
                 let cells: Vec<&str> = record.split(',').collect();
                 let cents = cells[2].replace('.', "").parse().unwrap();
-                next.rows.push(Row { id: cells[0].into(), qty: cells[1].parse().ok(), cents, removed: None });
+                next.rows.push(ModelRow { id: cells[0].into(), qty: cells[1].parse().ok(), cents, removed: None });
             }
             for &number in &fix.rows {
                 let row = &mut next.rows[number as usize - 1];
@@ -82,20 +82,20 @@ impl Revision {
     }
 }
 
-pub struct Delivery {
-    pub rows: Vec<Row>,
+pub struct ModelDelivery {
+    pub rows: Vec<ModelRow>,
     pub by: &'static str,
     pub is_pruned: bool,
 }
 
-pub struct Release {
+pub struct ModelRelease {
     pub revision: usize,
     pub at: Timestamp,
     /// Its data and manifest, as they were first written.
     pub files: [Vec<u8>; 2],
 }
 
-pub struct Proposal {
+pub struct ModelProposal {
     pub author: String,
     /// The revision that it was made on.
     pub revision: usize,
@@ -105,22 +105,22 @@ pub struct Proposal {
 }
 
 #[derive(Default)]
-pub struct Batch {
-    pub deliveries: Vec<Delivery>,
-    pub revisions: Vec<Revision>,
-    pub releases: Vec<Release>,
-    pub proposals: BTreeMap<u64, Proposal>,
+pub struct ModelBatch {
+    pub deliveries: Vec<ModelDelivery>,
+    pub revisions: Vec<ModelRevision>,
+    pub releases: Vec<ModelRelease>,
+    pub proposals: BTreeMap<u64, ModelProposal>,
     pub is_retracted: bool,
     /// The release that readers see, by position.
     pub current: Option<usize>,
 }
 
-impl Batch {
-    pub fn latest(&self) -> &Revision {
+impl ModelBatch {
+    pub fn latest(&self) -> &ModelRevision {
         self.revisions.last().unwrap()
     }
 
-    pub fn open(&self) -> impl Iterator<Item = &Proposal> {
+    pub fn open(&self) -> impl Iterator<Item = &ModelProposal> {
         self.proposals.values().filter(|it| it.state == ProposalState::Open)
     }
 
@@ -143,6 +143,6 @@ impl Batch {
     }
 }
 
-pub fn file_text(rows: &[Row]) -> String {
+pub fn file_text(rows: &[ModelRow]) -> String {
     rows.iter().fold("id,qty,price\n".into(), |text, row| text + &row.record() + "\n")
 }

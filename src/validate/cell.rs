@@ -81,8 +81,8 @@ fn locate<'a>(
 fn read_value(field: &Field, input: &Input, text: &str, kind: CellKind, unit: Option<&str>) -> Result<Number, Fault> {
     let plain = |mantissa| Number { mantissa, evidence: Evidence::None, rounded: false };
     let number = match (field.kind, kind, text.strip_suffix('%')) {
-        (Kind::Date, ..) => return input.clock.read_date(text).map(plain),
-        (Kind::Timestamp(scale), ..) => return input.clock.read_timestamp(text, scale).map(plain),
+        (Kind::Date, ..) => return input.time_reader.read_date(text).map(plain),
+        (Kind::Timestamp(scale), ..) => return input.time_reader.read_timestamp(text, scale).map(plain),
         (Kind::Boolean, ..) => return read_boolean(text).map(plain),
         // A sheet shows 0.1175 as 11.75%; which of the two is meant depends on the column.
         (_, CellKind::Number, Some(percent)) if unit == Some("%") => input.style.read_native(percent)?,

@@ -181,7 +181,7 @@ impl ColumnCells<'_, '_> {
         let input = self.input;
         let style = self.input.style;
         let plain = |value: Option<i128>| value.map(|value| (value, 0));
-        match (self.field.kind, input.clock.formats.as_slice()) {
+        match (self.field.kind, input.time_reader.formats.as_slice()) {
             (Kind::Integer | Kind::Decimal(_), _) => {
                 self.each(
                     #[inline(always)]
@@ -194,7 +194,7 @@ impl ColumnCells<'_, '_> {
             }
             (Kind::Date, []) => self.each(|cell, _| plain(iso_date(cell))),
             (Kind::Timestamp(scale), []) => {
-                self.each(|cell, _| plain(iso_timestamp(cell, scale, input.clock.zone.as_ref())))
+                self.each(|cell, _| plain(iso_timestamp(cell, scale, input.time_reader.zone.as_ref())))
             }
             (Kind::Timestamp(scale), &[TimeFormat::Epoch(places)]) if places <= scale => {
                 let counts = TimeFormat::plausible_counts(places);
@@ -218,7 +218,7 @@ impl ColumnCells<'_, '_> {
                 self.each(|cell, _| {
                     let iso = template.as_ref()?.to_iso(cell)?;
                     plain(match kind {
-                        Kind::Timestamp(scale) => iso_timestamp(&iso, scale, input.clock.zone.as_ref()),
+                        Kind::Timestamp(scale) => iso_timestamp(&iso, scale, input.time_reader.zone.as_ref()),
                         _ => iso.strip_suffix(b"T00:00:00").and_then(iso_date),
                     })
                 });

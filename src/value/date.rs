@@ -55,12 +55,14 @@ pub fn day_readings(text: &str) -> Vec<(Date, String)> {
     }
 
     for &[y, m, d] in orders {
-        let (Some((month, month_code)), Some(day)) = (read_month(parts[m]), digits(parts[d], 1..=2)) else { continue };
+        let Some((month, month_code)) = read_month(parts[m]) else { continue };
+        let Some(day) = digits(parts[d], 1..=2) else { continue };
         let (years, year_code) = match (digits(parts[y], 4..=4), digits(parts[y], 2..=2)) {
             (Some(year @ 1000..), _) => (vec![year], "%Y"),
             (_, Some(year)) => (vec![2000 + year, 1900 + year], "%y"),
             _ => continue,
         };
+
         let mut codes = [""; 3];
         codes[y] = year_code;
         codes[m] = month_code;

@@ -214,7 +214,7 @@ fn read_affixes<'a>(before: &'a str, after: &'a str) -> Option<(bool, [Option<&'
                 '(' | ')' => brackets[side] += 1,
                 '+' => signs += 1,
                 _ if is_minus(c) => {
-                    signs = signs + 1;
+                    signs += 1;
                     negative = true;
                 }
                 _ => {}

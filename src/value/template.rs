@@ -46,7 +46,7 @@ impl Template {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::value::{Clock, TimeFormat, iso_timestamp};
+    use crate::value::{TimeFormat, TimeReader, iso_timestamp};
     use proptest::prelude::*;
 
     proptest! {
@@ -59,10 +59,10 @@ mod tests {
         ) {
             let fields = [("%m", month), ("%d", day), ("%H", hour), ("%M", minute), ("%S", second)];
             let text = fields.iter().fold(pattern.replace("%Y", &format!("{year:04}")), |text, (code, n)| text.replace(code, &format!("{n:02}")));
-            let clock = Clock { formats: vec![TimeFormat::new(pattern).unwrap()], zone: jiff::tz::TimeZone::get("Europe/Berlin").ok() };
+            let time_reader = TimeReader { formats: vec![TimeFormat::new(pattern).unwrap()], zone: jiff::tz::TimeZone::get("Europe/Berlin").ok() };
             let iso = Template::new(pattern).unwrap().to_iso(text.as_bytes()).unwrap();
-            if let Some(fast) = iso_timestamp(&iso, 6, clock.zone.as_ref()) {
-                prop_assert_eq!(clock.read_timestamp(&text, 6), Ok(fast));
+            if let Some(fast) = iso_timestamp(&iso, 6, time_reader.zone.as_ref()) {
+                prop_assert_eq!(time_reader.read_timestamp(&text, 6), Ok(fast));
             }
         }
     }

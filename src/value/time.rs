@@ -66,19 +66,19 @@ fn is_plausible(count: Amount, places: u8) -> bool {
 
 /// A time as written: on a wall clock, with its offset if it has one.
 #[derive(Clone, Copy, PartialEq)]
-struct Written {
+struct WrittenTime {
     local: DateTime,
     offset: Option<Offset>,
 }
 
-/// How a column's dates or times are written.
+/// Reads a column's dates or times, by its formats and in its zone.
 #[derive(Debug, Clone, Default)]
-pub struct Clock {
+pub struct TimeReader {
     pub formats: Vec<TimeFormat>,
     pub zone: Option<TimeZone>,
 }
 
-impl Clock {
+impl TimeReader {
     /// Days since 1970.
     pub fn read_date(&self, text: &str) -> Result<i128, Fault> {
         let local = self.read_written(text, "is not a date")?.local;
@@ -91,7 +91,7 @@ impl Clock {
     /// Seconds since 1970 as a mantissa at `scale`.
     pub fn read_timestamp(&self, text: &str, scale: u8) -> Result<i128, Fault> {
         let ambiguous = |reason| Err(Fault::new(Code::Ambiguous, reason));
-        let Written { local, offset } = self.read_written(text, "is not a timestamp")?;
+        let WrittenTime { local, offset } = self.read_written(text, "is not a timestamp")?;
         let offset = match (offset, &self.zone) {
             (Some(offset), _) => offset,
             (None, None) => return ambiguous("has no offset, and the contract has no source.timezone"),
@@ -109,7 +109,7 @@ impl Clock {
         i64::try_from(value).map(i128::from).map_err(|_| Fault::new(Code::Overflow, "is too far from today"))
     }
 
-    fn read_written(&self, text: &str, refusal: &'static str) -> Result<Written, Fault> {
+    fn read_written(&self, text: &str, refusal: &'static str) -> Result<WrittenTime, Fault> {
         let mut declared = self.formats.iter().filter_map(|format| self.read_as(format, text));
         if let Some(first) = declared.next() {
             if declared.any(|other| other != first) {
@@ -137,12 +137,12 @@ impl Clock {
         readings.dedup_by_key(|(day, _)| *day);
         match readings.as_slice() {
             [] => Err(unread()),
-            [(day, _)] => Ok(Written { local: day.to_datetime(time), offset }),
+            [(day, _)] => Ok(WrittenTime { local: day.to_datetime(time), offset }),
             [(a, _), (b, _), ..] => Err(Fault::new(Code::Ambiguous, format!("reads as {a} or as {b}"))),
         }
     }
 
-    fn read_as(&self, format: &TimeFormat, text: &str) -> Option<Written> {
+    fn read_as(&self, format: &TimeFormat, text: &str) -> Option<WrittenTime> {
         match format {
             TimeFormat::Epoch(places) => {
                 self.read_epoch(text.parse().ok().filter(|&count| is_plausible(count, *places))?, *places)
@@ -152,20 +152,21 @@ impl Clock {
                 // %Y takes "24" as the year 24.
                 let local = parsed.to_datetime().ok().filter(|local| local.year() >= 1000)?;
                 let is_utc = pattern.ends_with("UTC") || (pattern.ends_with('Z') && !pattern.ends_with("%Z"));
-                Some(Written { local, offset: parsed.offset().or(is_utc.then_some(Offset::UTC)) })
+                Some(WrittenTime { local, offset: parsed.offset().or(is_utc.then_some(Offset::UTC)) })
             }
         }
     }
 
-    fn read_epoch(&self, count: Amount, places: u8) -> Option<Written> {
+    fn read_epoch(&self, count: Amount, places: u8) -> Option<WrittenTime> {
         let instant =
             Timestamp::from_nanosecond(Amount::new(count.mantissa, count.scale + places).at_scale(9)?).ok()?;
         let offset = self.zone.as_ref().map_or(Offset::UTC, |zone| zone.to_offset(instant));
-        Some(Written { local: offset.to_datetime(instant), offset: Some(offset) }).filter(|it| it.local.year() >= 1000)
+        Some(WrittenTime { local: offset.to_datetime(instant), offset: Some(offset) })
+            .filter(|it| it.local.year() >= 1000)
     }
 
     /// A count outside 1980 to 2200 is taken at its word only if no other unit explains it.
-    fn read_implausible_epoch(&self, text: &str) -> Option<Result<Written, Fault>> {
+    fn read_implausible_epoch(&self, text: &str) -> Option<Result<WrittenTime, Fault>> {
         let mut units = self.formats.iter().filter_map(|format| match format {
             TimeFormat::Epoch(places) => Some(*places),
             TimeFormat::Pattern(_) => None,
@@ -184,15 +185,15 @@ impl Clock {
 
 /// Splits `Dec 31, 2026 4:00 PM +01:00` into its date, time of day and offset.
 fn split_time(text: &str) -> Option<(&str, Time, Option<Offset>)> {
-    let clock_start = match (text.as_bytes().get(8), text.find(':')) {
+    let time_start = match (text.as_bytes().get(8), text.find(':')) {
         (Some(b'T'), _) => 9,
         (_, Some(colon)) => text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len(),
         _ => return Some((text, Time::midnight(), None)),
     };
-    let (day, rest) = text.split_at(clock_start);
-    let (clock, suffix) =
+    let (day, rest) = text.split_at(time_start);
+    let (time_of_day, suffix) =
         rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(rest.len()));
-    let padded = if clock.find(':') == Some(1) { format!("0{clock}") } else { clock.into() };
+    let padded = if time_of_day.find(':') == Some(1) { format!("0{time_of_day}") } else { time_of_day.into() };
 
     // jiff reads a leap second as the one before it.
     let mut time: Time = padded.parse().ok().filter(|_| !padded.contains(":60"))?;
@@ -224,7 +225,7 @@ fn two_digits(tens: u8, ones: u8) -> Option<i8> {
     (tens < 10 && ones < 10).then(|| (tens * 10 + ones) as i8)
 }
 
-/// The fast reader of `2026-12-31`: days since 1970, or `None` to leave the cell to [`Clock`].
+/// The fast reader of `2026-12-31`: days since 1970, or `None` to leave the cell to [`TimeReader`].
 #[inline]
 pub fn iso_date(text: &[u8]) -> Option<i128> {
     iso_day(text).map(day_number)
@@ -237,7 +238,7 @@ fn iso_day(text: &[u8]) -> Option<Date> {
     Date::new(year, two_digits(e, f)?, two_digits(g, h)?).ok()
 }
 
-/// The fast reader of `2026-12-31T21:00:00.123Z` and its kin, or `None` to leave the cell to [`Clock`].
+/// The fast reader of `2026-12-31T21:00:00.123Z` and its kin, or `None` to leave the cell to [`TimeReader`].
 #[inline]
 pub fn iso_timestamp(text: &[u8], scale: u8, zone: Option<&TimeZone>) -> Option<i128> {
     let (day, rest) = text.split_at_checked(10)?;

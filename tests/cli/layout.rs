@@ -10,7 +10,7 @@ const LAYERS: [&str; 22] = [
 ];
 
 /// Folders whose files may still import each other in a circle.
-const WITH_CIRCLES: &[&str] = &["cli", "fix", "infer", "query", "release", "store", "tui", "views"];
+const WITH_CIRCLES: &[&str] = &["cli", "fix", "release", "store", "tui", "views"];
 
 /// What each node imports.
 type Graph = BTreeMap<String, BTreeSet<String>>;

@@ -6,7 +6,7 @@ use crate::contract::field;
 use crate::contract::field::{Field, Unit};
 use crate::contract::strictness::Strictness;
 use crate::support::{clip, list, nearest};
-use crate::value::{Amount, Clock, Kind, NULL, Round, read_duration};
+use crate::value::{Amount, Kind, NULL, Round, TimeReader, read_duration};
 use jiff::tz::TimeZone;
 use sqlparser::ast::{self, BinaryOperator as Op, Expr as Sql, UnaryOperator, Value};
 use sqlparser::dialect::AnsiDialect;
@@ -61,8 +61,8 @@ pub fn normal_form(text: &str) -> String {
 
 impl<'a> Compiler<'a> {
     pub fn new(fields: &'a mut Vec<Field>, zone: TimeZone, strictness: Strictness) -> Self {
-        let times = Clock { formats: Vec::new(), zone: Some(zone) };
-        Self { fields, context: ExprContext { times, strictness }, looks_back: false }
+        let time_reader = TimeReader { formats: Vec::new(), zone: Some(zone) };
+        Self { fields, context: ExprContext { time_reader, strictness }, looks_back: false }
     }
 
     /// Allows `previous` and `unchanged`, each of which adds a hidden field.

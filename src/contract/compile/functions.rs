@@ -64,7 +64,7 @@ impl Compiler<'_> {
             },
             ("date", [time]) => {
                 let time = self.compile(time)?.expect(|kind| matches!(kind, Kind::Timestamp(_)), "a timestamp")?;
-                let zone = self.context.times.zone.clone().unwrap_or(TimeZone::UTC);
+                let zone = self.context.time_reader.zone.clone().unwrap_or(TimeZone::UTC);
                 Ok(Operand::new(time.expr.unary(Unary::DayOf(time.kind.scale(), zone)), Kind::Date))
             }
             ("previous" | "unchanged", [Sql::Identifier(column)]) => self.look_back(&name, &column.value),

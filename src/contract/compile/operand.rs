@@ -3,7 +3,7 @@
 use crate::contract::expr::{Binary, Comparison, Expr, Unary};
 use crate::contract::field::Unit;
 use crate::contract::strictness::Strictness;
-use crate::value::{Amount, Clock, Kind, MAX_DIGITS, NULL, Round, is_currency, pow10};
+use crate::value::{Amount, Kind, MAX_DIGITS, NULL, Round, TimeReader, is_currency, pow10};
 
 /// A product or quotient of units that has no obvious name, such as USD times EUR.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,7 +14,7 @@ pub(super) type Compiled<T = Operand> = Result<T, String>;
 /// What an expression takes from its contract, besides the columns.
 pub(super) struct ExprContext {
     /// Reads quoted dates, in the contract's zone.
-    pub times: Clock,
+    pub time_reader: TimeReader,
     pub strictness: Strictness,
 }
 
@@ -110,10 +110,10 @@ impl Operand {
             (Expr::Number(NULL), Kind::Text) => return Ok(Self::new(Expr::Text(String::new()), kind)),
             (Expr::Number(NULL), _) => Ok(NULL),
             (Expr::Text(text), Kind::Date) => {
-                context.times.read_date(text).map_err(|fault| format!("'{text}' {}", fault.reason))
+                context.time_reader.read_date(text).map_err(|fault| format!("'{text}' {}", fault.reason))
             }
             (Expr::Text(text), Kind::Timestamp(scale)) => {
-                context.times.read_timestamp(text, scale).map_err(|fault| format!("'{text}' {}", fault.reason))
+                context.time_reader.read_timestamp(text, scale).map_err(|fault| format!("'{text}' {}", fault.reason))
             }
             _ => return Ok(self),
         };

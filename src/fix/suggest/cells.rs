@@ -3,7 +3,7 @@
 use crate::contract::{Allowed, Field, Input};
 use crate::model::Finding;
 use crate::support::nearest;
-use crate::value::{Amount, Clock, Code, Kind, Mark, NumberStyle, Round, TimeFormat, day_readings};
+use crate::value::{Amount, Code, Kind, Mark, NumberStyle, Round, TimeFormat, TimeReader, day_readings};
 
 /// Letters, and the digits that they are mistaken for.
 const LOOK_ALIKES: [(char, char); 8] =
@@ -81,8 +81,8 @@ fn numbers(field: &Field, input: &Input, text: &str, code: Code) -> Candidates {
 
 fn times(field: &Field, text: &str) -> Candidates {
     if let (Some(unit), Kind::Timestamp(scale)) = (TimeFormat::plausible_epoch(text), field.kind) {
-        let clock = Clock { formats: TimeFormat::new(unit).into_iter().collect(), zone: None };
-        return clock
+        let reader = TimeReader { formats: TimeFormat::new(unit).into_iter().collect(), zone: None };
+        return reader
             .read_timestamp(text, scale)
             .map(|value| (field.spell(value), format!("the reading as {unit}")))
             .into_iter()
@@ -92,8 +92,8 @@ fn times(field: &Field, text: &str) -> Candidates {
     let declared = |day: &str| {
         let value = field
             .input()
-            .filter(|input| !input.clock.formats.is_empty() && field.kind == Kind::Date)?
-            .clock
+            .filter(|input| !input.time_reader.formats.is_empty() && field.kind == Kind::Date)?
+            .time_reader
             .read_date(day)
             .ok()?;
         Some(vec![(field.spell(value), format!("{day} stands in it"))])

@@ -9,7 +9,7 @@ use crate::revision::{DecodedBlock, day_range, key_of_texts};
 use crate::source::{Delivered, fold, survey_file};
 use crate::support::{Error, Result, list};
 use crate::validate::{portable_key, read_rows, text_contract, toml_string};
-use crate::value::{Clock, Kind, NULL, TimeFormat, date_of};
+use crate::value::{Kind, NULL, TimeFormat, TimeReader, date_of};
 use foldhash::HashMap;
 use jiff::Timestamp;
 use std::io::Write;
@@ -196,12 +196,12 @@ fn read_questions(join: &Join, keys: &[&str]) -> Result<(Vec<String>, Vec<Questi
         .iter()
         .map(|format| TimeFormat::new(format).map_err(|why| Error::usage(why, "mend --time-format")))
         .collect::<Result<_>>()?;
-    let clock = Clock { formats, zone: zone.transpose()? };
+    let time_reader = TimeReader { formats, zone: zone.transpose()? };
     let mut questions = Vec::new();
     let froms = (0..header.len()).map(|at| if at == time_at { toml_string(&join.time) } else { (at + 1).to_string() });
 
     read_rows(&file, &text_contract("", froms)?, |line, cells| {
-        let time = clock.read_timestamp(cells[time_at], 9).map_err(|fault| {
+        let time = time_reader.read_timestamp(cells[time_at], 9).map_err(|fault| {
             Error::usage(
                 format!("{}, line {line}: {:?} {}", file.label(), cells[time_at], fault.reason),
                 "write times with their offset, or pass --timezone or --time-format",

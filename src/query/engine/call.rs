@@ -1,9 +1,10 @@
 //! The functions and casts that a query may use.
 
+use super::error::{mistake, unsupported};
 use super::expr::{TypedExpr, agree, join};
+use super::names::plain_name;
+use super::number;
 use super::scope::Rewriter;
-use super::select::plain_name;
-use super::{mistake, number, unsupported};
 use crate::support::{Error, Result, nearest};
 use crate::value::{Amount, Kind};
 use sqlparser::ast::{
@@ -244,7 +245,7 @@ impl Rewriter<'_> {
     fn round(&mut self, function: &mut Function) -> Result<TypedExpr> {
         let is_plain = function.filter.is_none() && function.over.is_none();
         let mut arguments = arguments(function)?.unwrap_or_default().into_iter();
-        let (Some(value), true) = (arguments.next(), is_plain && arguments.len() <= 2) else {
+        let Some(value) = arguments.next().filter(|_| is_plain && arguments.len() <= 2) else {
             return Err(mistake("round takes a number, its places, and a way to round"));
         };
         let fraction = self.fraction(value)?;

@@ -1,7 +1,9 @@
 //! Expressions, typed and written again. What is not known here to be exact is refused.
 
+use super::error::{mistake, unsupported};
+use super::number;
 use super::scope::{Columns, Rewriter, unite, unite_columns};
-use super::{mistake, number, quoted, unsupported};
+use crate::infer::quoted;
 use crate::support::{Error, Result, clip};
 use crate::value::{Amount, Kind};
 use sqlparser::ast::{BinaryOperator, CaseWhen, Expr, Ident, InTarget, UnaryOperator, Value};

@@ -1,6 +1,7 @@
 //! The exact functions that a rewritten query calls. Users cannot name them.
 
-use super::{ExactFailure, cell, mistake, number};
+use super::error::{ExactFailure, mistake};
+use super::{cell, number};
 use crate::support::{Error, Result};
 use crate::value::{Amount, Kind, Round};
 use rusqlite::Connection;

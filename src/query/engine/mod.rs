@@ -1,6 +1,6 @@
 //! Users' queries: read-only, and exact.
 //!
-//! A [`Query`] runs in an empty in-memory database, whose only tables are the [`QueryTable`]s that it names.
+//! A [`PreparedQuery`] runs in an empty in-memory database, whose only tables are the [`QueryTable`]s that it names.
 //!
 //! SQLite has no decimals. Text sorts 9 after 10, a collation is lost in the first expression, and arithmetic
 //! turns either into a float. So every number, be it a cell, a literal or a count, is a blob whose bytes sort as
@@ -10,8 +10,10 @@
 
 mod call;
 mod cell;
+mod error;
 mod expr;
 mod functions;
+mod names;
 mod number;
 mod scope;
 mod select;
@@ -19,9 +21,9 @@ mod table;
 
 pub use table::{BatchSource, Chunk, Chunks, QueryTable};
 
-use crate::support::{Error, Progress, Result, clip};
+use crate::support::{Error, Progress, Result};
 use crate::value::Kind;
-use parking_lot::Mutex;
+use error::{ExactFailure, mistake, read_only, unsupported};
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
@@ -30,62 +32,21 @@ use sqlparser::ast::Statement;
 use sqlparser::dialect::SQLiteDialect;
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Token, Tokenizer};
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use table::Catalog;
 
 /// A chain of operators is a tree as deep as it is long, and trees are walked on the stack.
 const MAX_WORDS: usize = 5_000;
 const STACK_BYTES: usize = 128 << 20;
-const STEPS_BETWEEN_LOOKS: i32 = 10_000;
-const SEE_DOCS: &str = "write one SELECT in SQLite's dialect, with a batch's name in double quotes; `lazaret sql --tables` lists the tables";
-
-/// Finds a table by the name that a query gives it.
-pub type Catalog<'a> = &'a (dyn Fn(&str) -> Result<QueryTable> + Sync);
+const STEPS_BETWEEN_CANCEL_CHECKS: i32 = 10_000;
 
 /// A checked query, ready to run.
-pub struct Query {
+pub struct PreparedQuery {
     /// The name and type of each column of the result; no type for one that is only ever null.
     pub columns: Vec<(String, Option<Kind>)>,
     sql: String,
     connection: Connection,
     failure: ExactFailure,
-}
-
-/// Carries our own error past SQLite, which passes on only a message.
-#[derive(Clone, Default)]
-struct ExactFailure(Arc<Mutex<Option<Error>>>);
-
-impl ExactFailure {
-    fn raise(&self, error: Error) -> rusqlite::Error {
-        let message = error.message.clone();
-        self.0.lock().get_or_insert(error);
-        rusqlite::Error::ModuleError(message)
-    }
-
-    fn explain(&self, error: rusqlite::Error) -> Error {
-        self.0.lock().take().unwrap_or_else(|| match error {
-            _ if error.sqlite_error_code() == Some(rusqlite::ErrorCode::OperationInterrupted) => Error::cancelled(),
-            // Its own text would quote the query as it was written again.
-            rusqlite::Error::SqlInputError { msg, .. } => mistake(msg),
-            error => mistake(error),
-        })
-    }
-}
-
-fn mistake(cause: impl std::fmt::Display) -> Error {
-    Error::usage(format!("in the query: {}", cause.to_string().trim_start_matches("sql parser error: ")), SEE_DOCS)
-}
-
-fn unsupported(what: impl std::fmt::Display) -> Error {
-    mistake(format!("{} is not supported", clip(&what.to_string(), 80)))
-}
-
-fn read_only() -> Error {
-    Error::usage("`lazaret sql` only reads, with one SELECT", "rows change through `lazaret propose` and its approval")
-}
-
-fn quoted(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
 }
 
 fn parse(text: &str) -> Result<Box<sqlparser::ast::Query>> {
@@ -110,7 +71,31 @@ fn parse(text: &str) -> Result<Box<sqlparser::ast::Query>> {
     }
 }
 
-impl Query {
+/// An empty database with the tables and the exact functions, in which `sql` has been prepared.
+fn open(
+    tables: Vec<(String, QueryTable)>,
+    sql: &str,
+    failure: &ExactFailure,
+    progress: &Progress,
+) -> rusqlite::Result<Connection> {
+    let mut connection = Connection::open_in_memory()?;
+    // A large sort would otherwise spill rows into a file.
+    connection.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA query_only = ON")?;
+    // Otherwise a quoted name that SQLite cannot find is taken for text.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
+    connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
+    let cancelled = progress.cancel_flag();
+    connection.progress_handler(STEPS_BETWEEN_CANCEL_CHECKS, Some(move || cancelled.load(Ordering::Relaxed)))?;
+
+    functions::register(&connection, failure)?;
+    for (name, table) in tables {
+        table.register(&connection, &name, failure)?;
+    }
+    connection.prepare_cached(sql)?;
+    Ok(connection)
+}
+
+impl PreparedQuery {
     pub fn prepare(text: &str, catalog: Catalog<'_>, progress: &Progress) -> Result<Self> {
         let rewrite = || {
             let mut query = parse(text)?;
@@ -123,22 +108,9 @@ impl Query {
             let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, rewrite)?;
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
+
         let failure = ExactFailure::default();
-        let cancelled = progress.cancel_flag();
-        let open = || {
-            let mut connection = Connection::open_in_memory()?;
-            // A large sort would otherwise spill rows into a file.
-            connection.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA query_only = ON")?;
-            // Otherwise a quoted name that SQLite cannot find is taken for text.
-            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
-            connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
-            connection.progress_handler(STEPS_BETWEEN_LOOKS, Some(move || cancelled.load(Ordering::Relaxed)))?;
-            functions::register(&connection, &failure)?;
-            tables.into_iter().try_for_each(|(name, table)| table.register(&connection, &name, &failure))?;
-            connection.prepare_cached(&sql)?;
-            Ok(connection)
-        };
-        let connection = open().map_err(|error| failure.explain(error))?;
+        let connection = open(tables, &sql, &failure, progress).map_err(|error| failure.explain(error))?;
         Ok(Self { columns, sql, connection, failure })
     }
 

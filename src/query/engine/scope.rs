@@ -1,7 +1,6 @@
 //! What the names in a query mean, and which types go together.
 
-use super::Catalog;
-use super::table::QueryTable;
+use super::table::{Catalog, QueryTable};
 use crate::support::{Error, Result, clip, list, nearest};
 use crate::value::Kind;
 

@@ -1,33 +1,43 @@
 //! The clauses of a query. Each expression in them is written again; a clause that SQLite lacks is left for it
 //! to refuse.
 
+use super::error::{mistake, read_only, unsupported};
 use super::expr::{TypedExpr, verbatim};
+use super::names::{plain_name, requote};
 use super::scope::{Columns, NameScope, Relation, Rewriter, find, unite, unite_columns};
-use super::{mistake, quoted, read_only, unsupported};
+use crate::infer::quoted;
 use crate::support::{Error, Result};
 use sqlparser::ast::{
-    Expr, GroupByExpr, Ident, JoinConstraint, JoinOperator, LimitClause, NamedWindowExpr, ObjectName, OrderByKind,
-    Query, Select, SelectItem, SelectItemQualifiedWildcardKind, SetExpr, TableAlias, TableFactor, TableWithJoins,
-    WindowFrameBound, WindowFrameUnits, WindowSpec,
+    Expr, GroupByExpr, Ident, JoinConstraint, JoinOperator, LimitClause, NamedWindowExpr, OrderByKind, Query, Select,
+    SelectItem, SelectItemQualifiedWildcardKind, SetExpr, TableAlias, TableFactor, TableWithJoins, WindowFrameBound,
+    WindowFrameUnits, WindowSpec,
 };
-
-/// A name that has one part.
-pub fn plain_name(name: &ObjectName) -> Result<&str> {
-    match name.0.as_slice() {
-        [part] => part.as_ident().map(|it| it.value.as_str()),
-        _ => None,
-    }
-    .ok_or_else(|| unsupported(format!("the name {name}, without double quotes around all of it,")))
-}
-
-/// Writes a name so that SQLite reads what the parser read.
-fn requote(name: &mut Ident) -> String {
-    std::mem::replace(name, Ident::new(quoted(&name.value))).value
-}
 
 fn renamed(mut columns: Columns, names: &[String]) -> Columns {
     columns.iter_mut().zip(names).for_each(|((name, _), new)| name.clone_from(new));
     columns
+}
+
+fn constraint_of(operator: &mut JoinOperator) -> Result<&mut JoinConstraint> {
+    use JoinOperator::*;
+    match operator {
+        Join(it) | Inner(it) | CrossJoin(it) | FullOuter(it) => Ok(it),
+        Left(it) | LeftOuter(it) | Right(it) | RightOuter(it) => Ok(it),
+        _ => Err(unsupported("this kind of join")),
+    }
+}
+
+/// The columns of `joined` that a join on the names `shared` merges into those of an earlier relation.
+fn merged_columns(joined: &Relation, earlier: &[Relation], shared: &[&str]) -> Result<Vec<String>> {
+    let mut merged = Vec::new();
+    for (name, kind) in &joined.columns {
+        let is_shared = shared.iter().any(|it| it.eq_ignore_ascii_case(name));
+        if is_shared && let Some(earlier_kind) = earlier.iter().find_map(|it| find(&it.columns, name)) {
+            unite(earlier_kind, *kind, &format!("the join on {name}"))?;
+            merged.push(name.clone());
+        }
+    }
+    Ok(merged)
 }
 
 /// A `WITH` table's name, and those that it gives its columns.
@@ -199,20 +209,8 @@ impl Rewriter<'_> {
     ) -> Result<()> {
         relations.push(self.relation(&mut from.relation)?);
         for join in &mut from.joins {
-            use JoinOperator::*;
             let mut relation = self.relation(&mut join.relation)?;
-            let (Join(constraint)
-            | Inner(constraint)
-            | Left(constraint)
-            | LeftOuter(constraint)
-            | Right(constraint)
-            | RightOuter(constraint)
-            | FullOuter(constraint)
-            | CrossJoin(constraint)) = &mut join.join_operator
-            else {
-                return Err(unsupported("this kind of join"));
-            };
-            let shared: Vec<&str> = match constraint {
+            let shared: Vec<&str> = match constraint_of(&mut join.join_operator)? {
                 JoinConstraint::On(condition) => {
                     conditions.push(condition);
                     Vec::new()
@@ -221,15 +219,7 @@ impl Rewriter<'_> {
                 JoinConstraint::Natural => relation.columns.iter().map(|(name, _)| name.as_str()).collect(),
                 _ => Vec::new(),
             };
-            let mut merged = Vec::new();
-            for (name, kind) in relation.columns.iter() {
-                let earlier = relations.iter().find_map(|it| find(&it.columns, name));
-                if let Some(earlier) = earlier.filter(|_| shared.iter().any(|it| it.eq_ignore_ascii_case(name))) {
-                    unite(earlier, *kind, &format!("the join on {name}"))?;
-                    merged.push(name.clone());
-                }
-            }
-            relation.merged = merged;
+            relation.merged = merged_columns(&relation, relations, &shared)?;
             relations.push(relation);
         }
         Ok(())

@@ -1,7 +1,9 @@
 //! A [`QueryTable`] as a virtual table of SQLite. A scan holds one chunk at a time.
 
-use super::{ExactFailure, cell, quoted};
+use super::cell;
+use super::error::ExactFailure;
 use crate::block::Column;
+use crate::infer::quoted;
 use crate::support::Result;
 use crate::value::Kind;
 use rusqlite::Connection;
@@ -23,6 +25,9 @@ pub struct QueryTable {
     pub batch_column: Option<usize>,
     pub sources: Vec<BatchSource>,
 }
+
+/// Finds a table by the name that a query gives it.
+pub type Catalog<'a> = &'a (dyn Fn(&str) -> Result<QueryTable> + Sync);
 
 /// One batch's share of a table.
 pub struct BatchSource {
@@ -81,7 +86,7 @@ fn hash(seed: u64, value: ValueRef<'_>) -> u64 {
 
 impl QueryTable {
     pub(super) fn register(self, connection: &Connection, name: &str, failure: &ExactFailure) -> rusqlite::Result<()> {
-        const MODULE: Module<Virtual> = Module::eponymous_only_module();
+        const MODULE: Module<VirtualTable> = Module::eponymous_only_module();
         connection.create_module(name, &MODULE, Some(AssertUnwindSafe((Arc::new(self), failure.clone()))))
     }
 
@@ -119,7 +124,7 @@ impl QueryTable {
 }
 
 #[repr(C)]
-struct Virtual {
+struct VirtualTable {
     base: vtab::sqlite3_vtab,
     table: Arc<QueryTable>,
     failure: ExactFailure,
@@ -127,10 +132,10 @@ struct Virtual {
 }
 
 // SAFETY: only `base` is not `Send`, and SQLite touches it under the connection that owns this table.
-unsafe impl Send for Virtual {}
+unsafe impl Send for VirtualTable {}
 
 // SAFETY: the struct is `repr(C)` and starts with `sqlite3_vtab`.
-unsafe impl VTab for Virtual {
+unsafe impl VTab for VirtualTable {
     type Aux = AssertUnwindSafe<(Arc<QueryTable>, ExactFailure)>;
     type Cursor<'a> = TableCursor<'a>;
 
@@ -154,10 +159,9 @@ unsafe impl VTab for Virtual {
         let mut plan = Plan { wanted, ..Plan::default() };
         let constraints: Vec<_> = info.constraints().map(|it| (it.is_usable(), it.column(), it.operator())).collect();
         for (at, (is_usable, column, operator)) in constraints.into_iter().enumerate() {
-            let (Ok(column), Some(orders), true) = (usize::try_from(column), orders(&operator), is_usable) else {
-                continue;
-            };
-            if !info.collation(at)?.eq_ignore_ascii_case("binary") || info.is_in_constraint(at)? {
+            let Ok(column) = usize::try_from(column) else { continue };
+            let Some(orders) = orders(&operator) else { continue };
+            if !is_usable || !info.collation(at)?.eq_ignore_ascii_case("binary") || info.is_in_constraint(at)? {
                 continue;
             }
             match info.rhs_value(at)? {
@@ -208,7 +212,7 @@ enum Rest<'a> {
 #[repr(C)]
 struct TableCursor<'a> {
     base: vtab::sqlite3_vtab_cursor,
-    of: &'a Virtual,
+    of: &'a VirtualTable,
     rest: Rest<'a>,
     row: Option<(Numbered, usize)>,
     buffer: RefCell<Vec<u8>>,
@@ -256,7 +260,8 @@ unsafe impl VTabCursor for TableCursor<'_> {
     }
 
     fn column(&self, context: &mut Context, column: c_int) -> rusqlite::Result<()> {
-        let (Some((chunk, row)), mut buffer) = (&self.row, self.buffer.borrow_mut()) else { return Ok(()) };
+        let Some((chunk, row)) = &self.row else { return Ok(()) };
+        let mut buffer = self.buffer.borrow_mut();
         let value = chunk.1.value(column as usize, *row, &mut buffer);
         context.set_result(value.map_err(|error| self.of.failure.raise(error))?)
     }

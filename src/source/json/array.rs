@@ -47,9 +47,8 @@ pub(super) fn find_array(text: &[u8], mut at: usize, pointer: &str) -> Result<Op
             if bracket == b'{' {
                 let start = next(at)?.0;
                 let Some(end) = value_end(text, start)? else { return Ok(None) };
-                let (Ok(key), (colon, b':')) = (serde_json::from_slice(&text[start..end]), next(end)?) else {
-                    return Ok(None);
-                };
+                let (colon, b':') = next(end)? else { return Ok(None) };
+                let Ok(key) = serde_json::from_slice(&text[start..end]) else { return Ok(None) };
                 name = key;
                 at = colon + 1;
             } else if bracket != b'[' {
