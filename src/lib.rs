@@ -16,6 +16,10 @@
 
 #![warn(missing_docs)]
 
+// First, so that every folder sees its macro.
+#[macro_use]
+mod stored;
+
 mod block;
 mod cli;
 mod contract;
@@ -45,13 +49,13 @@ pub use cli::main;
 pub use contract::Contract;
 pub use fix::{Change, Changes};
 pub use model::{
-    Action, Actor, BatchName, BatchRef, ControlTotal, Controls, Counts, Event, Fix, Gate, Impact, Lines, Pin,
-    ProposalState, Role, RowState, State, Status, Suggestion, Target, Total,
+    Action, Actor, BatchName, BatchRef, ControlTotal, Controls, Counts, Event, Figure, Fix, Gate, GateKind, Impact,
+    Lines, Pin, ProposalState, Role, RowState, State, Status, Suggestion, Target, Total,
 };
 pub use ops::{
     BatchLine, DatasetStatus, Derivation, Desk, Effect, Export, ExportFormat, ExportPlan, Exported, Import,
-    ImportOutcome, Imported, Join, Lineage, Preview, Proposed, Prunable, Remedy, RowRef, Snapshot, Step, Verification,
-    verify_release,
+    ImportOutcome, Imported, Join, Lineage, Preview, Proposed, Prunable, PublishOptions, Remedy, RowRef, Snapshot,
+    Step, Verification, verify_release,
 };
 pub use release::Readers;
 pub use revision::{CellChange, Difference, FindingView, Row, RowDifference, Selection};

@@ -1,11 +1,13 @@
 //! A block's values as bytes. `docs/store.md` gives the format.
 
 use super::column::{Column, Texts};
+use super::flags::NumberFlags;
 use super::integers::{pack_integers, unpack_integers};
-use super::part::{compress, decompress, from_packed, to_packed};
-use super::{Block, NumberFlags};
+use super::notes_codec::{pack_notes, unpack_notes};
+use super::rows::Block;
 use crate::contract::Contract;
 use crate::source::Span;
+use crate::stored::{compress, decompress};
 use crate::support::{Error, Result};
 use crate::value::{NULL, Short};
 use foldhash::HashMap;
@@ -15,13 +17,15 @@ const WIDE: u8 = 1;
 const PLAIN_TEXT: u8 = 2;
 const DICTIONARY: u8 = 3;
 const PRODUCT: u8 = 4;
+/// Lines count from 1.
+const NO_LINE: u64 = 0;
 /// More rows than any block has; a guard against damage.
 const MAX_ROWS: usize = 1 << 24;
 
 impl Block {
     pub fn encode_values(&self, contract: &Contract) -> Result<Vec<u8>> {
         let mut out = Vec::with_capacity(self.len() * 4 * (self.columns.len() + 1));
-        out.extend(self.first_line.to_le_bytes());
+        out.extend(self.first_line.unwrap_or(NO_LINE).to_le_bytes());
         out.extend((self.len() as u32).to_le_bytes());
         out.extend((self.columns.len() as u32).to_le_bytes());
 
@@ -51,12 +55,12 @@ impl Block {
     }
 
     pub fn encode_notes(&self) -> Result<Vec<u8>> {
-        to_packed(&self.notes)
+        pack_notes(&self.notes)
     }
 
     pub fn decode(values: &[u8], notes: &[u8]) -> Result<Self> {
         let mut block = Unpacker(values).block().ok_or_else(|| Error::damaged("a block's values do not decode"))?;
-        block.notes = from_packed(notes)?;
+        block.notes = unpack_notes(notes)?;
         match block.notes.last() {
             Some(note) if note.index() >= block.len() => Err(Error::damaged("a block's notes do not fit its values")),
             _ => Ok(block),
@@ -209,7 +213,7 @@ impl<'a> Unpacker<'a> {
     }
 
     fn block(&mut self) -> Option<Block> {
-        let first_line = u64::from_le_bytes(self.array()?);
+        let first_line = Some(u64::from_le_bytes(self.array()?)).filter(|&line| line != NO_LINE);
         let rows = self.count()?;
         let columns = self.count()?;
         let gaps = self.integers(rows)?;

@@ -1,10 +1,10 @@
 //! What is known of a row besides its values: its findings, and what people decided.
 
 use crate::model::{Cause, Finding, RowState, Standing};
+use crate::stored;
 use crate::value::Code;
-use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Note {
     index: u32,
     pub findings: Vec<Finding>,
@@ -14,7 +14,7 @@ pub struct Note {
 }
 
 /// The approved fixes of one row, taken together.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Edit {
     /// The delivered record, kept here so that it outlives pruning; `None` if added, or pruned first.
     pub original: Option<Vec<u8>>,
@@ -28,6 +28,7 @@ pub struct Edit {
     /// The proposals that made it, oldest first.
     pub proposals: Vec<u64>,
 }
+stored_as!(struct Edit => stored::Edit { original, record, sets, waivers, removal, proposals });
 
 impl Edit {
     /// The record that the row is read from.
@@ -36,7 +37,7 @@ impl Edit {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Removal {
     Excluded,
     Dismissed {
@@ -46,6 +47,7 @@ pub enum Removal {
         is_covered: bool,
     },
 }
+stored_as!(enum Removal => stored::Removal { Excluded, Dismissed { has_number, is_covered } });
 
 impl Note {
     pub fn new(index: usize) -> Self {

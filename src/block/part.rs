@@ -1,12 +1,5 @@
 //! The stored pieces of a delivery, each under its own hash.
 
-use crate::support::{Error, Result};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use std::cell::RefCell;
-use zstd::bulk::{Compressor, Decompressor};
-use zstd::zstd_safe::CParameter;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum PartKind {
     /// A chunk of the delivered bytes, where those are not the text itself.
@@ -71,40 +64,4 @@ impl Part {
         }
         Self { kind, number, hash: Self::hash_of(&data), data }
     }
-}
-
-thread_local! {
-    static COMPRESSOR: RefCell<Option<Compressor<'static>>> = const { RefCell::new(None) };
-    static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
-}
-
-/// One zstd frame. Rows repeat only their near neighbours, so a tiny match table is both faster and smaller.
-pub fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
-    COMPRESSOR.with_borrow_mut(|slot| {
-        let compressor = match slot {
-            Some(compressor) => compressor,
-            None => {
-                let mut compressor = Compressor::new(1)?;
-                compressor.set_parameter(CParameter::HashLog(10))?;
-                compressor.set_parameter(CParameter::MinMatch(7))?;
-                slot.insert(compressor)
-            }
-        };
-        Ok(compressor.compress(bytes)?)
-    })
-}
-
-pub fn decompress(frame: &[u8]) -> Result<Vec<u8>> {
-    let size = zstd::zstd_safe::get_frame_content_size(frame).ok().flatten().filter(|&size| size <= u32::MAX.into());
-    let size = size.ok_or_else(|| Error::damaged("a part is not a zstd frame"))?;
-    DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.decompress(frame, size as usize).map_err(Error::damaged))
-}
-
-/// Postcard within zstd.
-pub fn to_packed<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>> {
-    compress(&postcard::to_stdvec(value).map_err(Error::damaged)?)
-}
-
-pub fn from_packed<T: DeserializeOwned>(frame: &[u8]) -> Result<T> {
-    postcard::from_bytes(&decompress(frame)?).map_err(Error::damaged)
 }

@@ -1,8 +1,9 @@
 //! Whatever goes into a block comes out of it.
 
 use super::column::Column;
+use super::flags::NumberFlags;
 use super::integers::{pack_integers, unpack_integers};
-use super::{Block, NumberFlags};
+use super::rows::Block;
 use crate::contract::Contract;
 use crate::source::Span;
 use crate::value::NULL;
@@ -39,7 +40,7 @@ proptest! {
         let b: Vec<i128> = rows.iter().map(|row| row.2.into()).collect();
         let c = a.iter().zip(&b).map(|(&a, b)| if a == NULL { a } else { a * b + i128::from(!is_product) }).collect();
         let block = Block {
-            first_line: 7,
+            first_line: Some(7),
             columns: vec![Column::Text(rows.iter().map(|row| &row.0).collect()), Column::Numbers(a), Column::Numbers(b), Column::Numbers(c)],
             spans: (0..rows.len() as u32).map(|n| Span { start: n * 9, end: n * 9 + n % 8, line: n + n / 50 }).collect(),
             flags: rows.iter().map(|row| NumberFlags(row.2 as u32 % 32)).collect(),

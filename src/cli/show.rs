@@ -89,7 +89,7 @@ fn other_lines(out: &mut Out, status: &Status) {
 
 fn causes(out: &mut Out, status: &Status) {
     for cause in status.causes.iter().take(MAX_CAUSES) {
-        let place = if cause.first_line == 0 { "added".into() } else { format!("line {}", cause.first_line) };
+        let place = cause.first_line.map_or("added".into(), |line| format!("line {line}"));
         let text = format!("{} × {}, as at {place}: {}", count(cause.rows), cause.code, cause.example);
         out.field(cause.standing.label(), &text);
     }

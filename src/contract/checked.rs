@@ -7,20 +7,21 @@ use super::field::{Field, Input, Origin};
 use super::gates::Gates;
 use super::source::SourceOptions;
 use super::spec::Spec;
+use crate::stored;
 use crate::support::{Error, Result, list, nearest};
 use jiff::SignedDuration;
 use jiff::tz::TimeZone;
 use regex::Regex;
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// All that is needed to build a contract again: its text, and the reference lists that it named.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ContractText {
     pub toml: String,
     /// By column.
     pub lists: BTreeMap<String, Vec<String>>,
 }
+stored_as!(struct ContractText => stored::ContractText { toml, lists });
 
 /// One dataset's columns, rules, gates and terms of release.
 #[derive(Debug)]

@@ -5,6 +5,7 @@ use super::field::{Allowed, Bound, Field, Input, MAX_COLUMNS, Origin, Place, Uni
 use super::mistake::{At, Checked};
 use super::source::SourceOptions;
 use super::spec::{ColumnSpec, HeaderOrPosition, Literal, Type};
+use crate::model::{BoundKind, Reason};
 use crate::support::list;
 use crate::value::{Amount, Kind, MAX_DIGITS, NumberStyle, TimeFormat, TimeReader, pow10, read_boolean};
 
@@ -151,7 +152,7 @@ impl Literals<'_> {
             Kind::Boolean => read_boolean(text),
             _ => return number(text).map_err(|why| self.at.key(key).mistake(why)),
         };
-        let value = value.map_err(|fault| self.at.key(key).mistake(format!("{text:?} {}", fault.reason)))?;
+        let value = value.map_err(|fault| self.at.key(key).mistake(format!("{text:?} {fault}")))?;
         Ok(Amount::new(value, self.kind.scale()))
     }
 
@@ -177,13 +178,13 @@ impl Literals<'_> {
             },
         };
 
-        let words = match key {
-            "min" => "is below the minimum",
-            "max" => "is above the maximum",
-            "gt" => "is not above",
-            _ => "is not below",
+        let bound = match key {
+            "min" => BoundKind::Min,
+            "max" => BoundKind::Max,
+            "gt" => BoundKind::Above,
+            _ => BoundKind::Below,
         };
-        Ok(Some(Bound { limit, refusal: format!("{words} {text}") }))
+        Ok(Some(Bound { limit, refusal: Reason::OutOfBounds { bound, limit: text.clone() } }))
     }
 
     fn allowed(&self, spec: &ColumnSpec, listed: Option<&[String]>) -> Checked<Option<Allowed>> {
@@ -207,8 +208,8 @@ impl Literals<'_> {
         self.at.key(key).ensure(!sorted.is_empty(), "this allows no value at all")?;
 
         let refusal = match &spec.one_of_file {
-            Some(file) => format!("is not in {}", file.path),
-            None => format!("is not one of {}", list(&sorted)),
+            Some(file) => Reason::NotInFile { path: file.path.clone() },
+            None => Reason::NotOneOf { allowed: list(&sorted) },
         };
         Ok(Some(Allowed { set: sorted.iter().map(|text| text.as_bytes().into()).collect(), sorted, refusal }))
     }

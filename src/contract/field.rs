@@ -2,7 +2,7 @@
 
 use super::expr::Expr;
 use super::spec::Stat;
-use crate::model::same_column;
+use crate::model::{Reason, same_column};
 use crate::value::{Amount, Identifier, Kind, NumberStyle, Round, TimeReader};
 use foldhash::HashSet;
 use regex::Regex;
@@ -96,7 +96,7 @@ pub struct Input {
 #[derive(Debug, Clone)]
 pub struct Bound {
     pub limit: i128,
-    pub refusal: String,
+    pub refusal: Reason,
 }
 
 /// The only values allowed, in canonical text.
@@ -104,7 +104,7 @@ pub struct Bound {
 pub struct Allowed {
     pub sorted: Vec<String>,
     pub(super) set: HashSet<Box<[u8]>>,
-    pub refusal: String,
+    pub refusal: Reason,
 }
 
 impl Allowed {

@@ -1,6 +1,7 @@
 //! The one function from a batch and some fixes to their outcome, for preview, `propose` and `approve`.
 
 use super::changes::{Changes, review};
+use super::row_actions::{BlockActions, refusal};
 use super::waive::waive;
 use crate::block::{Block, Edit, NumberFlags, Removal};
 use crate::contract::Contract;
@@ -21,9 +22,6 @@ pub struct Outcome {
     /// A digest of the rows that the fixes name, and of their key peers. A proposal freezes it.
     pub digest: String,
 }
-
-/// The actions on each row of one block, in the order given.
-pub(super) type BlockActions<'a> = BTreeMap<usize, Vec<&'a Action>>;
 
 /// Keys that an edit touched.
 #[derive(Default)]
@@ -77,10 +75,6 @@ pub fn apply(before: &RevisionReader, validator: Validator<'_>, fixes: &[Fix], p
     waive(&mut reader, &actions, true)?;
     let changes = review(before, &reader, proposal)?;
     Ok(Outcome { reader, changes, digest: hex::encode(digest.finalize()) })
-}
-
-pub(super) fn refusal(row: u64, why: impl std::fmt::Display, hint: impl Into<String>) -> Error {
-    Error { refused_row: Some(Box::new((row, why.to_string()))), ..Error::unfit(format!("row {row}: {why}"), hint) }
 }
 
 /// The position of a column that a fix may set.

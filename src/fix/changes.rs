@@ -1,20 +1,21 @@
 //! What some fixes did to each row, for the reviewer to sign; and the refusal of any that made a row worse.
 
-use super::apply::refusal;
+use super::row_actions::refusal;
 use crate::block::Note;
 use crate::model::{Finding, RowState, Standing};
 use crate::revision::{CellChange, DecodedBlock, FindingView, RevisionReader};
+use crate::stored;
 use crate::support::Result;
 use crate::validate::unit_of;
 use crate::value::{Amount, Code, NULL};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::cmp::Reverse;
 
 /// How many changed rows are described in full.
 const MAX_DESCRIBED: usize = 1_000;
 
 /// What a proposal does to one row.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Change {
     /// The row's number.
     pub row: u64,
@@ -37,9 +38,10 @@ pub struct Change {
     /// The unit of that.
     pub unit: Option<String>,
 }
+stored_as!(struct Change => stored::Change { row, line, id, before, after, cells, waives, is_named, amount, unit });
 
 /// What a proposal does to all rows.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 pub struct Changes {
     /// How many rows its fixes change or add.
     pub named: u64,
@@ -48,6 +50,7 @@ pub struct Changes {
     /// The changes that move the most money, largest first.
     pub largest: Vec<Change>,
 }
+stored_as!(struct Changes => stored::Changes { named, others, largest });
 
 fn magnitude(change: &Change) -> Reverse<u128> {
     Reverse(change.amount.map_or(0, |amount| amount.mantissa.unsigned_abs()))
@@ -150,7 +153,10 @@ fn review_block(
         let index = (change.row - new.first_row) as usize;
         let before = old.map(|old| old.view_values(contract, index));
         let after = new.view_values(contract, index);
-        let is_new = |finding: &&FindingView| before.as_ref().is_none_or(|row| !row.findings.contains(finding));
+        let is_new = |finding: &&FindingView| {
+            let mut old = before.iter().flat_map(|row| &row.findings);
+            !old.any(|it| it.cause == finding.cause && it.standing == finding.standing && it.value == finding.value)
+        };
         change.waives = after
             .findings
             .iter()

@@ -11,11 +11,11 @@ use crate::support::Result;
 use crate::validate::{Validator, has_key, portable_key, read_cell, write_portable_key};
 use crate::value::NULL;
 use foldhash::{HashMap, HashSet};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::sync::Arc;
 
 /// What a redelivery makes of an earlier fix.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Fate {
     /// The row is as it was, so the fix is proposed again.
@@ -43,7 +43,7 @@ impl std::fmt::Display for Fate {
 }
 
 /// An earlier fix, and its fate.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Carried {
     /// What became of it.
     pub fate: Fate,
@@ -206,7 +206,7 @@ fn fixed_rows(old: &Side<'_>, new: &RevisionReader, matching: &Matching) -> Resu
     let mut fixed = Vec::new();
     let of_block = |decoded: DecodedBlock| {
         let mut rows = Vec::new();
-        let is_added = decoded.block.first_line == 0;
+        let is_added = decoded.block.is_added();
         for (index, edit) in decoded.block.notes.iter().filter_map(|note| Some((note.index(), note.edit.as_deref()?))) {
             let row = decoded.view(old.reader, index)?;
             let is_removed = edit.removal.is_some();

@@ -1,6 +1,6 @@
 //! Accepting a row despite a check on a value that could be read.
 
-use super::apply::{BlockActions, refusal};
+use super::row_actions::{BlockActions, refusal};
 use crate::block::Block;
 use crate::model::{Action, Cause, Finding, Standing};
 use crate::revision::{DecodedBlock, RevisionReader, Rewrite};

@@ -1,11 +1,11 @@
 //! When rows fail for one reason, the line of the contract that would mend it.
 
 use crate::contract::{Contract, Field};
-use crate::model::{Cause, Finding, Standing};
-use crate::revision::{Delivery, Summary};
+use crate::model::{Cause, Finding, Malformed, Standing};
+use crate::revision::{CauseTally, Delivery, Summary};
 use crate::support::plural;
 use crate::value::{
-    Amount, Code, Kind, Mark, NumberStyle, Round, TimeFormat, day_readings, is_day_serial, is_missing_marker,
+    Amount, Code, Fault, Kind, Mark, NumberStyle, Round, TimeFormat, day_readings, is_day_serial, is_missing_marker,
 };
 
 pub(super) fn advice(contract: &Contract, delivery: &Delivery, summary: &Summary) -> Vec<String> {
@@ -14,7 +14,7 @@ pub(super) fn advice(contract: &Contract, delivery: &Delivery, summary: &Summary
         return lines;
     }
 
-    for ((_, cause), (rows, _, finding)) in
+    for ((_, cause), CauseTally { rows, first: finding, .. }) in
         summary.causes.iter().filter(|((standing, _), _)| *standing == Standing::Open)
     {
         let field = cause.column().map(|at| &contract.fields[at]).filter(|field| field.input().is_some());
@@ -26,7 +26,7 @@ pub(super) fn advice(contract: &Contract, delivery: &Delivery, summary: &Summary
             (Code::Ambiguous, Some(field)) => for_cell(contract, summary, field, finding),
             (_, Some(field)) if is_common => for_cell(contract, summary, field, finding),
             (Code::KeyConflict, _) if is_common => Some("a `key` that tells these rows apart".into()),
-            (Code::Malformed, _) if is_common && finding.reason.contains("swallow") => {
+            (Code::Malformed, _) if is_common && finding.reason == Malformed::UnclosedQuote.into() => {
                 Some("source.multiline = true, if its cells hold line breaks".into())
             }
             _ => None,
@@ -44,12 +44,12 @@ pub(super) fn advice(contract: &Contract, delivery: &Delivery, summary: &Summary
 fn for_last_line(contract: &Contract, delivery: &Delivery, summary: &Summary) -> Option<String> {
     let framing = &delivery.framing;
     let last = framing.title_lines + framing.header_lines + summary.counts.received;
-    let is_last = |((standing, cause), (rows, line, _)): (&(Standing, Cause), &(u64, u64, Finding))| {
+    let is_last = |((standing, cause), tally): (&(Standing, Cause), &CauseTally)| {
         let is_unlike_a_row = matches!(cause.code, Code::Malformed | Code::Missing);
         *standing == Standing::Open
             && is_unlike_a_row
-            && *rows == 1
-            && *line >= last + framing.blank_lines.saturating_sub(1)
+            && tally.rows == 1
+            && tally.first_line >= Some(last + framing.blank_lines.saturating_sub(1))
     };
     let may_have_footer = contract.source.footer.is_none() && delivery.layout.dialect().is_some();
     (may_have_footer && summary.counts.accepted > 1 && summary.causes.iter().any(is_last)).then(|| {
@@ -90,10 +90,12 @@ fn for_cell(contract: &Contract, summary: &Summary, field: &Field, finding: &Fin
             _ => format!("{column}.type = \"decimal\" with a larger scale"),
         },
         (Code::Unit, _) => format!("{column}.unit or unit_from to fit {text:?}"),
-        (Code::Ambiguous, Kind::Timestamp(_)) if finding.reason.contains("timezone") => {
+        (Code::Ambiguous, Kind::Timestamp(_)) if finding.reason == Fault::NoOffset.into() => {
             "source.timezone, as in \"Europe/Berlin\" or \"UTC\"".into()
         }
-        (Code::Type, Kind::Date) if finding.reason.contains("time of day") => format!("{column}.type = \"timestamp\""),
+        (Code::Type, Kind::Date) if finding.reason == Fault::TimeOfDay.into() => {
+            format!("{column}.type = \"timestamp\"")
+        }
         (Code::Type, kind) if kind.is_time() && is_day_serial(text) => {
             format!(
                 "no change: {text} looks like a spreadsheet's day number, so format the cells as dates and save again"

@@ -30,7 +30,7 @@ impl Blocker {
                 "see `lazaret rejects {batch}`, then fix them with `lazaret propose` or in `lazaret review {batch}`"
             ),
             Self::Gate(gate) if gate.can_be_waived() => {
-                format!("mend the cause, or `lazaret propose {batch} --waive {} --reason R`", gate.gate)
+                format!("mend the cause, or `lazaret propose {batch} --waive {} --reason R`", gate.kind)
             }
             Self::Gate(_) => "mend the contract or the file, and import it again with --revise --reason R".into(),
             Self::Returned(number) => format!("`lazaret approve {number}`, or `lazaret decline {number} --reason R`"),

@@ -1,38 +1,17 @@
 //! Gates that need no declaring: the file is not what the contract describes.
 
-use super::inputs::{GateInputs, at_line, gate, none_of};
+use super::inputs::{GateInputs, gate, none_of};
 use crate::contract::Place;
-use crate::model::Gate;
-use crate::support::{clip, list, plural};
+use crate::model::{Figure, Gate, GateKind};
+use crate::support::{clip, plural};
 use crate::value::TimeFormat;
 
 impl GateInputs<'_> {
     pub(super) fn drift(&self) -> Vec<Gate> {
-        let rows = self.summary.counts.all() - self.summary.counts.dismissed;
-        let repeat = self.history.repeat_of.as_ref();
-        let mut gates = vec![
-            self.columns(),
-            gate(
-                "empty",
-                "at least 1 row",
-                plural(rows, "row"),
-                (rows == 0).then(|| "the delivery has no rows".into()),
-            ),
-            gate(
-                "repeat",
-                "new bytes",
-                repeat.map_or("new bytes".into(), |other| format!("the bytes of {other}")),
-                repeat.map(|other| format!("these very bytes were already delivered as {other}")),
-            ),
-        ];
-
-        let has_epoch = self
-            .contract
-            .inputs()
-            .any(|(_, _, input)| input.time_reader.formats.iter().any(|it| matches!(it, TimeFormat::Epoch(_))));
-        gates.extend(has_epoch.then(|| none_of("time_unit", &self.summary.other_time_unit, "in another unit of time")));
+        let mut gates = vec![self.columns(), self.empty(), self.repeat()];
+        gates.extend(self.time_unit());
         gates.extend(self.decimal_mark());
-        gates.extend(self.contract.source.footer.is_some().then(|| self.footer()));
+        gates.extend(self.footer());
         gates
     }
 
@@ -44,42 +23,60 @@ impl GateInputs<'_> {
             Place::Position(_) => Some(&field.name),
             _ => None,
         });
-        let found = list(layout.header.iter().chain(&framing.keys).map(|name| clip(name, 60)));
+        let found = layout.header.iter().chain(&framing.keys).map(|name| clip(name, 60));
+
         let drift = layout.drift(self.contract, framing);
-        let line = layout.header_line.filter(|_| !drift.is_empty());
-        let found = if found.is_empty() { "none".into() } else { found };
-        Gate { line, ..gate("columns", list(wanted), found, (!drift.is_empty()).then(|| drift.join("; "))) }
+        let failure = (!drift.is_empty()).then(|| drift.join("; "));
+        let line = layout.header_line.filter(|_| failure.is_some());
+        Gate { line, ..gate(GateKind::Columns, Figure::names(wanted), Figure::names(found), failure) }
+    }
+
+    fn empty(&self) -> Gate {
+        let rows = self.summary.counts.records();
+        let failure = (rows == 0).then(|| "the delivery has no rows".into());
+        gate(GateKind::Empty, Figure::AtLeastOneRow, Figure::Rows(rows), failure)
+    }
+
+    fn repeat(&self) -> Gate {
+        let other = self.history.repeat_of.as_ref();
+        let failure = other.map(|other| format!("these very bytes were already delivered as {other}"));
+        gate(GateKind::Repeat, Figure::NewBytes, other.cloned().map_or(Figure::NewBytes, Figure::BytesOf), failure)
+    }
+
+    fn time_unit(&self) -> Option<Gate> {
+        let mut formats = self.contract.inputs().flat_map(|(_, _, input)| &input.time_reader.formats);
+        let has_epoch = formats.any(|format| matches!(format, TimeFormat::Epoch(_)));
+        has_epoch.then(|| none_of(GateKind::TimeUnit, &self.summary.other_time_unit, Figure::RowsInOtherTimeUnit))
     }
 
     fn decimal_mark(&self) -> Option<Gate> {
-        let doubtful = &self.summary.doubtful_points;
-        let commas = &self.summary.decimal_commas;
         if self.contract.source.mark.is_some() || !self.contract.inputs().any(|(_, field, _)| field.kind.is_number()) {
             return None;
         }
-
+        let doubtful = &self.summary.doubtful_points;
+        let commas = &self.summary.decimal_commas;
         let is_comma_separated = self.delivery.layout.dialect().is_some_and(|it| it.delimiter == b',' && !it.is_sheet);
         let doubt = match commas.rows {
             _ if doubtful.rows == 0 => None,
-            1.. => Some(format!("line {} has a decimal comma", commas.line)),
-            0 => (!is_comma_separated && !self.summary.proves_point).then(|| "nothing proves a decimal point".into()),
+            1.. => Some(Figure::DecimalComma { line: commas.line }),
+            0 => (!is_comma_separated && !self.summary.proves_point).then_some(Figure::NoProofOfPoint),
         };
+
         let failure = doubt.as_ref().map(|doubt| {
             let rows = plural(doubtful.rows, "row");
             format!("a number like 1.250 in {rows} could be 1250, as {doubt}; declare source.decimal = \",\" or \".\"")
         });
-        let line = at_line(doubtful.line).filter(|_| doubt.is_some());
-        Some(Gate {
-            line,
-            ..gate("decimal_mark", "a certain mark", doubt.unwrap_or_else(|| "a certain mark".into()), failure)
-        })
+        let line = doubtful.line.filter(|_| doubt.is_some());
+        let actual = doubt.unwrap_or(Figure::CertainMark);
+        Some(Gate { line, ..gate(GateKind::DecimalMark, Figure::CertainMark, actual, failure) })
     }
 
-    fn footer(&self) -> Gate {
+    fn footer(&self) -> Option<Gate> {
+        self.contract.source.footer.as_ref()?;
         let framing = &self.delivery.framing;
-        let rows = plural(framing.rows_in_footer, "row");
+        let rows = Figure::Rows(framing.rows_in_footer);
         let failure =
             (framing.rows_in_footer > 0).then(|| format!("the footer holds {rows}; source.footer may match too early"));
-        Gate { line: framing.first_row_in_footer, ..gate("footer", "0 rows", &rows, failure) }
+        Some(Gate { line: framing.first_row_in_footer, ..gate(GateKind::Footer, Figure::Rows(0), rows, failure) })
     }
 }

@@ -16,7 +16,7 @@ pub struct History {
 #[derive(Debug, Clone)]
 pub struct SharedKeys {
     pub rows: u64,
-    pub line: u64,
+    pub line: Option<u64>,
     pub key: String,
     pub other: BatchName,
 }

@@ -2,9 +2,8 @@
 
 use super::history::History;
 use crate::contract::Contract;
-use crate::model::Gate;
+use crate::model::{Figure, Gate, GateKind};
 use crate::revision::{Delivery, Summary, Tally};
-use crate::support::plural;
 
 pub(super) struct GateInputs<'a> {
     pub contract: &'a Contract,
@@ -20,13 +19,13 @@ impl GateInputs<'_> {
 }
 
 /// A gate that passes unless it has a `failure` to report.
-pub(super) fn gate(name: &str, expected: impl ToString, actual: impl ToString, failure: Option<String>) -> Gate {
+pub(super) fn gate(kind: GateKind, expected: Figure, actual: Figure, failure: Option<String>) -> Gate {
     Gate {
-        gate: name.into(),
+        kind,
         passed: failure.is_none(),
         waived: false,
-        expected: expected.to_string(),
-        actual: actual.to_string(),
+        expected,
+        actual,
         column: None,
         unit: None,
         difference: None,
@@ -35,14 +34,9 @@ pub(super) fn gate(name: &str, expected: impl ToString, actual: impl ToString, f
     }
 }
 
-/// A gate that allows no row of some sort.
-pub(super) fn none_of(name: &str, tally: &Tally, sort: &str) -> Gate {
-    let found = format!("{} {sort}", plural(tally.rows, "row"));
+/// A gate that allows no row of some sort. `figure` counts rows of that sort.
+pub(super) fn none_of(kind: GateKind, tally: &Tally, figure: impl Fn(u64) -> Figure) -> Gate {
+    let found = figure(tally.rows);
     let failure = (tally.rows > 0).then(|| format!("{found}; the first: {}", tally.example));
-    Gate { line: at_line(tally.line), ..gate(name, format!("0 rows {sort}"), found, failure) }
-}
-
-/// Line 0 stands for none, and for an added row.
-pub(super) fn at_line(line: u64) -> Option<u64> {
-    (line > 0).then_some(line)
+    Gate { line: tally.line, ..gate(kind, figure(0), found, failure) }
 }

@@ -1,14 +1,12 @@
 //! Gates that hold a delivery against what its source said of it.
 
-use super::inputs::{GateInputs, at_line, gate};
+use super::inputs::{GateInputs, gate};
 use crate::contract::TrailerTotal;
-use crate::model::{Gate, money};
+use crate::model::{Figure, Gate, GateKind, money};
 use crate::source::Layout;
-use crate::support::{count, list, plural};
+use crate::support::{count, plural};
 use crate::value::{Amount, Code, MAX_DIGITS, NumberStyle};
 use regex::Regex;
-
-const NOT_GIVEN: &str = "not given";
 
 impl GateInputs<'_> {
     pub(super) fn integrity(&self) -> Vec<Gate> {
@@ -16,74 +14,70 @@ impl GateInputs<'_> {
         let mut gates = Vec::new();
         if let Some(damage) = &delivery.framing.damage {
             let failure = format!("the file is damaged or cut short: {damage}; ask the source to send it again");
-            gates.push(gate("intact", "a whole file", damage, Some(failure)));
+            gates.push(gate(GateKind::Intact, Figure::WholeFile, Figure::Damage(damage.clone()), Some(failure)));
         }
 
         if let Some(expected) = &delivery.controls.sha256 {
             let failure =
                 (*expected != delivery.sha256).then(|| "these are not the bytes that the source hashed".into());
-            gates.push(gate("expect_sha256", expected, &delivery.sha256, failure));
+            gates.push(gate(GateKind::ExpectSha256, Figure::Sha256(expected.clone()), self.sha256(), failure));
         }
 
-        gates.extend(delivery.controls.rows.map(|expected| self.control_count("expect_rows", expected)));
+        gates.extend(delivery.controls.rows.map(|expected| self.control_count(GateKind::ExpectRows, expected)));
         for total in &delivery.controls.totals {
             let column = self.contract.column(&total.column).ok();
-            gates.extend(
-                column
-                    .map(|column| self.control_total("expect_total", column, total.unit.as_deref(), Ok(total.amount))),
-            );
+            gates.extend(column.map(|column| {
+                self.control_total(GateKind::ExpectTotal, column, total.unit.as_deref(), Ok(total.amount))
+            }));
         }
 
         gates.extend(self.lapsed_controls());
         gates.extend(self.contract.gates.trailer_rows.as_ref().map(|pattern| self.trailer_rows(pattern)));
         gates.extend(self.contract.gates.trailer_totals.iter().map(|total| self.trailer_total(total)));
-        gates.extend(self.balance());
-        gates.extend(self.unique());
+
         gates
     }
 
-    fn control_count(&self, name: &str, expected: u64) -> Gate {
+    fn sha256(&self) -> Figure {
+        Figure::Sha256(self.delivery.sha256.clone())
+    }
+
+    fn row_count(&self) -> Figure {
+        Figure::Count(self.summary.counts.all())
+    }
+
+    fn control_count(&self, kind: GateKind, expected: u64) -> Gate {
         let actual = self.summary.counts.all();
         let failure = (actual != expected)
             .then(|| format!("the source counted {}, and there are {}", plural(expected, "row"), count(actual)));
-        gate(name, expected, actual, failure)
+        gate(kind, Figure::Count(expected), Figure::Count(actual), failure)
     }
 
     /// `expected` is the source's figure, or why there is none.
-    fn control_total(&self, name: &str, column: usize, unit: Option<&str>, expected: Result<Amount, String>) -> Gate {
+    fn control_total(
+        &self,
+        kind: GateKind,
+        column: usize,
+        unit: Option<&str>,
+        expected: Result<Amount, String>,
+    ) -> Gate {
         let field = &self.contract.fields[column];
         let mut totals = self.summary.totals(self.contract, &[column]);
         totals.retain(|total| unit.is_none() || total.unit.as_deref() == unit);
-
         let unit = unit.map(String::from).or_else(|| totals.first().filter(|_| totals.len() == 1)?.unit.clone());
         let actual = totals.first().map_or(Amount::new(0, field.kind.scale()), |total| total.sum);
-        let shown = |amount: Amount| {
-            amount.at_scale(actual.scale).map_or(amount, |mantissa| Amount::new(mantissa, actual.scale))
-        };
+
         let result = match expected {
-            Err(why) => gate(name, NOT_GIVEN, actual, Some(why)),
+            Err(why) => gate(kind, Figure::NotGiven, Figure::Amount(actual), Some(why)),
             Ok(expected) if totals.len() > 1 => {
-                let units = list(totals.iter().map(|total| total.unit.as_deref().unwrap_or("no unit")));
-                gate(
-                    name,
-                    expected,
-                    &units,
-                    Some(format!(
-                        "{0} stands in {units}, which are never added; give a control for each, as {0}:UNIT",
-                        field.name
-                    )),
-                )
+                let units = Figure::units(totals.iter().map(|total| total.unit.clone()));
+                let failure = format!(
+                    "{0} stands in {units}, which are never added; give a control for each, as {0}:UNIT",
+                    field.name
+                );
+                gate(kind, Figure::Amount(expected), units, Some(failure))
             }
-            Ok(expected) => {
-                let difference = actual.checked_sub(shown(expected));
-                let failure = (actual != expected).then(|| {
-                    let size = difference.map_or("more than can be written".into(), |it| {
-                        money(unit.as_deref(), Amount::new(it.mantissa.saturating_abs(), it.scale))
-                    });
-                    format!("{} is {} by {size}", field.name, if actual < expected { "short" } else { "over" })
-                });
-                Gate { difference, ..gate(name, shown(expected), actual, failure) }
-            }
+            Ok(expected) => compare_totals(kind, &field.name, unit.as_deref(), expected, actual),
         };
         Gate { unit, ..self.on_column(column, result) }
     }
@@ -94,16 +88,17 @@ impl GateInputs<'_> {
         let why = |flag: &str| {
             format!("the last delivery had {flag}, and this one has none; import it again with --revise and {flag}")
         };
-        let rows =
-            lapsed.rows.map(|_| gate("expect_rows", NOT_GIVEN, self.summary.counts.all(), Some(why("--expect-rows"))));
+        let rows = lapsed
+            .rows
+            .map(|_| gate(GateKind::ExpectRows, Figure::NotGiven, self.row_count(), Some(why("--expect-rows"))));
         let hash = lapsed
             .sha256
             .as_ref()
-            .map(|_| gate("expect_sha256", NOT_GIVEN, &self.delivery.sha256, Some(why("--expect-sha256"))));
+            .map(|_| gate(GateKind::ExpectSha256, Figure::NotGiven, self.sha256(), Some(why("--expect-sha256"))));
 
         let totals = lapsed.totals.iter().filter_map(|total| {
             Some(self.control_total(
-                "expect_total",
+                GateKind::ExpectTotal,
                 self.contract.column(&total.column).ok()?,
                 total.unit.as_deref(),
                 Err(why("--expect-total")),
@@ -135,8 +130,8 @@ impl GateInputs<'_> {
                 .map_err(|_| "is not a count".to_owned())
         };
         match self.margin_figure(pattern, read) {
-            Ok(expected) => self.control_count("trailer_rows", expected.mantissa as u64),
-            Err(why) => gate("trailer_rows", NOT_GIVEN, self.summary.counts.all(), Some(why)),
+            Ok(expected) => self.control_count(GateKind::TrailerRows, expected.mantissa as u64),
+            Err(why) => gate(GateKind::TrailerRows, Figure::NotGiven, self.row_count(), Some(why)),
         }
     }
 
@@ -150,42 +145,22 @@ impl GateInputs<'_> {
         };
         // A figure with more places than the column is still the source's figure, and simply does not match.
         let read = |text: &str| match read_at(field.kind.scale(), text) {
-            Err(fault) if fault.code == Code::Scale => read_at(MAX_DIGITS / 2, text).map(Amount::trimmed),
+            Err(fault) if fault.code() == Code::Scale => read_at(MAX_DIGITS / 2, text).map(Amount::trimmed),
             result => result,
         };
-        let expected = self.margin_figure(&total.pattern, |text| read(text).map_err(|fault| fault.reason.into_owned()));
-        self.control_total("trailer_totals", total.column, total.unit.as_deref(), expected)
+        let expected = self.margin_figure(&total.pattern, |text| read(text).map_err(|fault| fault.to_string()));
+        self.control_total(GateKind::TrailerTotals, total.column, total.unit.as_deref(), expected)
     }
+}
 
-    fn balance(&self) -> Option<Gate> {
-        let balance = self.contract.gates.balance.as_ref()?;
-        let field = &self.contract.fields[balance.column];
-        let off: Vec<_> = self.summary.imbalances.iter().filter(|(_, (difference, _))| *difference != 0).collect();
-        let amount = |mantissa| Amount::new(mantissa, field.kind.scale());
-        let against = balance.against.map_or("zero", |column| &self.contract.fields[column].name);
-        let first = off.iter().min_by_key(|(_, (_, line))| line);
-
-        let failure = first.map(|(group, (difference, _))| match group.is_empty() {
-            true => format!("{} differs from {against} by {}", field.name, amount(*difference).grouped()),
-            false => format!(
-                "{} differs from {against} in {}; the first is {group}, by {}",
-                field.name,
-                plural(off.len() as u64, "group"),
-                amount(*difference).grouped()
-            ),
+fn compare_totals(kind: GateKind, column: &str, unit: Option<&str>, expected: Amount, actual: Amount) -> Gate {
+    let expected = expected.at_scale(actual.scale).map_or(expected, |mantissa| Amount::new(mantissa, actual.scale));
+    let difference = actual.checked_sub(expected);
+    let failure = (actual != expected).then(|| {
+        let size = difference.map_or("more than can be written".into(), |it| {
+            money(unit, Amount::new(it.mantissa.saturating_abs(), it.scale))
         });
-
-        let actual = amount(off.iter().map(|(_, (difference, _))| difference.abs()).sum());
-        let line = first.filter(|(group, _)| !group.is_empty()).and_then(|(_, (_, line))| at_line(*line));
-        Some(Gate { line, ..self.on_column(balance.column, gate("balance", amount(0), actual, failure)) })
-    }
-
-    fn unique(&self) -> Option<Gate> {
-        let &column = self.contract.gates.unique.first()?;
-        let shared = self.history.shared_keys.as_ref();
-        let actual = format!("{} also in another batch", plural(shared.map_or(0, |it| it.rows), "row"));
-        let failure = shared.map(|it| format!("{actual}; the first, {}, is in {}", it.key, it.other));
-        let result = gate("unique", "0 rows also in another batch", &actual, failure);
-        Some(Gate { line: shared.and_then(|it| at_line(it.line)), ..self.on_column(column, result) })
-    }
+        format!("{column} is {} by {size}", if actual < expected { "short" } else { "over" })
+    });
+    Gate { difference, ..gate(kind, Figure::Amount(expected), Figure::Amount(actual), failure) }
 }

@@ -1,6 +1,7 @@
 //! Checks on the batch as a whole. They read the merged summary, and fail when they cannot tell.
 
 mod advice;
+mod balance;
 mod blocker;
 mod drift;
 mod history;

@@ -1,8 +1,8 @@
 //! Gates on when rows were observed.
 
-use super::inputs::{GateInputs, at_line, gate, none_of};
-use crate::model::Gate;
-use crate::revision::{Stretch, batch_column};
+use super::inputs::{GateInputs, gate, none_of};
+use crate::model::{Figure, Gate, GateKind};
+use crate::revision::Stretch;
 use crate::support::plural;
 use crate::value::{Kind, date_of, duration_text};
 use jiff::SignedDuration;
@@ -14,12 +14,13 @@ impl GateInputs<'_> {
         let ordered = gates
             .ordered
             .as_ref()
-            .map(|order| (order.column, none_of("ordered", &summary.out_of_order, "out of order")));
+            .map(|order| (order.column, none_of(GateKind::Ordered, &summary.out_of_order, Figure::RowsOutOfOrder)));
         let gap = gates.max_gap.map(|(column, limit)| (column, self.max_gap(column, limit)));
-        let within = batch_column(self.contract, self.delivery).map(|column| (column, self.within_batch(column)));
-        let future = gates
-            .not_after_receipt
-            .map(|column| (column, none_of("not_after_receipt", &summary.after_receipt, "later than the delivery")));
+        let within =
+            self.delivery.summary_terms(self.contract).batch_column.map(|column| (column, self.within_batch(column)));
+        let future = gates.not_after_receipt.map(|column| {
+            (column, none_of(GateKind::NotAfterReceipt, &summary.after_receipt, Figure::RowsAfterReceipt))
+        });
         [ordered, gap, within, future]
             .into_iter()
             .flatten()
@@ -31,13 +32,14 @@ impl GateInputs<'_> {
         let batch = &self.delivery.batch;
         if self.contract.fields[column].kind.is_time() && batch.date().is_none() {
             return gate(
-                "within_batch",
-                "a batch named by date",
-                batch.name(),
+                GateKind::WithinBatch,
+                Figure::DatedName,
+                Figure::Name(batch.name().into()),
                 Some(format!("{batch} is not named for a day")),
             );
         }
-        none_of("within_batch", &self.summary.outside_batch, &format!("outside {}", batch.name()))
+        let outside = |rows| Figure::RowsOutside { rows, batch: batch.name().into() };
+        none_of(GateKind::WithinBatch, &self.summary.outside_batch, outside)
     }
 
     fn max_gap(&self, column: usize, limit: SignedDuration) -> Gate {
@@ -63,9 +65,9 @@ impl GateInputs<'_> {
 
         let gaps: Vec<&[Stretch]> = self.summary.stretches.windows(2).filter(is_gap).collect();
         let Some((first, longest)) = gaps.first().zip(gaps.iter().map(|pair| length(&pair[0], &pair[1])).max()) else {
-            return gate("max_gap", duration_text(limit), "no longer gap", None);
+            return gate(GateKind::MaxGap, Figure::Duration(limit), Figure::NoLongerGap, None);
         };
-        let longest = duration_text(longest);
+
         let count = plural(gaps.len() as u64, "gap");
         let failure = format!(
             "{count} longer than {}; the first is {}, from {} to {}",
@@ -74,7 +76,7 @@ impl GateInputs<'_> {
             kind.text(first[0].last),
             kind.text(first[1].first)
         );
-        let actual = if gaps.len() == 1 { longest } else { format!("{longest}, the longest of {count}") };
-        Gate { line: at_line(first[1].line), ..gate("max_gap", duration_text(limit), actual, Some(failure)) }
+        let actual = Figure::Gaps { longest, count: gaps.len() as u64 };
+        Gate { line: first[1].line, ..gate(GateKind::MaxGap, Figure::Duration(limit), actual, Some(failure)) }
     }
 }

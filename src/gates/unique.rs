@@ -1,9 +1,22 @@
-//! The values that the `unique` gate compares across batches, and their entries in its index.
+//! The gate that allows a value in only one batch, and the entries of its index.
 
+use super::inputs::{GateInputs, gate};
+use crate::model::{Figure, Gate, GateKind};
 use crate::revision::{DecodedBlock, RevisionReader};
 use crate::support::Result;
 use crate::validate::{has_key, portable_key};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+impl GateInputs<'_> {
+    pub(super) fn unique(&self) -> Option<Gate> {
+        let &column = self.contract.gates.unique.first()?;
+        let shared = self.history.shared_keys.as_ref();
+        let actual = Figure::RowsInOtherBatch(shared.map_or(0, |it| it.rows));
+        let failure = shared.map(|it| format!("{actual}; the first, {}, is in {}", it.key, it.other));
+        let result = gate(GateKind::Unique, Figure::RowsInOtherBatch(0), actual, failure);
+        Some(Gate { line: shared.and_then(|it| it.line), ..self.on_column(column, result) })
+    }
+}
 
 /// A row's values in the `unique` gate's columns, and their hash; `None` if they are not all there.
 pub fn unique_key(

@@ -5,11 +5,11 @@ use super::history::History;
 use super::inputs::GateInputs;
 use super::waiver::GateWaiver;
 use crate::contract::spec::Purpose;
-use crate::model::{CauseCount, Gate, Lines, State, Status};
+use crate::model::{CauseCount, Gate, GateKind, Lines, State, Status};
 use crate::revision::RevisionReader;
 use crate::support::plural;
 
-/// The status of a ledger as `revision`. Whether it is published or retracted is not the rows' to say.
+/// The status of these rows as `revision`. Whether it is published or retracted is not the rows' to say.
 pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waivers: &[GateWaiver]) -> Status {
     let contract = &*reader.contract;
     let delivery = &*reader.delivery;
@@ -20,8 +20,7 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
     let is_held = summary.counts.quarantined > 0 || gates.iter().any(Gate::blocks);
     let controls = || gates.iter().filter(|gate| gate.is_control());
     let reconciled = controls().next().is_some() && controls().all(|gate| gate.passed);
-    let may_hide_rows =
-        |gate: &Gate| gate.waived && (gate.is_control() || matches!(gate.gate.as_str(), "max_gap" | "empty"));
+    let may_hide_rows = |gate: &Gate| gate.waived && gate.kind.may_hide_rows();
     // A total in dollars says nothing of a dismissed row in euros.
     let totals = || controls().filter(|gate| gate.passed && gate.column.is_some());
     let has_matching_total = totals().next().is_some()
@@ -30,19 +29,19 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
         && summary.counts.excluded == 0
         && !gates.iter().any(may_hide_rows)
         && (summary.unexplained_dismissals == 0 || has_matching_total);
-    let mut reconciled_by: Vec<String> = controls().filter(|_| reconciled).map(|gate| gate.gate.clone()).collect();
+    let mut reconciled_by: Vec<GateKind> = controls().filter(|_| reconciled).map(|gate| gate.kind).collect();
     reconciled_by.dedup();
 
     let mut causes: Vec<CauseCount> = (summary.causes.iter())
-        .map(|(&(standing, cause), (rows, line, finding))| {
+        .map(|(&(standing, cause), tally)| {
             let column = cause.column().map(|at| contract.fields[at].name.clone());
             let rule = cause.rule.map(|at| contract.rules[usize::from(at)].name.clone());
             CauseCount {
                 code: cause.code,
                 standing,
-                rows: *rows,
-                first_line: *line,
-                example: finding.message(column.as_deref()),
+                rows: tally.rows,
+                first_line: tally.first_line,
+                example: tally.first.message(column.as_deref()),
                 column,
                 rule,
             }
@@ -95,7 +94,14 @@ fn lacks(purpose: &Purpose, status: &Status) -> Vec<String> {
 }
 
 impl GateInputs<'_> {
-    pub fn gates(&self) -> Vec<Gate> {
-        [self.drift(), self.integrity(), self.time(), self.volume()].into_iter().flatten().collect()
+    /// Every gate that applies, in the order in which they are shown.
+    fn gates(&self) -> Vec<Gate> {
+        let mut gates = self.drift();
+        gates.extend(self.integrity());
+        gates.extend(self.balance());
+        gates.extend(self.unique());
+        gates.extend(self.time());
+        gates.extend(self.volume());
+        gates
     }
 }

@@ -2,7 +2,7 @@
 
 use super::inputs::{GateInputs, gate};
 use crate::contract::Volume;
-use crate::model::Gate;
+use crate::model::{Figure, Gate, GateKind};
 use crate::support::{count, plural};
 use crate::value::{Amount, Round, divide, pow10};
 
@@ -14,40 +14,31 @@ fn share(rows: u64, percent: Amount) -> u64 {
 impl GateInputs<'_> {
     pub(super) fn volume(&self) -> Vec<Gate> {
         let gates = &self.contract.gates;
-        let fixed = gates.rows.map(|band| self.band("rows", band.min, band.max, ""));
+        let fixed = gates.rows.map(|band| self.band(GateKind::Rows, band.min, band.max, ""));
         let size = gates.release_bytes.map(|budget| {
             let bytes = self.summary.bytes;
             let failure = (bytes > budget).then(|| {
                 format!("the accepted values weigh {} bytes, over the budget of {}", count(bytes), count(budget))
             });
-            gate("release_size", budget, bytes, failure)
+            gate(GateKind::ReleaseSize, Figure::Count(budget), Figure::Count(bytes), failure)
         });
         let relative = gates.volume.as_ref().map(|volume| self.around_median(volume));
         [fixed, relative, gates.reject_rate.map(|limit| self.reject_rate(limit)), size].into_iter().flatten().collect()
     }
 
-    /// Rows that were dismissed as never records do not count.
-    fn band(&self, name: &str, least: Option<u64>, most: Option<u64>, explanation: &str) -> Gate {
-        let rows = self.summary.counts.all() - self.summary.counts.dismissed;
-        let expected = match (least, most) {
-            (Some(least), Some(most)) => format!("{least} to {most}"),
-            (Some(least), None) => format!("at least {least}"),
-            (None, most) => format!("at most {}", most.unwrap_or(u64::MAX)),
-        };
+    fn band(&self, kind: GateKind, least: Option<u64>, most: Option<u64>, explanation: &str) -> Gate {
+        let rows = self.summary.counts.records();
+        let expected = Figure::Band { least, most };
         let is_inside = (least.unwrap_or(0)..=most.unwrap_or(u64::MAX)).contains(&rows);
-        gate(
-            name,
-            &expected,
-            rows,
-            (!is_inside).then(|| format!("{}, and not {expected}{explanation}", plural(rows, "row"))),
-        )
+        let failure = (!is_inside).then(|| format!("{}, and not {expected}{explanation}", plural(rows, "row")));
+        gate(kind, expected, Figure::Count(rows), failure)
     }
 
     fn around_median(&self, volume: &Volume) -> Gate {
         let mut earlier = self.history.earlier_rows.clone();
         if earlier.len() < volume.at_least {
-            let expected = format!("any, until there are {}", plural(volume.at_least as u64, "earlier batch"));
-            return Gate { expected, ..self.band("volume", Some(0), None, "") };
+            let expected = Figure::AnyUntil { batches: volume.at_least as u64 };
+            return Gate { expected, ..self.band(GateKind::Volume, Some(0), None, "") };
         }
 
         earlier.sort_unstable();
@@ -59,7 +50,7 @@ impl GateInputs<'_> {
             count(median),
             plural(earlier.len() as u64, "earlier batch")
         );
-        self.band("volume", Some(median.saturating_sub(slack)), Some(median + slack), &explanation)
+        self.band(GateKind::Volume, Some(median.saturating_sub(slack)), Some(median + slack), &explanation)
     }
 
     fn reject_rate(&self, limit: Amount) -> Gate {
@@ -69,6 +60,6 @@ impl GateInputs<'_> {
             Amount::new(divide(i128::from(refused) * 1_000_000, all.into(), Round::HalfUp).unwrap_or(0), 4).trimmed();
         let failure = (refused > share(all, limit))
             .then(|| format!("{} of {} are not accepted", count(refused), plural(all, "row")));
-        gate("reject_rate", format!("at most {limit}%"), format!("{rate}%"), failure)
+        gate(GateKind::RejectRate, Figure::AtMostPercent(limit), Figure::Percent(rate), failure)
     }
 }

@@ -1,10 +1,10 @@
 //! A reviewer's acceptance of a failed gate.
 
 use crate::model::Gate;
-use serde::{Deserialize, Serialize};
+use crate::stored;
 
 /// A reviewer's acceptance of one gate's result. It lapses when that result changes.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct GateWaiver {
     pub gate: Gate,
     pub proposal: u64,
@@ -12,8 +12,8 @@ pub struct GateWaiver {
 
 impl GateWaiver {
     pub fn covers(&self, gate: &Gate) -> bool {
-        let own = &self.gate;
-        (&own.gate, &own.column, &own.unit, &own.expected, &own.actual, own.line)
-            == (&gate.gate, &gate.column, &gate.unit, &gate.expected, &gate.actual, gate.line)
+        self.gate.has_figures_of(gate)
     }
 }
+
+stored_as!(struct GateWaiver => stored::GateWaiver { gate, proposal });

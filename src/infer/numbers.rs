@@ -60,12 +60,12 @@ impl Numbers {
             let style = NumberStyle { scale: places.min(MAX_DIGITS.into()) as u8, mark: Some(mark), round: None };
             let reads = style.read_plain(text.as_bytes()).is_some()
                 || match if is_native { style.read_native(text) } else { style.read(text, None) } {
-                    Err(fault) if fault.code == Code::Unit => {
+                    Err(fault) if fault.code() == Code::Unit => {
                         unit = label(text);
                         true
                     }
                     // A spreadsheet's 1.2E+11 is a number, though not one to accept.
-                    Err(fault) => fault.code == Code::Ambiguous && text.contains("E+"),
+                    Err(fault) => fault.code() == Code::Ambiguous && text.contains("E+"),
                     Ok(_) => true,
                 };
             reads.then_some((whole, style.scale.into()))

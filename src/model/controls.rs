@@ -2,12 +2,10 @@
 
 use crate::support::{Error, Result};
 use crate::value::Amount;
-use serde::{Deserialize, Serialize};
-
 use std::str::FromStr;
 
 /// The source's control figures.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Controls {
     /// How many records it sent.
     pub rows: Option<u64>,
@@ -18,7 +16,7 @@ pub struct Controls {
 }
 
 /// `value:USD=400.00`.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 #[allow(missing_docs)]
 pub struct ControlTotal {
     pub column: String,

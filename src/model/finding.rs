@@ -1,12 +1,12 @@
 //! Why a row fails.
 
+use super::reason::Reason;
 use crate::support::clip;
 use crate::value::Code;
-use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
+use serde::Serialize;
 
 /// Whether a finding keeps its row out.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Standing {
     /// It quarantines the row.
@@ -29,7 +29,7 @@ impl Standing {
 }
 
 /// What findings with one origin have in common. Columns and rules are positions in the contract.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cause {
     pub code: Code,
     pub column: Option<u16>,
@@ -37,33 +37,32 @@ pub struct Cause {
 }
 
 impl Cause {
-    pub fn of_row(code: Code) -> Self {
-        Self { code, column: None, rule: None }
-    }
-
-    pub fn of_column(code: Code, column: usize) -> Self {
-        Self { code, column: Some(column as u16), rule: None }
-    }
-
     pub fn column(self) -> Option<usize> {
         self.column.map(usize::from)
     }
 }
 
 /// One reason why a row fails.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Finding {
     pub cause: Cause,
     pub standing: Standing,
     /// The cell as delivered; for a rule or key, the values that it saw.
     pub value: String,
-    /// Reads on from the quoted value.
-    pub reason: Cow<'static, str>,
+    pub reason: Reason,
 }
 
 impl Finding {
-    pub fn new(cause: Cause, value: impl Into<String>, reason: impl Into<Cow<'static, str>>) -> Self {
-        Self { cause, standing: Standing::Open, value: value.into(), reason: reason.into() }
+    /// An open finding on a row as a whole.
+    pub fn of_row(value: impl Into<String>, reason: Reason) -> Self {
+        let cause = Cause { code: reason.code(), column: None, rule: None };
+        Self { cause, standing: Standing::Open, value: value.into(), reason }
+    }
+
+    /// An open finding on one cell.
+    pub fn of_column(column: usize, value: impl Into<String>, reason: Reason) -> Self {
+        let cause = Cause { code: reason.code(), column: Some(column as u16), rule: None };
+        Self { cause, standing: Standing::Open, value: value.into(), reason }
     }
 
     pub fn is_open(&self) -> bool {
@@ -83,7 +82,7 @@ impl Finding {
 }
 
 /// How many rows of a revision share one cause.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct CauseCount {
     /// The finding's code.
     pub code: Code,
@@ -95,8 +94,9 @@ pub struct CauseCount {
     pub standing: Standing,
     /// How many rows have it.
     pub rows: u64,
-    /// The first of them.
-    pub first_line: u64,
+    /// The line of the first of them; `None`, and in JSON 0, if a fix added that row.
+    #[serde(serialize_with = "line_or_zero")]
+    pub first_line: Option<u64>,
     /// That row's message.
     pub example: String,
 }
@@ -107,4 +107,8 @@ impl CauseCount {
         let whole_row = if self.code.is_about_key() { "key" } else { "line" };
         self.rule.as_deref().or(self.column.as_deref()).unwrap_or(whole_row)
     }
+}
+
+fn line_or_zero<S: serde::Serializer>(line: &Option<u64>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_u64(line.unwrap_or(0))
 }

@@ -1,10 +1,10 @@
 //! What a steward can propose.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::fmt;
 
-/// One change. Proposals store an action by its position, so new ones go last.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// One change.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Action {
     /// Gives a cell new text, which is read as the contract reads a cell.
@@ -53,7 +53,7 @@ impl fmt::Display for Action {
 }
 
 /// An action, and the rows that it is done to.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub struct Fix {
     /// Row numbers, from 1; none for an action on the batch.
     pub rows: Vec<u64>,
@@ -62,7 +62,7 @@ pub struct Fix {
 }
 
 /// Where a proposal stands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ProposalState {
     /// It waits for a reviewer.

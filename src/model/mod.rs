@@ -1,21 +1,31 @@
 //! The words of the product as types: names, findings, fixes, status, events and errors. No I/O.
 
+mod actor;
 mod column_name;
 mod controls;
 mod event;
+mod figure;
 mod finding;
 mod fix;
+mod gate;
+mod malformed;
 mod name;
+mod reason;
 mod status;
 mod suggestion;
+mod total;
 
+pub use actor::{Actor, Identity, Role};
 pub use column_name::{ColumnName, same_column};
 pub use controls::{ControlTotal, Controls};
-pub use event::{Actor, Event, EventKind, Identity, Role};
+pub use event::{Event, EventKind};
+pub use figure::Figure;
 pub use finding::{Cause, CauseCount, Finding, Standing};
 pub use fix::{Action, Fix, ProposalState};
+pub use gate::{Gate, GateKind};
+pub use malformed::Malformed;
 pub use name::{BatchName, BatchRef, Pin, Target, check_name_part, slug};
-pub use status::{
-    Counts, Gate, Impact, Lines, Quality, ReleaseRef, RowState, State, Status, Total, money, signed_money,
-};
+pub use reason::{ArithmeticFault, BoundKind, Peer, Reason};
+pub use status::{Counts, Lines, Quality, ReleaseRef, RowState, State, Status};
 pub use suggestion::Suggestion;
+pub use total::{Impact, Total, money, signed_money};

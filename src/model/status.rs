@@ -1,17 +1,16 @@
 //! The state of a batch: counts, totals and gates.
 
-use super::column_name::ColumnName;
 use super::finding::CauseCount;
+use super::gate::{Gate, GateKind};
 use super::name::BatchName;
-use crate::support::list;
-use crate::value::Amount;
-use serde::{Deserialize, Serialize};
+use super::total::Total;
+use serde::Serialize;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
 /// Where a batch stands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
     /// It has open rejects, a failed gate, or a returned fix that nobody has answered.
@@ -36,7 +35,7 @@ impl fmt::Display for State {
 }
 
 /// Where a row stands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum RowState {
     /// It counts in totals and releases.
@@ -61,7 +60,7 @@ impl fmt::Display for RowState {
 }
 
 /// The row accounting: `received + added = accepted + quarantined + excluded + dismissed`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[allow(missing_docs)]
 pub struct Counts {
     pub received: u64,
@@ -76,6 +75,11 @@ impl Counts {
     /// Every row, whatever its state.
     pub fn all(&self) -> u64 {
         self.received + self.added
+    }
+
+    /// Every row but those that were dismissed as never records.
+    pub fn records(&self) -> u64 {
+        self.all() - self.dismissed
     }
 
     /// The rows in one state.
@@ -101,7 +105,7 @@ impl std::ops::AddAssign for Counts {
 }
 
 /// The lines of a delivery that are not rows.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[allow(missing_docs)]
 pub struct Lines {
     pub title: u64,
@@ -110,151 +114,8 @@ pub struct Lines {
     pub footer: u64,
 }
 
-/// The sum of a column over the accepted rows in one unit.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[allow(missing_docs)]
-pub struct Total {
-    pub column: String,
-    pub unit: Option<String>,
-    pub sum: Amount,
-}
-
-/// `USD 1,234.50`.
-pub fn money(unit: Option<&str>, amount: Amount) -> String {
-    unit.map_or_else(|| amount.grouped(), |unit| format!("{unit} {}", amount.grouped()))
-}
-
-/// `USD +1,234.50`.
-pub fn signed_money(unit: Option<&str>, amount: Amount) -> String {
-    let signed = format!("{}{}", if amount.mantissa > 0 { "+" } else { "" }, amount.grouped());
-    unit.map_or_else(|| signed.clone(), |unit| format!("{unit} {signed}"))
-}
-
-impl Total {
-    /// `USD 1,234.50`.
-    pub fn money(&self) -> String {
-        money(self.unit.as_deref(), self.sum)
-    }
-}
-
-impl fmt::Display for Impact {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let change = signed_money(self.unit.as_deref(), self.change);
-        write!(f, "{} {change} ({} → {})", self.column, self.before.grouped(), self.after.grouped())
-    }
-}
-
-/// How a total moves.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[allow(missing_docs)]
-pub struct Impact {
-    pub column: String,
-    pub unit: Option<String>,
-    pub change: Amount,
-    pub before: Amount,
-    pub after: Amount,
-}
-
-impl Impact {
-    /// `value USD +50.00`, for each total that moves.
-    pub fn brief(all: &[Self]) -> String {
-        list(
-            all.iter()
-                .filter(|it| !it.change.is_zero())
-                .map(|it| format!("{} {}", it.column, signed_money(it.unit.as_deref(), it.change))),
-        )
-    }
-
-    /// The move of every total that stands on either side.
-    pub fn between(before: &[Total], after: &[Total]) -> Vec<Self> {
-        let mut sums = indexmap::IndexMap::new();
-        for (side, total) in after.iter().map(|total| (1, total)).chain(before.iter().map(|total| (0, total))) {
-            let zero = Amount::new(0, total.sum.scale);
-            sums.entry((ColumnName(&total.column), &total.unit)).or_insert([zero; 2])[side] = total.sum;
-        }
-        let impact = |((column, unit), [before, after]): ((ColumnName<'_>, &Option<String>), [Amount; 2])| {
-            Some(Self {
-                column: column.0.into(),
-                unit: unit.clone(),
-                change: after.checked_sub(before)?,
-                before,
-                after,
-            })
-        };
-        sums.into_iter().filter_map(impact).collect()
-    }
-}
-
-/// The result of a check on the batch as a whole.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Gate {
-    /// The gate's name.
-    pub gate: String,
-    /// Whether the batch meets it.
-    pub passed: bool,
-    /// Whether a reviewer accepted this very figure.
-    pub waived: bool,
-    /// What it asks for.
-    pub expected: String,
-    /// What it found.
-    pub actual: String,
-    /// The column that it looks at.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub column: Option<String>,
-    /// The unit of its figures.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub unit: Option<String>,
-    /// For a control total, `actual` less `expected`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub difference: Option<Amount>,
-    /// The first line at fault.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub line: Option<u64>,
-    /// Why it failed, in a sentence.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub message: String,
-}
-
-impl Gate {
-    /// `max_gap: 1 gap longer than 1h … (expected 1h, actual 2h; line 239)`.
-    pub fn failure(&self) -> String {
-        let line = self.line.map(|line| format!("; line {line}")).unwrap_or_default();
-        format!("{}: {} (expected {}, actual {}{line})", self.gate, self.message, self.expected, self.actual)
-    }
-
-    /// The name that tells it from other gates of its kind: `expect_total:value:USD`.
-    pub fn full_name(&self) -> String {
-        [Some(&self.gate), self.column.as_ref(), self.unit.as_ref()]
-            .into_iter()
-            .flatten()
-            .map(String::as_str)
-            .collect::<Vec<_>>()
-            .join(":")
-    }
-
-    /// Whether `name` is its full name, or the start of that.
-    pub fn answers_to(&self, name: &str) -> bool {
-        format!("{}:", self.full_name()).starts_with(&format!("{name}:"))
-    }
-
-    /// Whether the gate holds the batch.
-    pub fn blocks(&self) -> bool {
-        !self.passed && !self.waived
-    }
-
-    /// Whether a reviewer may accept the batch in spite of it. The others mean that the file was misread.
-    pub fn can_be_waived(&self) -> bool {
-        !matches!(self.gate.as_str(), "columns" | "decimal_mark" | "expect_sha256" | "intact")
-    }
-
-    /// Whether it holds the rows against a count or total that the source gave.
-    pub fn is_control(&self) -> bool {
-        matches!(self.gate.as_str(), "expect_rows" | "expect_total" | "trailer_rows" | "trailer_totals")
-    }
-}
-
 /// What a consumer should know of accepted rows.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct Quality {
     /// Accepted rows that carry a warning.
     pub warnings: u64,
@@ -267,7 +128,7 @@ pub struct Quality {
 }
 
 /// A release, by number and folder.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[allow(missing_docs)]
 pub struct ReleaseRef {
     pub number: u32,
@@ -275,7 +136,7 @@ pub struct ReleaseRef {
 }
 
 /// A batch at one revision.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Status {
     /// Its name.
     pub batch: BatchName,
@@ -296,7 +157,7 @@ pub struct Status {
     /// The source gave control figures, and all of them match.
     pub reconciled: bool,
     /// The gates that hold those figures.
-    pub reconciled_by: Vec<String>,
+    pub reconciled_by: Vec<GateKind>,
     /// Whether it is fit for each purpose in the contract: what it lacks, so empty if it is.
     pub unmet: BTreeMap<String, Vec<String>>,
     /// Warnings, waivers, corrections and roundings.

@@ -27,8 +27,6 @@ pub struct Desk {
     pub progress: Progress,
     /// Who may read the releases that this desk publishes.
     pub readers: Readers,
-    /// Whether it may publish a column under another type than the dataset's last release gave it.
-    pub mixes_types: bool,
 }
 
 impl Desk {
@@ -42,7 +40,6 @@ impl Desk {
             clock: Arc::new(Timestamp::now),
             progress: Progress::default(),
             readers: Readers::default(),
-            mixes_types: false,
         }
     }
 
@@ -79,7 +76,7 @@ impl Desk {
     }
 
     pub(crate) fn folder(&self, batch: &BatchName) -> Result<Folder> {
-        Ok(Folder::new(self.store()?.path(), batch, self.readers))
+        Ok(Folder::new(self.store()?.path()?, batch, self.readers))
     }
 
     pub(crate) fn contract(&self, hash: &str) -> Result<Arc<Contract>> {

@@ -3,6 +3,7 @@
 use super::desk::Desk;
 use super::read::open_revision;
 use crate::gates::{History, SharedKeys, unique_key};
+use crate::model::GateKind;
 use crate::revision::{DecodedBlock, RevisionReader};
 use crate::store::DeliveryId;
 use crate::support::Result;
@@ -25,7 +26,7 @@ pub(super) fn history_of(
     for earlier in store.deliveries_of_bytes(&reader.delivery.sha256)?.into_iter().take_while(|id| *id != own) {
         let other = store
             .batch_of(earlier)?
-            .filter(|it| it.name != *name && it.name.dataset() == name.dataset() && !it.is_retracted);
+            .filter(|it| it.name != *name && it.name.dataset() == name.dataset() && !it.is_retracted());
         if let Some(other) = other {
             repeat_of = Some(other.name);
             break;
@@ -37,9 +38,9 @@ pub(super) fn history_of(
         .gates
         .volume
         .as_ref()
-        .map(|volume| store.batches_before(name, false, volume.last))
+        .map(|volume| store.batches_before(name, volume.last, |it| !it.is_retracted()))
         .transpose()?;
-    let earlier_rows = earlier.iter().flatten().map(|it| it.brief.rows.all() - it.brief.rows.dismissed).collect();
+    let earlier_rows = earlier.iter().flatten().map(|it| it.brief.rows.records()).collect();
     Ok(History { repeat_of, earlier_rows, shared_keys })
 }
 
@@ -111,7 +112,7 @@ fn rival_batch(
     let other = desk
         .store()?
         .batch_of(delivery)?
-        .filter(|it| it.delivery == delivery && !it.is_retracted && it.name != reader.delivery.batch);
-    let other = other.filter(|it| delivery < own || !it.brief.failed_gates.iter().any(|gate| gate == "unique"));
+        .filter(|it| it.delivery == delivery && !it.is_retracted() && it.name != reader.delivery.batch);
+    let other = other.filter(|it| delivery < own || !it.brief.failed_gates.contains(&GateKind::Unique));
     other.map(|it| open_revision(desk, delivery, it.revision)).transpose()
 }

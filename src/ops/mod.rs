@@ -13,7 +13,7 @@ mod upkeep;
 
 pub use desk::{Desk, VERSION};
 pub use import::{Import, ImportOutcome, Imported};
-pub use publish::publishable;
+pub use publish::{PublishOptions, publishable};
 pub use read::{
     BatchLine, DatasetStatus, Derivation, Export, ExportFormat, ExportPlan, Exported, Join, Lineage, RowRef, Snapshot,
     Step, decisions_behind, missing_days, released_rows, restatement_of,

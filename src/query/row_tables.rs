@@ -4,7 +4,7 @@ use super::engine::{BatchSource, Chunk, Chunks, QueryTable};
 use crate::block::{Column, Edit};
 use crate::contract::Contract;
 use crate::model::{BatchRef, Pin, RowState, State, Target};
-use crate::ops::{BatchLine, Desk, Snapshot, released_rows};
+use crate::ops::{Desk, Snapshot, released_rows};
 use crate::release::{AVAILABLE_AT, ColumnInfo, Frame, Released};
 use crate::revision::{DecodedBlock, FindingView, Summary};
 use crate::support::{Error, Result, list};
@@ -131,7 +131,7 @@ fn rows(
             }
             "_revision" => Some(integers(&|_| snapshot.status.revision.into())),
             "_row" => Some(integers(&|index| decoded.row(index))),
-            "_line" => Some(integers(&|index| decoded.block.line(index))),
+            "_line" => Some(integers(&|index| decoded.block.line(index).unwrap_or(0))),
             "_state" => Some(texts(&|index| Ok(decoded.block.state(index).to_string()))?),
             "_raw" => Some(texts(&|index| Ok(decoded.view(&snapshot.reader, index)?.raw.unwrap_or_default()))?),
             AVAILABLE_AT => Some((Kind::Timestamp(6), Column::Numbers(released.available_at(&decoded.block)))),
@@ -161,7 +161,7 @@ fn delivered_cells(snapshot: &Snapshot, decoded: &DecodedBlock) -> Result<Vec<Co
     let validator = snapshot.validator()?;
     let mut columns = vec![crate::block::Texts::default(); reader.contract.inputs];
     for index in 0..decoded.block.len() {
-        let record = decoded.raw(reader, index)?.filter(|_| decoded.block.line(index) > 0);
+        let record = decoded.raw(reader, index)?.filter(|_| !decoded.block.is_added());
         let unedited = record.map(|record| Edit { original: Some(record.into()), ..Edit::default() });
         let cells = unedited.and_then(|edit| decoded.cells(reader, validator, index, &edit)).unwrap_or_default();
         for (at, column) in columns.iter_mut().enumerate() {
@@ -219,11 +219,10 @@ pub(super) fn rows_table(
     let mut pruned = Vec::new();
 
     for batch in &batches {
-        let withdrawn = store.retractions(batch.id)?.last().map(|it| it.revision);
-        let released = batch.release.map(|(_, revision)| revision).filter(|&it| Some(it) > withdrawn);
+        let released = batch.release_in_force().map(|release| release.revision);
         let (revision, state) = match (pin, view) {
             (None | Some(Pin::Latest), View::Released) => (released, State::Published),
-            (None, _) => (Some(batch.revision).filter(|_| !batch.is_retracted), BatchLine::from(batch.clone()).state),
+            (None, _) => (Some(batch.revision).filter(|_| !batch.is_retracted()), batch.state()),
             (Some(pin), _) => {
                 let status = desk.status(&batch.name.at(pin))?;
                 (Some(status.revision).filter(|_| view != View::Released || status.release.is_some()), status.state)

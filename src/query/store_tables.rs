@@ -105,7 +105,7 @@ pub const STORE_TABLES: [StoreTable; 9] = [
         ],
         objects: |desk| {
             by_batch(desk, |batch| {
-                let releases = desk.store()?.releases(batch.id)?.into_iter();
+                let releases = desk.store()?.release_history(batch.id)?.releases.into_iter();
                 Ok(releases
                     .filter_map(|it| Some(with(json!(it.publication?), json!({ "signoff": it.signoff }))))
                     .collect())

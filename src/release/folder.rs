@@ -1,12 +1,15 @@
 //! A batch's place among the releases, and the steps that change it: each is synced, then renamed into place.
 
-use super::manifest::{DATA_FILE, MANIFEST_FILE};
+use super::data_file::DATA_FILE;
+use super::manifest::MANIFEST_FILE;
 use crate::model::BatchName;
 use crate::support::{Error, IoContext, Result, fail_point};
 use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+
+const RELEASES: &str = "releases";
 
 /// Who may read new releases.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -86,7 +89,7 @@ pub fn write_file<T>(path: &Path, may_replace: bool, fill: impl FnOnce(&mut File
 impl Folder {
     /// The releases folder that belongs to a store.
     pub fn root(store: &Path) -> PathBuf {
-        store.with_file_name("releases")
+        store.with_file_name(RELEASES)
     }
 
     pub fn new(store: &Path, batch: &BatchName, readers: Readers) -> Self {
@@ -111,6 +114,11 @@ impl Folder {
 
     pub fn version(&self, number: u32) -> PathBuf {
         self.versions().join(format!("v{number}"))
+    }
+
+    /// A version's folder as its manifest names it: from the store's own folder.
+    pub fn relative_version(batch: &BatchName, number: u32) -> PathBuf {
+        Self { root: RELEASES.into(), batch: batch.clone(), mode: 0, group: None, is_widened: false }.version(number)
     }
 
     pub fn current(&self) -> PathBuf {

@@ -3,21 +3,23 @@
 use crate::block::{Column, runs_of};
 use crate::contract::{Contract, Field, Unit};
 use crate::model::same_column;
+use crate::stored;
 use crate::support::{Error, Result};
 use crate::value::{Amount, Kind, NULL, fits};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 /// A column of a release.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct ColumnInfo {
     pub name: String,
     #[serde(rename = "type")]
     pub kind: Kind,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub unit: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub unit_from: Option<String>,
 }
+stored_as!(struct ColumnInfo => stored::ColumnInfo { name, kind, unit, unit_from });
 
 impl ColumnInfo {
     pub fn plain(name: &str, kind: Kind) -> Self {

@@ -2,7 +2,9 @@
 //!
 //! [`Released`] turns a revision's accepted rows into [`Frame`]s, which every output format takes.
 
+mod claims;
 mod content;
+mod data_file;
 mod folder;
 mod frame;
 mod manifest;
@@ -10,10 +12,12 @@ mod parquet;
 mod released;
 mod text;
 
+pub use claims::{Claims, inspect};
 pub use content::ContentHash;
+pub use data_file::{DataWriter, FileInfo};
 pub use folder::{Folder, Readers, write_file};
 pub use frame::{ColumnInfo, Frame};
-pub use manifest::{DataWriter, Decision, DeliveryInfo, FileInfo, LogHead, Manifest, Restatement, Signature, inspect};
+pub use manifest::{Decision, DeliveryInfo, LogHead, Manifest, Restatement, Signature};
 pub use parquet::write_parquet;
 pub use released::{AVAILABLE_AT, Released};
 pub use text::{CsvWriter, JsonWriter, unguard_formula};

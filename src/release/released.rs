@@ -3,9 +3,9 @@
 use super::content::GROUP_ROWS;
 use super::frame::{ColumnInfo, Frame};
 use crate::block::{Block, Column, Texts};
-use crate::revision::{DecodedBlock, RevisionReader, day_range};
+use crate::revision::{DecodedBlock, RevisionReader};
 use crate::support::Result;
-use crate::value::{Kind, NULL, date_of};
+use crate::value::{Kind, NULL, date_of, day_range};
 use jiff::Timestamp;
 use std::collections::BTreeMap;
 use std::ops::Range;

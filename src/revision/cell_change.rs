@@ -2,16 +2,18 @@
 
 use super::row::Row;
 use crate::model::ColumnName;
-use serde::{Deserialize, Serialize};
+use crate::stored;
+use serde::Serialize;
 
 /// One cell, before and after.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[allow(missing_docs)]
 pub struct CellChange {
     pub column: String,
     pub before: String,
     pub after: String,
 }
+stored_as!(struct CellChange => stored::CellChange { column, before, after });
 
 impl std::fmt::Display for CellChange {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

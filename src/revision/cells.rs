@@ -98,7 +98,9 @@ pub fn has_number(record: &[u8], layout: &Layout) -> bool {
         let digits = field.trim().trim_matches(|c: char| !c.is_alphanumeric());
         let unlabelled = digits.split_whitespace().filter(|word| !is_currency(word)).collect::<Vec<_>>().join(" ");
         let read = |mark| NumberStyle { scale: 0, mark: Some(mark), round: Some(Round::Down) }.read(&unlabelled, None);
-        [Mark::Point, Mark::Comma].into_iter().any(|mark| read(mark).err().is_none_or(|fault| fault.code != Code::Type))
+        [Mark::Point, Mark::Comma]
+            .into_iter()
+            .any(|mark| read(mark).err().is_none_or(|fault| fault.code() != Code::Type))
     };
     // The record may be one that does not split: its quotes may be stray, and its delimiter another.
     let own = layout.dialect().map_or(':', |dialect| char::from(dialect.delimiter));

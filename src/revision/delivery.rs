@@ -1,13 +1,13 @@
 //! All that is known of a delivery besides its rows.
 
-use crate::contract::Contract;
+use crate::contract::{Contract, Naming};
 use crate::model::{BatchName, Controls};
 use crate::source::{Framing, Layout};
+use crate::stored;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
 /// One file received for a batch.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Delivery {
     pub batch: BatchName,
     /// Whether the contract's column gave the batch its name, so that every row must agree with it.
@@ -37,16 +37,60 @@ pub struct Delivery {
     pub framing: Framing,
 }
 
+stored_as!(struct Delivery => stored::Delivery {
+    batch, is_named_by_column, number, file, origin, sha256, bytes, contract, version, received_at, available_at,
+    imported_by, reason, controls, lapsed, looked_back_to, layout, framing,
+});
+
 impl Delivery {
     /// The columns that are added up: the contract's totals, and any other with a control total.
     pub fn summed(&self, contract: &Contract) -> Vec<usize> {
-        let controlled = self.controls.totals.iter().filter_map(|total| contract.column(&total.column).ok());
-        let mut summed = contract.totals.clone();
-        for column in controlled.chain(contract.gates.trailer_totals.iter().map(|total| total.column)) {
-            if !summed.contains(&column) {
-                summed.push(column);
-            }
-        }
-        summed
+        summed(contract, &self.controls)
     }
+
+    pub fn summary_terms(&self, contract: &Contract) -> SummaryTerms {
+        SummaryTerms::new(contract, &self.batch, self.is_named_by_column, &self.controls, self.received_at)
+    }
+}
+
+/// What a block's summary needs to know of its delivery. All of it is known before the file is read.
+pub struct SummaryTerms {
+    pub batch: BatchName,
+    pub received_at: Timestamp,
+    /// As [`Delivery::summed`].
+    pub summed: Vec<usize>,
+    /// The column that must agree with the batch's name.
+    pub batch_column: Option<usize>,
+}
+
+impl SummaryTerms {
+    pub fn new(
+        contract: &Contract,
+        batch: &BatchName,
+        is_named_by_column: bool,
+        controls: &Controls,
+        received_at: Timestamp,
+    ) -> Self {
+        let naming_column = match contract.naming {
+            Naming::Column(column) if is_named_by_column => Some(column),
+            _ => None,
+        };
+        Self {
+            batch: batch.clone(),
+            received_at,
+            summed: summed(contract, controls),
+            batch_column: contract.gates.within_batch.or(naming_column),
+        }
+    }
+}
+
+fn summed(contract: &Contract, controls: &Controls) -> Vec<usize> {
+    let controlled = controls.totals.iter().filter_map(|total| contract.column(&total.column).ok());
+    let mut summed = contract.totals.clone();
+    for column in controlled.chain(contract.gates.trailer_totals.iter().map(|total| total.column)) {
+        if !summed.contains(&column) {
+            summed.push(column);
+        }
+    }
+    summed
 }

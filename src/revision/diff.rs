@@ -67,7 +67,7 @@ pub fn names(reader: &RevisionReader, columns: impl IntoIterator<Item = usize>) 
     columns.into_iter().map(|at| reader.contract.fields[at].name.clone()).collect()
 }
 
-/// The positions of columns by name, if the ledger has them all.
+/// The positions of columns by name, if the revision has them all.
 pub fn positions(reader: &RevisionReader, names: &[String]) -> Option<Vec<usize>> {
     names.iter().map(|name| reader.contract.column(name).ok()).collect()
 }

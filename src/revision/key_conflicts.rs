@@ -4,10 +4,10 @@ use super::key_index::BlockKeys;
 use super::reader::{DecodedBlock, RevisionReader, Rewrite};
 use crate::block::{Block, Column, Removal};
 use crate::contract::Contract;
-use crate::model::{Cause, Finding};
+use crate::model::{Finding, Peer, Reason};
 use crate::support::Result;
 use crate::validate::{inputs_text, key_hashes};
-use crate::value::{Code, is_before};
+use crate::value::is_before;
 use foldhash::{HashMap, HashSet};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 /// A row with a suspect key.
 struct KeyedRow {
     index: usize,
-    line: u64,
+    line: Option<u64>,
     key: Vec<u8>,
     /// A digest of its values, the id aside; `None` if it is excluded or dismissed.
     values: Option<[u8; 32]>,
@@ -24,10 +24,15 @@ struct KeyedRow {
 /// The rows with one key that take part.
 struct SameKey {
     first: (u32, usize),
-    first_line: u64,
+    first_line: Option<u64>,
     first_values: [u8; 32],
-    /// The line of the first row with other values.
-    other_line: Option<u64>,
+    /// The first row with other values.
+    first_other: Option<Other>,
+}
+
+#[derive(Clone, Copy)]
+struct Other {
+    line: Option<u64>,
 }
 
 #[derive(Default)]
@@ -63,14 +68,16 @@ impl RowsByKey {
     fn add(&mut self, block: u32, members: &[KeyedRow]) {
         for (member, values) in members.iter().filter_map(|member| Some((member, member.values?))) {
             match self.0.get_mut(&member.key) {
-                Some(group) if group.first_values != values => drop(group.other_line.get_or_insert(member.line)),
+                Some(group) if group.first_values != values => {
+                    group.first_other.get_or_insert(Other { line: member.line });
+                }
                 Some(_) => {}
                 None => {
                     let group = SameKey {
                         first: (block, member.index),
                         first_line: member.line,
                         first_values: values,
-                        other_line: None,
+                        first_other: None,
                     };
                     self.0.insert(member.key.clone(), group);
                 }
@@ -78,14 +85,19 @@ impl RowsByKey {
         }
     }
 
-    /// A member's finding, and the line of the row that it clashes with.
-    fn verdict(&self, block: u32, member: &KeyedRow) -> Option<(Code, u64)> {
+    /// Why a member has a finding, if it has one.
+    fn verdict(&self, block: u32, member: &KeyedRow) -> Option<Reason> {
         let group = self.0.get(&member.key)?;
         let values = member.values?;
-        match group.other_line {
-            Some(line) if values == group.first_values => Some((Code::KeyConflict, line)),
-            Some(_) => Some((Code::KeyConflict, group.first_line)),
-            None => (group.first != (block, member.index)).then_some((Code::Duplicate, group.first_line)),
+        let peer = |line: Option<u64>| match line {
+            None => Peer::Added,
+            Some(_) if line == member.line => Peer::SameLine,
+            Some(line) => Peer::Line(line),
+        };
+        match group.first_other {
+            Some(other) if values == group.first_values => Some(Reason::KeyConflict(peer(other.line))),
+            Some(_) => Some(Reason::KeyConflict(peer(group.first_line))),
+            None => (group.first != (block, member.index)).then(|| Reason::Duplicate(peer(group.first_line))),
         }
     }
 
@@ -101,19 +113,9 @@ impl RowsByKey {
         block.ensure_notes(members.iter().map(|member| member.index));
         let mut has_changed = false;
         for member in members {
-            let finding = self.verdict(number, member).map(|(code, line)| {
-                let peer = match line {
-                    0 => "an added row".into(),
-                    line if line == member.line => "another record of its line".into(),
-                    line => format!("line {line}"),
-                };
-                let reason = if code == Code::Duplicate {
-                    format!("repeats {peer}")
-                } else {
-                    format!("has the key of {peer}, with other values")
-                };
-                Finding::new(Cause::of_row(code), inputs_text(contract, block, member.index, &contract.key), reason)
-            });
+            let finding = self
+                .verdict(number, member)
+                .map(|reason| Finding::of_row(inputs_text(contract, block, member.index, &contract.key), reason));
             let note = block.note_mut(member.index);
             if note.findings.iter().find(|old| old.cause.code.is_about_key()) != finding.as_ref() {
                 note.findings.retain(|old| !old.cause.code.is_about_key());
@@ -182,7 +184,7 @@ pub fn settle_keys(
     reader.scan(blocks.iter().copied(), gather, |(number, first_row, members)| {
         for member in &members {
             // An added row's number depends on what else has been added, and is no part of what a proposal froze.
-            digest.update(if member.line == 0 { 0 } else { first_row + member.index as u64 }.to_le_bytes());
+            digest.update(if member.line.is_none() { 0 } else { first_row + member.index as u64 }.to_le_bytes());
             digest.update(member.values.unwrap_or_default());
         }
         groups.add(number, &members);

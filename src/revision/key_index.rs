@@ -4,8 +4,10 @@
 //! The index only narrows the search: every match is confirmed on the real values.
 
 use super::reader::RevisionReader;
-use crate::block::{Block, Part, PartKind, from_packed, pack_integers, to_packed, unpack_integers};
+use crate::block::{Block, Part, PartKind, pack_integers, unpack_integers};
 use crate::contract::Contract;
+use crate::stored;
+use crate::stored::{pack, unpack};
 use crate::support::{Error, Result, in_order};
 use crate::validate::{BLOCK_BITS, BLOCK_MASK};
 use foldhash::HashSet;
@@ -25,6 +27,19 @@ pub struct KeyIndex {
 
 /// The sort keys of a block's first and last key, by the key's first column.
 type KeyRange = (Vec<u8>, Vec<u8>);
+
+/// The index of a delivery whose keys ascend: each block that has keys, with their range.
+struct KeyRanges {
+    ranges: Vec<(u32, KeyRange)>,
+}
+
+/// The entries that one revision's fixes brought in.
+struct MoreKeys {
+    entries: Vec<u64>,
+}
+
+stored_as!(struct KeyRanges => stored::KeyRanges { ranges });
+stored_as!(struct MoreKeys => stored::MoreKeys { entries });
 
 #[derive(Default)]
 pub struct BlockKeys {
@@ -108,7 +123,8 @@ impl KeyIndex {
         if let Some(blocks) = self.ascending {
             let ranges: Vec<(u32, KeyRange)> =
                 blocks.into_iter().filter_map(|(block, keys)| Some((block, keys.range?))).collect();
-            return store(Part::new(PartKind::KeyRanges, 0, to_packed(&ranges)?)).map(|()| Suspects::default());
+            return store(Part::new(PartKind::KeyRanges, 0, pack(&KeyRanges { ranges })?))
+                .map(|()| Suspects::default());
         }
 
         let pages = self.partitions.chunks_mut(1 << (PARTITION_BITS - page_bits(received))).zip(0..).map(Ok);
@@ -154,7 +170,7 @@ fn decode_page(data: &[u8]) -> Option<(Vec<i64>, Vec<i64>)> {
 
 /// The part that records the entries which a revision's fixes brought in.
 pub fn more_keys(entries: &[u64]) -> Result<Part> {
-    Ok(Part::new(PartKind::MoreKeys, 0, to_packed(entries)?))
+    Ok(Part::new(PartKind::MoreKeys, 0, pack(&MoreKeys { entries: entries.into() })?))
 }
 
 /// Keys to look up.
@@ -191,17 +207,14 @@ impl KeySearch {
                 let is_sought = |(_, (first, last)): &(u32, KeyRange)| {
                     self.leading.range::<Vec<u8>, _>(first..=last).next().is_some()
                 };
-                from_packed::<Vec<(u32, KeyRange)>>(&data)?
-                    .into_iter()
-                    .filter(is_sought)
-                    .map(|(block, _)| block)
-                    .collect()
+                unpack::<KeyRanges>(&data)?.ranges.into_iter().filter(is_sought).map(|(block, _)| block).collect()
             }
             None => self.blocks_by_hash(reader)?,
         };
 
         for data in reader.more_keys()? {
-            let entries = from_packed::<Vec<u64>>(&data)?
+            let entries = unpack::<MoreKeys>(&data)?
+                .entries
                 .into_iter()
                 .filter(|entry| self.hashes.contains(&(entry & !BLOCK_MASK)));
             blocks.extend(entries.map(|entry| (entry & BLOCK_MASK) as u32));

@@ -1,10 +1,11 @@
 //! The one reader of a revision: its blocks, with any changes that are not stored yet on top.
 
-use super::delivery::Delivery;
+use super::delivery::{Delivery, SummaryTerms};
 use super::summary::Summary;
-use crate::block::{Block, Part, PartKind, decompress, from_packed, to_packed};
+use crate::block::{Block, Part, PartKind};
 use crate::contract::Contract;
 use crate::model::Counts;
+use crate::stored::{decompress, pack, unpack};
 use crate::support::{Error, Progress, Result, count, in_order};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -73,7 +74,7 @@ pub struct RevisionReader {
 
 impl std::fmt::Debug for RevisionReader {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Ledger").field("batch", &self.delivery.batch).finish_non_exhaustive()
+        f.debug_struct("RevisionReader").field("batch", &self.delivery.batch).finish_non_exhaustive()
     }
 }
 
@@ -100,7 +101,7 @@ impl RevisionReader {
     /// Reads the blocks' summaries from the parts.
     pub fn stored(contract: Arc<Contract>, delivery: Arc<Delivery>, parts: Arc<dyn Parts>) -> Result<Self> {
         let newest: BTreeMap<u32, Vec<u8>> = parts.all(PartKind::Summary)?.into_iter().collect();
-        let summaries = newest.values().map(|data| from_packed(data)).collect::<Result<_>>()?;
+        let summaries = newest.values().map(|data| unpack(data)).collect::<Result<_>>()?;
         Ok(Self::new(contract, delivery, parts, summaries))
     }
 
@@ -199,12 +200,12 @@ impl RevisionReader {
         change: impl Fn(&mut DecodedBlock) -> Result<(Rewrite, T)> + Sync,
         mut consume: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
+        let terms = self.delivery.summary_terms(&self.contract);
         let mut rewritten = Vec::new();
         let map = |mut decoded: DecodedBlock| {
             let (extent, result) = change(&mut decoded)?;
-            let encoded = (extent != Rewrite::Nothing).then(|| {
-                encode(&self.contract, &self.delivery, decoded.number, &decoded.block, extent == Rewrite::All)
-            });
+            let encoded = (extent != Rewrite::Nothing)
+                .then(|| encode(&self.contract, &terms, decoded.number, &decoded.block, extent == Rewrite::All));
             Ok((decoded.number, encoded.transpose()?, result))
         };
 
@@ -223,7 +224,8 @@ impl RevisionReader {
     /// Appends a block of added rows, and returns its number.
     pub fn push(&mut self, block: &Block) -> Result<u32> {
         let number = self.summaries.len() as u32;
-        let (parts, summary) = encode(&self.contract, &self.delivery, number, block, true)?;
+        let terms = self.delivery.summary_terms(&self.contract);
+        let (parts, summary) = encode(&self.contract, &terms, number, block, true)?;
         parts.into_iter().for_each(|part| self.put(part));
         self.append(summary);
         Ok(number)
@@ -251,17 +253,17 @@ impl RevisionReader {
 /// A block's parts, with its summary last, and that summary.
 pub fn encode(
     contract: &Contract,
-    delivery: &Delivery,
+    terms: &SummaryTerms,
     number: u32,
     block: &Block,
     with_values: bool,
 ) -> Result<(Vec<Part>, Summary)> {
-    let summary = Summary::of(contract, delivery, block);
+    let summary = Summary::of(contract, terms, block);
     let mut parts = Vec::with_capacity(4);
     if with_values {
         parts.push(Part::new(PartKind::Values, number, block.encode_values(contract)?));
     }
     parts.push(Part::new(PartKind::Notes, number, block.encode_notes()?));
-    parts.push(Part::new(PartKind::Summary, number, to_packed(&summary)?));
+    parts.push(Part::new(PartKind::Summary, number, pack(&summary)?));
     Ok((parts, summary))
 }

@@ -99,7 +99,7 @@ impl DecodedBlock {
         let unread = |at: usize| Some(note?.finding_on(at)?.value.clone()).filter(|text| !text.is_empty());
         Row {
             row: self.row(index),
-            line: Some(block.line(index)).filter(|&line| line > 0),
+            line: block.line(index),
             id: contract.id.and_then(|at| value(at).or_else(|| unread(at))),
             state: block.state(index),
             raw: None,

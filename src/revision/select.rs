@@ -7,15 +7,15 @@ use crate::block::{Block, Column};
 use crate::contract::{Contract, Field};
 use crate::model::{Cause, Finding, RowState, Standing};
 use crate::source::{CellKind, Span};
+use crate::stored;
 use crate::support::{Error, Result, list};
 use crate::validate::{answers_to, key_hashes, portable_key, read_cell, rows_where};
 use crate::value::{Amount, Code, Kind, NULL, TimeReader, read_boolean};
 use foldhash::HashSet;
-use serde::Serialize;
 use std::collections::BTreeSet;
 
 /// Which rows are meant. Its parts are joined by AND, and the items of a list by OR.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Selection {
     /// Row numbers.
     pub rows: Vec<u64>,
@@ -34,6 +34,7 @@ pub struct Selection {
     /// Rows in this state. Without it, excluded and dismissed rows are found only by number or id.
     pub state: Option<RowState>,
 }
+stored_as!(struct Selection => stored::Selection { rows, ids, code, column, value, finding, condition, state });
 
 /// A value as a user writes it: in canonical form, or as the delivery does.
 fn literal(field: &Field, text: &str) -> Option<Column> {
@@ -224,7 +225,7 @@ pub fn key_of_texts<'a>(
 }
 
 fn one_row<'a>(contract: &Contract, columns: &[usize], texts: impl Iterator<Item = &'a str>) -> Option<Block> {
-    let mut block = Block { spans: vec![Span::default()], ..Block::new(contract, 0) };
+    let mut block = Block { spans: vec![Span::default()], ..Block::new(contract, None) };
     for (&at, text) in columns.iter().zip(texts) {
         block.columns[at] = literal(&contract.fields[at], text)?;
     }

@@ -4,9 +4,9 @@ use super::reader::{DecodedBlock, RevisionReader, Rewrite};
 use crate::block::{Block, Column};
 use crate::contract::spec::Stat;
 use crate::contract::{Contract, Origin, Trailing};
-use crate::model::{Cause, Finding};
+use crate::model::{ArithmeticFault, Finding, Reason};
 use crate::support::Result;
-use crate::validate::{Failure, add_findings, apply_rules, derive};
+use crate::validate::{add_findings, apply_rules, derive};
 use crate::value::{NULL, Round, fits, pow10};
 use arrow_buffer::i256;
 use foldhash::HashMap;
@@ -49,11 +49,11 @@ pub fn settle_windows(reader: &mut RevisionReader, proposal: Option<u64>) -> Res
         block.notes.iter_mut().for_each(|note| note.findings.retain(|finding| !is_windowed(&contract, finding)));
         for (at, values) in &results {
             let mut values = values[first..first + block.len()].to_vec();
-            let (code, reason) = Failure::Overflow.explain();
+
             let overflows = values.iter_mut().enumerate().filter(|(_, value)| **value != NULL && !fits(**value));
             let findings = overflows.map(|(index, value)| {
                 *value = NULL;
-                (index, Finding::new(Cause::of_column(code, *at), "", reason))
+                (index, Finding::of_column(*at, "", Reason::Arithmetic(ArithmeticFault::Overflow)))
             });
             add_findings(block, findings.collect());
             block.columns[*at] = Column::Numbers(values);

@@ -2,36 +2,37 @@
 
 use super::lines::MAX_MARGIN_LINES;
 use crate::contract::{Contract, MAX_COLUMNS, Place};
-use serde::{Deserialize, Serialize};
+use crate::stored;
 use std::collections::BTreeSet;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Dialect {
     pub delimiter: u8,
     pub newline: u8,
     /// Made from a worksheet: quotes carry types, short rows are padded, and a record is one line.
     pub is_sheet: bool,
 }
+stored_as!(struct Dialect => stored::Dialect { delimiter, newline, is_sheet });
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
     Delimited(Dialect),
     JsonLines,
     JsonArray,
 }
+stored_as!(enum Syntax => stored::Syntax { Delimited(it), JsonLines, JsonArray });
 
 /// Where the cells of one delivered column are.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Slot {
     At(usize),
     /// The same for every row: from the file's name or title, or empty for a column that is not there.
     Fixed(String),
 }
+stored_as!(enum Slot => stored::Slot { At(it), Fixed(it) });
 
 /// How to split one delivery's records. It is stored, so that a fix is read as its row was.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Layout {
     pub syntax: Syntax,
     /// The header's cells.
@@ -52,6 +53,9 @@ pub struct Layout {
     /// Whether the text is the delivered bytes themselves.
     pub is_verbatim: bool,
 }
+stored_as!(struct Layout => stored::Layout {
+    syntax, header, header_text, header_line, title, width, spare, slots, drift, is_verbatim,
+});
 
 impl Layout {
     pub(super) fn new(syntax: Syntax) -> Self {
@@ -72,6 +76,10 @@ impl Layout {
     /// Whether the rows were found: under a header, or in a JSON array.
     pub fn has_table(&self) -> bool {
         self.width > 0
+    }
+
+    pub fn is_json_array(&self) -> bool {
+        self.syntax == Syntax::JsonArray
     }
 
     pub fn dialect(&self) -> Option<Dialect> {
@@ -123,7 +131,7 @@ impl TableStart {
 }
 
 /// What splitting found besides rows. It adds up from piece to piece, and no fix changes it.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Framing {
     pub title_lines: u64,
     pub header_lines: u64,
@@ -139,6 +147,9 @@ pub struct Framing {
     /// Why the delivery is not whole.
     pub damage: Option<String>,
 }
+stored_as!(struct Framing => stored::Framing {
+    title_lines, header_lines, blank_lines, footer_lines, footer, rows_in_footer, first_row_in_footer, keys, damage,
+});
 
 impl Framing {
     pub fn merge(&mut self, later: Self) {

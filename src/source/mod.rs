@@ -34,7 +34,7 @@ mod workbook;
 pub use delivered::Delivered;
 pub use heading::fold;
 pub use json::json_members;
-pub use layout::{Framing, Layout, Slot, Syntax};
+pub use layout::{Framing, Layout, Slot};
 pub use piece::{Piece, Splitting};
 pub use reader::{BLOCK_BYTES, MAX_BLOCK_ROWS, Reader};
 pub use records::{CellKind, Records, Span};

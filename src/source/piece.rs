@@ -7,7 +7,7 @@ use super::layout::{Framing, Layout, Syntax};
 use super::lines::{BOM, count_byte, margin_lines};
 use super::records::{Records, RowTest, Span};
 use crate::contract::Contract;
-use crate::value::Code;
+use crate::model::Malformed;
 
 /// What a piece of the text is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -61,7 +61,7 @@ impl Splitting<'_> {
         splitter.step();
         if splitter.records.is_empty() || (splitter.records.faults.is_empty() && !splitter.is_done()) {
             splitter.records.clear();
-            splitter.records.reject(span, Code::Malformed, "is not exactly one record");
+            splitter.records.reject(span, Malformed::NotOneRecord);
         }
         then(&splitter.records)
     }
@@ -104,7 +104,7 @@ impl Splitting<'_> {
             let is_row = lines.step_is_valid(self.looks_like_row);
             let Some(&span) = lines.records.spans.first() else { continue };
             if is_row && !is_declared_title(self.contract, &title[span.range()]) {
-                held.reject(span, Code::Malformed, "reads as a row, but stands above the header");
+                held.reject(span, Malformed::AboveHeader);
             } else if title[span.range()] != *BOM {
                 framing.title_lines += 1;
             } else if span.range().end < title.len() {
@@ -119,7 +119,7 @@ impl Splitting<'_> {
         let text = piece.text.as_slice();
         let newline = self.layout.newline();
         let mut framing = Framing { footer: margin_lines(text, newline), ..Framing::default() };
-        if self.layout.syntax == Syntax::JsonArray {
+        if self.layout.is_json_array() {
             return framing;
         }
 

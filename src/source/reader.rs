@@ -53,7 +53,7 @@ impl<'a> Reader<'a> {
             None => count_byte(layout.newline(), &buffer.bytes()[..rows_start]),
         };
         let text = buffer.take(rows_start, lines);
-        let envelope = if layout.syntax == Syntax::JsonArray { text.clone() } else { Vec::new() };
+        let envelope = if layout.is_json_array() { text.clone() } else { Vec::new() };
         let head = Piece { text, first_line: 1, kind: PieceKind::Head(title_end), spans: Vec::new() };
 
         // Delimited lines under no header are held as rows. JSON with no array has nothing to hold.
@@ -63,7 +63,7 @@ impl<'a> Reader<'a> {
 
     /// After the last piece: the delivery's hash if its text was the delivery itself, and why it is not whole.
     pub fn finish(self) -> (Option<String>, Option<String>) {
-        let has_envelope = self.layout.syntax == Syntax::JsonArray && self.layout.has_table();
+        let has_envelope = self.layout.is_json_array() && self.layout.has_table();
         let json_damage = if has_envelope { envelope_damage(&self.envelope) } else { None };
         let hash = self.buffer.hasher.map(|hasher| hex::encode(hasher.finalize()));
         (hash, self.buffer.damage.or(json_damage))

@@ -1,9 +1,7 @@
 //! Split records: cells that point into a piece's text.
 
 use super::layout::{Layout, Slot};
-use crate::model::{Cause, Finding};
-use crate::value::Code;
-use std::borrow::Cow;
+use crate::model::{Finding, Reason};
 use std::ops::Range;
 
 /// Says whether every record is a valid row. Framing asks it where the text alone is ambiguous.
@@ -172,10 +170,10 @@ impl<'a> Records<'a> {
     }
 
     /// Adds a record that could not be split, dropping whatever cells it had yielded.
-    pub fn reject(&mut self, span: Span, code: Code, reason: impl Into<Cow<'static, str>>) {
+    pub fn reject(&mut self, span: Span, reason: impl Into<Reason>) {
         self.cells.truncate(self.spans.len() * self.width);
         self.cells.extend(std::iter::repeat_n(Cell { kind: CellKind::Void, ..Cell::EMPTY }, self.width));
-        self.faults.push((self.spans.len(), Finding::new(Cause::of_row(code), "", reason)));
+        self.faults.push((self.spans.len(), Finding::of_row("", reason.into())));
         self.spans.push(span);
     }
 
@@ -185,7 +183,7 @@ impl<'a> Records<'a> {
         if is_known_utf8 || std::str::from_utf8(&self.text[span.range()]).is_ok() {
             self.spans.push(span);
         } else {
-            self.reject(span, Code::Encoding, "has bytes that are not valid in the contract's encoding");
+            self.reject(span, Reason::BadBytes);
         }
     }
 

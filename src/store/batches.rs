@@ -1,19 +1,17 @@
 //! Batches and their revisions.
 
-use super::deliveries::DeliveryId;
-use super::{Store, Tx, json, to_json};
+use super::batch_head::{BatchHead, Brief, ReleaseNumber};
+use super::handle::{Store, Tx, json, to_json};
+use super::ids::{BatchId, DeliveryId};
 use crate::gates::GateWaiver;
-use crate::model::{BatchName, Counts, State, Status, Total};
+use crate::model::{BatchName, Status};
+use crate::stored;
 use crate::support::{Error, Result};
 use jiff::Timestamp;
 use rusqlite::Row;
-use serde::{Deserialize, Serialize};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct BatchId(pub(super) i64);
 
 /// An immutable state of a batch.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Revision {
     pub delivery: DeliveryId,
     pub at: Timestamp,
@@ -24,36 +22,11 @@ pub struct Revision {
     /// As its rows and gates leave it: held or ready.
     pub status: Status,
 }
-
-/// What a list shows of a revision.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Brief {
-    pub state: State,
-    pub at: Timestamp,
-    pub rows: Counts,
-    pub totals: Vec<Total>,
-    pub failed_gates: Vec<String>,
-}
-
-/// A batch at its latest revision.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct BatchHead {
-    pub id: BatchId,
-    pub name: BatchName,
-    pub revision: u32,
-    pub delivery: DeliveryId,
-    pub brief: Brief,
-    pub is_retracted: bool,
-    /// Its newest release, and the revision of that.
-    pub release: Option<(u32, u32)>,
-    pub open_proposals: u64,
-    /// How many of those came back with a redelivery.
-    pub returned_proposals: u64,
-}
+stored_as!(struct Revision => stored::Revision { delivery, at, proposal, waivers, status });
 
 const HEADS: &str = "
     SELECT b.id, b.dataset, b.name, r.number, r.delivery, r.brief,
-           EXISTS (SELECT 1 FROM retraction x WHERE x.batch = b.id AND x.revision = r.number), s.number, s.revision,
+           (SELECT max(revision) FROM retraction WHERE batch = b.id), s.number, s.revision,
            (SELECT count(*) FROM proposal p WHERE p.batch = b.id AND p.id NOT IN (SELECT id FROM answer)),
            (SELECT count(*) FROM proposal p WHERE p.batch = b.id AND p.returned AND p.id NOT IN (SELECT id FROM answer))
     FROM batch b
@@ -72,8 +45,11 @@ fn head(row: &Row<'_>) -> rusqlite::Result<BatchHead> {
         revision: row.get(3)?,
         delivery: DeliveryId(row.get(4)?),
         brief: json(row, 5)?,
-        is_retracted: row.get(6)?,
-        release: row.get::<_, Option<u32>>(7)?.zip(row.get(8)?),
+        retracted_at: row.get(6)?,
+        release: row
+            .get::<_, Option<u32>>(7)?
+            .zip(row.get(8)?)
+            .map(|(number, revision)| ReleaseNumber { number, revision }),
         open_proposals: row.get(9)?,
         returned_proposals: row.get(10)?,
     })
@@ -97,14 +73,15 @@ impl Store {
         }
     }
 
-    /// Up to `most` batches in use whose names come before `name`, nearest first.
-    pub fn batches_before(&self, name: &BatchName, only_released: bool, most: usize) -> Result<Vec<BatchHead>> {
-        let sql = format!(
-            "{HEADS} WHERE b.dataset = ?1 AND b.name < ?2 AND (s.id IS NOT NULL OR NOT ?3)
-             AND NOT EXISTS (SELECT 1 FROM retraction x WHERE x.batch = b.id AND x.revision >= iif(?3, s.revision, r.number))
-             ORDER BY b.name DESC LIMIT ?4"
-        );
-        self.all(&sql, (name.dataset(), name.name(), only_released, most), head)
+    /// Up to `most` batches whose names come before `name` and that pass `test`, nearest first.
+    pub fn batches_before(
+        &self,
+        name: &BatchName,
+        most: usize,
+        test: fn(&BatchHead) -> bool,
+    ) -> Result<Vec<BatchHead>> {
+        let sql = format!("{HEADS} WHERE b.dataset = ?1 AND b.name < ?2 ORDER BY b.name DESC");
+        self.some(&sql, [name.dataset(), name.name()], most, |row| Ok(Some(head(row)?).filter(test)))
     }
 
     /// A dataset's name as the store spells it.
@@ -131,7 +108,7 @@ impl Tx<'_> {
 
     pub fn add_revision(&self, batch: BatchId, revision: &Revision) -> Result<()> {
         let status = &revision.status;
-        let failed_gates = status.gates.iter().filter(|gate| gate.blocks()).map(|gate| gate.gate.clone()).collect();
+        let failed_gates = status.gates.iter().filter(|gate| gate.blocks()).map(|gate| gate.kind).collect();
         let brief = Brief {
             state: status.state,
             at: revision.at,

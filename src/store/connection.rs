@@ -1,6 +1,8 @@
-//! Opening, creating and migrating a store, and saying what is wrong with a file that is not one.
+//! Opening and creating a store, and saying what is wrong with a file that is not one.
 
-use super::Store;
+use super::errors::{BUSY_SECONDS, cut_short, explain, not_ours, read_only};
+use super::format::{MIGRATIONS, migrations_from, pragma};
+use super::handle::Store;
 use crate::support::{Error, ErrorKind, IoContext, Result, fail_point};
 use parking_lot::ReentrantMutex;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
@@ -18,56 +20,8 @@ const APPLICATION_ID: i32 = 0x4c5a_5254;
 /// "LZRB": a backup that nobody has written to. It has no write-ahead log, so one beside it is another store's.
 const BACKUP_ID: i32 = 0x4c5a_5242;
 const PAGE_BYTES: u64 = 16_384;
-/// The format's version is the number of these. A released one is never edited.
-const MIGRATIONS: [&str; 1] = [include_str!("../../assets/migrations/0001.sql")];
-const BUSY_SECONDS: i32 = 15;
+
 const RETRIES_PER_SECOND: i32 = 500;
-
-pub(super) fn explain(error: rusqlite::Error, path: &Path) -> Error {
-    let store = if path.as_os_str().is_empty() {
-        "the temporary store".into()
-    } else {
-        format!("the store {}", path.display())
-    };
-    let failure = |what: &str, hint: &str| Error::failure(format!("{store} {what}"), hint);
-
-    match error.sqlite_error_code() {
-        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Error::new(
-            ErrorKind::Busy,
-            format!("{store} stayed busy for {BUSY_SECONDS} seconds"),
-            "try again; nothing is half done",
-        ),
-        Some(ErrorCode::NotADatabase) => not_ours(path),
-        Some(ErrorCode::DatabaseCorrupt) => cut_short(&store),
-        Some(ErrorCode::DiskFull) => {
-            failure("cannot grow: the disk is full", "free some space and run it again; nothing is half done")
-        }
-        Some(ErrorCode::ReadOnly) => read_only(&store),
-        Some(ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
-            failure("cannot be opened", "check that your account may read and write the file and its folder")
-        }
-        Some(ErrorCode::SystemIoFailure) => {
-            failure(&format!("met an error: {error}"), "check the disk and its free space, and run it again")
-        }
-        Some(ErrorCode::OperationInterrupted) => Error::cancelled(),
-        _ => Error::damaged(error),
-    }
-}
-
-fn not_ours(path: &Path) -> Error {
-    Error::failure(
-        format!("{} is not a lazaret store", path.display()),
-        "name another file with --store; this one was left as it is",
-    )
-}
-
-fn cut_short(store: &str) -> Error {
-    Error::failure(format!("{store} is damaged or cut short"), "restore a backup; keep this file as it is")
-}
-
-fn read_only(store: &str) -> Error {
-    Error::failure(format!("{store} is read-only"), "make the file and its folder writable, or work on a copy")
-}
 
 /// SQLite would play such a log into whatever file now bears the store's name.
 fn foreign_log(path: &Path) -> Error {
@@ -79,16 +33,6 @@ fn foreign_log(path: &Path) -> Error {
 
 fn has_log(path: &Path) -> bool {
     beside(path, "-wal").metadata().is_ok_and(|log| log.len() > 0)
-}
-
-/// The migrations that a store of this format still needs.
-fn migrations_from(version: i32, path: &Path) -> Result<&'static [&'static str]> {
-    usize::try_from(version).ok().and_then(|version| MIGRATIONS.get(version..)).ok_or_else(|| {
-        let newest = MIGRATIONS.len();
-        let message =
-            format!("{} has format {version}, from a newer lazaret; this one reads up to {newest}", path.display());
-        Error::failure(message, "upgrade lazaret; the store was left as it is")
-    })
 }
 
 /// Refuses a wrong file before SQLite opens it for writing, which could already change it.
@@ -142,10 +86,6 @@ fn immutable(path: &Path) -> rusqlite::Result<Connection> {
     )
 }
 
-fn pragma(connection: &Connection, name: &str) -> rusqlite::Result<i32> {
-    connection.pragma_query_value(None, name, |row| row.get(0))
-}
-
 /// Polls often, so that a short write gets in between the transactions of a long import.
 fn wait_while_busy(attempts: i32) -> bool {
     std::thread::sleep(Duration::from_secs(1) / RETRIES_PER_SECOND as u32);
@@ -177,11 +117,11 @@ impl Store {
             false => immutable(&path),
         };
 
-        let store = Self::new(connection, &path)?;
+        let store = Self::new(connection, Some(&path))?;
         if ![APPLICATION_ID, BACKUP_ID].contains(&store.with(|connection| pragma(connection, "application_id"))?) {
             return Err(not_ours(&path));
         }
-        store.migrate()?;
+        store.pending_migrations()?;
         Ok(store)
     }
 
@@ -212,7 +152,7 @@ impl Store {
             file.set_permissions(Permissions::from_mode(0o600))
                 .and_then(|()| file.set_len(0))
                 .context("write", path)?;
-            Self::new(Connection::open(std::path::absolute(&draft)?), path)?.initialise()?;
+            Self::new(Connection::open(std::path::absolute(&draft)?), Some(path))?.initialise()?;
             file.sync_all().context("write", path)?;
             fail_point("create")?;
             fs::rename(&draft, path).context("create", path)?;
@@ -222,13 +162,14 @@ impl Store {
 
     /// Fails now if a write would fail later, for a command that would first change something else.
     pub fn check_writable(&self) -> Result<()> {
-        if is_writable(&self.path) { Ok(()) } else { Err(read_only(&format!("the store {}", self.path.display()))) }
+        let path = self.path()?;
+        if is_writable(path) { Ok(()) } else { Err(read_only(&format!("the store {}", path.display()))) }
     }
 
     /// Makes a restored backup a working store, ahead of its first write.
     pub(super) fn adopt(&self) -> Result<()> {
         let mode = || self.with(|it| it.pragma_query_value(None, "journal_mode", |row| row.get::<_, String>(0)));
-        if self.path.as_os_str().is_empty() || mode()? == "wal" {
+        if self.path.is_none() || mode()? == "wal" {
             return Ok(());
         }
         self.batch(&format!("PRAGMA application_id = {APPLICATION_ID}"))?;
@@ -244,16 +185,16 @@ impl Store {
 
     /// A store in a temporary file that no other process sees, gone when it is dropped.
     pub fn scratch() -> Result<Self> {
-        let store = Self::new(Connection::open(""), Path::new(""))?;
+        let store = Self::new(Connection::open(""), None)?;
         store.initialise()?;
         Ok(store)
     }
 
-    fn new(connection: rusqlite::Result<Connection>, path: &Path) -> Result<Self> {
+    fn new(connection: rusqlite::Result<Connection>, path: Option<&Path>) -> Result<Self> {
         let connection = connection.and_then(|mut it| it.busy_handler(Some(wait_while_busy)).map(|()| it));
         let connection = connection.map_err(|error| explain(error, path))?;
         connection.set_prepared_statement_cache_capacity(64);
-        let store = Self { connection: Arc::new(ReentrantMutex::new(connection)), path: path.into() };
+        let store = Self { connection: Arc::new(ReentrantMutex::new(connection)), path: path.map(PathBuf::from) };
         // Without `secure_delete`, a page that is split keeps copies of its rows, which `prune` would miss.
         store.batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST; PRAGMA wal_autocheckpoint = 500")?;
         Ok(store)
@@ -267,14 +208,6 @@ impl Store {
             MIGRATIONS.concat(),
             MIGRATIONS.len()
         ))
-    }
-
-    fn migrate(&self) -> Result<()> {
-        let pending = || migrations_from(self.with(|connection| pragma(connection, "user_version"))?, &self.path);
-        if pending()?.is_empty() {
-            return Ok(());
-        }
-        self.write(|tx| tx.batch(&format!("{} PRAGMA user_version = {}", pending()?.concat(), MIGRATIONS.len())))
     }
 
     /// Tells this store from every other, but not from its own backups.

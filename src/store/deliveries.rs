@@ -1,14 +1,10 @@
 //! Contracts and deliveries.
 
-use super::batches::BatchId;
-use super::{Store, Tx, json, to_json};
+use super::handle::{Store, Tx, json, to_json};
+use super::ids::{BatchId, DeliveryId};
 use crate::contract::{Contract, ContractText};
 use crate::revision::Delivery;
 use crate::support::{Error, Result};
-use serde::{Deserialize, Serialize};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct DeliveryId(pub(super) i64);
 
 impl Store {
     pub fn contract_text(&self, hash: &str) -> Result<Option<ContractText>> {

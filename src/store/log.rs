@@ -1,10 +1,11 @@
 //! The hash-chained log.
 
+use super::handle::{Store, Tx, to_json};
 use super::seals::Seal;
-use super::{Store, Tx, to_json};
 use crate::model::{BatchName, Event};
+use crate::stored;
+use crate::stored::Stored;
 use crate::support::{Error, Result};
-use serde::{Deserialize, Serialize};
 
 /// An event as stored.
 #[derive(Debug, Clone)]
@@ -14,17 +15,17 @@ pub struct Logged {
     pub hash: String,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Body {
+struct LogEntry {
     seals: Vec<Seal>,
-    #[serde(flatten)]
     event: Event,
 }
+stored_as!(struct LogEntry => stored::LogEntry { seals, event });
 
 impl Logged {
     /// The event, and the seals of the rows that it stored.
     pub fn read(&self) -> Result<(Event, Vec<Seal>)> {
-        let body: Body = serde_json::from_str(&self.body)
+        let body = serde_json::from_str(&self.body)
+            .map(LogEntry::from_stored)
             .map_err(|_| Error::damaged(format!("event {} cannot be read", self.seq)))?;
         Ok((body.event, body.seals))
     }
@@ -70,7 +71,7 @@ impl Tx<'_> {
         }
         let seals =
             self.unsealed.take().into_iter().map(|(table, key)| self.seal(table, key)).collect::<Result<_>>()?;
-        let body = to_json(&Body { seals, event: Event { seq: last + 1, ..event } })?;
+        let body = to_json(&LogEntry { seals, event: Event { seq: last + 1, ..event } })?;
         self.execute(
             "INSERT INTO event (seq, body, hash) VALUES (?1, ?2, ?3)",
             (last + 1, &body, Event::chain(&previous, &body)),

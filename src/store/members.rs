@@ -1,6 +1,6 @@
 //! Members and their roles.
 
-use super::{Store, Tx, json, to_json};
+use super::handle::{Store, Tx, json, to_json};
 use crate::model::Role;
 use crate::support::Result;
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,7 +1,7 @@
 //! The parts of deliveries. Each is checked against its hash whenever it is read.
 
-use super::deliveries::DeliveryId;
-use super::{Store, Tx};
+use super::handle::{Store, Tx};
+use super::ids::DeliveryId;
 use crate::block::{Part, PartKind};
 use crate::revision::Parts;
 use crate::support::{Error, Result};

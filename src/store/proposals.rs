@@ -1,17 +1,17 @@
 //! Proposals, their answers, drafts and precedents.
 
-use super::batches::BatchId;
-use super::deliveries::DeliveryId;
-use super::{Store, Tx, json, to_json};
-use crate::block::{from_packed, to_packed};
+use super::handle::{Store, Tx, json, to_json};
+use super::ids::{BatchId, DeliveryId};
 use crate::fix::{Changes, Precedents};
-use crate::model::{BatchName, Fix, Impact, ProposalState};
+use crate::model::{BatchName, Fix, Gate, Impact, ProposalState};
+use crate::stored;
+use crate::stored::{Packed, Stored, format1_digest};
 use crate::support::{Error, Result};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 /// A steward's set of fixes, with a reason and what it would do. It changes nothing until it is approved.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Proposal {
     /// Its number in the store.
     #[serde(rename = "proposal")]
@@ -35,18 +35,39 @@ pub struct Proposal {
     /// How it moved each total when it was made.
     pub impact: Vec<Impact>,
     /// If it came back with a redelivery, the proposals that first made its fixes.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub returns: Vec<u64>,
     /// How it ended.
     pub answer: Option<Answer>,
-    /// A digest of the rows, key peers and gate figures that it rests on.
+    /// A digest of the rows and key peers that it rests on.
     #[serde(rename = "basis")]
     pub digest: String,
+    /// The gates that it waives, as they stood. `None` in format 1, whose digest covers them too.
+    #[serde(skip)]
+    pub(crate) waived_gates: Option<Vec<Gate>>,
     pub(crate) delivery: DeliveryId,
+}
+stored_as!(struct Proposal => stored::Proposal {
+    number, batch, state, revision, author, at, reason, summary, rows, impact, returns, answer, digest, waived_gates,
+    delivery,
+});
+
+impl Proposal {
+    /// Whether it still rests on rows with this digest, and would waive these very figures.
+    pub(crate) fn rests_on(&self, digest: &str, waived: &[Gate]) -> bool {
+        match &self.waived_gates {
+            Some(own) => {
+                self.digest == digest
+                    && own.len() == waived.len()
+                    && own.iter().zip(waived).all(|(own, now)| own.has_figures_of(now))
+            }
+            None => self.digest == format1_digest(digest, waived),
+        }
+    }
 }
 
 /// How a proposal ended.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Answer {
     /// Anything but open.
     pub state: ProposalState,
@@ -62,6 +83,7 @@ pub struct Answer {
     #[serde(rename = "self")]
     pub is_self: bool,
 }
+stored_as!(struct Answer => stored::Answer { state, by, at, reason, revision, is_self });
 
 const PROPOSALS: &str = "SELECT p.body, a.body FROM proposal p LEFT JOIN answer a USING (id)";
 
@@ -98,7 +120,9 @@ impl Store {
     pub fn proposal_fixes(&self, number: u64) -> Result<(Vec<Fix>, Changes)> {
         let packed: Option<Vec<u8>> =
             self.first("SELECT fixes FROM proposal WHERE id = ?1", [number], |row| row.get(0))?;
-        from_packed(&packed.ok_or_else(|| Error::damaged(format!("proposal {number} is missing")))?)
+        let packed = packed.ok_or_else(|| Error::damaged(format!("proposal {number} is missing")))?;
+        let form = stored::ProposalFixes::from_bytes(&packed)?;
+        Ok(Stored::from_stored((form.fixes, form.changes)))
     }
 
     pub fn precedents(&self, dataset: &str) -> Result<Precedents> {
@@ -120,7 +144,7 @@ impl Store {
     pub fn draft(&self, delivery: DeliveryId, author: &str) -> Result<Vec<Vec<Fix>>> {
         let sql = "SELECT steps FROM draft WHERE delivery = ?1 AND author = ?2";
         self.first(sql, (delivery.0, author), |row| row.get::<_, Vec<u8>>(0))?
-            .map_or(Ok(Vec::new()), |packed| from_packed(&packed))
+            .map_or(Ok(Vec::new()), |packed| Ok(Stored::from_stored(stored::Draft::from_bytes(&packed)?.steps)))
     }
 
     pub fn has_drafts(&self, delivery: DeliveryId) -> Result<bool> {
@@ -147,7 +171,8 @@ impl Tx<'_> {
             request,
             !proposal.returns.is_empty(),
             to_json(&proposal)?,
-            to_packed(&(fixes, changes))?,
+            stored::ProposalFixes { fixes: fixes.iter().map(Fix::to_stored).collect(), changes: changes.to_stored() }
+                .to_bytes()?,
         );
         self.insert("proposal", "INSERT INTO proposal VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", values)?;
         Ok(proposal)
@@ -172,11 +197,12 @@ impl Tx<'_> {
     }
 
     pub fn save_draft(&self, delivery: DeliveryId, author: &str, steps: &[Vec<Fix>]) -> Result<()> {
-        match steps {
-            [] => self.execute("DELETE FROM draft WHERE delivery = ?1 AND author = ?2", (delivery.0, author)),
-            _ => self
-                .execute("INSERT OR REPLACE INTO draft VALUES (?1, ?2, ?3)", (delivery.0, author, to_packed(steps)?)),
+        if steps.is_empty() {
+            return self
+                .execute("DELETE FROM draft WHERE delivery = ?1 AND author = ?2", (delivery.0, author))
+                .map(drop);
         }
-        .map(drop)
+        let packed = stored::Draft { steps: steps.iter().map(Stored::to_stored).collect() }.to_bytes()?;
+        self.execute("INSERT OR REPLACE INTO draft VALUES (?1, ?2, ?3)", (delivery.0, author, packed)).map(drop)
     }
 }

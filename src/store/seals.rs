@@ -1,9 +1,9 @@
 //! The hash of a stored row, which the event that stored it keeps.
 
-use super::Store;
+use super::handle::Store;
+use crate::stored;
 use crate::support::{Error, Result};
 use rusqlite::types::ValueRef;
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 /// By table: what a seal covers, and the keys of all that should be sealed. The columns are part of the format.
@@ -49,12 +49,13 @@ const TABLES: [(&str, &str, &str); 14] = [
 ];
 
 /// A row by table and id, or a revision's parts by delivery and revision, with its hash.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Seal {
     pub table: String,
     pub key: [i64; 2],
     pub hash: String,
 }
+stored_as!(struct Seal => stored::Seal { table, key, hash });
 
 impl Store {
     /// The seal of what stands under a key now.

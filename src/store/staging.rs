@@ -1,8 +1,8 @@
 //! A delivery that is still being read: written in short transactions, and seen by nobody.
 
-use super::Store;
 use super::connection::beside;
-use super::deliveries::DeliveryId;
+use super::handle::Store;
+use super::ids::DeliveryId;
 use crate::block::Part;
 use crate::support::{IoContext, Result};
 use std::fs::File;
@@ -53,7 +53,7 @@ impl Drop for Staging {
 
 impl Store {
     pub fn stage(&self) -> Result<Staging> {
-        let lock = (!self.path.as_os_str().is_empty()).then(|| self.join_importers()).transpose()?;
+        let lock = self.path.is_some().then(|| self.join_importers()).transpose()?;
         let id = self.transact("NORMAL", |tx| {
             tx.first("INSERT INTO delivery DEFAULT VALUES RETURNING id", [], |row| row.get(0))
         })?;
@@ -62,9 +62,9 @@ impl Store {
 
     /// Takes a share of the importers' lock, having swept if no other import is alive.
     pub fn join_importers(&self) -> Result<File> {
-        let path = beside(&self.path, "-lock");
-        let create =
-            || File::options().append(true).create(true).mode(self.path.metadata()?.mode() & 0o666).open(&path);
+        let store = self.path()?;
+        let path = beside(store, "-lock");
+        let create = || File::options().append(true).create(true).mode(store.metadata()?.mode() & 0o666).open(&path);
         let lock = File::open(&path).or_else(|_| create()).context("lock the store with", &path)?;
         if lock.try_lock().is_ok() {
             self.sweep(None)?;

@@ -1,8 +1,9 @@
 //! Pruning, backups, and SQLite's own checks.
 
 use super::connection::{beside, mark_as_backup};
-use super::deliveries::DeliveryId;
-use super::{Store, Tx};
+use super::errors::explain;
+use super::handle::{Store, Tx};
+use super::ids::DeliveryId;
 use crate::support::{Error, ErrorKind, IoContext, Progress, Result, fail_point};
 use jiff::Timestamp;
 use rusqlite::Connection;
@@ -62,9 +63,9 @@ impl Store {
 
     /// Copies one view of the store into an empty file, while others go on working.
     pub fn copy_into(&self, file: &Path, progress: &Progress) -> Result<()> {
-        let explain = |error| super::connection::explain(error, file);
-        let mut copy = Connection::open(file).map_err(explain)?;
-        copy.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF").map_err(explain)?;
+        let in_copy = |error| explain(error, Some(file));
+        let mut copy = Connection::open(file).map_err(in_copy)?;
+        copy.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF").map_err(in_copy)?;
         // Within one read the copy never has to start again, whatever others write.
         self.read(|| {
             progress.begin(
@@ -72,8 +73,8 @@ impl Store {
                 self.first("SELECT page_count FROM store, pragma_page_count", [], |row| row.get(0))?.unwrap_or(0),
             );
             let source = self.connection.lock();
-            let backup = Backup::new(&source, &mut copy).map_err(explain)?;
-            while backup.step(1000).map_err(explain)? != StepResult::Done {
+            let backup = Backup::new(&source, &mut copy).map_err(in_copy)?;
+            while backup.step(1000).map_err(in_copy)? != StepResult::Done {
                 fail_point("copy")?;
                 progress.advance(1000)?;
             }

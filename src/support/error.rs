@@ -38,14 +38,27 @@ pub struct Error {
     /// Whether the hint names a command for something that the screens show by themselves.
     #[serde(skip)]
     pub(crate) is_hint_for_scripts: bool,
-    /// The row that a fix was refused for, and why.
+    /// For callers that word the cause in their own way.
     #[serde(skip)]
-    pub(crate) refused_row: Option<Box<(u64, String)>>,
+    pub(crate) detail: Option<Box<ErrorDetail>>,
+}
+
+/// The parts of an error's message.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum ErrorDetail {
+    /// What is damaged in the store.
+    Damage(String),
+    /// The row that a fix was refused for, and why.
+    RefusedRow { row: u64, why: String },
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), hint: hint.into(), is_hint_for_scripts: false, refused_row: None }
+        Self { kind, message: message.into(), hint: hint.into(), is_hint_for_scripts: false, detail: None }
+    }
+
+    pub(crate) fn with(self, detail: ErrorDetail) -> Self {
+        Self { detail: Some(Box::new(detail)), ..self }
     }
 
     /// Marks the hint as one that the screens leave out.
@@ -74,10 +87,8 @@ impl Error {
     }
 
     pub(crate) fn damaged(what: impl fmt::Display) -> Self {
-        Self::failure(
-            format!("the store is damaged: {what}"),
-            "run `lazaret verify` to see the extent, and restore a backup",
-        )
+        let hint = "run `lazaret verify` to see the extent, and restore a backup";
+        Self::failure(format!("the store is damaged: {what}"), hint).with(ErrorDetail::Damage(what.to_string()))
     }
 
     pub(crate) fn cancelled() -> Self {

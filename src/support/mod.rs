@@ -9,9 +9,9 @@ mod progress;
 mod words;
 
 pub use csv::{in_quotes, needs_quotes, push_quoted};
-pub use error::{Error, ErrorKind, IoContext, Result};
+pub use error::{Error, ErrorDetail, ErrorKind, IoContext, Result};
 pub use fail_point::fail_point;
 pub use hash::sha256_hex;
 pub use parallel::in_order;
 pub use progress::{Progress, Stage};
-pub use words::{clip, count, list, nearest, plural, visible};
+pub use words::{MAX_LISTED, clip, count, list, list_of, nearest, plural, visible};

@@ -20,13 +20,21 @@ pub fn plural(n: u64, noun: &str) -> String {
     format!("{} {noun}{ending}", count(n))
 }
 
+/// How many items a [`list`] shows.
+pub const MAX_LISTED: usize = 8;
+
 /// The first few items, and how many more there are.
 pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     let mut items = items.into_iter();
-    let shown = items.by_ref().take(8).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
-    match items.count() {
-        0 => shown,
-        more => format!("{shown} and {} more", count(more as u64)),
+    let first: Vec<String> = items.by_ref().take(MAX_LISTED).map(|item| item.to_string()).collect();
+    list_of(&first, items.count() as u64)
+}
+
+/// A [`list`] whose items have been counted.
+pub fn list_of(first: &[String], more: u64) -> String {
+    match more {
+        0 => first.join(", "),
+        more => format!("{} and {} more", first.join(", "), count(more)),
     }
 }
 

@@ -4,6 +4,7 @@ use crate::contract::Contract;
 use crate::model::Actor;
 use crate::ops::{Desk, Import};
 use crate::revision::Selection;
+use crate::stored::Stored;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
@@ -77,7 +78,7 @@ fn verdict(import: &Import) -> Value {
     snapshot.write_raw(&mut raw).unwrap();
     assert_eq!(raw, std::fs::read(&import.file).unwrap());
     assert_eq!(rows.len() as u64, snapshot.status.rows.received);
-    let framing = &snapshot.reader.delivery.framing;
+    let framing = snapshot.reader.delivery.framing.to_stored();
     json!({ "status": snapshot.status, "rows": rows, "framing": framing })
 }
 

@@ -100,11 +100,11 @@ fn dates() {
         let [day_text, whole_text] = [day, &whole].map(|format| local.strftime(format).to_string());
         match time_reader(day).read_date(&day_text) {
             Ok(read) => assert_eq!(read, day_number(local.date()), "{day_text:?}"),
-            Err(fault) => assert!(fault.code == Code::Ambiguous && !is_declared, "{day_text:?} {fault:?}"),
+            Err(fault) => assert!(fault.code() == Code::Ambiguous && !is_declared, "{day_text:?} {fault:?}"),
         }
         match time_reader(&whole).read_timestamp(&whole_text, scale) {
             Ok(read) => assert_eq!(Kind::Timestamp(scale).nanoseconds(read), meant.as_nanosecond(), "{whole_text:?}"),
-            Err(fault) => assert_eq!(fault.code, Code::Ambiguous, "{whole_text:?} {fault:?}"),
+            Err(fault) => assert_eq!(fault.code(), Code::Ambiguous, "{whole_text:?} {fault:?}"),
         }
         let (unit, places) = pick(rng, &[("epoch_s", 9), ("epoch_ms", 6), ("epoch_us", 3), ("epoch_ns", 0)]);
         let count = Amount::new(meant.as_nanosecond(), places).trimmed().to_string();

@@ -1,7 +1,7 @@
 //! Invariants of fixes and windows, on seeded random batches that span many blocks.
 
 use crate::contract::Contract;
-use crate::model::{Action, Actor, Fix, RowState};
+use crate::model::{Action, Actor, Fix, GateKind, RowState};
 use crate::ops::{Desk, Import, Snapshot};
 use crate::revision::{DecodedBlock, RevisionReader, Selection};
 use proptest::prelude::*;
@@ -112,7 +112,7 @@ proptest! {
         let (_, imported) = checked(&fixed.into_iter().flatten().collect::<Vec<_>>(), 1 << 20);
         prop_assert_eq!(verdicts(&after.reader), verdicts(&imported.reader));
         prop_assert_eq!(&after.status.totals, &imported.status.totals);
-        let balance = |status: &crate::model::Status| status.gates.iter().find(|gate| gate.gate == "balance").map(|gate| gate.actual.clone());
+        let balance = |status: &crate::model::Status| status.gates.iter().find(|gate| gate.kind == GateKind::Balance).map(|gate| gate.actual.clone());
         prop_assert_eq!(balance(&after.status), balance(&imported.status));
         let rows = after.status.rows;
         prop_assert_eq!(rows.all(), rows.of(RowState::Accepted) + rows.quarantined + rows.excluded + rows.dismissed);

@@ -3,7 +3,7 @@
 use super::{PrintedOnFailure, mutate, parse, pick, run};
 use crate::contract::Contract;
 use crate::model::Cause;
-use crate::source::{BLOCK_BYTES, Delivered, Framing, Layout, Reader, Records, Syntax};
+use crate::source::{BLOCK_BYTES, Delivered, Framing, Layout, Reader, Records};
 use crate::validate::{Lookback, Validator};
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -75,7 +75,7 @@ fn split(file: &Delivered, contract: &Contract, block_bytes: usize) -> Result<Sp
         let (block, framing) = validator.piece(&all.layout, &piece);
         let base = all.text.len();
         all.rows.extend(block.spans.iter().enumerate().map(|(index, span)| SplitRow {
-            line: block.line(index),
+            line: block.line(index).unwrap(),
             place: base + span.range().start..base + span.range().end,
             values: block.columns.iter().zip(&contract.fields).map(|(it, field)| it.text(index, field.kind)).collect(),
             findings: block.note(index).iter().flat_map(|note| &note.findings).map(|it| it.cause).collect(),
@@ -85,7 +85,7 @@ fn split(file: &Delivered, contract: &Contract, block_bytes: usize) -> Result<Sp
     }
 
     // The text after a JSON array is kept for people to read, in whatever stretches the blocks make of it.
-    all.framing.footer.retain(|_| all.layout.syntax != Syntax::JsonArray);
+    all.framing.footer.retain(|_| !all.layout.is_json_array());
     all.framing.damage = reader.finish().1;
     Ok(all)
 }
@@ -101,7 +101,7 @@ fn check_accounts(all: &Split) {
     let text = all.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&all.text);
     let framing = &all.framing;
     let is_whole = framing.damage.is_none() && all.layout.drift.is_empty();
-    if all.layout.syntax != Syntax::JsonArray {
+    if !all.layout.is_json_array() {
         let in_rows: u64 = all.rows.iter().map(|row| 1 + breaks(&all.text[row.place.clone()])).sum();
         let others = framing.title_lines + framing.header_lines + framing.blank_lines + framing.footer_lines;
         let lines = breaks(text) + u64::from(text.last().is_some_and(|&last| last != newline));

@@ -13,6 +13,7 @@ mod histories;
 mod model;
 mod numbers;
 mod stored_contracts;
+mod stored_formats;
 
 use crate::contract::Contract;
 use crate::ops::Snapshot;

@@ -107,7 +107,7 @@ fn numbers() {
         match style.read(&text, Some("USD")) {
             // The gate `decimal_mark` answers for these.
             Ok(number) if number.evidence == Evidence::Doubtful => assert!(style.mark.is_none()),
-            Err(fault) if fault.code == Code::Ambiguous => assert!(style.mark.is_none()),
+            Err(fault) if fault.code() == Code::Ambiguous => assert!(style.mark.is_none()),
             read => assert_eq!(read.ok().map(|it| it.mantissa), expected(amount, style), "{text:?} in {style:?}"),
         }
         check_any_text(style, &text);

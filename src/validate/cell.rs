@@ -2,8 +2,9 @@
 
 use crate::block::NumberFlags;
 use crate::contract::{Field, Input};
+use crate::model::Reason;
 use crate::source::CellKind;
-use crate::value::{Code, Evidence, Fault, Kind, Mark, NULL, Number, read_boolean};
+use crate::value::{Evidence, Kind, Mark, NULL, Number, read_boolean};
 
 /// A cell as read. A value that breaks only a bound or a list is kept, since it may be waived.
 #[derive(Debug)]
@@ -13,7 +14,7 @@ pub struct ReadCell<'a> {
     /// The value of any other column.
     pub number: i128,
     pub flags: NumberFlags,
-    pub faults: Vec<Fault>,
+    pub faults: Vec<Reason>,
 }
 
 #[inline(always)]
@@ -55,7 +56,7 @@ fn locate<'a>(
     input: &Input,
     text: &'a str,
     kind: CellKind,
-) -> Result<Option<(&'a str, CellKind)>, Fault> {
+) -> Result<Option<(&'a str, CellKind)>, Reason> {
     // "NA" can be a ticker, so in text only the very marker counts.
     let is_marker =
         |text: &str, marker: &String| text == marker || (field.kind != Kind::Text && text.eq_ignore_ascii_case(marker));
@@ -63,27 +64,24 @@ fn locate<'a>(
     let found = match (kind, &input.extract) {
         (CellKind::Void, _) => return Ok(None),
         _ if is_missing(text) => None,
-        (CellKind::Broken, _) if text == "#NO_VALUE" => {
-            return Err(Fault::new(Code::Type, "is a formula that was saved with no value"));
-        }
-        (CellKind::Broken, _) if text.starts_with('#') => return Err(Fault::new(Code::Type, "is a formula's error")),
-        (CellKind::Broken, _) => return Err(Fault::new(Code::Type, "is an object or a list, not a value")),
+        (CellKind::Broken, _) if text == "#NO_VALUE" => return Err(Reason::FormulaWithoutValue),
+        (CellKind::Broken, _) if text.starts_with('#') => return Err(Reason::FormulaError),
+        (CellKind::Broken, _) => return Err(Reason::Nested),
         (_, Some(pattern)) => {
-            let groups =
-                pattern.captures(text).ok_or_else(|| Fault::new(Code::Pattern, format!("does not match {pattern}")))?;
+            let groups = pattern.captures(text).ok_or_else(|| Reason::NoMatch { pattern: pattern.to_string() })?;
             groups.get(1).map(|group| (group.as_str().trim(), kind)).filter(|(text, _)| !is_missing(text))
         }
         (_, None) => Some((text, kind)),
     };
-    if found.is_none() && input.required { Err(Fault::new(Code::Missing, "has no value")) } else { Ok(found) }
+    if found.is_none() && input.required { Err(Reason::Missing) } else { Ok(found) }
 }
 
-fn read_value(field: &Field, input: &Input, text: &str, kind: CellKind, unit: Option<&str>) -> Result<Number, Fault> {
+fn read_value(field: &Field, input: &Input, text: &str, kind: CellKind, unit: Option<&str>) -> Result<Number, Reason> {
     let plain = |mantissa| Number { mantissa, evidence: Evidence::None, rounded: false };
     let number = match (field.kind, kind, text.strip_suffix('%')) {
-        (Kind::Date, ..) => return input.time_reader.read_date(text).map(plain),
-        (Kind::Timestamp(scale), ..) => return input.time_reader.read_timestamp(text, scale).map(plain),
-        (Kind::Boolean, ..) => return read_boolean(text).map(plain),
+        (Kind::Date, ..) => plain(input.time_reader.read_date(text)?),
+        (Kind::Timestamp(scale), ..) => plain(input.time_reader.read_timestamp(text, scale)?),
+        (Kind::Boolean, ..) => plain(read_boolean(text)?),
         // A sheet shows 0.1175 as 11.75%; which of the two is meant depends on the column.
         (_, CellKind::Number, Some(percent)) if unit == Some("%") => input.style.read_native(percent)?,
         (_, CellKind::Number, Some(percent)) => input.style.read_native(&format!("{percent}e-2"))?,
@@ -92,42 +90,39 @@ fn read_value(field: &Field, input: &Input, text: &str, kind: CellKind, unit: Op
     };
 
     if field.kind == Kind::Integer && i64::try_from(number.mantissa).is_err() {
-        return Err(Fault::new(
-            Code::Overflow,
-            "is too large for an integer; a decimal with scale = 0 holds 28 digits",
-        ));
+        return Err(Reason::TooLargeForInteger);
     }
     Ok(number)
 }
 
-fn check_number(field: &Field, input: &Input, value: i128, faults: &mut Vec<Fault>) {
+fn check_number(field: &Field, input: &Input, value: i128, faults: &mut Vec<Reason>) {
     let broken = input
         .least
         .iter()
         .filter(|bound| value < bound.limit)
         .chain(input.greatest.iter().filter(|bound| value > bound.limit));
-    faults.extend(broken.map(|bound| Fault::new(Code::Range, bound.refusal.clone())));
+    faults.extend(broken.map(|bound| bound.refusal.clone()));
     if let Some(allowed) = input.allowed.as_ref().filter(|allowed| !allowed.contains(field.kind.text(value).as_bytes()))
     {
-        faults.push(Fault::new(Code::NotAllowed, allowed.refusal.clone()));
+        faults.push(allowed.refusal.clone());
     }
 }
 
-/// Reports each broken check. A fault is only worded if `report` asks for it.
+/// Reports each broken check. A reason is only made if `report` asks for it.
 #[inline]
-pub(super) fn check_text(input: &Input, text: &str, report: &mut impl FnMut(&dyn Fn() -> Fault)) {
+pub(super) fn check_text(input: &Input, text: &str, report: &mut impl FnMut(&dyn Fn() -> Reason)) {
     if let Some(allowed) = input.allowed.as_ref().filter(|allowed| !allowed.contains(text.as_bytes())) {
-        report(&|| Fault::new(Code::NotAllowed, allowed.refusal.clone()));
+        report(&|| allowed.refusal.clone());
     }
     if let Some((_, written)) = input.pattern.as_ref().filter(|(pattern, _)| !pattern.is_match(text)) {
-        report(&|| Fault::new(Code::Pattern, format!("does not match {written}")));
+        report(&|| Reason::NoMatch { pattern: written.clone() });
     }
     if let Some(most) = input.max_length.filter(|&most| text.len() > most && text.chars().count() > most) {
-        report(&|| Fault::new(Code::Range, format!("is longer than {most} characters")));
+        report(&|| Reason::TooLong { most });
     }
     if let Some(identifier) =
         input.identifier.filter(|it| !it.accepts(text) && !input.exceptions.iter().any(|allowed| allowed == text))
     {
-        report(&|| Fault::new(Code::Identifier, identifier.refusal()));
+        report(&|| Reason::NotAnIdentifier(identifier));
     }
 }

@@ -1,21 +1,16 @@
 //! Evaluates an expression for every row of a block at once.
 //!
-//! A row on which arithmetic fails gets a [`Failure`] in place of its value, which spreads as null does.
+//! A row on which arithmetic fails gets a [`ArithmeticFault`] in place of its value, which spreads as null does.
 
 use crate::block::{Block, Column, Texts};
 use crate::contract::expr::{Binary, Expr, Unary};
-use crate::value::{Code, Kind, NULL, day_number, divide};
+use crate::model::ArithmeticFault;
+use crate::value::{Kind, NULL, day_number, divide};
 use jiff::Timestamp;
 use std::borrow::Cow;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Failure {
-    Overflow = 1,
-    ByZero = 2,
-    Inexact = 3,
-}
-
-impl Failure {
+/// A failure travels through an expression in place of a value.
+impl ArithmeticFault {
     pub const fn value(self) -> i128 {
         NULL + self as i128
     }
@@ -32,19 +27,11 @@ impl Failure {
     pub fn of_text(text: &[u8]) -> Option<Self> {
         if let &[0xff, number] = text { Self::of(NULL + i128::from(number)) } else { None }
     }
-
-    pub fn explain(self) -> (Code, &'static str) {
-        match self {
-            Self::Overflow => (Code::Overflow, "gives a result with too many digits"),
-            Self::ByZero => (Code::Range, "divides by zero"),
-            Self::Inexact => (Code::Scale, "gives more places than the column's scale, and the column has no `round`"),
-        }
-    }
 }
 
 #[inline]
 fn is_value(value: i128) -> bool {
-    value > Failure::Inexact.value()
+    value > ArithmeticFault::Inexact.value()
 }
 
 /// For each row, whether a condition is true.
@@ -69,7 +56,7 @@ pub(super) fn evaluate<'a>(expr: &Expr, block: &'a Block) -> Cow<'a, Column> {
             let [condition, then, otherwise] = operands.each_ref().map(|operand| evaluate(operand, block));
             let mut chosen = Column::new(if matches!(*then, Column::Text(_)) { Kind::Text } else { Kind::Integer });
             for (index, &truth) in condition.numbers().iter().enumerate() {
-                match Failure::of(truth) {
+                match ArithmeticFault::of(truth) {
                     Some(failure) => push_failure(&mut chosen, failure),
                     None => chosen.push_from(if truth == 1 { &then } else { &otherwise }, index),
                 }
@@ -79,7 +66,7 @@ pub(super) fn evaluate<'a>(expr: &Expr, block: &'a Block) -> Cow<'a, Column> {
     })
 }
 
-fn push_failure(column: &mut Column, failure: Failure) {
+fn push_failure(column: &mut Column, failure: ArithmeticFault) {
     match column {
         Column::Numbers(values) => values.push(failure.value()),
         Column::Text(texts) => texts.push(&failure.text()),
@@ -88,12 +75,12 @@ fn push_failure(column: &mut Column, failure: Failure) {
 
 /// A result, with the failures of the texts that it was made from.
 fn with_failures(result: Column, operand: &Texts) -> Column {
-    if operand.iter().all(|text| Failure::of_text(text).is_none()) {
+    if operand.iter().all(|text| ArithmeticFault::of_text(text).is_none()) {
         return result;
     }
     let mut spread = Column::new(if matches!(result, Column::Text(_)) { Kind::Text } else { Kind::Integer });
     for (index, text) in operand.iter().enumerate() {
-        match Failure::of_text(text) {
+        match ArithmeticFault::of_text(text) {
             Some(failure) => push_failure(&mut spread, failure),
             None => spread.push_from(&result, index),
         }
@@ -103,15 +90,15 @@ fn with_failures(result: Column, operand: &Texts) -> Column {
 
 fn on_number(op: &Unary, value: i128) -> i128 {
     match op {
-        Unary::IsNull if Failure::of(value).is_none() => (value == NULL).into(),
+        Unary::IsNull if ArithmeticFault::of(value).is_none() => (value == NULL).into(),
         _ if !is_value(value) => value,
         Unary::Abs => value.abs(),
-        Unary::DivisorSign if value == 0 => Failure::ByZero.value(),
+        Unary::DivisorSign if value == 0 => ArithmeticFault::ByZero.value(),
         Unary::DivisorSign => value.signum(),
         Unary::Not => 1 - value,
         Unary::DayOf(scale, zone) => (i64::try_from(value).ok())
             .and_then(|_| Timestamp::from_nanosecond(Kind::Timestamp(*scale).nanoseconds(value)).ok())
-            .map_or(Failure::Overflow.value(), |instant| day_number(zone.to_datetime(instant).date())),
+            .map_or(ArithmeticFault::Overflow.value(), |instant| day_number(zone.to_datetime(instant).date())),
         _ => NULL,
     }
 }
@@ -142,8 +129,8 @@ fn between_texts(op: Binary, a: &Texts, b: &Texts) -> Column {
 
 fn between_numbers(op: Binary, a: &[i128], b: &[i128]) -> Vec<i128> {
     let or_overflow =
-        |result: Option<i128>| result.filter(|&value| is_value(value)).unwrap_or(Failure::Overflow.value());
-    let or_by_zero = |result: Option<i128>| result.unwrap_or(Failure::ByZero.value());
+        |result: Option<i128>| result.filter(|&value| is_value(value)).unwrap_or(ArithmeticFault::Overflow.value());
+    let or_by_zero = |result: Option<i128>| result.unwrap_or(ArithmeticFault::ByZero.value());
     match op {
         Binary::Add => strict(a, b, |a, b| or_overflow(a.checked_add(b))),
         Binary::Subtract => strict(a, b, |a, b| or_overflow(a.checked_sub(b))),
@@ -154,7 +141,7 @@ fn between_numbers(op: Binary, a: &[i128], b: &[i128]) -> Vec<i128> {
         Binary::Remainder => strict(a, b, |a, b| or_by_zero(a.checked_rem(b))),
         Binary::Divide(round) => strict(a, b, |a, b| or_by_zero(divide(a, b, round))),
         Binary::DivideExactly => strict(a, b, |a, b| {
-            or_by_zero(a.checked_rem(b).map(|rest| if rest == 0 { a / b } else { Failure::Inexact.value() }))
+            or_by_zero(a.checked_rem(b).map(|rest| if rest == 0 { a / b } else { ArithmeticFault::Inexact.value() }))
         }),
         Binary::Compare(test) => strict(a, b, |a, b| test.holds(a.cmp(&b)).into()),
         Binary::And => logic(a, b, 0),

@@ -12,7 +12,7 @@ mod validator;
 mod waiver_names;
 
 pub use cell::read_cell;
-pub use eval::{Failure, rows_where};
+pub use eval::rows_where;
 pub use keys::{BLOCK_BITS, BLOCK_MASK, has_key, key_hashes, portable_key, write_portable_key};
 pub use lookback::{Lookback, hidden_fields};
 pub use rules::{add_findings, apply_rules, derive, inputs_text};

@@ -1,9 +1,9 @@
 //! Derived columns and row rules, over a block whose cells have been read.
 
-use super::eval::{Failure, evaluate};
+use super::eval::evaluate;
 use crate::block::{Block, Column, Note};
 use crate::contract::{Contract, Origin};
-use crate::model::{Cause, Finding, Standing};
+use crate::model::{ArithmeticFault, Cause, Finding, Reason, Standing};
 use crate::value::{Code, NULL, fits};
 
 /// Works out the derived columns that do, or do not, rest on a trailing statistic.
@@ -16,10 +16,14 @@ pub fn derive(contract: &Contract, block: &mut Block, windowed: bool) {
         let mut column = evaluate(expr, block).into_owned();
         let mut failures = Vec::new();
         if let Column::Text(texts) = &mut column {
-            failures
-                .extend(texts.iter().enumerate().filter_map(|(index, text)| Some((index, Failure::of_text(text)?))));
+            failures.extend(
+                texts.iter().enumerate().filter_map(|(index, text)| Some((index, ArithmeticFault::of_text(text)?))),
+            );
             if !failures.is_empty() {
-                *texts = texts.iter().map(|text| if Failure::of_text(text).is_some() { &[] } else { text }).collect();
+                *texts = texts
+                    .iter()
+                    .map(|text| if ArithmeticFault::of_text(text).is_some() { &[] } else { text })
+                    .collect();
             }
         }
         if let Column::Numbers(values) = &mut column {
@@ -34,12 +38,15 @@ pub fn derive(contract: &Contract, block: &mut Block, windowed: bool) {
             for (index, value) in
                 values.iter_mut().enumerate().filter(|(_, value)| **value != NULL && !is_in_range(**value))
             {
-                failures.push((index, Failure::of(std::mem::replace(value, NULL)).unwrap_or(Failure::Overflow)));
+                failures.push((
+                    index,
+                    ArithmeticFault::of(std::mem::replace(value, NULL)).unwrap_or(ArithmeticFault::Overflow),
+                ));
             }
         }
-        let finding = |(index, failure): (usize, Failure)| {
-            let (code, reason) = failure.explain();
-            (index, Finding::new(Cause::of_column(code, at), inputs_text(contract, block, index, reads), reason))
+        let finding = |(index, failure): (usize, ArithmeticFault)| {
+            let inputs = inputs_text(contract, block, index, reads);
+            (index, Finding::of_column(at, inputs, Reason::Arithmetic(failure)))
         };
         let findings = failures.into_iter().map(finding).collect();
         block.columns[at] = column;
@@ -59,16 +66,14 @@ pub fn apply_rules(contract: &Contract, block: &mut Block, windowed: bool) {
             .enumerate()
             .filter(|&(index, &holds)| holds != 1 && holds != NULL && is_judged(index));
         let finding = |(index, &holds): (usize, &i128)| {
-            let reason = match Failure::of(holds) {
-                Some(failure) => format!("the rule {} {}", rule.name, failure.explain().1),
-                None => format!("breaks the rule {}: {}", rule.name, rule.text),
+            let reason = match ArithmeticFault::of(holds) {
+                Some(failure) => Reason::RuleFails { rule: rule.name.clone(), failure },
+                None => Reason::BreaksRule { rule: rule.name.clone(), check: rule.text.clone() },
             };
             let cause = Cause { code: Code::Rule, column: None, rule: Some(at as u16) };
             let standing = if rule.is_warning { Standing::Warning } else { Standing::Open };
-            (
-                index,
-                Finding { standing, ..Finding::new(cause, inputs_text(contract, block, index, &rule.reads), reason) },
-            )
+            let value = inputs_text(contract, block, index, &rule.reads);
+            (index, Finding { cause, standing, value, reason })
         };
         let findings = broken.map(finding).collect();
         add_findings(block, findings);
@@ -97,7 +102,7 @@ pub(super) fn lacks_input(contract: &Contract, block: &Block, note: &Note, reads
     note.is_broken() || reads.iter().any(lacks)
 }
 
-/// `qty=2, price=100.00`.
+/// `qty=2, price=100.00`. It is a finding's figure, which a waiver keeps, so its form is part of the store's format.
 pub fn inputs_text(contract: &Contract, block: &Block, index: usize, reads: &[usize]) -> String {
     let mut text = String::new();
     for &read in reads {

@@ -100,16 +100,18 @@ pub fn read_rows(
         Error::usage(format!("{}: {what}", file.label()), "mend it, and save it as CSV in UTF-8 or as xlsx")
     };
     let (layout, framing) = read_blocks(file, contract, |layout, block| {
+        // Only a row that a fix added has no line.
+        let line = |index| block.line(index).unwrap_or_default();
         if let Some((note, finding)) = block.notes.iter().find_map(|note| Some((note, note.findings.first()?))) {
             return if !layout.has_table() {
                 Ok(())
             } else {
-                Err(unsound(format!("line {}: {}", block.line(note.index()), finding.message(None))))
+                Err(unsound(format!("line {}: {}", line(note.index()), finding.message(None))))
             };
         }
         let cell = |column: usize, index| std::str::from_utf8(block.columns[column].bytes(index)).unwrap_or_default();
         (0..block.len()).try_for_each(|index| {
-            each(block.line(index), &(0..contract.inputs).map(|column| cell(column, index)).collect::<Vec<_>>())
+            each(line(index), &(0..contract.inputs).map(|column| cell(column, index)).collect::<Vec<_>>())
         })
     })?;
     framing.damage.clone().map_or(Ok((layout, framing)), |damage| Err(unsound(damage)))

@@ -7,7 +7,7 @@ use super::lookback::Lookback;
 use super::rules::{apply_rules, derive};
 use crate::block::{Block, Column, Note, NumberFlags};
 use crate::contract::{Contract, Field, Input, Origin, Place, Unit};
-use crate::model::{Cause, Finding};
+use crate::model::Finding;
 use crate::source::{CellKind, Framing, Layout, Piece, Records, Splitting};
 use crate::value::{Kind, Mark, NULL, NumberStyle, Short, Template, TimeFormat, iso_date, iso_timestamp, pow10};
 use foldhash::HashMap;
@@ -33,7 +33,7 @@ const MAX_KNOWN_TIMES: usize = 2_048;
 impl Validator<'_> {
     /// Splits and validates one piece. Keys and trailing statistics, which need other rows, come later.
     pub fn piece(self, layout: &Layout, piece: &Piece) -> (Block, Framing) {
-        let mut filling = self.start(piece.first_line);
+        let mut filling = self.start(Some(piece.first_line));
         filling.text_bytes = piece.text.len();
         let framing =
             self.splitting(layout, |splitting| splitting.piece(piece, &mut |records| self.read(records, &mut filling)));
@@ -41,21 +41,21 @@ impl Validator<'_> {
     }
 
     pub fn records(self, records: &Records<'_>) -> Block {
-        let mut filling = self.start(0);
+        let mut filling = self.start(None);
         self.read(records, &mut filling);
         self.finish(filling)
     }
 
     /// Whether the records' cells all read, which is what framing needs to know.
     pub fn all_read(self, records: &Records<'_>) -> bool {
-        let mut filling = self.start(0);
+        let mut filling = self.start(None);
         self.read(records, &mut filling);
         filling.findings.is_empty()
     }
 
     /// Whether a record has some typed value, and no fault but in cells that hold a digit, as a label does not.
     fn looks_like_row(self, records: &Records<'_>) -> bool {
-        let mut filling = self.start(0);
+        let mut filling = self.start(None);
         self.read(records, &mut filling);
         let has_value = |at: usize| {
             self.contract.fields[at].input().is_some_and(|it| matches!(it.place, Place::Named(_) | Place::Position(_)))
@@ -74,7 +74,7 @@ impl Validator<'_> {
         })
     }
 
-    fn start(self, first_line: u64) -> BlockInProgress {
+    fn start(self, first_line: Option<u64>) -> BlockInProgress {
         BlockInProgress {
             block: Block::new(self.contract, first_line),
             findings: Vec::new(),
@@ -282,10 +282,8 @@ impl ColumnCells<'_, '_> {
         let reading = read_cell(self.field, self.input, raw, kind, unit_of(self.field, &self.filling.block, index));
         let flags = &mut self.filling.block.flags[index];
         flags.0 = (flags.0 | (reading.flags.0 % NumberFlags::ROUNDED)) + (reading.flags.0 & NumberFlags::ROUNDED);
-        for fault in reading.faults {
-            self.filling
-                .findings
-                .push((index, Finding::new(Cause::of_column(fault.code, self.column), raw.trim(), fault.reason)));
+        for reason in reading.faults {
+            self.filling.findings.push((index, Finding::of_column(self.column, raw.trim(), reason)));
         }
         (reading.text, reading.number)
     }

@@ -1,75 +1,118 @@
 //! Why a text is not a value.
 
-use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
+use super::amount::MAX_DIGITS;
+use super::code::Code;
+use jiff::civil::Date;
 use std::fmt;
 
-/// The kind of a finding. Blocks store a code by its position, so new ones go last.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "snake_case")]
-#[value(rename_all = "snake_case")]
-#[allow(missing_docs)]
-pub enum Code {
-    Missing,
-    Type,
-    Ambiguous,
-    Scale,
-    Unit,
-    Range,
-    Pattern,
-    NotAllowed,
-    Identifier,
-    Rule,
-    Overflow,
-    Duplicate,
-    KeyConflict,
-    Malformed,
-    Encoding,
-}
-
-impl Code {
-    /// The name that scripts see.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Missing => "missing",
-            Self::Type => "type",
-            Self::Ambiguous => "ambiguous",
-            Self::Scale => "scale",
-            Self::Unit => "unit",
-            Self::Range => "range",
-            Self::Pattern => "pattern",
-            Self::NotAllowed => "not_allowed",
-            Self::Identifier => "identifier",
-            Self::Rule => "rule",
-            Self::Overflow => "overflow",
-            Self::Duplicate => "duplicate",
-            Self::KeyConflict => "key_conflict",
-            Self::Malformed => "malformed",
-            Self::Encoding => "encoding",
-        }
-    }
-
-    /// Whether the finding comes from another row with the same key.
-    pub fn is_about_key(self) -> bool {
-        matches!(self, Self::Duplicate | Self::KeyConflict)
-    }
-}
-
-impl fmt::Display for Code {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-/// A code, and a reason that reads on from the quoted value: `"bad" is not a number`.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Fault {
-    pub code: Code,
-    pub reason: Cow<'static, str>,
+/// Its words read on from the quoted text: `"bad" is not a number`.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Fault {
+    NotANumber,
+    /// A currency sign or code other than the column's, if that has one.
+    WrongUnit {
+        found: String,
+        wanted: Option<String>,
+    },
+    /// A decimal comma where the contract declares a point.
+    DecimalComma,
+    /// And the other way round.
+    DecimalPoint,
+    /// The mark between these digits may group thousands, or start the decimals.
+    TwoNumbers {
+        before: String,
+        after: String,
+    },
+    TooManyDigits,
+    TooManyPlaces {
+        scale: u8,
+    },
+    /// `1.23457E+11`.
+    Shortened,
+    NotABoolean,
+    /// With the column's first format, if it declares one.
+    NotADate {
+        format: Option<String>,
+    },
+    NotATimestamp {
+        format: Option<String>,
+    },
+    TimeOfDay,
+    NoOffset,
+    ClocksGoBack,
+    ClocksGoForward,
+    TooFarFromToday,
+    FinerThanMicrosecond,
+    TwoFormats,
+    TwoDays {
+        first: Date,
+        second: Date,
+    },
+    /// The name of the only unit in which the count is a plausible date.
+    OtherEpochUnit {
+        unit: String,
+    },
+    NoEpochUnit,
+    NotAnEpoch,
 }
 
 impl Fault {
-    pub fn new(code: Code, reason: impl Into<Cow<'static, str>>) -> Self {
-        Self { code, reason: reason.into() }
+    pub fn code(&self) -> Code {
+        match self {
+            Self::NotANumber
+            | Self::DecimalComma
+            | Self::DecimalPoint
+            | Self::NotABoolean
+            | Self::NotADate { .. }
+            | Self::NotATimestamp { .. }
+            | Self::TimeOfDay
+            | Self::NotAnEpoch => Code::Type,
+            Self::TwoNumbers { .. }
+            | Self::Shortened
+            | Self::NoOffset
+            | Self::ClocksGoBack
+            | Self::ClocksGoForward
+            | Self::TwoFormats
+            | Self::TwoDays { .. }
+            | Self::NoEpochUnit => Code::Ambiguous,
+            Self::TooManyPlaces { .. } | Self::FinerThanMicrosecond => Code::Scale,
+            Self::TooManyDigits | Self::TooFarFromToday => Code::Overflow,
+            Self::WrongUnit { .. } => Code::Unit,
+            Self::OtherEpochUnit { .. } => Code::Range,
+        }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotANumber => f.write_str("is not a number"),
+            Self::WrongUnit { found, wanted: Some(wanted) } => write!(f, "is in {found}, not in {wanted}"),
+            Self::WrongUnit { found, wanted: None } => write!(f, "is in {found}, and the column has no unit"),
+            Self::DecimalComma => f.write_str("has a decimal comma, and the contract says decimal = \".\""),
+            Self::DecimalPoint => f.write_str("has a decimal point, and the contract says decimal = \",\""),
+            Self::TwoNumbers { before, after } => write!(f, "reads as {before}{after} or as {before}.{after}"),
+            Self::TooManyDigits => write!(f, "has more than {MAX_DIGITS} digits"),
+            Self::TooManyPlaces { scale: 0 } => f.write_str("is not a whole number"),
+            Self::TooManyPlaces { scale: 1 } => f.write_str("has more than 1 decimal place"),
+            Self::TooManyPlaces { scale } => write!(f, "has more than {scale} decimal places"),
+            Self::Shortened => f.write_str("is shortened, as a spreadsheet does: its last digits may be lost"),
+            Self::NotABoolean => f.write_str("is not true, false, yes, no, 1 or 0"),
+            Self::NotADate { format: None } => f.write_str("is not a date"),
+            Self::NotADate { format: Some(format) } => write!(f, "is not a date in the format {format}"),
+            Self::NotATimestamp { format: None } => f.write_str("is not a timestamp"),
+            Self::NotATimestamp { format: Some(format) } => write!(f, "is not a timestamp in the format {format}"),
+            Self::TimeOfDay => f.write_str("has a time of day, and the column is a date"),
+            Self::NoOffset => f.write_str("has no offset, and the contract has no source.timezone"),
+            Self::ClocksGoBack => f.write_str("happens twice, as the clocks go back"),
+            Self::ClocksGoForward => f.write_str("never happens, as the clocks go forward"),
+            Self::TooFarFromToday => f.write_str("is too far from today"),
+            Self::FinerThanMicrosecond => f.write_str("is finer than a microsecond; scale = 9 would keep it"),
+            Self::TwoFormats => f.write_str("fits two of the column's formats, with different results"),
+            Self::TwoDays { first, second } => write!(f, "reads as {first} or as {second}"),
+            Self::OtherEpochUnit { unit } => write!(f, "is a plausible date only as {unit}"),
+            Self::NoEpochUnit => f.write_str("is plausible in none of the column's units"),
+            Self::NotAnEpoch => f.write_str("is not a time since 1970"),
+        }
     }
 }

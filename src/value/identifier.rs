@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A kind of identifier that a text column can be held to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Identifier {
     Isin,
@@ -27,17 +27,6 @@ impl Identifier {
                 Self::Iban => is_iban(text),
                 Self::Currency => is_currency(text),
             }
-    }
-
-    pub fn refusal(self) -> &'static str {
-        match self {
-            Self::Isin => "is not an ISIN: its form or check digit is wrong",
-            Self::Cusip => "is not a CUSIP: its form or check digit is wrong",
-            Self::Sedol => "is not a SEDOL: its form or check digit is wrong",
-            Self::Lei => "is not an LEI: its form or check digits are wrong",
-            Self::Iban => "is not an IBAN: its form or check digits are wrong",
-            Self::Currency => "is not an ISO 4217 currency code",
-        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::amount::{Amount, pow10};
 use super::date::date_of;
-use super::fault::{Code, Fault};
+use super::fault::Fault;
 use serde::{Deserialize, Serialize};
 
 /// No value. It lies far outside the 28 digits that a value may have.
@@ -120,6 +120,6 @@ pub fn read_boolean(text: &str) -> Result<i128, Fault> {
     } else if is_any(["false", "0", "no", "n", "f"]) {
         Ok(0)
     } else {
-        Err(Fault::new(Code::Type, "is not true, false, yes, no, 1 or 0"))
+        Err(Fault::NotABoolean)
     }
 }

@@ -4,8 +4,10 @@
 //! second since 1970, or 0 and 1. [`Kind`] says which. A text that cannot be read is a [`Fault`].
 
 mod amount;
+mod code;
 mod currency;
 mod date;
+mod day;
 mod fault;
 mod habits;
 mod identifier;
@@ -17,9 +19,11 @@ mod template;
 mod time;
 
 pub use amount::{Amount, MAX_DIGITS, Round, divide, fits, pow10};
+pub use code::Code;
 pub use currency::{agrees, is_currency};
 pub use date::{date_of, day_number, day_readings};
-pub use fault::{Code, Fault};
+pub use day::day_range;
+pub use fault::Fault;
 pub use habits::{is_day_serial, is_missing_marker};
 pub use identifier::Identifier;
 pub use kind::{Kind, NULL, read_boolean};

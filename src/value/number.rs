@@ -1,8 +1,8 @@
 //! The full reader of numbers as vendors write them. It never guesses and never rounds unasked.
 
-use super::amount::{Amount, MAX_DIGITS, Round, fits, pow10};
+use super::amount::{Amount, Round, fits, pow10};
 use super::currency::{agrees, is_unit};
-use super::fault::{Code, Fault};
+use super::fault::Fault;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
@@ -58,27 +58,19 @@ pub struct NumberStyle {
 
 const GROUPERS: [char; 6] = ['\'', '’', ' ', '\u{a0}', '\u{202f}', '\u{2009}'];
 
-fn not_a_number() -> Fault {
-    Fault::new(Code::Type, "is not a number")
-}
-
 impl NumberStyle {
     /// Reads trimmed text. A sign or code beside the number must agree with `unit`.
     pub fn read(&self, text: &str, unit: Option<&str>) -> Result<Number, Fault> {
-        let (before, core, after) = split_core(text).ok_or_else(not_a_number)?;
-        let (negative, labels) = read_affixes(before, after).ok_or_else(not_a_number)?;
+        let (before, core, after) = split_core(text).ok_or(Fault::NotANumber)?;
+        let (negative, labels) = read_affixes(before, after).ok_or(Fault::NotANumber)?;
         let stray = labels.into_iter().flatten().find(|label| !unit.is_some_and(|unit| agrees(label, unit)));
         if stray.is_some_and(|label| !is_unit(label)) {
-            return Err(not_a_number());
+            return Err(Fault::NotANumber);
         }
 
         let number = self.read_core(core, false)?;
         if let Some(label) = stray {
-            let reason = match unit {
-                Some(unit) => format!("is in {label}, not in {unit}"),
-                None => format!("is in {label}, and the column has no unit"),
-            };
-            return Err(Fault::new(Code::Unit, reason));
+            return Err(Fault::WrongUnit { found: label.into(), wanted: unit.map(String::from) });
         }
         Ok(Number { mantissa: if negative { -number.mantissa } else { number.mantissa }, ..number })
     }
@@ -120,13 +112,9 @@ impl NumberStyle {
     fn misread(&self, digits: &str) -> Fault {
         let reads_with = |mark| split_at_mark(digits, mark).is_some();
         match self.mark {
-            Some(Mark::Point) if reads_with(Mark::Comma) => {
-                Fault::new(Code::Type, "has a decimal comma, and the contract says decimal = \".\"")
-            }
-            Some(Mark::Comma) if reads_with(Mark::Point) => {
-                Fault::new(Code::Type, "has a decimal point, and the contract says decimal = \",\"")
-            }
-            _ => not_a_number(),
+            Some(Mark::Point) if reads_with(Mark::Comma) => Fault::DecimalComma,
+            Some(Mark::Comma) if reads_with(Mark::Point) => Fault::DecimalPoint,
+            _ => Fault::NotANumber,
         }
     }
 
@@ -145,42 +133,33 @@ impl NumberStyle {
         } else if last == Mark::Point && self.scale >= 3 {
             Ok((last, Evidence::Doubtful))
         } else {
-            Err(Fault::new(Code::Ambiguous, format!("reads as {before}{after} or as {before}.{after}")))
+            Err(Fault::TwoNumbers { before: before.into(), after: after.into() })
         }
     }
 
     /// The digits as a mantissa at this style's scale, and whether any had to be rounded away.
     fn keep_places(&self, whole: &str, fraction: &str, exponent: i64) -> Result<(i128, bool), Fault> {
-        let overflow = || Fault::new(Code::Overflow, format!("has more than {MAX_DIGITS} digits"));
         let digits = || whole.bytes().chain(fraction.bytes()).filter(u8::is_ascii_digit).map(|b| b - b'0');
         let padding = i64::from(self.scale) + exponent - fraction.len() as i64;
         let kept = digits().count() as i64 + padding.min(0);
         let mut rest = digits();
         let mut mantissa = (rest.by_ref().take(kept.max(0) as usize))
             .try_fold(0, |n: i128, digit| Some(n * 10 + i128::from(digit)).filter(|&n| fits(n)))
-            .ok_or_else(overflow)?;
+            .ok_or(Fault::TooManyDigits)?;
         let first_dropped = if kept < 0 { 0 } else { rest.next().unwrap_or(0) };
         let more_dropped = rest.any(|digit| digit != 0);
         let rounded = first_dropped != 0 || more_dropped;
         if rounded {
-            let round = self.round.ok_or_else(|| self.too_fine())?;
+            let round = self.round.ok_or(Fault::TooManyPlaces { scale: self.scale })?;
             let dropped = first_dropped.cmp(&5).then(if more_dropped { Ordering::Greater } else { Ordering::Equal });
             mantissa += i128::from(round.goes_up(dropped, mantissa & 1 == 1));
         }
 
         if padding > 0 && mantissa != 0 {
             let factor = u8::try_from(padding).ok().and_then(pow10);
-            mantissa = factor.and_then(|factor| mantissa.checked_mul(factor)).ok_or_else(overflow)?;
+            mantissa = factor.and_then(|factor| mantissa.checked_mul(factor)).ok_or(Fault::TooManyDigits)?;
         }
-        if fits(mantissa) { Ok((mantissa, rounded)) } else { Err(overflow()) }
-    }
-
-    fn too_fine(&self) -> Fault {
-        match self.scale {
-            0 => Fault::new(Code::Scale, "is not a whole number"),
-            1 => Fault::new(Code::Scale, "has more than 1 decimal place"),
-            scale => Fault::new(Code::Scale, format!("has more than {scale} decimal places")),
-        }
+        if fits(mantissa) { Ok((mantissa, rounded)) } else { Err(Fault::TooManyDigits) }
     }
 }
 
@@ -253,14 +232,14 @@ fn is_well_grouped(whole: &str, other_mark: char) -> bool {
 fn read_exponent(text: &str, upper_case_plus: bool, places: usize, native: bool) -> Result<i64, Fault> {
     let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
     if digits.is_empty() || !digits.bytes().all(|b| b.is_ascii_digit()) {
-        return Err(not_a_number());
+        return Err(Fault::NotANumber);
     }
     let magnitude = i64::from(digits.parse::<u32>().unwrap_or(u32::MAX));
     let exponent = if text.starts_with('-') { -magnitude } else { magnitude };
     // A spreadsheet shortens 123456789012 to 1.23457E+11, and saves what it shows.
     let as_a_sheet_shows = exponent >= 11 || (upper_case_plus && digits.len() == 2);
     if !native && as_a_sheet_shows && exponent > places as i64 {
-        return Err(Fault::new(Code::Ambiguous, "is shortened, as a spreadsheet does: its last digits may be lost"));
+        return Err(Fault::Shortened);
     }
     Ok(exponent)
 }

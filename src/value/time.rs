@@ -2,7 +2,7 @@
 
 use super::amount::{Amount, pow10};
 use super::date::{day_number, day_readings};
-use super::fault::{Code, Fault};
+use super::fault::Fault;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::strtime;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
@@ -81,39 +81,38 @@ pub struct TimeReader {
 impl TimeReader {
     /// Days since 1970.
     pub fn read_date(&self, text: &str) -> Result<i128, Fault> {
-        let local = self.read_written(text, "is not a date")?.local;
+        let local = self.read_written(text, |format| Fault::NotADate { format })?.local;
         if local.time() != Time::midnight() {
-            return Err(Fault::new(Code::Type, "has a time of day, and the column is a date"));
+            return Err(Fault::TimeOfDay);
         }
         Ok(day_number(local.date()))
     }
 
     /// Seconds since 1970 as a mantissa at `scale`.
     pub fn read_timestamp(&self, text: &str, scale: u8) -> Result<i128, Fault> {
-        let ambiguous = |reason| Err(Fault::new(Code::Ambiguous, reason));
-        let WrittenTime { local, offset } = self.read_written(text, "is not a timestamp")?;
+        let WrittenTime { local, offset } = self.read_written(text, |format| Fault::NotATimestamp { format })?;
         let offset = match (offset, &self.zone) {
             (Some(offset), _) => offset,
-            (None, None) => return ambiguous("has no offset, and the contract has no source.timezone"),
+            (None, None) => return Err(Fault::NoOffset),
             (None, Some(zone)) => match zone.to_ambiguous_timestamp(local).offset() {
                 AmbiguousOffset::Unambiguous { offset } => offset,
-                AmbiguousOffset::Fold { .. } => return ambiguous("happens twice, as the clocks go back"),
-                AmbiguousOffset::Gap { .. } => return ambiguous("never happens, as the clocks go forward"),
+                AmbiguousOffset::Fold { .. } => return Err(Fault::ClocksGoBack),
+                AmbiguousOffset::Gap { .. } => return Err(Fault::ClocksGoForward),
             },
         };
 
-        let instant = offset.to_timestamp(local).map_err(|_| Fault::new(Code::Overflow, "is too far from today"))?;
+        let instant = offset.to_timestamp(local).map_err(|_| Fault::TooFarFromToday)?;
         let value = Amount::new(instant.as_nanosecond(), 9).at_scale(scale);
-        let value =
-            value.ok_or_else(|| Fault::new(Code::Scale, "is finer than a microsecond; scale = 9 would keep it"))?;
-        i64::try_from(value).map(i128::from).map_err(|_| Fault::new(Code::Overflow, "is too far from today"))
+        let value = value.ok_or(Fault::FinerThanMicrosecond)?;
+        i64::try_from(value).map(i128::from).map_err(|_| Fault::TooFarFromToday)
     }
 
-    fn read_written(&self, text: &str, refusal: &'static str) -> Result<WrittenTime, Fault> {
+    /// `refusal` makes the fault of a text that fits no format, given the first one declared.
+    fn read_written(&self, text: &str, refusal: fn(Option<String>) -> Fault) -> Result<WrittenTime, Fault> {
         let mut declared = self.formats.iter().filter_map(|format| self.read_as(format, text));
         if let Some(first) = declared.next() {
             if declared.any(|other| other != first) {
-                return Err(Fault::new(Code::Ambiguous, "fits two of the column's formats, with different results"));
+                return Err(Fault::TwoFormats);
             }
             return Ok(first);
         }
@@ -122,8 +121,8 @@ impl TimeReader {
             return epoch;
         }
         let unread = || match self.formats.first() {
-            Some(TimeFormat::Pattern(pattern)) => Fault::new(Code::Type, format!("{refusal} in the format {pattern}")),
-            _ => Fault::new(Code::Type, refusal),
+            Some(TimeFormat::Pattern(pattern)) => refusal(Some(pattern.clone())),
+            _ => refusal(None),
         };
         let (day, time, offset) = split_time(text).ok_or_else(unread)?;
         let mut readings = day_readings(day);
@@ -138,7 +137,7 @@ impl TimeReader {
         match readings.as_slice() {
             [] => Err(unread()),
             [(day, _)] => Ok(WrittenTime { local: day.to_datetime(time), offset }),
-            [(a, _), (b, _), ..] => Err(Fault::new(Code::Ambiguous, format!("reads as {a} or as {b}"))),
+            &[(first, _), (second, _), ..] => Err(Fault::TwoDays { first, second }),
         }
     }
 
@@ -174,11 +173,9 @@ impl TimeReader {
         let places = units.next()?;
         let count = text.parse().ok()?;
         Some(match TimeFormat::plausible_epoch(text) {
-            Some(unit) => Err(Fault::new(Code::Range, format!("is a plausible date only as {unit}"))),
-            None if units.next().is_some() => {
-                Err(Fault::new(Code::Ambiguous, "is plausible in none of the column's units"))
-            }
-            None => self.read_epoch(count, places).ok_or_else(|| Fault::new(Code::Type, "is not a time since 1970")),
+            Some(unit) => Err(Fault::OtherEpochUnit { unit: unit.into() }),
+            None if units.next().is_some() => Err(Fault::NoEpochUnit),
+            None => self.read_epoch(count, places).ok_or(Fault::NotAnEpoch),
         })
     }
 }

@@ -133,7 +133,7 @@ impl ChecklistItem {
             Self::Rejects(rows) => format!("{} open", count(*rows)),
             Self::Returned(number) => format!("{number} came back with the redelivery, and must be answered"),
             Self::Waiting(number) => format!("{number} waits for a reviewer, and is not in this revision"),
-            Self::FailedGate(gate) if gate.difference.is_some() => format!("{}: {}", gate.gate, gate_result(gate)),
+            Self::FailedGate(gate) if gate.difference.is_some() => format!("{}: {}", gate.kind, gate_result(gate)),
             Self::FailedGate(gate) => gate.failure(),
             Self::PassedGates(names) => format!("passed: {}", list(names)),
             Self::Reconciliation(Reconciliation::Matches(gates)) => format!("reconciled by {}", list(gates)),

@@ -3,7 +3,7 @@
 use super::checklist::{ChecklistItem, checklist};
 use super::signing::Signing;
 use crate::model::{BatchName, Role, Status};
-use crate::ops::{Desk, decisions_behind, publishable, restatement_of};
+use crate::ops::{Desk, PublishOptions, decisions_behind, publishable, restatement_of};
 use crate::support::Result;
 
 #[derive(Debug, Clone)]
@@ -25,7 +25,10 @@ impl ReleaseReview {
 
         Ok(Self {
             checklist: checklist(&snapshot.status, &waiting, &decisions, restatement.as_ref()),
-            signing: Signing::of(&|allow_self| publishable(desk, &snapshot.name(), allow_self).map(drop)),
+            signing: Signing::of(&|allow_self| {
+                publishable(desk, &snapshot.name(), PublishOptions { allow_self, ..PublishOptions::default() })
+                    .map(drop)
+            }),
             cannot_retract: desk.require(Role::Reviewer).err().map(|error| error.message),
             status: snapshot.status,
         })

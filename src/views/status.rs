@@ -28,7 +28,7 @@ pub fn failed_gates(status: &Status) -> impl Iterator<Item = &Gate> {
 
 /// The names of the gates that passed, each kind once.
 pub fn passed_gates(status: &Status) -> Vec<String> {
-    let mut names: Vec<String> = status.gates.iter().filter(|it| it.passed).map(|it| it.gate.to_string()).collect();
+    let mut names: Vec<String> = status.gates.iter().filter(|it| it.passed).map(|it| it.kind.to_string()).collect();
     names.dedup();
     names
 }

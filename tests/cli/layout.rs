@@ -9,9 +9,6 @@ const LAYERS: [&str; 22] = [
     "store", "release", "infer", "ops", "query", "views", "interop", "demo", "tui", "cli", "tests",
 ];
 
-/// Folders whose files may still import each other in a circle.
-const WITH_CIRCLES: &[&str] = &["cli", "fix", "release", "store", "tui", "views"];
-
 /// What each node imports.
 type Graph = BTreeMap<String, BTreeSet<String>>;
 
@@ -47,7 +44,7 @@ fn circles(tree: &SourceTree) -> Vec<String> {
         for imported in tree.imports(file) {
             let shared = file.module.iter().zip(&imported).take_while(|(a, b)| a == b).count();
             let node = |module: &[String]| module.get(shared).map_or("mod.rs".into(), String::clone);
-            if shared > 0 && !WITH_CIRCLES.contains(&imported[0].as_str()) {
+            if shared > 0 {
                 let graph = graphs.entry(imported[..shared].join("/")).or_default();
                 graph.entry(node(&file.module)).or_default().insert(node(&imported));
             }

@@ -5,12 +5,11 @@ use super::rejects::RejectTable;
 use crate::cli::exit::{Exit, exit_of};
 use crate::cli::out::Out;
 use crate::cli::show;
-use crate::model::RowState;
+use crate::model::{GateKind, RowState};
 use crate::ops::{Desk, Import, Snapshot};
 use crate::revision::{Row, Selection};
 use crate::support::{Error, Result};
 use crate::views::failed_gates;
-
 use std::path::PathBuf;
 
 /// How many rejects are shown.
@@ -35,7 +34,7 @@ pub fn check(args: &CheckArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
     let is_cut_short = args.fail_fast && status.rows.quarantined > 0;
     if is_cut_short {
         // The rest of the file was not read, so nothing may be said of the whole.
-        status.gates.retain(|gate| gate.gate == "columns");
+        status.gates.retain(|gate| gate.kind == GateKind::Columns);
         status.totals.clear();
     }
 

@@ -5,7 +5,6 @@ use crate::model::{ControlTotal, Controls};
 use crate::ops::Import;
 use crate::support::Result;
 use crate::validate::load_contract;
-
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 

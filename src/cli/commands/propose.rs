@@ -8,7 +8,6 @@ use crate::model::{Action, BatchRef};
 use crate::ops::{Desk, Remedy};
 use crate::support::{Error, Result, plural};
 use crate::views::ProposalReview;
-
 use std::path::PathBuf;
 
 /// How many changed rows of a new proposal are shown.

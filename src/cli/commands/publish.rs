@@ -4,7 +4,7 @@ use crate::cli::out::{Out, WARN};
 use crate::cli::parsers::parsed;
 use crate::cli::show;
 use crate::model::{BatchName, BatchRef, Impact, Pin};
-use crate::ops::{Desk, restatement_of};
+use crate::ops::{Desk, PublishOptions, restatement_of};
 use crate::release::Restatement;
 use crate::support::{Result, list};
 
@@ -25,9 +25,9 @@ pub struct PublishArgs {
 }
 
 pub fn publish(args: &PublishArgs, desk: &Desk, out: &mut Out) -> Result<()> {
-    let mut desk = desk.clone();
-    desk.mixes_types = args.mixed_types;
-    let status = desk.publish(&args.batch, args.allow_self, args.past_unknown)?;
+    let options =
+        PublishOptions { allow_self: args.allow_self, past_unknown: args.past_unknown, mixed_types: args.mixed_types };
+    let status = desk.publish_with(&args.batch, options)?;
     out.either(&status, |out, status| show::stored_status(out, status, ""));
 
     let waiting = desk.proposals(Some(&status.batch), true)?;
@@ -38,7 +38,7 @@ pub fn publish(args: &PublishArgs, desk: &Desk, out: &mut Out) -> Result<()> {
 
     if !out.is_json {
         let published = desk.snapshot(&status.batch.at(Pin::Revision(status.revision)))?;
-        restatement_of(&desk, &published)?.iter().for_each(|restatement| show_restatement(out, restatement));
+        restatement_of(desk, &published)?.iter().for_each(|restatement| show_restatement(out, restatement));
     }
     Ok(())
 }

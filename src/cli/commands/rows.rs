@@ -76,12 +76,12 @@ fn accepted_json(snapshot: &Snapshot, columns: &[ColumnInfo], decoded: &DecodedB
     let mut number = itoa::Buffer::new();
     let is_plain = decoded.block.mask(|note| note.findings.is_empty() && note.edit.is_none());
     for &index in indexes {
-        if !is_plain[index] {
+        let Some(line) = decoded.block.line(index).filter(|_| is_plain[index]) else {
             lines.push_str(&json_line(&decoded.view_values(snapshot.contract(), index)));
             continue;
-        }
+        };
         lines.extend(["{\"row\":", number.format(decoded.row(index))]);
-        lines.extend([",\"line\":", number.format(decoded.block.line(index)), ",\"values\":"]);
+        lines.extend([",\"line\":", number.format(line), ",\"values\":"]);
         values.object(index, &mut lines);
         lines.push_str("}\n");
     }

@@ -110,10 +110,10 @@ impl Operand {
             (Expr::Number(NULL), Kind::Text) => return Ok(Self::new(Expr::Text(String::new()), kind)),
             (Expr::Number(NULL), _) => Ok(NULL),
             (Expr::Text(text), Kind::Date) => {
-                context.time_reader.read_date(text).map_err(|fault| format!("'{text}' {}", fault.reason))
+                context.time_reader.read_date(text).map_err(|fault| format!("'{text}' {fault}"))
             }
             (Expr::Text(text), Kind::Timestamp(scale)) => {
-                context.time_reader.read_timestamp(text, scale).map_err(|fault| format!("'{text}' {}", fault.reason))
+                context.time_reader.read_timestamp(text, scale).map_err(|fault| format!("'{text}' {fault}"))
             }
             _ => return Ok(self),
         };

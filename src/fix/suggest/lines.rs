@@ -1,7 +1,7 @@
 //! What a broken line may have been meant to say.
 
 use super::cells::Candidates;
-use crate::model::Finding;
+use crate::model::{Finding, Malformed, Reason};
 use crate::source::Layout;
 use crate::value::Code;
 
@@ -22,7 +22,7 @@ pub(super) fn candidates(raw: &[u8], layout: &Layout, finding: &Finding) -> Cand
     let Some(dialect) = layout.dialect() else { return Vec::new() };
     let Ok(line) = std::str::from_utf8(raw) else { return Vec::new() };
     let delimiter = char::from(dialect.delimiter);
-    if finding.reason.contains("quote") {
+    if matches!(finding.reason, Reason::Malformed(Malformed::TextAfterQuote | Malformed::UnclosedQuote)) {
         return vec![
             (line.replace('"', ""), "without its quotes".into()),
             (format!("{line}\""), "with its quote closed".into()),

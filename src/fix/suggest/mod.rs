@@ -6,7 +6,7 @@ mod cells;
 mod lines;
 
 use crate::block::{Block, Note};
-use crate::model::{Action, Cause, Finding, Gate, Standing, Suggestion};
+use crate::model::{Action, Cause, Finding, Gate, Malformed, Reason, Standing, Suggestion};
 use crate::revision::{CellText, DecodedBlock, RevisionReader, Row, has_number, read_cells, split_record};
 use crate::support::Result;
 use crate::validate::{Validator, unit_of};
@@ -114,6 +114,7 @@ impl<'a> Suggester<'a> {
         let mut suggestions = Vec::new();
         let mut seen = Vec::new();
         let solved_at = candidates.len();
+        let mut has_solved = false;
 
         for (at, (text, evidence)) in candidates.into_iter().chain(solved).enumerate() {
             let block = with(&text);
@@ -125,6 +126,7 @@ impl<'a> Suggester<'a> {
             let closes_gap = self.closes_gap(&block);
             if is_better && !seen.contains(&value) && (closes_gap || at < solved_at) {
                 seen.push(value);
+                has_solved |= at == solved_at;
                 let evidence = if closes_gap && at < solved_at {
                     format!("{evidence}; it closes the gap to the control total")
                 } else {
@@ -138,7 +140,7 @@ impl<'a> Suggester<'a> {
         }
 
         // A figure that was only worked backwards is no reason to prefer it to a reading of the text.
-        if suggestions.len() > 1 && suggestions.last().is_some_and(|it| it.evidence.starts_with("worked out")) {
+        if suggestions.len() > 1 && has_solved {
             suggestions.iter_mut().for_each(|it| it.closes_gap = false);
         }
         Ok(suggestions)
@@ -160,11 +162,11 @@ impl<'a> Suggester<'a> {
             }
         }
 
-        if suggestions.is_empty() && finding.reason == "repeats the header" {
+        if suggestions.is_empty() && finding.reason == Malformed::RepeatsHeader.into() {
             suggestions.push(Suggestion::new(Action::Dismiss, "it is the header again"));
         } else if suggestions.is_empty()
             && layout.width > 2
-            && finding.reason.starts_with("has 1 field")
+            && matches!(finding.reason, Reason::Malformed(Malformed::FieldCount { found: 1, .. }))
             && !has_number(raw, layout)
         {
             suggestions.push(Suggestion::new(Action::Dismiss, "it is one field of text, with no number"));

@@ -105,9 +105,9 @@ pub fn lineage_from_file(contract: &Contract, header: &[String], file: &LineageD
 fn assertions(contract: &Contract, status: &Status) -> Value {
     let severity = |blocks: bool| if blocks { "error" } else { "warn" };
     let gates = status.gates.iter().map(|gate| {
-        let it = json!({ "assertion": gate.gate, "name": gate.full_name(), "success": gate.passed, "severity": severity(!gate.waived) });
-        let figures = gate.is_control().then_some([("expected", &gate.expected), ("actual", &gate.actual)]);
-        with(it, figures.into_iter().flatten().chain(gate.column.iter().map(|it| ("column", it))))
+        let it = json!({ "assertion": gate.kind, "name": gate.full_name(), "success": gate.passed, "severity": severity(!gate.waived) });
+        let figures = gate.is_control().then_some([("expected", gate.expected.to_string()), ("actual", gate.actual.to_string())]);
+        with(it, figures.into_iter().flatten().chain(gate.column.iter().map(|it| ("column", it.clone()))))
     });
 
     let of_rows = |assertion: &str, name: &str, is_error: bool, is_its: &dyn Fn(&CauseCount) -> bool| {
@@ -136,8 +136,8 @@ fn assertions(contract: &Contract, status: &Status) -> Value {
     facet("1-1-0", "DataQualityAssertionsDatasetFacet", json!({ "assertions": all }))
 }
 
-fn with<'a>(mut object: Value, more: impl IntoIterator<Item = (&'a str, &'a String)>) -> Value {
-    more.into_iter().for_each(|(key, text)| object[key] = text.as_str().into());
+fn with<'a>(mut object: Value, more: impl IntoIterator<Item = (&'a str, impl AsRef<str>)>) -> Value {
+    more.into_iter().for_each(|(key, text)| object[key] = text.as_ref().into());
     object
 }
 

@@ -64,10 +64,10 @@ impl Page<'_> {
 fn notices(snapshot: &Snapshot, retraction: Option<&Retraction>) -> Vec<String> {
     let batch = &snapshot.batch;
     let revision = snapshot.status.revision;
-    let later_release = batch.release.filter(|(_, released)| *released > revision);
+    let later_release = batch.release.filter(|release| release.revision > revision);
     [
         retraction.map(|it| format!("Retracted by {} at {}: {}", it.by, time(&it.at), it.reason)),
-        later_release.map(|(number, _)| format!("Superseded: the batch's newest release is v{number}.")),
+        later_release.map(|it| format!("Superseded: the batch's newest release is v{}.", it.number)),
         (batch.revision > revision).then(|| format!("This is revision {revision}; the latest is {}.", batch.revision)),
     ]
     .into_iter()
@@ -95,9 +95,8 @@ impl Desk {
             let snapshot = self.snapshot(batch)?;
             let status = &snapshot.status;
             let id = snapshot.batch.id;
-            let is_ours = |it: &Release| it.signoff.revision == status.revision && it.publication.is_some();
-            let release = store.releases(id)?.into_iter().find(is_ours);
-            let retraction = store.retractions(id)?.into_iter().find(|it| it.revision >= status.revision);
+            let history = store.release_history(id)?;
+            let release = history.of_revision(status.revision).cloned();
             let dataset = self.dataset_status(status.batch.dataset(), None, None)?;
 
             let decisions = decisions_behind(self, &snapshot)?;
@@ -111,7 +110,7 @@ impl Desk {
                 },
                 status,
                 is_provisional: matches!(status.state, State::Held | State::Retracted),
-                notices: notices(&snapshot, retraction.as_ref()),
+                notices: notices(&snapshot, history.retraction_of(status.revision)),
                 checklist: claims(items, release.as_ref()),
                 decisions,
                 restatement,

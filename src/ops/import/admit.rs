@@ -84,8 +84,9 @@ pub(super) fn admit(desk: &Desk, arrival: &mut Arrival<'_>, batch: Option<&Batch
 
     let difference = if is_same(last) { arrival.difference(&controls, last) } else { Some("other bytes") };
     // A retried `--revise` repeats its reason, and must not undo a retraction that came after it.
-    let reinstates =
-        batch.is_retracted && arrival.reason.is_some() && deliveries.iter().all(|(_, it)| it.reason != arrival.reason);
+    let reinstates = batch.is_retracted()
+        && arrival.reason.is_some()
+        && deliveries.iter().all(|(_, it)| it.reason != arrival.reason);
     if difference.is_none() && !reinstates {
         return Ok(Admission::Replay);
     }
@@ -115,7 +116,7 @@ pub(super) fn admit(desk: &Desk, arrival: &mut Arrival<'_>, batch: Option<&Batch
     }
 
     // A lapse that was waived is settled; one that was not is still owed.
-    let is_owed = batch.brief.failed_gates.iter().any(|gate| gate.starts_with("expect_"));
+    let is_owed = batch.brief.failed_gates.iter().any(|gate| gate.is_given_to_import());
     let earlier = [&last.controls, &last.lapsed];
     let lapsed = lacking(&earlier[..1 + usize::from(is_owed)], &controls, arrival.contract);
     Ok(Admission::New(Terms { number: last.number + 1, controls, lapsed }))

@@ -1,10 +1,10 @@
 //! Earlier fixes that a redelivery still needs come back as proposals, each under its first author.
 
-use crate::fix::{Carried, Fate, Outcome, apply, reconcile};
-use crate::model::{BatchName, Fix, Impact, Pin, ProposalState};
+use crate::fix::{Carried, Fate, Outcome, apply, grouped, reconcile};
+use crate::model::{BatchName, Fix, GateKind, Impact, Pin, ProposalState};
 use crate::ops::desk::Desk;
 use crate::ops::read::Snapshot;
-use crate::ops::review::{Effect, NewProposal, UNNUMBERED, grouped, store_proposal};
+use crate::ops::review::{Effect, NewProposal, UNNUMBERED, store_proposal};
 use crate::revision::RevisionReader;
 use crate::store::{DeliveryId, Tx};
 use crate::support::{ErrorKind, Result, list};
@@ -13,7 +13,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// How far back a redelivery looks for fixes.
 const MAX_DELIVERIES: usize = 10;
-const AGAIN: &str = "delivered again unchanged; first fixed because: ";
 
 #[derive(Default)]
 pub(super) struct Returned {
@@ -42,6 +41,20 @@ fn attempt(reader: &RevisionReader, validator: Validator<'_>, fixes: &[Fix], pro
     }
 }
 
+/// The reasons that people gave for these proposals or, for one that itself came back, for those behind it.
+fn first_reasons(desk: &Desk, numbers: &BTreeSet<u64>) -> Result<Vec<String>> {
+    let mut waiting = numbers.clone();
+    let mut reasons = Vec::new();
+    // A proposal only ever returns earlier ones, so taking the newest first reads each once.
+    while let Some(number) = waiting.pop_last() {
+        let proposal = desk.proposal(number)?;
+        reasons.extend(proposal.returns.is_empty().then_some(proposal.reason));
+        waiting.extend(proposal.returns.into_iter().filter(|&earlier| earlier < number));
+    }
+    reasons.reverse();
+    Ok(reasons)
+}
+
 /// Marks the fixes that the new delivery refuses, by halving.
 fn drop_misfits(reader: &RevisionReader, validator: Validator<'_>, carried: &mut [&mut Carried]) -> Result<()> {
     match carried {
@@ -64,7 +77,7 @@ fn with_unanswered(desk: &Desk, old: &Snapshot) -> Result<RevisionReader> {
         if waiting.delivery == old.revision.delivery && !waiting.returns.is_empty() && is_unanswered {
             let fixes = desk.store()?.proposal_fixes(waiting.number)?.0;
             let outcome = attempt(&fixed, old.validator()?, &fixes, waiting.number)?;
-            fixed = outcome.filter(|it| it.digest == waiting.digest).map_or(fixed, |it| it.reader);
+            fixed = outcome.filter(|it| waiting.rests_on(&it.digest, &[])).map_or(fixed, |it| it.reader);
         }
     }
     Ok(fixed)
@@ -82,7 +95,7 @@ fn fates_of_fixes(desk: &Desk, new: &RevisionReader, validator: Validator<'_>) -
         let mut found = reconcile((&fixed, old.validator()?), (new, validator))?;
         for later in &since {
             // An added row is absent from every delivery, so it was passed on only if that one could be read.
-            let is_unread = later.status.gates.iter().any(|gate| gate.gate == "columns" && !gate.passed);
+            let is_unread = later.status.gates.iter().any(|gate| gate.kind == GateKind::Columns && !gate.passed);
             found.retain(|it| it.fate == Fate::StillWrong && (it.new_row.is_some() || is_unread));
             if !found.is_empty() {
                 let there = reconcile((&fixed, old.validator()?), (&later.reader, later.validator()?))?;
@@ -131,15 +144,16 @@ pub(super) fn carry_fixes(desk: &Desk, new: &RevisionReader, lookback: &Lookback
             continue;
         };
         let returns: BTreeSet<u64> = carried.iter().map(|it| it.proposal).collect();
-        let reasons = list(returns.iter().map(|number| sources[number].reason.trim_start_matches(AGAIN)));
+        let reasons = list(first_reasons(desk, &returns)?);
         let effect = Effect {
             impact: Impact::between(&totals(new), &totals(&outcome.reader)),
             changes: outcome.changes,
             digest: outcome.digest,
+            waived_gates: Vec::new(),
         };
         proposals.push(ReturnedProposal {
             author: author.into(),
-            reason: format!("{AGAIN}{reasons}"),
+            reason: format!("delivered again unchanged; first fixed because: {reasons}"),
             returns: returns.into_iter().collect(),
             fixes,
             effect,

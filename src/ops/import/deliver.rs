@@ -3,8 +3,8 @@
 use super::admit::{Admission, Arrival, admit};
 use super::carry::{Returned, carry_fixes, store_returned};
 use super::name;
-use super::pipeline::Pipeline;
-use super::request::{Import, ImportOutcome, Imported};
+use super::pipeline::{Contents, Pipeline};
+use super::request::{Aim, Import, ImportOutcome, Imported};
 use crate::contract::Contract;
 use crate::gates::{SharedKeys, unique_entries, verdict};
 use crate::model::{BatchName, EventKind, Identity, Pin, ProposalState, Role};
@@ -12,13 +12,12 @@ use crate::ops::desk::{Desk, VERSION, required_reason};
 use crate::ops::history::{find_shared_keys, history_of};
 use crate::ops::read::{Snapshot, lookback_of};
 use crate::ops::review::close_proposal;
-use crate::revision::{Delivery, RevisionReader};
-use crate::source::{Delivered, Framing};
+use crate::revision::{Delivery, RevisionReader, SummaryTerms};
+use crate::source::Delivered;
 use crate::store::{BatchHead, DeliveryId, Revision, Store, Tx};
 use crate::support::{Error, Result, count, plural};
 use crate::validate::Lookback;
 use serde_json::json;
-use std::path::PathBuf;
 
 /// How many of a redelivery's earlier fixes the log describes in full.
 const MAX_LOGGED_FIXES: usize = 1_000;
@@ -34,63 +33,88 @@ struct Staged {
 impl Desk {
     /// Stores and validates a file, creating the store if need be.
     pub fn import(&self, import: &Import) -> Result<Imported> {
-        let controls = import.checked_controls()?;
-        let reason = import.revise.as_deref().map(required_reason).transpose()?;
-        let file = Delivered::open(&import.file)?;
-        let is_check = self.path.as_os_str().is_empty();
-        let (mut name, is_named_by_column) = name::of(import, &file, is_check)?;
-        let mut arrival = Arrival { contract: &import.contract, file: &file, controls, reason, sha256: None };
-        let mut existing = None;
-        let mut looked_back_to = None;
-
-        if self.store.get().is_some() || self.path.symlink_metadata().is_ok() {
-            may_import(self, &import.contract)?;
-            name = stored_spelling(self, name)?;
-            existing = self.store()?.find_batch(&name)?;
-            let previous =
-                import.contract.looks_back().then(|| self.store()?.batches_before(&name, true, 1)).transpose()?;
-            looked_back_to = previous.into_iter().flatten().find_map(|it| Some((it.name, it.release?.1)));
-        }
-
-        let Admission::New(terms) = admit(self, &mut arrival, existing.as_ref())? else {
-            return as_replay(self, &name);
-        };
-        let lookback = lookback_of(self, &import.contract, looked_back_to.as_ref())?;
-        let pipeline =
-            Pipeline { import, file: &file, lookback: &lookback, progress: &self.progress, keeps_original: !is_check };
-        let describe = |layout| Delivery {
-            batch: name.clone(),
-            is_named_by_column,
-            number: terms.number,
-            file: file.name.clone(),
-            origin: import.origin.clone().unwrap_or_else(|| name::origin(&import.file)),
-            sha256: String::new(),
-            bytes: file.size,
-            contract: import.contract.hash.clone(),
-            version: VERSION.into(),
-            received_at: self.now(),
-            available_at: import.available_at,
-            imported_by: self.actor.name().into(),
-            reason: arrival.reason.clone().filter(|_| terms.number > 1),
-            controls: terms.controls.clone(),
-            lapsed: terms.lapsed.clone(),
-            looked_back_to: looked_back_to.clone(),
-            layout,
-            framing: Framing::default(),
-        };
-
-        let (staging, reader) = pipeline.run(describe, || self.store_by(Store::create).cloned())?;
-        staging.add_unique_keys(&unique_entries(&reader, reader.blocks())?)?;
-        arrival.sha256 = Some(reader.delivery.sha256.clone());
-        make_visible(self, &mut arrival, staging.id, &reader, &lookback)
+        deliver(self, import, Aim::Import)
     }
 
     /// The verdict that importing would give in a new store. The snapshot reads from a private temporary file.
     pub fn check(&self, import: &Import) -> Result<Snapshot> {
-        let scratch = Self { path: PathBuf::new(), store: Store::scratch()?.into(), ..self.clone() };
-        let imported = scratch.import(import)?;
+        let scratch = Self { store: Store::scratch()?.into(), ..self.clone() };
+        let imported = deliver(&scratch, import, Aim::Check)?;
         scratch.snapshot(&imported.status.batch.latest())
     }
+}
+
+fn deliver(desk: &Desk, import: &Import, aim: Aim) -> Result<Imported> {
+    let contract = &import.contract;
+    let controls = import.checked_controls()?;
+    let reason = import.revise.as_deref().map(required_reason).transpose()?;
+    let file = Delivered::open(&import.file)?;
+    let (name, is_named_by_column) = name::of(import, &file, aim)?;
+    let Destination { name, existing, looked_back_to } = destination(desk, contract, name)?;
+
+    let mut arrival = Arrival { contract, file: &file, controls, reason, sha256: None };
+    let Admission::New(terms) = admit(desk, &mut arrival, existing.as_ref())? else { return as_replay(desk, &name) };
+
+    let received_at = desk.now();
+    let lookback = lookback_of(desk, contract, looked_back_to.as_ref())?;
+    let pipeline = Pipeline {
+        import,
+        file: &file,
+        lookback: &lookback,
+        terms: SummaryTerms::new(contract, &name, is_named_by_column, &terms.controls, received_at),
+        progress: &desk.progress,
+        keeps_original: aim == Aim::Import,
+    };
+    let describe = |contents: Contents| Delivery {
+        batch: name,
+        is_named_by_column,
+        number: terms.number,
+        file: file.name.clone(),
+        origin: import.origin.clone().unwrap_or_else(|| name::origin(&import.file)),
+        sha256: contents.sha256,
+        bytes: file.size,
+        contract: contract.hash.clone(),
+        version: VERSION.into(),
+        received_at,
+        available_at: import.available_at,
+        imported_by: desk.actor.name().into(),
+        reason: arrival.reason.clone().filter(|_| terms.number > 1),
+        controls: terms.controls,
+        lapsed: terms.lapsed,
+        looked_back_to,
+        layout: contents.layout,
+        framing: contents.framing,
+    };
+    let (staging, reader) = pipeline.run(describe, || desk.store_by(Store::create).cloned())?;
+
+    staging.add_unique_keys(&unique_entries(&reader, reader.blocks())?)?;
+    arrival.sha256 = Some(reader.delivery.sha256.clone());
+    make_visible(desk, &mut arrival, staging.id, &reader, &lookback)
+}
+
+/// What the store says of the batch that a file is meant for.
+struct Destination {
+    /// As the store spells it.
+    name: BatchName,
+    existing: Option<BatchHead>,
+    /// The revision that `previous` and `unchanged` will read.
+    looked_back_to: Option<(BatchName, u32)>,
+}
+
+fn destination(desk: &Desk, contract: &Contract, name: BatchName) -> Result<Destination> {
+    // The store is made only once the file has opened.
+    if desk.store.get().is_none() && desk.path.symlink_metadata().is_err() {
+        return Ok(Destination { name, existing: None, looked_back_to: None });
+    }
+    may_import(desk, contract)?;
+    let store = desk.store()?;
+    let name = stored_spelling(desk, name)?;
+    let previous = match contract.looks_back() {
+        true => store.batches_before(&name, 1, |it| it.release_in_force().is_some())?.pop(),
+        false => None,
+    };
+    let looked_back_to = previous.and_then(|it| Some((it.name, it.release?.revision)));
+    Ok(Destination { existing: store.find_batch(&name)?, name, looked_back_to })
 }
 
 /// In a store with members, only an admin brings in a contract that the dataset does not have now.

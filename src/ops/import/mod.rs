@@ -8,5 +8,5 @@ mod name;
 mod pipeline;
 mod request;
 
-pub use pipeline::Pipeline;
+pub use pipeline::{Contents, Pipeline};
 pub use request::{Import, ImportOutcome, Imported};

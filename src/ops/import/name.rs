@@ -1,6 +1,6 @@
 //! The name of a delivery's batch.
 
-use super::request::Import;
+use super::request::{Aim, Import};
 use crate::block::Block;
 use crate::contract::{Contract, Naming};
 use crate::model::{BatchName, slug};
@@ -20,7 +20,7 @@ pub(super) fn origin(file: &Path) -> String {
 }
 
 /// The name, and whether a column gave it.
-pub(super) fn of(import: &Import, file: &Delivered, is_check: bool) -> Result<(BatchName, bool)> {
+pub(super) fn of(import: &Import, file: &Delivered, aim: Aim) -> Result<(BatchName, bool)> {
     let contract = &*import.contract;
     if let Some(given) = &import.batch {
         let name = given
@@ -50,7 +50,7 @@ pub(super) fn of(import: &Import, file: &Delivered, is_check: bool) -> Result<(B
         let message = format!("{} gives no batch name in {source}", file.label());
         return match contract.naming {
             // A check needs no true name, and its verdict will say what is wrong.
-            _ if is_check => Ok((BatchName::new(&contract.name, "unnamed")?, false)),
+            _ if aim == Aim::Check => Ok((BatchName::new(&contract.name, "unnamed")?, false)),
             Naming::FileStem | Naming::File(_) => Err(Error::usage(message, "name the batch with --batch NAME")),
             _ => Err(Error::unfit(
                 message,

@@ -1,12 +1,14 @@
 //! The block pipeline: one thread frames, workers validate and encode side by side, and this thread writes.
 
 use super::request::Import;
-use crate::block::{Part, PartKind, compress};
+use crate::block::{Part, PartKind};
 use crate::revision::{
-    BlockKeys, Delivery, KeyIndex, RevisionReader, Summary, encode, settle_block, settle_keys, settle_windows,
+    BlockKeys, Delivery, KeyIndex, RevisionReader, Summary, SummaryTerms, encode, settle_block, settle_keys,
+    settle_windows,
 };
 use crate::source::{BLOCK_BYTES, Delivered, Framing, Layout, Piece, Reader, Records};
 use crate::store::{Staging, Store};
+use crate::stored::compress;
 use crate::support::{Progress, Result, in_order};
 use crate::validate::{Lookback, Validator};
 use sha2::{Digest, Sha256};
@@ -17,9 +19,17 @@ pub struct Pipeline<'a> {
     pub import: &'a Import,
     pub file: &'a Delivered,
     pub lookback: &'a Lookback,
+    pub terms: SummaryTerms,
     pub progress: &'a Progress,
     /// Whether an archive's or workbook's own bytes are stored beside its text.
     pub keeps_original: bool,
+}
+
+/// What is known of a file only once it has been read.
+pub struct Contents {
+    pub sha256: String,
+    pub layout: Layout,
+    pub framing: Framing,
 }
 
 /// One block, ready to be stored.
@@ -32,31 +42,31 @@ struct Encoded {
 }
 
 impl Pipeline<'_> {
-    /// Stages the delivery that `describe` makes of the file's layout. `store` is asked for once the file has opened.
+    /// Stages the delivery that `describe` makes of the file's contents. `store` is asked for once the file has opened.
     pub fn run(
         &self,
-        describe: impl FnOnce(Layout) -> Delivery,
+        describe: impl FnOnce(Contents) -> Delivery,
         store: impl FnOnce() -> Result<Store>,
     ) -> Result<(Staging, RevisionReader)> {
         let contract = &self.import.contract;
         let validator = Validator { contract, lookback: self.lookback };
         let test = |records: &Records<'_>| validator.all_read(records);
         let mut source = Reader::open(self.file, contract, &test, self.import.block_bytes)?;
-        let mut delivery = describe(source.layout.clone());
+        let layout = source.layout.clone();
         let store = store()?;
         let mut staging = store.stage()?;
         let mut summaries = Vec::new();
         let mut summary_parts = Vec::new();
         let mut framing = Framing::default();
         let mut index = KeyIndex::default();
-        self.progress.begin("checking", if delivery.layout.is_verbatim { self.file.size } else { 0 });
+        self.progress.begin("checking", if layout.is_verbatim { self.file.size } else { 0 });
 
         let has_failed = AtomicBool::new(false);
         let pieces = source.by_ref().zip(0..).map(|(piece, number)| Ok((number, piece?)));
         let pieces = pieces.take_while(|_| !has_failed.load(Ordering::Relaxed));
         in_order(
             pieces,
-            |(number, piece)| self.encode(validator, &delivery, number, &piece),
+            |(number, piece)| self.encode(validator, &layout, number, &piece),
             |mut block| {
                 if has_failed.load(Ordering::Relaxed) {
                     return Ok(());
@@ -73,8 +83,8 @@ impl Pipeline<'_> {
         )?;
 
         let (sha256, damage) = source.finish();
-        delivery.sha256 = sha256.map_or_else(|| self.keep_original(&mut staging), Ok)?;
-        delivery.framing = Framing { damage, ..framing };
+        let sha256 = sha256.map_or_else(|| self.keep_original(&mut staging), Ok)?;
+        let delivery = describe(Contents { sha256, layout, framing: Framing { damage, ..framing } });
         self.file.check_unchanged()?;
         summary_parts.into_iter().try_for_each(|part| staging.add(part))?;
         self.progress.begin("finding repeated keys", 0);
@@ -93,11 +103,11 @@ impl Pipeline<'_> {
         Ok((staging, reader))
     }
 
-    fn encode(&self, validator: Validator<'_>, delivery: &Delivery, number: u32, piece: &Piece) -> Result<Encoded> {
-        let (mut block, framing) = validator.piece(&delivery.layout, piece);
+    fn encode(&self, validator: Validator<'_>, layout: &Layout, number: u32, piece: &Piece) -> Result<Encoded> {
+        let (mut block, framing) = validator.piece(layout, piece);
         let text = Part::new(PartKind::Text, number, compress(&piece.text)?);
         let keys = settle_block(validator.contract, &mut block);
-        let (mut parts, summary) = encode(validator.contract, delivery, number, &block, true)?;
+        let (mut parts, summary) = encode(validator.contract, &self.terms, number, &block, true)?;
         parts.insert(0, text);
         Ok(Encoded { parts, summary, framing, keys, text_bytes: piece.text.len() })
     }

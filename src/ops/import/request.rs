@@ -110,3 +110,11 @@ impl Import {
         }
     }
 }
+
+/// Why a file is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Aim {
+    Import,
+    /// Only for its verdict.
+    Check,
+}

@@ -4,52 +4,11 @@ use crate::model::{Pin, ReleaseRef, State, Status};
 use crate::ops::desk::{Desk, VERSION};
 use crate::ops::read::{Snapshot, decisions_behind, released_rows, restatement_of};
 use crate::release::{
-    ColumnInfo, ContentHash, DataWriter, FileInfo, Folder, Frame, LogHead, Manifest, Signature, write_parquet,
+    Claims, ColumnInfo, ContentHash, DataWriter, FileInfo, Folder, Frame, LogHead, Manifest, Signature, write_parquet,
 };
 use crate::store::{BatchHead, Signoff};
 use crate::support::{Error, Result, list};
 use std::io::BufWriter;
-
-/// Readers take `current/` as one table, and some round to the first file's types without a word.
-pub(super) fn check_types(desk: &Desk, batch: &BatchHead) -> Result<()> {
-    let store = desk.store()?;
-    let Some(last) = store.last_released(batch.name.dataset(), batch.id)?.filter(|_| !desk.mixes_types) else {
-        return Ok(());
-    };
-    let last = store.delivery(last)?;
-    let own = store.delivery(batch.delivery)?;
-    let theirs = ColumnInfo::of(&*desk.contract(&last.contract)?);
-    let ours = ColumnInfo::of(&*desk.contract(&own.contract)?);
-
-    let describe = |it: &ColumnInfo| {
-        format!(
-            "{} with {} places in {}",
-            it.kind.name(),
-            it.kind.scale(),
-            it.unit.as_deref().unwrap_or("no fixed unit")
-        )
-    };
-
-    let differs = |a: &ColumnInfo, b: &ColumnInfo| {
-        a.kind != b.kind || a.unit.as_ref().zip(b.unit.as_ref()).is_some_and(|(a, b)| a != b)
-    };
-    match ours
-        .iter()
-        .find_map(|new| Some((new, theirs.iter().find(|old| old.is_named(&new.name) && differs(old, new))?)))
-    {
-        None => Ok(()),
-        Some((new, old)) => Err(Error::unfit(
-            format!(
-                "{} is {} here, and {} in {}, so a reader of current/ could round or mix it",
-                new.name,
-                describe(new),
-                describe(old),
-                last.batch
-            ),
-            "keep the type, or give the column a new name; if your readers unite types, publish once with --mixed-types",
-        )),
-    }
-}
 
 pub(super) fn write_version(desk: &Desk, batch: &BatchHead, folder: &Folder, signoff: &Signoff) -> Result<()> {
     let snapshot = desk.snapshot(&batch.name.at(Pin::Revision(signoff.revision)))?;
@@ -79,8 +38,8 @@ pub(super) fn write_version(desk: &Desk, batch: &BatchHead, folder: &Folder, sig
 
     folder.add_version(signoff.number, write_data, |data, (content_hash, file)| {
         let manifest = manifest_of(desk, &snapshot, signoff, released.columns(), content_hash, file)?;
-        match manifest.check_rows(data, false)?.as_slice() {
-            [] => Ok(Manifest { published_at: desk.now(), ..manifest }.to_text()?.0),
+        match Claims::of(&manifest)?.check_rows(data, false)?.as_slice() {
+            [] => Manifest { published_at: desk.now(), ..manifest }.to_text(),
             faults => Err(Error::failure(
                 format!("the release did not read back as written: {}", list(faults)),
                 "check the disk, and run `lazaret verify`",
@@ -100,7 +59,7 @@ fn manifest_of(
     let contract = snapshot.contract();
     let batch = &snapshot.status.batch;
     let (seq, hash) = desk.store()?.log_head()?;
-    let path = Folder::new(std::path::Path::new("store"), batch, desk.readers).version(signoff.number);
+    let path = Folder::relative_version(batch, signoff.number);
     Ok(Manifest {
         format: Manifest::FORMAT,
         status: Status {

@@ -43,11 +43,8 @@ pub fn released_rows(desk: &Desk, snapshot: &Snapshot) -> Result<Released> {
 pub fn restatement_of(desk: &Desk, snapshot: &Snapshot) -> Result<Option<Restatement>> {
     let store = desk.store()?;
     let id = snapshot.batch.id;
-    let earlier = store
-        .releases(id)?
-        .into_iter()
-        .rfind(|it| it.publication.is_some() && it.signoff.revision < snapshot.status.revision);
-    let Some(earlier) = earlier.map(|it| it.signoff) else { return Ok(None) };
+    let history = store.release_history(id)?;
+    let Some(earlier) = history.before(snapshot.status.revision).next().map(|it| &it.signoff) else { return Ok(None) };
     let revisions = store.revisions(id)?;
     let as_delivered =
         |delivery| revisions.iter().find(|it| it.delivery == delivery).map_or(&[][..], |it| &it.status.totals);

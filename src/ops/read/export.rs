@@ -207,7 +207,7 @@ pub(super) fn plan_releases(desk: &Desk, export: &Export, with_earlier: bool) ->
             continue;
         }
         let spans = spans_of(desk, batch, export, pin)?;
-        if batch.is_retracted && batch.release.is_none() && pin.is_none() {
+        if batch.is_retracted() && batch.release.is_none() && pin.is_none() {
             continue;
         }
         known.push((&batch.name, true));
@@ -265,17 +265,15 @@ fn spans_of(
     pin: Option<&BatchRef>,
 ) -> Result<Result<Vec<ReleaseSpan>, &'static str>> {
     let store = desk.store()?;
-    let as_of = export.as_of.unwrap_or(Timestamp::MAX);
-    let mut releases: Vec<Release> = store.releases(batch.id)?;
-    releases.retain(|it| it.publication.as_ref().is_some_and(|publication| publication.at <= as_of));
+    let history = store.release_history(batch.id)?.as_of(export.as_of.unwrap_or(Timestamp::MAX));
+    let mut releases: Vec<&Release> = history.published().collect();
     if let Some(pin) = pin.filter(|pin| pin.pin != Pin::Latest) {
         let revision = desk.status(pin)?.revision;
         releases.retain(|it| it.signoff.revision == revision);
     }
 
-    let retracted = store.retractions(batch.id)?.into_iter().rfind(|it| it.at <= as_of).map(|it| it.revision);
     let was_published = !releases.is_empty();
-    releases.retain(|it| Some(it.signoff.revision) > retracted);
+    releases.retain(|it| history.is_in_force(it));
     let mut spans: Vec<ReleaseSpan> = Vec::new();
     for release in releases {
         let mut from = Timestamp::MIN;

@@ -5,11 +5,11 @@ use super::export::{Export, Exported, plan_releases};
 use crate::model::Target;
 use crate::ops::desk::Desk;
 use crate::release::CsvWriter;
-use crate::revision::{DecodedBlock, day_range, key_of_texts};
+use crate::revision::{DecodedBlock, key_of_texts};
 use crate::source::{Delivered, fold, survey_file};
 use crate::support::{Error, Result, list};
 use crate::validate::{portable_key, read_rows, text_contract, toml_string};
-use crate::value::{Kind, NULL, TimeFormat, TimeReader, date_of};
+use crate::value::{Kind, NULL, TimeFormat, TimeReader, date_of, day_range};
 use foldhash::HashMap;
 use jiff::Timestamp;
 use std::io::Write;
@@ -203,7 +203,7 @@ fn read_questions(join: &Join, keys: &[&str]) -> Result<(Vec<String>, Vec<Questi
     read_rows(&file, &text_contract("", froms)?, |line, cells| {
         let time = time_reader.read_timestamp(cells[time_at], 9).map_err(|fault| {
             Error::usage(
-                format!("{}, line {line}: {:?} {}", file.label(), cells[time_at], fault.reason),
+                format!("{}, line {line}: {:?} {fault}", file.label(), cells[time_at]),
                 "write times with their offset, or pass --timezone or --time-format",
             )
         })?;
@@ -223,7 +223,7 @@ fn holes_within(
 ) -> Result<Vec<String>> {
     let Target::Dataset(name) = &export.target else { return Ok(Vec::new()) };
     let days: Option<Vec<_>> =
-        desk.dataset(name)?.iter().filter(|it| !it.is_retracted).map(|it| it.name.date()).collect();
+        desk.dataset(name)?.iter().filter(|it| !it.is_retracted()).map(|it| it.name.date()).collect();
     let (from, to) =
         days.map_or((None, None), |days| (from.max(days.iter().copied().min()), to.min(days.iter().copied().max())));
     if from > to {

@@ -176,8 +176,8 @@ impl Desk {
             }
         };
 
-        let release =
-            store.releases(snapshot.batch.id)?.into_iter().find(|it| it.signoff.revision == snapshot.status.revision);
+        let history = store.release_history(snapshot.batch.id)?;
+        let publication = history.of_revision(snapshot.status.revision).and_then(|it| it.publication.as_ref());
         Ok(Lineage {
             batch: snapshot.status.batch.clone(),
             revision: snapshot.status.revision,
@@ -187,7 +187,7 @@ impl Desk {
             contract: contract.hash.clone(),
             observed: contract.time.observed.and_then(|at| row.values[at].clone()),
             available_at: Kind::Timestamp(6).text(released_rows(self, snapshot)?.available_at(&decoded.block)[index]),
-            published_at: release.and_then(|it| it.publication).map(|it| it.at),
+            published_at: publication.map(|it| it.at),
             timezone: contract.zone().iana_name().unwrap_or("UTC").into(),
             delivered: state,
             derived: contract.spec.derived.iter().map(derivation).collect(),
@@ -211,12 +211,7 @@ impl Desk {
 fn in_earlier_release(desk: &Desk, snapshot: &Snapshot, row: &Row) -> Result<Option<(u32, Vec<CellChange>)>> {
     let store = desk.store()?;
     let contract = snapshot.contract();
-    for release in store
-        .releases(snapshot.batch.id)?
-        .iter()
-        .rev()
-        .filter(|it| it.publication.is_some() && it.signoff.revision < snapshot.status.revision)
-    {
+    for release in store.release_history(snapshot.batch.id)?.before(snapshot.status.revision) {
         if store.revision(snapshot.batch.id, release.signoff.revision)?.delivery == snapshot.revision.delivery {
             continue;
         }

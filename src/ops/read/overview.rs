@@ -1,7 +1,7 @@
 //! Lists: batches, missing days, proposals and the log.
 
 use crate::fix::Changes;
-use crate::model::{BatchName, Counts, Event, Fix, State, Total};
+use crate::model::{BatchName, Counts, Event, Fix, GateKind, State, Total};
 use crate::ops::desk::Desk;
 use crate::store::{BatchHead, Proposal};
 use crate::support::{Error, Result};
@@ -19,7 +19,7 @@ pub struct BatchLine {
     pub state: State,
     pub rows: Counts,
     pub totals: Vec<Total>,
-    pub failed_gates: Vec<String>,
+    pub failed_gates: Vec<GateKind>,
     pub open_proposals: u64,
     /// The number of its newest release, which may be of an earlier revision.
     pub last_release: Option<u32>,
@@ -29,12 +29,7 @@ pub struct BatchLine {
 
 impl From<BatchHead> for BatchLine {
     fn from(it: BatchHead) -> Self {
-        let state = match it.release {
-            _ if it.is_retracted => State::Retracted,
-            _ if it.returned_proposals > 0 => State::Held,
-            Some((_, revision)) if revision == it.revision => State::Published,
-            _ => it.brief.state,
-        };
+        let state = it.state();
 
         Self {
             batch: it.name,
@@ -44,7 +39,7 @@ impl From<BatchHead> for BatchLine {
             totals: it.brief.totals,
             failed_gates: it.brief.failed_gates,
             open_proposals: it.open_proposals,
-            last_release: it.release.map(|(number, _)| number),
+            last_release: it.release.map(|release| release.number),
             changed_at: it.brief.at,
         }
     }
@@ -81,7 +76,7 @@ impl Desk {
         let missing = missing_days(
             self,
             &dataset,
-            &all.iter().map(|it| (&it.name, !it.is_retracted)).collect::<Vec<_>>(),
+            &all.iter().map(|it| (&it.name, !it.is_retracted())).collect::<Vec<_>>(),
             from,
             to,
         )?;
@@ -122,7 +117,7 @@ pub(super) fn check_range(batches: &[BatchHead], from: Option<Date>, to: Option<
     if from.zip(to).is_some_and(|(from, to)| from > to) {
         return Err(Error::usage("--from is after --to", "swap them"));
     }
-    match batches.iter().find(|it| from.or(to).is_some() && it.name.date().is_none() && !it.is_retracted) {
+    match batches.iter().find(|it| from.or(to).is_some() && it.name.date().is_none() && !it.is_retracted()) {
         Some(it) => Err(Error::usage(
             format!("{} is not named by date, so it lies in no range of days", it.name),
             "drop --from and --to, or name one batch",

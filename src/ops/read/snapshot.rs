@@ -1,12 +1,13 @@
 //! One revision of a batch, open for reading. Nothing in it ever changes.
 
-use crate::block::{PartKind, decompress};
+use crate::block::PartKind;
 use crate::contract::Contract;
 use crate::fix::{Precedents, Suggester};
 use crate::model::{BatchName, BatchRef, Pin, ReleaseRef, State, Status};
 use crate::ops::desk::Desk;
 use crate::revision::{Delivery, RevisionReader, Row, Selection, read_lookback};
 use crate::store::{BatchHead, DeliveryId, Revision};
+use crate::stored::decompress;
 use crate::support::{Error, Result, in_order, plural};
 use crate::validate::{Lookback, Validator};
 use std::io::Write;
@@ -142,41 +143,43 @@ pub fn open_revision(desk: &Desk, id: DeliveryId, revision: u32) -> Result<Revis
 fn resolve_revision(desk: &Desk, wanted: &BatchRef) -> Result<(BatchHead, Revision, Status)> {
     let store = desk.store()?;
     let batch = desk.find(&wanted.batch)?;
-    let mut releases = store.releases(batch.id)?;
-    releases.retain(|release| release.publication.is_some());
+    let history = store.release_history(batch.id)?;
 
     let number = match wanted.pin {
         Pin::Latest => Some(batch.revision),
         Pin::Revision(number) => Some(number).filter(|number| (1..=batch.revision).contains(number)),
-        Pin::Release(number) => releases.iter().find(|it| it.signoff.number == number).map(|it| it.signoff.revision),
+        Pin::Release(number) => {
+            history.published().find(|it| it.signoff.number == number).map(|it| it.signoff.revision)
+        }
     };
     let number = number.ok_or_else(|| {
-        let has =
-            format!("{} and {}", plural(batch.revision.into(), "revision"), plural(releases.len() as u64, "release"));
+        let has = format!(
+            "{} and {}",
+            plural(batch.revision.into(), "revision"),
+            plural(history.published().count() as u64, "release")
+        );
         Error::usage(format!("there is no {wanted}"), format!("the batch has {has}; see `lazaret log {}`", batch.name))
     })?;
     let revision = store.revision(batch.id, number)?;
     let mut status = revision.status.clone();
-    if let Some(release) = releases.iter().find(|it| it.signoff.revision == number) {
+    if let Some(release) = history.of_revision(number) {
         let number = release.signoff.number;
-        status.state = State::Published;
+
         status.release = Some(ReleaseRef { number, path: desk.folder(&batch.name)?.version(number) });
     }
 
-    if number == batch.revision && batch.returned_proposals > 0 {
+    if batch.awaits_answers(number) {
         status.awaiting = store
             .proposals(Some(batch.id), true)?
             .iter()
             .filter(|it| !it.returns.is_empty())
             .map(|it| it.number)
             .collect();
-        status.state = State::Held;
+
         status.complete = false;
     }
 
-    if number == batch.revision && batch.is_retracted {
-        status.state = State::Retracted;
-    }
+    status.state = batch.state_of(number, status.state, status.release.is_some());
     Ok((batch, revision, status))
 }
 

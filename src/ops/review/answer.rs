@@ -135,7 +135,7 @@ fn preview_again(desk: &Desk, proposal: &Proposal, before: &Snapshot) -> Result<
 
     let (fixes, _) = desk.store()?.proposal_fixes(proposal.number)?;
     match preview_as(desk, before, &fixes, proposal.number) {
-        Ok(preview) if preview.effect.digest == proposal.digest => Ok((fixes, preview)),
+        Ok(preview) if preview.effect.is_as_in(proposal) => Ok((fixes, preview)),
         Ok(_) => Err(stale("one of its rows, their key peers, or a figure that it waives has changed")),
         Err(error) if error.kind == ErrorKind::Unfit => Err(stale(&error.message)),
         Err(error) => Err(error),

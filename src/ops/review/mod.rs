@@ -3,8 +3,10 @@
 mod answer;
 mod preview;
 mod propose;
+mod remedy;
 mod worksheet;
 
 pub use answer::close_proposal;
 pub use preview::{Effect, Preview, UNNUMBERED};
-pub use propose::{NewProposal, Proposed, Remedy, grouped, store_proposal};
+pub use propose::{NewProposal, Proposed, store_proposal};
+pub use remedy::Remedy;

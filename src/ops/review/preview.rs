@@ -2,12 +2,13 @@
 
 use crate::fix::{Changes, apply};
 use crate::gates::{GateWaiver, verdict};
-use crate::model::{Action, Fix, Gate, Impact, Status};
+use crate::model::{Action, Fix, Gate, GateKind, Impact, Status};
 use crate::ops::desk::Desk;
 use crate::ops::history::{find_shared_keys, history_of};
 use crate::ops::read::Snapshot;
 use crate::revision::RevisionReader;
-use crate::support::{Error, Result, list, sha256_hex};
+use crate::store::Proposal;
+use crate::support::{Error, Result, list};
 
 /// The proposal number of fixes that have none yet.
 pub const UNNUMBERED: u64 = u64::MAX;
@@ -30,12 +31,25 @@ pub struct Effect {
     pub impact: Vec<Impact>,
     /// What happens to each row.
     pub changes: Changes,
+    /// Of the rows that the fixes name, and of their key peers.
     pub(crate) digest: String,
+    /// The failed gates that the fixes waive.
+    pub(crate) waived_gates: Vec<Gate>,
+}
+
+impl Effect {
+    /// Whether a proposal's fixes, which gave this, still meet the rows and figures that they were made for.
+    pub(crate) fn is_as_in(&self, proposal: &Proposal) -> bool {
+        proposal.rests_on(&self.digest, &self.waived_gates)
+    }
 }
 
 impl Preview {
     pub(crate) fn changes_nothing(&self, before: &Status) -> bool {
-        self.effect.changes.named == 0 && self.status.gates == before.gates
+        let is_same = |(a, b): (&Gate, &Gate)| a.has_figures_of(b) && a.passed == b.passed && a.waived == b.waived;
+        self.effect.changes.named == 0
+            && self.status.gates.len() == before.gates.len()
+            && self.status.gates.iter().zip(&before.gates).all(is_same)
     }
 }
 
@@ -56,7 +70,7 @@ fn failed_gates<'a>(status: &'a Status, name: &str) -> Result<Vec<&'a Gate>> {
         }
         None => Err(Error::unfit(
             format!("the gate {name} has not failed"),
-            format!("these have: {}", list(failed().map(|gate| &gate.gate))),
+            format!("these have: {}", list(failed().map(|gate| gate.kind))),
         )),
         Some(gate) if !gate.can_be_waived() => Err(Error::unfit(
             format!("the gate {name} cannot be waived: {}", gate.message),
@@ -75,7 +89,7 @@ pub(super) fn preview_as(desk: &Desk, before: &Snapshot, fixes: &[Fix], proposal
     let reader = outcome.reader;
     let own = before.revision.delivery;
     let number = before.status.revision + 1;
-    let was_unique = before.status.gates.iter().all(|gate| gate.gate != "unique" || gate.passed);
+    let was_unique = before.status.gates.iter().all(|gate| gate.kind != GateKind::Unique || gate.passed);
     let shared_keys =
         find_shared_keys(desk, &reader, own, if was_unique { reader.changed_blocks() } else { reader.blocks() })?;
     let history = history_of(desk, &reader, own, shared_keys)?;
@@ -83,11 +97,11 @@ pub(super) fn preview_as(desk: &Desk, before: &Snapshot, fixes: &[Fix], proposal
     let mut waivers = before.revision.waivers.clone();
     waivers.retain(|waiver| unwaived.gates.iter().any(|gate| !gate.passed && waiver.covers(gate)));
 
-    let mut digest = outcome.digest;
+    let mut waived_gates = Vec::new();
     for name in fixes.iter().filter_map(|fix| if let Action::WaiveGate(name) = &fix.action { Some(name) } else { None })
     {
         for gate in failed_gates(&unwaived, name)? {
-            digest = sha256_hex(format!("{digest} {} {} {:?}", gate.expected, gate.actual, gate.line));
+            waived_gates.push(gate.clone());
             if !waivers.iter().any(|waiver| waiver.covers(gate)) {
                 waivers.push(GateWaiver { gate: gate.clone(), proposal });
             }
@@ -95,7 +109,11 @@ pub(super) fn preview_as(desk: &Desk, before: &Snapshot, fixes: &[Fix], proposal
     }
 
     let status = if waivers.is_empty() { unwaived } else { verdict(&reader, number, &history, &waivers) };
-    let effect =
-        Effect { impact: Impact::between(&before.status.totals, &status.totals), changes: outcome.changes, digest };
+    let effect = Effect {
+        impact: Impact::between(&before.status.totals, &status.totals),
+        changes: outcome.changes,
+        digest: outcome.digest,
+        waived_gates,
+    };
     Ok(Preview { status, effect, reader, waivers })
 }

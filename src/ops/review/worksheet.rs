@@ -2,7 +2,7 @@
 //!
 //! A spreadsheet rewrites numbers and dates in cells that nobody touched, so only `fix` and `action` are read back.
 
-use super::propose::grouped;
+use crate::fix::grouped;
 use crate::model::{Action, Fix, RowState, Standing, Suggestion};
 use crate::ops::read::{RowRef, Snapshot};
 use crate::release::{CsvWriter, unguard_formula};

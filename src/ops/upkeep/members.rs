@@ -62,9 +62,10 @@ impl Desk {
             .ok_or_else(|| Error::usage(format!("this machine has no group {group:?}"), "make it with `groupadd`"))?
             .gid();
         let store = self.store()?;
-        let releases = Folder::root(store.path());
-        let folder = store.path().parent().unwrap_or(store.path());
-        let files = Store::file_names(store.path());
+        let path = store.path()?;
+        let releases = Folder::root(path);
+        let folder = path.parent().unwrap_or(path);
+        let files = Store::file_names(path);
 
         // SQLite makes files beside the store, so the group must be able to write the whole folder.
         let is_open = folder.metadata().is_ok_and(|it| it.gid() == id && it.mode() & 0o2070 == 0o2070);

@@ -3,7 +3,12 @@
 mod backup;
 mod members;
 mod prune;
+mod reprocess;
+mod verification;
 mod verify;
+mod verify_log;
+mod verify_releases;
 
 pub use prune::Prunable;
-pub use verify::{Verification, verify_release};
+pub use verification::Verification;
+pub use verify_releases::verify_release;

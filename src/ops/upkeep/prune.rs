@@ -2,7 +2,6 @@
 
 use crate::model::{BatchName, EventKind, Role, State};
 use crate::ops::desk::Desk;
-use crate::ops::read::BatchLine;
 use crate::release::inspect;
 use crate::store::{BatchHead, DeliveryId};
 use crate::support::{Error, Result};
@@ -63,10 +62,10 @@ impl Desk {
 fn prunable_of(desk: &Desk, batch: &BatchHead) -> Result<Vec<Prunable>> {
     let store = desk.store()?;
     let mut found = Vec::new();
-    let is_at_rest = BatchLine::from(batch.clone()).state == State::Published
-        && batch.open_proposals == 0
-        && !store.has_drafts(batch.delivery)?;
-    let published = store.releases(batch.id)?.pop().and_then(|it| it.publication).filter(|_| is_at_rest);
+    let is_at_rest =
+        batch.state() == State::Published && batch.open_proposals == 0 && !store.has_drafts(batch.delivery)?;
+    let published =
+        store.release_history(batch.id)?.releases.pop().and_then(|it| it.publication).filter(|_| is_at_rest);
 
     for (id, delivery) in store.deliveries(batch.id)? {
         let keep = desk.contract(&delivery.contract)?.keep_raw;
@@ -91,7 +90,7 @@ fn mark_pruned(desk: &Desk, it: &Prunable) -> Result<bool> {
     let store = desk.store()?;
     let batch = desk.find(&it.batch)?;
     let is_due = prunable_of(desk, &batch)?.contains(it);
-    let Some(release) = store.releases(batch.id)?.pop().filter(|_| is_due) else { return Ok(false) };
+    let Some(release) = store.release_history(batch.id)?.releases.pop().filter(|_| is_due) else { return Ok(false) };
     let (_, hash) = inspect(&desk.folder(&batch.name)?.version(release.signoff.number), false)?;
     if release.publication.is_none_or(|publication| publication.manifest_hash != hash) {
         return Err(Error::failure(

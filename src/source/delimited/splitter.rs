@@ -2,14 +2,11 @@
 
 use super::scanner::{Scan, Scanner};
 use crate::contract::Contract;
+use crate::model::Malformed;
 use crate::source::layout::{Dialect, Layout};
 use crate::source::lines::{count_byte, line_end};
 use crate::source::records::{Cell, Records, RowTest, Span};
 use crate::source::workbook::bare_kind;
-use crate::support::plural;
-use crate::value::Code;
-
-const UNCLOSED: &str = "has a quote that is never closed, or would swallow the rows after it";
 
 pub struct Splitter<'a> {
     scanner: Scanner<'a>,
@@ -73,7 +70,7 @@ impl<'a> Splitter<'a> {
         let first = self.records.cells.len();
         match self.scanner.record(self.at, false, &mut self.records.cells) {
             Scan::Closed { end, .. } => self.close(first, end, 0),
-            Scan::Stray => self.reject_line("has text after a closing quote"),
+            Scan::Stray => self.reject_line(Malformed::TextAfterQuote),
             Scan::Unclosed { quote } | Scan::Exhausted { quote } => self.look_ahead(first, quote),
         }
     }
@@ -88,9 +85,9 @@ impl<'a> Splitter<'a> {
     }
 
     #[cold]
-    fn reject_line(&mut self, reason: &'static str) {
+    fn reject_line(&mut self, reason: Malformed) {
         let span = self.advance(line_end(self.records.text, self.at, self.dialect.newline), 0);
-        self.records.reject(span, Code::Malformed, reason);
+        self.records.reject(span, reason);
         self.scanner.seek(self.at);
     }
 
@@ -115,12 +112,12 @@ impl<'a> Splitter<'a> {
                     && fields.contains(&self.layout.width)
                     && self.has_valid_line(&text[own_end + 1..end])
                 {
-                    self.reject_line(UNCLOSED);
+                    self.reject_line(Malformed::UnclosedQuote);
                 } else {
                     self.close(first, end, crossed);
                 }
             }
-            _ => self.reject_line(UNCLOSED),
+            _ => self.reject_line(Malformed::UnclosedQuote),
         }
     }
 
@@ -169,14 +166,10 @@ impl<'a> Splitter<'a> {
         }
 
         if self.repeats_header(span) {
-            return self.records.reject(span, Code::Malformed, "repeats the header");
+            return self.records.reject(span, Malformed::RepeatsHeader);
         }
         if let Some(spare) = self.layout.spare.iter().find(|&&at| !self.is_empty(self.records.cells[first + at])) {
-            return self.records.reject(
-                span,
-                Code::Malformed,
-                format!("has a value in field {}, which has no header", spare + 1),
-            );
+            return self.records.reject(span, Malformed::ValueUnderNoHeader { field: spare + 1 });
         }
 
         if self.scanner.has_escapes {
@@ -203,11 +196,11 @@ impl<'a> Splitter<'a> {
     #[cold]
     fn reject_width(&mut self, span: Span, fields: usize) {
         let reason = match self.layout.width {
-            0 => "stands under no header".into(),
-            _ if self.repeats_header(span) => "repeats the header".into(),
-            width => format!("has {}, not {width}", plural(fields as u64, "field")),
+            0 => Malformed::NoHeader,
+            _ if self.repeats_header(span) => Malformed::RepeatsHeader,
+            wanted => Malformed::FieldCount { found: fields, wanted },
         };
-        self.records.reject(span, Code::Malformed, reason);
+        self.records.reject(span, reason);
     }
 
     fn type_sheet_cells(&mut self, first: usize) {

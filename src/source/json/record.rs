@@ -2,12 +2,12 @@
 
 use super::path::paths;
 use crate::contract::{Contract, MAX_COLUMNS};
+use crate::model::Malformed;
 use crate::source::heading::fold;
 use crate::source::layout::Layout;
 use crate::source::limits::MAX_JSON_DEPTH;
 use crate::source::records::{Cell, CellKind, Records, Span};
 use crate::support::clip;
-use crate::value::Code;
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
@@ -116,19 +116,19 @@ impl<'a> JsonSplitter<'a> {
         };
         match self.split(text) {
             Ok(()) => self.records.accept(span, true),
-            Err(reason) => self.records.reject(span, Code::Malformed, reason),
+            Err(reason) => self.records.reject(span, reason),
         }
     }
 
-    fn split(&mut self, text: &'a str) -> Result<(), Cow<'static, str>> {
+    fn split(&mut self, text: &'a str) -> Result<(), Malformed> {
         json_members(text, &mut self.members).map_err(|error| describe_in(text, error))?;
         self.serial += 1;
         let first = self.records.cells.len();
         self.records.cells.resize(first + self.records.width, Cell::EMPTY);
         for (position, (key, value)) in self.members.iter().enumerate() {
-            let twice = || format!("has the key {:?} twice", clip(key, 60));
+            let twice = || Malformed::KeyTwice { key: clip(key, 60).into() };
             if value.get().starts_with(['[', '{']) && is_too_deep(value.get()) {
-                return Err(format!("is nested more than {MAX_JSON_DEPTH} deep").into());
+                return Err(Malformed::TooDeep { most: MAX_JSON_DEPTH });
             }
             // Records mostly repeat their keys in one order.
             let index = match self.keys.get_index(position) {
@@ -140,12 +140,12 @@ impl<'a> JsonSplitter<'a> {
             };
             let known = &mut self.keys[index];
             if std::mem::replace(&mut known.seen_in, self.serial) == self.serial {
-                return Err(twice().into());
+                return Err(twice());
             }
             for (column, path) in &known.targets {
                 let Some(value) = descend(value, path)? else { continue };
                 if std::mem::replace(&mut self.filled_in[*column], self.serial) == self.serial {
-                    return Err(twice().into());
+                    return Err(twice());
                 }
                 self.records.cells[first + column] = cell(value.get(), &mut self.records)?;
             }
@@ -155,23 +155,24 @@ impl<'a> JsonSplitter<'a> {
 }
 
 /// The parser's own words do not say what it found.
-fn describe_in(record: &str, error: serde_json::Error) -> Cow<'static, str> {
-    let line = record.lines().nth(error.line().saturating_sub(1)).filter(|_| !error.is_eof());
-    match line.and_then(|line| line.get(error.column().saturating_sub(1)..)).filter(|rest| !rest.is_empty()) {
-        Some(rest) => format!("{}, at `{}`", describe(error), clip(rest, 12)).into(),
-        None => describe(error),
+fn describe_in(record: &str, error: serde_json::Error) -> Malformed {
+    let line = record.lines().nth(error.line().saturating_sub(1));
+    let rest = line.and_then(|line| line.get(error.column().saturating_sub(1)..)).filter(|rest| !rest.is_empty());
+    match describe(error) {
+        Malformed::NotJson { why, .. } => Malformed::NotJson { why, at: rest.map(|rest| clip(rest, 12).into()) },
+        other => other,
     }
 }
 
-fn describe(error: serde_json::Error) -> Cow<'static, str> {
+fn describe(error: serde_json::Error) -> Malformed {
+    if error.is_eof() {
+        return Malformed::JsonCutShort;
+    }
     let why = error.to_string();
-    match error.is_eof() {
-        true => "is a JSON record that is cut short".into(),
-        false => format!("is not a JSON record: {}", clip(why.split(" at line ").next().unwrap_or(&why), 100)).into(),
-    }
+    Malformed::NotJson { why: clip(why.split(" at line ").next().unwrap_or(&why), 100).into(), at: None }
 }
 
-fn descend<'a>(mut value: &'a RawValue, path: &[String]) -> Result<Option<&'a RawValue>, Cow<'static, str>> {
+fn descend<'a>(mut value: &'a RawValue, path: &[String]) -> Result<Option<&'a RawValue>, Malformed> {
     let mut inner = Vec::new();
     for step in path {
         if value.get() == "null" {
@@ -182,14 +183,14 @@ fn descend<'a>(mut value: &'a RawValue, path: &[String]) -> Result<Option<&'a Ra
         match (found.next(), found.next()) {
             (None, _) => return Ok(None),
             (Some((_, only)), None) => value = only,
-            _ => return Err(format!("has the key {step:?} twice").into()),
+            _ => return Err(Malformed::KeyTwice { key: step.clone() }),
         }
     }
     Ok(Some(value))
 }
 
 /// `value` must lie within the records' text.
-fn cell(value: &str, records: &mut Records<'_>) -> Result<Cell, Cow<'static, str>> {
+fn cell(value: &str, records: &mut Records<'_>) -> Result<Cell, Malformed> {
     let start = value.as_ptr().addr() - records.text.as_ptr().addr();
     let whole = Cell::text(start, start + value.len());
     Ok(match value.as_bytes() {

@@ -34,12 +34,12 @@ pub fn outcome(status: &StatusChange) -> Vec<Line<'static>> {
     for gate in status.gates() {
         let mut line = gate.before.map_or_else(Line::default, |before| spans![gate_result(before).dim(), " → ".dim()]);
         line.push_span(gap(gate.after));
-        let label = if gate.after.is_control() { "control".into() } else { gate.after.gate.to_string() };
+        let label = if gate.after.is_control() { "control".into() } else { gate.after.kind.to_string() };
         lines.push(labelled(&label, line));
     }
 
     let brief = |blocker: Blocker| match blocker {
-        Blocker::Gate(gate) => format!("the gate {}", gate.gate),
+        Blocker::Gate(gate) => format!("the gate {}", gate.kind),
         other => other.to_string(),
     };
     let then = match status.after.state {

@@ -6,8 +6,7 @@ use crate::ops::RowRef;
 use crate::support::{Error, count};
 use crate::tui::paint::{cell_changes, labelled, place};
 use crate::tui::request::Request;
-use crate::views::RowStory;
-use crate::views::moment;
+use crate::views::{RowStory, moment};
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 

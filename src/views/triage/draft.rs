@@ -3,7 +3,7 @@
 use crate::contract::Contract;
 use crate::model::{BatchRef, Cause, Fix, ProposalState, Role, RowState, Standing, Status};
 use crate::ops::{Desk, Effect, Preview, Snapshot};
-use crate::revision::DecodedBlock;
+use crate::revision::{CauseTally, DecodedBlock};
 use crate::store::Proposal;
 use crate::support::{Error, ErrorKind, Result};
 use crate::views::reading::{by_block, with_progress};
@@ -60,7 +60,7 @@ impl DraftView {
         let is_latest = base.batch.revision == base.status.revision;
         let read_only = if !is_latest {
             Some(format!("revision {} is history", base.status.revision))
-        } else if base.batch.is_retracted {
+        } else if base.batch.is_retracted() {
             Some("the batch is retracted".into())
         } else {
             desk.require(Role::Steward).err().map(|error| error.message)
@@ -163,7 +163,7 @@ fn proposed_rows(desk: &Desk, base: &Snapshot, proposals: &[Proposal]) -> Result
 /// Works out `groups` and `proposed_rejects`.
 pub(super) fn count_groups(desk: &Desk, draft: &mut DraftView) -> Result<()> {
     let reader = with_progress(desk, &draft.drafted).reader;
-    let mut open: BTreeMap<_, u64> = reader.summary().causes.into_iter().map(|(key, it)| (key, it.0)).collect();
+    let mut open: BTreeMap<_, u64> = reader.summary().causes.into_iter().map(|(key, it)| (key, it.rows)).collect();
     let blocks = by_block(&reader, draft.proposed.iter().map(|(row, _)| *row))?;
     let mut rejects = 0;
     let causes = |decoded: DecodedBlock| {
@@ -181,7 +181,7 @@ pub(super) fn count_groups(desk: &Desk, draft: &mut DraftView) -> Result<()> {
     })?;
 
     let contract = &reader.contract;
-    let group = |((standing, cause), (rows, ..)): ((Standing, Cause), (u64, _, _))| {
+    let group = |((standing, cause), CauseTally { rows, .. }): ((Standing, Cause), CauseTally)| {
         let rule = cause.rule.map(|at| contract.rules[usize::from(at)].name.as_str());
         let column = cause.column().map(|at| contract.fields[at].name.as_str());
         let subject = rule.or(column).unwrap_or(if cause.code.is_about_key() { "key" } else { "line" }).into();

@@ -28,7 +28,7 @@ impl RowSet {
 
     pub(super) fn count(self, summary: &Summary) -> u64 {
         match self {
-            Self::Cause(standing, cause) => summary.causes.get(&(standing, cause)).map_or(0, |(rows, ..)| *rows),
+            Self::Cause(standing, cause) => summary.causes.get(&(standing, cause)).map_or(0, |tally| tally.rows),
             Self::State(state) => summary.counts.of(state),
             Self::Raw => summary.counts.all(),
         }

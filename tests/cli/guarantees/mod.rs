@@ -5,6 +5,7 @@ mod bad_input;
 mod crashes;
 mod crowds;
 mod full_disk;
+mod full_kept_store;
 mod kept_store;
 mod prune;
 mod syncs;

@@ -1,7 +1,6 @@
 //! The cursor in the list of batches, which decides the current batch.
 
-use super::items::needs_work;
-use super::items::{BatchItem, batch_cells, batch_columns, items, missing_cells};
+use super::items::{BatchItem, batch_cells, batch_columns, items, missing_cells, needs_work};
 use super::trend::{draw_trend, trend_batches};
 use crate::model::{BatchName, Counts, State};
 use crate::ops::BatchLine;

@@ -2,7 +2,7 @@
 
 use super::staging::offer_step;
 use crate::model::{Action, RowState};
-use crate::support::{Error, clip, plural};
+use crate::support::{Error, ErrorDetail, clip, plural};
 use crate::tui::command::Command;
 use crate::tui::jobs::Workers;
 use crate::tui::loader::{AnyLoader, Loader};
@@ -128,8 +128,10 @@ impl Editor {
 
     /// The title already says which line it is, and a row's number is another figure, so that is left out.
     fn refusal_line(&self, error: &Error) -> Line<'static> {
-        match error.refused_row.as_deref() {
-            Some((row, why)) if self.pick() == Some(&Pick::Rows(vec![*row])) => refusal(why.clone()),
+        match error.detail.as_deref() {
+            Some(ErrorDetail::RefusedRow { row, why }) if self.pick() == Some(&Pick::Rows(vec![*row])) => {
+                refusal(why.clone())
+            }
             _ => trouble(error),
         }
     }

@@ -1,6 +1,6 @@
 //! The selected gate in detail, and the ways out of it.
 
-use crate::model::{Gate, money};
+use crate::model::{Figure, Gate, money};
 use crate::support::plural;
 use crate::tui::paint::{Canvas, gap, key_hint, labelled, place, refusal};
 use crate::views::DraftView;
@@ -11,11 +11,9 @@ use ratatui::text::Line;
 pub(super) fn draw_gate(canvas: &mut Canvas<'_>, area: Rect, draft: &DraftView, name: &str) {
     let inner = canvas.pane(area, None, format!("Gate {name}").into());
     let Some(gate) = draft.gate(name) else { return };
-    let figure = |text: &str| {
-        text.parse()
-            .ok()
-            .filter(|_| gate.difference.is_some())
-            .map_or(text.to_owned(), |it| money(gate.unit.as_deref(), it))
+    let figure = |figure: &Figure| match figure {
+        Figure::Amount(amount) if gate.difference.is_some() => money(gate.unit.as_deref(), *amount),
+        other => other.to_string(),
     };
 
     let mut lines = Vec::from_iter((!gate.passed).then(|| refusal(gate.message.clone())));

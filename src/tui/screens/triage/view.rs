@@ -15,10 +15,10 @@ use ratatui::text::Line;
 fn gate_cells(draft: &DraftView, gate: &Gate) -> Vec<Line<'static>> {
     let mark = if gate.blocks() { "gate".red() } else { "✓".green() };
     if !gate.is_control() || gate.column.is_none() {
-        return vec![mark.into(), gate.gate.to_string().into()];
+        return vec![mark.into(), gate.kind.to_string().into()];
     }
 
-    let has_others = draft.drafted().gates.iter().filter(|it| it.gate == gate.gate).count() > 1;
+    let has_others = draft.drafted().gates.iter().filter(|it| it.kind == gate.kind).count() > 1;
     let name = match gate.unit.as_ref().or(gate.column.as_ref()) {
         Some(which) if has_others => format!("{which} control total"),
         _ => "control total".into(),

@@ -1,0 +1,106 @@
+//! The rows of one piece of a delivery.
+
+use super::column::Column;
+use super::flags::NumberFlags;
+use super::note::Note;
+use crate::contract::Contract;
+use crate::model::RowState;
+use crate::source::{MAX_BLOCK_ROWS, Span};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Block {
+    /// The line on which its text starts; `None` for rows that a fix added.
+    pub first_line: Option<u64>,
+    /// By field of the contract.
+    pub columns: Vec<Column>,
+    pub spans: Vec<Span>,
+    pub flags: Vec<NumberFlags>,
+    /// In the order of their rows.
+    pub notes: Vec<Note>,
+}
+
+impl Block {
+    pub fn new(contract: &Contract, first_line: Option<u64>) -> Self {
+        Self {
+            first_line,
+            columns: contract.fields.iter().map(|field| Column::new(field.kind)).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.spans.len()
+    }
+
+    /// Makes room for so many times the rows that it has, as far as a block can hold them.
+    pub fn reserve_times(&mut self, times: usize) {
+        let times = times.min(MAX_BLOCK_ROWS / self.len().max(1));
+        self.spans.reserve_exact(self.len() * times);
+        self.flags.reserve_exact(self.len() * times);
+        for column in &mut self.columns {
+            match column {
+                Column::Numbers(numbers) => numbers.reserve_exact(numbers.len() * times),
+                Column::Text(texts) => {
+                    texts.bytes.reserve_exact(texts.bytes.len() * times);
+                    texts.ends.reserve_exact(texts.ends.len() * times);
+                }
+            }
+        }
+    }
+
+    /// A row's line in the delivery; `None` if a fix added it.
+    #[inline]
+    pub fn line(&self, index: usize) -> Option<u64> {
+        Some(self.first_line? + u64::from(self.spans[index].line))
+    }
+
+    pub fn is_added(&self) -> bool {
+        self.first_line.is_none()
+    }
+
+    pub fn note(&self, index: usize) -> Option<&Note> {
+        self.notes.binary_search_by_key(&index, Note::index).ok().map(|at| &self.notes[at])
+    }
+
+    /// Gives each of these rows a note if it has none, in one pass.
+    pub fn ensure_notes(&mut self, indexes: impl IntoIterator<Item = usize>) {
+        let new: Vec<Note> = indexes.into_iter().filter(|&index| self.note(index).is_none()).map(Note::new).collect();
+        self.notes.extend(new);
+        self.notes.sort_by_key(Note::index);
+        self.notes.dedup_by_key(|note| note.index());
+    }
+
+    /// A row's note, made if need be. For many rows call [`Block::ensure_notes`] first.
+    pub fn note_mut(&mut self, index: usize) -> &mut Note {
+        let at = self.notes.binary_search_by_key(&index, Note::index).unwrap_or_else(|at| {
+            self.notes.insert(at, Note::new(index));
+            at
+        });
+        &mut self.notes[at]
+    }
+
+    pub fn state(&self, index: usize) -> RowState {
+        self.note(index).map_or(RowState::Accepted, Note::state)
+    }
+
+    /// For each row, whether it has no note or one that passes `test`.
+    pub fn mask(&self, test: impl Fn(&Note) -> bool) -> Vec<bool> {
+        let mut mask = vec![true; self.len()];
+        self.notes.iter().for_each(|note| mask[note.index()] = test(note));
+        mask
+    }
+
+    pub fn accepted(&self) -> Vec<bool> {
+        self.mask(|note| note.state() == RowState::Accepted)
+    }
+
+    /// Whether a cell has no value because it, or its whole record, could not be read.
+    pub fn is_unreadable(&self, note: &Note, column: usize) -> bool {
+        note.is_broken() || (self.columns[column].is_null(note.index()) && note.finding_on(column).is_some())
+    }
+
+    /// Appends some of a row's values, in a form in which equal bytes mean equal values.
+    pub fn write_identity(&self, index: usize, columns: impl IntoIterator<Item = usize>, out: &mut Vec<u8>) {
+        columns.into_iter().for_each(|column| self.columns[column].write_canonical(index, out));
+    }
+}

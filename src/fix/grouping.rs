@@ -1,0 +1,42 @@
+//! Fixes by what they do, and in a line.
+
+use crate::model::{Action, Fix};
+use crate::support::{clip, list, plural};
+use std::collections::BTreeMap;
+
+/// Groups actions by what they do. Whatever their order, a record is replaced before a cell of it is set.
+pub fn grouped(actions: impl IntoIterator<Item = (Option<u64>, Action)>) -> Vec<Fix> {
+    let mut by_action = BTreeMap::<_, Vec<u64>>::new();
+    let mut fixes = Vec::new();
+    for (row, action) in actions {
+        match row.filter(|_| action.needs_rows()) {
+            Some(row) => by_action.entry((!matches!(action, Action::Replace(_)), action)).or_default().push(row),
+            None => fixes.push(Fix { rows: Vec::new(), action }),
+        }
+    }
+    by_action.into_iter().map(|((_, action), rows)| Fix { rows, action }).chain(fixes).collect()
+}
+
+/// `set qty=1 in 3 rows; exclude 1 row`.
+pub fn in_a_line(fixes: &[Fix]) -> String {
+    let mut kinds: indexmap::IndexMap<String, (usize, &Fix)> = indexmap::IndexMap::new();
+    for fix in fixes {
+        let kind = match &fix.action {
+            Action::Set { column, .. } => format!("set {column}"),
+            Action::Replace(_) => "replace".into(),
+            Action::Add(_) => "add".into(),
+            other => other.to_string(),
+        };
+        kinds.entry(kind).or_insert((0, fix)).0 += fix.rows.len().max(1);
+    }
+
+    let describe = |(kind, (rows, first)): (String, (usize, &Fix))| match &first.action {
+        Action::WaiveGate(_) | Action::Recheck => kind,
+        Action::Set { .. } if rows == first.rows.len() => {
+            format!("{} in {}", clip(&first.action.to_string(), 60), plural(rows as u64, "row"))
+        }
+        Action::Set { .. } | Action::Waive(_) => format!("{kind} in {}", plural(rows as u64, "row")),
+        _ => format!("{kind} {}", plural(rows as u64, "row")),
+    };
+    list(kinds.into_iter().map(describe))
+}

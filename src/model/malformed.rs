@@ -1,0 +1,55 @@
+//! Why a record does not split into the header's fields.
+
+use crate::support::plural;
+use std::fmt;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Malformed {
+    TextAfterQuote,
+    UnclosedQuote,
+    FieldCount {
+        found: usize,
+        wanted: usize,
+    },
+    /// Fields count from 1.
+    ValueUnderNoHeader {
+        field: usize,
+    },
+    NoHeader,
+    RepeatsHeader,
+    AboveHeader,
+    /// A fix gave several records, or none.
+    NotOneRecord,
+    KeyTwice {
+        key: String,
+    },
+    TooDeep {
+        most: usize,
+    },
+    JsonCutShort,
+    /// In the parser's words, with the text at which it stopped.
+    NotJson {
+        why: String,
+        at: Option<String>,
+    },
+}
+
+impl fmt::Display for Malformed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TextAfterQuote => f.write_str("has text after a closing quote"),
+            Self::UnclosedQuote => f.write_str("has a quote that is never closed, or would swallow the rows after it"),
+            Self::FieldCount { found, wanted } => write!(f, "has {}, not {wanted}", plural(*found as u64, "field")),
+            Self::ValueUnderNoHeader { field } => write!(f, "has a value in field {field}, which has no header"),
+            Self::NoHeader => f.write_str("stands under no header"),
+            Self::RepeatsHeader => f.write_str("repeats the header"),
+            Self::AboveHeader => f.write_str("reads as a row, but stands above the header"),
+            Self::NotOneRecord => f.write_str("is not exactly one record"),
+            Self::KeyTwice { key } => write!(f, "has the key {key:?} twice"),
+            Self::TooDeep { most } => write!(f, "is nested more than {most} deep"),
+            Self::JsonCutShort => f.write_str("is a JSON record that is cut short"),
+            Self::NotJson { why, at: None } => write!(f, "is not a JSON record: {why}"),
+            Self::NotJson { why, at: Some(at) } => write!(f, "is not a JSON record: {why}, at `{at}`"),
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Why a row has a finding. Logic matches on these, and their words are made last.
+
+use super::malformed::Malformed;
+use crate::value::{Code, Fault, Identifier};
+use std::fmt;
+
+/// Its words read on from the quoted value: `"-5" is below the minimum 0`.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Reason {
+    Missing,
+    Unreadable(Fault),
+    FormulaWithoutValue,
+    FormulaError,
+    /// A JSON object or list.
+    Nested,
+    TooLargeForInteger,
+    /// `limit` is as the contract writes it.
+    OutOfBounds {
+        bound: BoundKind,
+        limit: String,
+    },
+    /// `allowed` shows the first few values.
+    NotOneOf {
+        allowed: String,
+    },
+    NotInFile {
+        path: String,
+    },
+    NoMatch {
+        pattern: String,
+    },
+    TooLong {
+        most: usize,
+    },
+    NotAnIdentifier(Identifier),
+    /// A derived value cannot be worked out.
+    Arithmetic(ArithmeticFault),
+    BreaksRule {
+        rule: String,
+        check: String,
+    },
+    /// Nor can a rule's check.
+    RuleFails {
+        rule: String,
+        failure: ArithmeticFault,
+    },
+    Duplicate(Peer),
+    KeyConflict(Peer),
+    Malformed(Malformed),
+    BadBytes,
+    /// From store format 1, which kept only a reason's words. Those that any logic needs are read into the above.
+    Recorded {
+        code: Code,
+        words: String,
+    },
+}
+
+/// A column's `min`, `max`, `gt` or `lt`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum BoundKind {
+    Min,
+    Max,
+    Above,
+    Below,
+}
+
+/// How exact arithmetic fails. The evaluator counts on these numbers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum ArithmeticFault {
+    Overflow = 1,
+    ByZero = 2,
+    Inexact = 3,
+}
+
+/// The other row that has a row's key.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Peer {
+    Line(u64),
+    /// In a JSON document, several records can share a line.
+    SameLine,
+    Added,
+}
+
+impl Reason {
+    pub fn code(&self) -> Code {
+        match self {
+            Self::Missing => Code::Missing,
+            Self::Unreadable(fault) => fault.code(),
+            Self::FormulaWithoutValue | Self::FormulaError | Self::Nested => Code::Type,
+            Self::TooLargeForInteger | Self::Arithmetic(ArithmeticFault::Overflow) => Code::Overflow,
+            Self::OutOfBounds { .. } | Self::TooLong { .. } | Self::Arithmetic(ArithmeticFault::ByZero) => Code::Range,
+            Self::Arithmetic(ArithmeticFault::Inexact) => Code::Scale,
+            Self::NotOneOf { .. } | Self::NotInFile { .. } => Code::NotAllowed,
+            Self::NoMatch { .. } => Code::Pattern,
+            Self::NotAnIdentifier(_) => Code::Identifier,
+            Self::BreaksRule { .. } | Self::RuleFails { .. } => Code::Rule,
+            Self::Duplicate(_) => Code::Duplicate,
+            Self::KeyConflict(_) => Code::KeyConflict,
+            Self::Malformed(_) => Code::Malformed,
+            Self::BadBytes => Code::Encoding,
+            Self::Recorded { code, .. } => *code,
+        }
+    }
+}
+
+impl From<Fault> for Reason {
+    fn from(fault: Fault) -> Self {
+        Self::Unreadable(fault)
+    }
+}
+
+impl From<Malformed> for Reason {
+    fn from(malformed: Malformed) -> Self {
+        Self::Malformed(malformed)
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing => f.write_str("has no value"),
+            Self::Unreadable(fault) => fault.fmt(f),
+            Self::FormulaWithoutValue => f.write_str("is a formula that was saved with no value"),
+            Self::FormulaError => f.write_str("is a formula's error"),
+            Self::Nested => f.write_str("is an object or a list, not a value"),
+            Self::TooLargeForInteger => {
+                f.write_str("is too large for an integer; a decimal with scale = 0 holds 28 digits")
+            }
+            Self::OutOfBounds { bound: BoundKind::Min, limit } => write!(f, "is below the minimum {limit}"),
+            Self::OutOfBounds { bound: BoundKind::Max, limit } => write!(f, "is above the maximum {limit}"),
+            Self::OutOfBounds { bound: BoundKind::Above, limit } => write!(f, "is not above {limit}"),
+            Self::OutOfBounds { bound: BoundKind::Below, limit } => write!(f, "is not below {limit}"),
+            Self::NotOneOf { allowed } => write!(f, "is not one of {allowed}"),
+            Self::NotInFile { path } => write!(f, "is not in {path}"),
+            Self::NoMatch { pattern } => write!(f, "does not match {pattern}"),
+            Self::TooLong { most } => write!(f, "is longer than {most} characters"),
+            Self::NotAnIdentifier(identifier) => f.write_str(not_an(*identifier)),
+            Self::Arithmetic(failure) => failure.fmt(f),
+            Self::BreaksRule { rule, check } => write!(f, "breaks the rule {rule}: {check}"),
+            Self::RuleFails { rule, failure } => write!(f, "the rule {rule} {failure}"),
+            Self::Duplicate(peer) => write!(f, "repeats {peer}"),
+            Self::KeyConflict(peer) => write!(f, "has the key of {peer}, with other values"),
+            Self::Malformed(malformed) => malformed.fmt(f),
+            Self::BadBytes => f.write_str("has bytes that are not valid in the contract's encoding"),
+            Self::Recorded { words, .. } => f.write_str(words),
+        }
+    }
+}
+
+fn not_an(identifier: Identifier) -> &'static str {
+    match identifier {
+        Identifier::Isin => "is not an ISIN: its form or check digit is wrong",
+        Identifier::Cusip => "is not a CUSIP: its form or check digit is wrong",
+        Identifier::Sedol => "is not a SEDOL: its form or check digit is wrong",
+        Identifier::Lei => "is not an LEI: its form or check digits are wrong",
+        Identifier::Iban => "is not an IBAN: its form or check digits are wrong",
+        Identifier::Currency => "is not an ISO 4217 currency code",
+    }
+}
+
+impl fmt::Display for ArithmeticFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Overflow => "gives a result with too many digits",
+            Self::ByZero => "divides by zero",
+            Self::Inexact => "gives more places than the column's scale, and the column has no `round`",
+        })
+    }
+}
+
+impl fmt::Display for Peer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Line(line) => write!(f, "line {line}"),
+            Self::SameLine => f.write_str("another record of its line"),
+            Self::Added => f.write_str("an added row"),
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Taking a batch out of use.
+
+use super::pending::{finish_pending, unknown_release};
+use crate::model::{BatchName, EventKind, ProposalState, Role, Status};
+use crate::ops::desk::{Desk, required_reason};
+use crate::ops::review::close_proposal;
+use crate::store::Retraction;
+use crate::support::Result;
+use serde_json::json;
+
+impl Desk {
+    /// Takes a batch out of use, and its file out of `current/`. Its history and versions stay.
+    pub fn retract(&self, batch: &BatchName, reason: &str) -> Result<Status> {
+        self.require(Role::Reviewer)?;
+        let reason = required_reason(reason)?;
+        let head = self.find(batch)?;
+        let store = self.store()?;
+        let folder = self.folder(&head.name)?;
+        store.check_writable()?;
+
+        let _lock = folder.lock()?;
+        finish_pending(self, &head, &folder, false)?;
+        let newest_known = store.release_history(head.id)?.newest_number();
+        if let Some(unknown) = folder.numbers().into_iter().max().filter(|&newest| Some(newest) > newest_known) {
+            return Err(unknown_release(&folder, unknown));
+        }
+
+        store.write(|tx| {
+            let now = self.find(batch)?;
+            if now.is_retracted() {
+                return Ok(());
+            }
+            tx.add_retraction(
+                now.id,
+                &Retraction {
+                    revision: now.revision,
+                    by: self.actor.name().into(),
+                    at: self.now(),
+                    reason: reason.clone(),
+                },
+            )?;
+            self.log(
+                tx,
+                EventKind::Retracted,
+                Some(&now.name),
+                format!("at revision {}", now.revision),
+                json!({ "revision": now.revision, "reason": reason }),
+            )?;
+            let mut open = tx.proposals(Some(now.id), true)?.into_iter();
+            open.try_for_each(|it| {
+                close_proposal(self, tx, it, ProposalState::Superseded, Some("the batch was retracted".into()))
+                    .map(drop)
+            })
+        })?;
+        folder.withdraw_current()?;
+        self.status(&batch.latest())
+    }
+}

@@ -1,0 +1,138 @@
+//! From what a steward asks for to fixes of known rows.
+
+use crate::fix::grouped;
+use crate::model::{Action, Fix, RowState, Suggestion, same_column};
+use crate::ops::read::{RowRef, Snapshot};
+use crate::revision::{FindingView, Selection};
+use crate::source::Delivered;
+use crate::stored;
+use crate::support::{Error, Result, plural};
+
+/// What to propose.
+#[derive(Debug, Clone)]
+pub enum Remedy {
+    /// Actions on the selected rows, or on the batch. A waiver of a gate may be given as [`Action::Waive`].
+    Actions(Selection, Vec<Action>),
+    /// For each selected reject, the one suggestion that fits, if just one does.
+    Suggested(Selection),
+    /// Fixes whose rows are known.
+    Fixes(Vec<Fix>),
+    /// The fixes in a filled-in worksheet.
+    Worksheet(std::path::PathBuf),
+}
+stored_as!(enum Remedy => stored::Remedy { Actions(selection, actions), Suggested(it), Fixes(it), Worksheet(it) });
+
+impl Snapshot {
+    /// The fixes that a remedy comes to, and how many selected rows it has nothing for.
+    pub(crate) fn fixes(&self, remedy: &Remedy) -> Result<(Vec<Fix>, u64)> {
+        match remedy {
+            Remedy::Fixes(fixes) => Ok((fixes.clone(), 0)),
+            Remedy::Worksheet(path) => Ok((self.read_worksheet(&Delivered::open(path)?)?, 0)),
+            Remedy::Actions(selection, actions) => Ok((self.on_selection(selection, actions)?, 0)),
+            Remedy::Suggested(selection) => self.suggested(selection),
+        }
+    }
+
+    fn on_selection(&self, selection: &Selection, actions: &[Action]) -> Result<Vec<Fix>> {
+        let is_gate = |name: &str| {
+            self.status.gates.iter().any(|gate| gate.answers_to(name))
+                && !self.contract().rules.iter().any(|rule| rule.name == name)
+        };
+        let mut selected = None;
+        let mut fixes = Vec::new();
+        let mut set = Vec::new();
+
+        for column in actions
+            .iter()
+            .filter_map(|action| if let Action::Set { column, .. } = action { Some(column) } else { None })
+        {
+            let at = self.contract().column(column)?;
+            if set.contains(&at) {
+                return Err(Error::usage(format!("{column} is set twice"), "give it one value"));
+            }
+            set.push(at);
+        }
+
+        for action in actions {
+            let (action, rows) = match action {
+                Action::Waive(name) if is_gate(name) => (Action::WaiveGate(name.clone()), Vec::new()),
+                _ if !action.needs_rows() => (action.clone(), Vec::new()),
+                Action::Waive(name) if actions.len() == 1 && selection.rows.is_empty() && selection.ids.is_empty() => {
+                    (action.clone(), self.some_rows(&Selection { finding: Some(name.clone()), ..selection.clone() })?)
+                }
+                _ if selection.is_empty() => {
+                    return Err(Error::usage(
+                        "no rows are named",
+                        "say which with --row, --id, --code, --column, --value, --where or --state",
+                    ));
+                }
+                _ => (action.clone(), selected.take().map_or_else(|| self.some_rows(selection), Ok)?),
+            };
+            if matches!(action, Action::Replace(_)) && rows.len() > 1 {
+                return Err(Error::usage(
+                    format!("one record cannot replace {}", plural(rows.len() as u64, "row")),
+                    "name one row with --row",
+                ));
+            }
+            selected = selected.or_else(|| (!rows.is_empty()).then(|| rows.clone()));
+            fixes.push(Fix { rows, action });
+        }
+
+        if selected.is_none() && !selection.is_empty() {
+            return Err(Error::usage(
+                "this fix is to the batch, not to rows",
+                "drop --row and the other options that pick rows",
+            ));
+        }
+        Ok(fixes)
+    }
+
+    fn some_rows(&self, selection: &Selection) -> Result<Vec<u64>> {
+        // One id that matches nothing must not pass behind another that does.
+        if selection.ids.len() > 1 {
+            selection.ids.iter().try_for_each(|id| self.find(&RowRef::Id(id.clone())).map(drop))?;
+        }
+        Some(self.select(selection)?).filter(|rows| !rows.is_empty()).ok_or_else(|| {
+            Error::unfit(
+                format!("no row of {} matches", self.name()),
+                format!("`lazaret rejects {}` shows what is open", self.status.batch),
+            )
+            .for_scripts()
+        })
+    }
+
+    fn suggested(&self, selection: &Selection) -> Result<(Vec<Fix>, u64)> {
+        let mut actions = Vec::new();
+        let mut skipped = 0;
+        self.rows(&Selection { state: Some(RowState::Quarantined), ..selection.clone() }, |row| {
+            let is_meant = |finding: &&FindingView| {
+                selection.code.is_none_or(|code| code == finding.code)
+                    && selection
+                        .column
+                        .as_ref()
+                        .is_none_or(|column| finding.column.as_ref().is_some_and(|it| same_column(it, column)))
+            };
+            let mut chosen: Vec<Action> = row
+                .findings
+                .iter()
+                .filter(is_meant)
+                .filter_map(|it| Some(Suggestion::choose(&it.suggestions)?.action.clone()))
+                .collect();
+            chosen.dedup();
+            skipped += u64::from(chosen.is_empty());
+            actions.extend(chosen.into_iter().map(|action| (Some(row.row), action)));
+            Ok(())
+        })?;
+
+        if actions.is_empty() {
+            let message =
+                format!("none of the {} has just one suggestion that fits", plural(skipped, "selected reject"));
+            return Err(Error::unfit(
+                message,
+                format!("`lazaret rejects {}` shows the suggestions; pick one with --set", self.status.batch),
+            )
+            .for_scripts());
+        }
+        Ok((grouped(actions), skipped))
+    }
+}

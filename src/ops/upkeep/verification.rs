@@ -1,0 +1,42 @@
+//! What `verify` checked and found.
+
+use crate::support::{ErrorDetail, ErrorKind, Result};
+use serde::Serialize;
+
+/// What `verify` checked and found.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[allow(missing_docs)]
+pub struct Verification {
+    pub events: u64,
+    pub deliveries: u64,
+    pub revisions: u64,
+    pub releases: u64,
+    /// Releases that were derived again from raw bytes, contract and approved fixes.
+    pub reprocessed: u64,
+    /// What could not be checked, or is unfinished, without being damage.
+    pub notes: Vec<String>,
+    /// What is damaged. Empty if all is sound.
+    pub faults: Vec<String>,
+}
+
+impl Verification {
+    /// Records a failed check as a fault of `subject`, and goes on.
+    pub(super) fn note<T>(&mut self, subject: impl std::fmt::Display, result: Result<T>) -> Result<Option<T>> {
+        match result {
+            Err(error) if matches!(error.kind, ErrorKind::Cancelled | ErrorKind::Busy) => Err(error),
+            Err(error) => {
+                let fault = match error.detail.as_deref() {
+                    Some(ErrorDetail::Damage(what)) => what,
+                    _ => &error.message,
+                };
+                self.faults.push(format!("{subject}: {fault}"));
+                Ok(None)
+            }
+            Ok(value) => Ok(Some(value)),
+        }
+    }
+
+    pub(super) fn fault_if(&mut self, is_wrong: bool, fault: impl FnOnce() -> String) {
+        self.faults.extend(is_wrong.then(fault));
+    }
+}

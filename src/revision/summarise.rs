@@ -1,0 +1,203 @@
+//! Makes the summary of one block.
+
+use super::delivery::SummaryTerms;
+use super::summary::{CauseTally, Imbalance, Stretch, Summary, Tally, gap_limit, joined};
+use crate::block::{Block, Column, NumberFlags, Removal, runs_of};
+use crate::contract::{Contract, Unit};
+use crate::model::{RowState, Standing, slug};
+use crate::validate::{inputs_text, unit_of};
+use crate::value::{Code, Kind, NULL, day_number, day_range, is_currency};
+
+impl Summary {
+    pub fn of(contract: &Contract, terms: &SummaryTerms, block: &Block) -> Self {
+        let mut summary = Self::default();
+        let accepted = block.accepted();
+        summary.count_rows(contract, terms, block);
+        summary.add_up(contract, terms, block, &accepted);
+        summary.note_marks(block, &accepted);
+        summary.note_times(contract, terms, block);
+        summary.note_balances(contract, block, &accepted);
+        summary.ids = contract.id.and_then(|id| id_range(&block.columns[id], block.len()));
+        summary
+    }
+
+    fn count_rows(&mut self, contract: &Contract, terms: &SummaryTerms, block: &Block) {
+        *(if block.is_added() { &mut self.counts.added } else { &mut self.counts.received }) = block.len() as u64;
+        for note in &block.notes {
+            self.has_edits |= note.edit.is_some();
+            self.has_waivers |= note.edit.as_ref().is_some_and(|edit| !edit.waivers.is_empty());
+            match (note.state(), note.removal()) {
+                (_, Some(Removal::Excluded)) => self.counts.excluded += 1,
+                (_, Some(Removal::Dismissed { has_number, is_covered })) => {
+                    self.counts.dismissed += 1;
+                    if has_number && !is_covered {
+                        self.note_unexplained_dismissal(contract, terms, block, note.index());
+                    }
+                }
+                (RowState::Quarantined, _) => self.counts.quarantined += 1,
+                _ => {
+                    let has = |standing| u64::from(note.findings.iter().any(|finding| finding.standing == standing));
+                    self.quality.warnings += has(Standing::Warning);
+                    self.quality.waived += has(Standing::Waived);
+                    self.quality.corrected +=
+                        u64::from(note.edit.as_ref().is_some_and(|edit| {
+                            edit.original.is_some() && edit.record.is_some() || !edit.sets.is_empty()
+                        }));
+                }
+            }
+            for finding in note.findings.iter().filter(|_| note.removal().is_none()) {
+                let line = block.line(note.index());
+                let first = || CauseTally { rows: 0, first_line: line, first: finding.clone() };
+                self.causes.entry((finding.standing, finding.cause)).or_insert_with(first).rows += 1;
+                let is_time_without_value = |column: usize| {
+                    contract.fields[column].kind.is_time()
+                        && column < contract.inputs
+                        && block.columns[column].is_null(note.index())
+                };
+                if finding.cause.code == Code::Range && finding.cause.column().is_some_and(is_time_without_value) {
+                    self.other_time_unit.add(line, || {
+                        finding.message(finding.cause.column().map(|at| contract.fields[at].name.as_str()))
+                    });
+                }
+            }
+        }
+        self.counts.accepted =
+            block.len() as u64 - self.counts.quarantined - self.counts.excluded - self.counts.dismissed;
+    }
+
+    fn note_unexplained_dismissal(&mut self, contract: &Contract, terms: &SummaryTerms, block: &Block, index: usize) {
+        let fields =
+            terms.summed.iter().map(|&at| &contract.fields[at]).filter(|field| matches!(field.unit, Unit::From(_)));
+        let currencies = fields.filter_map(|field| unit_of(field, block, index)).filter(|unit| is_currency(unit));
+        self.dismissed_currencies.extend(currencies.map(String::from));
+        self.unexplained_dismissals += 1;
+    }
+
+    fn add_up(&mut self, contract: &Contract, terms: &SummaryTerms, block: &Block, accepted: &[bool]) {
+        for column in terms.summed.iter().copied().filter(|_| self.counts.accepted > 0) {
+            let values = block.columns[column]
+                .numbers()
+                .iter()
+                .zip(accepted)
+                .map(|(&value, &is_in)| (is_in && value != NULL).then_some(value));
+            let mut put = |unit: Option<String>, sum: i128| *self.sums.entry((column as u16, unit)).or_default() += sum;
+            match &contract.fields[column].unit {
+                Unit::None => put(None, values.flatten().sum()),
+                Unit::Fixed(unit) => put(Some(unit.clone()), values.flatten().sum()),
+                Unit::From(units) => {
+                    let mut sums = foldhash::HashMap::<&[u8], i128>::default();
+                    for (index, value) in values.enumerate().filter_map(|(index, value)| Some((index, value?))) {
+                        *sums.entry(block.columns[*units].bytes(index)).or_default() += value;
+                    }
+                    sums.into_iter().for_each(|(unit, sum)| {
+                        put((!unit.is_empty()).then(|| String::from_utf8_lossy(unit).into()), sum)
+                    });
+                }
+            }
+        }
+
+        if contract.gates.release_bytes.is_some() {
+            for (field, column) in contract.columns().iter().zip(&block.columns) {
+                self.bytes += match (field.kind, column.select(&runs_of(accepted))) {
+                    (_, Column::Text(texts)) => texts.bytes.len() as u64,
+                    (Kind::Decimal(_), _) => 16 * self.counts.accepted,
+                    _ => 8 * self.counts.accepted,
+                };
+            }
+        }
+    }
+
+    /// What a row proved of the delivery's decimal mark stands even if the row is left out.
+    fn note_marks(&mut self, block: &Block, accepted: &[bool]) {
+        let any = NumberFlags(block.flags.iter().fold(0, |any, flags| any | flags.0));
+        self.proves_point = any.has(NumberFlags::PROVES_POINT);
+        if any.0 & !NumberFlags::PROVES_POINT == 0 {
+            return;
+        }
+
+        let is_kept = block.mask(|note| note.removal().is_none());
+        for (index, flags) in block.flags.iter().enumerate() {
+            self.quality.rounded_cells += if accepted[index] { flags.rounded_cells() } else { 0 };
+            if flags.has(NumberFlags::PROVES_COMMA) {
+                self.decimal_commas.add(block.line(index), String::new);
+            }
+            if flags.has(NumberFlags::DOUBTFUL) && is_kept[index] {
+                self.doubtful_points.add(block.line(index), String::new);
+            }
+        }
+    }
+
+    /// A row held for a bad price still marks its moment; one that is left out, or a duplicate, does not.
+    fn note_times(&mut self, contract: &Contract, terms: &SummaryTerms, block: &Block) {
+        let gates = &contract.gates;
+        let zone = contract.zone();
+        let counts = block
+            .mask(|note| note.removal().is_none() && !note.findings.iter().any(|it| it.cause.code == Code::Duplicate));
+        let rows = |column: usize| {
+            (0..block.len()).filter(|&index| counts[index]).filter(move |&index| !block.columns[column].is_null(index))
+        };
+        let value = |column: usize, index: usize| block.columns[column].numbers()[index];
+        let tally = |tally: &mut Tally, column: usize, is_at_fault: &dyn Fn(usize) -> bool| {
+            rows(column)
+                .filter(|&index| is_at_fault(index))
+                .for_each(|index| tally.add(block.line(index), || inputs_text(contract, block, index, &[column])));
+        };
+
+        if let Some(column) = terms.batch_column {
+            let kind = contract.fields[column].kind;
+            let day = terms.batch.date().map_or(0..0, |day| day_range(day, kind, &zone));
+            tally(&mut self.outside_batch, column, &|index| match kind.is_time() {
+                true => !day.contains(&value(column, index)),
+                false => !slug(&block.columns[column].text(index, kind).unwrap_or_default())
+                    .eq_ignore_ascii_case(terms.batch.name()),
+            });
+        }
+
+        if let Some(column) = gates.not_after_receipt {
+            let latest = match contract.fields[column].kind {
+                Kind::Date => day_number(zone.to_datetime(terms.received_at).date()),
+                kind => terms.received_at.as_nanosecond() / kind.nanoseconds(1),
+            };
+            tally(&mut self.after_receipt, column, &|index| value(column, index) > latest);
+        }
+
+        // An added row has no place in the file, so it cannot be out of it.
+        if let Some(order) = gates.ordered.as_ref().filter(|_| !block.is_added()) {
+            rows(order.column).for_each(|index| self.follow(contract, value(order.column, index), block.line(index)));
+        }
+
+        if let Some((column, _)) = gates.max_gap {
+            let moments = rows(column).map(|index| Stretch {
+                first: value(column, index),
+                last: value(column, index),
+                line: block.line(index),
+            });
+            self.stretches = joined(moments.collect(), gap_limit(contract));
+        }
+    }
+
+    fn note_balances(&mut self, contract: &Contract, block: &Block, accepted: &[bool]) {
+        let Some(balance) = &contract.gates.balance else { return };
+        for index in (0..block.len()).filter(|&index| accepted[index]) {
+            let value =
+                |column: usize| Some(block.columns[column].numbers()[index]).filter(|&it| it != NULL).unwrap_or(0);
+            let group = self
+                .imbalances
+                .entry(inputs_text(contract, block, index, &balance.by))
+                .or_insert(Imbalance { difference: 0, first_line: block.line(index) });
+            group.difference += value(balance.column) - balance.against.map_or(0, value);
+        }
+        // Groups may be as many as rows, and one that balances here changes nothing elsewhere.
+        self.imbalances.retain(|_, group| group.difference != 0);
+    }
+}
+
+/// The sort keys of a column's least and greatest value.
+fn id_range(column: &Column, rows: usize) -> Option<(Vec<u8>, Vec<u8>)> {
+    let filled = (0..rows).filter(|&index| !column.is_null(index));
+    let order = |&a: &usize, &b: &usize| match column {
+        Column::Text(texts) => texts.get(a).cmp(texts.get(b)),
+        Column::Numbers(numbers) => numbers[a].cmp(&numbers[b]),
+    };
+    Some((column.sort_key(filled.clone().min_by(order)?), column.sort_key(filled.max_by(order)?)))
+}

@@ -1,0 +1,133 @@
+//! A batch's revisions, each with its status.
+
+use super::finding::{Code, Standing};
+use super::format1::line_or_none;
+use super::gate::{Gate, GateKind, GateWaiver};
+use crate::model;
+use crate::model::BatchName;
+use crate::value::Amount;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+/// `revision.body`.
+#[derive(Serialize, Deserialize)]
+pub struct Revision {
+    pub delivery: i64,
+    pub at: Timestamp,
+    pub proposal: Option<u64>,
+    pub waivers: Vec<GateWaiver>,
+    pub status: Status,
+}
+
+/// `revision.brief`.
+#[derive(Serialize, Deserialize)]
+pub struct Brief {
+    pub state: State,
+    pub at: Timestamp,
+    pub rows: Counts,
+    pub totals: Vec<Total>,
+    pub failed_gates: Vec<GateKind>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Status {
+    pub batch: BatchName,
+    pub revision: u32,
+    pub state: State,
+    pub rows: Counts,
+    pub lines: Lines,
+    pub totals: Vec<Total>,
+    pub gates: Vec<Gate>,
+    pub complete: bool,
+    pub reconciled: bool,
+    pub reconciled_by: Vec<GateKind>,
+    pub unmet: BTreeMap<String, Vec<String>>,
+    pub quality: Quality,
+    pub causes: Vec<CauseCount>,
+    pub advice: Vec<String>,
+    pub awaiting: Vec<u64>,
+    pub release: Option<ReleaseRef>,
+}
+stored_as!(struct model::Status => Status {
+    batch, revision, state, rows, lines, totals, gates, complete, reconciled, reconciled_by, unmet, quality, causes,
+    advice, awaiting, release,
+});
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Held,
+    Ready,
+    Published,
+    Retracted,
+}
+stored_as!(enum model::State => State { Held, Ready, Published, Retracted });
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RowState {
+    Accepted,
+    Quarantined,
+    Excluded,
+    Dismissed,
+}
+stored_as!(enum model::RowState => RowState { Accepted, Quarantined, Excluded, Dismissed });
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Counts {
+    pub received: u64,
+    pub added: u64,
+    pub accepted: u64,
+    pub quarantined: u64,
+    pub excluded: u64,
+    pub dismissed: u64,
+}
+stored_as!(struct model::Counts => Counts { received, added, accepted, quarantined, excluded, dismissed });
+
+#[derive(Serialize, Deserialize)]
+pub struct Lines {
+    pub title: u64,
+    pub header: u64,
+    pub blank: u64,
+    pub footer: u64,
+}
+stored_as!(struct model::Lines => Lines { title, header, blank, footer });
+
+#[derive(Serialize, Deserialize)]
+pub struct Total {
+    pub column: String,
+    pub unit: Option<String>,
+    pub sum: Amount,
+}
+stored_as!(struct model::Total => Total { column, unit, sum });
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Quality {
+    pub warnings: u64,
+    pub waived: u64,
+    pub corrected: u64,
+    pub rounded_cells: u64,
+}
+stored_as!(struct model::Quality => Quality { warnings, waived, corrected, rounded_cells });
+
+#[derive(Serialize, Deserialize)]
+pub struct CauseCount {
+    pub code: Code,
+    pub column: Option<String>,
+    pub rule: Option<String>,
+    pub standing: Standing,
+    pub rows: u64,
+    #[serde(deserialize_with = "line_or_none")]
+    pub first_line: Option<u64>,
+    pub example: String,
+}
+stored_as!(struct model::CauseCount => CauseCount { code, column, rule, standing, rows, first_line, example });
+
+#[derive(Serialize, Deserialize)]
+pub struct ReleaseRef {
+    pub number: u32,
+    pub path: PathBuf,
+}
+stored_as!(struct model::ReleaseRef => ReleaseRef { number, path });

@@ -1,0 +1,103 @@
+//! Contracts and deliveries.
+
+use crate::model;
+use crate::model::BatchName;
+use crate::value::Amount;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// `contract.body`.
+#[derive(Serialize, Deserialize)]
+pub struct ContractText {
+    pub toml: String,
+    pub lists: BTreeMap<String, Vec<String>>,
+}
+
+/// `delivery.body`.
+#[derive(Serialize, Deserialize)]
+pub struct Delivery {
+    pub batch: BatchName,
+    pub is_named_by_column: bool,
+    pub number: u32,
+    pub file: String,
+    pub origin: String,
+    pub sha256: String,
+    pub bytes: u64,
+    pub contract: String,
+    pub version: String,
+    pub received_at: Timestamp,
+    pub available_at: Option<Timestamp>,
+    pub imported_by: String,
+    pub reason: Option<String>,
+    pub controls: Controls,
+    pub lapsed: Controls,
+    pub looked_back_to: Option<(BatchName, u32)>,
+    pub layout: Layout,
+    pub framing: Framing,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Controls {
+    pub rows: Option<u64>,
+    pub totals: Vec<ControlTotal>,
+    pub sha256: Option<String>,
+}
+stored_as!(struct model::Controls => Controls { rows, totals, sha256 });
+
+#[derive(Serialize, Deserialize)]
+pub struct ControlTotal {
+    pub column: String,
+    pub unit: Option<String>,
+    pub amount: Amount,
+}
+stored_as!(struct model::ControlTotal => ControlTotal { column, unit, amount });
+
+#[derive(Serialize, Deserialize)]
+pub struct Layout {
+    pub syntax: Syntax,
+    pub header: Vec<String>,
+    pub header_text: String,
+    pub header_line: Option<u64>,
+    pub title: Vec<String>,
+    pub width: usize,
+    pub spare: Vec<usize>,
+    pub slots: Vec<Slot>,
+    pub drift: Vec<String>,
+    pub is_verbatim: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Syntax {
+    Delimited(Dialect),
+    JsonLines,
+    JsonArray,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Dialect {
+    pub delimiter: u8,
+    pub newline: u8,
+    pub is_sheet: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Slot {
+    At(usize),
+    Fixed(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Framing {
+    pub title_lines: u64,
+    pub header_lines: u64,
+    pub blank_lines: u64,
+    pub footer_lines: u64,
+    pub footer: Vec<String>,
+    pub rows_in_footer: u64,
+    pub first_row_in_footer: Option<u64>,
+    pub keys: BTreeSet<String>,
+    pub damage: Option<String>,
+}

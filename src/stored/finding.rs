@@ -1,0 +1,180 @@
+//! Findings, and the reasons for them.
+
+use crate::{model, value};
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub struct Finding {
+    pub cause: Cause,
+    pub standing: Standing,
+    pub value: String,
+    pub reason: Reason,
+}
+stored_as!(struct model::Finding => Finding { cause, standing, value, reason });
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Cause {
+    pub code: Code,
+    pub column: Option<u16>,
+    pub rule: Option<u16>,
+}
+stored_as!(struct model::Cause => Cause { code, column, rule });
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    Open,
+    Warning,
+    Waived,
+}
+stored_as!(enum model::Standing => Standing { Open, Warning, Waived });
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    Missing,
+    Type,
+    Ambiguous,
+    Scale,
+    Unit,
+    Range,
+    Pattern,
+    NotAllowed,
+    Identifier,
+    Rule,
+    Overflow,
+    Duplicate,
+    KeyConflict,
+    Malformed,
+    Encoding,
+}
+stored_as!(enum value::Code => Code {
+    Missing, Type, Ambiguous, Scale, Unit, Range, Pattern, NotAllowed, Identifier, Rule, Overflow, Duplicate,
+    KeyConflict, Malformed, Encoding,
+});
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    Missing,
+    Unreadable(Fault),
+    FormulaWithoutValue,
+    FormulaError,
+    Nested,
+    TooLargeForInteger,
+    OutOfBounds { bound: BoundKind, limit: String },
+    NotOneOf { allowed: String },
+    NotInFile { path: String },
+    NoMatch { pattern: String },
+    TooLong { most: usize },
+    NotAnIdentifier(Identifier),
+    Arithmetic(ArithmeticFault),
+    BreaksRule { rule: String, check: String },
+    RuleFails { rule: String, failure: ArithmeticFault },
+    Duplicate(Peer),
+    KeyConflict(Peer),
+    Malformed(Malformed),
+    BadBytes,
+    Recorded { code: Code, words: String },
+}
+stored_as!(enum model::Reason => Reason {
+    Missing, Unreadable(it), FormulaWithoutValue, FormulaError, Nested, TooLargeForInteger,
+    OutOfBounds { bound, limit }, NotOneOf { allowed }, NotInFile { path }, NoMatch { pattern }, TooLong { most },
+    NotAnIdentifier(it), Arithmetic(it), BreaksRule { rule, check }, RuleFails { rule, failure }, Duplicate(it),
+    KeyConflict(it), Malformed(it), BadBytes, Recorded { code, words },
+});
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fault {
+    NotANumber,
+    WrongUnit { found: String, wanted: Option<String> },
+    DecimalComma,
+    DecimalPoint,
+    TwoNumbers { before: String, after: String },
+    TooManyDigits,
+    TooManyPlaces { scale: u8 },
+    Shortened,
+    NotABoolean,
+    NotADate { format: Option<String> },
+    NotATimestamp { format: Option<String> },
+    TimeOfDay,
+    NoOffset,
+    ClocksGoBack,
+    ClocksGoForward,
+    TooFarFromToday,
+    FinerThanMicrosecond,
+    TwoFormats,
+    TwoDays { first: Date, second: Date },
+    OtherEpochUnit { unit: String },
+    NoEpochUnit,
+    NotAnEpoch,
+}
+stored_as!(enum value::Fault => Fault {
+    NotANumber, WrongUnit { found, wanted }, DecimalComma, DecimalPoint, TwoNumbers { before, after }, TooManyDigits,
+    TooManyPlaces { scale }, Shortened, NotABoolean, NotADate { format }, NotATimestamp { format }, TimeOfDay,
+    NoOffset, ClocksGoBack, ClocksGoForward, TooFarFromToday, FinerThanMicrosecond, TwoFormats,
+    TwoDays { first, second }, OtherEpochUnit { unit }, NoEpochUnit, NotAnEpoch,
+});
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Malformed {
+    TextAfterQuote,
+    UnclosedQuote,
+    FieldCount { found: usize, wanted: usize },
+    ValueUnderNoHeader { field: usize },
+    NoHeader,
+    RepeatsHeader,
+    AboveHeader,
+    NotOneRecord,
+    KeyTwice { key: String },
+    TooDeep { most: usize },
+    JsonCutShort,
+    NotJson { why: String, at: Option<String> },
+}
+stored_as!(enum model::Malformed => Malformed {
+    TextAfterQuote, UnclosedQuote, FieldCount { found, wanted }, ValueUnderNoHeader { field }, NoHeader,
+    RepeatsHeader, AboveHeader, NotOneRecord, KeyTwice { key }, TooDeep { most }, JsonCutShort, NotJson { why, at },
+});
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BoundKind {
+    Min,
+    Max,
+    Above,
+    Below,
+}
+stored_as!(enum model::BoundKind => BoundKind { Min, Max, Above, Below });
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ArithmeticFault {
+    Overflow,
+    ByZero,
+    Inexact,
+}
+stored_as!(enum model::ArithmeticFault => ArithmeticFault { Overflow, ByZero, Inexact });
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Peer {
+    Line(u64),
+    SameLine,
+    Added,
+}
+stored_as!(enum model::Peer => Peer { Line(it), SameLine, Added });
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Identifier {
+    Isin,
+    Cusip,
+    Sedol,
+    Lei,
+    Iban,
+    Currency,
+}
+stored_as!(enum value::Identifier => Identifier { Isin, Cusip, Sedol, Lei, Iban, Currency });

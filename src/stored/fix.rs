@@ -1,0 +1,171 @@
+//! Proposals, their fixes and answers, and drafts.
+
+use super::batch::RowState;
+use super::finding::Code;
+use super::gate::Gate;
+use crate::model;
+use crate::model::BatchName;
+use crate::support::{Error, Result, sha256_hex};
+use crate::value::Amount;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+/// `proposal.body`.
+#[derive(Serialize, Deserialize)]
+pub struct Proposal {
+    #[serde(rename = "proposal")]
+    pub number: u64,
+    pub batch: BatchName,
+    pub state: ProposalState,
+    pub revision: u32,
+    pub author: String,
+    pub at: Timestamp,
+    pub reason: String,
+    pub summary: String,
+    pub rows: u64,
+    pub impact: Vec<Impact>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub returns: Vec<u64>,
+    pub answer: Option<Answer>,
+    #[serde(rename = "basis")]
+    pub digest: String,
+    #[serde(default)]
+    pub waived_gates: Option<Vec<Gate>>,
+    pub delivery: i64,
+}
+
+/// `answer.body`.
+#[derive(Serialize, Deserialize)]
+pub struct Answer {
+    pub state: ProposalState,
+    pub by: String,
+    pub at: Timestamp,
+    pub reason: Option<String>,
+    pub revision: Option<u32>,
+    #[serde(rename = "self")]
+    pub is_self: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProposalState {
+    Open,
+    Approved,
+    Declined,
+    Withdrawn,
+    Superseded,
+}
+stored_as!(enum model::ProposalState => ProposalState { Open, Approved, Declined, Withdrawn, Superseded });
+
+#[derive(Serialize, Deserialize)]
+pub struct Impact {
+    pub column: String,
+    pub unit: Option<String>,
+    pub change: Amount,
+    pub before: Amount,
+    pub after: Amount,
+}
+stored_as!(struct model::Impact => Impact { column, unit, change, before, after });
+
+/// `proposal.fixes`.
+#[derive(Serialize, Deserialize)]
+pub struct ProposalFixes {
+    pub fixes: Vec<Fix>,
+    pub changes: Changes,
+}
+
+/// `draft.steps`.
+#[derive(Serialize, Deserialize)]
+pub struct Draft {
+    pub steps: Vec<Vec<Fix>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Fix {
+    pub rows: Vec<u64>,
+    pub action: Action,
+}
+stored_as!(struct model::Fix => Fix { rows, action });
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Set { column: String, text: String },
+    Replace(String),
+    Add(String),
+    Exclude,
+    Dismiss,
+    Waive(String),
+    WaiveGate(String),
+    Recheck,
+}
+stored_as!(enum model::Action => Action {
+    Set { column, text }, Replace(it), Add(it), Exclude, Dismiss, Waive(it), WaiveGate(it), Recheck,
+});
+
+#[derive(Serialize, Deserialize)]
+pub struct Changes {
+    pub named: u64,
+    pub others: u64,
+    pub largest: Vec<Change>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Change {
+    pub row: u64,
+    pub line: Option<u64>,
+    pub id: Option<String>,
+    pub before: Option<RowState>,
+    pub after: RowState,
+    pub cells: Vec<CellChange>,
+    pub waives: Vec<String>,
+    pub is_named: bool,
+    pub amount: Option<Amount>,
+    pub unit: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct CellChange {
+    pub column: String,
+    pub before: String,
+    pub after: String,
+}
+
+/// What `propose` was asked. Only its hash is kept, to tell a retry, so a request must hash as it always has:
+/// a new field is skipped while it is unset.
+#[derive(Serialize)]
+pub struct Request {
+    pub author: String,
+    pub reason: String,
+    pub delivery: i64,
+    /// A worksheet's SHA-256; or else the remedy.
+    pub asked: Result<String, Remedy>,
+}
+
+impl Request {
+    /// `proposal.request`.
+    pub fn hash(&self) -> Result<String> {
+        postcard::to_stdvec(self).map(sha256_hex).map_err(Error::damaged)
+    }
+}
+
+#[derive(Serialize)]
+pub enum Remedy {
+    Actions(Selection, Vec<Action>),
+    Suggested(Selection),
+    Fixes(Vec<Fix>),
+    Worksheet(PathBuf),
+}
+
+#[derive(Serialize)]
+pub struct Selection {
+    pub rows: Vec<u64>,
+    pub ids: Vec<String>,
+    pub code: Option<Code>,
+    pub column: Option<String>,
+    pub value: Option<String>,
+    pub finding: Option<String>,
+    pub condition: Option<String>,
+    pub state: Option<RowState>,
+}

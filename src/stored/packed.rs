@@ -1,0 +1,36 @@
+//! Bulky stored types as bytes: MessagePack with the fields' names, in zstd, behind the number of the format.
+
+use super::compress::{compress, decompress};
+use super::convert::Stored;
+use crate::support::{Error, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// Format 1 has no such byte. It starts with zstd's own mark, whose first byte is 40.
+const NAMED_FIELDS: u8 = 2;
+
+/// A stored type that is kept as a blob.
+pub trait Packed: Serialize + DeserializeOwned {
+    /// The same as format 1 had it, in postcard.
+    type Format1: DeserializeOwned + Into<Self>;
+
+    fn to_bytes(&self) -> Result<Vec<u8>> {
+        let frame = compress(&rmp_serde::to_vec_named(self).map_err(Error::damaged)?)?;
+        Ok([&[NAMED_FIELDS], frame.as_slice()].concat())
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        match bytes {
+            [NAMED_FIELDS, frame @ ..] => rmp_serde::from_slice(&decompress(frame)?).map_err(Error::damaged),
+            frame => postcard::from_bytes(&decompress(frame)?).map(Self::Format1::into).map_err(Error::damaged),
+        }
+    }
+}
+
+pub fn pack<T: Stored<Form: Packed>>(value: &T) -> Result<Vec<u8>> {
+    value.to_stored().to_bytes()
+}
+
+pub fn unpack<T: Stored<Form: Packed>>(bytes: &[u8]) -> Result<T> {
+    T::Form::from_bytes(bytes).map(T::from_stored)
+}

@@ -1,0 +1,127 @@
+//! The parts of a delivery that are not its text or values. `docs/store.md` lists them.
+
+use super::batch::{Counts, Quality};
+use super::finding::{Cause, Finding, Reason, Standing};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Every row may have a finding, so what findings share is kept once. Both lists are in the order of their rows.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Notes {
+    pub kinds: Vec<FindingKind>,
+    /// Each is a row's position; a position in `kinds`; and the finding's value.
+    pub findings: Vec<(u32, u32, String)>,
+    pub fixed: Vec<FixedRow>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct FindingKind {
+    pub cause: Cause,
+    pub standing: Standing,
+    pub reason: Reason,
+}
+
+/// A row that a proposal named, or changed through another.
+#[derive(Serialize, Deserialize)]
+pub struct FixedRow {
+    pub index: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edit: Option<Edit>,
+    pub changed_by: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Edit {
+    #[serde(with = "serde_bytes")]
+    pub original: Option<Vec<u8>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub record: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sets: Vec<(u16, String)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waivers: Vec<(Cause, String)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub removal: Option<Removal>,
+    pub proposals: Vec<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Removal {
+    Excluded,
+    Dismissed { has_number: bool, is_covered: bool },
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Summary {
+    pub counts: Counts,
+    pub sums: BTreeMap<(u16, Option<String>), i128>,
+    pub causes: BTreeMap<(Standing, Cause), CauseTally>,
+    pub quality: Quality,
+    pub unexplained_dismissals: u64,
+    pub dismissed_currencies: BTreeSet<String>,
+    pub has_edits: bool,
+    pub has_waivers: bool,
+    pub ids: Option<(Vec<u8>, Vec<u8>)>,
+    pub bytes: u64,
+    pub proves_point: bool,
+    pub decimal_commas: Tally,
+    pub doubtful_points: Tally,
+    pub other_time_unit: Tally,
+    pub outside_batch: Tally,
+    pub after_receipt: Tally,
+    pub out_of_order: Tally,
+    pub order_ends: Option<OrderEnds>,
+    pub stretches: Vec<Stretch>,
+    pub imbalances: BTreeMap<String, Imbalance>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct CauseTally {
+    pub rows: u64,
+    pub first_line: Option<u64>,
+    pub first: Finding,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tally {
+    pub rows: u64,
+    pub line: Option<u64>,
+    pub example: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct OrderEnds {
+    pub first: i128,
+    pub first_line: Option<u64>,
+    pub last: i128,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Stretch {
+    pub first: i128,
+    pub last: i128,
+    pub line: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Imbalance {
+    pub difference: i128,
+    pub first_line: Option<u64>,
+}
+
+/// The sort keys of a first and a last value.
+pub type KeyRange = (Vec<u8>, Vec<u8>);
+
+#[derive(Serialize, Deserialize)]
+pub struct KeyRanges {
+    pub ranges: Vec<(u32, KeyRange)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct MoreKeys {
+    pub entries: Vec<u64>,
+}
