@@ -8,10 +8,35 @@ use crate::value::{
     Amount, Code, Fault, Kind, Mark, NumberStyle, Round, TimeFormat, day_readings, is_day_serial, is_missing_marker,
 };
 
+/// What the contract may need, so that a cause does not come up again.
+#[derive(Debug, Clone)]
+pub struct ContractMend {
+    pub cause: Cause,
+    pub rows: u64,
+    /// The delivered column that the cause is on.
+    pub column: Option<String>,
+    pub need: String,
+}
+
+/// Where the columns are not the contract's, no finding says anything about the contract.
+fn has_drifted(contract: &Contract, delivery: &Delivery) -> bool {
+    !delivery.layout.drift(contract, &delivery.framing).is_empty()
+}
+
 pub(super) fn advice(contract: &Contract, delivery: &Delivery, summary: &Summary) -> Vec<String> {
-    let mut lines = Vec::new();
-    if !delivery.layout.drift(contract, &delivery.framing).is_empty() {
-        return lines;
+    let sentence = |mend: ContractMend| {
+        let subject = mend.column.map(|name| format!(" in {name}")).unwrap_or_default();
+        format!("{} with `{}`{subject}: the contract may need {}", plural(mend.rows, "row"), mend.cause.code, mend.need)
+    };
+    let mut lines: Vec<String> = contract_mends(contract, delivery, summary).into_iter().map(sentence).collect();
+    lines.extend(for_last_line(contract, delivery, summary).filter(|_| !has_drifted(contract, delivery)));
+    lines
+}
+
+pub fn contract_mends(contract: &Contract, delivery: &Delivery, summary: &Summary) -> Vec<ContractMend> {
+    let mut mends = Vec::new();
+    if has_drifted(contract, delivery) {
+        return mends;
     }
 
     for ((_, cause), CauseTally { rows, first: finding, .. }) in
@@ -31,13 +56,10 @@ pub(super) fn advice(contract: &Contract, delivery: &Delivery, summary: &Summary
             }
             _ => None,
         };
-        let subject = field.map_or(String::new(), |field| format!(" in {}", field.name));
-        lines.extend(mend.map(|mend| {
-            format!("{} with `{}`{subject}: the contract may need {mend}", plural(*rows, "row"), cause.code)
-        }));
+        let column = field.map(|field| field.name.clone());
+        mends.extend(mend.map(|need| ContractMend { cause: *cause, rows: *rows, column, need }));
     }
-    lines.extend(for_last_line(contract, delivery, summary));
-    lines
+    mends
 }
 
 /// A total or a trailer that nobody declared is a lone bad row at the very end.

@@ -13,6 +13,7 @@ mod verdict;
 mod volume;
 mod waiver;
 
+pub use advice::{ContractMend, contract_mends};
 pub use blocker::Blocker;
 pub use history::{History, SharedKeys};
 pub use unique::{unique_entries, unique_key};

@@ -82,17 +82,7 @@ fn serve(app: &mut App, is_ended: &AtomicBool) -> Result<()> {
             if app.has_quit() {
                 break;
             }
-            for request in app.take_terminal_requests() {
-                match request {
-                    TerminalRequest::Copy(text) => execute!(stdout(), CopyToClipboard::to_clipboard_from(text))?,
-                    TerminalRequest::Mouse => set_mouse(app.has_mouse())?,
-                    TerminalRequest::Suspend => {
-                        give_back();
-                        signal_hook::low_level::raise(SIGTSTP)?;
-                        screen = take(app.has_mouse())?;
-                    }
-                }
-            }
+            do_requests(app, &mut screen)?;
             // A job that panics gives the terminal back, and its message must stay readable.
             if terminal::is_raw_mode_enabled()? {
                 screen.draw(|frame| app.draw(frame))?;
@@ -111,6 +101,21 @@ fn serve(app: &mut App, is_ended: &AtomicBool) -> Result<()> {
             // Ages move on by themselves.
             recv(minutes) -> _ => true,
         };
+    }
+    Ok(())
+}
+
+fn do_requests(app: &mut App, screen: &mut RawTerminal) -> Result<()> {
+    for request in app.take_terminal_requests() {
+        match request {
+            TerminalRequest::Copy(text) => execute!(stdout(), CopyToClipboard::to_clipboard_from(text))?,
+            TerminalRequest::Mouse => set_mouse(app.has_mouse())?,
+            TerminalRequest::Suspend => {
+                give_back();
+                signal_hook::low_level::raise(SIGTSTP)?;
+                *screen = take(app.has_mouse())?;
+            }
+        }
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! The screens, each a type that implements `Screen`.
 //!
-//! To add one, write its file or folder here, and name it in `registry`. Its `Tab` and its keys go into the table of
-//! actions, like those of any other command.
+//! To add one, write its file or folder here, and give its `Tab` an arm in `registry`. Its keys go into the table in
+//! `keys`, where the line that shows it also makes its tab.
 
 mod approvals;
 mod batches;

@@ -1,6 +1,7 @@
 //! A revision with the actor's draft laid over it.
 
 use crate::contract::Contract;
+use crate::gates::{ContractMend, contract_mends};
 use crate::model::{BatchRef, Cause, Fix, ProposalState, Role, RowState, Standing, Status};
 use crate::ops::{Desk, Effect, Preview, Snapshot};
 use crate::revision::{CauseTally, DecodedBlock};
@@ -48,6 +49,8 @@ pub struct DraftView {
     pub declined: Option<Proposal>,
     /// The revision's findings by cause, most rows first.
     pub groups: Vec<CauseGroup>,
+    /// What the contract may need for later deliveries.
+    pub mends: Vec<ContractMend>,
 }
 
 impl DraftView {
@@ -74,6 +77,7 @@ impl DraftView {
 
         let proposed = proposed_rows(desk, &base, &proposals)?;
         let steps = if read_only.is_none() { desk.draft(&base)? } else { Vec::new() };
+        let mends = contract_mends(base.contract(), &base.reader.delivery, &base.reader.summary());
         let undrafted = Self {
             drafted: base.clone(),
             base,
@@ -86,6 +90,7 @@ impl DraftView {
             proposed_rejects: 0,
             declined,
             groups: Vec::new(),
+            mends,
         };
         undrafted.with_steps(desk, steps)
     }

@@ -96,11 +96,10 @@ impl TriageScreen {
             None => row_lines(entry, set, inner.width.into()),
         };
 
-        let cause = entry.open_finding(set).map(|it| {
-            format!("`{}`{}:", it.code, it.column.as_ref().map(|name| format!(" in {name}")).unwrap_or_default())
-        });
-        let advice = draft.base.status.advice.iter().filter_map(|advice| advice.split_once(cause.as_ref()?));
-        lines.extend(advice.map(|(_, mend)| spans![format!("For later deliveries{mend}").dim()]));
+        let cause = entry.open_finding(set).map(|finding| finding.cause);
+        if let Some(mend) = draft.mends.iter().find(|mend| Some(mend.cause) == cause) {
+            lines.push(spans![format!("For later deliveries the contract may need {}", mend.need).dim()]);
+        }
         canvas.sheet(inner, &lines, &Scroll::default());
     }
 }
