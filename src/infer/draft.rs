@@ -14,7 +14,7 @@ pub(super) struct Section {
 }
 
 /// A piece of the file, for a comment.
-pub fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     format!("\"{}\"", clip(text, 40))
 }
 

@@ -23,6 +23,5 @@ mod times;
 mod trial;
 mod units;
 
-pub use draft::quoted;
 pub use request::{Drafted, Init};
 pub use steps::draft_contract;

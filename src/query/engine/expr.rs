@@ -1,9 +1,9 @@
 //! Expressions, typed and written again. What is not known here to be exact is refused.
 
 use super::error::{mistake, unsupported};
+use super::names::quoted_name;
 use super::number;
 use super::scope::{Columns, Rewriter, unite, unite_columns};
-use crate::infer::quoted;
 use crate::support::{Error, Result, clip};
 use crate::value::{Amount, Kind};
 use sqlparser::ast::{BinaryOperator, CaseWhen, Expr, Ident, InTarget, UnaryOperator, Value};
@@ -151,11 +151,13 @@ impl Rewriter<'_> {
     pub fn expr(&mut self, expr: &mut Expr) -> Result<TypedExpr> {
         Ok(match expr {
             Expr::Value(value) => literal(&value.value)?,
-            Expr::Identifier(name) => TypedExpr { kind: self.column(None, &name.value)?, sql: quoted(&name.value) },
+            Expr::Identifier(name) => {
+                TypedExpr { kind: self.column(None, &name.value)?, sql: quoted_name(&name.value) }
+            }
             Expr::CompoundIdentifier(parts) => match parts.as_slice() {
                 [table, name] => TypedExpr {
                     kind: self.column(Some(&table.value), &name.value)?,
-                    sql: format!("{}.{}", quoted(&table.value), quoted(&name.value)),
+                    sql: format!("{}.{}", quoted_name(&table.value), quoted_name(&name.value)),
                 },
                 _ => return Err(unsupported(expr)),
             },

@@ -4,7 +4,7 @@ use super::error::unsupported;
 use crate::support::Result;
 use sqlparser::ast::{Ident, ObjectName};
 
-fn quoted(name: &str) -> String {
+pub fn quoted_name(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
 }
 
@@ -19,5 +19,5 @@ pub fn plain_name(name: &ObjectName) -> Result<&str> {
 
 /// Writes a name so that SQLite reads what the parser read.
 pub(super) fn requote(name: &mut Ident) -> String {
-    std::mem::replace(name, Ident::new(quoted(&name.value))).value
+    std::mem::replace(name, Ident::new(quoted_name(&name.value))).value
 }

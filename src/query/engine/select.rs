@@ -3,9 +3,9 @@
 
 use super::error::{mistake, read_only, unsupported};
 use super::expr::{TypedExpr, verbatim};
+use super::names::quoted_name;
 use super::names::{plain_name, requote};
 use super::scope::{Columns, NameScope, Relation, Rewriter, find, unite, unite_columns};
-use crate::infer::quoted;
 use crate::support::{Error, Result};
 use sqlparser::ast::{
     Expr, GroupByExpr, Ident, JoinConstraint, JoinOperator, LimitClause, NamedWindowExpr, OrderByKind, Query, Select,
@@ -164,7 +164,7 @@ impl Rewriter<'_> {
         };
 
         let TypedExpr { sql, kind } = self.expr(expr)?;
-        *item = SelectItem::ExprWithAlias { expr: verbatim(sql), alias: Ident::new(quoted(&name)) };
+        *item = SelectItem::ExprWithAlias { expr: verbatim(sql), alias: Ident::new(quoted_name(&name)) };
         Ok(vec![(name, kind)])
     }
 
@@ -231,7 +231,7 @@ impl Rewriter<'_> {
             TableFactor::Table { name, alias, args: None, .. } => {
                 let own_name = plain_name(name)?.to_owned();
                 let (known_as, columns) = self.table(&own_name)?;
-                *name = Ident::new(quoted(&known_as)).into();
+                *name = Ident::new(quoted_name(&known_as)).into();
                 let name = Ident::new(&own_name);
                 alias.get_or_insert(TableAlias { explicit: true, name, columns: Vec::new(), at: None });
                 (own_name, columns, alias)

@@ -2,8 +2,8 @@
 
 use super::cell;
 use super::error::ExactFailure;
+use super::names::quoted_name;
 use crate::block::Column;
-use crate::infer::quoted;
 use crate::support::Result;
 use crate::value::Kind;
 use rusqlite::Connection;
@@ -149,7 +149,7 @@ unsafe impl VTab for VirtualTable {
     ) -> rusqlite::Result<(Cow<'static, CStr>, Self)> {
         let (table, failure) = aux.ok_or(rusqlite::Error::InvalidQuery)?.0.clone();
         // With no declared types there is no affinity, and so SQLite converts nothing.
-        let names: Vec<String> = table.columns.iter().map(|(name, _)| quoted(name)).collect();
+        let names: Vec<String> = table.columns.iter().map(|(name, _)| quoted_name(name)).collect();
         let schema = CString::new(format!("CREATE TABLE x({})", names.join(", ")))?;
         Ok((schema.into(), Self { base: Default::default(), table, failure, plans: RefCell::default() }))
     }
