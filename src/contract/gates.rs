@@ -16,7 +16,7 @@ pub struct Gates {
     pub reject_rate: Option<Amount>,
     pub release_bytes: Option<u64>,
     pub max_gap: Option<(usize, SignedDuration)>,
-    pub ordered: Option<RowOrder>,
+    pub ordered: Option<DeclaredOrder>,
     pub within_batch: Option<usize>,
     pub not_after_receipt: Option<usize>,
     pub trailer_rows: Option<Regex>,
@@ -34,7 +34,7 @@ pub struct Volume {
 }
 
 #[derive(Debug)]
-pub struct RowOrder {
+pub struct DeclaredOrder {
     pub column: usize,
     pub strict: bool,
     pub descending: bool,
@@ -116,10 +116,10 @@ fn gap(at: &At, spec: &GapSpec, names: Names<'_>) -> Checked<(usize, SignedDurat
     Ok((column, at.key("gap").duration(&spec.gap)?))
 }
 
-fn order(at: &At, spec: &OrderSpec, names: Names<'_>) -> Checked<RowOrder> {
+fn order(at: &At, spec: &OrderSpec, names: Names<'_>) -> Checked<DeclaredOrder> {
     let column =
         names.typed(&at.key("column"), &spec.column, |kind| kind != Kind::Text, "a number, date or timestamp")?;
-    Ok(RowOrder { column, strict: spec.strict, descending: spec.descending })
+    Ok(DeclaredOrder { column, strict: spec.strict, descending: spec.descending })
 }
 
 fn balance(at: &At, spec: &BalanceSpec, names: Names<'_>) -> Checked<Balance> {

@@ -22,4 +22,4 @@ mod strictness;
 
 pub use checked::{Contract, ContractText, Naming};
 pub use field::{Allowed, Field, Input, MAX_COLUMNS, Origin, Place, Trailing, Unit};
-pub use gates::{RowOrder, TrailerTotal, Volume};
+pub use gates::{DeclaredOrder, TrailerTotal, Volume};

@@ -7,7 +7,7 @@ use crate::block::{Block, Edit, NumberFlags, Removal};
 use crate::contract::Contract;
 use crate::model::{Action, Fix};
 use crate::revision::{
-    CellText, DecodedBlock, KeySearch, RevisionReader, Rewrite, has_number, more_keys, read_cells, settle_keys,
+    CellText, DecodedBlock, KeyLookup, RevisionReader, Rewrite, has_number, more_keys, read_cells, settle_keys,
     settle_windows, split_record,
 };
 use crate::support::{Error, Result, clip};
@@ -26,7 +26,7 @@ pub struct Outcome {
 /// Keys that an edit touched.
 #[derive(Default)]
 struct Touched {
-    keys: KeySearch,
+    keys: KeyLookup,
     /// Index entries for keys that are new to their block.
     entries: Vec<u64>,
     digest: Vec<u8>,

@@ -4,15 +4,19 @@
 
 mod apply;
 mod changes;
+mod fate;
 mod grouping;
+mod matching;
 mod redelivery;
 mod respell;
 mod row_actions;
+mod successors;
 mod suggest;
 mod waive;
 
 pub use apply::{Outcome, apply};
 pub use changes::{Change, Changes};
+pub use fate::{Carried, Fate};
 pub use grouping::{grouped, in_a_line};
-pub use redelivery::{Carried, Fate, reconcile};
+pub use redelivery::reconcile;
 pub use suggest::{Precedents, Suggester};

@@ -175,13 +175,13 @@ pub fn more_keys(entries: &[u64]) -> Result<Part> {
 
 /// Keys to look up.
 #[derive(Default)]
-pub struct KeySearch {
+pub struct KeyLookup {
     pub hashes: HashSet<u64>,
     /// The sort keys of their first columns.
     leading: BTreeSet<Vec<u8>>,
 }
 
-impl KeySearch {
+impl KeyLookup {
     /// The key of one row, which has this hash.
     pub fn of(contract: &Contract, block: &Block, index: usize, hash: u64) -> Self {
         let mut sought = Self::default();

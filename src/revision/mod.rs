@@ -21,7 +21,7 @@ pub use cells::{CellText, has_number, read_cells, split_record};
 pub use delivery::{Delivery, SummaryTerms};
 pub use diff::{Difference, RowDifference, compare, label, names, positions};
 pub use key_conflicts::{settle_block, settle_keys};
-pub use key_index::{BlockKeys, KeyIndex, KeySearch, more_keys};
+pub use key_index::{BlockKeys, KeyIndex, KeyLookup, more_keys};
 pub use lookback::read_lookback;
 pub use reader::{DecodedBlock, Parts, RevisionReader, Rewrite, encode};
 pub use row::{FindingView, Row, escape_bytes};

@@ -1,6 +1,6 @@
 //! Finding rows: by number, id, key, finding or condition.
 
-use super::key_index::KeySearch;
+use super::key_index::KeyLookup;
 use super::reader::{DecodedBlock, RevisionReader};
 use super::summary::Summary;
 use crate::block::{Block, Column};
@@ -243,7 +243,7 @@ fn rows_keyed_as(reader: &RevisionReader, own: &Block, index: usize) -> Result<V
     };
     let key = key_of(own, index);
 
-    reader.scan(KeySearch::of(contract, own, index, hash).blocks(reader)?, Ok, |decoded| {
+    reader.scan(KeyLookup::of(contract, own, index, hash).blocks(reader)?, Ok, |decoded| {
         let same = key_hashes(contract, &decoded.block)
             .into_iter()
             .enumerate()

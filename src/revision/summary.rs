@@ -1,6 +1,6 @@
 //! What gates and totals need to know of a block. Summaries merge, so a fix redoes only the blocks it touches.
 
-use crate::contract::{Contract, RowOrder, Unit};
+use crate::contract::{Contract, DeclaredOrder, Unit};
 use crate::model::{Cause, Counts, Finding, Quality, Standing, Total};
 use crate::stored;
 use crate::value::Amount;
@@ -97,7 +97,7 @@ pub struct Summary {
     pub imbalances: BTreeMap<String, Imbalance>,
 }
 
-impl RowOrder {
+impl DeclaredOrder {
     fn allows(&self, before: i128, after: i128) -> bool {
         if before == after { !self.strict } else { (before < after) != self.descending }
     }

@@ -50,7 +50,7 @@ fn deliver(desk: &Desk, import: &Import, aim: Aim) -> Result<Imported> {
     let reason = import.revise.as_deref().map(required_reason).transpose()?;
     let file = Delivered::open(&import.file)?;
     let (name, is_named_by_column) = name::of(import, &file, aim)?;
-    let Destination { name, existing, looked_back_to } = destination(desk, contract, name)?;
+    let TargetBatch { name, existing, looked_back_to } = target_batch(desk, contract, name)?;
 
     let mut arrival = Arrival { contract, file: &file, controls, reason, sha256: None };
     let Admission::New(terms) = admit(desk, &mut arrival, existing.as_ref())? else { return as_replay(desk, &name) };
@@ -93,7 +93,7 @@ fn deliver(desk: &Desk, import: &Import, aim: Aim) -> Result<Imported> {
 }
 
 /// What the store says of the batch that a file is meant for.
-struct Destination {
+struct TargetBatch {
     /// As the store spells it.
     name: BatchName,
     existing: Option<BatchHead>,
@@ -101,10 +101,10 @@ struct Destination {
     looked_back_to: Option<(BatchName, u32)>,
 }
 
-fn destination(desk: &Desk, contract: &Contract, name: BatchName) -> Result<Destination> {
+fn target_batch(desk: &Desk, contract: &Contract, name: BatchName) -> Result<TargetBatch> {
     // The store is made only once the file has opened.
     if desk.store.get().is_none() && desk.path.symlink_metadata().is_err() {
-        return Ok(Destination { name, existing: None, looked_back_to: None });
+        return Ok(TargetBatch { name, existing: None, looked_back_to: None });
     }
     may_import(desk, contract)?;
     let store = desk.store()?;
@@ -114,7 +114,7 @@ fn destination(desk: &Desk, contract: &Contract, name: BatchName) -> Result<Dest
         false => None,
     };
     let looked_back_to = previous.and_then(|it| Some((it.name, it.release?.revision)));
-    Ok(Destination { existing: store.find_batch(&name)?, name, looked_back_to })
+    Ok(TargetBatch { existing: store.find_batch(&name)?, name, looked_back_to })
 }
 
 /// In a store with members, only an admin brings in a contract that the dataset does not have now.

@@ -1,0 +1,53 @@
+//! What becomes of an earlier fix when its batch is delivered again.
+
+use crate::model::Action;
+use serde::Serialize;
+
+/// What a redelivery makes of an earlier fix.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fate {
+    /// The row is as it was, so the fix is proposed again.
+    StillWrong,
+    /// The row has neither its old values nor ours. The fix is dropped.
+    ThirdValue,
+    /// The row cannot be found, or told from its equals. The fix is dropped.
+    Gone,
+    /// The row is as it was, but the fix is no longer valid for it, and is dropped.
+    NoLongerFits,
+    /// The source now says what the fix said.
+    Agrees,
+}
+
+impl std::fmt::Display for Fate {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Self::StillWrong => "still wrong: proposed again",
+            Self::ThirdValue => "a third value: fix dropped",
+            Self::Gone => "row not found: fix dropped",
+            Self::NoLongerFits => "fix no longer valid: dropped",
+            Self::Agrees => "the source now agrees",
+        })
+    }
+}
+
+/// An earlier fix, and its fate.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Carried {
+    /// What became of it.
+    pub fate: Fate,
+    /// The row's key or id.
+    pub key: String,
+    /// The row in the earlier delivery.
+    pub old_row: u64,
+    /// The row in the new one.
+    pub new_row: Option<u64>,
+    /// The record as first delivered.
+    pub was: Option<String>,
+    /// What the fix did.
+    pub actions: Vec<Action>,
+    /// The record as delivered now.
+    pub now: Option<String>,
+    /// The last proposal that fixed the row.
+    pub proposal: u64,
+}
