@@ -30,7 +30,7 @@ fn respelled(row: &Row, to: &RevisionReader) -> String {
     let mut fields = vec![String::new(); layout.width];
 
     for (at, _, text) in texts {
-        let is_quoted = dialect.is_sheet || needs_quotes(&text, [dialect.delimiter]);
+        let is_quoted = dialect.is_sheet || needs_quotes(&text, |byte| byte == dialect.delimiter);
         if let Slot::At(position) = layout.slots[at] {
             fields[position] = if is_quoted { in_quotes(&text) } else { text };
         }

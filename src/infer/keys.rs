@@ -54,7 +54,7 @@ impl KeyCandidate {
     }
 }
 
-pub(super) struct KeySearch {
+pub(super) struct KeyCandidates {
     /// The columns tried, the likeliest first.
     pub tried: Vec<usize>,
     candidates: Vec<KeyCandidate>,
@@ -80,7 +80,7 @@ pub(super) fn hash_cells(tried: &[usize], run: &RecordRun<'_>, hashes: &mut Vec<
     }
 }
 
-impl KeySearch {
+impl KeyCandidates {
     pub fn among(columns: &[DraftedColumn<'_>]) -> Self {
         let mut ranked: Vec<_> = columns.iter().enumerate().filter_map(|(at, it)| Some((rank(at, it)?, at))).collect();
         ranked.sort_unstable();

@@ -29,7 +29,7 @@ pub fn draft_contract(init: &Init, progress: &Progress) -> Result<Drafted> {
     draft.columns = columns.iter().map(|column| (column.name.clone(), column.section.clone())).collect();
     footer::add_gate(&table.framing.footer, table.scan.rows, &mut draft.gates);
 
-    let trial = trial::run(reading, &draft.contract()?, keys::KeySearch::among(&columns))?;
+    let trial = trial::run(reading, &draft.contract()?, keys::KeyCandidates::among(&columns))?;
     trial.annotate(&mut draft);
     trial.keys.declare(&columns, &mut draft.top);
     let totals: Vec<&str> = columns.iter().filter(|column| column.adds_up()).map(DraftedColumn::name).collect();

@@ -1,7 +1,7 @@
 //! Tries a draft on its own file.
 
 use super::draft::Draft;
-use super::keys::{KeySearch, hash_cells};
+use super::keys::{KeyCandidates, hash_cells};
 use super::scan::FileReading;
 use crate::contract::Contract;
 use crate::model::Cause;
@@ -23,13 +23,13 @@ struct TrialCounts {
 pub(super) struct DraftTrial {
     pub rows: u64,
     pub held: u64,
-    pub keys: KeySearch,
+    pub keys: KeyCandidates,
     causes: Causes,
     drift: Vec<String>,
     framing: Framing,
 }
 
-pub(super) fn run(reading: FileReading<'_>, contract: &Contract, mut keys: KeySearch) -> Result<DraftTrial> {
+pub(super) fn run(reading: FileReading<'_>, contract: &Contract, mut keys: KeyCandidates) -> Result<DraftTrial> {
     let key_columns = keys.tried.clone();
     let mut all = TrialCounts::default();
     let (layout, framing) = reading.pass(

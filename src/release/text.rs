@@ -36,7 +36,7 @@ impl CsvWriter {
         self.guarded += u64::from(is_guarded);
 
         // A spreadsheet that splits on semicolons or tabs must not find the start of a new cell in this one.
-        match (needs_quotes(text, *b",;\t"), is_guarded) {
+        match (needs_quotes(text, |byte| matches!(byte, b',' | b';' | b'\t')), is_guarded) {
             (false, false) => self.text.push_str(text),
             (false, true) => self.text.extend(["'", text]),
             (true, false) => push_quoted(text, &mut self.text),

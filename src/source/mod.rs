@@ -7,7 +7,7 @@
 //!
 //! | File | Asks a family to |
 //! |---|---|
-//! | `open` | Turn the delivered bytes into text. A format that becomes delimited text, as a workbook does, needs no more. |
+//! | `open` | Turn the bytes into text. A format that becomes delimited text, like a workbook, needs no more. |
 //! | `reader` | Find where the rows start, and where the text can be cut. |
 //! | `piece` | Split a piece into records. |
 //! | `survey` | Describe a file that has no contract yet. |

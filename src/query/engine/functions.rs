@@ -108,7 +108,7 @@ impl Sum {
         };
         let shifted = if direction > 0 { sum.checked_add(amount) } else { sum.checked_sub(amount) };
         *sum = shifted.ok_or_else(|| self.0.raise(number::too_long()))?;
-        *values = *values + direction;
+        *values += direction;
         Ok(())
     }
 }

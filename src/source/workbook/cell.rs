@@ -75,7 +75,7 @@ fn write_time(time: &ExcelDateTime, out: &mut impl Write) -> io::Result<()> {
 }
 
 fn write_text(text: &str, out: &mut impl Write) -> io::Result<()> {
-    if needs_quotes(text, *b",") || bare_kind(text.as_bytes()) != CellKind::Text {
+    if needs_quotes(text, |byte| byte == b',') || bare_kind(text.as_bytes()) != CellKind::Text {
         out.write_all(in_quotes(text).as_bytes())
     } else {
         out.write_all(text.as_bytes())
