@@ -118,23 +118,35 @@ impl Column {
     #[inline]
     pub fn write_canonical(&self, index: usize, out: &mut Vec<u8>) {
         match self {
-            Self::Text(texts) => {
-                let text = texts.get(index);
-                match u8::try_from(text.len()) {
-                    Ok(length) if length < u8::MAX => out.push(length),
-                    _ => out.extend([u8::MAX].into_iter().chain((text.len() as u32).to_le_bytes())),
-                }
-                out.extend_from_slice(text);
-            }
-            Self::Numbers(numbers) if numbers[index] == NULL => out.push(0),
+            Self::Text(texts) => write_canonical_text(texts.get(index), out),
             Self::Numbers(numbers) => {
-                let value = numbers[index];
-                let length = 1 + (128 - (value ^ (value >> 127)).leading_zeros() as usize) / 8;
+                let length = canonical_length(numbers[index]);
                 out.push(length as u8);
-                out.extend_from_slice(&value.to_le_bytes());
+                out.extend_from_slice(&numbers[index].to_le_bytes());
                 out.truncate(out.len() - (16 - length));
             }
         }
+    }
+
+    /// [`Column::write_canonical`] for every value, but faster.
+    pub fn write_all_canonical(&self, out: &mut Vec<u8>) {
+        let numbers = match self {
+            Self::Text(texts) => return texts.iter().for_each(|text| write_canonical_text(text, out)),
+            Self::Numbers(numbers) => numbers,
+        };
+
+        // Every number is written at full width, and the next one overwrites the bytes that it does not need.
+        const WIDEST: usize = 1 + size_of::<i128>();
+        let mut end = out.len();
+        out.resize(end + numbers.len() * WIDEST, 0);
+        for &number in numbers {
+            let length = canonical_length(number);
+            let place = &mut out[end..end + WIDEST];
+            place[0] = length as u8;
+            place[1..].copy_from_slice(&number.to_le_bytes());
+            end += 1 + length;
+        }
+        out.truncate(end);
     }
 
     /// A value as bytes that sort as the values do.
@@ -168,26 +180,54 @@ impl Column {
         }
     }
 
-    /// The values in these runs of rows.
-    pub fn select(&self, runs: &[Range<usize>]) -> Self {
+    /// Keeps only the values in these runs of rows, which [`runs_of`] gave.
+    pub fn keep(&mut self, runs: &[Range<usize>]) {
+        let mut rows = 0;
         match self {
             Self::Numbers(numbers) => {
-                Self::Numbers(runs.iter().map(|run| &numbers[run.clone()]).collect::<Vec<_>>().concat())
+                for run in runs {
+                    numbers.copy_within(run.clone(), rows);
+                    rows += run.len();
+                }
+                numbers.truncate(rows);
             }
             Self::Text(texts) => {
-                let mut kept =
-                    Texts { bytes: Vec::with_capacity(texts.bytes.len()), ends: Vec::with_capacity(texts.ends.len()) };
+                let mut length = 0;
                 for run in runs {
+                    // A dropped row comes between any two runs, so no earlier move has touched these ends.
                     let start = texts.range(run.start).start;
-                    let end = texts.range(run.end - 1).end;
-                    let dropped = (start - kept.bytes.len()) as u32;
-                    kept.bytes.extend_from_slice(&texts.bytes[start..end]);
-                    kept.ends.extend(texts.ends[run.clone()].iter().map(|end| end - dropped));
+                    let end = texts.ends[run.end - 1] as usize;
+                    let dropped = (start - length) as u32;
+
+                    texts.bytes.copy_within(start..end, length);
+                    texts.ends.copy_within(run.clone(), rows);
+                    texts.ends[rows..rows + run.len()].iter_mut().for_each(|end| *end -= dropped);
+                    length += end - start;
+                    rows += run.len();
                 }
-                Self::Text(kept)
+                texts.bytes.truncate(length);
+                texts.ends.truncate(rows);
             }
         }
     }
+}
+
+#[inline]
+fn write_canonical_text(text: &[u8], out: &mut Vec<u8>) {
+    match u8::try_from(text.len()) {
+        Ok(length) if length < u8::MAX => out.push(length),
+        _ => {
+            out.push(u8::MAX);
+            out.extend_from_slice(&(text.len() as u32).to_le_bytes());
+        }
+    }
+    out.extend_from_slice(text);
+}
+
+/// The fewest bytes that hold a number with its sign; 0 for null.
+#[inline]
+fn canonical_length(number: i128) -> usize {
+    if number == NULL { 0 } else { 1 + (128 - (number ^ (number >> 127)).leading_zeros() as usize) / 8 }
 }
 
 /// The runs of places at which `mask` is true.

@@ -23,7 +23,7 @@ impl ContentHash {
     pub fn add(&mut self, frame: &Frame) {
         for (hasher, column) in self.columns.iter_mut().zip(&frame.columns) {
             self.bytes.clear();
-            (0..frame.rows).for_each(|index| column.write_canonical(index, &mut self.bytes));
+            column.write_all_canonical(&mut self.bytes);
             hasher.update(&self.bytes);
         }
     }

@@ -71,12 +71,13 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn filter(self, mask: &[bool]) -> Self {
+    pub fn filter(mut self, mask: &[bool]) -> Self {
         let runs = runs_of(mask);
-        match runs.iter().map(ExactSizeIterator::len).sum() {
-            rows if rows == self.rows => self,
-            rows => Self { columns: self.columns.iter().map(|column| column.select(&runs)).collect(), rows },
+        let rows = runs.iter().map(ExactSizeIterator::len).sum();
+        if rows != self.rows {
+            self.columns.iter_mut().for_each(|column| column.keep(&runs));
         }
+        Self { rows, ..self }
     }
 
     /// The frame in the columns `to`, which [`ColumnInfo::unite`] made of `from` and others.

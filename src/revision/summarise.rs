@@ -2,7 +2,7 @@
 
 use super::delivery::SummaryTerms;
 use super::summary::{CauseTally, Imbalance, Stretch, Summary, Tally, gap_limit, joined};
-use crate::block::{Block, Column, NumberFlags, Removal, runs_of};
+use crate::block::{Block, Column, NumberFlags, Removal};
 use crate::contract::{Contract, Unit};
 use crate::model::{RowState, Standing, slug};
 use crate::validate::{inputs_text, unit_of};
@@ -98,8 +98,11 @@ impl Summary {
 
         if contract.gates.release_bytes.is_some() {
             for (field, column) in contract.columns().iter().zip(&block.columns) {
-                self.bytes += match (field.kind, column.select(&runs_of(accepted))) {
-                    (_, Column::Text(texts)) => texts.bytes.len() as u64,
+                self.bytes += match (field.kind, column) {
+                    (_, Column::Text(texts)) => {
+                        let kept = texts.iter().zip(accepted).filter(|(_, is_accepted)| **is_accepted);
+                        kept.map(|(text, _)| text.len() as u64).sum()
+                    }
                     (Kind::Decimal(_), _) => 16 * self.counts.accepted,
                     _ => 8 * self.counts.accepted,
                 };
