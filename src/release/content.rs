@@ -5,9 +5,6 @@ use super::released::Released;
 use crate::support::{Result, in_order};
 use sha2::{Digest, Sha256};
 
-/// Rows are hashed, and written to Parquet, in groups of this many.
-pub const GROUP_ROWS: u64 = 100_000;
-
 /// The hash of one group of rows, column by column.
 pub struct ContentHash {
     columns: Vec<Sha256>,

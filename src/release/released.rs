@@ -1,6 +1,5 @@
 //! A revision's accepted rows as a release holds them, each with the time at which it became available.
 
-use super::content::GROUP_ROWS;
 use super::frame::{ColumnInfo, Frame};
 use crate::block::{Block, Column, Texts};
 use crate::revision::{DecodedBlock, RevisionReader};
@@ -9,6 +8,9 @@ use crate::value::{Kind, NULL, date_of, day_range};
 use jiff::Timestamp;
 use std::collections::BTreeMap;
 use std::ops::Range;
+
+/// Rows are hashed, and written to Parquet, in groups of this many.
+const GROUP_ROWS: u64 = 100_000;
 
 pub const AVAILABLE_AT: &str = "_available_at";
 
@@ -106,7 +108,7 @@ impl Released {
                 }
                 let end = summary.counts.accepted.min(start + room);
                 groups.last_mut().into_iter().for_each(|group| group.push((number, start..end)));
-                room = room - (end - start);
+                room -= end - start;
                 start = end;
             }
         }

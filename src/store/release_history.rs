@@ -59,7 +59,7 @@ pub struct ReleaseHistory {
 
 impl ReleaseHistory {
     /// The history as it stood at a time.
-    pub fn as_of(mut self, time: Timestamp) -> Self {
+    pub fn until(mut self, time: Timestamp) -> Self {
         self.releases.retain(|it| it.publication.as_ref().is_some_and(|publication| publication.at <= time));
         self.retractions.retain(|it| it.at <= time);
         self

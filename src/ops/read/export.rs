@@ -146,8 +146,8 @@ impl Desk {
                 Ok((frame.rows as u64, csv))
             };
             released.reader.scan(released.reader.blocks(), render, |(rows, csv)| {
-                done.rows = done.rows + rows;
-                done.guarded = done.guarded + csv.guarded;
+                done.rows += rows;
+                done.guarded += csv.guarded;
                 Ok(out.write_all(csv.text.as_bytes())?)
             })?;
         }
@@ -265,7 +265,7 @@ fn spans_of(
     pin: Option<&BatchRef>,
 ) -> Result<Result<Vec<ReleaseSpan>, &'static str>> {
     let store = desk.store()?;
-    let history = store.release_history(batch.id)?.as_of(export.as_of.unwrap_or(Timestamp::MAX));
+    let history = store.release_history(batch.id)?.until(export.as_of.unwrap_or(Timestamp::MAX));
     let mut releases: Vec<&Release> = history.published().collect();
     if let Some(pin) = pin.filter(|pin| pin.pin != Pin::Latest) {
         let revision = desk.status(pin)?.revision;
