@@ -11,7 +11,7 @@ use super::names::Names;
 use super::source::SourceOptions;
 use super::spec::{ListSpec, Literal, Severity, Spec};
 use super::strictness::Strictness;
-use super::{column, derived, gates, identity, source};
+use super::{choices, column, derived, gates, identity, source};
 use crate::model::{ColumnName, check_name_part};
 use crate::support::{Error, Result};
 use jiff::SignedDuration;
@@ -25,7 +25,15 @@ impl Contract {
     /// Checks a new contract's text. `origin` names it in messages.
     pub(crate) fn parse(toml: &str, origin: &str, read_list: ReadList<'_>) -> Result<Self> {
         let document = Document::parse(toml, origin)?;
-        contract(document.spec()?, toml, read_list, None).map_err(|mistake| document.explain(&mistake))
+        let spec = document.spec()?;
+        let settled = choices::check_settled(&At::root(Strictness::New), &spec, toml);
+        settled.and_then(|()| contract(spec, toml, read_list, None)).map_err(|mistake| document.explain(&mistake))
+    }
+
+    /// Checks a draft, whose choices are still open.
+    pub(crate) fn parse_draft(toml: &str) -> Result<Self> {
+        let document = Document::parse(toml, "the draft")?;
+        contract(document.spec()?, toml, &|_, _| Ok(Vec::new()), None).map_err(|mistake| document.explain(&mistake))
     }
 
     /// Opens a contract that the store keeps under `hash`, even one that [`Contract::parse`] would now refuse.

@@ -5,13 +5,13 @@ use super::expr::Expr;
 use super::field;
 use super::field::{Field, Input, Origin};
 use super::gates::Gates;
+use super::pattern::Pattern;
 use super::source::SourceOptions;
 use super::spec::Spec;
 use crate::stored;
 use crate::support::{Error, Result, list, nearest};
 use jiff::SignedDuration;
 use jiff::tz::TimeZone;
-use regex::Regex;
 use std::collections::BTreeMap;
 
 /// All that is needed to build a contract again: its text, and the reference lists that it named.
@@ -73,8 +73,8 @@ pub struct Rule {
 pub enum Naming {
     FileStem,
     Column(usize),
-    File(Regex),
-    Title(Regex),
+    File(Pattern),
+    Title(Pattern),
 }
 
 #[derive(Debug, Default)]

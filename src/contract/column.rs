@@ -7,7 +7,7 @@ use super::source::SourceOptions;
 use super::spec::{ColumnSpec, HeaderOrPosition, Literal, Type};
 use crate::model::{BoundKind, Reason};
 use crate::support::list;
-use crate::value::{Amount, Kind, MAX_DIGITS, NumberStyle, TimeFormat, TimeReader, pow10, read_boolean};
+use crate::value::{Amount, Century, Kind, MAX_DIGITS, NumberStyle, TimeFormat, TimeReader, pow10, read_boolean};
 
 /// What a column takes from the rest of its contract.
 pub(super) struct ColumnContext<'a> {
@@ -25,7 +25,7 @@ pub(super) fn field(root: &At, name: &str, spec: &ColumnSpec, context: &ColumnCo
     let kind = kind(&at, spec, &formats)?;
     let zone = &context.source.zone;
 
-    let literals = Literals { at: &at, kind, time_reader: TimeReader { formats: Vec::new(), zone: zone.clone() } };
+    let literals = Literals { at: &at, kind, time_reader: TimeReader { zone: zone.clone(), ..TimeReader::default() } };
     let least = literals.bound([("min", &spec.min), ("gt", &spec.gt)], 1)?;
     let greatest = literals.bound([("max", &spec.max), ("lt", &spec.lt)], -1)?;
     if let (Some(least), Some(greatest)) = (&least, &greatest) {
@@ -33,6 +33,7 @@ pub(super) fn field(root: &At, name: &str, spec: &ColumnSpec, context: &ColumnCo
         at.key(key).ensure(least.limit <= greatest.limit, "no value lies within these bounds")?;
     }
 
+    let century = century(&at, spec, kind, least.as_ref(), greatest.as_ref())?;
     let pattern = spec.pattern.as_ref().map(|text| {
         let at = at.key("pattern");
         at.regex(text).and_then(|_| Ok((at.regex(&format!("^(?:{text})$"))?, text.clone())))
@@ -42,9 +43,9 @@ pub(super) fn field(root: &At, name: &str, spec: &ColumnSpec, context: &ColumnCo
         required: spec.required.unwrap_or(true),
         missing: context.missing.iter().chain(&spec.missing).map(|text| text.0.trim().into()).collect(),
         extract: spec.extract.as_ref().map(|text| at.key("extract").regex_with_group(text)).transpose()?,
-        style: NumberStyle { scale: kind.scale(), mark: context.source.mark, round: spec.round },
+        style: NumberStyle { scale: kind.scale(), mark: spec.decimal.or(context.source.mark), round: spec.round },
         allowed: literals.allowed(spec, context.list)?,
-        time_reader: TimeReader { formats, zone: zone.clone() },
+        time_reader: TimeReader { formats, zone: zone.clone(), century },
         least,
         greatest,
         pattern: pattern.transpose()?,
@@ -58,7 +59,7 @@ pub(super) fn field(root: &At, name: &str, spec: &ColumnSpec, context: &ColumnCo
 fn check_keys_fit_type(at: &At, spec: &ColumnSpec) -> Checked<()> {
     use Type::{Date, Decimal, Integer, Text, Timestamp};
     let ordered: &[Type] = &[Integer, Decimal, Date, Timestamp];
-    let keys: [(&str, bool, &[Type]); 12] = [
+    let keys: [(&str, bool, &[Type]); 14] = [
         ("scale", spec.scale.is_some(), &[Decimal, Timestamp]),
         ("round", spec.round.is_some(), &[Integer, Decimal]),
         ("unit", spec.unit.is_some(), &[Integer, Decimal]),
@@ -71,6 +72,8 @@ fn check_keys_fit_type(at: &At, spec: &ColumnSpec) -> Checked<()> {
         ("max_length", spec.max_length.is_some(), &[Text]),
         ("identifier", spec.identifier.is_some(), &[Text]),
         ("format", spec.format.is_some(), &[Date, Timestamp]),
+        ("first_year", spec.first_year.is_some(), &[Date, Timestamp]),
+        ("decimal", spec.decimal.is_some(), &[Integer, Decimal]),
     ];
 
     for (key, is_given, types) in keys {
@@ -91,9 +94,36 @@ fn formats(at: &At, spec: &ColumnSpec) -> Checked<Vec<TimeFormat>> {
         if let Err(why) = TimeFormat::new(text) {
             at.ensure(false, why)?;
         }
-        formats.push(TimeFormat::unchecked(text));
+
+        let format = TimeFormat::unchecked(text);
+        let drops_time =
+            matches!(&format, TimeFormat::Pattern(it) if it.spells_time()) && spec.r#type == Type::Timestamp;
+        at.ensure(!drops_time, "a time that the format spells out would not be read; write %H:%M in its place")?;
+        formats.push(format);
     }
     Ok(formats)
+}
+
+fn century(
+    at: &At,
+    spec: &ColumnSpec,
+    kind: Kind,
+    least: Option<&Bound>,
+    greatest: Option<&Bound>,
+) -> Checked<Century> {
+    let is_year = spec.first_year.is_none_or(|year| (1000..=9900).contains(&year));
+    at.key("first_year").require(is_year, "give a year of four digits, as in first_year = 1950")?;
+
+    // A timestamp's own day may be the one before or after that in UTC.
+    let day = |bound: &Bound, outward: i128| match kind {
+        Kind::Timestamp(_) => kind.nanoseconds(bound.limit).div_euclid(86_400_000_000_000) + outward,
+        _ => bound.limit,
+    };
+    Ok(Century {
+        first_year: spec.first_year,
+        first_day: least.map(|bound| day(bound, -1)),
+        last_day: greatest.map(|bound| day(bound, 1)),
+    })
 }
 
 fn kind(at: &At, spec: &ColumnSpec, formats: &[TimeFormat]) -> Checked<Kind> {

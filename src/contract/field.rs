@@ -1,11 +1,11 @@
 //! One column of a checked contract.
 
 use super::expr::Expr;
+use super::pattern::Pattern;
 use super::spec::Stat;
 use crate::model::{Reason, same_column};
 use crate::value::{Amount, Identifier, Kind, NumberStyle, Round, TimeReader};
 use foldhash::HashSet;
-use regex::Regex;
 
 /// The most columns that a contract or a file may have: a spreadsheet's own limit.
 pub const MAX_COLUMNS: usize = 16_384;
@@ -69,8 +69,8 @@ pub enum Place {
     Named(Vec<String>),
     /// At this position, from 0.
     Position(usize),
-    FileName(Regex),
-    Title(Regex),
+    FileName(Pattern),
+    Title(Pattern),
 }
 
 /// How a delivered column is read and checked.
@@ -79,14 +79,14 @@ pub struct Input {
     pub place: Place,
     pub required: bool,
     pub missing: Vec<String>,
-    pub extract: Option<Regex>,
+    pub extract: Option<Pattern>,
     pub style: NumberStyle,
     pub time_reader: TimeReader,
     pub least: Option<Bound>,
     pub greatest: Option<Bound>,
     pub allowed: Option<Allowed>,
     /// Anchored at both ends, with the text as written.
-    pub pattern: Option<(Regex, String)>,
+    pub pattern: Option<(Pattern, String)>,
     pub max_length: Option<usize>,
     pub identifier: Option<Identifier>,
     pub exceptions: Vec<String>,

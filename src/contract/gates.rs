@@ -3,10 +3,10 @@
 use super::field::Unit;
 use super::mistake::{At, Checked};
 use super::names::Names;
+use super::pattern::Pattern;
 use super::spec::{BalanceSpec, GapSpec, GatesSpec, OrderSpec, RowsSpec, VolumeSpec};
 use crate::value::{Amount, Kind};
 use jiff::SignedDuration;
-use regex::Regex;
 
 #[derive(Debug)]
 pub struct Gates {
@@ -19,7 +19,7 @@ pub struct Gates {
     pub ordered: Option<DeclaredOrder>,
     pub within_batch: Option<usize>,
     pub not_after_receipt: Option<usize>,
-    pub trailer_rows: Option<Regex>,
+    pub trailer_rows: Option<Pattern>,
     pub trailer_totals: Vec<TrailerTotal>,
     pub balance: Option<Balance>,
     pub unique: Vec<usize>,
@@ -44,7 +44,7 @@ pub struct DeclaredOrder {
 pub struct TrailerTotal {
     pub column: usize,
     pub unit: Option<String>,
-    pub pattern: Regex,
+    pub pattern: Pattern,
 }
 
 #[derive(Debug)]

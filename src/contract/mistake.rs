@@ -1,12 +1,12 @@
 //! A mistake in a contract, shown at its line.
 
+use super::pattern::Pattern;
 use super::spec::Spec;
 use super::strictness::Strictness;
 use crate::support::{Error, Result, list, nearest};
 use crate::value::read_duration;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use jiff::SignedDuration;
-use regex::Regex;
 use serde::Deserialize;
 use std::ops::Range;
 use toml::Spanned;
@@ -72,8 +72,8 @@ impl At {
         read_duration(text).map_err(|why| self.mistake(why))
     }
 
-    pub fn regex(&self, pattern: &str) -> Checked<Regex> {
-        Regex::new(pattern).map_err(|error| {
+    pub fn regex(&self, pattern: &str) -> Checked<Pattern> {
+        Pattern::new(pattern).map_err(|error| {
             let why = error.to_string();
             self.mistake(format!(
                 "not a valid regex: {}",
@@ -82,7 +82,7 @@ impl At {
         })
     }
 
-    pub fn regex_with_group(&self, pattern: &str) -> Checked<Regex> {
+    pub fn regex_with_group(&self, pattern: &str) -> Checked<Pattern> {
         let regex = self.regex(pattern)?;
         self.ensure(
             regex.captures_len() == 2,

@@ -1,6 +1,7 @@
 //! Checks `[source]`, which says how deliveries are written.
 
 use super::mistake::{At, Checked};
+use super::pattern::byte_pattern;
 use super::spec::{Format, OtherColumns, SourceSpec};
 use crate::value::Mark;
 use encoding_rs::Encoding;
@@ -81,5 +82,5 @@ fn zone(at: &At, name: &str) -> Checked<TimeZone> {
 
 fn footer(at: &At, pattern: &str) -> Checked<regex::bytes::Regex> {
     at.regex(pattern)?;
-    regex::bytes::Regex::new(pattern).map_err(|error| at.mistake(error.to_string()))
+    byte_pattern(pattern).map_err(|error| at.mistake(error.to_string()))
 }

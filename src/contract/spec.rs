@@ -169,6 +169,10 @@ pub struct ColumnSpec {
     pub allow: Vec<String>,
     /// A strftime pattern, or epoch_s, epoch_ms, epoch_us or epoch_ns; or a list of them.
     pub format: Option<Many<String>>,
+    /// The first of the hundred years in which a two-digit year lies.
+    pub first_year: Option<i16>,
+    /// The decimal mark, where it is not that of the source.
+    pub decimal: Option<Mark>,
     /// A regex whose group is the value.
     pub extract: Option<String>,
     /// Texts that mean no value in this column, besides those of the source.

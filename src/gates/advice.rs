@@ -1,11 +1,12 @@
 //! When rows fail for one reason, the line of the contract that would mend it.
 
 use crate::contract::{Contract, Field};
-use crate::model::{Cause, Finding, Malformed, Standing};
+use crate::model::{Cause, Finding, Malformed, Reason, Standing};
 use crate::revision::{CauseTally, Delivery, Summary};
 use crate::support::plural;
 use crate::value::{
-    Amount, Code, Fault, Kind, Mark, NumberStyle, Round, TimeFormat, day_readings, is_day_serial, is_missing_marker,
+    Amount, Code, Fault, Identifier, Kind, Mark, NumberStyle, Round, TimeFormat, day_readings, is_day_serial,
+    is_missing_marker,
 };
 
 /// What the contract may need, so that a cause does not come up again.
@@ -49,6 +50,7 @@ pub fn contract_mends(contract: &Contract, delivery: &Delivery, summary: &Summar
             (Code::Encoding, _) => Some("the file's encoding, as in source.encoding = \"windows-1252\"".into()),
             // An ambiguous date or number needs a declaration however few rows show it.
             (Code::Ambiguous, Some(field)) => for_cell(contract, summary, field, finding),
+            (Code::Identifier, Some(field)) => for_currency(field, finding),
             (_, Some(field)) if is_common => for_cell(contract, summary, field, finding),
             (Code::KeyConflict, _) if is_common => Some("a `key` that tells these rows apart".into()),
             (Code::Malformed, _) if is_common && finding.reason == Malformed::UnclosedQuote.into() => {
@@ -80,9 +82,40 @@ fn for_last_line(contract: &Contract, delivery: &Delivery, summary: &Summary) ->
     })
 }
 
+/// A code that no standard lists, such as `BTC`, may be a currency all the same.
+fn for_currency(field: &Field, finding: &Finding) -> Option<String> {
+    let code = &finding.value;
+    let is_code = (3..=5).contains(&code.len()) && code.bytes().all(|byte| byte.is_ascii_alphabetic());
+    (is_code && finding.reason == Reason::NotAnIdentifier(Identifier::Currency))
+        .then(|| format!("columns.{}.allow = [{code:?}]", field.name))
+}
+
+/// For the reasons that say by themselves what is needed.
+fn for_fault(column: &str, fault: &Fault, text: &str) -> Option<String> {
+    Some(match fault {
+        Fault::TwoCenturies { first, second } => {
+            format!("{column}.first_year = 1950 for {}, or 2000 for {}", first.year(), second.year())
+        }
+        Fault::OtherZone { name } => format!(
+            "a source.timezone that keeps {name} then; or {column}.extract = '(.*?) *{name}', and a format without {name}"
+        ),
+        Fault::TooFarFromToday => format!("{column}.missing = [{text:?}] and required = false, if that means no end"),
+        Fault::ThirtySeconds => {
+            format!("source.decimal = \".\" if {text} has thousands; 32nds can only be kept as text")
+        }
+        _ => return None,
+    })
+}
+
 fn for_cell(contract: &Contract, summary: &Summary, field: &Field, finding: &Finding) -> Option<String> {
     let text = finding.value.as_str();
     let column = format!("columns.{}", field.name);
+    if let Reason::Unreadable(fault) = &finding.reason
+        && let Some(need) = for_fault(&column, fault, text)
+    {
+        return Some(need);
+    }
+
     let decimal = |mark: Mark| format!("source.decimal = \"{}\"", mark.char());
     let reads_with = |mark| {
         NumberStyle { scale: 0, mark: Some(mark), round: Some(Round::Down) }
@@ -103,7 +136,13 @@ fn for_cell(contract: &Contract, summary: &Summary, field: &Field, finding: &Fin
             }
         }
         (Code::Type, kind) if kind.is_number() => {
-            decimal(contract.source.mark.map(Mark::other).filter(|&mark| reads_with(mark))?)
+            let own = field.input()?.style.mark;
+            let other = own.map(Mark::other).filter(|&mark| reads_with(mark))?;
+            if own == contract.source.mark {
+                decimal(other)
+            } else {
+                format!("{column}.decimal = \"{}\"", other.char())
+            }
         }
         (Code::Scale, kind) if kind.is_number() => match text.replace(',', ".").parse::<Amount>() {
             Ok(amount) if kind != Kind::Integer => {
@@ -118,6 +157,9 @@ fn for_cell(contract: &Contract, summary: &Summary, field: &Field, finding: &Fin
         (Code::Type, Kind::Date) if finding.reason == Fault::TimeOfDay.into() => {
             format!("{column}.type = \"timestamp\"")
         }
+        (Code::Type, kind) if kind.is_time() && has_format(field, |it| it.contains("%H") && it.contains("%p")) => {
+            format!("%I in place of %H in {column}.format")
+        }
         (Code::Type, kind) if kind.is_time() && is_day_serial(text) => {
             format!(
                 "no change: {text} looks like a spreadsheet's day number, so format the cells as dates and save again"
@@ -128,6 +170,11 @@ fn for_cell(contract: &Contract, summary: &Summary, field: &Field, finding: &Fin
         }
         _ => return None,
     })
+}
+
+fn has_format(field: &Field, test: impl Fn(&str) -> bool) -> bool {
+    let mut formats = field.input().into_iter().flat_map(|input| &input.time_reader.formats);
+    formats.any(|format| matches!(format, TimeFormat::Pattern(pattern) if test(&pattern.text)))
 }
 
 /// The formats that would read `text`, quoted.

@@ -1,12 +1,11 @@
 //! Gates that hold a delivery against what its source said of it.
 
 use super::inputs::{GateInputs, gate};
-use crate::contract::TrailerTotal;
+use crate::contract::{Pattern, TrailerTotal};
 use crate::model::{Figure, Gate, GateKind, money};
 use crate::source::Layout;
 use crate::support::{count, plural};
 use crate::value::{Amount, Code, MAX_DIGITS, NumberStyle};
-use regex::Regex;
 
 impl GateInputs<'_> {
     pub(super) fn integrity(&self) -> Vec<Gate> {
@@ -108,7 +107,11 @@ impl GateInputs<'_> {
     }
 
     /// The figure that `pattern` finds in the title and footer lines.
-    fn margin_figure(&self, pattern: &Regex, read: impl Fn(&str) -> Result<Amount, String>) -> Result<Amount, String> {
+    fn margin_figure(
+        &self,
+        pattern: &Pattern,
+        read: impl Fn(&str) -> Result<Amount, String>,
+    ) -> Result<Amount, String> {
         let lines = self.delivery.layout.title.iter().chain(&self.delivery.framing.footer);
         let mut figures = lines
             .filter_map(|line| Layout::capture(pattern, [line]))
@@ -122,7 +125,7 @@ impl GateInputs<'_> {
         }
     }
 
-    fn trailer_rows(&self, pattern: &Regex) -> Gate {
+    fn trailer_rows(&self, pattern: &Pattern) -> Gate {
         let read = |text: &str| {
             text.replace([',', '.', '\'', ' '], "")
                 .parse::<u64>()
@@ -138,10 +141,9 @@ impl GateInputs<'_> {
     fn trailer_total(&self, total: &TrailerTotal) -> Gate {
         let field = &self.contract.fields[total.column];
         let unit = total.unit.as_deref().or(field.unit.fixed());
+        let mark = field.input().map_or(self.contract.source.mark, |input| input.style.mark);
         let read_at = |scale, text: &str| {
-            NumberStyle { scale, mark: self.contract.source.mark, round: None }
-                .read(text, unit)
-                .map(|it| Amount::new(it.mantissa, scale))
+            NumberStyle { scale, mark, round: None }.read(text, unit).map(|it| Amount::new(it.mantissa, scale))
         };
         // A figure with more places than the column is still the source's figure, and simply does not match.
         let read = |text: &str| match read_at(field.kind.scale(), text) {

@@ -2,18 +2,20 @@
 
 use super::draft::Section;
 use super::names::{
-    COMMON_CURRENCIES, CURRENCY_WORDS, LABELS, LEVELS, MONEY, QUANTITIES, RATIOS, SUBJECTS, SUMS, TIMES, Words,
+    COINS, COMMON_CURRENCIES, CURRENCY_WORDS, LABELS, LEVELS, MONEY, QUANTITIES, RATIOS, SUBJECTS, SUMS, TIMES, Words,
 };
 use super::profile::{IDENTIFIERS, Profile};
 use super::shape::ColumnPlace;
 use crate::source::fold;
-use crate::value::{Kind, Mark, is_day_serial, read_boolean};
+use crate::value::{Kind, Mark, agrees, is_day_serial, is_hundredth, read_boolean};
 
 /// A text column with at most so many values is offered a `one_of`.
 const MAX_LISTED: usize = 6;
 
 pub(super) struct DraftedColumn<'a> {
     pub name: String,
+    /// Among the file's columns, from 0.
+    pub position: usize,
     pub place: &'a ColumnPlace,
     pub profile: &'a Profile,
     pub kind: Kind,
@@ -86,17 +88,46 @@ fn likely_type<'a>(name: &str, has_header: bool, profile: &'a Profile) -> (Kind,
 }
 
 impl<'a> DraftedColumn<'a> {
-    pub fn new(name: String, place: &'a ColumnPlace, profile: &'a Profile) -> Self {
+    pub fn new(name: String, position: usize, place: &'a ColumnPlace, profile: &'a Profile) -> Self {
         let identifier = identifier(&name, profile);
         let (kind, number_format) = match identifier {
             Some(_) => (Kind::Text, None),
             None => likely_type(&name, !place.header.is_empty(), profile),
         };
-        Self { name, place, profile, kind, identifier, number_format, is_required: true, section: Section::default() }
+        Self {
+            name,
+            position,
+            place,
+            profile,
+            kind,
+            identifier,
+            number_format,
+            is_required: true,
+            section: Section::default(),
+        }
     }
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Whether it says which currency a row is in, though perhaps not in the codes of ISO 4217.
+    pub fn holds_currencies(&self) -> bool {
+        let profile = self.profile;
+        if self.identifier.is_some() || self.kind != Kind::Text || profile.filled == 0 {
+            return self.identifier == Some("currency");
+        }
+
+        let is_common = |text: &str| {
+            let code = text.to_uppercase();
+            COMMON_CURRENCIES.has(&code) || COINS.has(&code) || is_hundredth(&code)
+        };
+        let is_sign = |text: &str| COMMON_CURRENCIES.0.split(' ').any(|code| agrees(text, code));
+        let are_codes = profile.is_mostly(profile.currency_codes) && profile.values.texts().any(is_common);
+        let is_named = CURRENCY_WORDS.occur_in(&self.name) && !RATIOS.end(&self.name) && !self.name.ends_with("pair");
+        // A ticker says what was bought; an asset may also be what an amount is counted in.
+        let is_subject = SUBJECTS.occur_in(&self.name) && !self.name.contains("asset");
+        is_named || (!is_subject && (are_codes || profile.values.texts().all(is_sign)))
     }
 
     /// In plain text, `NA` may be a ticker and `-` a remark.
@@ -139,6 +170,11 @@ impl<'a> DraftedColumn<'a> {
         match self.kind {
             Kind::Date | Kind::Timestamp(_) if self.number_format.is_none() => {
                 self.profile.times.declare_format(section)
+            }
+            kind if kind.is_number() && numbers.like_32nds * 2 > numbers.count && LEVELS.occur_in(&self.name) => {
+                let question =
+                    "these may be prices in 32nds, which only type = \"text\" keeps; do they have thousands?";
+                section.choose("decimal", question.into(), ["."]);
             }
             kind if kind.is_number() && self.name.contains("date") && values.texts().all(is_day_serial) => {
                 section.note(

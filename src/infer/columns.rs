@@ -12,7 +12,7 @@ pub(super) fn draft_columns(table: &ScannedTable) -> Vec<DraftedColumn<'_>> {
     let names = names::of_columns(places.iter().map(|place| place.header.as_str()));
     let kept = names.into_iter().enumerate().filter(|(at, _)| !is_from_trailing_delimiter(table, *at));
     let mut columns: Vec<_> =
-        kept.map(|(at, name)| DraftedColumn::new(name, &places[at], &table.scan.profiles[at])).collect();
+        kept.map(|(at, name)| DraftedColumn::new(name, at, &places[at], &table.scan.profiles[at])).collect();
 
     let mark = decimal_mark(table, &columns);
     let shared_markers = shared_markers(&columns);

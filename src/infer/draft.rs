@@ -42,7 +42,22 @@ impl Section {
     }
 
     pub fn choose<V: Into<Value>>(&mut self, key: &str, question: String, options: impl IntoIterator<Item = V>) {
-        self.note(format!("CHOOSE: {question}"));
+        self.mark_choice("CHOOSE", key, question, options);
+    }
+
+    /// A choice for which no option at all may be the right one, so that it never stops an import.
+    pub fn may_choose<V: Into<Value>>(&mut self, key: &str, question: String, options: impl IntoIterator<Item = V>) {
+        self.mark_choice("CHOOSE, if need be", key, question, options);
+    }
+
+    fn mark_choice<V: Into<Value>>(
+        &mut self,
+        mark: &str,
+        key: &str,
+        question: String,
+        options: impl IntoIterator<Item = V>,
+    ) {
+        self.note(format!("{mark}: {question}"));
         let options: Vec<String> = options.into_iter().map(|option| option.into().to_string()).collect();
         for option in &options {
             self.note(format!("{key} = {option}"));
@@ -65,6 +80,7 @@ pub(super) struct Draft {
     pub batch: Section,
     pub source: Section,
     pub columns: Vec<(String, Section)>,
+    pub subtotal_rule: Section,
     pub gates: Section,
     pub not_carried_over: Vec<String>,
 }
@@ -82,7 +98,8 @@ impl Draft {
             (format!("columns.{}", if is_bare { name.clone() } else { toml_string(name) }), section)
         });
         let first = [("batch".into(), &self.batch), ("source".into(), &self.source)];
-        first.into_iter().chain(columns).chain([("gates".into(), &self.gates)]).filter(|(_, it)| !it.text.is_empty())
+        let last = [("rules.no_subtotal".into(), &self.subtotal_rule), ("gates".into(), &self.gates)];
+        first.into_iter().chain(columns).chain(last).filter(|(_, it)| !it.text.is_empty())
     }
 
     fn choices(&self) -> Vec<OpenChoice> {
@@ -106,7 +123,7 @@ impl Draft {
     }
 
     pub fn contract(&self) -> Result<Contract> {
-        Contract::parse(&self.text(), "the draft", &|_, _| Ok(Vec::new()))
+        Contract::parse_draft(&self.text())
     }
 
     pub fn finish(self) -> Result<Drafted> {

@@ -25,7 +25,10 @@ pub(super) const MONEY: Words = Words("amount price balance fee");
 pub(super) const RATIOS: Words = Words("rate fx pct percent ratio weight yield bps per avg average");
 pub(super) const QUANTITIES: Words = Words("qty quantity shares units volume size");
 
-pub(super) const CURRENCY_WORDS: Words = Words("currency ccy cur curr währung waehrung devise moneda divisa");
+pub(super) const CURRENCY_WORDS: Words = Words(
+    "currency currencies ccy cur curr crncy währung waehrung whg devise moneda divisa moeda valuta waluta munt denomination",
+);
+pub(super) const COINS: Words = Words("BTC XBT ETH USDT USDC BUSD DAI BNB SOL XRP ADA LTC DOGE DOT");
 /// Codes that are seldom anything else, and those that share a sign with one of them.
 pub(super) const COMMON_CURRENCIES: Words =
     Words("USD EUR GBP JPY CHF CAD AUD NZD HKD SGD CNY SEK NOK DKK ISK PLN CZK HUF INR KRW BRL MXN ZAR RUB ILS THB");

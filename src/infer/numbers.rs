@@ -24,6 +24,8 @@ pub(super) struct Numbers {
     pub zero_padded: u64,
     /// Those with more digits than an integer is sure to hold.
     pub long: u64,
+    /// Those such as `110'165`.
+    pub like_32nds: u64,
     most_whole_digits: usize,
 }
 
@@ -79,6 +81,8 @@ impl Numbers {
             _ => {}
         }
 
+        let after_apostrophe = text.split_once(['\'', '’']).and_then(|(_, after)| after.parse::<u16>().ok());
+        self.like_32nds += u64::from(after_apostrophe.is_some_and(|after| after < 320));
         unit.into_iter().for_each(|unit| self.labels.add(unit, 1));
         self.count_in(readings);
         true
@@ -99,6 +103,7 @@ impl Numbers {
     pub fn merge(&mut self, later: Self) {
         self.count += later.count;
         self.bare += later.bare;
+        self.like_32nds += later.like_32nds;
         self.zero_padded += later.zero_padded;
         self.long += later.long;
         self.most_whole_digits = self.most_whole_digits.max(later.most_whole_digits);

@@ -1,10 +1,12 @@
 //! What one column's cells could be. Profiles add up from piece to piece, and stay small.
 
+use super::names::COINS;
 use super::numbers::Numbers;
 use super::occurrences::{Occurrences, add_counts};
+use super::sum_labels::is_sure_label;
 use super::times::Times;
 use crate::source::CellKind;
-use crate::value::{Identifier, is_missing_marker};
+use crate::value::{Identifier, is_currency, is_hundredth, is_missing_marker};
 
 /// Each kind, its name in a contract, and its lengths.
 pub(super) const IDENTIFIERS: [(Identifier, &str, std::ops::RangeInclusive<usize>); 6] = [
@@ -29,6 +31,10 @@ pub(super) struct Profile {
     pub times: Times,
     /// In the order of [`IDENTIFIERS`].
     pub identifiers: [u64; 6],
+    /// Those that are a currency's code in any letter case, or a coin's.
+    pub currency_codes: u64,
+    /// Those that say `Subtotal` or the like.
+    pub sum_labels: u64,
     /// The first value that is not ASCII.
     pub accented: Option<String>,
 }
@@ -57,6 +63,12 @@ impl Profile {
             return;
         }
 
+        self.sum_labels += u64::from(is_sure_label(text));
+        if matches!(text.len(), 3 | 4) && text.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+            let code = text.to_ascii_uppercase();
+            self.currency_codes += u64::from(is_currency(&code) || is_hundredth(&code) || COINS.has(&code));
+        }
+
         if text.bytes().any(|byte| byte.is_ascii_digit()) {
             let is_number = self.numbers.add(text, kind == CellKind::Number);
             if is_number { self.times.add_digits(text) } else { _ = self.times.add(text) }
@@ -72,12 +84,18 @@ impl Profile {
     pub fn merge(&mut self, later: Self) {
         self.empty += later.empty;
         self.filled += later.filled;
+        self.currency_codes += later.currency_codes;
+        self.sum_labels += later.sum_labels;
         self.markers.merge(&later.markers);
         self.values.merge(&later.values);
         self.numbers.merge(later.numbers);
         self.times.merge(later.times);
         add_counts(&mut self.identifiers, &later.identifiers);
         self.accented = self.accented.take().or(later.accented);
+    }
+
+    pub fn all(&self) -> u64 {
+        self.filled + self.empty
     }
 
     /// Whether so many of the values are enough to call the rest bad.

@@ -1,6 +1,7 @@
 //! One pass over a file, in bounded memory.
 
 use super::profile::Profile;
+use super::shifted::Shift;
 use crate::contract::Contract;
 use crate::source::{Delivered, Framing, Layout, Piece, Records};
 use crate::support::{Progress, Result};
@@ -64,11 +65,12 @@ pub(super) struct FileScan {
 }
 
 impl FileScan {
-    fn add(&mut self, run: &RecordRun<'_>, columns: usize) {
+    fn add(&mut self, run: &RecordRun<'_>, columns: usize, shift: Option<Shift>) {
         self.rows += run.records.len() as u64;
         self.has_bad_bytes |= run.records.faults.iter().any(|(_, fault)| fault.cause.code == Code::Encoding);
         self.profiles.resize_with(columns, Profile::default);
-        let sound: Vec<usize> = run.sound().collect();
+        let is_shifted = |at: usize| shift.is_some_and(|shift| shift.moves(|column| run.text(at, column)));
+        let sound: Vec<usize> = run.sound().filter(|&at| !is_shifted(at)).collect();
         for (column, profile) in self.profiles.iter_mut().enumerate() {
             sound.iter().for_each(|&at| profile.add(run.text(at, column), run.records.cell(at, column).1));
         }
@@ -115,11 +117,14 @@ impl FileReading<'_> {
         })
     }
 
-    pub fn scan(self, contract: &Contract) -> Result<(FileScan, Layout, Framing)> {
+    pub fn scan(self, contract: &Contract, shift: Option<Shift>) -> Result<(FileScan, Layout, Framing)> {
         let mut all = FileScan::default();
         all.profiles.resize_with(contract.inputs, Profile::default);
-        let (layout, framing) =
-            self.pass(contract, |scan: &mut FileScan, run| scan.add(run, contract.inputs), |scan| all.merge(scan))?;
+        let (layout, framing) = self.pass(
+            contract,
+            |scan: &mut FileScan, run| scan.add(run, contract.inputs, shift),
+            |scan| all.merge(scan),
+        )?;
         Ok((all, layout, framing))
     }
 }

@@ -30,6 +30,8 @@ pub(super) struct ColumnPlace {
 pub(super) struct Shape {
     pub places: Vec<ColumnPlace>,
     pub lacks_header: bool,
+    /// How many of the survey's lines stand above the first row.
+    pub lines_above: usize,
     /// Whether the first line was taken for a header with nothing to show that it is one.
     pub is_header_assumed: bool,
     /// JSON members that hold lists, which no column can take.
@@ -105,11 +107,12 @@ fn start(survey: &Survey) -> Option<usize> {
 
 /// `is_trusted` says whether a header's text is certain enough to be matched.
 pub(super) fn of_table(survey: &Survey, has_header: Option<bool>, is_trusted: impl Fn(&str) -> bool) -> Shape {
-    let Some(lines) = start(survey).map(|start| &survey.lines[start..]) else { return Shape::default() };
+    let Some(start) = start(survey) else { return Shape::default() };
+    let lines = &survey.lines[start..];
     let (different, alike) = votes(lines);
     if !has_header.unwrap_or(different > alike || alike == 0) {
         let places = (0..survey.width).map(|at| ColumnPlace { header: String::new(), from: position(at) }).collect();
-        return Shape { places, lacks_header: true, ..Shape::default() };
+        return Shape { places, lacks_header: true, lines_above: start, ..Shape::default() };
     }
 
     let mut uses: HashMap<String, usize> = HashMap::new();
@@ -121,7 +124,12 @@ pub(super) fn of_table(survey: &Survey, has_header: Option<bool>, is_trusted: im
         ColumnPlace { header: known, from: if is_name { header.as_str().into() } else { position(at) } }
     };
     let places = lines[0].iter().enumerate().map(place).collect();
-    Shape { places, is_header_assumed: has_header.is_none() && different == 0, ..Shape::default() }
+    Shape {
+        places,
+        lines_above: start + 1,
+        is_header_assumed: has_header.is_none() && different == 0,
+        ..Shape::default()
+    }
 }
 
 /// What stands at a JSON pointer, from least to most telling.

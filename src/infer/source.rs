@@ -26,6 +26,13 @@ impl ScannedTable {
         if self.shape.is_header_assumed {
             section.note("The first line is taken for a header. If it is a row, draft again with --header false.");
         }
+        if let Some(shift) = self.shift {
+            section.note(format!(
+                "Some rows seem shifted, with a word in field {} and a number in field {}. The types are those of the others.",
+                shift.number_column + 1,
+                shift.word_column + 1
+            ));
+        }
         if let Some(damage) = &self.framing.damage {
             section.note(format!("This file is not whole: {damage}."));
         }
@@ -46,22 +53,23 @@ impl ScannedTable {
     fn describe_mark(&self, columns: &[DraftedColumn<'_>], section: &mut Section) {
         let numbers = columns.iter().filter(|column| column.kind.is_number());
         let doubtful = numbers.filter_map(|column| column.profile.numbers.doubtful.as_ref()).next();
-        let question = match (decimal_mark(self, columns), mark_proofs(columns), doubtful) {
-            (Some(mark), ..) => {
-                section.set("decimal", mark.char().to_string());
-                return;
+        match (decimal_mark(self, columns), mark_proofs(columns), doubtful) {
+            (Some(mark), ..) => _ = section.set("decimal", mark.char().to_string()),
+            // Beside a decimal comma, the gate `decimal_mark` holds any number that is in doubt.
+            (None, [points, commas], _) if points > 0 && commas > 0 => {
+                let question = format!(
+                    "{} with a decimal point and {} with a comma; each is read as it is written, unless you allow only one",
+                    plural(points, "number"),
+                    count(commas)
+                );
+                section.may_choose("decimal", question, [".", ","]);
             }
-            (None, [points, commas], _) if points > 0 && commas > 0 => format!(
-                "{} with a decimal point and {} with a comma; each is read as it is written, unless you allow only one",
-                plural(points, "number"),
-                count(commas)
-            ),
             (None, _, Some(text)) => {
-                format!("no number shows whether {} has a decimal mark or thousands", quoted(text))
+                let question = format!("no number shows whether {} has a decimal mark or thousands", quoted(text));
+                section.choose("decimal", question, [".", ","]);
             }
-            _ => return,
-        };
-        section.choose("decimal", question, [".", ","]);
+            _ => {}
+        }
     }
 }
 

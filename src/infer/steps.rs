@@ -1,11 +1,11 @@
 //! The steps from a file to a drafted contract.
 
 use super::column::DraftedColumn;
-use super::columns::draft_columns;
+use super::columns::{decimal_mark, draft_columns};
 use super::draft::Draft;
 use super::request::{Drafted, Init};
 use super::scan::FileReading;
-use super::{footer, keys, names, source, table, table_schema, trial};
+use super::{footer, keys, names, source, subtotals, table, table_schema, trial};
 use crate::model::check_name_part;
 use crate::source::Delivered;
 use crate::support::{Progress, Result, plural};
@@ -27,6 +27,7 @@ pub fn draft_contract(init: &Init, progress: &Progress) -> Result<Drafted> {
     draft.intro.note(format!("Drafted from {}, which has {}.", file.label(), plural(table.scan.rows, "row")));
     draft.source = source::describe(&table, &columns, init);
     draft.columns = columns.iter().map(|column| (column.name.clone(), column.section.clone())).collect();
+    draft.subtotal_rule = subtotals::rule(&columns, &table.first_rows, decimal_mark(&table, &columns));
     footer::add_gate(&table.framing.footer, table.scan.rows, &mut draft.gates);
 
     let trial = trial::run(reading, &draft.contract()?, keys::KeyCandidates::among(&columns))?;

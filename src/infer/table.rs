@@ -5,7 +5,8 @@ use super::numbers::MARKS;
 use super::request::Init;
 use super::scan::{FileReading, FileScan};
 use super::shape::Shape;
-use super::{footer, shape};
+use super::shifted::Shift;
+use super::{footer, foreign, shape};
 use crate::contract::{Contract, MAX_COLUMNS};
 use crate::source::{Framing, Layout, survey_file};
 use crate::support::{Error, Result, count, plural};
@@ -19,6 +20,9 @@ pub(super) const STAND_IN: &str = "windows-1252";
 pub(super) struct ScannedTable {
     pub shape: Shape,
     pub scan: FileScan,
+    /// The cells of the first rows of delimited text.
+    pub first_rows: Vec<Vec<String>>,
+    pub shift: Option<Shift>,
     pub layout: Layout,
     pub framing: Framing,
     /// The settings that it takes to read it.
@@ -80,6 +84,11 @@ fn read_as(reading: FileReading<'_>, init: &Init, is_encoding_unknown: bool) -> 
         ));
     }
 
+    if let Some(format) = foreign::format_of(&survey) {
+        let hint = "export it as CSV, JSON or xlsx, which are the formats that lazaret reads";
+        return Err(Error::unfit(format!("{label} is {format}, not a table"), hint));
+    }
+
     let shape = if survey.is_json {
         settings.set_some("records", survey.records.filter(|_| init.records.is_none()));
         shape::of_json(reading, &probe(&settings, None, vec!["1".into()])?)?
@@ -90,11 +99,26 @@ fn read_as(reading: FileReading<'_>, init: &Init, is_encoding_unknown: bool) -> 
     settings.set_some("header", shape.lacks_header.then_some(false));
 
     let froms: Vec<String> = shape.places.iter().map(|place| place.from.to_string()).collect();
-    let scan_with = |footer: Option<&str>| reading.scan(&probe(&settings, footer, froms.clone())?);
+    let below_header = survey.lines.into_iter().skip(shape.lines_above);
+    let mut first_rows: Vec<_> = below_header.filter(|cells| cells.iter().any(|cell| !cell.is_empty())).collect();
+    let shift = Shift::among(&first_rows, shape.places.len());
+    let scan_with = |footer: Option<&str>| reading.scan(&probe(&settings, footer, froms.clone())?, shift);
     let (footer, (scan, layout, framing)) = scan_up_to_footer(scan_with)?;
+    first_rows.truncate(scan.rows as usize);
 
     let declared_mark = MARKS.into_iter().find(|mark| init.decimal == Some(mark.char().into()));
-    Ok(ScannedTable { shape, scan, layout, framing, settings, footer, is_encoding_unknown, declared_mark })
+    Ok(ScannedTable {
+        shape,
+        scan,
+        first_rows,
+        shift,
+        layout,
+        framing,
+        settings,
+        footer,
+        is_encoding_unknown,
+        declared_mark,
+    })
 }
 
 fn check_width(columns: usize, label: &str) -> Result<()> {

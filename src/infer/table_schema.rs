@@ -100,14 +100,65 @@ fn try_set(section: &mut Section, key: &str, value: Value) -> bool {
     is_valid
 }
 
+/// What holds for the fields that do not say otherwise.
+struct SchemaDefaults {
+    /// The mark in `[source]`.
+    mark: Option<String>,
+    /// The schema's `missingValues`, where they cannot stand in `[source]` since some field replaces them.
+    missing: Vec<String>,
+}
+
+/// Takes `missingValues`, each a text or an object with a `value`. The empty cell is no value in any case.
+fn take_missing(object: &mut JsonObject) -> Option<Vec<String>> {
+    #[derive(serde::Deserialize)]
+    #[serde(untagged)]
+    enum Marker {
+        Bare(String),
+        Labelled { value: String },
+    }
+    let texts = object.take::<Vec<Marker>>("missingValues")?.into_iter().map(|marker| match marker {
+        Marker::Bare(value) | Marker::Labelled { value } => value,
+    });
+    Some(texts.filter(|text| !text.is_empty()).collect())
+}
+
+/// The decimal mark that a number field states, or that follows from its `groupChar`.
+fn mark_of(field: &JsonObject) -> Option<String> {
+    let text = |key: &str| serde_json::from_str::<String>(field.0.get(key)?.get()).ok();
+    let implied = match (text("type")?.as_str(), text("groupChar").as_deref()) {
+        ("number" | "integer", Some(".")) => ",",
+        ("number", _) | ("integer", Some(",")) => ".",
+        _ => return None,
+    };
+    Some(text("decimalChar").unwrap_or_else(|| implied.into())).filter(|mark| mark == "." || mark == ",")
+}
+
+/// A Python format as one of ours, or as several.
+fn time_formats(python: &str) -> Value {
+    // Python's %f is the digits after the point, and its %z has three spellings.
+    let format = python.trim_start_matches("fmt:").replace(".%f", "%.f");
+    if format.contains("%z") {
+        ["%z", "%:z", "Z"].map(|it| format.replace("%z", it)).to_vec().into()
+    } else {
+        format.into()
+    }
+}
+
 /// A field's table, and what it leaves out.
-fn column(name: &str, header: &str, field: &mut JsonObject, is_key: bool) -> (Section, Vec<String>) {
+fn column(
+    name: &str,
+    header: &str,
+    field: &mut JsonObject,
+    is_key: bool,
+    defaults: &SchemaDefaults,
+) -> (Section, Vec<String>) {
     let mut section = Section::default();
     let mut lost = Vec::new();
     for text in ["title", "description"].into_iter().filter_map(|key| field.take::<String>(key)) {
         section.note(clip(&text.replace('\n', " "), 200));
     }
 
+    let mark = mark_of(field);
     let own_type: String = field.take("type").unwrap_or_else(|| "string".into());
     let kind = match own_type.as_str() {
         "string" | "any" => "text",
@@ -127,16 +178,23 @@ fn column(name: &str, header: &str, field: &mut JsonObject, is_key: bool) -> (Se
     if kind == "decimal" {
         section.set_for_now("scale", SCALE_FOR_NOW, "how many decimal places may it have?".into());
     }
-    if let Some(format) = field.take::<String>("format").filter(|it| it != "default" && it != "any") {
-        // Python's %f is the digits after the point.
-        if !try_set(&mut section, "format", format.trim_start_matches("fmt:").replace(".%f", "%.f").into()) {
-            lost.push(format!("format = {format:?}"));
-        }
+    if let Some(format) = field.take::<String>("format").filter(|it| it != "default" && it != "any")
+        && !try_set(&mut section, "format", time_formats(&format))
+    {
+        lost.push(format!("format = {format:?}"));
     }
 
+    if mark.is_some() {
+        field.take::<String>("decimalChar");
+        section.set_some("decimal", mark.clone().filter(|_| mark != defaults.mark));
+    }
+    // Any usual grouping that agrees with the decimal mark is read.
+    let is_unusual = |group: &String| !".,'’ \u{a0}\u{202f}".contains(group.as_str()) || Some(group) == mark.as_ref();
+    lost.extend(field.take::<String>("groupChar").filter(is_unusual).map(|group| format!("groupChar = {group:?}")));
+
+    let missing = take_missing(field).unwrap_or_else(|| defaults.missing.clone());
+    section.set_some("missing", Some(missing).filter(|missing| !missing.is_empty()));
     lost.extend(set_constraints(&mut section, field, is_key));
-    // Any grouping that agrees with the decimal mark is read.
-    field.take::<String>("groupChar");
     lost.extend(field.rest());
     (section, lost)
 }
@@ -144,7 +202,7 @@ fn column(name: &str, header: &str, field: &mut JsonObject, is_key: bool) -> (Se
 /// Carries over the field's constraints, and gives those that a contract cannot say.
 fn set_constraints(section: &mut Section, field: &mut JsonObject, is_key: bool) -> Vec<String> {
     let mut constraints: JsonObject = field.take("constraints").unwrap_or_default();
-    constraints.0.extend(["missingValues", "categories"].iter().filter_map(|key| field.0.shift_remove_entry(*key)));
+    constraints.0.extend(field.0.shift_remove_entry("categories"));
     let is_required = constraints.take("required").unwrap_or(false) || is_key;
 
     let mut lost = Vec::new();
@@ -158,7 +216,6 @@ fn set_constraints(section: &mut Section, field: &mut JsonObject, is_key: bool) 
             "maxLength" => Some("max_length"),
             "pattern" => Some("pattern"),
             "enum" | "categories" if !value.get().contains('{') => Some("one_of"),
-            "missingValues" if !value.get().contains('{') => Some("missing"),
             _ => None,
         };
         if !ours.is_some_and(|key| try_set(section, key, literal(value))) {
@@ -176,38 +233,30 @@ impl TableSchema {
         declared.unwrap_or_default()
     }
 
-    fn source(&mut self, init: &Init, lost: &mut Vec<String>) -> Section {
+    fn source(&mut self, init: &Init, lost: &mut Vec<String>) -> (Section, SchemaDefaults) {
         let mut dialect: JsonObject = self.resource.take("dialect").unwrap_or_default();
-        let numbers =
-            self.fields.iter_mut().filter(|(_, it)| it.0.get("type").is_some_and(|it| it.get() == "\"number\""));
-        let mut marks: Vec<String> =
-            numbers.map(|(_, it)| it.take("decimalChar").unwrap_or_else(|| ".".into())).collect();
-        marks.dedup();
-
-        let mark = marks.first().filter(|mark| marks.len() == 1 && matches!(mark.as_str(), "." | ",")).cloned();
-        if mark.is_none() && !marks.is_empty() {
-            lost.push(format!("decimalChar, since a contract has one mark, a point or a comma: {}", marks.join(" ")));
-        }
-
+        let mark = self.fields.iter().find_map(|(_, field)| mark_of(field));
         let mut section = table::given(&Init {
-            decimal: init.decimal.clone().or(mark),
+            decimal: init.decimal.clone().or(mark.clone()),
             delimiter: init.delimiter.clone().or(dialect.take("delimiter")),
             encoding: init.encoding.clone().or(self.resource.take("encoding")),
             ..init.clone()
         });
         section.set_some("header", init.header.or(dialect.take("header")).filter(|has_header| !has_header));
 
-        let mut missing: Vec<String> = self.rest.take("missingValues").unwrap_or_default();
-        missing.retain(|text| !text.is_empty());
-        section.set_some("missing", Some(missing).filter(|missing| !missing.is_empty()));
+        let mut missing = take_missing(&mut self.rest).unwrap_or_default();
+        if !missing.is_empty() && !self.fields.iter().any(|(_, field)| field.0.contains_key("missingValues")) {
+            section.set("missing", std::mem::take(&mut missing));
+        }
         lost.extend(dialect.rest().map(|what| format!("dialect: {what}")));
-        section
+        (section, SchemaDefaults { mark, missing })
     }
 
     pub fn draft(mut self, name: &str, init: &Init) -> Result<Draft> {
         let mut draft = Draft::new(name);
         draft.intro.note("Drafted from a Table Schema.");
-        draft.source = self.source(init, &mut draft.not_carried_over);
+        let (source, defaults) = self.source(init, &mut draft.not_carried_over);
+        draft.source = source;
 
         let key = self.key();
         let names = names::of_columns(self.fields.iter().map(|(header, _)| header.as_str()));
@@ -219,7 +268,7 @@ impl TableSchema {
 
         let mut timestamps = Vec::new();
         for (name, (header, field)) in names.iter().zip(&mut self.fields) {
-            let (section, mut lost) = column(name, header, field, key.contains(header));
+            let (section, mut lost) = column(name, header, field, key.contains(header), &defaults);
             lost.retain(|what| what != "unique = true" || key != [header.as_str()]);
             if section.text.contains("type = \"timestamp\"") && !section.text.contains("%z") {
                 timestamps.push(name.as_str());

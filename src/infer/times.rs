@@ -48,8 +48,7 @@ fn time_of_day_format(digits: &str, suffix: &str) -> Option<String> {
     };
 
     let zone = match zone {
-        "" | "Z" | "UTC" => zone,
-        "GMT" => "UTC",
+        "" | "Z" | "UTC" | "GMT" => zone,
         _ if !zone.starts_with(['+', '-']) => return None,
         _ if zone.contains(':') => "%:z",
         _ => "%z",

@@ -3,7 +3,7 @@
 use super::column::DraftedColumn;
 use super::draft::Section;
 use super::names::{COMMON_CURRENCIES, CURRENCY_WORDS, LEVELS, QUANTITIES, RATIOS, SUMS, Words};
-use crate::value::{agrees, is_currency};
+use crate::value::{agrees, is_currency, is_hundredth};
 
 pub(super) enum DraftedUnit {
     Fixed(String),
@@ -45,6 +45,13 @@ fn in_header(header: &str) -> Option<String> {
     let mut words = header.rsplit(|c: char| c.is_whitespace() || "_-()[]".contains(c)).filter(|word| !word.is_empty());
     let last = words.next()?;
     let _ = words.next()?;
+    if is_hundredth(last) && (is_currency(last) || header.ends_with([')', ']'])) {
+        return Some(last.into());
+    }
+    if ["pence", "gbx"].iter().any(|word| word.eq_ignore_ascii_case(last)) || header.ends_with("(p)") {
+        return Some("GBX".into());
+    }
+
     let is_sign = last == "%"
         || COMMON_CURRENCIES.0.split(' ').any(|code| !last.contains(char::is_alphabetic) && agrees(last, code));
     let code = last.to_uppercase();
@@ -78,7 +85,7 @@ fn from_column(
     at: usize,
     is_money: bool,
 ) -> Option<DraftedUnit> {
-    let is_codes = |column: &&DraftedColumn<'_>| column.identifier == Some("currency");
+    let is_codes = |column: &&DraftedColumn<'_>| column.holds_currencies();
     // Some statements put the currency under the header, and the amount beside it under none.
     if let Some(codes) = columns[..at].last().filter(is_codes).filter(|_| column.place.header.is_empty()) {
         return Some(DraftedUnit::From(codes.name.clone()));

@@ -12,6 +12,8 @@ use std::ops::Range;
 /// Rows are hashed, and written to Parquet, in groups of this many.
 const GROUP_ROWS: u64 = 100_000;
 
+const END_OF_9999_MICROSECONDS: i128 = 253_402_300_799_999_999;
+
 pub const AVAILABLE_AT: &str = "_available_at";
 
 pub struct Released {
@@ -65,8 +67,13 @@ impl Released {
                 .flatten()
                 .map_or(of_delivery, |it| microseconds(it.saturating_add(lag)))
         };
-        let latest = Timestamp::MAX.as_microsecond().into();
-        block.columns[column].numbers().iter().map(|value| available(value).max(earliest).min(latest)).collect()
+        // Releases already made stop at jiff's last instant, which only a timestamp of the very last day lies beyond.
+        let latest = |&value: &i128| {
+            let is_beyond =
+                value != NULL && kind != Kind::Date && kind.nanoseconds(value) > Timestamp::MAX.as_nanosecond();
+            if is_beyond { END_OF_9999_MICROSECONDS } else { Timestamp::MAX.as_microsecond().into() }
+        };
+        block.columns[column].numbers().iter().map(|value| available(value).max(earliest).min(latest(value))).collect()
     }
 
     /// As [`Released::delivered_at`], but a corrected row is available only from its approval.

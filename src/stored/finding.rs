@@ -110,12 +110,17 @@ pub enum Fault {
     OtherEpochUnit { unit: String },
     NoEpochUnit,
     NotAnEpoch,
+    TwoCenturies { first: Date, second: Date },
+    OtherZone { name: String },
+    OffsetAgainstZone,
+    ThirtySeconds,
 }
 stored_as!(enum value::Fault => Fault {
     NotANumber, WrongUnit { found, wanted }, DecimalComma, DecimalPoint, TwoNumbers { before, after }, TooManyDigits,
     TooManyPlaces { scale }, Shortened, NotABoolean, NotADate { format }, NotATimestamp { format }, TimeOfDay,
     NoOffset, ClocksGoBack, ClocksGoForward, TooFarFromToday, FinerThanMicrosecond, TwoFormats,
-    TwoDays { first, second }, OtherEpochUnit { unit }, NoEpochUnit, NotAnEpoch,
+    TwoDays { first, second }, OtherEpochUnit { unit }, NoEpochUnit, NotAnEpoch, TwoCenturies { first, second },
+    OtherZone { name }, OffsetAgainstZone, ThirtySeconds,
 });
 
 #[derive(Serialize, Deserialize)]

@@ -2,7 +2,8 @@
 
 use super::{mutate_text, pick, run};
 use crate::value::{
-    Amount, Code, Kind, TimeFormat, TimeReader, day_number, duration_text, iso_date, iso_timestamp, read_duration,
+    Amount, Century, Code, Kind, TimeFormat, TimeReader, day_number, duration_text, iso_date, iso_timestamp,
+    read_duration,
 };
 use fastrand::Rng;
 use jiff::tz::{Offset, TimeZone, TimeZoneDatabase};
@@ -96,6 +97,7 @@ fn dates() {
         let time_reader = |format: &str| TimeReader {
             formats: is_declared.then(|| TimeFormat::new(format).ok()).into_iter().flatten().collect(),
             zone: Some(zone.clone()),
+            ..TimeReader::default()
         };
         let [day_text, whole_text] = [day, &whole].map(|format| local.strftime(format).to_string());
         match time_reader(day).read_date(&day_text) {
@@ -120,6 +122,57 @@ fn dates() {
         let is_within_the_calendar = |length: &SignedDuration| length.as_hours() < 10_000 * 365 * 24;
         if let Some(length) = read_duration(&mutate_text(rng, &length, &TOKENS)).ok().filter(is_within_the_calendar) {
             assert_eq!(read_duration(&duration_text(length)), Ok(length));
+        }
+    });
+}
+
+/// A text less what may differ from the way its format writes it: letter case, spaces, and zeros beside a separator.
+fn without_padding(text: &str) -> Vec<String> {
+    let text = text.to_lowercase();
+    let runs = text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let bare = |run: &[u8]| match run {
+        [b'0', digit] => char::from(*digit).to_string(),
+        _ => String::from_utf8_lossy(run).split_whitespace().collect(),
+    };
+    runs.map(bare).filter(|run| !run.is_empty()).collect()
+}
+
+#[test]
+fn an_accepted_date_written_back_gives_its_cell() {
+    const DAYS: [&str; 12] = [
+        "%d%m%y",
+        "%y%m%d",
+        "%d%m%Y",
+        "%d/%m/%y",
+        "%m.%d.%Y",
+        "%d %m %Y",
+        "%d%b%y",
+        "%a %d %B %Y",
+        "%Y%j",
+        "%G-W%V-%u",
+        "%D",
+        "%Y %U %w",
+    ];
+    const TIMES: [&str; 8] = ["", " %H%M", "%H%M%S", " %T", " %I:%M %p", " %H:%M %p", " %I%M%S%p", " %R GMT"];
+    run("written back", 20_000, |rng| {
+        let format = format!("{}{}", pick(rng, &DAYS), pick(rng, &TIMES));
+        let century = Century { first_year: rng.bool().then(|| rng.i16(1901..=2000)), ..Century::default() };
+        let reader =
+            TimeReader { formats: vec![TimeFormat::new(&format).unwrap()], zone: Some(TimeZone::UTC), century };
+        let write = |instant: Timestamp| instant.to_zoned_datetime(TimeZone::UTC).strftime(&format).to_string();
+        let sound = write(Timestamp::from_second(rng.i64(0..2_500_000_000)).unwrap());
+        assert!(
+            reader.read_timestamp(&sound, 6).err().is_none_or(|fault| fault.code() == Code::Ambiguous),
+            "{sound:?}"
+        );
+
+        let mutated = mutate_text(rng, &sound, &TOKENS);
+        for cell in [sound.as_str(), mutated.trim()] {
+            // Spellings that need no format are read beside the declared one.
+            let is_plain = TimeReader { formats: Vec::new(), ..reader.clone() }.read_timestamp(cell, 6);
+            let Some(read) = reader.read_timestamp(cell, 6).ok().filter(|&read| is_plain != Ok(read)) else { continue };
+            let Ok(instant) = Timestamp::from_microsecond(read as i64) else { continue };
+            assert_eq!(without_padding(&write(instant)), without_padding(cell), "{cell:?} as {format}");
         }
     });
 }

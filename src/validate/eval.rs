@@ -5,8 +5,7 @@
 use crate::block::{Block, Column, Texts};
 use crate::contract::expr::{Binary, Expr, Unary};
 use crate::model::ArithmeticFault;
-use crate::value::{Kind, NULL, day_number, divide};
-use jiff::Timestamp;
+use crate::value::{Kind, NULL, day_number, day_of, divide};
 use std::borrow::Cow;
 
 /// A failure travels through an expression in place of a value.
@@ -97,8 +96,8 @@ fn on_number(op: &Unary, value: i128) -> i128 {
         Unary::DivisorSign => value.signum(),
         Unary::Not => 1 - value,
         Unary::DayOf(scale, zone) => (i64::try_from(value).ok())
-            .and_then(|_| Timestamp::from_nanosecond(Kind::Timestamp(*scale).nanoseconds(value)).ok())
-            .map_or(ArithmeticFault::Overflow.value(), |instant| day_number(zone.to_datetime(instant).date())),
+            .and_then(|_| day_of(Kind::Timestamp(*scale).nanoseconds(value), zone))
+            .map_or(ArithmeticFault::Overflow.value(), day_number),
         _ => NULL,
     }
 }

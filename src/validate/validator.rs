@@ -214,7 +214,7 @@ impl ColumnCells<'_, '_> {
                 );
             }
             (kind, [TimeFormat::Pattern(pattern)]) => {
-                let template = Template::new(pattern);
+                let template = Template::new(&pattern.text);
                 self.each(|cell, _| {
                     let iso = template.as_ref()?.to_iso(cell)?;
                     plain(match kind {

@@ -54,6 +54,18 @@ pub enum Fault {
     },
     NoEpochUnit,
     NotAnEpoch,
+    /// A two-digit year that nothing settles.
+    TwoCenturies {
+        first: Date,
+        second: Date,
+    },
+    /// An abbreviation by which the zone does not go at that time.
+    OtherZone {
+        name: String,
+    },
+    OffsetAgainstZone,
+    /// `110'165`.
+    ThirtySeconds,
 }
 
 impl Fault {
@@ -66,6 +78,7 @@ impl Fault {
             | Self::NotADate { .. }
             | Self::NotATimestamp { .. }
             | Self::TimeOfDay
+            | Self::OffsetAgainstZone
             | Self::NotAnEpoch => Code::Type,
             Self::TwoNumbers { .. }
             | Self::Shortened
@@ -74,6 +87,9 @@ impl Fault {
             | Self::ClocksGoForward
             | Self::TwoFormats
             | Self::TwoDays { .. }
+            | Self::TwoCenturies { .. }
+            | Self::OtherZone { .. }
+            | Self::ThirtySeconds
             | Self::NoEpochUnit => Code::Ambiguous,
             Self::TooManyPlaces { .. } | Self::FinerThanMicrosecond => Code::Scale,
             Self::TooManyDigits | Self::TooFarFromToday => Code::Overflow,
@@ -113,6 +129,14 @@ impl fmt::Display for Fault {
             Self::OtherEpochUnit { unit } => write!(f, "is a plausible date only as {unit}"),
             Self::NoEpochUnit => f.write_str("is plausible in none of the column's units"),
             Self::NotAnEpoch => f.write_str("is not a time since 1970"),
+            Self::TwoCenturies { first, second } => {
+                write!(f, "reads as {first} or as {second}; first_year = 1950 or 2000 would settle it")
+            }
+            Self::OtherZone { name } => write!(f, "is in {name}, which its zone does not keep at that time"),
+            Self::OffsetAgainstZone => f.write_str("has an offset that its zone does not have at that time"),
+            Self::ThirtySeconds => {
+                f.write_str("has thousands, or is a price in 32nds; source.decimal = \".\" would read thousands")
+            }
         }
     }
 }

@@ -21,7 +21,7 @@ impl Identifier {
         text.is_ascii()
             && match self {
                 Self::Isin => isin::validate(text).is_ok(),
-                Self::Cusip => cusip::validate(text),
+                Self::Cusip => cusip::validate(text) || is_private_cusip(text),
                 Self::Sedol => is_sedol(text),
                 Self::Lei => lei::validate(text),
                 Self::Iban => is_iban(text),
@@ -32,6 +32,16 @@ impl Identifier {
 
 fn base36(c: char) -> Option<u32> {
     c.to_digit(36).filter(|_| !c.is_ascii_lowercase())
+}
+
+/// Private placements have `*`, `@` and `#`, which count as 36 to 38.
+fn is_private_cusip(text: &str) -> bool {
+    let digit_sum = |(c, weight): (char, u32)| {
+        let value = weight * base36(c).or_else(|| Some(36 + "*@#".find(c)? as u32))?;
+        Some(value / 10 + value % 10)
+    };
+    let sum: Option<u32> = text.chars().zip([1, 2].into_iter().cycle()).map(digit_sum).sum();
+    text.len() == 9 && text.ends_with(|c: char| c.is_ascii_digit()) && sum.is_some_and(|sum| sum % 10 == 0)
 }
 
 fn is_sedol(text: &str) -> bool {

@@ -4,25 +4,30 @@
 //! second since 1970, or 0 and 1. [`Kind`] says which. A text that cannot be read is a [`Fault`].
 
 mod amount;
+mod century;
 mod code;
 mod currency;
 mod date;
 mod day;
+mod directive;
 mod fault;
 mod habits;
 mod identifier;
 mod kind;
 mod number;
+mod pattern;
 mod plain;
 mod short;
 mod template;
 mod time;
+mod zone;
 
 pub use amount::{Amount, MAX_DIGITS, Round, divide, fits, pow10};
+pub use century::Century;
 pub use code::Code;
-pub use currency::{agrees, is_currency};
+pub use currency::{agrees, is_currency, is_hundredth, is_iso_currency};
 pub use date::{date_of, day_number, day_readings};
-pub use day::day_range;
+pub use day::{day_of, day_range};
 pub use fault::Fault;
 pub use habits::{is_day_serial, is_missing_marker};
 pub use identifier::Identifier;

@@ -101,6 +101,10 @@ impl NumberStyle {
             None => self.find_mark(digits, exponent.is_some())?,
         };
         let (whole, fraction) = split_at_mark(digits, mark).ok_or_else(|| self.misread(digits))?;
+        if self.mark.is_none() && self.scale > 2 && has_lone_apostrophe(digits) {
+            return Err(Fault::ThirtySeconds);
+        }
+
         let exponent = match exponent {
             Some(text) => read_exponent(text, core.contains("E+"), fraction.len(), native)?,
             None => 0,
@@ -161,6 +165,12 @@ impl NumberStyle {
         }
         if fits(mantissa) { Ok((mantissa, rounded)) } else { Err(Fault::TooManyDigits) }
     }
+}
+
+/// Bond futures are quoted so: `110'165` is 110 and 16.5 32nds.
+fn has_lone_apostrophe(digits: &str) -> bool {
+    let mut marks = digits.chars().filter(|c| !c.is_ascii_digit());
+    matches!((marks.next(), marks.next()), (Some('\'' | '’'), None))
 }
 
 /// Splits text around the run from its first digit to its last, with a bare mark at either end.

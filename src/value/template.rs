@@ -59,7 +59,7 @@ mod tests {
         ) {
             let fields = [("%m", month), ("%d", day), ("%H", hour), ("%M", minute), ("%S", second)];
             let text = fields.iter().fold(pattern.replace("%Y", &format!("{year:04}")), |text, (code, n)| text.replace(code, &format!("{n:02}")));
-            let time_reader = TimeReader { formats: vec![TimeFormat::new(pattern).unwrap()], zone: jiff::tz::TimeZone::get("Europe/Berlin").ok() };
+            let time_reader = TimeReader { formats: vec![TimeFormat::new(pattern).unwrap()], zone: jiff::tz::TimeZone::get("Europe/Berlin").ok(), ..TimeReader::default() };
             let iso = Template::new(pattern).unwrap().to_iso(text.as_bytes()).unwrap();
             if let Some(fast) = iso_timestamp(&iso, 6, time_reader.zone.as_ref()) {
                 prop_assert_eq!(time_reader.read_timestamp(&text, 6), Ok(fast));

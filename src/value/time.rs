@@ -1,9 +1,14 @@
 //! Dates and timestamps, by declared formats or by what the text can only mean.
 
 use super::amount::{Amount, pow10};
+use super::century::Century;
 use super::date::{day_number, day_readings};
+use super::day::{offset_at, wall_clock};
 use super::fault::Fault;
-use jiff::civil::{Date, DateTime, Time};
+use super::kind::Kind;
+use super::pattern::TimePattern;
+use super::zone::{WrittenTime, WrittenZone};
+use jiff::civil::{Date, Time};
 use jiff::fmt::strtime;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
@@ -17,26 +22,30 @@ const EPOCH_UNITS: [(&str, u8); 4] = [("epoch_s", 0), ("epoch_ms", 3), ("epoch_u
 pub enum TimeFormat {
     /// A count since 1970, of seconds divided by ten to this power.
     Epoch(u8),
-    Pattern(String),
+    Pattern(TimePattern),
 }
 
 impl TimeFormat {
     /// The name of an epoch unit, or else a strftime pattern, however poor. A stored contract's formats are taken so.
     pub fn unchecked(text: &str) -> Self {
         let unit = EPOCH_UNITS.iter().find(|(name, _)| *name == text);
-        unit.map_or_else(|| Self::Pattern(text.into()), |&(_, places)| Self::Epoch(places))
+        unit.map_or_else(|| Self::Pattern(TimePattern::new(text)), |&(_, places)| Self::Epoch(places))
     }
 
     /// Refuses a pattern that does not read back the day that it writes.
     pub fn new(text: &str) -> Result<Self, String> {
-        if let epoch @ Self::Epoch(_) = Self::unchecked(text) {
-            return Ok(epoch);
+        let pattern = match Self::unchecked(text) {
+            Self::Pattern(pattern) => pattern,
+            epoch => return Ok(epoch),
+        };
+        if pattern.lacks_meridiem() {
+            return Err("a 12-hour clock needs %p for its AM or PM, as in \"%I:%M %p\"; a 24-hour clock is %H".into());
         }
 
         let sample = Timestamp::constant(1_000_000_000, 0).to_zoned_datetime(TimeZone::UTC);
         let written = strtime::format(text, &sample).map_err(|error| error.to_string())?;
         match strtime::parse(text, written).and_then(|parsed| parsed.to_date()) {
-            Ok(date) if date == sample.date() => Ok(Self::Pattern(text.into())),
+            Ok(date) if date == sample.date() => Ok(Self::Pattern(pattern)),
             _ if text.contains("%Z") => {
                 Err("a zone's abbreviation is ambiguous; use %z, or source.timezone with `extract`".into())
             }
@@ -64,18 +73,12 @@ fn is_plausible(count: Amount, places: u8) -> bool {
     (Amount::new(counts.start, 0)..Amount::new(counts.end, 0)).contains(&count)
 }
 
-/// A time as written: on a wall clock, with its offset if it has one.
-#[derive(Clone, Copy, PartialEq)]
-struct WrittenTime {
-    local: DateTime,
-    offset: Option<Offset>,
-}
-
 /// Reads a column's dates or times, by its formats and in its zone.
 #[derive(Debug, Clone, Default)]
 pub struct TimeReader {
     pub formats: Vec<TimeFormat>,
     pub zone: Option<TimeZone>,
+    pub century: Century,
 }
 
 impl TimeReader {
@@ -90,21 +93,16 @@ impl TimeReader {
 
     /// Seconds since 1970 as a mantissa at `scale`.
     pub fn read_timestamp(&self, text: &str, scale: u8) -> Result<i128, Fault> {
-        let WrittenTime { local, offset } = self.read_written(text, |format| Fault::NotATimestamp { format })?;
-        let offset = match (offset, &self.zone) {
-            (Some(offset), _) => offset,
-            (None, None) => return Err(Fault::NoOffset),
-            (None, Some(zone)) => match zone.to_ambiguous_timestamp(local).offset() {
-                AmbiguousOffset::Unambiguous { offset } => offset,
-                AmbiguousOffset::Fold { .. } => return Err(Fault::ClocksGoBack),
-                AmbiguousOffset::Gap { .. } => return Err(Fault::ClocksGoForward),
-            },
-        };
+        let written = self.read_written(text, |format| Fault::NotATimestamp { format })?;
+        let offset = written.offset(self.zone.as_ref())?;
+        let local = written.local;
 
-        let instant = offset.to_timestamp(local).map_err(|_| Fault::TooFarFromToday)?;
-        let value = Amount::new(instant.as_nanosecond(), 9).at_scale(scale);
-        let value = value.ok_or(Fault::FinerThanMicrosecond)?;
-        i64::try_from(value).map(i128::from).map_err(|_| Fault::TooFarFromToday)
+        // jiff's instants end before the year 9999 does.
+        let second = day_number(local.date()) * 86_400 + i128::from(seconds_of_day(local.time()));
+        let second = second - i128::from(offset.seconds());
+        let nanoseconds = second * 1_000_000_000 + i128::from(local.subsec_nanosecond());
+        let value = Amount::new(nanoseconds, 9).at_scale(scale).ok_or(Fault::FinerThanMicrosecond)?;
+        if Kind::Timestamp(scale).can_write(value) { Ok(value) } else { Err(Fault::TooFarFromToday) }
     }
 
     /// `refusal` makes the fault of a text that fits no format, given the first one declared.
@@ -114,54 +112,57 @@ impl TimeReader {
             if declared.any(|other| other != first) {
                 return Err(Fault::TwoFormats);
             }
-            return Ok(first);
+            return first;
         }
 
         if let Some(epoch) = self.read_implausible_epoch(text) {
             return epoch;
         }
         let unread = || match self.formats.first() {
-            Some(TimeFormat::Pattern(pattern)) => refusal(Some(pattern.clone())),
+            Some(TimeFormat::Pattern(pattern)) => refusal(Some(pattern.text.clone())),
             _ => refusal(None),
         };
         let (day, time, offset) = split_time(text).ok_or_else(unread)?;
         let mut readings = day_readings(day);
 
-        // Against a declared order of day and month, only spellings that have no order to get wrong are read.
-        if !self.formats.is_empty() {
-            readings
-                .retain(|(_, format)| format.starts_with("%Y") || (format.contains("%Y") && !format.contains("%m")));
-        }
-
+        readings.retain(|(day, format)| self.also_reads(*day, format));
         readings.dedup_by_key(|(day, _)| *day);
         match readings.as_slice() {
             [] => Err(unread()),
-            [(day, _)] => Ok(WrittenTime { local: day.to_datetime(time), offset }),
+            [(day, _)] => Ok(WrittenTime { local: day.to_datetime(time), zone: WrittenZone::at(offset) }),
             &[(first, _), (second, _), ..] => Err(Fault::TwoDays { first, second }),
         }
     }
 
-    fn read_as(&self, format: &TimeFormat, text: &str) -> Option<WrittenTime> {
+    /// Against a declared order of day and month, only spellings that have no order to get wrong are read.
+    fn also_reads(&self, day: Date, spelling: &str) -> bool {
+        let swaps = |format: &TimeFormat| matches!(format, TimeFormat::Pattern(it) if it.is_year_day_month());
+        match spelling {
+            _ if self.formats.is_empty() => true,
+            "%Y-%m-%d" => true,
+            _ if !spelling.contains("%m") => spelling.contains("%Y"),
+            // Eight digits may be a faulty cell of the declared format.
+            "%Y%m%d" if !(1900..2200).contains(&day.year()) && day != Date::MAX => false,
+            _ => spelling.starts_with("%Y") && !self.formats.iter().any(swaps),
+        }
+    }
+
+    /// `None` if the text does not fit the format.
+    fn read_as(&self, format: &TimeFormat, text: &str) -> Option<Result<WrittenTime, Fault>> {
         match format {
             TimeFormat::Epoch(places) => {
-                self.read_epoch(text.parse().ok().filter(|&count| is_plausible(count, *places))?, *places)
+                let count = text.parse().ok().filter(|&count| is_plausible(count, *places))?;
+                self.read_epoch(count, *places).map(Ok)
             }
-            TimeFormat::Pattern(pattern) => {
-                let parsed = strtime::parse(pattern, text).ok()?;
-                // %Y takes "24" as the year 24.
-                let local = parsed.to_datetime().ok().filter(|local| local.year() >= 1000)?;
-                let is_utc = pattern.ends_with("UTC") || (pattern.ends_with('Z') && !pattern.ends_with("%Z"));
-                Some(WrittenTime { local, offset: parsed.offset().or(is_utc.then_some(Offset::UTC)) })
-            }
+            TimeFormat::Pattern(pattern) => pattern.read(text, self.century),
         }
     }
 
     fn read_epoch(&self, count: Amount, places: u8) -> Option<WrittenTime> {
-        let instant =
-            Timestamp::from_nanosecond(Amount::new(count.mantissa, count.scale + places).at_scale(9)?).ok()?;
-        let offset = self.zone.as_ref().map_or(Offset::UTC, |zone| zone.to_offset(instant));
-        Some(WrittenTime { local: offset.to_datetime(instant), offset: Some(offset) })
-            .filter(|it| it.local.year() >= 1000)
+        let nanoseconds = Amount::new(count.mantissa, count.scale + places).at_scale(9)?;
+        let offset = self.zone.as_ref().map_or(Offset::UTC, |zone| offset_at(nanoseconds, zone));
+        let local = wall_clock(nanoseconds, offset).filter(|local| local.year() >= 1000)?;
+        Some(WrittenTime { local, zone: WrittenZone::at(Some(offset)) })
     }
 
     /// A count outside 1980 to 2200 is taken at its word only if no other unit explains it.
@@ -183,7 +184,7 @@ impl TimeReader {
 /// Splits `Dec 31, 2026 4:00 PM +01:00` into its date, time of day and offset.
 fn split_time(text: &str) -> Option<(&str, Time, Option<Offset>)> {
     let time_start = match (text.as_bytes().get(8), text.find(':')) {
-        (Some(b'T'), _) => 9,
+        (Some(b'T'), _) if text.as_bytes()[7].is_ascii_digit() => 9,
         (_, Some(colon)) => text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len(),
         _ => return Some((text, Time::midnight(), None)),
     };
@@ -192,8 +193,15 @@ fn split_time(text: &str) -> Option<(&str, Time, Option<Offset>)> {
         rest.split_at(rest.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(rest.len()));
     let padded = if time_of_day.find(':') == Some(1) { format!("0{time_of_day}") } else { time_of_day.into() };
 
+    // In XML, `2026-12-31-05:00` is a day and its offset.
+    let may_be_offset = day.ends_with('-') && day.get(4..5) == Some("-") && time_of_day.len() == 5 && suffix.is_empty();
     // jiff reads a leap second as the one before it.
-    let mut time: Time = padded.parse().ok().filter(|_| !padded.contains(":60"))?;
+    let is_leap = padded.replace(':', "").get(4..6) == Some("60");
+    if is_leap || (may_be_offset && time_of_day != "00:00") {
+        return None;
+    }
+
+    let mut time: Time = padded.parse().ok()?;
     let suffix = suffix.trim_start().to_ascii_uppercase();
     let mut zone = suffix.as_str();
     for (meridiem, hours) in [("AM", 0), ("PM", 12)] {

@@ -109,8 +109,9 @@ fn what_the_file_cannot_prove_is_left_as_a_choice() {
     let file = "payee;day;amount;at\nMüller;03/04/2026;1,234;2026-04-03 10:00\nb;05/04/2026;2;2026-04-05 11:00\n";
     let draft = Draft::of("b.csv", encoded(file, "windows-1252"), "");
     assert_eq!(draft.choices(), ["source.decimal", "source.encoding", "source.timezone", "columns.day.format"]);
+    draft.uncomment("decimal = \",\"");
     assert_eq!(draft.check(3)["rows"]["accepted"], 0);
-    for line in ["decimal = \",\"", "encoding = \"windows-1252\"", "timezone = \"UTC\"", "format = \"%d/%m/%Y\""] {
+    for line in ["encoding = \"windows-1252\"", "timezone = \"UTC\"", "format = \"%d/%m/%Y\""] {
         draft.uncomment(line);
     }
     assert_eq!(draft.check(0)["totals"][0]["sum"], "3.234");
@@ -206,4 +207,94 @@ fn nothing_is_overwritten_unasked_and_standard_output_is_only_the_contract() {
     sandbox.run("init empty.csv").exits(3).says("has no table");
     sandbox.run("init b.csv --encoding latin-11").exits(2).says("--encoding: ");
     assert!(!sandbox.path("lazaret.db").exists());
+}
+
+#[test]
+fn currencies_stand_apart_however_they_are_written() {
+    for (header, codes) in [
+        ("currency", ["usd", "jpy", "kwd"]),
+        ("currency", ["GBp", "GBP", "GBX"]),
+        ("ccy", ["Euro", "US Dollar", "Yen"]),
+        ("x", ["eur", "usd", "chf"]),
+        ("x", ["$", "€", "£"]),
+        ("asset", ["BTC", "ETH", "USDT"]),
+    ] {
+        let rows: String = codes.iter().map(|code| format!("{code},12.50\n")).collect();
+        let draft = Draft::of("b.csv", format!("{header},amount\n{rows}"), "");
+        assert_eq!(draft.check(0)["totals"].as_array().unwrap().len(), 3, "{codes:?}");
+    }
+    assert_eq!(Draft::of("b.csv", "id,Price (GBp)\na,1.5\n", "").toml["columns"]["price_gbp"]["unit"], "GBp");
+}
+
+#[test]
+fn subtotals_are_held_and_not_added_up() {
+    for label in ["Subtotal,Stocks", "Total Stocks,x", "x,Stocks total", ",", ",Equities"] {
+        let file = format!(
+            "symbol,name,value\nA,a,10.00\nB,b,20.00\n{label},30.00\nC,c,5.00\nD,d,7.00\n{label},12.00\nE,e,1.00\n"
+        );
+        let status = Draft::of("b.csv", file, "").check(3);
+        assert_eq!(
+            (&status["rows"]["quarantined"], &status["totals"][0]["sum"]),
+            (&json!(2), &json!("43.00")),
+            "{label}"
+        );
+    }
+    Draft::of("b.csv", "name,value\nBP,1.00\nShell,2.00\nTotal SA,4.00\nEni,7.00\n", "").check(0);
+}
+
+#[test]
+fn shifted_rows_are_the_ones_held() {
+    let good = "a,1.5,USD,\nb,2.5,USD,\nc,3.5,EUR,-3.08\nd,4.5,USD,\n";
+    let draft = Draft::of("b.csv", format!("name,price,ccy,result\n{good}{}", "e,X1,5.5,USD\n".repeat(3)), "");
+    assert_eq!(draft.toml["columns"]["result"]["type"], "decimal");
+    assert_eq!(draft.check(3)["rows"]["accepted"], 4);
+}
+
+#[test]
+fn what_is_no_table_is_refused_by_name() {
+    let sandbox = Sandbox::new();
+    for (text, name) in [
+        ("<?xml version=\"1.0\"?>\n<Document>\n<Amt>1,5</Amt>\n</Document>\n", "XML"),
+        ("<Document>\n<Amt>1</Amt>\n</Document>\n", "XML"),
+        ("Bank\n:20:A\n:25:123\n:60F:C260101EUR1,00\n:62F:C260101EUR1,00\n", "MT940"),
+    ] {
+        sandbox.write("b.txt", text);
+        sandbox.run("init b.txt").exits(3).says(name);
+    }
+    Draft::of("b.txt", "<TICKER>,<CLOSE>\nA,1.5\n", "").check(0);
+}
+
+#[test]
+fn an_open_choice_that_can_change_a_number_stops_the_import() {
+    for (file, line) in [
+        ("buy_ccy,sell_ccy,amount\nUSD,EUR,1.50\nJPY,USD,2.50\n", "unit_from = \"buy_ccy\""),
+        ("id,amount\na,1.250\nb,2.500\n", "decimal = \",\""),
+        ("id,price\na,110'165\nb,111'020\n", "decimal = \".\""),
+    ] {
+        let draft = Draft::of("b.csv", file, "");
+        draft.sandbox.run("import b.csv --contract c.toml").exits(2).says("this choice is still open");
+        draft.uncomment(line);
+        draft.check(0);
+    }
+}
+
+#[test]
+fn a_table_schema_keeps_each_fields_markers_marks_and_offsets() {
+    let schema = r#"{"missingValues": ["", "NA"], "fields": [
+        {"name": "ticker", "missingValues": [{"value": "-"}]}, {"name": "price", "type": "number"},
+        {"name": "qty", "type": "integer", "groupChar": "."},
+        {"name": "at", "type": "datetime", "format": "%d/%m/%Y %H:%M%z"}]}"#;
+    let draft = Draft::of("b.json", schema, "");
+    let rows = "ticker,price,qty,at\nNA,NA,1.000,03/04/2026 10:00Z\n-,1.250,2,03/04/2026 10:00+01:00\n";
+    draft.sandbox.import("b.csv", rows, "", 0);
+    assert_eq!(values(&draft.sandbox, "b/b", "ticker"), ["NA", ""]);
+    assert_eq!(values(&draft.sandbox, "b/b", "price"), ["", "1.250000"]);
+    assert_eq!(values(&draft.sandbox, "b/b", "qty"), ["1000", "2"]);
+}
+
+#[test]
+fn a_file_that_proves_both_marks_needs_no_choice() {
+    let draft = Draft::of("b.csv", "id;amount;rate\na;1,5;0.1255\nb;2,5;0.2255\n", "");
+    assert_eq!(draft.choices(), ["source.decimal"]);
+    draft.check(0);
 }

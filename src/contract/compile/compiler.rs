@@ -4,6 +4,7 @@ use super::operand::{Compiled, ExprContext, Operand, UnclearUnit};
 use crate::contract::expr::{Binary, Comparison, Expr, Unary, number};
 use crate::contract::field;
 use crate::contract::field::{Field, Unit};
+use crate::contract::pattern::byte_pattern;
 use crate::contract::strictness::Strictness;
 use crate::support::{clip, list, nearest};
 use crate::value::{Amount, Kind, NULL, Round, TimeReader, read_duration};
@@ -61,7 +62,7 @@ pub fn normal_form(text: &str) -> String {
 
 impl<'a> Compiler<'a> {
     pub fn new(fields: &'a mut Vec<Field>, zone: TimeZone, strictness: Strictness) -> Self {
-        let time_reader = TimeReader { formats: Vec::new(), zone: Some(zone) };
+        let time_reader = TimeReader { zone: Some(zone), ..TimeReader::default() };
         Self { fields, context: ExprContext { time_reader, strictness }, looks_back: false }
     }
 
@@ -187,7 +188,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn matches(&mut self, value: &Sql, pattern: &str) -> Compiled<Expr> {
-        let regex = regex::bytes::Regex::new(pattern).map_err(|error| error.to_string())?;
+        let regex = byte_pattern(pattern).map_err(|error| error.to_string())?;
         Ok(self.compile(value)?.text()?.unary(Unary::Matches(regex)))
     }
 

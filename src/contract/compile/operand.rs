@@ -3,7 +3,7 @@
 use crate::contract::expr::{Binary, Comparison, Expr, Unary};
 use crate::contract::field::Unit;
 use crate::contract::strictness::Strictness;
-use crate::value::{Amount, Kind, MAX_DIGITS, NULL, Round, TimeReader, is_currency, pow10};
+use crate::value::{Amount, Kind, MAX_DIGITS, NULL, Round, TimeReader, is_iso_currency, pow10};
 
 /// A product or quotient of units that has no obvious name, such as USD times EUR.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,10 +59,11 @@ fn shifted(expr: Expr, places: u8) -> Compiled<Expr> {
     })
 }
 
+/// Stored contracts were compiled by this answer, so it must not come to cover more codes.
 fn is_money(unit: &Unit) -> bool {
     match unit {
         Unit::None => false,
-        Unit::Fixed(code) => is_currency(code),
+        Unit::Fixed(code) => is_iso_currency(code),
         Unit::From(_) => true,
     }
 }

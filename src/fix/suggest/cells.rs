@@ -1,9 +1,12 @@
 //! What a bad cell may have been meant to say.
 
 use crate::contract::{Allowed, Field, Input};
-use crate::model::Finding;
+use crate::model::{Finding, Reason};
 use crate::support::nearest;
-use crate::value::{Amount, Code, Kind, Mark, NumberStyle, Round, TimeFormat, TimeReader, day_readings};
+use crate::value::{
+    Amount, Century, Code, Fault, Kind, Mark, NumberStyle, Round, TimeFormat, TimeReader, agrees, day_readings,
+    is_hundredth,
+};
 
 /// Letters, and the digits that they are mistaken for.
 const LOOK_ALIKES: [(char, char); 8] =
@@ -20,6 +23,11 @@ pub(super) fn candidates(field: &Field, finding: &Finding) -> Candidates {
     let text = finding.value.as_str();
     match field.kind {
         _ if text.is_empty() || text.len() > MAX_TEXT => Vec::new(),
+        // Neither reading can be offered alone, and one in 32nds needs the market's own rule for its last digit.
+        _ if finding.reason == Fault::ThirtySeconds.into() => Vec::new(),
+        Kind::Date | Kind::Timestamp(_) if matches!(finding.reason, Reason::Unreadable(Fault::TwoCenturies { .. })) => {
+            centuries(field, input, text)
+        }
         Kind::Text => texts(input, text, finding.cause.code),
         Kind::Integer | Kind::Decimal(_) if text.contains(|c: char| c.is_ascii_digit()) => {
             numbers(field, input, text, finding.cause.code)
@@ -79,9 +87,22 @@ fn numbers(field: &Field, input: &Input, text: &str, code: Code) -> Candidates {
     found
 }
 
+fn centuries(field: &Field, input: &Input, text: &str) -> Candidates {
+    let reading = |first_year: i16| {
+        let century = Century { first_year: Some(first_year), ..Century::default() };
+        let reader = TimeReader { century, ..input.time_reader.clone() };
+        let value = match field.kind {
+            Kind::Timestamp(scale) => reader.read_timestamp(text, scale),
+            _ => reader.read_date(text),
+        };
+        Some((field.spell(value.ok()?), format!("the reading in the {first_year}s")))
+    };
+    [1900, 2000].into_iter().filter_map(reading).collect()
+}
+
 fn times(field: &Field, text: &str) -> Candidates {
     if let (Some(unit), Kind::Timestamp(scale)) = (TimeFormat::plausible_epoch(text), field.kind) {
-        let reader = TimeReader { formats: TimeFormat::new(unit).into_iter().collect(), zone: None };
+        let reader = TimeReader { formats: TimeFormat::new(unit).into_iter().collect(), ..TimeReader::default() };
         return reader
             .read_timestamp(text, scale)
             .map(|value| (field.spell(value), format!("the reading as {unit}")))
@@ -100,7 +121,7 @@ fn times(field: &Field, text: &str) -> Candidates {
     };
 
     let readings = |day: &str, clock: &str| {
-        let plausible = day_readings(day).into_iter().filter(|(day, _)| (1970..2070).contains(&day.year()));
+        let plausible = day_readings(day).into_iter().filter(|(day, _)| (1950..2100).contains(&day.year()));
         plausible
             .map(|(day, format)| (format!("{day}{clock}"), format!("the reading as {format}")))
             .collect::<Candidates>()
@@ -133,7 +154,8 @@ fn texts(input: &Input, text: &str, code: Code) -> Candidates {
         }
         None => {}
     }
-    found.retain(|(candidate, _)| candidate != text);
+    // `USd` in capitals is a hundred times as much.
+    found.retain(|(candidate, _)| candidate != text && (!is_hundredth(text) || agrees(text, candidate)));
     found
 }
 

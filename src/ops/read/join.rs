@@ -9,9 +9,8 @@ use crate::revision::{DecodedBlock, key_of_texts};
 use crate::source::{Delivered, fold, survey_file};
 use crate::support::{Error, Result, list};
 use crate::validate::{portable_key, read_rows, text_contract, toml_string};
-use crate::value::{Kind, NULL, TimeFormat, TimeReader, date_of, day_range};
+use crate::value::{Kind, NULL, TimeFormat, TimeReader, date_of, day_of, day_range};
 use foldhash::HashMap;
-use jiff::Timestamp;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -67,7 +66,7 @@ impl Desk {
         by_key.values_mut().for_each(|list| list.sort_by_key(|&at| questions[at].time));
         let max_age = rule.max_age.as_nanos();
         let zone = contract.zone();
-        let day = |time: Option<i128>| Some(zone.to_datetime(Timestamp::from_nanosecond(time?).ok()?).date());
+        let day = |time: Option<i128>| day_of(time?, &zone);
         let times = || questions.iter().map(|question| question.time);
         let export = Export {
             purpose: join.purpose.clone(),
@@ -196,7 +195,7 @@ fn read_questions(join: &Join, keys: &[&str]) -> Result<(Vec<String>, Vec<Questi
         .iter()
         .map(|format| TimeFormat::new(format).map_err(|why| Error::usage(why, "mend --time-format")))
         .collect::<Result<_>>()?;
-    let time_reader = TimeReader { formats, zone: zone.transpose()? };
+    let time_reader = TimeReader { formats, zone: zone.transpose()?, ..TimeReader::default() };
     let mut questions = Vec::new();
     let froms = (0..header.len()).map(|at| if at == time_at { toml_string(&join.time) } else { (at + 1).to_string() });
 

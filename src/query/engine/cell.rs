@@ -5,7 +5,7 @@
 use super::number;
 use crate::block::Column;
 use crate::support::{Error, Result, clip};
-use crate::value::{Amount, Kind, NULL};
+use crate::value::{Amount, Kind, NULL, TimeReader};
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
@@ -22,13 +22,20 @@ fn pad_timestamp(canonical: &str, out: &mut Vec<u8>) {
 /// Reads ISO 8601. A time with no offset is in UTC, and a date is its first moment there.
 pub fn write_timestamp(text: &str, out: &mut Vec<u8>) -> Result<()> {
     let in_utc = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok().filter(|_| !text.contains('['))?).ok();
-    let instant = text.parse::<Timestamp>().ok().or_else(in_utc).ok_or_else(|| {
+    // jiff's instants end before the year 9999 does.
+    let in_last_days = || {
+        let reader = TimeReader { zone: Some(TimeZone::UTC), ..TimeReader::default() };
+        let value = reader.read_timestamp(text, 6).ok().filter(|_| text.starts_with("9999-"))?;
+        Some(Kind::Timestamp(6).text(value))
+    };
+    let instant = text.parse::<Timestamp>().ok().or_else(in_utc).map(|instant| instant.to_string());
+    let canonical = instant.or_else(in_last_days).ok_or_else(|| {
         Error::usage(
             format!("{:?} is not a timestamp", clip(text, 80)),
             "write '2026-12-31T21:00:00Z' or '2026-12-31', or cast the timestamp as text",
         )
     })?;
-    pad_timestamp(&instant.to_string(), out);
+    pad_timestamp(&canonical, out);
     Ok(())
 }
 

@@ -3,8 +3,7 @@
 
 use super::error::{mistake, read_only, unsupported};
 use super::expr::{TypedExpr, verbatim};
-use super::names::quoted_name;
-use super::names::{plain_name, requote};
+use super::names::{plain_name, quoted_name, requote};
 use super::scope::{Columns, NameScope, Relation, Rewriter, find, unite, unite_columns};
 use crate::support::{Error, Result};
 use sqlparser::ast::{
