@@ -54,11 +54,11 @@ pub use model::{
 };
 pub use ops::{
     BatchLine, DatasetStatus, Derivation, Desk, Effect, Export, ExportFormat, ExportPlan, Exported, Import,
-    ImportOutcome, Imported, Join, Lineage, Preview, Proposed, Prunable, PublishOptions, Remedy, RowRef, Snapshot,
-    Step, Verification, verify_release,
+    ImportOutcome, Imported, Join, Lineage, OpenWork, Preview, Proposed, Prunable, PublishOptions, Remedy, Reread,
+    RowRef, Snapshot, Step, Verification, WorkKind, verify_release,
 };
 pub use release::Readers;
-pub use revision::{CellChange, Difference, FindingView, Row, RowDifference, Selection};
+pub use revision::{CellChange, Difference, FindingView, RereadRow, Row, RowDifference, Selection};
 pub use store::Proposal;
 pub use support::{Error, ErrorKind, Progress, Result};
 pub use validate::load_contract;

@@ -1,14 +1,15 @@
 //! The one function from a batch and some fixes to their outcome, for preview, `propose` and `approve`.
 
 use super::changes::{Changes, review};
+use super::kept_cells::{Rewritten, keep_cells};
 use super::row_actions::{BlockActions, refusal};
 use super::waive::waive;
 use crate::block::{Block, Edit, NumberFlags, Removal};
 use crate::contract::Contract;
 use crate::model::{Action, Fix};
 use crate::revision::{
-    CellText, DecodedBlock, KeyLookup, RevisionReader, Rewrite, has_number, more_keys, read_cells, settle_keys,
-    settle_windows, split_record,
+    CellText, DecodedBlock, KeyLookup, RevisionReader, Rewrite, has_number, more_keys, read_amended_cells, read_cells,
+    settle_keys, settle_windows, split_record,
 };
 use crate::support::{Error, Result, clip};
 use crate::validate::{Validator, key_hashes};
@@ -145,7 +146,9 @@ fn edit_block(
         edits.push((index, edit));
     }
 
-    let fresh = read_cells(validator, cells.iter().map(Vec::as_slice));
+    let rows: Vec<_> = rewritten.iter().map(|&index| Rewritten { index, actions: &actions[&index] }).collect();
+    let keep = |fresh: &mut Block, findings: &mut Vec<_>| keep_cells(contract, &decoded.block, &rows, fresh, findings);
+    let fresh = read_amended_cells(validator, cells.iter().map(Vec::as_slice), &keep);
     let block = &mut decoded.block;
     block.ensure_notes(actions.keys().copied());
     if !rewritten.is_empty() {

@@ -2,11 +2,11 @@
 
 use super::row_actions::refusal;
 use crate::block::Note;
-use crate::model::{Finding, RowState, Standing};
+use crate::model::{Finding, RowState, Standing, signed_money};
 use crate::revision::{CellChange, DecodedBlock, FindingView, RevisionReader};
 use crate::stored;
 use crate::support::Result;
-use crate::validate::unit_of;
+use crate::validate::{lacks_input, unit_of};
 use crate::value::{Amount, Code, NULL};
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -35,10 +35,21 @@ pub struct Change {
     pub is_named: bool,
     /// What it adds to the first total.
     pub amount: Option<Amount>,
+    /// Whether the row has no such amount because a cell cannot be read.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_amount_unknown: bool,
     /// The unit of that.
     pub unit: Option<String>,
 }
-stored_as!(struct Change => stored::Change { row, line, id, before, after, cells, waives, is_named, amount, unit });
+stored_as!(struct Change => stored::Change { row, line, id, before, after, cells, waives, is_named, amount, is_amount_unknown, unit });
+
+impl Change {
+    /// `USD +50.00`, or `unknown`; `None` if the contract adds nothing up.
+    pub fn money(&self) -> Option<String> {
+        let known = self.amount.map(|amount| signed_money(self.unit.as_deref(), amount));
+        known.or_else(|| self.is_amount_unknown.then(|| "unknown".into()))
+    }
+}
 
 /// What a proposal does to all rows.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -52,8 +63,13 @@ pub struct Changes {
 }
 stored_as!(struct Changes => stored::Changes { named, others, largest });
 
+/// An unknown amount could be the largest of all.
 fn magnitude(change: &Change) -> Reverse<u128> {
-    Reverse(change.amount.map_or(0, |amount| amount.mantissa.unsigned_abs()))
+    Reverse(
+        change
+            .amount
+            .map_or(if change.is_amount_unknown { u128::MAX } else { 0 }, |amount| amount.mantissa.unsigned_abs()),
+    )
 }
 
 /// Two rows that conflicted and are now equal have lost a finding, not gained one.
@@ -127,7 +143,8 @@ fn review_block(
                 .unwrap_or(0)
         };
         let unit = total.and_then(|(_, field)| unit_of(field, &new.block, index));
-        let amount = total.map(|(at, field)| {
+        let is_amount_unknown = total.is_some_and(|(at, _)| lacks_input(contract, &new.block, note, &[at]));
+        let amount = total.filter(|_| !is_amount_unknown).map(|(at, field)| {
             let same_unit = old.filter(|old| unit_of(field, &old.block, index) == unit);
             Amount::new(counted(new, at) - same_unit.map_or(0, |old| counted(old, at)), field.kind.scale())
         });
@@ -143,6 +160,7 @@ fn review_block(
             waives: Vec::new(),
             is_named,
             amount,
+            is_amount_unknown,
             unit,
         });
     }

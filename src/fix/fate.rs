@@ -9,6 +9,10 @@ use serde::Serialize;
 pub enum Fate {
     /// The row is as it was, so the fix is proposed again.
     StillWrong,
+    /// The row is as it was and passes a changed contract, but not as it was decided. The fix is proposed again.
+    PassesUnfixed,
+    /// The row was excluded as a reject, and passes a changed contract. The fix is dropped.
+    NowPasses,
     /// The row has neither its old values nor ours. The fix is dropped.
     ThirdValue,
     /// The row cannot be found, or told from its equals. The fix is dropped.
@@ -19,10 +23,19 @@ pub enum Fate {
     Agrees,
 }
 
+impl Fate {
+    /// Whether the fix comes back as a proposal.
+    pub fn returns(self) -> bool {
+        matches!(self, Self::StillWrong | Self::PassesUnfixed)
+    }
+}
+
 impl std::fmt::Display for Fate {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.pad(match self {
             Self::StillWrong => "still wrong: proposed again",
+            Self::PassesUnfixed => "passes now, but not as we fixed it: proposed again",
+            Self::NowPasses => "passes now: no longer excluded",
             Self::ThirdValue => "a third value: fix dropped",
             Self::Gone => "row not found: fix dropped",
             Self::NoLongerFits => "fix no longer valid: dropped",
@@ -50,4 +63,7 @@ pub struct Carried {
     pub now: Option<String>,
     /// The last proposal that fixed the row.
     pub proposal: u64,
+    /// All that did, oldest first.
+    #[serde(skip)]
+    pub proposals: Vec<u64>,
 }

@@ -149,5 +149,9 @@ pub(super) struct FixedRow {
     pub handles: Vec<RowHandle>,
     pub is_added: bool,
     pub is_removed: bool,
+    /// Whether it has a finding that would hold it, were it not left out.
+    pub was_rejected: bool,
+    /// Whether the new delivery would read its decided values as the same values.
+    pub fit: bool,
     pub carried: Carried,
 }

@@ -3,15 +3,18 @@
 //! [`apply`] is the one function from a revision and some fixes to their outcome.
 
 mod apply;
+mod approved;
 mod changes;
 mod fate;
 mod grouping;
+mod kept_cells;
 mod matching;
 mod redelivery;
 mod respell;
 mod row_actions;
 mod successors;
 mod suggest;
+mod unapproved;
 mod waive;
 
 pub use apply::{Outcome, apply};
@@ -19,4 +22,5 @@ pub use changes::{Change, Changes};
 pub use fate::{Carried, Fate};
 pub use grouping::{grouped, in_a_line};
 pub use redelivery::reconcile;
+pub use respell::Respelling;
 pub use suggest::{Precedents, Suggester};

@@ -1,16 +1,16 @@
 //! The three-way comparison of a fixed row: as first delivered, as we fixed it, and as delivered again.
 
+use super::approved::ApprovedActions;
 use super::fate::{Carried, Fate};
 use super::matching::{FixedRow, MatchedRow, Matching, RowHandle, Side, by_text};
-use super::respell::actions;
+use super::respell::Respelling;
 use super::successors::Successors;
-use crate::model::Action;
-use crate::revision::{DecodedBlock, RevisionReader, escape_bytes, label, names, positions, read_cells};
+use crate::model::{Action, Standing};
+use crate::revision::{DecodedBlock, escape_bytes, label, names, positions, read_cells};
 use crate::support::Result;
-use crate::validate::Validator;
 use foldhash::HashSet;
 
-fn fixed_rows(old: &Side<'_>, new: &RevisionReader, matching: &Matching) -> Result<Vec<FixedRow>> {
+fn fixed_rows(old: &Side<'_>, respelling: Respelling<'_>, matching: &Matching) -> Result<Vec<FixedRow>> {
     let mut fixed = Vec::new();
     let of_block = |decoded: DecodedBlock| {
         let mut rows = Vec::new();
@@ -21,15 +21,19 @@ fn fixed_rows(old: &Side<'_>, new: &RevisionReader, matching: &Matching) -> Resu
             let mut handles = old.handles(&decoded.block, index);
             // The fix may have changed the very key that the source still sends.
             let cells = old.delivered_cells(edit.original.as_deref());
-            let delivered =
-                cells.map(|cells| old.handles(&read_cells(old.validator, [cells.as_slice()]), 0)).unwrap_or_default();
+            let delivered = cells
+                .as_ref()
+                .map(|cells| old.handles(&read_cells(old.validator, [cells.as_slice()]), 0))
+                .unwrap_or_default();
             handles.extend(edit.original.as_deref().filter(|_| delivered.is_empty()).map(by_text));
             handles.extend(delivered);
             handles.sort_by_key(|handle| handle[0]);
             handles.dedup();
             let key = label(&row, if matching.key.is_empty() { &matching.id } else { &matching.key });
             let proposal = edit.proposals.last().copied().unwrap_or(0);
-            let actions = actions(old.reader, &row, edit, new);
+            let ApprovedActions { actions, fit } =
+                ApprovedActions::of(respelling, &decoded.block, index, edit, cells.as_deref());
+            let was_rejected = row.findings.iter().any(|it| it.standing == Standing::Open);
             let carried = Carried {
                 fate: Fate::Gone,
                 key,
@@ -39,9 +43,18 @@ fn fixed_rows(old: &Side<'_>, new: &RevisionReader, matching: &Matching) -> Resu
                 actions,
                 now: None,
                 proposal,
+                proposals: edit.proposals.clone(),
             };
             if !(carried.actions.is_empty() || (is_added && is_removed)) {
-                rows.push(FixedRow { own: old.candidate(&decoded, index)?, handles, is_added, is_removed, carried });
+                rows.push(FixedRow {
+                    own: old.candidate(&decoded, index)?,
+                    handles,
+                    is_added,
+                    is_removed,
+                    was_rejected,
+                    fit,
+                    carried,
+                });
             }
         }
         Ok(rows)
@@ -54,18 +67,20 @@ fn fixed_rows(old: &Side<'_>, new: &RevisionReader, matching: &Matching) -> Resu
     Ok(fixed)
 }
 
-/// What becomes of each fix in `old` now that `new` replaces it.
-pub fn reconcile(old: (&RevisionReader, Validator<'_>), new: (&RevisionReader, Validator<'_>)) -> Result<Vec<Carried>> {
+/// What becomes of each fix of one delivery now that another replaces it.
+pub fn reconcile(respelling: Respelling<'_>) -> Result<Vec<Carried>> {
     let in_both = |columns: Vec<usize>| {
-        Some(names(new.0, columns)).filter(|names| positions(old.0, names).is_some()).unwrap_or_default()
+        Some(names(respelling.to, columns))
+            .filter(|names| positions(respelling.from, names).is_some())
+            .unwrap_or_default()
     };
-    let contract = &new.0.contract;
+    let contract = &respelling.to.contract;
     let inputs = (0..contract.inputs).flat_map(|at| in_both(vec![at])).collect();
     let matching =
         Matching { id: in_both(contract.id.into_iter().collect()), key: in_both(contract.key.clone()), inputs };
-    let old = Side::new(old.0, old.1, &matching, contract);
-    let new = Side::new(new.0, new.1, &matching, contract);
-    let fixed = fixed_rows(&old, new.reader, &matching)?;
+    let old = Side::new(respelling.from, respelling.from_validator, &matching, contract);
+    let new = Side::new(respelling.to, respelling.to_validator, &matching, contract);
+    let fixed = fixed_rows(&old, respelling, &matching)?;
     if fixed.is_empty() {
         return Ok(Vec::new());
     }
@@ -74,19 +89,26 @@ pub fn reconcile(old: (&RevisionReader, Validator<'_>), new: (&RevisionReader, V
     let before = old.find(&wanted)?;
     let after = new.find(&wanted)?;
     let mut successors = Successors::new(&before, &after, &fixed);
-    Ok(fixed.iter().map(|it| decide(it, successors.of(it))).collect())
+    Ok(fixed.iter().map(|it| decide(it, successors.of(it), respelling.has_new_contract())).collect())
 }
 
-fn decide(fixed: &FixedRow, successor: Option<(&MatchedRow, bool)>) -> Carried {
+fn decide(fixed: &FixedRow, successor: Option<(&MatchedRow, bool)>, has_new_contract: bool) -> Carried {
     let is_waived = fixed.carried.actions.iter().any(|action| matches!(action, Action::Waive(_)));
     let agrees = |successor: &MatchedRow| {
         !fixed.is_removed && successor.values == fixed.own.values && (successor.is_accepted || !is_waived)
     };
     let fate = match successor {
+        None if fixed.is_added && !fixed.fit => Fate::NoLongerFits,
         None if fixed.is_added => Fate::StillWrong,
         None if fixed.is_removed => Fate::Agrees,
         None => Fate::Gone,
         Some((successor, _)) if agrees(successor) => Fate::Agrees,
+        Some((_, true)) if !fixed.fit => Fate::NoLongerFits,
+        Some((successor, true)) if has_new_contract && successor.is_accepted => match fixed.carried.actions[..] {
+            // The row was left out because it was rejected, and the contract has been mended since.
+            [Action::Exclude] if fixed.was_rejected => Fate::NowPasses,
+            _ => Fate::PassesUnfixed,
+        },
         Some((_, true)) => Fate::StillWrong,
         Some((_, false)) => Fate::ThirdValue,
     };

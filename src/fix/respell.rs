@@ -1,68 +1,175 @@
-//! A row's approved fixes as actions on another delivery.
+//! Writing decided values so that another delivery, perhaps under another contract, reads them as the same values.
+//!
+//! A fix was typed as text, but what was decided is the value that the text had then. `1.250` and `12/03/2026` mean
+//! something else under another decimal mark or date format, so every text is read back before it is carried.
 
-use crate::block::{Edit, Removal};
-use crate::contract::Place;
-use crate::model::Action;
-use crate::revision::{RevisionReader, Row};
-use crate::source::Slot;
+use crate::block::Block;
+use crate::contract::{Contract, Field, Place, Unit};
+use crate::revision::{CellText, RevisionReader, read_cells, split_record};
+use crate::source::{CellKind, Slot};
 use crate::support::{in_quotes, needs_quotes};
-use crate::validate::waiver_name;
+use crate::validate::{Validator, read_cell, unit_of};
+use crate::value::{Amount, Kind, NULL};
 
-/// A row's values as a record of another delivery, whose columns may be in another order or format.
-fn respelled(row: &Row, to: &RevisionReader) -> String {
-    let layout = &to.delivery.layout;
-    let texts = to.contract.inputs().map(|(at, field, input)| {
-        let text = row.shown(&field.name);
-        let number = text.parse().ok().filter(|_| field.kind.is_number());
-        (at, input, number.map_or_else(|| text.to_owned(), |amount| input.style.spell(amount)))
-    });
-
-    let Some(dialect) = layout.dialect() else {
-        let named =
-            texts.filter_map(
-                |(_, input, text)| {
-                    if let Place::Named(keys) = &input.place { Some((keys[0].clone(), text)) } else { None }
-                },
-            );
-        return named.collect::<serde_json::Value>().to_string();
-    };
-
-    let mut fields = vec![String::new(); layout.width];
-
-    for (at, _, text) in texts {
-        let is_quoted = dialect.is_sheet || needs_quotes(&text, |byte| byte == dialect.delimiter);
-        if let Slot::At(position) = layout.slots[at] {
-            fields[position] = if is_quoted { in_quotes(&text) } else { text };
-        }
-    }
-    fields.join(&char::from(dialect.delimiter).to_string())
+/// What a cell says, whatever its spelling and its column's scale.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Meaning {
+    Empty,
+    /// In canonical text, with no trailing zeros.
+    Value(String),
+    /// With the text that could not be read.
+    Unreadable(String),
 }
 
-/// What a row's fixes did, as actions on the delivery `to`.
-pub(super) fn actions(from: &RevisionReader, row: &Row, edit: &Edit, to: &RevisionReader) -> Vec<Action> {
-    let contract = &from.contract;
-    match edit.removal {
-        Some(Removal::Excluded) => return vec![Action::Exclude],
-        Some(Removal::Dismissed { .. }) => return vec![Action::Dismiss],
-        None => {}
+impl Meaning {
+    fn of_number(kind: Kind, value: i128) -> Self {
+        match kind.is_number() {
+            true => Self::Value(Amount::new(value, kind.scale()).trimmed().to_string()),
+            false => Self::Value(kind.text(value)),
+        }
     }
 
-    let [old, new] =
-        [from, to].map(|it| (it.delivery.layout.syntax, &it.delivery.layout.slots, it.delivery.layout.width));
-    let is_as_written = old == new && contract.source.mark == to.contract.source.mark && edit.sets.is_empty();
-    let record = edit.record.as_ref().map(|record| if is_as_written { record.clone() } else { respelled(row, to) });
-    if row.line.is_none() {
-        return Vec::from_iter(record.map(Action::Add));
+    /// Of a cell that has been read.
+    pub fn in_block(contract: &Contract, block: &Block, index: usize, column: usize) -> Self {
+        let kind = contract.fields[column].kind;
+        let cells = &block.columns[column];
+        let unread = block.note(index).and_then(|note| note.finding_on(column)).filter(|it| !it.value.is_empty());
+        match cells.numbers().get(index) {
+            _ if cells.is_null(index) => unread.map_or(Self::Empty, |finding| Self::Unreadable(finding.value.clone())),
+            Some(&value) => Self::of_number(kind, value),
+            None => Self::Value(cells.text(index, kind).unwrap_or_default()),
+        }
     }
 
-    let record = record.map(Action::Replace);
-    let sets = edit.sets.iter().map(|(column, text)| Action::Set {
-        column: contract.fields[usize::from(*column)].name.clone(),
-        text: text.clone(),
-    });
-    record
-        .into_iter()
-        .chain(sets)
-        .chain(edit.waivers.iter().map(|(cause, _)| Action::Waive(waiver_name(contract, *cause))))
-        .collect()
+    /// Of a cell as `field` reads it in a row with this unit.
+    pub fn of_cell(field: &Field, text: &str, kind: CellKind, unit: Option<&str>) -> Self {
+        let Some(input) = field.input() else { return Self::Unreadable(text.into()) };
+        let read = read_cell(field, input, text, kind, unit);
+        match read {
+            _ if read.number != NULL => Self::of_number(field.kind, read.number),
+            _ if !read.text.is_empty() => Self::Value(read.text.into()),
+            _ if read.faults.is_empty() || text.trim().is_empty() => Self::Empty,
+            _ => Self::Unreadable(text.trim().into()),
+        }
+    }
+
+    /// The plainest text that `field` could take for it.
+    fn spelled(&self, field: &Field) -> String {
+        match self {
+            Self::Empty => String::new(),
+            Self::Unreadable(text) => text.clone(),
+            Self::Value(text) => match text.parse().ok().zip(field.input()).filter(|_| field.kind.is_number()) {
+                Some((amount, input)) => input.style.spell(amount),
+                None => text.clone(),
+            },
+        }
+    }
+}
+
+/// From one delivery of a batch to another. Each row is given as its place in a block that `from`'s contract read.
+#[derive(Clone, Copy)]
+pub struct Respelling<'a> {
+    pub from: &'a RevisionReader,
+    pub from_validator: Validator<'a>,
+    pub to: &'a RevisionReader,
+    pub to_validator: Validator<'a>,
+}
+
+impl Respelling<'_> {
+    pub(super) fn has_new_contract(&self) -> bool {
+        self.from.contract.hash != self.to.contract.hash
+    }
+
+    /// The column of `to` that has the name of this one of `from`.
+    fn namesake(&self, column: usize) -> Option<&Field> {
+        let at = self.to.contract.column(&self.from.contract.fields[column].name).ok()?;
+        Some(&self.to.contract.fields[at])
+    }
+
+    /// The unit of a row's cell under the new contract, unless that is another than it had.
+    fn kept_unit<'u>(&'u self, block: &'u Block, index: usize, column: usize) -> Option<Option<&'u str>> {
+        let was = unit_of(&self.from.contract.fields[column], block, index);
+        let now = match &self.namesake(column)?.unit {
+            Unit::None => return Some(None),
+            Unit::Fixed(unit) => Some(unit.as_str()),
+            Unit::From(at) => {
+                let holder = self.from.contract.column(&self.to.contract.fields[*at].name).ok();
+                holder.and_then(|holder| std::str::from_utf8(block.columns[holder].bytes(index)).ok())
+            }
+        };
+        (was.is_none() || was == now).then_some(now)
+    }
+
+    /// A text that the new contract reads as `meaning`: `typed` if that will do. `None` if there is none.
+    pub(super) fn cell(
+        &self,
+        block: &Block,
+        index: usize,
+        column: usize,
+        meaning: &Meaning,
+        typed: &str,
+    ) -> Option<String> {
+        let field = self.namesake(column)?;
+        let unit = self.kept_unit(block, index, column)?;
+        let reads_back = |text: &str| Meaning::of_cell(field, text, CellKind::Text, unit) == *meaning;
+        if reads_back(typed) {
+            Some(typed.into())
+        } else {
+            Some(meaning.spelled(field)).filter(|text| reads_back(text))
+        }
+    }
+
+    /// Whether the new contract reads a delivered cell as the value that the row has.
+    pub(super) fn reads_alike(&self, block: &Block, index: usize, column: usize, cell: &CellText) -> bool {
+        let Some((field, unit)) = self.namesake(column).zip(self.kept_unit(block, index, column)) else { return false };
+        Meaning::of_cell(field, &cell.text, cell.kind, unit)
+            == Meaning::in_block(&self.from.contract, block, index, column)
+    }
+
+    /// A record of the new delivery that has the row's values: `typed` if that will do. `None` if there is none.
+    pub(super) fn record(&self, block: &Block, index: usize, typed: &str) -> Option<String> {
+        let [old, new] = [self.from, self.to].map(|it| &it.delivery.layout);
+        let is_same_layout = old.syntax == new.syntax && old.header == new.header && old.width == new.width;
+        if is_same_layout && self.has_values_of(typed, block, index) {
+            return Some(typed.into());
+        }
+        self.written_anew(block, index).filter(|record| self.has_values_of(record, block, index))
+    }
+
+    fn has_values_of(&self, record: &str, block: &Block, index: usize) -> bool {
+        let Ok(cells) = split_record(self.to, self.to_validator, record.as_bytes()) else { return false };
+        // A column from the file's name or title is no part of a record.
+        let in_record = |at: &usize| matches!(self.to.delivery.layout.slots[*at], Slot::At(_));
+        let read = read_cells(self.to_validator, [cells.as_slice()]);
+        (0..self.to.contract.inputs).filter(in_record).all(|at| {
+            let Ok(column) = self.from.contract.column(&self.to.contract.fields[at].name) else { return true };
+            self.kept_unit(block, index, column).is_some()
+                && Meaning::in_block(&self.to.contract, &read, 0, at)
+                    == Meaning::in_block(&self.from.contract, block, index, column)
+        })
+    }
+
+    /// `None` if the new contract has a column that the row has no value for.
+    fn written_anew(&self, block: &Block, index: usize) -> Option<String> {
+        let layout = &self.to.delivery.layout;
+        let mut fields = vec![String::new(); layout.width];
+        let mut members = serde_json::Map::new();
+        for (at, field, input) in self.to.contract.inputs() {
+            let Slot::At(position) = layout.slots[at] else { continue };
+            let column = self.from.contract.column(&field.name).ok()?;
+            let text = Meaning::in_block(&self.from.contract, block, index, column).spelled(field);
+            match (layout.dialect(), &input.place) {
+                (Some(it), _) if it.is_sheet || needs_quotes(&text, |byte| byte == it.delimiter) => {
+                    fields[position] = in_quotes(&text)
+                }
+                (Some(_), _) => fields[position] = text,
+                (None, Place::Named(keys)) => drop(members.insert(keys[0].clone(), text.into())),
+                (None, _) => {}
+            }
+        }
+        Some(match layout.dialect() {
+            Some(dialect) => fields.join(&char::from(dialect.delimiter).to_string()),
+            None => serde_json::Value::Object(members).to_string(),
+        })
+    }
 }

@@ -5,6 +5,13 @@ use crate::model::{Actor, Identity, Role};
 use crate::support::{Error, Result, list};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// Someone whose work needs a second person.
+pub struct Author {
+    pub name: String,
+    /// The OS account that they used, where the log tells.
+    pub account: Option<String>,
+}
+
 impl Actor {
     /// The process's real OS account, under a declared name if one is given.
     pub fn current(declared: Option<String>) -> Self {
@@ -47,8 +54,19 @@ impl Desk {
 
     /// Fails unless the actor may review `what`, which `author` made. Returns whether they review their own work.
     pub fn require_second_person(&self, author: Option<&str>, allow_self: bool, what: &str) -> Result<bool> {
+        let authors = Vec::from_iter(author.map(|name| Author { name: name.into(), account: None }));
+        self.require_none_of(&authors, allow_self, what)
+    }
+
+    /// As [`Desk::require_second_person`], for work with any number of authors.
+    pub(crate) fn require_none_of(&self, authors: &[Author], allow_self: bool, what: &str) -> Result<bool> {
         let identity = self.require(Role::Reviewer)?;
-        let is_own = author.is_some_and(|author| self.actor.is(author));
+        // Before a store has members, people may share an account and go by names. Afterwards an account is a person.
+        let is_actor = |author: &Author| {
+            self.actor.is(&author.name)
+                || (identity == Identity::Account && author.account.as_ref() == Some(&self.actor.account))
+        };
+        let is_own = authors.iter().any(is_actor);
         let own_work = format!("{what} is {}'s own, and needs a second person", self.actor.name());
         match identity {
             Identity::Account if allow_self => {

@@ -12,11 +12,11 @@ mod review;
 mod upkeep;
 
 pub use desk::{Desk, VERSION};
-pub use import::{Import, ImportOutcome, Imported};
+pub use import::{Import, ImportOutcome, Imported, OpenWork, WorkKind};
 pub use publish::{PublishOptions, publishable};
 pub use read::{
     BatchLine, DatasetStatus, Derivation, Export, ExportFormat, ExportPlan, Exported, Join, Lineage, RowRef, Snapshot,
     Step, decisions_behind, missing_days, released_rows, restatement_of,
 };
-pub use review::{Effect, Preview, Proposed, Remedy};
-pub use upkeep::{Prunable, Verification, verify_release};
+pub use review::{Effect, Preview, Proposed, Remedy, may_approve};
+pub use upkeep::{Prunable, Reread, Verification, verify_release};

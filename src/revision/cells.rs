@@ -4,7 +4,7 @@ use super::reader::{DecodedBlock, RevisionReader};
 use crate::block::{Block, Edit, NumberFlags};
 use crate::source::{CellKind, Layout, Records};
 use crate::support::Result;
-use crate::validate::Validator;
+use crate::validate::{Amendment, Validator};
 use crate::value::{Code, Kind, Mark, NULL, NumberStyle, Round, is_currency};
 use std::ops::Range;
 
@@ -85,9 +85,18 @@ pub fn split_record(reader: &RevisionReader, validator: Validator<'_>, text: &[u
 
 /// Validates rows given as cells. What a person typed is no proof that the delivery writes a decimal point.
 pub fn read_cells<'a>(validator: Validator<'_>, rows: impl IntoIterator<Item = &'a [CellText]>) -> Block {
+    read_amended_cells(validator, rows, &|_, _| {})
+}
+
+/// As [`read_cells`], with the amendment of [`Validator::amended`].
+pub fn read_amended_cells<'a>(
+    validator: Validator<'_>,
+    rows: impl IntoIterator<Item = &'a [CellText]>,
+    amend: Amendment<'_>,
+) -> Block {
     let mut records = Records::typed(validator.contract.inputs);
     rows.into_iter().for_each(|cells| records.push(cells.iter().map(|cell| (cell.text.as_bytes(), cell.kind))));
-    let mut block = validator.records(&records);
+    let mut block = validator.amended(&records, amend);
     block.flags.iter_mut().for_each(|flags| flags.0 &= !NumberFlags::PROVES_POINT);
     block
 }

@@ -4,7 +4,7 @@ use super::delivery::{Delivery, SummaryTerms};
 use super::summary::Summary;
 use crate::block::{Block, Part, PartKind};
 use crate::contract::Contract;
-use crate::model::Counts;
+use crate::model::{Counts, Total};
 use crate::stored::{decompress, pack, unpack};
 use crate::support::{Error, Progress, Result, count, in_order};
 use std::collections::BTreeMap;
@@ -140,6 +140,11 @@ impl RevisionReader {
 
     pub fn summary(&self) -> Summary {
         Summary::merged(&self.contract, self.summaries.iter().map(|summary| &**summary))
+    }
+
+    /// Of every column that is added up.
+    pub fn totals(&self) -> Vec<Total> {
+        self.summary().totals(&self.contract, &self.delivery.summed(&self.contract))
     }
 
     /// A row's block, and its position in it.

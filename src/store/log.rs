@@ -2,7 +2,7 @@
 
 use super::handle::{Store, Tx, to_json};
 use super::seals::Seal;
-use crate::model::{BatchName, Event};
+use crate::model::{BatchName, Event, EventKind};
 use crate::stored;
 use crate::stored::Stored;
 use crate::support::{Error, Result};
@@ -48,6 +48,13 @@ impl Store {
             }
             None => self.all("SELECT seq, body, hash FROM event ORDER BY seq", [], logged),
         }
+    }
+
+    /// The OS account behind a batch's event of some kind whose `detail` is `number`.
+    pub fn account_of(&self, batch: &BatchName, kind: EventKind, detail: &str, number: u64) -> Result<Option<String>> {
+        // Newest first, since what is asked about is mostly recent.
+        let sql = "SELECT body ->> 'account' FROM event WHERE batch = ?1 AND body ->> 'event' = ?2 AND body ->> ?3 = ?4 ORDER BY seq DESC";
+        self.first(sql, (batch.to_string(), kind.to_string(), detail, number), |row| row.get(0))
     }
 
     pub fn event_hash(&self, seq: u64) -> Result<Option<String>> {

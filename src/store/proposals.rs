@@ -37,6 +37,9 @@ pub struct Proposal {
     /// If it came back with a redelivery, the proposals that first made its fixes.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub returns: Vec<u64>,
+    /// The proposal that it takes the place of, if that was open when the same bytes were imported again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub continues: Option<u64>,
     /// How it ended.
     pub answer: Option<Answer>,
     /// A digest of the rows and key peers that it rests on.
@@ -48,11 +51,15 @@ pub struct Proposal {
     pub(crate) delivery: DeliveryId,
 }
 stored_as!(struct Proposal => stored::Proposal {
-    number, batch, state, revision, author, at, reason, summary, rows, impact, returns, answer, digest, waived_gates,
+    number, batch, state, revision, author, at, reason, summary, rows, impact, returns, continues, answer, digest, waived_gates,
     delivery,
 });
 
 impl Proposal {
+    pub(crate) fn is_of_format_1(&self) -> bool {
+        self.waived_gates.is_none()
+    }
+
     /// Whether it still rests on rows with this digest, and would waive these very figures.
     pub(crate) fn rests_on(&self, digest: &str, waived: &[Gate]) -> bool {
         match &self.waived_gates {
@@ -147,8 +154,9 @@ impl Store {
             .map_or(Ok(Vec::new()), |packed| Ok(Stored::from_stored(stored::Draft::from_bytes(&packed)?.steps)))
     }
 
-    pub fn has_drafts(&self, delivery: DeliveryId) -> Result<bool> {
-        Ok(self.first("SELECT 1 FROM draft WHERE delivery = ?1", [delivery.0], |_| Ok(()))?.is_some())
+    /// The authors who have a draft for a delivery.
+    pub fn draft_authors(&self, delivery: DeliveryId) -> Result<Vec<String>> {
+        self.all("SELECT author FROM draft WHERE delivery = ?1 ORDER BY author", [delivery.0], |row| row.get(0))
     }
 }
 

@@ -27,6 +27,8 @@ pub struct Proposal {
     pub impact: Vec<Impact>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub returns: Vec<u64>,
+    #[serde(default)]
+    pub continues: Option<u64>,
     pub answer: Option<Answer>,
     #[serde(rename = "basis")]
     pub digest: String,
@@ -122,6 +124,8 @@ pub struct Change {
     pub waives: Vec<String>,
     pub is_named: bool,
     pub amount: Option<Amount>,
+    #[serde(default)]
+    pub is_amount_unknown: bool,
     pub unit: Option<String>,
 }
 

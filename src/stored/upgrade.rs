@@ -258,6 +258,7 @@ impl From<format1::Change> for Change {
             waives: old.waives,
             is_named: old.is_named,
             amount: old.amount,
+            is_amount_unknown: false,
             unit: old.unit,
         }
     }

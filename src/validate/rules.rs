@@ -93,7 +93,7 @@ pub fn add_findings(block: &mut Block, findings: Vec<(usize, Finding)>) {
 }
 
 /// Whether one of `reads`, or what it is worked out from, could not be read.
-pub(super) fn lacks_input(contract: &Contract, block: &Block, note: &Note, reads: &[usize]) -> bool {
+pub fn lacks_input(contract: &Contract, block: &Block, note: &Note, reads: &[usize]) -> bool {
     let lacks = |&read: &usize| {
         block.is_unreadable(note, read)
             || (block.columns[read].is_null(note.index())

@@ -28,6 +28,9 @@ struct BlockInProgress {
     known_times: Vec<HashMap<Vec<u8>, i128>>,
 }
 
+/// Changes a block whose cells have been read, and its findings, each with its row's position.
+pub type Amendment<'a> = &'a dyn Fn(&mut Block, &mut Vec<(usize, Finding)>);
+
 const MAX_KNOWN_TIMES: usize = 2_048;
 
 impl Validator<'_> {
@@ -43,6 +46,14 @@ impl Validator<'_> {
     pub fn records(self, records: &Records<'_>) -> Block {
         let mut filling = self.start(None);
         self.read(records, &mut filling);
+        self.finish(filling)
+    }
+
+    /// As [`Validator::records`], but `amend` may change cells and their findings before anything is derived from them.
+    pub fn amended(self, records: &Records<'_>, amend: Amendment<'_>) -> Block {
+        let mut filling = self.start(None);
+        self.read(records, &mut filling);
+        amend(&mut filling.block, &mut filling.findings);
         self.finish(filling)
     }
 

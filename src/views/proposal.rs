@@ -5,7 +5,7 @@ use super::signing::Signing;
 use super::status::StatusChange;
 use crate::fix::Changes;
 use crate::model::{Impact, Pin, Status};
-use crate::ops::{Desk, Preview};
+use crate::ops::{Desk, Preview, may_approve};
 use crate::store::Proposal;
 use crate::support::{Error, ErrorKind, Result};
 
@@ -46,9 +46,7 @@ impl ProposalReview {
     }
 
     fn gather(desk: &Desk, proposal: Proposal, outlook: Outlook, changes: Changes) -> Result<Self> {
-        let what = format!("proposal {}", proposal.number);
-        let signing =
-            Signing::of(&|allow_self| desk.require_second_person(Some(&proposal.author), allow_self, &what).map(drop));
+        let signing = Signing::of(&|allow_self| may_approve(desk, &proposal, allow_self).map(drop));
 
         let made_on = desk.snapshot(&proposal.batch.at(Pin::Revision(proposal.revision)))?;
         let rows = ChangedRows::read(&made_on, changes)?;

@@ -2,6 +2,7 @@
 
 mod access;
 mod cases;
+mod decisions;
 mod expressions;
 mod formats;
 mod gates;

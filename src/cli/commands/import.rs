@@ -5,7 +5,7 @@ use crate::cli::exit::{DONE, Exit, NOT_FIT, exit_of};
 use crate::cli::out::{Out, WARN};
 use crate::cli::parsers::instant;
 use crate::cli::show;
-use crate::fix::{Carried, Fate};
+use crate::fix::Carried;
 use crate::gates::Blocker;
 use crate::model::{Controls, Pin, State};
 use crate::ops::{Desk, Import, ImportOutcome, Imported};
@@ -115,6 +115,7 @@ fn one_line(out: &mut Out, imported: &Imported) {
     if !imported.earlier_fixes.is_empty() {
         text += &format!(" · earlier fixes: {}", fates(&imported.earlier_fixes));
     }
+    text.extend(imported.open_work.iter().map(|work| format!(" · {work}")));
     show::headline(out, status, &text);
 }
 
@@ -124,6 +125,7 @@ fn fates(fixes: &[Carried]) -> String {
 
 fn in_full(out: &mut Out, imported: &Imported) {
     show::stored_status(out, &imported.status, outcome_word(imported));
+    imported.open_work.iter().for_each(|work| out.field("open work", &work.to_string()));
     if imported.earlier_fixes.is_empty() {
         return;
     }
@@ -134,7 +136,7 @@ fn in_full(out: &mut Out, imported: &Imported) {
         out.line(&format!("  {name}  {}", fix.fate));
         fix.was.iter().for_each(|was| out.field("  was", &clip(was, 200)));
         out.field("  our fix", &format!("{} (proposal {})", list(&fix.actions), fix.proposal));
-        fix.now.iter().filter(|_| fix.fate != Fate::StillWrong).for_each(|now| out.field("  now", &clip(now, 200)));
+        fix.now.iter().filter(|_| !fix.fate.returns()).for_each(|now| out.field("  now", &clip(now, 200)));
     }
 
     if imported.earlier_fixes.len() > MAX_SHOWN {

@@ -3,7 +3,8 @@
 use crate::cli::out::{BOLD, Out, PLAIN};
 use crate::cli::show;
 use crate::cli::table::{TextTable, left, right};
-use crate::model::{BatchName, Impact, ProposalState, signed_money};
+use crate::fix::Change;
+use crate::model::{BatchName, Impact, ProposalState};
 use crate::ops::Desk;
 use crate::store::Proposal;
 use crate::support::{Result, clip, count};
@@ -56,14 +57,18 @@ pub fn proposals(args: &ProposalsArgs, desk: &Desk, out: &mut Out) -> Result<()>
 }
 
 fn one_proposal(number: u64, desk: &Desk, out: &mut Out) -> Result<()> {
-    let proposal = desk.proposal(number)?;
+    let review = ProposalReview::read(desk, desk.proposal(number)?)?;
     if !out.is_json {
-        return show_review(out, &ProposalReview::read(desk, proposal)?, "");
+        return show_review(out, &review, "");
     }
 
-    let (_, changes) = desk.proposal_fixes(number)?;
-    let mut object = json!(proposal);
-    object["changes"] = json!(changes.largest);
+    let with_record = |change: &Change| {
+        let mut object = json!(change);
+        review.rows.left_out(change).inspect(|record| object["record"] = json!(record));
+        object
+    };
+    let mut object = json!(review.proposal);
+    object["changes"] = review.rows.listed().iter().map(with_record).collect();
     out.json(&object);
     Ok(())
 }
@@ -119,7 +124,7 @@ fn change_table(out: &mut Out, rows: &ChangedRows) -> Result<()> {
         table.row(&[
             change.row.to_string(),
             change.id.clone().unwrap_or_default(),
-            change.amount.map(|amount| signed_money(change.unit.as_deref(), amount)).unwrap_or_default(),
+            change.money().unwrap_or_default(),
             state_change(change.before, change.after),
             what.join(", "),
         ])?;

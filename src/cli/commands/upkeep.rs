@@ -1,10 +1,10 @@
 //! `verify`, `members`, `prune` and `backup`.
 
-use crate::cli::exit::{DONE, Exit};
-use crate::cli::out::{BAD, BOLD, GOOD, Out, PLAIN};
+use crate::cli::exit::{DONE, Exit, NOT_FIT};
+use crate::cli::out::{BAD, BOLD, GOOD, Out, PLAIN, WARN};
 use crate::cli::table::{TextTable, left, right};
 use crate::model::Role;
-use crate::ops::{Desk, Prunable, verify_release};
+use crate::ops::{Desk, Prunable, Reread, verify_release};
 use crate::support::{Error, Result, count, list, plural};
 use serde_json::json;
 use std::io::IsTerminal;
@@ -53,6 +53,7 @@ pub fn verify(args: &VerifyArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
     if !out.is_json {
         found.notes.iter().for_each(|note| out.field("note", note));
         found.faults.iter().for_each(|fault| out.styled(&[(BAD, "damaged  "), (PLAIN, fault)]));
+        found.reads_differently.iter().for_each(|reread| show_reread(out, reread));
     }
 
     if let Some(first) = found.faults.first() {
@@ -61,7 +62,7 @@ pub fn verify(args: &VerifyArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
             "restore what is named from a backup, and verify again",
         );
         if out.is_json {
-            out.json(&json!({ "error": error, "ok": false, "faults": found.faults, "notes": found.notes }));
+            out.json(&json!({ "error": error, "ok": false, "faults": found.faults, "notes": found.notes, "reads_differently": found.reads_differently }));
         }
         // The error is in that object, and must not be printed as another.
         out.is_json = false;
@@ -80,7 +81,22 @@ pub fn verify(args: &VerifyArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
     let again = if args.reprocess { format!("; {} derived again", count(found.reprocessed)) } else { String::new() };
     let text = list(checked.iter().filter(|(n, _)| *n > 0).map(|(n, noun)| plural(*n, noun))) + &again;
     out.either(&object, |out, _| out.styled(&[(GOOD, "sound  "), (PLAIN, &text)]));
-    Ok(DONE)
+    Ok(if found.reads_differently.is_empty() { DONE } else { NOT_FIT })
+}
+
+fn show_reread(out: &mut Out, reread: &Reread) {
+    const MAX_SHOWN: usize = 20;
+    let what = if reread.rows > 0 { plural(reread.rows, "row") } else { "it".into() };
+    out.styled(&[
+        (WARN, "differs  "),
+        (PLAIN, &format!("{}: this version would read {what} differently", reread.release)),
+    ]);
+    reread.first_rows.iter().take(MAX_SHOWN).for_each(|row| out.field("", &row.to_string()));
+    if reread.first_rows.len() > MAX_SHOWN {
+        out.field("", "--json lists more");
+    }
+    reread.refusal.iter().for_each(|why| out.field("", why));
+    out.field("next", "if the release is wrong, mend it with `lazaret propose`, or import the file with --revise");
 }
 
 pub fn members(change: Option<&MembersCommand>, desk: &Desk, out: &mut Out) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Earlier fixes that a redelivery still needs come back as proposals, each under its first author.
 
-use crate::fix::{Carried, Fate, Outcome, apply, grouped, reconcile};
+use crate::fix::{Carried, Fate, Outcome, Respelling, apply, grouped, reconcile};
 use crate::model::{BatchName, Fix, GateKind, Impact, Pin, ProposalState};
 use crate::ops::desk::Desk;
 use crate::ops::read::Snapshot;
@@ -34,7 +34,12 @@ fn fixes_of(carried: &[&mut Carried]) -> Vec<Fix> {
 }
 
 /// `None` if the fixes are refused.
-fn attempt(reader: &RevisionReader, validator: Validator<'_>, fixes: &[Fix], proposal: u64) -> Result<Option<Outcome>> {
+pub(super) fn attempt(
+    reader: &RevisionReader,
+    validator: Validator<'_>,
+    fixes: &[Fix],
+    proposal: u64,
+) -> Result<Option<Outcome>> {
     match apply(reader, validator, fixes, proposal) {
         Err(error) if matches!(error.kind, ErrorKind::Unfit | ErrorKind::Usage) => Ok(None),
         result => result.map(Some),
@@ -92,13 +97,16 @@ fn fates_of_fixes(desk: &Desk, new: &RevisionReader, validator: Validator<'_>) -
     for last in revisions.chunk_by(|a, b| a.delivery == b.delivery).rev().take(MAX_DELIVERIES).filter_map(<[_]>::last) {
         let old = desk.snapshot(&batch.name.at(Pin::Revision(last.status.revision)))?;
         let fixed = with_unanswered(desk, &old)?;
-        let mut found = reconcile((&fixed, old.validator()?), (new, validator))?;
+        let respelling =
+            Respelling { from: &fixed, from_validator: old.validator()?, to: new, to_validator: validator };
+        let mut found = reconcile(respelling)?;
         for later in &since {
             // An added row is absent from every delivery, so it was passed on only if that one could be read.
             let is_unread = later.status.gates.iter().any(|gate| gate.kind == GateKind::Columns && !gate.passed);
-            found.retain(|it| it.fate == Fate::StillWrong && (it.new_row.is_some() || is_unread));
+            found.retain(|it| it.fate.returns() && (it.new_row.is_some() || is_unread));
             if !found.is_empty() {
-                let there = reconcile((&fixed, old.validator()?), (&later.reader, later.validator()?))?;
+                let there =
+                    reconcile(Respelling { to: &later.reader, to_validator: later.validator()?, ..respelling })?;
                 let passed_on: BTreeSet<u64> =
                     there.iter().filter(|it| it.new_row.is_some() && !is_unread).map(|it| it.old_row).collect();
                 found.retain(|it| !passed_on.contains(&it.old_row));
@@ -124,18 +132,17 @@ pub(super) fn carry_fixes(desk: &Desk, new: &RevisionReader, lookback: &Lookback
     let sources =
         numbers.into_iter().map(|number| Ok((number, desk.proposal(number)?))).collect::<Result<BTreeMap<_, _>>>()?;
     let mut by_author: BTreeMap<&str, Vec<&mut Carried>> = BTreeMap::new();
-    for carried in fates.iter_mut().filter(|it| it.fate == Fate::StillWrong) {
+    for carried in fates.iter_mut().filter(|it| it.fate.returns()) {
         by_author.entry(&sources[&carried.proposal].author).or_default().push(carried);
     }
 
-    let totals = |reader: &RevisionReader| reader.summary().totals(&new.contract, &new.delivery.summed(&new.contract));
     let mut proposals = Vec::new();
     for (author, mut carried) in by_author {
         let mut fixes = fixes_of(&carried);
         let mut outcome = attempt(new, validator, &fixes, UNNUMBERED)?;
         if outcome.is_none() {
             drop_misfits(new, validator, &mut carried)?;
-            carried.retain(|it| it.fate == Fate::StillWrong);
+            carried.retain(|it| it.fate.returns());
             fixes = fixes_of(&carried);
             outcome = attempt(new, validator, &fixes, UNNUMBERED)?;
         }
@@ -143,10 +150,10 @@ pub(super) fn carry_fixes(desk: &Desk, new: &RevisionReader, lookback: &Lookback
             carried.iter_mut().for_each(|it| it.fate = Fate::NoLongerFits);
             continue;
         };
-        let returns: BTreeSet<u64> = carried.iter().map(|it| it.proposal).collect();
+        let returns: BTreeSet<u64> = carried.iter().flat_map(|it| &it.proposals).copied().collect();
         let reasons = list(first_reasons(desk, &returns)?);
         let effect = Effect {
-            impact: Impact::between(&totals(new), &totals(&outcome.reader)),
+            impact: Impact::between(&new.totals(), &outcome.reader.totals()),
             changes: outcome.changes,
             digest: outcome.digest,
             waived_gates: Vec::new(),
@@ -182,6 +189,7 @@ pub(super) fn store_returned(
             reason,
             request: String::new(),
             returns,
+            continues: None,
             fixes: &it.fixes,
             effect: &it.effect,
         };

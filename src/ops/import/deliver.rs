@@ -3,8 +3,9 @@
 use super::admit::{Admission, Arrival, admit};
 use super::carry::{Returned, carry_fixes, store_returned};
 use super::name;
+use super::open_work::Unfinished;
 use super::pipeline::{Contents, Pipeline};
-use super::request::{Aim, Import, ImportOutcome, Imported};
+use super::request::{Aim, Import, ImportOutcome, Imported, OpenWork};
 use crate::contract::Contract;
 use crate::gates::{SharedKeys, unique_entries, verdict};
 use crate::model::{BatchName, EventKind, Identity, Pin, ProposalState, Role};
@@ -16,7 +17,7 @@ use crate::revision::{Delivery, RevisionReader, SummaryTerms};
 use crate::source::Delivered;
 use crate::store::{BatchHead, DeliveryId, Revision, Store, Tx};
 use crate::support::{Error, Result, count, plural};
-use crate::validate::Lookback;
+use crate::validate::{Lookback, Validator};
 use serde_json::json;
 
 /// How many of a redelivery's earlier fixes the log describes in full.
@@ -28,6 +29,7 @@ struct Staged {
     reader: RevisionReader,
     shared_keys: Option<SharedKeys>,
     returned: Returned,
+    unfinished: Unfinished,
 }
 
 impl Desk {
@@ -142,7 +144,12 @@ fn stored_spelling(desk: &Desk, name: BatchName) -> Result<BatchName> {
 }
 
 fn as_replay(desk: &Desk, name: &BatchName) -> Result<Imported> {
-    Ok(Imported { status: desk.status(&name.latest())?, outcome: ImportOutcome::Replayed, earlier_fixes: Vec::new() })
+    Ok(Imported {
+        status: desk.status(&name.latest())?,
+        outcome: ImportOutcome::Replayed,
+        earlier_fixes: Vec::new(),
+        open_work: Vec::new(),
+    })
 }
 
 /// Judges a staged delivery against the store as it stands, and again whenever someone else gets in first.
@@ -170,31 +177,41 @@ fn make_visible(
             }
         }
         let returned = seen.as_ref().map(|_| carry_fixes(desk, reader, lookback)).transpose()?.unwrap_or_default();
+        let validator = Validator { contract: &reader.contract, lookback };
+        let unfinished = seen.as_ref().map(|batch| Unfinished::find(desk, batch, reader, validator)).transpose()?;
         let staged = Staged {
+            unfinished: unfinished.unwrap_or_default(),
             id,
             reader: reader.clone(),
             shared_keys: find_shared_keys(desk, reader, id, reader.blocks())?,
             returned,
         };
         desk.progress.advance(0)?;
-        let revision = store.write(|tx| {
+        let stored = store.write(|tx| {
             may_import(desk, &reader.contract)?;
             let is_overtaken = tx.find_batch(name)? != seen
+                || !seen.as_ref().map_or(Ok(true), |batch| staged.unfinished.is_current(tx, batch))?
                 || (!reader.contract.gates.unique.is_empty() && tx.dataset_version(name.dataset())? != version);
             (!is_overtaken).then(|| store_delivery(desk, tx, seen.as_ref(), &staged)).transpose()
         })?;
-        if let Some(revision) = revision {
+        if let Some((revision, open_work)) = stored {
             let outcome = if seen.is_some() { ImportOutcome::Revised } else { ImportOutcome::Imported };
             return Ok(Imported {
                 status: desk.status(&name.at(Pin::Revision(revision)))?,
                 outcome,
                 earlier_fixes: staged.returned.fates,
+                open_work,
             });
         }
     }
 }
 
-fn store_delivery(desk: &Desk, tx: &Tx<'_>, earlier: Option<&BatchHead>, staged: &Staged) -> Result<u32> {
+fn store_delivery(
+    desk: &Desk,
+    tx: &Tx<'_>,
+    earlier: Option<&BatchHead>,
+    staged: &Staged,
+) -> Result<(u32, Vec<OpenWork>)> {
     let reader = &staged.reader;
     let delivery = &*staged.reader.delivery;
     let number = earlier.map_or(1, |it| it.revision + 1);
@@ -231,5 +248,5 @@ fn store_delivery(desk: &Desk, tx: &Tx<'_>, earlier: Option<&BatchHead>, staged:
         close_proposal(desk, tx, open, ProposalState::Superseded, Some("the batch was delivered again".into()))?;
     }
     store_returned(desk, tx, &staged.returned, staged.id, &delivery.batch, number)?;
-    Ok(number)
+    Ok((number, staged.unfinished.store(desk, tx, staged.id, &delivery.batch, number)?))
 }

@@ -5,8 +5,9 @@ mod carry;
 mod deliver;
 mod init;
 mod name;
+mod open_work;
 mod pipeline;
 mod request;
 
 pub use pipeline::{Contents, Pipeline};
-pub use request::{Import, ImportOutcome, Imported};
+pub use request::{Import, ImportOutcome, Imported, OpenWork, WorkKind};

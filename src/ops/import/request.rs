@@ -56,6 +56,50 @@ pub struct Imported {
     /// For a redelivery, what became of each earlier fix.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub earlier_fixes: Vec<Carried>,
+    /// And of each open proposal and draft.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub open_work: Vec<OpenWork>,
+}
+
+/// A proposal or draft that was open when its batch was delivered again.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct OpenWork {
+    /// Which it is.
+    #[serde(flatten)]
+    pub kind: WorkKind,
+    /// Whose it is.
+    pub author: String,
+    /// Whether it goes on in the new delivery.
+    pub kept: bool,
+}
+
+/// What sort of work is open.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum WorkKind {
+    /// A proposal.
+    Proposal {
+        /// Its number.
+        proposal: u64,
+        /// The number of the proposal that continues it.
+        now: Option<u64>,
+    },
+    /// Fixes that are staged, and not yet proposed.
+    Draft,
+}
+
+impl std::fmt::Display for OpenWork {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let author = &self.author;
+        match self.kind {
+            WorkKind::Proposal { proposal, now: Some(now) } => {
+                write!(f, "{author}'s proposal {proposal} goes on as proposal {now}")
+            }
+            WorkKind::Proposal { proposal, now: None } => write!(f, "{author}'s proposal {proposal} is superseded"),
+            WorkKind::Draft if self.kept => write!(f, "{author}'s draft is kept"),
+            WorkKind::Draft => write!(f, "{author}'s draft is dropped"),
+        }
+    }
 }
 
 impl Import {

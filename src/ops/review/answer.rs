@@ -1,5 +1,6 @@
 //! The end of a proposal: approval, which makes a revision, or a decline or withdrawal, which does not.
 
+use super::authors::may_approve;
 use super::preview::{Preview, preview_as};
 use crate::gates::unique_entries;
 use crate::model::{Action, EventKind, Fix, Pin, ProposalState, Role, RowState, Status, same_column};
@@ -25,9 +26,8 @@ impl Desk {
             let version = store.dataset_version(batch.dataset())?;
             let before = self.snapshot(&batch.latest())?;
             let proposal = self.proposal(number)?;
-            let may_approve =
-                || self.require_second_person(Some(&proposal.author), allow_self, &format!("proposal {number}"));
-            may_approve()?;
+
+            may_approve(self, &proposal, allow_self)?;
             if !is_open_unless(&proposal, ProposalState::Approved)? {
                 return self.status(&batch.latest());
             }
@@ -40,7 +40,8 @@ impl Desk {
                     return Ok(false);
                 }
                 tx.add_unique_keys(proposal.delivery, &unique)?;
-                store_approval(self, tx, &proposal, may_approve()?, &before, &fixes, &after).map(|()| true)
+                store_approval(self, tx, &proposal, may_approve(self, &proposal, allow_self)?, &before, &fixes, &after)
+                    .map(|()| true)
             })?;
             if is_stored {
                 return self.status(&batch.at(Pin::Revision(after.status.revision)));

@@ -1,12 +1,14 @@
 //! Proposing fixes, and answering a proposal.
 
 mod answer;
+mod authors;
 mod preview;
 mod propose;
 mod remedy;
 mod worksheet;
 
 pub use answer::close_proposal;
+pub use authors::may_approve;
 pub use preview::{Effect, Preview, UNNUMBERED};
 pub use propose::{NewProposal, Proposed, store_proposal};
 pub use remedy::Remedy;

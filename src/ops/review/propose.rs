@@ -33,6 +33,7 @@ pub struct NewProposal<'a> {
     pub reason: String,
     pub request: String,
     pub returns: Vec<u64>,
+    pub continues: Option<u64>,
     pub fixes: &'a [Fix],
     pub effect: &'a Effect,
 }
@@ -120,6 +121,7 @@ impl Desk {
                 reason,
                 request,
                 returns: Vec::new(),
+                continues: None,
                 fixes: &fixes,
                 effect: &preview.effect,
             };
@@ -152,6 +154,7 @@ pub fn store_proposal(desk: &Desk, tx: &Tx<'_>, new: NewProposal<'_>) -> Result<
         rows: new.effect.changes.named,
         impact: new.effect.impact.clone(),
         returns: new.returns,
+        continues: new.continues,
         answer: None,
         digest: new.effect.digest.clone(),
         waived_gates: Some(new.effect.waived_gates.clone()),

@@ -10,5 +10,5 @@ mod verify_log;
 mod verify_releases;
 
 pub use prune::Prunable;
-pub use verification::Verification;
+pub use verification::{Reread, Verification};
 pub use verify_releases::verify_release;

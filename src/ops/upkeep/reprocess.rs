@@ -1,17 +1,19 @@
 //! Deriving releases again from raw bytes, contract and approved fixes.
 
-use super::verification::Verification;
+use super::verification::{Reread, Verification};
 use crate::fix::apply;
-use crate::model::Pin;
+use crate::model::{BatchRef, Pin};
 use crate::ops::desk::Desk;
 use crate::ops::import::{Contents, Import, Pipeline};
-use crate::ops::read::{lookback_of, write_delivered_bytes};
+use crate::ops::read::{lookback_of, open_revision, write_delivered_bytes};
 use crate::release::Released;
-use crate::revision::Delivery;
+use crate::revision::{Delivery, RevisionReader, reread_rows};
 use crate::source::Delivered;
 use crate::store::{DeliveryId, Release, Revision, Store};
-use crate::support::Result;
+use crate::support::{Error, ErrorKind, Result};
 use crate::validate::Validator;
+
+const MAX_NAMED_ROWS: usize = 1_000;
 
 /// Imports a delivery's bytes again into a scratch store, applies its approved fixes, and compares each release.
 pub(super) fn reprocess_delivery(
@@ -42,23 +44,64 @@ pub(super) fn reprocess_delivery(
         keeps_original: false,
     };
     let describe = |it: Contents| Delivery { layout: it.layout, framing: it.framing, ..delivery.clone() };
-    let (_staging, mut reader) = pipeline.run(describe, Store::scratch)?;
+    let read_again = refusal_apart(pipeline.run(describe, Store::scratch))?;
+    let as_delivered = read_again.as_ref().map(|(_staging, reader)| reader);
+    let validator = Validator { contract: &import.contract, lookback: &lookback };
+
+    let mut derived = as_delivered.cloned().map_err(|why| format!("its file would now be refused: {why}"));
     for revision in &revisions[..=last] {
-        if let Some(number) = revision.proposal {
-            let validator = Validator { contract: &import.contract, lookback: &lookback };
-            reader = apply(&reader, validator, &desk.store()?.proposal_fixes(number)?.0, number)?.reader;
+        if let Some((number, reader)) = revision.proposal.zip(derived.as_ref().ok()) {
+            let fixes = desk.store()?.proposal_fixes(number)?.0;
+            let outcome = refusal_apart(apply(reader, validator, &fixes, number))?;
+            derived =
+                outcome.map(|it| it.reader).map_err(|why| format!("proposal {number} would now be refused: {why}"));
         }
         let Some(release) = release_of(revision) else { continue };
-        let hash =
-            Released { reader: reader.clone(), revision: revision.status.revision, approvals: Default::default() }
-                .content_hash()?;
         found.reprocessed += 1;
-        found.fault_if(release.publication.as_ref().is_none_or(|it| it.content_hash != hash), || {
-            format!(
-                "{}: derived again, its content hash is {hash}",
-                delivery.batch.at(Pin::Release(release.signoff.number))
-            )
-        });
+
+        let revision = revision.status.revision;
+        let is_released = |reader: &RevisionReader| {
+            let hash = Released { reader: reader.clone(), revision, approvals: Default::default() }.content_hash()?;
+            Ok::<_, Error>(release.publication.as_ref().is_some_and(|it| it.content_hash == hash))
+        };
+        let is_same =
+            |reader: &RevisionReader| Ok::<_, Error>(reader.counts().quarantined == 0 && is_released(reader)?);
+        if derived.as_ref().map_or(Ok(false), is_same)? {
+            continue;
+        }
+
+        // If the stored rows still give the release, nothing is damaged: this version reads the bytes differently.
+        let name = delivery.batch.at(Pin::Release(release.signoff.number));
+        let stored = open_revision(desk, id, revision)?;
+        if is_released(&stored)? {
+            found.reads_differently.push(describe_reread(&name, &stored, as_delivered.ok(), derived.as_ref().err())?);
+        } else {
+            found.faults.push(format!("{name}: its stored rows do not give its content hash"));
+        }
     }
     Ok(())
+}
+
+/// Keeps a refusal of the data apart from a failure to read it.
+fn refusal_apart<T>(result: Result<T>) -> Result<Result<T, String>> {
+    match result {
+        Err(error) if matches!(error.kind, ErrorKind::Unfit | ErrorKind::Usage) => Ok(Err(error.message)),
+        result => result.map(Ok),
+    }
+}
+
+fn describe_reread(
+    release: &BatchRef,
+    stored: &RevisionReader,
+    now: Option<&RevisionReader>,
+    refusal: Option<&String>,
+) -> Result<Reread> {
+    let mut reread =
+        Reread { release: release.to_string(), rows: 0, first_rows: Vec::new(), refusal: refusal.cloned() };
+    let mut note = |row| {
+        reread.rows += 1;
+        reread.first_rows.extend((reread.first_rows.len() < MAX_NAMED_ROWS).then_some(row));
+    };
+    now.map_or(Ok(()), |now| reread_rows(stored, now, &mut note))?;
+    Ok(reread)
 }

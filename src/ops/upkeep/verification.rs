@@ -1,5 +1,6 @@
 //! What `verify` checked and found.
 
+use crate::revision::RereadRow;
 use crate::support::{ErrorDetail, ErrorKind, Result};
 use serde::Serialize;
 
@@ -17,6 +18,21 @@ pub struct Verification {
     pub notes: Vec<String>,
     /// What is damaged. Empty if all is sound.
     pub faults: Vec<String>,
+    /// Sound releases whose bytes this version would read differently.
+    pub reads_differently: Vec<Reread>,
+}
+
+/// A release that is as it was published, and that this version would not derive from the same bytes.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Reread {
+    /// `positions/2026-12-31@v1`.
+    pub release: String,
+    /// How many of its rows read differently.
+    pub rows: u64,
+    /// The first thousand of them.
+    pub first_rows: Vec<RereadRow>,
+    /// Why its file, or one of its fixes, would now be refused.
+    pub refusal: Option<String>,
 }
 
 impl Verification {

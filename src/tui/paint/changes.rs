@@ -1,7 +1,7 @@
 //! Rows and cells, before and after.
 
 use crate::fix::Change;
-use crate::model::{RowState, signed_money};
+use crate::model::RowState;
 use crate::revision::CellChange;
 use crate::support::{clip, count, plural};
 use crate::views::ChangedRows;
@@ -84,6 +84,6 @@ pub fn changed_rows(rows: &ChangedRows) -> Vec<Line<'static>> {
 /// A changed row's line, its id and the money that it moves.
 fn lead_cells(change: &Change) -> [String; 3] {
     let id = change.id.as_deref().map(|id| clip(id, 24).into_owned());
-    let amount = change.amount.filter(|it| !it.is_zero()).map(|it| signed_money(change.unit.as_deref(), it));
+    let amount = change.money().filter(|_| !change.amount.is_some_and(|it| it.is_zero()));
     [change.line.map_or("new".into(), count), id.unwrap_or_default(), amount.unwrap_or_default()]
 }

@@ -1,0 +1,87 @@
+//! A row's approved fixes as actions on another delivery.
+
+use super::respell::{Meaning, Respelling};
+use crate::block::{Block, Edit, Removal};
+use crate::contract::Contract;
+use crate::model::{Action, Cause};
+use crate::revision::CellText;
+use crate::validate::waiver_name;
+
+/// What a row's fixes did.
+pub(super) struct ApprovedActions {
+    /// For the new delivery if they fit it, and else as they were typed.
+    pub actions: Vec<Action>,
+    /// Whether the new delivery would read every decided value as that same value.
+    pub fit: bool,
+}
+
+impl ApprovedActions {
+    /// `delivered` are the row's cells before any fix, if its record split.
+    pub fn of(
+        respelling: Respelling<'_>,
+        block: &Block,
+        index: usize,
+        edit: &Edit,
+        delivered: Option<&[CellText]>,
+    ) -> Self {
+        let contract = &*respelling.from.contract;
+        match edit.removal {
+            Some(Removal::Excluded) => return Self { actions: vec![Action::Exclude], fit: true },
+            Some(Removal::Dismissed { .. }) => return Self { actions: vec![Action::Dismiss], fit: true },
+            None => {}
+        }
+
+        let mut approved = Self { actions: Vec::new(), fit: true };
+        if let Some(typed) = &edit.record {
+            let record = approved.or_as_typed(respelling.record(block, index, typed), typed);
+            approved.actions.push(if block.is_added() { Action::Add(record) } else { Action::Replace(record) });
+        }
+        if block.is_added() {
+            return approved;
+        }
+
+        for (column, typed) in &edit.sets {
+            let column = usize::from(*column);
+            let meaning = Meaning::in_block(contract, block, index, column);
+            let text = approved.or_as_typed(respelling.cell(block, index, column, &meaning, typed), typed);
+            approved.actions.push(Action::Set { column: contract.fields[column].name.clone(), text });
+        }
+
+        // A waiver is of one figure, so it lapses where a cell behind that figure now reads differently.
+        let is_decided =
+            |column: usize| edit.record.is_some() || edit.sets.iter().any(|(set, _)| usize::from(*set) == column);
+        let reads_alike = |column: usize| {
+            is_decided(column)
+                || delivered.is_some_and(|cells| respelling.reads_alike(block, index, column, &cells[column]))
+        };
+        let (kept, lapsed): (Vec<Cause>, Vec<Cause>) =
+            edit.waivers.iter().map(|(cause, _)| *cause).partition(|&cause| {
+                !respelling.has_new_contract() || inputs_behind(contract, cause).into_iter().all(reads_alike)
+            });
+        let is_all_lapsed = approved.actions.is_empty() && kept.is_empty();
+        approved.fit &= !is_all_lapsed;
+        let shown = if is_all_lapsed { lapsed } else { kept };
+        approved.actions.extend(shown.into_iter().map(|cause| Action::Waive(waiver_name(contract, cause))));
+        approved
+    }
+
+    fn or_as_typed(&mut self, respelled: Option<String>, typed: &str) -> String {
+        self.fit &= respelled.is_some();
+        respelled.unwrap_or_else(|| typed.into())
+    }
+}
+
+/// The delivered columns that a finding's figure is worked out from.
+fn inputs_behind(contract: &Contract, cause: Cause) -> Vec<usize> {
+    let mut found: Vec<usize> = cause.column().into_iter().collect();
+    found.extend(cause.rule.iter().flat_map(|&rule| &contract.rules[usize::from(rule)].reads));
+    let mut next = 0;
+    while let Some(&column) = found.get(next) {
+        let reads: Vec<usize> =
+            contract.fields[column].reads().iter().copied().filter(|it| !found.contains(it)).collect();
+        found.extend(reads);
+        next += 1;
+    }
+    found.retain(|&column| column < contract.inputs);
+    found
+}

@@ -1,0 +1,50 @@
+//! A fix leaves alone the cells that it does not set, even where this version would read their text differently.
+
+use crate::block::{Block, Column};
+use crate::contract::{Contract, Unit};
+use crate::model::{Action, Finding, Standing, same_column};
+
+/// A row whose cells are read again.
+pub(super) struct Rewritten<'a> {
+    /// Its position in the stored block.
+    pub index: usize,
+    pub actions: &'a [&'a Action],
+}
+
+impl Rewritten<'_> {
+    /// An amount is read against its row's unit, so a new unit has it read again.
+    fn keeps(&self, contract: &Contract, column: usize) -> bool {
+        let field = &contract.fields[column];
+        let unit_column = if let Unit::From(at) = field.unit { Some(&contract.fields[at]) } else { None };
+        !self.actions.iter().any(|action| match action {
+            Action::Replace(_) => true,
+            Action::Set { column, .. } => {
+                unit_column.into_iter().chain([field]).any(|it| same_column(&it.name, column))
+            }
+            _ => false,
+        })
+    }
+}
+
+/// Puts the stored values and findings back into `fresh`, whose rows are `rows` as they read now.
+pub(super) fn keep_cells(
+    contract: &Contract,
+    stored: &Block,
+    rows: &[Rewritten<'_>],
+    fresh: &mut Block,
+    findings: &mut Vec<(usize, Finding)>,
+) {
+    findings.retain(|(at, finding)| !finding.cause.column().is_some_and(|column| rows[*at].keeps(contract, column)));
+    for (column, field, _) in contract.inputs() {
+        let kept: Vec<usize> = (0..rows.len()).filter(|&at| rows[at].keeps(contract, column)).collect();
+        let mut values = Column::new(field.kind);
+        for &at in &kept {
+            values.push_from(&stored.columns[column], rows[at].index);
+            let own = stored.note(rows[at].index).into_iter().flat_map(|note| &note.findings);
+            // Waivers are applied again afterwards.
+            let reopened = |finding: &Finding| (at, Finding { standing: Standing::Open, ..finding.clone() });
+            findings.extend(own.filter(|finding| finding.cause.column() == Some(column)).map(reopened));
+        }
+        fresh.columns[column].replace(&kept, &values);
+    }
+}

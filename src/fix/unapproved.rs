@@ -1,0 +1,80 @@
+//! The fixes of an open proposal or a draft, for the same bytes imported again.
+
+use super::respell::{Meaning, Respelling};
+use crate::model::{Action, Fix};
+use crate::revision::{DecodedBlock, RevisionReader, read_cells, split_record};
+use crate::source::CellKind;
+use crate::support::Result;
+use crate::validate::unit_of;
+use std::collections::BTreeMap;
+
+impl Respelling<'_> {
+    /// The same fixes for the new delivery, in their order. `None` if a row has moved, or a value would change.
+    pub fn unapproved(&self, fixes: &[Fix]) -> Result<Option<Vec<Fix>>> {
+        // By a fix's position, and by what it has become for each of its rows.
+        let mut carried: BTreeMap<(usize, Action), Vec<u64>> = BTreeMap::new();
+        let mut by_row: Vec<(u64, usize)> = Vec::new();
+        for (at, fix) in fixes.iter().enumerate() {
+            by_row.extend(fix.rows.iter().map(|&row| (row, at)));
+            match &fix.action {
+                Action::Add(typed) => {
+                    let Some(record) = self.typed_record(typed) else { return Ok(None) };
+                    carried.insert((at, Action::Add(record)), Vec::new());
+                }
+                action if !action.needs_rows() => drop(carried.insert((at, action.clone()), Vec::new())),
+                _ => {}
+            }
+        }
+
+        by_row.sort_unstable();
+        let delivered_rows = self.from.counts().received.min(self.to.counts().received);
+        let mut old = None;
+        let mut new = None;
+        for (row, at) in by_row {
+            if row > delivered_rows {
+                return Ok(None);
+            }
+            let (old, index) = holding(self.from, row, &mut old)?;
+            let (new, new_index) = holding(self.to, row, &mut new)?;
+            let is_same_row = old.raw(self.from, index)? == new.raw(self.to, new_index)?;
+            let Some(action) = self.on_row(old, index, &fixes[at].action).filter(|_| is_same_row) else {
+                return Ok(None);
+            };
+            carried.entry((at, action)).or_default().push(row);
+        }
+        Ok(Some(carried.into_iter().map(|((_, action), rows)| Fix { rows, action }).collect()))
+    }
+
+    fn on_row(&self, old: &DecodedBlock, index: usize, action: &Action) -> Option<Action> {
+        Some(match action {
+            Action::Replace(typed) => Action::Replace(self.typed_record(typed)?),
+            Action::Set { column: name, text: typed } => {
+                let column = self.from.contract.column(name).ok()?;
+                let field = &self.from.contract.fields[column];
+                let meaning = Meaning::of_cell(field, typed, CellKind::Text, unit_of(field, &old.block, index));
+                Action::Set { column: name.clone(), text: self.cell(&old.block, index, column, &meaning, typed)? }
+            }
+            other => other.clone(),
+        })
+    }
+
+    fn typed_record(&self, typed: &str) -> Option<String> {
+        let typed = typed.trim_end_matches(['\r', '\n']);
+        let cells = split_record(self.from, self.from_validator, typed.as_bytes()).ok()?;
+        self.record(&read_cells(self.from_validator, [cells.as_slice()]), 0, typed)
+    }
+}
+
+/// A row's block and its place in it. Rows come in order, so `last` spares decoding a block twice.
+fn holding<'a>(
+    reader: &RevisionReader,
+    row: u64,
+    last: &'a mut Option<DecodedBlock>,
+) -> Result<(&'a DecodedBlock, usize)> {
+    let (number, index) = reader.locate(row)?;
+    let decoded = match last.take().filter(|decoded| decoded.number == number) {
+        Some(decoded) => decoded,
+        None => reader.open(number)?,
+    };
+    Ok((last.insert(decoded), index))
+}

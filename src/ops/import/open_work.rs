@@ -1,0 +1,127 @@
+//! What a redelivery makes of open proposals and drafts. The same bytes keep them; nothing is dropped unannounced.
+
+use super::carry::attempt;
+use super::request::{OpenWork, WorkKind};
+use crate::fix::Respelling;
+use crate::model::{Action, BatchName, Fix, Impact};
+use crate::ops::desk::Desk;
+use crate::ops::review::{Effect, NewProposal, UNNUMBERED, store_proposal};
+use crate::revision::RevisionReader;
+use crate::store::{BatchHead, DeliveryId, Proposal, Store, Tx};
+use crate::support::Result;
+use crate::validate::Validator;
+
+type Steps = Vec<Vec<Fix>>;
+
+/// Each proposal and draft as it was found, with its successor if it has one.
+#[derive(Default)]
+pub(super) struct Unfinished {
+    proposals: Vec<(Proposal, Option<Successor>)>,
+    drafts: Vec<(Draft, Option<Steps>)>,
+}
+
+struct Successor {
+    fixes: Vec<Fix>,
+    effect: Effect,
+}
+
+#[derive(PartialEq)]
+struct Draft {
+    author: String,
+    steps: Steps,
+}
+
+fn drafts_of(store: &Store, delivery: DeliveryId) -> Result<Vec<Draft>> {
+    let read = |author: String| Ok(Draft { steps: store.draft(delivery, &author)?, author });
+    store.draft_authors(delivery)?.into_iter().map(read).collect()
+}
+
+/// A proposal that came back with a redelivery is left out: its fixes are carried as approved ones are.
+fn open_proposals(store: &Store, batch: &BatchHead) -> Result<Vec<Proposal>> {
+    Ok(store.proposals(Some(batch.id), true)?.into_iter().filter(|it| it.returns.is_empty()).collect())
+}
+
+impl Unfinished {
+    pub fn find(desk: &Desk, batch: &BatchHead, new: &RevisionReader, validator: Validator<'_>) -> Result<Self> {
+        let store = desk.store()?;
+        let mut found = Self {
+            proposals: open_proposals(store, batch)?.into_iter().map(|proposal| (proposal, None)).collect(),
+            drafts: drafts_of(store, batch.delivery)?.into_iter().map(|draft| (draft, None)).collect(),
+        };
+        let has_any = !found.proposals.is_empty() || !found.drafts.is_empty();
+        if !has_any || store.delivery(batch.delivery)?.sha256 != new.delivery.sha256 {
+            return Ok(found);
+        }
+
+        let old = desk.snapshot(&batch.name.latest())?;
+        let respelling =
+            Respelling { from: &old.reader, from_validator: old.validator()?, to: new, to_validator: validator };
+        for (proposal, successor) in &mut found.proposals {
+            // One that has gone stale must not come out of this as good as new.
+            if desk.review(proposal).is_ok() {
+                *successor = successor_of(store, proposal, respelling)?;
+            }
+        }
+        for (draft, steps) in &mut found.drafts {
+            *steps = draft.steps.iter().map(|step| respelling.unapproved(step)).collect::<Result<_>>()?;
+        }
+        Ok(found)
+    }
+
+    /// Whether nobody has proposed, answered or staged anything since.
+    pub fn is_current(&self, store: &Store, batch: &BatchHead) -> Result<bool> {
+        Ok(open_proposals(store, batch)?.iter().eq(self.proposals.iter().map(|(proposal, _)| proposal))
+            && drafts_of(store, batch.delivery)?.iter().eq(self.drafts.iter().map(|(draft, _)| draft)))
+    }
+
+    /// Stores the successors on the new delivery's first revision.
+    pub fn store(
+        &self,
+        desk: &Desk,
+        tx: &Tx<'_>,
+        delivery: DeliveryId,
+        batch: &BatchName,
+        revision: u32,
+    ) -> Result<Vec<OpenWork>> {
+        let mut work = Vec::new();
+        for (old, successor) in &self.proposals {
+            let new = successor.as_ref().map(|it| NewProposal {
+                batch,
+                delivery,
+                revision,
+                author: &old.author,
+                reason: old.reason.clone(),
+                request: String::new(),
+                returns: Vec::new(),
+                continues: Some(old.number),
+                fixes: &it.fixes,
+                effect: &it.effect,
+            });
+            let now = new.map(|new| store_proposal(desk, tx, new)).transpose()?.map(|it| it.number);
+            let kind = WorkKind::Proposal { proposal: old.number, now };
+            work.push(OpenWork { kind, author: old.author.clone(), kept: now.is_some() });
+        }
+        for (old, steps) in &self.drafts {
+            steps.iter().try_for_each(|steps| tx.save_draft(delivery, &old.author, steps))?;
+            work.push(OpenWork { kind: WorkKind::Draft, author: old.author.clone(), kept: steps.is_some() });
+        }
+        Ok(work)
+    }
+}
+
+fn successor_of(store: &Store, proposal: &Proposal, respelling: Respelling<'_>) -> Result<Option<Successor>> {
+    let Some(fixes) = respelling.unapproved(&store.proposal_fixes(proposal.number)?.0)? else { return Ok(None) };
+    let Some(outcome) = attempt(respelling.to, respelling.to_validator, &fixes, UNNUMBERED)? else { return Ok(None) };
+
+    // A gate's waiver stays bound to the figures that it was proposed for, which format 1 did not keep.
+    let waives_gates = fixes.iter().any(|fix| matches!(fix.action, Action::WaiveGate(_)));
+    let waived_gates = proposal.waived_gates.clone().unwrap_or_default();
+    if waived_gates.is_empty() && (waives_gates || outcome.changes.named == 0) {
+        return Ok(None);
+    }
+    let impact = Impact::between(&respelling.to.totals(), &outcome.reader.totals());
+    Ok(Some(Successor {
+        fixes,
+        effect: Effect { impact, changes: outcome.changes, digest: outcome.digest, waived_gates },
+    }))
+}

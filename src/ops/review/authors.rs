@@ -1,0 +1,54 @@
+//! Everyone who had a hand in a proposal. None of them is its second person.
+
+use crate::model::{EventKind, ProposalState};
+use crate::ops::access::Author;
+use crate::ops::desk::Desk;
+use crate::store::Proposal;
+use crate::support::{Error, Result};
+use foldhash::HashSet;
+use std::collections::BTreeSet;
+
+/// Fails unless the actor may approve a proposal. Returns whether they would approve their own work.
+pub fn may_approve(desk: &Desk, proposal: &Proposal, allow_self: bool) -> Result<bool> {
+    desk.require_none_of(&authors_of(desk, proposal)?, allow_self, &format!("proposal {}", proposal.number))
+}
+
+/// A proposal that came with a redelivery has the authors of those behind it, and not whoever imported the file.
+fn authors_of(desk: &Desk, proposal: &Proposal) -> Result<Vec<Author>> {
+    let mut authors = Vec::new();
+    let mut waiting = BTreeSet::from([proposal.number]);
+    while let Some(number) = waiting.pop_last() {
+        let proposal = desk.proposal(number)?;
+        let earlier = proposals_behind(desk, &proposal)?;
+        if earlier.is_empty() {
+            let account = desk.store()?.account_of(&proposal.batch, EventKind::Proposed, "proposal", number)?;
+            authors.push(Author { name: proposal.author, account });
+        }
+        waiting.extend(earlier.into_iter().filter(|&earlier| earlier < number));
+    }
+    Ok(authors)
+}
+
+fn proposals_behind(desk: &Desk, proposal: &Proposal) -> Result<Vec<u64>> {
+    let mut numbers: Vec<u64> = proposal.returns.iter().copied().chain(proposal.continues).collect();
+    if proposal.is_of_format_1() {
+        for &last in &proposal.returns {
+            numbers.extend(approved_on_same_rows(desk, &desk.proposal(last)?)?);
+        }
+    }
+    Ok(numbers)
+}
+
+/// Format 1 named only the last proposal that fixed each row.
+fn approved_on_same_rows(desk: &Desk, last: &Proposal) -> Result<Vec<u64>> {
+    let rows_of = |number| Ok::<_, Error>(desk.proposal_fixes(number)?.0.into_iter().flat_map(|fix| fix.rows));
+    let rows: HashSet<u64> = rows_of(last.number)?.collect();
+    let mut found = Vec::new();
+    for other in desk.proposals(Some(&last.batch), false)? {
+        let is_beside = other.delivery == last.delivery && other.state == ProposalState::Approved;
+        if is_beside && rows_of(other.number)?.any(|row| rows.contains(&row)) {
+            found.push(other.number);
+        }
+    }
+    Ok(found)
+}
