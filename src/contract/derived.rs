@@ -70,11 +70,12 @@ fn trailing(at: &At, spec: &TrailingSpec, round: Option<Round>, whole: &Spec, na
     let order = spec.order.as_ref().or(whole.time.observed.as_ref());
     let order = order.ok_or_else(|| at.mistake("say which row is earlier, with `order` or time.observed"))?;
 
+    let of = names.number(&at.key("of"), &spec.of)?;
     Ok(Trailing {
         stat: spec.stat,
-        of: names.number(&at.key("of"), &spec.of)?,
+        of,
         rows: rows.ok_or_else(|| at.key("rows").mistake(format!("give `rows`, from {least} to {MAX_WINDOW_ROWS}")))?,
-        by: names.all(&at.key("by"), &spec.by)?,
+        by: names.groups(&at.key("by"), &spec.by, of)?,
         order: names.typed(&at.key("order"), order, |kind| kind != Kind::Text, "a number, date or timestamp")?,
         round: round.unwrap_or(Round::HalfEven),
     })

@@ -11,6 +11,8 @@ pub enum Expr {
     Number(i128),
     /// The empty text is null.
     Text(String),
+    /// Null where a text belongs. It differs from the empty text, which is a value.
+    NullText,
     Unary(Unary, Box<Expr>),
     Binary(Binary, Box<[Expr; 2]>),
     /// The second where the first is true, else the third.
@@ -92,7 +94,7 @@ impl Expr {
     pub(super) fn visit(&self, each: &mut impl FnMut(&Self)) {
         each(self);
         let operands = match self {
-            Self::Field(_) | Self::Number(_) | Self::Text(_) => &[],
+            Self::Field(_) | Self::Number(_) | Self::Text(_) | Self::NullText => &[],
             Self::Unary(_, operand) => std::slice::from_ref(&**operand),
             Self::Binary(_, operands) => &operands[..],
             Self::If(operands) => &operands[..],

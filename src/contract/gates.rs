@@ -1,6 +1,5 @@
 //! The gates that a contract declares.
 
-use super::field::Unit;
 use super::mistake::{At, Checked};
 use super::names::Names;
 use super::pattern::Pattern;
@@ -129,11 +128,6 @@ fn balance(at: &At, spec: &BalanceSpec, names: Names<'_>) -> Checked<Balance> {
     let is_alike = against
         .is_none_or(|other| names.0[other].unit == field.unit && names.0[other].kind.scale() == field.kind.scale());
     at.key("against").require(is_alike, "both columns must have the same unit and scale")?;
-    let mut by = names.all(&at.key("by"), &spec.by)?;
-    if let Unit::From(unit) = field.unit
-        && !by.contains(&unit)
-    {
-        by.push(unit);
-    }
+    let by = names.groups(&at.key("by"), &spec.by, column)?;
     Ok(Balance { column, against, by })
 }

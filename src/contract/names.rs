@@ -29,6 +29,17 @@ impl Names<'_> {
         Ok(found)
     }
 
+    /// The columns to group the amounts of `column` by: those named, and the one that holds their unit.
+    pub fn groups(self, at: &At, names: &[String], column: usize) -> Checked<Vec<usize>> {
+        let mut by = self.all(at, names)?;
+        if let Unit::From(unit) = self.0[column].unit
+            && !by.contains(&unit)
+        {
+            by.push(unit);
+        }
+        Ok(by)
+    }
+
     pub fn typed(self, at: &At, name: &str, fits: fn(Kind) -> bool, wanted: &str) -> Checked<usize> {
         let found = self.of_row(at, name)?;
         let kind = self.0[found].kind;

@@ -7,6 +7,7 @@ use crate::model::{BatchRef, Pin, RowState, State, Target};
 use crate::ops::{Desk, Snapshot, released_rows};
 use crate::release::{AVAILABLE_AT, ColumnInfo, Frame, Released};
 use crate::revision::{DecodedBlock, FindingView, Summary};
+use crate::store::Revision;
 use crate::support::{Error, Result, list};
 use crate::value::{Kind, NULL};
 use std::collections::BTreeSet;
@@ -217,6 +218,8 @@ pub(super) fn rows_table(
     let mut held = Vec::new();
     let mut retracted = Vec::new();
     let mut pruned = Vec::new();
+    let mut partial = Vec::new();
+    let mut unreleased = Vec::new();
 
     for batch in &batches {
         let released = batch.release_in_force().map(|release| release.revision);
@@ -228,15 +231,20 @@ pub(super) fn rows_table(
                 (Some(status.revision).filter(|_| view != View::Released || status.release.is_some()), status.state)
             }
         };
-        let Some(revision) = revision else { continue };
+        let Some(revision) = revision else {
+            unreleased.extend((view == View::Released && !batch.is_retracted()).then(|| batch.name.to_string()));
+            continue;
+        };
         let name = batch.name.at(Pin::Revision(revision));
-        let delivery = store.revision(batch.id, revision)?.delivery;
+        let Revision { delivery, status, .. } = store.revision(batch.id, revision)?;
         let contract = desk.contract(&store.delivery(delivery)?.contract)?;
         ColumnInfo::unite(&mut infos, view.own_columns(&contract)).map_err(|why| {
             let hint = format!("name one batch, as in \"{name}\", or read the text with :raw");
             Error::unfit(format!("the batches of {} are not one table: {why}", batch.name.dataset()), hint)
         })?;
         held.extend((state == State::Held && view.state() == Some(RowState::Accepted)).then(|| name.to_string()));
+        let is_partial = !status.complete && state != State::Held && view.state() == Some(RowState::Accepted);
+        partial.extend(is_partial.then(|| name.to_string()));
         retracted.extend((state == State::Retracted).then(|| name.to_string()));
         pruned.extend(store.pruned_at(delivery)?.filter(|_| view == View::Raw).map(|_| name.to_string()));
         revisions.push(name);
@@ -247,6 +255,8 @@ pub(super) fn rows_table(
     }
     let remarks = [
         (held, "held, so a sum of accepted rows is only a subtotal"),
+        (partial, "not complete, so a sum may lack rows"),
+        (unreleased, "not published, so none of its rows are here"),
         (retracted, "retracted, and out of use"),
         (pruned, "pruned, so raw text is null unless someone decided on the row"),
     ];

@@ -28,6 +28,18 @@ impl ArithmeticFault {
     }
 }
 
+/// In a column, no bytes mean null. So within an expression the text `''` is a byte that UTF-8 never has.
+pub(super) const EMPTY_TEXT: &[u8] = &[0xfe];
+
+fn marked(text: &[u8]) -> &[u8] {
+    if text.is_empty() { EMPTY_TEXT } else { text }
+}
+
+/// `None` for null.
+fn unmarked(cell: &[u8]) -> Option<&[u8]> {
+    (!cell.is_empty()).then_some(if cell == EMPTY_TEXT { &[] } else { cell })
+}
+
 #[inline]
 fn is_value(value: i128) -> bool {
     value > ArithmeticFault::Inexact.value()
@@ -42,7 +54,8 @@ pub(super) fn evaluate<'a>(expr: &Expr, block: &'a Block) -> Cow<'a, Column> {
     Cow::Owned(match expr {
         Expr::Field(at) => return Cow::Borrowed(&block.columns[*at]),
         Expr::Number(value) => Column::Numbers(vec![*value; block.len()]),
-        Expr::Text(text) => Column::Text(Texts::repeated(text.as_bytes(), block.len())),
+        Expr::Text(text) => Column::Text(Texts::repeated(marked(text.as_bytes()), block.len())),
+        Expr::NullText => Column::nulls(Kind::Text, block.len()),
         Expr::Unary(op, operand) => match &*evaluate(operand, block) {
             Column::Numbers(values) => Column::Numbers(values.iter().map(|&value| on_number(op, value)).collect()),
             Column::Text(texts) => with_failures(on_texts(op, texts), texts),
@@ -103,13 +116,16 @@ fn on_number(op: &Unary, value: i128) -> i128 {
 }
 
 fn on_texts(op: &Unary, texts: &Texts) -> Column {
-    let strs = || (0..texts.ends.len()).map(|index| texts.str(index));
-    let numbers = |of: &dyn Fn(&str) -> i128| {
-        Column::Numbers(strs().map(|text| if text.is_empty() { NULL } else { of(text) }).collect())
+    let strs = || texts.iter().map(|cell| unmarked(cell).map(|text| std::str::from_utf8(text).unwrap_or_default()));
+    let numbers = |of: &dyn Fn(&str) -> i128| Column::Numbers(strs().map(|text| text.map_or(NULL, of)).collect());
+    let changed = |change: fn(&str) -> String| {
+        let mut results = Texts::default();
+        strs().for_each(|text| results.push(text.map(change).as_ref().map_or(&[], |text| marked(text.as_bytes()))));
+        Column::Text(results)
     };
     match op {
-        Unary::Upper => Column::Text(strs().map(str::to_uppercase).collect()),
-        Unary::Lower => Column::Text(strs().map(str::to_lowercase).collect()),
+        Unary::Upper => changed(str::to_uppercase),
+        Unary::Lower => changed(str::to_lowercase),
         Unary::Length => numbers(&|text| text.chars().count() as i128),
         Unary::Matches(regex) => numbers(&|text| regex.is_match(text.as_bytes()).into()),
         _ => Column::Numbers(texts.iter().map(|text| text.is_empty().into()).collect()),
@@ -117,12 +133,14 @@ fn on_texts(op: &Unary, texts: &Texts) -> Column {
 }
 
 fn between_texts(op: Binary, a: &Texts, b: &Texts) -> Column {
-    let pairs = a.iter().zip(b.iter()).map(|(a, b)| (!a.is_empty() && !b.is_empty()).then_some((a, b)));
+    let joined =
+        |(a, b): (&[u8], &[u8])| if a.is_empty() && b.is_empty() { EMPTY_TEXT.into() } else { [a, b].concat() };
+    let pairs = a.iter().zip(b.iter()).map(|(a, b)| unmarked(a).zip(unmarked(b)));
     match op {
         Binary::Compare(test) => {
             Column::Numbers(pairs.map(|pair| pair.map_or(NULL, |(a, b)| test.holds(a.cmp(b)).into())).collect())
         }
-        _ => Column::Text(pairs.map(|pair| pair.map_or(Vec::new(), |(a, b)| [a, b].concat())).collect()),
+        _ => Column::Text(pairs.map(|pair| pair.map_or(Vec::new(), joined)).collect()),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Derived columns and row rules, over a block whose cells have been read.
 
+use super::eval::EMPTY_TEXT;
 use super::eval::evaluate;
 use crate::block::{Block, Column, Note};
 use crate::contract::{Contract, Origin};
@@ -19,11 +20,10 @@ pub fn derive(contract: &Contract, block: &mut Block, windowed: bool) {
             failures.extend(
                 texts.iter().enumerate().filter_map(|(index, text)| Some((index, ArithmeticFault::of_text(text)?))),
             );
-            if !failures.is_empty() {
-                *texts = texts
-                    .iter()
-                    .map(|text| if ArithmeticFault::of_text(text).is_some() { &[] } else { text })
-                    .collect();
+            // A stored cell that is empty is null.
+            let has_no_value = |text: &[u8]| text == EMPTY_TEXT || ArithmeticFault::of_text(text).is_some();
+            if texts.iter().any(has_no_value) {
+                *texts = texts.iter().map(|text| if has_no_value(text) { &[] } else { text }).collect();
             }
         }
         if let Column::Numbers(values) = &mut column {

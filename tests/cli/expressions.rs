@@ -178,3 +178,33 @@ fn windows_trail_by_time_and_follow_fixes() {
     assert_eq!(of_a("t/long", "z"), json!(["-1.5119", "1.4184", "3.7097", null, null, null]));
     sandbox.run("why t/long --row 1").says("through another row");
 }
+
+#[test]
+fn the_empty_text_is_not_null() {
+    let contract = "name = 't'
+columns = { n.type = 'integer', kind = { type = 'text', required = false } }
+derived.label.expr = \"coalesce(kind, '') || '/' || case when n > 1 then '' else 'first' end\"
+derived.size.expr = \"length(upper(coalesce(kind, '') || ''))\"
+derived.bare.expr = \"coalesce(kind, '')\"
+derived.unknown.expr = \"kind || ''\"
+rules.trades = { check = \"coalesce(kind, '') = 'Trade'\", when = 'n = 3' }";
+    let sandbox = Sandbox::with(contract);
+    let status = sandbox.import("b.csv", "n,kind\n1,Trade\n2,\n3,\n", "", 3);
+    assert_eq!((&status["causes"][0]["rule"], &status["causes"][0]["first_line"]), (&json!("trades"), &json!(4)));
+    assert_eq!(column(&sandbox, "t/b", "label"), json!(["Trade/first", "/"]));
+    assert_eq!(column(&sandbox, "t/b", "size"), json!(["5", "0"]));
+    assert_eq!(column(&sandbox, "t/b", "bare"), json!(["Trade", null]));
+    assert_eq!(column(&sandbox, "t/b", "unknown"), json!(["Trade", null]));
+}
+
+#[test]
+fn each_unit_has_windows_of_its_own() {
+    let contract = "name = 't'
+columns = { n.type = 'integer', ccy.type = 'text', x = { type = 'decimal', scale = 2, unit_from = 'ccy' } }
+derived.mean = { trailing = { stat = 'mean', of = 'x', rows = 2, order = 'n' }, scale = 2 }
+derived.before.trailing = { stat = 'previous', of = 'x', order = 'n' }";
+    let sandbox = Sandbox::with(contract);
+    sandbox.import("b.csv", "n,ccy,x\n1,USD,10\n2,JPY,1000\n3,USD,20\n4,JPY,3000\n", "", 0);
+    assert_eq!(column(&sandbox, "t/b", "mean"), json!([null, null, "15.00", "2000.00"]));
+    assert_eq!(column(&sandbox, "t/b", "before"), json!([null, null, "10.00", "1000.00"]));
+}

@@ -344,3 +344,34 @@ fn an_interrupt_stops_an_endless_query() {
     assert!(lines.last().unwrap().unwrap().contains(r#""kind":"cancelled""#));
     assert_eq!(child.wait().unwrap().code(), Some(130));
 }
+
+#[test]
+fn operators_bind_as_in_sqlite() {
+    let sandbox = Sandbox::with(AMOUNTS);
+    sandbox.import("1.csv", EDGES, "", 0);
+    answers(
+        &sandbox,
+        &[
+            ("select (2 * 3) || 4", "64"),
+            ("select 1 + 2 * 3 - 4", "3"),
+            ("select 2 = 2 < 3", "false"),
+            ("select '{\"a\":\"x\"}' ->> 'a' || 'y'", "xy"),
+        ],
+    );
+    // SQLite takes this for 2 * '34', and text is no number here.
+    sandbox.run(&sql("select 2 * 3 || 4")).exits(2).says("a number belongs where there is text");
+}
+
+#[test]
+fn released_rows_that_are_not_all_say_so() {
+    let sandbox = Sandbox::with("name = 't'\ncolumns.qty.type = 'integer'");
+    sandbox.import("whole.csv", "qty\n1\n", "--publish", 0);
+    assert_eq!(sandbox.run(&sql("select sum(qty) from \"t:released\"")).exits(0).stderr, "");
+
+    sandbox.import("short.csv", "qty\n2\nbad\n", "", 3);
+    sandbox.fix("t/short", "--row 2 --exclude");
+    sandbox.run("publish t/short").exits(0);
+    sandbox.import("waiting.csv", "qty\n4\n", "", 0);
+    let run = sandbox.run(&sql("select sum(qty) from \"t:released\"")).exits(0);
+    run.says("not complete, so a sum may lack rows: t/short@2").says("none of its rows are here: t/waiting");
+}

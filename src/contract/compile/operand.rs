@@ -108,7 +108,7 @@ impl Operand {
     /// Gives a quoted date, or a bare NULL, the type of what it stands beside.
     fn beside(self, kind: Kind, context: &ExprContext) -> Compiled {
         let value = match (&self.expr, kind) {
-            (Expr::Number(NULL), Kind::Text) => return Ok(Self::new(Expr::Text(String::new()), kind)),
+            (Expr::Number(NULL), Kind::Text) => return Ok(Self::new(Expr::NullText, kind)),
             (Expr::Number(NULL), _) => Ok(NULL),
             (Expr::Text(text), Kind::Date) => {
                 context.time_reader.read_date(text).map_err(|fault| format!("'{text}' {fault}"))

@@ -46,7 +46,10 @@ impl Effect {
 
 impl Preview {
     pub(crate) fn changes_nothing(&self, before: &Status) -> bool {
-        let is_same = |(a, b): (&Gate, &Gate)| a.has_figures_of(b) && a.passed == b.passed && a.waived == b.waived;
+        // The figures of a gate that cannot be waived describe the file, which a recheck does not change.
+        let is_same = |(a, b): (&Gate, &Gate)| {
+            (a.has_figures_of(b) || !a.can_be_waived()) && a.passed == b.passed && a.waived == b.waived
+        };
         self.effect.changes.named == 0
             && self.status.gates.len() == before.gates.len()
             && self.status.gates.iter().zip(&before.gates).all(is_same)

@@ -3,6 +3,7 @@
 use super::error::{mistake, unsupported};
 use super::names::quoted_name;
 use super::number;
+use super::precedence::rebind;
 use super::scope::{Columns, Rewriter, unite, unite_columns};
 use crate::support::{Error, Result, clip};
 use crate::value::{Amount, Kind};
@@ -149,6 +150,7 @@ impl Rewriter<'_> {
     }
 
     pub fn expr(&mut self, expr: &mut Expr) -> Result<TypedExpr> {
+        rebind(expr);
         Ok(match expr {
             Expr::Value(value) => literal(&value.value)?,
             Expr::Identifier(name) => {

@@ -15,6 +15,7 @@ mod expr;
 mod functions;
 mod names;
 mod number;
+mod precedence;
 mod scope;
 mod select;
 mod table;

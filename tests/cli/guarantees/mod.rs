@@ -7,6 +7,7 @@ mod crowds;
 mod full_disk;
 mod full_kept_store;
 mod kept_store;
+mod misread_store;
 mod prune;
 mod syncs;
 mod tampering;
