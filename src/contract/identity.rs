@@ -3,7 +3,7 @@
 use super::compile::normal_form;
 use super::expr::number;
 use super::field::Field;
-use super::source::SourceOptions;
+use super::source::{SourceOptions, TextEncoding};
 use super::spec::{ColumnSpec, HeaderOrPosition, Literal, Many, OtherColumns, Spec};
 use crate::support::sha256_hex;
 use jiff::SignedDuration;
@@ -19,7 +19,7 @@ pub(super) fn hash(
     let mut spec = written.clone();
     spec.source.header = spec.source.header.filter(|has_header| !has_header);
     spec.source.other_columns = spec.source.other_columns.filter(|it| *it != OtherColumns::Hold);
-    spec.source.encoding = source.encoding.filter(|it| *it != encoding_rs::UTF_8).map(|it| it.name().into());
+    spec.source.encoding = source.encoding.filter(|it| *it != TextEncoding::UTF_8).map(|it| it.name().into());
     spec.source.missing.sort_by(|a, b| a.0.cmp(&b.0));
     spec.batch.holidays.sort_by(|a, b| a.0.cmp(&b.0));
     spec.retention = spec.retention.filter(|_| keep_raw.is_some());

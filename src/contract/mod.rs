@@ -26,3 +26,4 @@ pub use checked::{Contract, ContractText, Naming};
 pub use field::{Allowed, Field, Input, MAX_COLUMNS, Origin, Place, Trailing, Unit};
 pub use gates::{DeclaredOrder, TrailerTotal, Volume};
 pub use pattern::Pattern;
+pub use source::TextEncoding;

@@ -1,6 +1,7 @@
 //! Checks `[source]`, which says how deliveries are written.
 
 use super::mistake::{At, Checked};
+use super::pattern::Pattern;
 use super::pattern::byte_pattern;
 use super::spec::{Format, OtherColumns, SourceSpec};
 use crate::value::Mark;
@@ -13,14 +14,34 @@ pub struct SourceOptions {
     pub format: Option<Format>,
     pub delimiter: Option<u8>,
     pub no_header: bool,
-    pub encoding: Option<&'static encoding_rs::Encoding>,
+    pub encoding: Option<TextEncoding>,
     pub mark: Option<Mark>,
     pub zone: Option<TimeZone>,
+    pub title: Option<Pattern>,
     pub footer: Option<regex::bytes::Regex>,
     pub ignores_other_columns: bool,
     pub sheet: Option<String>,
     pub records: Option<String>,
     pub multiline: bool,
+    pub trusts_formulas: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TextEncoding {
+    /// To the library its labels mean windows-1252, which accepts every byte.
+    Ascii,
+    Other(&'static Encoding),
+}
+
+impl TextEncoding {
+    pub const UTF_8: Self = Self::Other(encoding_rs::UTF_8);
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Ascii => "US-ASCII",
+            Self::Other(encoding) => encoding.name(),
+        }
+    }
 }
 
 impl SourceOptions {
@@ -49,11 +70,13 @@ pub(super) fn build(at: &At, spec: &SourceSpec) -> Checked<SourceOptions> {
         encoding: spec.encoding.as_ref().map(|label| encoding(&at.key("encoding"), label)).transpose()?,
         mark: spec.decimal,
         zone: spec.timezone.as_ref().map(|name| zone(&at.key("timezone"), name)).transpose()?,
+        title: spec.title.as_ref().map(|pattern| at.key("title").regex(pattern)).transpose()?,
         footer: spec.footer.as_ref().map(|pattern| footer(&at.key("footer"), pattern)).transpose()?,
         ignores_other_columns: spec.other_columns == Some(OtherColumns::Ignore),
         sheet: spec.sheet.clone(),
         records: spec.records.clone(),
         multiline: spec.multiline,
+        trusts_formulas: spec.trust_formulas,
     })
 }
 
@@ -65,9 +88,13 @@ fn delimiter(at: &At, text: &str) -> Checked<u8> {
     }
 }
 
-fn encoding(at: &At, label: &str) -> Checked<&'static Encoding> {
+fn encoding(at: &At, label: &str) -> Checked<TextEncoding> {
+    if ["ascii", "us-ascii", "ansi_x3.4-1968"].iter().any(|ascii| label.trim().eq_ignore_ascii_case(ascii)) {
+        return Ok(TextEncoding::Ascii);
+    }
     let common = ["utf-8", "windows-1252", "windows-1250", "iso-8859-15", "utf-16le", "shift_jis", "gbk"];
     Encoding::for_label_no_replacement(label.as_bytes())
+        .map(TextEncoding::Other)
         .ok_or_else(|| at.unknown("encoding", label, common.into_iter()))
 }
 

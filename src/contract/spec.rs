@@ -87,6 +87,8 @@ pub struct SourceSpec {
     pub timezone: Option<String>,
     /// Texts that mean no value, besides the empty cell.
     pub missing: Vec<Literal>,
+    /// A regex. Lines above the header that match are titles, however much they look like rows.
+    pub title: Option<String>,
     /// A regex. The first line that matches, and all after it, are not data.
     pub footer: Option<String>,
     /// What an undeclared column does. By default it holds the batch.
@@ -97,6 +99,8 @@ pub struct SourceSpec {
     pub records: Option<String>,
     /// Trusts a quoted line break even where it spans a line that is a valid row in itself.
     pub multiline: bool,
+    /// Takes the values saved with formulas even where the workbook says that they are yet to be computed.
+    pub trust_formulas: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -1,6 +1,6 @@
 //! When rows fail for one reason, the line of the contract that would mend it.
 
-use crate::contract::{Contract, Field};
+use crate::contract::{Contract, Field, TextEncoding};
 use crate::model::{Cause, Finding, Malformed, Reason, Standing};
 use crate::revision::{CauseTally, Delivery, Summary};
 use crate::support::plural;
@@ -46,6 +46,10 @@ pub fn contract_mends(contract: &Contract, delivery: &Delivery, summary: &Summar
         let field = cause.column().map(|at| &contract.fields[at]).filter(|field| field.input().is_some());
         let is_common = rows * 2 >= summary.counts.all() && *rows > 1;
         let mend = match (cause.code, field) {
+            (Code::Encoding, _) if contract.source.encoding == Some(TextEncoding::Ascii) => {
+                Some("source.encoding = \"windows-1252\" or \"utf-8\"".into())
+            }
+            _ if is_about_a_workbook(&finding.reason) => None,
             (Code::Encoding, _) if contract.source.encoding.is_some() => Some("another source.encoding".into()),
             (Code::Encoding, _) => Some("the file's encoding, as in source.encoding = \"windows-1252\"".into()),
             // An ambiguous date or number needs a declaration however few rows show it.
@@ -62,6 +66,11 @@ pub fn contract_mends(contract: &Contract, delivery: &Delivery, summary: &Summar
         mends.extend(mend.map(|need| ContractMend { cause: *cause, rows: *rows, column, need }));
     }
     mends
+}
+
+/// Such a finding says itself what would mend it, and its text is not what was typed.
+fn is_about_a_workbook(reason: &Reason) -> bool {
+    matches!(reason, Reason::MergedCell | Reason::ShownAsNegative | Reason::TooLongForSheet | Reason::WordsInFormat)
 }
 
 /// A total or a trailer that nobody declared is a lone bad row at the very end.

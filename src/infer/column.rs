@@ -155,6 +155,10 @@ impl<'a> DraftedColumn<'a> {
         if let Kind::Decimal(scale) | Kind::Timestamp(scale @ 9) = self.kind {
             section.set("scale", scale);
         }
+        // A computed ratio has no last digit, so some rounding is all that can be meant.
+        if self.profile.has_long_numbers && matches!(self.kind, Kind::Decimal(10..)) {
+            section.set("round", "half-even");
+        }
         section.set_some("identifier", self.identifier).set_some("format", self.number_format);
         self.declare_details(mark);
     }

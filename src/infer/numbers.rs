@@ -1,7 +1,7 @@
 //! How a column's numbers are written: their marks, places and units.
 
 use super::occurrences::{Occurrences, add_counts};
-use crate::value::{Code, MAX_DIGITS, Mark, NumberStyle};
+use crate::value::{Code, Fault, MAX_DIGITS, Mark, Number, NumberStyle};
 
 pub(super) const MARKS: [Mark; 2] = [Mark::Point, Mark::Comma];
 
@@ -45,6 +45,12 @@ fn digits(text: &str, mark: Mark) -> (usize, usize) {
     (count(whole).saturating_add_signed(exponent), count(fraction).saturating_add_signed(exponent.saturating_neg()))
 }
 
+/// A native number may have the currency of its format beside it. As a percentage it is a number with a unit.
+fn read_as_written(style: NumberStyle, text: &str, is_native: bool) -> Result<Number, Fault> {
+    let native = is_native.then(|| style.read_native(text).ok()).flatten();
+    native.map_or_else(|| style.read(text, None), Ok)
+}
+
 impl Numbers {
     /// Counts `text` if it is a number. A native one, from JSON or a workbook, has a point whatever the mark.
     pub fn add(&mut self, text: &str, is_native: bool) -> bool {
@@ -61,7 +67,7 @@ impl Numbers {
             let (whole, places) = digits(text, mark);
             let style = NumberStyle { scale: places.min(MAX_DIGITS.into()) as u8, mark: Some(mark), round: None };
             let reads = style.read_plain(text.as_bytes()).is_some()
-                || match if is_native { style.read_native(text) } else { style.read(text, None) } {
+                || match read_as_written(style, text, is_native) {
                     Err(fault) if fault.code() == Code::Unit => {
                         unit = label(text);
                         true

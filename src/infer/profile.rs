@@ -5,8 +5,9 @@ use super::numbers::Numbers;
 use super::occurrences::{Occurrences, add_counts};
 use super::sum_labels::is_sure_label;
 use super::times::Times;
-use crate::source::CellKind;
+use crate::source::{CellKind, SheetNumber};
 use crate::value::{Identifier, is_currency, is_hundredth, is_missing_marker};
+use std::borrow::Cow;
 
 /// Each kind, its name in a contract, and its lengths.
 pub(super) const IDENTIFIERS: [(Identifier, &str, std::ops::RangeInclusive<usize>); 6] = [
@@ -37,6 +38,19 @@ pub(super) struct Profile {
     pub sum_labels: u64,
     /// The first value that is not ASCII.
     pub accented: Option<String>,
+    /// Whether a sheet has computed some of them to more digits than it shows.
+    pub has_long_numbers: bool,
+}
+
+/// A sheet's number without its digits past the 15th, which would make the column's scale far too wide.
+fn as_shown(text: &str, kind: CellKind) -> Cow<'_, str> {
+    let may_be_long = matches!(kind, CellKind::LongNumber | CellKind::FormattedNumber);
+    match may_be_long.then(|| SheetNumber::longest_in(text)).flatten() {
+        Some((digits, saved)) if saved != saved.as_shown() => {
+            text.replacen(digits, &saved.as_shown().to_string(), 1).into()
+        }
+        _ => text.into(),
+    }
 }
 
 impl Profile {
@@ -52,6 +66,7 @@ impl Profile {
 
     fn add_value(&mut self, text: &str, kind: CellKind) {
         self.filled += 1;
+        self.has_long_numbers |= kind == CellKind::LongNumber;
         if !self.values.is_partial {
             self.values.add(text, 1);
         }
@@ -70,7 +85,7 @@ impl Profile {
         }
 
         if text.bytes().any(|byte| byte.is_ascii_digit()) {
-            let is_number = self.numbers.add(text, kind == CellKind::Number);
+            let is_number = self.numbers.add(&as_shown(text, kind), kind.is_number());
             if is_number { self.times.add_digits(text) } else { _ = self.times.add(text) }
         }
 
@@ -86,6 +101,7 @@ impl Profile {
         self.filled += later.filled;
         self.currency_codes += later.currency_codes;
         self.sum_labels += later.sum_labels;
+        self.has_long_numbers |= later.has_long_numbers;
         self.markers.merge(&later.markers);
         self.values.merge(&later.values);
         self.numbers.merge(later.numbers);

@@ -32,6 +32,12 @@ pub enum Malformed {
         why: String,
         at: Option<String>,
     },
+    /// Above the header, in a table with other columns.
+    OtherTableAboveHeader,
+    /// A quoted field starts within this one.
+    LostDelimiter {
+        field: usize,
+    },
 }
 
 impl fmt::Display for Malformed {
@@ -44,6 +50,12 @@ impl fmt::Display for Malformed {
             Self::NoHeader => f.write_str("stands under no header"),
             Self::RepeatsHeader => f.write_str("repeats the header"),
             Self::AboveHeader => f.write_str("reads as a row, but stands above the header"),
+            Self::OtherTableAboveHeader => f.write_str(
+                "reads as a row with other columns, above the header; if it is a title, match it with source.title = '^…'",
+            ),
+            Self::LostDelimiter { field } => {
+                write!(f, "has a quote that opens within field {field} and closes in a later one: a delimiter may be lost")
+            }
             Self::NotOneRecord => f.write_str("is not exactly one record"),
             Self::KeyTwice { key } => write!(f, "has the key {key:?} twice"),
             Self::TooDeep { most } => write!(f, "is nested more than {most} deep"),

@@ -53,6 +53,16 @@ pub enum Reason {
         code: Code,
         words: String,
     },
+    /// The workbook says that the value saved with the formula is yet to be computed.
+    FormulaNotComputed,
+    /// Under a merged number, or hidden by a merged cell.
+    MergedCell,
+    /// A positive number whose format adds a minus.
+    ShownAsNegative,
+    /// A number whose format adds words that are not its column's unit, such as `Cr`.
+    WordsInFormat,
+    /// A sheet's number with digits past the 15th that matter to its column.
+    TooLongForSheet,
 }
 
 /// A column's `min`, `max`, `gt` or `lt`.
@@ -98,6 +108,8 @@ impl Reason {
             Self::KeyConflict(_) => Code::KeyConflict,
             Self::Malformed(_) => Code::Malformed,
             Self::BadBytes => Code::Encoding,
+            Self::FormulaNotComputed | Self::WordsInFormat => Code::Type,
+            Self::MergedCell | Self::ShownAsNegative | Self::TooLongForSheet => Code::Ambiguous,
             Self::Recorded { code, .. } => *code,
         }
     }
@@ -122,6 +134,20 @@ impl fmt::Display for Reason {
             Self::Unreadable(fault) => fault.fmt(f),
             Self::FormulaWithoutValue => f.write_str("is a formula that was saved with no value"),
             Self::FormulaError => f.write_str("is a formula's error"),
+            Self::FormulaNotComputed => f.write_str(
+                "is a formula that no spreadsheet has computed: recalculate and save the workbook, or, if its writer \
+                 saves true results, set source.trust_formulas = true",
+            ),
+            Self::MergedCell => f.write_str("is merged with another cell, whose value may or may not count here too"),
+            Self::ShownAsNegative => f.write_str("is a positive number that its format shows as negative"),
+            Self::WordsInFormat => f.write_str(
+                "is a number whose format adds words: name them as the column's `unit`, or drop them with \
+                 extract = '(-?[0-9.]+)'",
+            ),
+            Self::TooLongForSheet => f.write_str(
+                "has more than the 15 digits that a spreadsheet keeps: have it sent as text, or let a decimal column \
+                 take it as saved with round = \"half-even\"",
+            ),
             Self::Nested => f.write_str("is an object or a list, not a value"),
             Self::TooLargeForInteger => {
                 f.write_str("is too large for an integer; a decimal with scale = 0 holds 28 digits")

@@ -1,20 +1,10 @@
 //! Rows as CSV and as JSON.
 
+use super::formula_guard::{guard_formula, may_start_formula};
 use super::frame::{ColumnInfo, Frame};
 use crate::block::Column;
 use crate::support::{needs_quotes, push_quoted};
-use crate::value::{Amount, Kind, NULL};
-
-fn looks_like_formula(text: &str) -> bool {
-    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
-        && text.len() > 1
-        && text.parse::<Amount>().is_err()
-}
-
-/// Takes off the apostrophe that [`CsvWriter`] puts before text that a spreadsheet would run as a formula.
-pub fn unguard_formula(text: &str) -> &str {
-    text.strip_prefix('\'').filter(|rest| looks_like_formula(rest)).unwrap_or(text)
-}
+use crate::value::{Kind, NULL};
 
 /// Writes CSV into memory, counting the cells that it guards.
 pub struct CsvWriter {
@@ -30,18 +20,14 @@ impl CsvWriter {
 
     #[inline]
     fn text_cell(&mut self, text: &str) {
-        let is_guarded = !self.is_verbatim
-            && matches!(text.as_bytes().first(), Some(b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r' | b'\''))
-            && looks_like_formula(text);
-        self.guarded += u64::from(is_guarded);
-
-        // A spreadsheet that splits on semicolons or tabs must not find the start of a new cell in this one.
-        match (needs_quotes(text, |byte| matches!(byte, b',' | b';' | b'\t')), is_guarded) {
-            (false, false) => self.text.push_str(text),
-            (false, true) => self.text.extend(["'", text]),
-            (true, false) => push_quoted(text, &mut self.text),
-            (true, true) => push_quoted(&format!("'{text}"), &mut self.text),
+        let is_quoted = needs_quotes(text, |byte| matches!(byte, b',' | b';' | b'\t'));
+        if !is_quoted && !may_start_formula(text) {
+            return self.text.push_str(text);
         }
+
+        let written = if self.is_verbatim { text.into() } else { guard_formula(text) };
+        self.guarded += u64::from(written.len() > text.len());
+        if is_quoted { push_quoted(&written, &mut self.text) } else { self.text.push_str(&written) }
     }
 
     fn end_record(&mut self) {

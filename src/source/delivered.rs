@@ -85,8 +85,12 @@ impl Delivered {
     }
 
     pub fn starts_with(&self, magic: &[u8]) -> bool {
-        let mut start = vec![0; magic.len()];
-        self.file.read_exact_at(&mut start, 0).is_ok() && start == magic
+        self.first_bytes(magic.len()).is_some_and(|start| start == magic)
+    }
+
+    pub(super) fn first_bytes(&self, length: usize) -> Option<Vec<u8>> {
+        let mut start = vec![0; length];
+        self.file.read_exact_at(&mut start, 0).ok().map(|()| start)
     }
 
     /// The bytes, `size` at a time.

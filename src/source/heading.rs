@@ -1,6 +1,7 @@
 //! What the contract makes of the text above the rows: the names of columns, and title lines.
 
-use crate::contract::{Contract, Naming, Place};
+use crate::contract::{Contract, MAX_COLUMNS, Naming, Pattern, Place};
+use std::collections::{BTreeSet, HashMap};
 
 /// A header as it is matched: letter case, and the difference between space, `_` and `-`, do not count.
 pub fn fold(header: &str) -> String {
@@ -10,7 +11,40 @@ pub fn fold(header: &str) -> String {
     words.collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
-/// Whether the contract reads something from a line like this, which is therefore no row.
+/// The headers that a contract's named columns may have.
+pub(super) struct HeaderNames {
+    /// The delivered columns under each folded header.
+    by_header: HashMap<String, BTreeSet<usize>>,
+    /// How many columns are named, and which of them must have a value.
+    pub columns: usize,
+    pub required: BTreeSet<usize>,
+}
+
+impl HeaderNames {
+    pub fn of(contract: &Contract) -> Self {
+        let mut names = Self { by_header: HashMap::new(), columns: 0, required: BTreeSet::new() };
+        for (at, _, input) in contract.inputs() {
+            let Place::Named(headers) = &input.place else { continue };
+            names.columns += 1;
+            names.required.extend(input.required.then_some(at));
+            for header in headers {
+                names.by_header.entry(fold(header)).or_default().insert(at);
+            }
+        }
+        names
+    }
+
+    pub fn columns_under(&self, header: &str) -> impl Iterator<Item = usize> + use<'_> {
+        self.by_header.get(&fold(header)).into_iter().flatten().copied()
+    }
+
+    /// How many of the columns a line's cells name.
+    pub fn count_in(&self, cells: &[String]) -> usize {
+        cells.iter().take(MAX_COLUMNS).flat_map(|cell| self.columns_under(cell)).collect::<BTreeSet<_>>().len()
+    }
+}
+
+/// Whether the contract calls a line like this a title, or reads something from it. It is then no row.
 pub(super) fn is_declared_title(contract: &Contract, line: &[u8]) -> bool {
     let in_columns = contract.inputs().filter_map(|(_, _, input)| match &input.place {
         Place::Title(pattern) => Some(pattern),
@@ -23,5 +57,8 @@ pub(super) fn is_declared_title(contract: &Contract, line: &[u8]) -> bool {
     let in_gates =
         contract.gates.trailer_rows.iter().chain(contract.gates.trailer_totals.iter().map(|total| &total.pattern));
     let line = String::from_utf8_lossy(line);
-    in_columns.chain(in_name).chain(in_gates).any(|pattern| pattern.is_match(line.trim_end()))
+    let line = line.trim_start_matches('\u{feff}').trim_end();
+    let is_named = |title: &Pattern| title.is_match(line) || title.is_match(line.trim_start_matches('"'));
+    contract.source.title.as_ref().is_some_and(is_named)
+        || in_columns.chain(in_name).chain(in_gates).any(|pattern| pattern.is_match(line))
 }

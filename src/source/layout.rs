@@ -14,6 +14,15 @@ pub struct Dialect {
 }
 stored_as!(struct Dialect => stored::Dialect { delimiter, newline, is_sheet });
 
+/// The rules by which text is split. A stored delivery keeps its own, so that its records split as they did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Edition {
+    First,
+    /// Sees a delimiter that was lost before a quote, and a sheet's long and formatted numbers.
+    Second,
+}
+stored_as!(enum Edition => stored::Edition { First, Second });
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
     Delimited(Dialect),
@@ -52,9 +61,10 @@ pub struct Layout {
     pub drift: Vec<String>,
     /// Whether the text is the delivered bytes themselves.
     pub is_verbatim: bool,
+    pub edition: Edition,
 }
 stored_as!(struct Layout => stored::Layout {
-    syntax, header, header_text, header_line, title, width, spare, slots, drift, is_verbatim,
+    syntax, header, header_text, header_line, title, width, spare, slots, drift, is_verbatim, edition,
 });
 
 impl Layout {
@@ -70,6 +80,7 @@ impl Layout {
             slots: Vec::new(),
             drift: Vec::new(),
             is_verbatim: false,
+            edition: Edition::Second,
         }
     }
 

@@ -39,3 +39,4 @@ pub use piece::{Piece, Splitting};
 pub use reader::{BLOCK_BYTES, MAX_BLOCK_ROWS, Reader};
 pub use records::{CellKind, Records, Span};
 pub use survey::{Survey, survey_file};
+pub use workbook::{SHEET_DIGITS, SheetNumber, Unreadable};

@@ -5,11 +5,10 @@ use super::buffer::Buffer;
 use super::delivered::Delivered;
 use super::encoding::decode;
 use super::lines::BOM;
-use super::workbook::write_sheet;
-use crate::contract::Contract;
+use super::workbook::{SheetRequest, write_sheet};
 use crate::contract::spec::Format;
+use crate::contract::{Contract, TextEncoding};
 use crate::support::{Error, Result};
-use encoding_rs::{Encoding, UTF_8};
 
 /// The first bytes of the formats that are refused by name.
 const NOT_READ: [(&[u8], &str); 8] = [
@@ -23,6 +22,10 @@ const NOT_READ: [(&[u8], &str); 8] = [
     (b"\0\0\xfe\xff", "UTF-32 text"),
 ];
 
+const TAR_HEADER_BYTES: usize = 512;
+const TAR_MAGIC_AT: usize = 257;
+const TAR_MAGICS: [&[u8]; 2] = [b"ustar\0", b"ustar  \0"];
+
 /// A delivery's text, and its format; `None` where only the text itself can tell.
 pub(super) fn open_text(file: &Delivered, contract: &Contract) -> Result<(Buffer, Option<Format>)> {
     if let Some((_, what)) = NOT_READ.iter().find(|(magic, _)| file.starts_with(magic)) {
@@ -35,12 +38,19 @@ pub(super) fn open_text(file: &Delivered, contract: &Contract) -> Result<(Buffer
     let format =
         if is_bare_workbook { Some(Format::Xlsx) } else { contract.source.format.or(format_by_name(&inner_name)) };
 
-    let encoding = contract.source.encoding.unwrap_or(UTF_8);
-    let buffer = match format {
+    let encoding = contract.source.encoding.unwrap_or(TextEncoding::UTF_8);
+    let mut buffer = match format {
         Some(Format::Xlsx) => of_workbook(file.clone(), packing, contract)?,
         _ if packing == Packing::None && is_utf8(file, encoding) => Buffer::of_file(file.clone()),
         _ => of_encoded_text(file.clone(), packing, encoding)?,
     };
+
+    // The files in a tar archive lie there as plain text, and would be read as one.
+    buffer.fill(TAR_HEADER_BYTES)?;
+    if buffer.bytes().get(TAR_MAGIC_AT..).is_some_and(|rest| TAR_MAGICS.iter().any(|magic| rest.starts_with(magic))) {
+        let message = format!("{} is a tar archive", file.label());
+        return Err(Error::unfit(message, "unpack it, and import the files themselves"));
+    }
     Ok((buffer, format))
 }
 
@@ -56,12 +66,12 @@ fn format_by_name(name: &str) -> Option<Format> {
 }
 
 /// A byte-order mark wins over the declared encoding.
-fn is_utf8(file: &Delivered, declared: &'static Encoding) -> bool {
+fn is_utf8(file: &Delivered, declared: TextEncoding) -> bool {
     let is_utf16 = file.starts_with(b"\xff\xfe") || file.starts_with(b"\xfe\xff");
-    file.starts_with(BOM) || (declared == UTF_8 && !is_utf16)
+    file.starts_with(BOM) || (declared == TextEncoding::UTF_8 && !is_utf16)
 }
 
-fn of_encoded_text(file: Delivered, packing: Packing, encoding: &'static Encoding) -> Result<Buffer> {
+fn of_encoded_text(file: Delivered, packing: Packing, encoding: TextEncoding) -> Result<Buffer> {
     Buffer::written_by(move |pipe| {
         refuse_bomb(&file, packing)?;
         let mut out = Capped::new(pipe, &file);
@@ -70,11 +80,10 @@ fn of_encoded_text(file: Delivered, packing: Packing, encoding: &'static Encodin
 }
 
 fn of_workbook(file: Delivered, packing: Packing, contract: &Contract) -> Result<Buffer> {
-    let sheet = contract.source.sheet.clone();
-    let wants_percent = contract.fields.iter().any(|field| field.unit.fixed() == Some("%"));
+    let request = SheetRequest::of(contract);
     Buffer::written_by(move |pipe| {
         refuse_bomb(&file, packing)?;
         let workbook = unpacked_file(&file, packing)?;
-        write_sheet(&workbook, sheet.as_deref(), wants_percent, &mut Capped::new(pipe, &file))
+        write_sheet(&workbook, &request, &mut Capped::new(pipe, &file))
     })
 }

@@ -1,6 +1,6 @@
 //! A piece of a delivery's text, and its records.
 
-use super::delimited::Splitter;
+use super::delimited::{EarlierTable, Splitter, is_row_of_other_shape};
 use super::heading::is_declared_title;
 use super::json::{JsonSplitter, filled_lines};
 use super::layout::{Framing, Layout, Syntax};
@@ -99,13 +99,17 @@ impl Splitting<'_> {
         let mut lines =
             Splitter::new(title, self.layout, dialect, self.contract, dialect.is_sheet.then_some(self.test));
         let mut held = Records::new(title, self.layout);
+        let mut earlier = EarlierTable::new(self.contract, dialect);
 
         while !lines.is_done() {
             let is_row = lines.step_is_valid(self.looks_like_row);
             let Some(&span) = lines.records.spans.first() else { continue };
-            if is_row && !is_declared_title(self.contract, &title[span.range()]) {
-                held.reject(span, Malformed::AboveHeader);
-            } else if title[span.range()] != *BOM {
+            let line = &title[span.range()];
+            let is_in_earlier_table = earlier.has_row(line);
+            let is_other_row = || is_in_earlier_table || self.is_row_of_other_shape(line);
+            if (is_row || is_other_row()) && !is_declared_title(self.contract, line) {
+                held.reject(span, if is_row { Malformed::AboveHeader } else { Malformed::OtherTableAboveHeader });
+            } else if line != BOM {
                 framing.title_lines += 1;
             } else if span.range().end < title.len() {
                 lines.blank_lines += 1;
@@ -113,6 +117,11 @@ impl Splitting<'_> {
         }
         each(&held);
         Framing { blank_lines: lines.blank_lines, ..framing }
+    }
+
+    fn is_row_of_other_shape(self, line: &[u8]) -> bool {
+        let dialect = self.layout.dialect();
+        dialect.is_some_and(|dialect| is_row_of_other_shape(line, self.layout, dialect, self.looks_like_row))
     }
 
     fn footer(self, piece: &Piece) -> Framing {
@@ -130,7 +139,9 @@ impl Splitting<'_> {
                 let line = &text[span.range()];
                 let only = || records.only(at);
                 let is_declared = || self.contract.source.starts_footer(line) || is_declared_title(self.contract, line);
-                if is_split && ((self.test)(&only()) || (!is_declared() && (self.looks_like_row)(&only()))) {
+                let looks_like_row =
+                    || if is_split { (self.looks_like_row)(&only()) } else { self.is_row_of_other_shape(line) };
+                if (is_split && (self.test)(&only())) || (!is_declared() && looks_like_row()) {
                     framing.rows_in_footer += 1;
                     framing.first_row_in_footer.get_or_insert(piece.first_line + u64::from(span.line));
                 }

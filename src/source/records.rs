@@ -13,10 +13,26 @@ pub enum CellKind {
     Text,
     /// A JSON or spreadsheet number, whose mark is a point whatever the contract says.
     Number,
+    /// A spreadsheet number with more digits than a spreadsheet keeps.
+    LongNumber,
+    /// A spreadsheet number with the words that its format adds, such as a currency.
+    FormattedNumber,
     /// A formula's error, or a JSON object or list.
     Broken,
     /// A cell of a record that could not be split.
     Void,
+}
+
+impl CellKind {
+    pub fn is_number(self) -> bool {
+        matches!(self, Self::Number | Self::LongNumber | Self::FormattedNumber)
+    }
+
+    /// Whether the cell's text says all, so that a fast reader may accept it.
+    #[inline(always)]
+    pub fn is_plain(self) -> bool {
+        matches!(self, Self::Text | Self::Number)
+    }
 }
 
 #[derive(Debug, Clone, Copy)]

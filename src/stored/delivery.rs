@@ -65,6 +65,8 @@ pub struct Layout {
     pub slots: Vec<Slot>,
     pub drift: Vec<String>,
     pub is_verbatim: bool,
+    #[serde(default)]
+    pub edition: Edition,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,6 +82,14 @@ pub struct Dialect {
     pub delimiter: u8,
     pub newline: u8,
     pub is_sheet: bool,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Edition {
+    #[default]
+    First,
+    Second,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -77,12 +77,18 @@ pub enum Reason {
     Malformed(Malformed),
     BadBytes,
     Recorded { code: Code, words: String },
+    FormulaNotComputed,
+    MergedCell,
+    ShownAsNegative,
+    WordsInFormat,
+    TooLongForSheet,
 }
 stored_as!(enum model::Reason => Reason {
     Missing, Unreadable(it), FormulaWithoutValue, FormulaError, Nested, TooLargeForInteger,
     OutOfBounds { bound, limit }, NotOneOf { allowed }, NotInFile { path }, NoMatch { pattern }, TooLong { most },
     NotAnIdentifier(it), Arithmetic(it), BreaksRule { rule, check }, RuleFails { rule, failure }, Duplicate(it),
     KeyConflict(it), Malformed(it), BadBytes, Recorded { code, words },
+    FormulaNotComputed, MergedCell, ShownAsNegative, WordsInFormat, TooLongForSheet,
 });
 
 #[derive(Serialize, Deserialize)]
@@ -138,10 +144,13 @@ pub enum Malformed {
     TooDeep { most: usize },
     JsonCutShort,
     NotJson { why: String, at: Option<String> },
+    OtherTableAboveHeader,
+    LostDelimiter { field: usize },
 }
 stored_as!(enum model::Malformed => Malformed {
     TextAfterQuote, UnclosedQuote, FieldCount { found, wanted }, ValueUnderNoHeader { field }, NoHeader,
     RepeatsHeader, AboveHeader, NotOneRecord, KeyTwice { key }, TooDeep { most }, JsonCutShort, NotJson { why, at },
+    OtherTableAboveHeader, LostDelimiter { field },
 });
 
 #[derive(Serialize, Deserialize)]

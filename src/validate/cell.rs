@@ -1,16 +1,18 @@
 //! The full reader of one cell: its value, and everything that is wrong with it.
 
+use super::typed::{read_typed, without_noise};
 use crate::block::NumberFlags;
 use crate::contract::{Field, Input};
 use crate::model::Reason;
-use crate::source::CellKind;
+use crate::source::{CellKind, Unreadable};
 use crate::value::{Evidence, Kind, Mark, NULL, Number, read_boolean};
+use std::borrow::Cow;
 
 /// A cell as read. A value that breaks only a bound or a list is kept, since it may be waived.
 #[derive(Debug)]
 pub struct ReadCell<'a> {
     /// The value of a text column; empty for none.
-    pub text: &'a str,
+    pub text: Cow<'a, str>,
     /// The value of any other column.
     pub number: i128,
     pub flags: NumberFlags,
@@ -30,14 +32,14 @@ pub(super) fn flags_of(number: Number) -> u32 {
 
 /// `unit` is the row's unit for this column.
 pub fn read_cell<'a>(field: &Field, input: &Input, raw: &'a str, kind: CellKind, unit: Option<&str>) -> ReadCell<'a> {
-    let mut reading = ReadCell { text: "", number: NULL, flags: NumberFlags::default(), faults: Vec::new() };
+    let mut reading = ReadCell { text: "".into(), number: NULL, flags: NumberFlags::default(), faults: Vec::new() };
     match locate(field, input, raw.trim(), kind) {
         Ok(None) => {}
         Ok(Some((text, _))) if field.kind == Kind::Text => {
+            check_text(input, &text, &mut |fault| reading.faults.push(fault()));
             reading.text = text;
-            check_text(input, text, &mut |fault| reading.faults.push(fault()));
         }
-        Ok(Some((text, kind))) => match read_value(field, input, text, kind, unit) {
+        Ok(Some((text, kind))) => match read_value(field, input, &text, kind, unit) {
             Ok(number) => {
                 reading.number = number.mantissa;
                 reading.flags = NumberFlags(flags_of(number));
@@ -56,7 +58,7 @@ fn locate<'a>(
     input: &Input,
     text: &'a str,
     kind: CellKind,
-) -> Result<Option<(&'a str, CellKind)>, Reason> {
+) -> Result<Option<(Cow<'a, str>, CellKind)>, Reason> {
     // "NA" can be a ticker, so in text only the very marker counts.
     let is_marker =
         |text: &str, marker: &String| text == marker || (field.kind != Kind::Text && text.eq_ignore_ascii_case(marker));
@@ -64,8 +66,7 @@ fn locate<'a>(
     let found = match (kind, &input.extract) {
         (CellKind::Void, _) => return Ok(None),
         _ if is_missing(text) => None,
-        (CellKind::Broken, _) if text == "#NO_VALUE" => return Err(Reason::FormulaWithoutValue),
-        (CellKind::Broken, _) if text.starts_with('#') => return Err(Reason::FormulaError),
+        (CellKind::Broken, _) if text.starts_with('#') => return Err(Unreadable::reason_of(text)),
         (CellKind::Broken, _) => return Err(Reason::Nested),
         (_, Some(pattern)) => {
             let groups = pattern.captures(text).ok_or_else(|| Reason::NoMatch { pattern: pattern.to_string() })?;
@@ -73,19 +74,20 @@ fn locate<'a>(
         }
         (_, None) => Some((text, kind)),
     };
-    if found.is_none() && input.required { Err(Reason::Missing) } else { Ok(found) }
+    match found {
+        Some((text, kind)) => Ok(Some((without_noise(field, input, text, kind)?, kind))),
+        None if input.required => Err(Reason::Missing),
+        None => Ok(None),
+    }
 }
 
 fn read_value(field: &Field, input: &Input, text: &str, kind: CellKind, unit: Option<&str>) -> Result<Number, Reason> {
     let plain = |mantissa| Number { mantissa, evidence: Evidence::None, rounded: false };
-    let number = match (field.kind, kind, text.strip_suffix('%')) {
-        (Kind::Date, ..) => plain(input.time_reader.read_date(text)?),
-        (Kind::Timestamp(scale), ..) => plain(input.time_reader.read_timestamp(text, scale)?),
-        (Kind::Boolean, ..) => plain(read_boolean(text)?),
-        // A sheet shows 0.1175 as 11.75%; which of the two is meant depends on the column.
-        (_, CellKind::Number, Some(percent)) if unit == Some("%") => input.style.read_native(percent)?,
-        (_, CellKind::Number, Some(percent)) => input.style.read_native(&format!("{percent}e-2"))?,
-        (_, CellKind::Number, None) => input.style.read_native(text)?,
+    let number = match field.kind {
+        Kind::Date => plain(input.time_reader.read_date(text)?),
+        Kind::Timestamp(scale) => plain(input.time_reader.read_timestamp(text, scale)?),
+        Kind::Boolean => plain(read_boolean(text)?),
+        _ if kind.is_number() => read_typed(field, input, text, kind, unit)?,
         _ => input.style.read(text, unit)?,
     };
 

@@ -8,6 +8,7 @@ mod keys;
 mod lookback;
 mod rules;
 mod tables;
+mod typed;
 mod validator;
 mod waiver_names;
 
@@ -16,6 +17,6 @@ pub use eval::rows_where;
 pub use keys::{BLOCK_BITS, BLOCK_MASK, has_key, key_hashes, portable_key, write_portable_key};
 pub use lookback::{Lookback, hidden_fields};
 pub use rules::{add_findings, apply_rules, derive, inputs_text, lacks_input};
-pub use tables::{load_contract, read_pieces, read_rows, read_table, text_contract, toml_string};
+pub use tables::{TableCell, load_contract, read_pieces, read_rows, read_typed_table, text_contract, toml_string};
 pub use validator::{Amendment, Validator, unit_of};
 pub use waiver_names::{answers_to, waiver_name};

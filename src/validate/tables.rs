@@ -4,7 +4,7 @@ use super::lookback::Lookback;
 use super::validator::Validator;
 use crate::block::Block;
 use crate::contract::Contract;
-use crate::source::{BLOCK_BYTES, Delivered, Framing, Layout, Piece, Reader, Records, Slot, fold};
+use crate::source::{BLOCK_BYTES, CellKind, Delivered, Framing, Layout, Piece, Reader, Records, Slot, fold};
 use crate::support::{Error, IoContext, Result, in_order};
 use std::io::Read;
 use std::path::Path;
@@ -90,15 +90,17 @@ pub(super) fn read_blocks(
     read_pieces(file, contract, |validator, layout, piece| validator.piece(layout, piece), each)
 }
 
+fn unsound(file: &Delivered, what: &str) -> Error {
+    Error::usage(format!("{}: {what}", file.label()), "mend it, and save it as CSV in UTF-8 or as xlsx")
+}
+
 /// Hands on each row of a table, with its line. Every row must be sound.
 pub fn read_rows(
     file: &Delivered,
     contract: &Contract,
     mut each: impl FnMut(u64, &[&str]) -> Result<()>,
 ) -> Result<(Layout, Framing)> {
-    let unsound = |what: String| {
-        Error::usage(format!("{}: {what}", file.label()), "mend it, and save it as CSV in UTF-8 or as xlsx")
-    };
+    let unsound = |what: String| unsound(file, &what);
     let (layout, framing) = read_blocks(file, contract, |layout, block| {
         // Only a row that a fix added has no line.
         let line = |index| block.line(index).unwrap_or_default();
@@ -127,4 +129,46 @@ pub fn read_table(
         read_rows(file, &text_contract("", headers.iter().map(|header| toml_string(header)))?, each)?;
     let is_key = |header: &str| layout.dialect().is_some() || framing.keys.iter().any(|key| fold(key) == fold(header));
     Ok(layout.slots.iter().zip(headers).map(|(slot, header)| matches!(slot, Slot::At(_)) && is_key(header)).collect())
+}
+
+/// A table's cell as it was sent, but trimmed.
+#[derive(Debug, Clone)]
+pub struct TableCell {
+    pub text: String,
+    pub kind: CellKind,
+}
+
+/// As [`read_table`], for a caller that knows better than a column of text what a typed cell means.
+pub fn read_typed_table(
+    file: &Delivered,
+    headers: &[&str],
+    mut each: impl FnMut(u64, &[TableCell]) -> Result<()>,
+) -> Result<()> {
+    let split = |validator: Validator<'_>, layout: &Layout, piece: &Piece| {
+        let mut rows = Vec::new();
+        let mut keep = |records: &Records<'_>| {
+            for (record, span) in records.spans.iter().enumerate() {
+                let cell = |column| {
+                    let (text, kind) = records.cell(record, column);
+                    TableCell { text: String::from_utf8_lossy(text).trim().into(), kind }
+                };
+                let cells = match records.faults.iter().find(|(faulty, _)| *faulty == record) {
+                    Some((_, fault)) => Err(fault.message(None)),
+                    None => Ok((0..headers.len()).map(cell).collect::<Vec<_>>()),
+                };
+                rows.push((piece.first_line + u64::from(span.line), cells));
+            }
+        };
+        let framing = validator.splitting(layout, |splitting| splitting.piece(piece, &mut keep));
+        (rows, framing)
+    };
+
+    let contract = text_contract("", headers.iter().map(|header| toml_string(header)))?;
+    let (_, framing) = read_pieces(file, &contract, split, |layout, rows| {
+        rows.into_iter().filter(|_| layout.has_table()).try_for_each(|(line, cells)| match cells {
+            Ok(cells) => each(line, &cells),
+            Err(fault) => Err(unsound(file, &format!("line {line}: {fault}"))),
+        })
+    })?;
+    framing.damage.map_or(Ok(()), |damage| Err(unsound(file, &damage)))
 }

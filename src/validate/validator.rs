@@ -11,6 +11,7 @@ use crate::model::Finding;
 use crate::source::{CellKind, Framing, Layout, Piece, Records, Splitting};
 use crate::value::{Kind, Mark, NULL, NumberStyle, Short, Template, TimeFormat, iso_date, iso_timestamp, pow10};
 use foldhash::HashMap;
+use std::borrow::Cow;
 
 #[derive(Clone, Copy)]
 pub struct Validator<'a> {
@@ -178,11 +179,12 @@ impl ColumnCells<'_, '_> {
         let Column::Text(texts) = &mut self.filling.block.columns[self.column] else { return };
         let mut texts = std::mem::take(texts);
 
-        for (record, (mut cell, kind)) in records.column(self.column).enumerate() {
-            if kind == CellKind::Broken || !Self::is_bare(input, cell) || (has_checks && !passed.checks(input, cell)) {
-                cell = self.read_fully(record, cell, kind).0.as_bytes();
+        for (record, (cell, kind)) in records.column(self.column).enumerate() {
+            if kind.is_plain() && Self::is_bare(input, cell) && (!has_checks || passed.checks(input, cell)) {
+                texts.push(cell);
+            } else {
+                texts.push(self.read_fully(record, cell, kind).0.as_bytes());
             }
-            texts.push(cell);
         }
         self.filling.block.columns[self.column] = Column::Text(texts);
     }
@@ -254,6 +256,7 @@ impl ColumnCells<'_, '_> {
         {
             let is_taken = |value| {
                 is_plain
+                    && kind.is_plain()
                     && (least..=greatest).contains(&value)
                     && (input.missing.is_empty() || Self::is_bare(input, cell))
             };
@@ -287,7 +290,7 @@ impl ColumnCells<'_, '_> {
     }
 
     #[inline(never)]
-    fn read_fully<'c>(&mut self, record: usize, cell: &'c [u8], kind: CellKind) -> (&'c str, i128) {
+    fn read_fully<'c>(&mut self, record: usize, cell: &'c [u8], kind: CellKind) -> (Cow<'c, str>, i128) {
         let index = self.first + record;
         let raw = std::str::from_utf8(cell).unwrap_or_default();
         let reading = read_cell(self.field, self.input, raw, kind, unit_of(self.field, &self.filling.block, index));

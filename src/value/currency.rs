@@ -62,7 +62,7 @@ pub fn is_hundredth(code: &str) -> bool {
 }
 
 /// Whether `label` is some unit, so that a mismatch is a wrong unit rather than no number at all.
-pub(super) fn is_unit(label: &str) -> bool {
+pub fn is_unit(label: &str) -> bool {
     label == "%" || is_currency(label) || is_hundredth(label) || SIGNS.iter().any(|(sign, _)| *sign == label)
 }
 

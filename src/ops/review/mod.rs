@@ -6,6 +6,7 @@ mod preview;
 mod propose;
 mod remedy;
 mod worksheet;
+mod worksheet_cells;
 
 pub use answer::close_proposal;
 pub use authors::may_approve;

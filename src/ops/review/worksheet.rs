@@ -2,14 +2,15 @@
 //!
 //! A spreadsheet rewrites numbers and dates in cells that nobody touched, so only `fix` and `action` are read back.
 
+use super::worksheet_cells::{row_number, text_for_column};
 use crate::fix::grouped;
-use crate::model::{Action, Fix, RowState, Standing, Suggestion};
+use crate::model::{Action, Fix, Reason, RowState, Standing, Suggestion};
 use crate::ops::read::{RowRef, Snapshot};
 use crate::release::{CsvWriter, unguard_formula};
 use crate::revision::{Row, Selection};
-use crate::source::Delivered;
+use crate::source::{CellKind, Delivered, Unreadable};
 use crate::support::{Error, Result, sha256_hex};
-use crate::validate::{read_table, waiver_name};
+use crate::validate::{TableCell, read_typed_table, waiver_name};
 use foldhash::HashMap;
 use std::io::Write;
 
@@ -24,7 +25,7 @@ struct WorksheetLine {
     id: String,
     column: String,
     code: String,
-    fix: String,
+    fix: TableCell,
     action: String,
     check: String,
 }
@@ -90,22 +91,8 @@ impl Snapshot {
         let at_line = |line: u64| {
             move |error: Error| Error { message: format!("{}, line {line}: {}", file.label(), error.message), ..error }
         };
-        read_table(file, &["row", "id", "column", "code", "fix", "action", "check"], |line, cells| {
-            let &[row, id, column, code, fix, action, check] = cells else { return Ok(()) };
-            if !fix.is_empty() || !action.is_empty() {
-                let row = self.row_named(row, unguard_formula(id)).map_err(at_line(line))?;
-                let fix = unguard_formula(fix).into();
-                entries.push(WorksheetLine {
-                    line,
-                    row,
-                    id: unguard_formula(id).into(),
-                    column: column.into(),
-                    code: code.into(),
-                    fix,
-                    action: action.to_lowercase(),
-                    check: check.into(),
-                });
-            }
+        read_typed_table(file, &["row", "id", "column", "code", "fix", "action", "check"], |line, cells| {
+            entries.extend(self.read_line(line, cells).map_err(at_line(line))?);
             Ok(())
         })?;
 
@@ -148,12 +135,38 @@ impl Snapshot {
         Ok(grouped(actions.into_iter().map(|((row, _), action)| (row, action))))
     }
 
-    fn row_named(&self, row: &str, id: &str) -> Result<Option<u64>> {
-        if !row.is_empty() {
-            let digits = row.trim_end_matches(".0").replace([',', '.', '\'', ' '], "");
-            let number = digits.parse().map_err(|_| {
-                Error::usage(format!("{row:?} is not a row number"), "leave the column `row` as it was written")
-            })?;
+    /// `None` for a line that nobody filled in.
+    fn read_line(&self, line: u64, cells: &[TableCell]) -> Result<Option<WorksheetLine>> {
+        let [row, id, column, code, fix, action, check] = cells else { return Ok(None) };
+        if fix.text.is_empty() && action.text.is_empty() {
+            return Ok(None);
+        }
+        if let Some(broken) = [row, column, fix, action].into_iter().find(|cell| cell.kind == CellKind::Broken) {
+            let reason =
+                if broken.text.starts_with('#') { Unreadable::reason_of(&broken.text) } else { Reason::Nested };
+            return Err(Error::usage(format!("{:?} {reason}", broken.text), "type the value itself into that cell"));
+        }
+        if row.text.is_empty() && id.kind == CellKind::LongNumber {
+            let message = format!("the id {} is a number of which a spreadsheet keeps only 15 digits", id.text);
+            return Err(Error::usage(message, "name the row by its number, or format the ids as text"));
+        }
+
+        let id = unguard_formula(&id.text);
+        Ok(Some(WorksheetLine {
+            line,
+            row: self.row_named(row, &id, !check.text.is_empty())?,
+            id,
+            column: column.text.clone(),
+            code: code.text.clone(),
+            fix: TableCell { text: unguard_formula(&fix.text), kind: fix.kind },
+            action: action.text.to_lowercase(),
+            check: check.text.clone(),
+        }))
+    }
+
+    fn row_named(&self, row: &TableCell, id: &str, has_check: bool) -> Result<Option<u64>> {
+        if !row.text.is_empty() {
+            let number = row_number(row, has_check)?;
             return self.reader.locate(number).map(|_| Some(number));
         }
         match (!id.is_empty()).then(|| self.find(&RowRef::Id(id.into()))).transpose()?.as_deref() {
@@ -164,7 +177,7 @@ impl Snapshot {
     }
 
     fn action(&self, entry: &WorksheetLine, row: Option<&Row>) -> Result<Action> {
-        let fix = entry.fix.clone();
+        let fix = entry.fix.text.clone();
         let column = entry.column.clone();
         let row = match (entry.action.as_str(), row) {
             ("add", _) => return Ok(Action::Add(fix)),
@@ -199,7 +212,9 @@ impl Snapshot {
             |why: &str| Error::usage(format!("row {}: {why}", row.row), format!("`action` is one of {ACTIONS}"));
 
         match (entry.action.as_str(), column.is_empty(), fix.is_empty()) {
-            ("" | "set", false, false) | ("clear", false, true) => Ok(Action::Set { column, text: fix }),
+            ("" | "set", false, false) | ("clear", false, true) => {
+                Ok(Action::Set { text: text_for_column(&entry.fix, self.contract(), &column, row)?, column })
+            }
             ("", true, false) | ("replace", _, false) => Ok(Action::Replace(fix)),
             ("exclude", _, true) => Ok(Action::Exclude),
             ("dismiss", _, true) => Ok(Action::Dismiss),

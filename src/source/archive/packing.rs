@@ -1,14 +1,18 @@
 //! Tells how a delivery is packed, and unpacks it.
 
 use super::cap::{Capped, INFLATED_RATIO};
+use super::gzip::GzipMembers;
 use crate::source::delivered::{Delivered, without_packing};
 use crate::source::stream::{StreamError, StreamResult, pump, pump_while};
 use crate::support::{Error, Result, list};
 use std::io::{self, BufReader, Read, Write};
-use zip::ZipArchive;
+use zip::{CompressionMethod, ZipArchive};
 
 pub const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 const READ_AHEAD: usize = 32 << 10;
+/// What `zstd --long=31` needs. Memory is used only as far as the text fills the window.
+const ZSTD_LONGEST_WINDOW_LOG: u32 = 31;
+const ZSTD_DICTIONARY_FLAGS: u8 = 0b11;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Packing {
@@ -26,8 +30,14 @@ pub fn packing_of(file: &Delivered) -> Result<(Packing, String)> {
         return Ok((Packing::Gzip, name));
     }
 
-    if file.starts_with(b"\x28\xb5\x2f\xfd") || file.starts_with(b"\x50\x2a\x4d\x18") {
-        return Ok((Packing::Zstd, name));
+    match file.first_bytes(5).as_deref() {
+        Some([0x28, 0xb5, 0x2f, 0xfd, flags]) if flags & ZSTD_DICTIONARY_FLAGS != 0 => {
+            let message = format!("{} is zstd that needs a dictionary", file.label());
+            return Err(Error::unfit(message, "unpack it with `zstd -d -D DICTIONARY`, and import that"));
+        }
+        // The second is a frame to skip, which some packers put first.
+        Some([0x28, 0xb5, 0x2f, 0xfd, _] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, _]) => return Ok((Packing::Zstd, name)),
+        _ => {}
     }
     if !file.starts_with(ZIP_MAGIC) {
         return Ok((Packing::None, name));
@@ -37,11 +47,12 @@ pub fn packing_of(file: &Delivered) -> Result<(Packing, String)> {
     let Ok(mut archive) = ZipArchive::new(BufReader::new(file.clone())) else {
         return Ok((Packing::Zip(0), String::new()));
     };
+    refuse_unreadable_zip(&mut archive, file)?;
     if archive.index_for_name("[Content_Types].xml").is_some() {
         return Ok((Packing::None, name));
     }
 
-    let members = members(&mut archive);
+    let members = members(&archive);
     if let [(index, name)] = members.as_slice() {
         return Ok((Packing::Zip(*index), name.clone()));
     }
@@ -50,17 +61,37 @@ pub fn packing_of(file: &Delivered) -> Result<(Packing, String)> {
     Err(Error::unfit(message, "unzip it, and import the files themselves"))
 }
 
-/// The position and name of each file in a zip, less folders and what macOS adds.
-fn members(archive: &mut ZipArchive<BufReader<Delivered>>) -> Vec<(usize, String)> {
-    let mut members = Vec::new();
+/// Refuses a sound zip that cannot be read, or that would be read only in part.
+pub fn refuse_unreadable_zip(archive: &mut ZipArchive<BufReader<Delivered>>, file: &Delivered) -> Result<()> {
+    let refuse = |why: &str, hint: &str| Err(Error::unfit(format!("{} {why}", file.label()), hint));
+    // The library would show only the last of them.
+    if archive.has_duplicate_names() {
+        return refuse("holds several files of one name", "ask the source which one is the delivery");
+    }
+    if archive.offset() > 0 && file.starts_with(ZIP_MAGIC) {
+        return refuse("is several zip archives, joined", "ask the source for each of them on its own");
+    }
+
     for index in 0..archive.len() {
+        // A member that does not open is reported as damaged when it is read.
         let Ok(member) = archive.by_index_raw(index) else { continue };
-        let name = String::from_utf8_lossy(member.name_raw()).into_owned();
-        if !name.ends_with('/') && !name.starts_with("__MACOSX/") && !name.ends_with(".DS_Store") {
-            members.push((index, name));
+        if member.encrypted() {
+            return refuse("is protected by a password", "unzip it with the password, and import the file itself");
+        }
+        let method = member.compression();
+        if ![CompressionMethod::Stored, CompressionMethod::Deflated].contains(&method) {
+            let why = format!("is compressed with the method {method}, and only Deflate is read");
+            return refuse(&why, "unzip it, and import the file itself");
         }
     }
-    members
+    Ok(())
+}
+
+/// The position and name of each file in a zip, less folders and what macOS adds.
+fn members(archive: &ZipArchive<BufReader<Delivered>>) -> Vec<(usize, String)> {
+    let is_file = |name: &str| !name.ends_with('/') && !name.starts_with("__MACOSX/") && !name.ends_with(".DS_Store");
+    let names = archive.file_names_raw().map(|name| String::from_utf8_lossy(name).into_owned());
+    names.enumerate().filter(|(_, name)| is_file(name)).collect()
 }
 
 /// Hands the unpacked bytes to `read`.
@@ -72,8 +103,12 @@ pub fn with_unpacked(
     let mut bytes = BufReader::with_capacity(READ_AHEAD, file.clone());
     match packing {
         Packing::None => read(&mut bytes),
-        Packing::Gzip => read(&mut flate2::bufread::MultiGzDecoder::new(bytes)),
-        Packing::Zstd => read(&mut zstd::Decoder::with_buffer(bytes)?),
+        Packing::Gzip => read(&mut GzipMembers::new(bytes)),
+        Packing::Zstd => {
+            let mut decoder = zstd::Decoder::with_buffer(bytes)?;
+            decoder.window_log_max(ZSTD_LONGEST_WINDOW_LOG)?;
+            read(&mut decoder)
+        }
         Packing::Zip(index) => {
             let mut archive = ZipArchive::new(bytes).map_err(StreamError::damaged)?;
             read(&mut archive.by_index(index).map_err(StreamError::damaged)?)

@@ -5,12 +5,12 @@ use super::scanner::Scanner;
 use super::splitter::Splitter;
 use crate::contract::{Contract, MAX_COLUMNS, Place};
 use crate::source::drift::describe_drift;
-use crate::source::heading::{fold, is_declared_title};
+use crate::source::heading::{HeaderNames, is_declared_title};
 use crate::source::layout::{Dialect, Layout, Slot, Syntax, TableStart};
 use crate::source::lines::{count_byte, is_blank, line_end, line_starts, margin_lines};
 use crate::source::records::RowTest;
 use crate::support::{Error, Result, clip, list, plural};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 /// How many records decide whether rows end in a delimiter.
 const SAMPLE_RECORDS: usize = 1_000;
@@ -78,7 +78,7 @@ impl HeaderSearch<'_> {
         layout.header_line = Some(1 + count_byte(newline, &self.text[..found.start]));
         self.map_header(&mut layout);
         let line = &self.text[found.start..found.end];
-        if self.names().is_empty() && self.sample(&layout, found.dialect, line).valid > 0 {
+        if HeaderNames::of(self.contract).columns == 0 && self.sample(&layout, found.dialect, line).valid > 0 {
             layout
                 .drift
                 .push("the first line is a row, not a header; a file with none needs source.header = false".into());
@@ -87,21 +87,6 @@ impl HeaderSearch<'_> {
         layout.header_text = String::from_utf8_lossy(line).trim_end_matches('\r').into();
         self.settle_trailing_delimiter(&mut layout, found.dialect, &self.text[rows_start..]);
         Ok(TableStart { layout, title_end: found.start, rows_start })
-    }
-
-    /// The headers that each named column may have, folded.
-    fn names(&self) -> HashMap<String, Vec<usize>> {
-        let mut names: HashMap<String, Vec<usize>> = HashMap::new();
-        for (at, _, input) in self.contract.inputs() {
-            let Place::Named(headers) = &input.place else { continue };
-            for header in headers {
-                let columns = names.entry(fold(header)).or_default();
-                if columns.last() != Some(&at) {
-                    columns.push(at);
-                }
-            }
-        }
-        names
     }
 
     /// How many fields the columns that are taken by position need.
@@ -115,25 +100,21 @@ impl HeaderSearch<'_> {
 
     /// The first line that has the most of the contract's headers.
     fn find(&self, dialects: &[Dialect]) -> Option<HeaderLine> {
-        let names = self.names();
-        if names.is_empty() {
+        let names = HeaderNames::of(self.contract);
+        if names.columns == 0 {
             return self.find_by_width(dialects);
         }
 
-        let named = self.contract.inputs().filter(|(_, _, input)| matches!(input.place, Place::Named(_))).count();
         let mut best: Option<(usize, HeaderLine)> = None;
         for start in line_starts(self.text, dialects[0].newline) {
             for &dialect in dialects {
                 let Some((cells, end)) = Scanner::new(self.text, dialect).texts(start) else { continue };
-                let mut columns: Vec<_> =
-                    cells.iter().take(MAX_COLUMNS).filter_map(|cell| names.get(&fold(cell))).flatten().collect();
-                columns.sort_unstable();
-                columns.dedup();
-                if columns.len() > best.as_ref().map_or(0, |(score, _)| *score) {
-                    best = Some((columns.len(), HeaderLine { dialect, start, end, cells }));
+                let named = names.count_in(&cells);
+                if named > best.as_ref().map_or(0, |(score, _)| *score) {
+                    best = Some((named, HeaderLine { dialect, start, end, cells }));
                 }
             }
-            if best.as_ref().is_some_and(|(score, _)| *score == named) {
+            if best.as_ref().is_some_and(|(score, _)| *score == names.columns) {
                 break;
             }
         }
@@ -181,10 +162,10 @@ impl HeaderSearch<'_> {
     }
 
     fn map_header(&self, layout: &mut Layout) {
-        let names = self.names();
+        let names = HeaderNames::of(self.contract);
         let mut positions = vec![Vec::new(); self.contract.inputs];
         for (position, header) in layout.header.iter().enumerate() {
-            names.get(&fold(header)).into_iter().flatten().for_each(|&column| positions[column].push(position));
+            names.columns_under(header).for_each(|column| positions[column].push(position));
         }
 
         let mut lost = Vec::new();

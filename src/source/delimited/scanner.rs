@@ -31,11 +31,14 @@ pub struct Scanner<'a> {
     delimiters: u64,
     /// Whether the last record had doubled quotes.
     pub has_escapes: bool,
+    /// Whether it had a quote in a field that is not quoted.
+    pub has_loose_quote: bool,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a [u8], dialect: Dialect) -> Self {
-        let mut scanner = Self { text, dialect, base: 0, marks: 0, delimiters: 0, has_escapes: false };
+        let mut scanner =
+            Self { text, dialect, base: 0, marks: 0, delimiters: 0, has_escapes: false, has_loose_quote: false };
         scanner.seek(0);
         scanner
     }
@@ -103,6 +106,7 @@ impl<'a> Scanner<'a> {
         let mut from = start;
         let mut crossed = 0;
         self.has_escapes = false;
+        self.has_loose_quote = false;
         loop {
             let (mut at, mut mark) = self.next();
             let mut cell = Cell::text(from, at);
@@ -128,6 +132,7 @@ impl<'a> Scanner<'a> {
                     self.has_escapes |= is_escaped;
                     cell = Cell { is_quoted: true, is_escaped, ..Cell::text(quote + 1, close) };
                 } else {
+                    self.has_loose_quote = true;
                     while mark == Some(b'"') {
                         (at, mark) = self.next();
                     }

@@ -1,12 +1,13 @@
 //! Delimited text to records. A broken line costs its own row and no other.
 
+use super::quotes::field_with_lost_delimiter;
 use super::scanner::{Scan, Scanner};
 use crate::contract::Contract;
 use crate::model::Malformed;
-use crate::source::layout::{Dialect, Layout};
+use crate::source::layout::{Dialect, Edition, Layout};
 use crate::source::lines::{count_byte, line_end};
-use crate::source::records::{Cell, Records, RowTest, Span};
-use crate::source::workbook::bare_kind;
+use crate::source::records::{Cell, CellKind, Records, RowTest, Span};
+use crate::source::workbook::{bare_kind, without_brackets};
 
 pub struct Splitter<'a> {
     scanner: Scanner<'a>,
@@ -172,6 +173,12 @@ impl<'a> Splitter<'a> {
             return self.records.reject(span, Malformed::ValueUnderNoHeader { field: spare + 1 });
         }
 
+        if self.scanner.has_loose_quote
+            && let Some(field) = self.lost_delimiter(first)
+        {
+            return self.records.reject(span, Malformed::LostDelimiter { field: field + 1 });
+        }
+
         if self.scanner.has_escapes {
             for at in first..first + width {
                 if self.records.cells[at].is_escaped {
@@ -180,6 +187,14 @@ impl<'a> Splitter<'a> {
             }
         }
         self.records.accept(span, self.is_utf8);
+    }
+
+    #[cold]
+    fn lost_delimiter(&self, first: usize) -> Option<usize> {
+        if self.dialect.is_sheet || self.layout.edition == Edition::First {
+            return None;
+        }
+        field_with_lost_delimiter(self.records.text, &self.records.cells[first..])
     }
 
     #[inline]
@@ -205,10 +220,18 @@ impl<'a> Splitter<'a> {
 
     fn type_sheet_cells(&mut self, first: usize) {
         let text = self.records.text;
-        let cells = &mut self.records.cells;
-        for cell in cells[first..].iter_mut().filter(|cell| !cell.is_quoted) {
-            cell.kind = bare_kind(&text[cell.range()]);
+        for at in first..self.records.cells.len() {
+            let cell = self.records.cells[at];
+            if !cell.is_quoted {
+                let field = &text[cell.range()];
+                self.records.cells[at] = match bare_kind(field, self.layout.edition) {
+                    kind @ CellKind::FormattedNumber => self.records.copy(&without_brackets(field), kind),
+                    kind => Cell { kind, ..cell },
+                };
+            }
         }
+
+        let cells = &mut self.records.cells;
         if self.layout.has_table()
             && (cells.len() < first + self.layout.width || self.contract.source.ignores_other_columns)
         {

@@ -1,131 +1,100 @@
 //! A worksheet as comma-separated text, one record for each of its rows.
 
-use super::cell::write_cell;
-use crate::contract::MAX_COLUMNS;
-use crate::source::archive::Capped;
+use super::address::Area;
+use super::cells::{SheetCell, SheetCells};
+use super::choice::{SheetRequest, choose_sheet};
+use super::field::push_field;
+use super::merged::{Fields, MergedCells};
+use super::package::Package;
+use super::xml::Xml;
 use crate::source::delivered::Delivered;
-use crate::source::stream::{StreamError, StreamResult, pump};
-use crate::support::{Error, Result, list, nearest};
-use calamine::{DataRef, Reader, Sheet, SheetType, SheetVisible, Xlsx};
-use std::io::{self, BufReader, BufWriter, Write};
+use crate::source::limits::MAX_RECORD_BYTES;
+use crate::source::stream::StreamResult;
+use crate::support::Error;
+use std::collections::BTreeMap;
+use std::io::{self, BufWriter, Write};
 
-/// Shared strings and styles are held in memory, unlike the sheets.
-const MAX_HELD_BYTES: u64 = 256 << 20;
-const MAX_ROWS: u32 = 1 << 20;
+pub fn write_sheet(file: &Delivered, request: &SheetRequest, out: &mut impl Write) -> StreamResult {
+    let mut package = Package::open(file)?;
+    let workbook = package.workbook()?;
+    let sheet = choose_sheet(&mut package, &workbook, request)?;
+    let merged = MergedCells::read(&mut package, &sheet.path)?;
+    let mut cells = SheetCells::new(Xml::new(package.bytes(&sheet.path)?));
 
-type Workbook = Xlsx<BufReader<Delivered>>;
+    let doubts_formulas = workbook.awaits_calculation && !request.trusts_formulas;
+    let mut formulas = FormulaAreas::default();
+    let out = BufWriter::with_capacity(64 << 10, out);
+    let mut rows = RowWriter { out, merged, row: 0, fields: Fields::new(), bytes: 0 };
 
-pub fn write_sheet(file: &Delivered, name: Option<&str>, wants_percent: bool, out: &mut impl Write) -> StreamResult {
-    check_size(file)?;
-    let open = || Workbook::new(BufReader::new(file.clone())).map_err(StreamError::damaged);
-    let mut workbook = open()?;
-    let name = choose_sheet(&mut workbook, name, file)?;
-    let mut cells = workbook.worksheet_cells_reader(&name).map_err(StreamError::damaged)?;
-
-    // The library yields a cell's formula or its style, so styles take a second pass beside the first.
-    let is_percent = |style: &calamine::Style| {
-        style.number_format.as_ref().is_some_and(|format| is_percent_format(&format.format_code))
-    };
-    let percent_styles: Vec<bool> = cells.styles().iter().map(is_percent).collect();
-    let mut twin = (wants_percent && percent_styles.contains(&true)).then(open).transpose()?;
-    let mut styles =
-        twin.as_mut().map(|twin| twin.worksheet_cells_reader(&name).map_err(StreamError::damaged)).transpose()?;
-
-    let mut out = BufWriter::with_capacity(64 << 10, out);
-    let mut at = (0, 0);
-    let mut is_first = true;
-
-    while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(StreamError::damaged)? {
-        let style = styles
-            .as_mut()
-            .map(|styles| styles.next_cell_with_style_id().map_err(StreamError::damaged))
-            .transpose()?
-            .flatten();
-        if cell.value == DataRef::Empty && cell.formula.is_none() {
-            continue;
-        }
-        if (cell.pos <= at && !is_first) || cell.pos.0 >= MAX_ROWS || cell.pos.1 as usize >= MAX_COLUMNS {
-            return Err(StreamError::damaged(format!("a cell of row {} is out of place", u64::from(cell.pos.0) + 1)));
-        }
-        while at < cell.pos {
-            let ends_row = at.0 < cell.pos.0;
-            out.write_all(if ends_row { b"\n" } else { b"," })?;
-            at = if ends_row { (at.0 + 1, 0) } else { (at.0, at.1 + 1) };
-        }
-        is_first = false;
-        write_cell(&cell.value, style.is_some_and(|(_, id)| percent_styles.get(id) == Some(&true)), &mut out)?;
+    while let Some(cell) = cells.next_filled()? {
+        let mut field = String::new();
+        push_field(cell, doubts_formulas && formulas.gives_value_of(cell), &workbook, &mut field)?;
+        rows.move_to(cell.at.row)?;
+        rows.push(cell.at.column, field)?;
     }
-    Ok(out.flush()?)
+    rows.write_fields()?;
+    Ok(rows.out.flush()?)
 }
 
-fn is_percent_format(code: &str) -> bool {
-    code.split('"').step_by(2).any(|bare| bare.replace("\\%", "").contains('%'))
-}
+/// The latest area that one formula fills, by its first column.
+#[derive(Default)]
+struct FormulaAreas(BTreeMap<u32, Area>);
 
-/// Inflates every part once, since the sizes that an archive states can lie.
-fn check_size(file: &Delivered) -> StreamResult {
-    let mut archive = zip::ZipArchive::new(BufReader::new(file.clone()))
-        .map_err(|_| StreamError::damaged("it is not a whole xlsx workbook"))?;
-    let mut all = Capped::new(io::sink(), file);
-    let mut held = 0;
-    for index in 0..archive.len() {
-        let mut part = archive.by_index(index).map_err(StreamError::damaged)?;
-        let is_held = !part.name_raw().starts_with(b"xl/worksheets/") && part.name_raw().ends_with(b".xml");
-        pump(&mut part, |chunk| {
-            held += if is_held { chunk.len() as u64 } else { 0 };
-            if held > MAX_HELD_BYTES {
-                let message = format!("{} has more than {} MiB of shared text", file.label(), MAX_HELD_BYTES >> 20);
-                return Err(Error::unfit(message, "save the sheet as CSV, and import that").into());
-            }
-            Ok(all.write_all(chunk)?)
-        })?;
-    }
-    Ok(())
-}
-
-fn named_sheet(sheets: &[Sheet], wanted: &str, file: &Delivered) -> Result<String> {
-    let names = || sheets.iter().map(|sheet| sheet.name.as_str());
-    if let Some(name) = names().find(|name| name.trim().to_lowercase() == wanted.trim().to_lowercase()) {
-        return Ok(name.into());
-    }
-
-    let hint = match nearest(wanted, names()) {
-        Some(near) => format!("did you mean {near:?}?"),
-        None => format!("it has {}", list(names())),
-    };
-    Err(Error::unfit(format!("{} has no sheet {wanted:?}", file.label()), hint))
-}
-
-/// The sheet that is named, or else the only visible one that has cells.
-fn choose_sheet(workbook: &mut Workbook, wanted: Option<&str>, file: &Delivered) -> StreamResult<String> {
-    let sheets = workbook.sheets_metadata().to_vec();
-    if let Some(wanted) = wanted {
-        return Ok(named_sheet(&sheets, wanted, file)?);
-    }
-
-    let mut filled = Vec::new();
-    for sheet in
-        sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible)
-    {
-        let mut cells = workbook.worksheet_cells_reader(&sheet.name).map_err(StreamError::damaged)?;
-        while let Some(cell) = cells.next_cell().map_err(StreamError::damaged)? {
-            if *cell.get_value() != DataRef::Empty {
-                filled.push(&sheet.name);
-                break;
-            }
+impl FormulaAreas {
+    /// Whether a formula gives the cell's value: its own, or one that fills several cells. Cells come in order.
+    fn gives_value_of(&mut self, cell: &SheetCell) -> bool {
+        if let Some(area) = cell.fills {
+            self.0.retain(|_, earlier| earlier.last.row >= cell.at.row);
+            self.0.insert(area.first.column, area);
         }
+        let nearest = self.0.range(..=cell.at.column).next_back();
+        cell.has_formula || nearest.is_some_and(|(_, area)| area.contains(cell.at))
+    }
+}
+
+/// Holds one row at a time.
+struct RowWriter<W> {
+    out: W,
+    merged: MergedCells,
+    row: u32,
+    fields: Fields,
+    /// The length of `fields`.
+    bytes: usize,
+}
+
+impl<W: Write> RowWriter<W> {
+    fn push(&mut self, column: u32, field: String) -> StreamResult {
+        self.bytes += field.len();
+        if self.bytes > MAX_RECORD_BYTES {
+            let message = format!("row {} is longer than {} MiB", self.row + 1, MAX_RECORD_BYTES >> 20);
+            return Err(Error::unfit(message, "check that this is the right file").into());
+        }
+        if !field.is_empty() {
+            self.fields.push((column, field));
+        }
+        Ok(())
     }
 
-    match filled.as_slice() {
-        [] => sheets
-            .first()
-            .map(|sheet| sheet.name.clone())
-            .ok_or_else(|| StreamError::damaged("the workbook has no sheet")),
-        [only] => Ok((*only).clone()),
-        [first, ..] => Err(Error::usage(
-            format!("{} has several sheets: {}", file.label(), list(&filled)),
-            format!("name one in the contract, as in source.sheet = {first:?}, or to `init` with --sheet"),
-        )
-        .into()),
+    fn move_to(&mut self, row: u32) -> io::Result<()> {
+        while self.row < row {
+            self.write_fields()?;
+            self.out.write_all(b"\n")?;
+            self.row += 1;
+        }
+        Ok(())
+    }
+
+    fn write_fields(&mut self) -> io::Result<()> {
+        if !self.fields.is_empty() {
+            self.merged.fill(self.row, &mut self.fields);
+        }
+        let mut at = 0;
+        for (column, field) in self.fields.drain(..) {
+            (at..column).try_for_each(|_| self.out.write_all(b","))?;
+            self.out.write_all(field.as_bytes())?;
+            at = column;
+        }
+        self.bytes = 0;
+        Ok(())
     }
 }

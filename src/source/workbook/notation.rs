@@ -1,0 +1,78 @@
+//! How the text that a sheet is turned into keeps each cell's type.
+//!
+//! | Bare field | Is |
+//! |---|---|
+//! | `-12.50`, `00420`, `11.75%` | A number, with the zeros and the percentage that its format shows. |
+//! | `[€]5.00`, `123[-]45` | A number, with the words that its format adds in brackets. |
+//! | `#DIV/0!`, `#MERGED` | A formula's error, or a cell that is [`Unreadable`]. |
+//!
+//! Text that looks like any of these is quoted.
+
+use super::digits::{SHEET_DIGITS, SheetNumber};
+use crate::model::Reason;
+use crate::source::layout::Edition;
+use crate::source::records::CellKind;
+
+/// Why a cell has no value to read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unreadable {
+    NoValue,
+    NotComputed,
+    Merged,
+    TwoSigns,
+}
+
+impl Unreadable {
+    pub(super) fn marker(self) -> &'static str {
+        match self {
+            Self::NoValue => "#NO_VALUE",
+            Self::NotComputed => "#NOT_COMPUTED",
+            Self::Merged => "#MERGED",
+            Self::TwoSigns => "#TWO_SIGNS",
+        }
+    }
+
+    /// Why a bare field that starts with `#` is held.
+    pub fn reason_of(text: &str) -> Reason {
+        let all = [Self::NoValue, Self::NotComputed, Self::Merged, Self::TwoSigns];
+        match all.into_iter().find(|it| it.marker() == text) {
+            Some(Self::NoValue) => Reason::FormulaWithoutValue,
+            Some(Self::NotComputed) => Reason::FormulaNotComputed,
+            Some(Self::Merged) => Reason::MergedCell,
+            Some(Self::TwoSigns) => Reason::ShownAsNegative,
+            None => Reason::FormulaError,
+        }
+    }
+}
+
+/// What an unquoted field of a sheet's text is.
+pub fn bare_kind(text: &[u8], edition: Edition) -> CellKind {
+    let unsigned = text.strip_prefix(b"-").unwrap_or(text);
+    let digits = unsigned.strip_suffix(b"%").unwrap_or(unsigned);
+    match edition {
+        _ if digits.starts_with(b"#") => CellKind::Broken,
+        Edition::Second if is_digits(digits) && is_long(digits) => CellKind::LongNumber,
+        _ if is_digits(digits) => CellKind::Number,
+        Edition::Second if unsigned.contains(&b'[') && is_formatted(unsigned) => CellKind::FormattedNumber,
+        _ => CellKind::Text,
+    }
+}
+
+/// A formatted number as the sheet shows it.
+pub fn without_brackets(text: &[u8]) -> Vec<u8> {
+    text.iter().copied().filter(|byte| !b"[]".contains(byte)).collect()
+}
+
+fn is_digits(text: &[u8]) -> bool {
+    text.first().is_some_and(u8::is_ascii_digit) && text.iter().all(|&byte| byte.is_ascii_digit() || byte == b'.')
+}
+
+fn is_long(digits: &[u8]) -> bool {
+    digits.len() > SHEET_DIGITS as usize
+        && str::from_utf8(digits).ok().and_then(SheetNumber::parse).is_some_and(SheetNumber::is_long)
+}
+
+fn is_formatted(text: &[u8]) -> bool {
+    let outside = text.split(|byte| b"[]".contains(byte)).step_by(2).collect::<Vec<_>>().concat();
+    is_digits(outside.strip_suffix(b"%").unwrap_or(&outside))
+}

@@ -1,0 +1,223 @@
+//! The parts of an xlsx file, and what its sheets share.
+
+use super::number_format::NumberFormat;
+use super::serial::DateSystem;
+use super::xml::{Xml, attribute, boolean};
+use crate::source::archive::{Capped, refuse_unreadable_zip};
+use crate::source::delivered::Delivered;
+use crate::source::stream::{StreamError, StreamResult, pump};
+use crate::support::Error;
+use quick_xml::events::{BytesStart, Event};
+use std::collections::HashMap;
+use std::io::{self, BufReader, Read, Write};
+use std::rc::Rc;
+use zip::ZipArchive;
+
+/// Shared texts and styles are held in memory, unlike the sheets.
+const MAX_HELD_BYTES: u64 = 256 << 20;
+
+pub(super) struct Package {
+    archive: ZipArchive<BufReader<Delivered>>,
+    /// Each part's position, by its path in lower case.
+    parts: HashMap<String, usize>,
+    /// The file's name, for messages.
+    pub label: String,
+    held_bytes: u64,
+}
+
+/// All of a workbook but its cells.
+#[derive(Default)]
+pub(super) struct Workbook {
+    pub sheets: Vec<Sheet>,
+    pub dates: DateSystem,
+    /// Whether the file itself says that the values saved with its formulas are yet to be computed.
+    pub awaits_calculation: bool,
+    /// The shared texts one after the other, and where each ends.
+    texts: String,
+    text_ends: Vec<usize>,
+    /// By style.
+    formats: Vec<Rc<NumberFormat>>,
+    general: NumberFormat,
+}
+
+pub(super) struct Sheet {
+    pub name: String,
+    pub path: String,
+    pub is_hidden: bool,
+}
+
+/// One part's link to another.
+struct Relation {
+    id: String,
+    /// The last word of its type, such as `worksheet`.
+    kind: String,
+    path: String,
+}
+
+impl Package {
+    pub fn open(file: &Delivered) -> StreamResult<Self> {
+        let mut archive = ZipArchive::new(BufReader::new(file.clone()))
+            .map_err(|_| StreamError::damaged("it is not a whole xlsx workbook"))?;
+        refuse_unreadable_zip(&mut archive, file)?;
+
+        // Inflates every part once, since the sizes that an archive states can lie.
+        let mut all = Capped::new(io::sink(), file);
+        let mut parts = HashMap::new();
+        for index in 0..archive.len() {
+            let mut part = archive.by_index(index).map_err(StreamError::damaged)?;
+            parts.insert(resolve("", &String::from_utf8_lossy(part.name_raw())), index);
+            pump(&mut part, |chunk| Ok(all.write_all(chunk)?))?;
+        }
+        Ok(Self { archive, parts, label: file.label().into(), held_bytes: 0 })
+    }
+
+    pub fn bytes(&mut self, path: &str) -> StreamResult<Box<dyn Read + '_>> {
+        let index = self.parts.get(path).ok_or_else(|| StreamError::damaged(format!("it has no part {path}")))?;
+        Ok(Box::new(self.archive.by_index(*index).map_err(StreamError::damaged)?))
+    }
+
+    /// A part whose contents will stay in memory.
+    fn held(&mut self, path: &str) -> StreamResult<Xml<'_>> {
+        let mut length = 0;
+        pump(&mut self.bytes(path)?, |chunk| {
+            length += chunk.len() as u64;
+            Ok(())
+        })?;
+        self.held_bytes += length;
+        if self.held_bytes > MAX_HELD_BYTES {
+            let message = format!("{} has more than {} MiB of shared text", self.label, MAX_HELD_BYTES >> 20);
+            return Err(Error::unfit(message, "save the sheet as CSV, and import that").into());
+        }
+        Ok(Xml::new(self.bytes(path)?))
+    }
+
+    /// The links of the part at `path`; for an empty path, those of the package.
+    fn relations(&mut self, path: &str) -> StreamResult<Vec<Relation>> {
+        let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let mut relations = Vec::new();
+        self.held(&resolve(folder, &format!("_rels/{name}.rels")))?.each_tag(|name, tag| {
+            if name == "Relationship" {
+                let text = |name| attribute(tag, name).map(Option::unwrap_or_default);
+                let kind = text("Type")?.rsplit('/').next().unwrap_or_default().into();
+                relations.push(Relation { id: text("Id")?, kind, path: resolve(folder, &text("Target")?) });
+            }
+            Ok(())
+        })?;
+        Ok(relations)
+    }
+
+    pub fn workbook(&mut self) -> StreamResult<Workbook> {
+        let linked = |relations: &[Relation], kind: &str, usual: &str| {
+            relations.iter().find(|it| it.kind == kind).map_or(usual, |it| &it.path).to_owned()
+        };
+        let path = linked(&self.relations("")?, "officeDocument", "xl/workbook.xml");
+        if path.ends_with(".bin") || path.starts_with("word/") || path.starts_with("ppt/") {
+            let message = format!("{} is an Office file, but not an xlsx workbook", self.label);
+            return Err(Error::unfit(message, "save it as xlsx or as CSV, and import that").into());
+        }
+
+        let relations = self.relations(&path)?;
+        let mut workbook = Workbook::default();
+        self.held(&path)?.each_tag(|name, tag| workbook.note(name, tag, &relations))?;
+
+        let texts = linked(&relations, "sharedStrings", "xl/sharedstrings.xml");
+        if self.parts.contains_key(&texts) {
+            workbook.read_texts(self.held(&texts)?)?;
+        }
+        let styles = linked(&relations, "styles", "xl/styles.xml");
+        if self.parts.contains_key(&styles) {
+            workbook.formats = read_formats(self.held(&styles)?)?;
+        }
+        Ok(workbook)
+    }
+}
+
+impl Workbook {
+    pub fn shared_text(&self, index: usize) -> Option<&str> {
+        let end = *self.text_ends.get(index)?;
+        let start = index.checked_sub(1).map_or(0, |before| self.text_ends[before]);
+        self.texts.get(start..end)
+    }
+
+    pub fn format(&self, style: usize) -> &NumberFormat {
+        self.formats.get(style).map_or(&self.general, |format| format)
+    }
+
+    /// Takes what matters from one tag of the workbook's main part.
+    fn note(&mut self, name: &str, tag: &BytesStart<'_>, relations: &[Relation]) -> StreamResult {
+        let flag = |name| attribute(tag, name).map(|text| text.as_deref().and_then(boolean));
+        match name {
+            "workbookPr" if flag("date1904")? == Some(true) => self.dates = DateSystem::From1904,
+            "calcPr" => {
+                let is_manual = attribute(tag, "calcMode")?.as_deref() == Some("manual");
+                self.awaits_calculation = flag("fullCalcOnLoad")? == Some(true)
+                    || flag("calcCompleted")? == Some(false)
+                    || (is_manual && flag("calcOnSave")? == Some(false));
+            }
+            "sheet" => {
+                let id = attribute(tag, "id")?.unwrap_or_default();
+                let name = attribute(tag, "name")?.unwrap_or_default();
+                let is_hidden = attribute(tag, "state")?.is_some_and(|state| state != "visible");
+                match relations.iter().find(|it| it.id == id) {
+                    Some(it) if it.kind == "worksheet" => {
+                        self.sheets.push(Sheet { name, path: it.path.clone(), is_hidden });
+                    }
+                    None if !is_hidden => return Err(StreamError::damaged(format!("it has lost its sheet {name:?}"))),
+                    // A chart, a dialog or macros.
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn read_texts(&mut self, mut xml: Xml<'_>) -> StreamResult {
+        loop {
+            match xml.event()? {
+                Event::Start(tag) if tag.local_name().as_ref() == "si" => {
+                    xml.push_rich_text(&mut self.texts)?;
+                    self.text_ends.push(self.texts.len());
+                }
+                Event::Eof => return Ok(()),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// The number format of each style that cells can have.
+fn read_formats(xml: Xml<'_>) -> StreamResult<Vec<Rc<NumberFormat>>> {
+    let mut codes = HashMap::new();
+    let mut ids = Vec::new();
+    // Other lists have tags of the same names, for named styles and conditional formats.
+    let mut list = String::new();
+    xml.each_tag(|name, tag| {
+        let id = || attribute(tag, "numFmtId").map(|id| id.and_then(|id| id.trim().parse::<u32>().ok()).unwrap_or(0));
+        match (name, list.as_str()) {
+            ("numFmts" | "cellXfs" | "cellStyleXfs" | "dxfs" | "extLst", _) => list = name.into(),
+            ("numFmt", "numFmts") => _ = codes.insert(id()?, attribute(tag, "formatCode")?.unwrap_or_default()),
+            ("xf", "cellXfs") => ids.push(id()?),
+            _ => {}
+        }
+        Ok(())
+    })?;
+
+    let mut parsed = HashMap::new();
+    let parse = |id| Rc::new(codes.get(&id).map_or_else(|| NumberFormat::built_in(id), |it| NumberFormat::parse(it)));
+    Ok(ids.into_iter().map(|id| Rc::clone(parsed.entry(id).or_insert_with(|| parse(id)))).collect())
+}
+
+/// The path, in lower case, that `target` names when seen from `folder`.
+fn resolve(folder: &str, target: &str) -> String {
+    let folder = if target.starts_with(['/', '\\']) { "" } else { folder };
+    let mut steps = Vec::new();
+    for step in folder.split('/').chain(target.split(['/', '\\'])) {
+        match step {
+            "" | "." => {}
+            ".." => _ = steps.pop(),
+            _ => steps.push(step),
+        }
+    }
+    steps.join("/").to_lowercase()
+}

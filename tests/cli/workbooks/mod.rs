@@ -1,0 +1,7 @@
+//! xlsx: what a cell holds, which sheet is read, and worksheets of fixes.
+
+mod cells;
+mod file;
+mod fixes;
+mod oracle;
+mod sheets;
