@@ -1,8 +1,7 @@
 //! Checks `[source]`, which says how deliveries are written.
 
 use super::mistake::{At, Checked};
-use super::pattern::Pattern;
-use super::pattern::byte_pattern;
+use super::pattern::{Pattern, byte_pattern};
 use super::spec::{Format, OtherColumns, SourceSpec};
 use crate::value::Mark;
 use encoding_rs::Encoding;

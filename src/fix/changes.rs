@@ -1,7 +1,8 @@
 //! What some fixes did to each row, for the reviewer to sign; and the refusal of any that made a row worse.
 
 use super::row_actions::refusal;
-use crate::block::Note;
+use crate::block::{Block, Column, Note};
+use crate::contract::Contract;
 use crate::model::{Finding, RowState, Standing, signed_money};
 use crate::revision::{CellChange, DecodedBlock, FindingView, RevisionReader};
 use crate::stored;
@@ -86,7 +87,7 @@ pub(super) fn review(before: &RevisionReader, after: &RevisionReader, proposal: 
     let mut all = Changes::default();
     let of_block = |new: DecodedBlock| {
         let old = (new.first_row < before.next_row()).then(|| before.open(new.number)).transpose()?;
-        review_block(after, old.as_ref(), &new, proposal)
+        review_block(&after.contract, old.as_ref(), &new, proposal)
     };
     after.scan(after.changed_blocks(), of_block, |changes| {
         all.named += changes.named;
@@ -99,92 +100,89 @@ pub(super) fn review(before: &RevisionReader, after: &RevisionReader, proposal: 
     Ok(all)
 }
 
-fn review_block(
-    reader: &RevisionReader,
-    old: Option<&DecodedBlock>,
-    new: &DecodedBlock,
-    proposal: u64,
-) -> Result<Changes> {
-    let contract = &*reader.contract;
+/// `old` is the block before the fixes, unless they added it.
+fn review_block(contract: &Contract, old: Option<&DecodedBlock>, new: &DecodedBlock, proposal: u64) -> Result<Changes> {
     let mut changes = Changes::default();
-    let total = contract.totals.first().map(|&at| (at, &contract.fields[at]));
-    let mut bytes = [Vec::new(), Vec::new()];
     for note in new.block.notes.iter().filter(|note| note.changed_by == Some(proposal)) {
         let index = note.index();
-        let earlier = old.and_then(|old| old.block.note(note.index()));
+        let earlier = old.and_then(|old| old.block.note(index));
         if let Some(finding) = note.findings.iter().find(|it| note.removal().is_none() && is_gain(it, earlier)) {
             let why = finding.message(finding.cause.column().map(|at| contract.fields[at].name.as_str()));
-            return Err(refusal(
-                new.row(index),
-                format!("it would gain a finding: {why}"),
-                "fix or waive that in the same proposal, or choose another fix",
-            ));
+            let hint = "fix or waive that in the same proposal, or choose another fix";
+            return Err(refusal(new.row(index), format!("it would gain a finding: {why}"), hint));
         }
-        for (side, bytes) in [old, Some(new)].into_iter().zip(&mut bytes) {
-            bytes.clear();
-            side.inspect(|side| side.block.write_identity(index, 0..contract.visible, bytes));
-        }
-        let open = |note: Option<&Note>| {
-            note.iter().flat_map(|note| &note.findings).filter(|it| it.is_open()).map(|it| it.cause).collect::<Vec<_>>()
-        };
-        let state = old.map(|old| old.block.state(index));
-        if bytes[0] == bytes[1]
-            && state == Some(note.state())
-            && open(earlier) == open(Some(note))
-            && old.is_some_and(|old| old.block.flags[index] == new.block.flags[index])
-        {
+        if old.is_some_and(|old| is_unchanged(contract, &old.block, &new.block, index)) {
             continue;
         }
+
         let is_named = note.proposals().last() == Some(&proposal);
         *(if is_named { &mut changes.named } else { &mut changes.others }) += 1;
-        let counted = |side: &DecodedBlock, at: usize| {
-            Some(side.block.columns[at].numbers()[index])
-                .filter(|&it| it != NULL && side.block.state(index) == RowState::Accepted)
-                .unwrap_or(0)
-        };
-        let unit = total.and_then(|(_, field)| unit_of(field, &new.block, index));
-        let is_amount_unknown = total.is_some_and(|(at, _)| lacks_input(contract, &new.block, note, &[at]));
-        let amount = total.filter(|_| !is_amount_unknown).map(|(at, field)| {
-            let same_unit = old.filter(|old| unit_of(field, &old.block, index) == unit);
-            Amount::new(counted(new, at) - same_unit.map_or(0, |old| counted(old, at)), field.kind.scale())
-        });
-        let row = new.row(index);
-        let unit = unit.map(String::from);
-        changes.largest.push(Change {
-            row,
-            line: None,
-            id: None,
-            before: state,
-            after: note.state(),
-            cells: Vec::new(),
-            waives: Vec::new(),
-            is_named,
-            amount,
-            is_amount_unknown,
-            unit,
-        });
+        changes.largest.push(outline(contract, old, new, note, is_named));
     }
 
+    // Only the changes that are kept are worth describing cell by cell.
     changes.largest.sort_by_key(magnitude);
     changes.largest.truncate(MAX_DESCRIBED);
-    for change in &mut changes.largest {
-        let index = (change.row - new.first_row) as usize;
-        let before = old.map(|old| old.view_values(contract, index));
-        let after = new.view_values(contract, index);
-        let is_new = |finding: &&FindingView| {
-            let mut old = before.iter().flat_map(|row| &row.findings);
-            !old.any(|it| it.cause == finding.cause && it.standing == finding.standing && it.value == finding.value)
-        };
-        change.waives = after
-            .findings
-            .iter()
-            .filter(|it| it.standing == Standing::Waived)
-            .filter(is_new)
-            .map(|it| it.message.clone())
-            .collect();
-        change.cells = CellChange::between(before.as_ref(), Some(&after));
-        change.line = after.line;
-        change.id = after.id;
-    }
+    changes.largest.iter_mut().for_each(|change| describe(contract, old, new, change));
     Ok(changes)
+}
+
+fn is_unchanged(contract: &Contract, old: &Block, new: &Block, index: usize) -> bool {
+    let open_causes = |block: &Block| {
+        let findings = block.note(index).into_iter().flat_map(|note| &note.findings);
+        findings.filter(|it| it.is_open()).map(|it| it.cause).collect::<Vec<_>>()
+    };
+    let is_same = |(old, new): (&Column, &Column)| {
+        old.bytes(index) == new.bytes(index) && old.numbers().get(index) == new.numbers().get(index)
+    };
+    old.state(index) == new.state(index)
+        && old.flags[index] == new.flags[index]
+        && old.columns.iter().zip(&new.columns).take(contract.visible).all(is_same)
+        && open_causes(old) == open_causes(new)
+}
+
+/// A row's change of state, and what that adds to the first total.
+fn outline(contract: &Contract, old: Option<&DecodedBlock>, new: &DecodedBlock, note: &Note, is_named: bool) -> Change {
+    let index = note.index();
+    let counted = |side: &DecodedBlock, at: usize| {
+        let value = side.block.columns[at].numbers()[index];
+        if value != NULL && side.block.state(index) == RowState::Accepted { value } else { 0 }
+    };
+    let total = contract.totals.first().map(|&at| (at, &contract.fields[at]));
+    let unit = total.and_then(|(_, field)| unit_of(field, &new.block, index));
+    let is_amount_unknown = total.is_some_and(|(at, _)| lacks_input(contract, &new.block, note, &[at]));
+    let amount = total.filter(|_| !is_amount_unknown).map(|(at, field)| {
+        let same_unit = old.filter(|old| unit_of(field, &old.block, index) == unit);
+        Amount::new(counted(new, at) - same_unit.map_or(0, |old| counted(old, at)), field.kind.scale())
+    });
+
+    Change {
+        row: new.row(index),
+        line: new.block.line(index),
+        id: None,
+        before: old.map(|old| old.block.state(index)),
+        after: note.state(),
+        cells: Vec::new(),
+        waives: Vec::new(),
+        is_named,
+        amount,
+        is_amount_unknown,
+        unit: unit.map(String::from),
+    }
+}
+
+/// Adds the row's id, the cells that change, and the findings that are waived.
+fn describe(contract: &Contract, old: Option<&DecodedBlock>, new: &DecodedBlock, change: &mut Change) {
+    let index = (change.row - new.first_row) as usize;
+    let before = old.map(|old| old.view_values(contract, index));
+    let after = new.view_values(contract, index);
+    let is_newly_waived = |finding: &&FindingView| {
+        let is_same = |it: &FindingView| {
+            it.cause == finding.cause && it.standing == finding.standing && it.value == finding.value
+        };
+        finding.standing == Standing::Waived && !before.iter().flat_map(|row| &row.findings).any(is_same)
+    };
+    change.waives = after.findings.iter().filter(is_newly_waived).map(|it| it.message.clone()).collect();
+    change.cells = CellChange::between(before.as_ref(), Some(&after));
+    change.id = after.id;
 }

@@ -1,7 +1,6 @@
 //! Derived columns and row rules, over a block whose cells have been read.
 
-use super::eval::EMPTY_TEXT;
-use super::eval::evaluate;
+use super::eval::{EMPTY_TEXT, evaluate};
 use crate::block::{Block, Column, Note};
 use crate::contract::{Contract, Origin};
 use crate::model::{ArithmeticFault, Cause, Finding, Reason, Standing};

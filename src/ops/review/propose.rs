@@ -24,6 +24,44 @@ pub struct Proposed {
     pub skipped: u64,
 }
 
+impl Proposed {
+    fn again(proposal: Proposal) -> Self {
+        Self { proposal, preview: None, skipped: 0 }
+    }
+}
+
+/// The fixes that a remedy comes to, and what they would do.
+struct Tried {
+    fixes: Vec<Fix>,
+    skipped: u64,
+    preview: Preview,
+}
+
+/// `sheet` is the remedy's worksheet, which may be standard input and so is opened only once.
+fn try_remedy(desk: &Desk, before: &Snapshot, remedy: &Remedy, sheet: Option<&Delivered>) -> Result<Tried> {
+    let (fixes, skipped) = match sheet {
+        Some(sheet) => (before.read_worksheet(sheet)?, 0),
+        None => before.fixes(remedy)?,
+    };
+    let preview = desk.preview(before, &fixes)?;
+    if preview.changes_nothing(&before.status) {
+        let hint = format!("`lazaret status {}` shows what is open", before.status.batch);
+        return Err(Error::unfit("these fixes change nothing", hint).for_scripts());
+    }
+    Ok(Tried { fixes, skipped, preview })
+}
+
+/// Whether a request only repeats `earlier`, which asked for the same.
+fn is_retry_of(earlier: &Proposal, tried: &Result<Tried>) -> bool {
+    match (earlier.state, tried) {
+        (ProposalState::Open, Ok(tried)) => tried.preview.effect.is_as_in(earlier),
+        // A row could be added again and again. Any other fix, once approved, has nothing left to do.
+        (ProposalState::Approved, Ok(tried)) => tried.fixes.iter().any(|fix| matches!(fix.action, Action::Add(_))),
+        (ProposalState::Approved, Err(error)) => matches!(error.kind, ErrorKind::Unfit | ErrorKind::Conflict),
+        _ => false,
+    }
+}
+
 /// All that goes into a new proposal.
 pub struct NewProposal<'a> {
     pub batch: &'a BatchName,
@@ -63,38 +101,12 @@ impl Desk {
             asked: sheet_hash.ok_or_else(|| remedy.to_stored()),
         };
         let request = request.hash()?;
-        let repeat = |proposal| Ok(Proposed { proposal, preview: None, skipped: 0 });
         let earlier = store.proposal_for_request(before.batch.id, &request)?;
-        let fixes = sheet.map_or_else(|| before.fixes(remedy), |sheet| Ok((before.read_worksheet(&sheet)?, 0)));
-
-        let previewed = fixes.and_then(|(fixes, skipped)| {
-            let preview = self.preview(&before, &fixes)?;
-            if preview.changes_nothing(&before.status) {
-                return Err(Error::unfit(
-                    "these fixes change nothing",
-                    format!("`lazaret status {}` shows what is open", before.status.batch),
-                )
-                .for_scripts());
-            }
-            Ok((fixes, skipped, preview))
-        });
-
-        let has_adds = |fixes: &[Fix]| fixes.iter().any(|fix| matches!(fix.action, Action::Add(_)));
-        let (fixes, skipped, preview) = match (previewed, earlier.clone()) {
-            (Ok((_, _, preview)), Some(it)) if it.state == ProposalState::Open && preview.effect.is_as_in(&it) => {
-                return repeat(it);
-            }
-            (Ok((fixes, ..)), Some(it)) if it.state == ProposalState::Approved && has_adds(&fixes) => {
-                return repeat(it);
-            }
-            (Err(error), Some(it))
-                if it.state == ProposalState::Approved
-                    && matches!(error.kind, ErrorKind::Unfit | ErrorKind::Conflict) =>
-            {
-                return repeat(it);
-            }
-            (previewed, _) => previewed?,
-        };
+        let tried = try_remedy(self, &before, remedy, sheet.as_ref());
+        if let Some(earlier) = earlier.clone().filter(|earlier| is_retry_of(earlier, &tried)) {
+            return Ok(Proposed::again(earlier));
+        }
+        let Tried { fixes, skipped, preview } = tried?;
 
         store.write(|tx| {
             self.require(Role::Steward)?;
@@ -109,15 +121,14 @@ impl Desk {
                 .proposal_for_request(now.id, &request)?
                 .filter(|it| Some(it.number) != earlier.as_ref().map(|it| it.number))
             {
-                return repeat(twin);
+                return Ok(Proposed::again(twin));
             }
-            let author = self.actor.name();
-            let revision = before.status.revision;
+
             let new = NewProposal {
                 batch: &now.name,
                 delivery,
-                revision,
-                author,
+                revision: before.status.revision,
+                author: self.actor.name(),
                 reason,
                 request,
                 returns: Vec::new(),

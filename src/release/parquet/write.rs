@@ -1,0 +1,223 @@
+//! Frames to Parquet.
+
+use super::schema::{BATCH_ROWS, DECIMAL_BYTES, PRESENT, another_type, column_type, unsound};
+use crate::block::{Column, Texts};
+use crate::release::frame::{ColumnInfo, Frame};
+use crate::support::{Result, in_order};
+use crate::value::{Kind, MAX_DIGITS, NULL, fits};
+use bytes::Bytes;
+use parquet::basic::{Compression, Encoding};
+use parquet::column::writer::{ColumnCloseResult, ColumnWriter, get_column_writer};
+use parquet::data_type::{ByteArray, FixedLenByteArray};
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::statistics::{Statistics, ValueStatistics};
+use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite};
+use parquet::schema::types::{SchemaDescriptor, Type};
+use std::io::Write;
+use std::sync::Arc;
+
+fn properties(columns: &[ColumnInfo]) -> WriterProperties {
+    let mut properties = WriterProperties::builder()
+        .set_compression(Compression::SNAPPY)
+        .set_statistics_enabled(EnabledStatistics::Chunk)
+        .set_write_batch_size(BATCH_ROWS)
+        .set_dictionary_page_size_limit(64 << 10);
+    for column in columns {
+        let path = || column.name.as_str().into();
+        properties = properties.set_column_dictionary_enabled(path(), column.kind == Kind::Text);
+        properties = match column.kind {
+            // The encoding is for text that outgrows its dictionary, such as ids.
+            Kind::Text => properties
+                .set_column_encoding(path(), Encoding::DELTA_BYTE_ARRAY)
+                .set_column_statistics_enabled(path(), EnabledStatistics::None),
+            // A `DecimalRange` stands in for these statistics.
+            Kind::Decimal(_) => properties.set_column_statistics_enabled(path(), EnabledStatistics::None),
+            Kind::Boolean => properties,
+            _ => properties
+                .set_column_encoding(path(), Encoding::DELTA_BINARY_PACKED)
+                .set_column_compression(path(), Compression::UNCOMPRESSED),
+        };
+    }
+    properties.build()
+}
+
+/// Writes one row group for each of `groups`. `fill` hands a group's frames to the writer, and its results go to `done` in order.
+pub fn write_parquet<G: Send, T: Send>(
+    out: impl Write + Send,
+    columns: &[ColumnInfo],
+    groups: Vec<G>,
+    fill: impl Fn(G, &mut dyn FnMut(Frame) -> Result<()>) -> Result<T> + Sync,
+    mut done: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
+    let fields = columns.iter().map(|column| column_type(column).map(Arc::new)).collect::<Result<_>>()?;
+    // The root has the same name in every release.
+    let root = Arc::new(Type::group_type_builder("arrow_schema").with_fields(fields).build()?);
+    let schema = SchemaDescriptor::new(root.clone());
+    let properties = Arc::new(properties(columns));
+    let out: Box<dyn Write + Send> = Box::new(out);
+    let mut file = SerializedFileWriter::new(out, root, properties.clone())?;
+
+    let encode = |group| {
+        let mut buffers: Vec<_> = columns.iter().map(|_| TrackedWrite::new(Vec::new())).collect();
+        let mut writers = Vec::new();
+        for (column, buffer) in schema.columns().iter().zip(&mut buffers) {
+            let pages = Box::new(SerializedPageWriter::new(buffer));
+            let writer = get_column_writer(column.clone(), properties.clone(), pages);
+            writers.push(ChunkWriter { writer, range: None });
+        }
+
+        let result = fill(group, &mut |frame| {
+            writers.iter_mut().zip(frame.columns).try_for_each(|(writer, column)| writer.write(column))
+        })?;
+
+        let chunks = writers.into_iter().map(ChunkWriter::close).collect::<Result<Vec<_>>>()?;
+        Ok((buffers, chunks, result))
+    };
+
+    in_order(groups.into_iter().map(Ok), encode, |(buffers, chunks, result)| {
+        append_group(&mut file, buffers, chunks)?;
+        done(result)
+    })?;
+    Ok(file.into_inner()?.flush()?)
+}
+
+/// Copies a group's encoded columns into the file, unless it has no rows.
+fn append_group(
+    file: &mut SerializedFileWriter<Box<dyn Write + Send + '_>>,
+    buffers: Vec<TrackedWrite<Vec<u8>>>,
+    chunks: Vec<ColumnCloseResult>,
+) -> Result<()> {
+    if chunks.iter().all(|chunk| chunk.rows_written == 0) {
+        return Ok(());
+    }
+
+    let mut group = file.next_row_group()?;
+    for (buffer, chunk) in buffers.into_iter().zip(chunks) {
+        group.append_column(&Bytes::from(buffer.into_inner()?), chunk)?;
+    }
+    group.close()?;
+    Ok(())
+}
+
+/// Encodes one column of one row group, which Parquet calls a chunk.
+struct ChunkWriter<'a> {
+    writer: ColumnWriter<'a>,
+    /// Only for decimals.
+    range: Option<DecimalRange>,
+}
+
+impl ChunkWriter<'_> {
+    fn write(&mut self, column: Column) -> Result<()> {
+        let numbers = match column {
+            Column::Text(texts) => return write_texts(&mut self.writer, texts),
+            Column::Numbers(numbers) => numbers,
+        };
+
+        for batch in numbers.chunks(BATCH_ROWS) {
+            if let ColumnWriter::FixedLenByteArrayColumnWriter(_) = self.writer {
+                self.range.get_or_insert(DecimalRange::EMPTY).add(batch);
+            }
+            write_numbers(&mut self.writer, batch)?;
+        }
+        Ok(())
+    }
+
+    fn close(self) -> Result<ColumnCloseResult> {
+        let mut chunk = self.writer.close()?;
+        if let Some(range) = self.range {
+            chunk.metadata = chunk.metadata.into_builder().set_statistics(range.statistics()?).build()?;
+        }
+        Ok(chunk)
+    }
+}
+
+/// The statistics by which readers skip a chunk. The library would compare decimals as bytes, which is far slower.
+struct DecimalRange {
+    least: i128,
+    greatest: i128,
+    nulls: u64,
+}
+
+impl DecimalRange {
+    const EMPTY: Self = Self { least: i128::MAX, greatest: i128::MIN, nulls: 0 };
+
+    fn add(&mut self, numbers: &[i128]) {
+        for &number in numbers {
+            if number == NULL {
+                self.nulls += 1;
+            } else {
+                self.least = self.least.min(number);
+                self.greatest = self.greatest.max(number);
+            }
+        }
+    }
+
+    fn statistics(self) -> Result<Statistics> {
+        let has_values = self.least <= self.greatest;
+        let bounds = if has_values { decimals(&[self.least, self.greatest])? } else { Vec::new() };
+        let least = bounds.first().cloned();
+        let greatest = bounds.last().cloned();
+
+        let statistics = ValueStatistics::new(least, greatest, None, Some(self.nulls), false);
+        Ok(statistics.with_backwards_compatible_min_max(true).into())
+    }
+}
+
+fn write_texts(writer: &mut ColumnWriter<'_>, texts: Texts) -> Result<()> {
+    let ColumnWriter::ByteArrayColumnWriter(writer) = writer else { return Err(another_type()) };
+    simdutf8::basic::from_utf8(&texts.bytes).map_err(unsound)?;
+
+    let bytes = Bytes::from(texts.bytes);
+    let mut start = 0;
+    for ends in texts.ends.chunks(BATCH_ROWS) {
+        let mut values = Vec::with_capacity(ends.len());
+        let mut levels = vec![0; ends.len()];
+        for (&end, level) in ends.iter().zip(&mut levels) {
+            let end = end as usize;
+            if start < end {
+                values.push(ByteArray::from(bytes.slice(start..end)));
+                *level = PRESENT;
+            }
+            start = end;
+        }
+        writer.write_batch(&values, Some(&levels), None)?;
+    }
+    Ok(())
+}
+
+fn write_numbers(writer: &mut ColumnWriter<'_>, numbers: &[i128]) -> Result<()> {
+    let levels: Vec<i16> = numbers.iter().map(|&number| if number == NULL { 0 } else { PRESENT }).collect();
+    let levels = Some(levels.as_slice());
+
+    match writer {
+        ColumnWriter::BoolColumnWriter(writer) => writer.write_batch(&present(numbers, |it| it != 0), levels, None),
+        ColumnWriter::Int32ColumnWriter(writer) => writer.write_batch(&present(numbers, |it| it as i32), levels, None),
+        ColumnWriter::Int64ColumnWriter(writer) => writer.write_batch(&present(numbers, |it| it as i64), levels, None),
+        ColumnWriter::FixedLenByteArrayColumnWriter(writer) => writer.write_batch(&decimals(numbers)?, levels, None),
+        _ => return Err(another_type()),
+    }?;
+    Ok(())
+}
+
+/// The numbers that are not null, converted.
+fn present<T>(numbers: &[i128], convert: impl Fn(i128) -> T) -> Vec<T> {
+    let mut values = Vec::with_capacity(numbers.len());
+    values.extend(numbers.iter().filter(|&&number| number != NULL).map(|&number| convert(number)));
+    values
+}
+
+/// The numbers that are not null, as Parquet has decimals: in two's complement, with the highest byte first.
+fn decimals(numbers: &[i128]) -> Result<Vec<FixedLenByteArray>> {
+    let mut bytes = Vec::with_capacity(numbers.len() * DECIMAL_BYTES);
+    for &number in numbers.iter().filter(|&&number| number != NULL) {
+        // A longer value would be cut short without a word.
+        if !fits(number) {
+            return Err(unsound(format!("a decimal has more than {MAX_DIGITS} digits")));
+        }
+        bytes.extend_from_slice(&number.to_be_bytes()[size_of::<i128>() - DECIMAL_BYTES..]);
+    }
+
+    let bytes = Bytes::from(bytes);
+    let value = |index: usize| ByteArray::from(bytes.slice(index * DECIMAL_BYTES..(index + 1) * DECIMAL_BYTES)).into();
+    Ok((0..bytes.len() / DECIMAL_BYTES).map(value).collect())
+}
