@@ -14,6 +14,12 @@ impl Layout {
         if self.dialect().is_none() && !framing.keys.is_empty() {
             drift.extend(drift_of_keys(&framing.keys, contract));
         }
+        drift.extend(framing.reordered_at.map(|line| {
+            format!(
+                "line {line} is a header with the columns in other places: import each table on its own, or end the \
+                 rows there with source.footer"
+            )
+        }));
         drift
     }
 }

@@ -157,9 +157,12 @@ pub struct Framing {
     pub keys: BTreeSet<String>,
     /// Why the delivery is not whole.
     pub damage: Option<String>,
+    /// The first line among the rows that is a header with the columns in other places.
+    pub reordered_at: Option<u64>,
 }
 stored_as!(struct Framing => stored::Framing {
     title_lines, header_lines, blank_lines, footer_lines, footer, rows_in_footer, first_row_in_footer, keys, damage,
+    reordered_at,
 });
 
 impl Framing {
@@ -174,5 +177,6 @@ impl Framing {
         self.first_row_in_footer = self.first_row_in_footer.or(later.first_row_in_footer);
         self.keys.extend(later.keys.into_iter().take(MAX_COLUMNS.saturating_sub(self.keys.len())));
         self.damage = self.damage.take().or(later.damage);
+        self.reordered_at = self.reordered_at.or(later.reordered_at);
     }
 }

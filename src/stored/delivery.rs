@@ -110,4 +110,6 @@ pub struct Framing {
     pub first_row_in_footer: Option<u64>,
     pub keys: BTreeSet<String>,
     pub damage: Option<String>,
+    #[serde(default)]
+    pub reordered_at: Option<u64>,
 }

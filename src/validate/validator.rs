@@ -41,7 +41,9 @@ impl Validator<'_> {
         filling.text_bytes = piece.text.len();
         let framing =
             self.splitting(layout, |splitting| splitting.piece(piece, &mut |records| self.read(records, &mut filling)));
-        (self.finish(filling), framing)
+        let block = self.finish(filling);
+        let reordered_at = reordering_line(layout, piece, &block);
+        (block, Framing { reordered_at, ..framing })
     }
 
     pub fn records(self, records: &Records<'_>) -> Block {
@@ -134,6 +136,14 @@ impl Validator<'_> {
         apply_rules(self.contract, &mut block, false);
         block
     }
+}
+
+/// The first line that is a header with the columns in other places. Its names are no numbers or dates, so only rows
+/// with findings need a look.
+fn reordering_line(layout: &Layout, piece: &Piece, block: &Block) -> Option<u64> {
+    let suspects = block.notes.iter().filter(|note| note.findings.iter().any(|it| layout.has_header_cell(&it.value)));
+    let is_header = |&index: &usize| layout.is_reordered_by(&piece.text[block.spans[index].range()]);
+    suspects.map(Note::index).find(is_header).and_then(|index| block.line(index))
 }
 
 /// One column's cells in a run of records.

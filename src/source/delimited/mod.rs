@@ -3,6 +3,7 @@
 mod boundary;
 mod dialect;
 mod header;
+mod later_header;
 mod margin;
 mod quotes;
 mod scanner;
