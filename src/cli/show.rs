@@ -5,7 +5,7 @@ use crate::gates::Blocker;
 use crate::model::{Impact, RowState, State, Status, Suggestion};
 use crate::revision::CellChange;
 use crate::support::{count, list, plural};
-use crate::views::{Fitness, Reconciliation, failed_gates, passed_gates};
+use crate::views::{Fitness, Reconciliation, compared_with, failed_gates, passed_gates, rules_not_run};
 use clap::builder::styling::Style;
 
 const MAX_CAUSES: usize = 10;
@@ -42,8 +42,10 @@ pub fn stored_status(out: &mut Out, stored: &Status, remark: &str) {
     status(out, stored, remark);
     match (&stored.release, stored.state) {
         (Some(release), _) => out.field("release", &format!("v{}  {}", release.number, release.path.display())),
-        (None, State::Ready) => out.field("next", &format!("lazaret publish {}", stored.batch)),
-        (None, State::Held) => {
+        (None, State::Ready) if stored.open_proposals.is_empty() => {
+            out.field("next", &format!("lazaret publish {}", stored.batch))
+        }
+        (None, State::Held | State::Ready) => {
             let mut remedies: Vec<String> = Blocker::all(stored).iter().map(|it| it.remedy(&stored.batch)).collect();
             remedies.dedup();
             remedies.iter().for_each(|remedy| out.field("next", remedy));
@@ -70,6 +72,8 @@ pub fn status(out: &mut Out, status: &Status, remark: &str) {
         out.styled(&[(DIM, "  gate        "), (style, word), (PLAIN, &gate.failure())]);
     }
     out.field("passed", &passed_gates(status).join(", "));
+    compared_with(status).iter().for_each(|text| out.field("compared", text));
+    rules_not_run(status).iter().for_each(|text| out.field("not run", text));
 
     if !is_held {
         out.field("coverage", &coverage(status));

@@ -182,8 +182,9 @@ fn rules(root: &At, spec: &Spec, fields: &mut Vec<Field>, zone: &TimeZone) -> Ch
             condition.map_err(|why| root.key("rules").key(name).key(key).mistake(why))
         };
         let mut holds = compile("check", &rule.check)?;
-        if let Some(when) = &rule.when {
-            holds = holds.only_where(compile("when", when)?);
+        let when = rule.when.as_ref().map(|when| compile("when", when)).transpose()?;
+        if let Some(when) = &when {
+            holds = holds.only_where(when.clone());
         }
         let reads = holds.fields();
         rules.push(Rule {
@@ -192,6 +193,7 @@ fn rules(root: &At, spec: &Spec, fields: &mut Vec<Field>, zone: &TimeZone) -> Ch
             is_windowed: reads.iter().any(|&read| fields[read].is_windowed()),
             is_warning: rule.severity == Severity::Warn,
             holds,
+            when,
             reads,
         });
     }

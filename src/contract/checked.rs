@@ -61,6 +61,8 @@ pub struct Rule {
     pub text: String,
     /// False for a row that breaks the rule; true or null otherwise.
     pub holds: Expr,
+    /// Its `when`, which `holds` takes in too.
+    pub when: Option<Expr>,
     /// The fields that it names.
     pub reads: Vec<usize>,
     pub is_warning: bool,

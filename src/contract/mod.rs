@@ -22,7 +22,7 @@ mod source;
 pub mod spec;
 mod strictness;
 
-pub use checked::{Contract, ContractText, Naming};
+pub use checked::{Contract, ContractText, Naming, Rule};
 pub use field::{Allowed, Field, Input, MAX_COLUMNS, Origin, Place, Trailing, Unit};
 pub use gates::{DeclaredOrder, TrailerTotal, Volume};
 pub use pattern::Pattern;

@@ -13,6 +13,8 @@ pub enum Blocker {
     Gate(Box<Gate>),
     /// An earlier fix came back with a redelivery as this proposal, and waits for an answer.
     Returned(u64),
+    /// This proposal would change the batch, and waits for an answer.
+    Proposal(u64),
 }
 
 impl Blocker {
@@ -20,7 +22,9 @@ impl Blocker {
     pub fn all(status: &Status) -> Vec<Self> {
         let rejects = (status.rows.quarantined > 0).then_some(Self::Rejects(status.rows.quarantined));
         let gates = status.gates.iter().filter(|gate| gate.blocks()).map(|gate| Self::Gate(Box::new(gate.clone())));
-        status.awaiting.iter().map(|&number| Self::Returned(number)).chain(rejects).chain(gates).collect()
+        let returned = status.awaiting.iter().map(|&number| Self::Returned(number));
+        let proposals = status.open_proposals.iter().map(|&number| Self::Proposal(number));
+        returned.chain(rejects).chain(gates).chain(proposals).collect()
     }
 
     /// The commands that resolve it.
@@ -33,7 +37,9 @@ impl Blocker {
                 format!("mend the cause, or `lazaret propose {batch} --waive {} --reason R`", gate.kind)
             }
             Self::Gate(_) => "mend the contract or the file, and import it again with --revise --reason R".into(),
-            Self::Returned(number) => format!("`lazaret approve {number}`, or `lazaret decline {number} --reason R`"),
+            Self::Returned(number) | Self::Proposal(number) => {
+                format!("`lazaret approve {number}`, or `lazaret decline {number} --reason R`")
+            }
         }
     }
 }
@@ -44,6 +50,7 @@ impl fmt::Display for Blocker {
             Self::Rejects(rows) => f.write_str(&plural(*rows, "open reject")),
             Self::Gate(gate) => write!(f, "the gate {}", gate.failure()),
             Self::Returned(number) => write!(f, "proposal {number}, an earlier fix that came back with the redelivery"),
+            Self::Proposal(number) => write!(f, "proposal {number}, which is still open"),
         }
     }
 }

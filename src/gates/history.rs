@@ -1,6 +1,7 @@
 //! What the rest of a dataset says about a batch.
 
-use crate::model::BatchName;
+use crate::model::{BatchName, BatchRef};
+use crate::revision::Tally;
 
 /// What the rest of the dataset says about a batch.
 #[derive(Debug, Clone, Default)]
@@ -10,6 +11,12 @@ pub struct History {
     /// The row counts of the batches before it.
     pub earlier_rows: Vec<u64>,
     pub shared_keys: Option<SharedKeys>,
+    /// The batches in which the `unique` gate cannot look, since they lack its columns.
+    pub without_unique_columns: Vec<BatchName>,
+    /// The releases that `previous` and `unchanged` have read.
+    pub compared_with: Vec<BatchRef>,
+    /// If the earlier releases are no longer those of the import, how the rows fare against the present ones.
+    pub recompared: Option<Recompared>,
 }
 
 /// Accepted rows whose unique columns stand in another batch too, and the first of them.
@@ -19,4 +26,13 @@ pub struct SharedKeys {
     pub line: Option<u64>,
     pub key: String,
     pub other: BatchName,
+}
+
+/// The rules that look back, run again.
+#[derive(Debug, Clone, Default)]
+pub struct Recompared {
+    /// Accepted rows that would now be held.
+    pub broken: Tally,
+    /// The columns in which no row finds an earlier value.
+    pub unmatched: Vec<usize>,
 }

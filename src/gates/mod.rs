@@ -7,6 +7,7 @@ mod drift;
 mod history;
 mod inputs;
 mod integrity;
+mod previous;
 mod time;
 mod unique;
 mod verdict;
@@ -15,7 +16,7 @@ mod waiver;
 
 pub use advice::{ContractMend, contract_mends};
 pub use blocker::Blocker;
-pub use history::{History, SharedKeys};
-pub use unique::{unique_entries, unique_key};
+pub use history::{History, Recompared, SharedKeys};
+pub use unique::{unique_entries, unique_entries_in, unique_key};
 pub use verdict::verdict;
 pub use waiver::GateWaiver;

@@ -3,13 +3,25 @@
 use super::inputs::{GateInputs, gate};
 use crate::model::{Figure, Gate, GateKind};
 use crate::revision::{DecodedBlock, RevisionReader};
-use crate::support::Result;
+use crate::support::{Result, list};
 use crate::validate::{has_key, portable_key};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 impl GateInputs<'_> {
     pub(super) fn unique(&self) -> Option<Gate> {
         let &column = self.contract.gates.unique.first()?;
+        let lacking = &self.history.without_unique_columns;
+        if self.history.shared_keys.is_none() && !lacking.is_empty() {
+            let actual = Figure::BatchesWithoutColumns(lacking.len() as u64);
+            let failure = format!(
+                "its columns are not in {}, so it cannot tell; if one was renamed, keep its old name and put the new \
+                 header in `from`, and if it is new, waive this once",
+                list(lacking)
+            );
+            let result = gate(GateKind::Unique, Figure::RowsInOtherBatch(0), actual, Some(failure));
+            return Some(self.on_column(column, result));
+        }
+
         let shared = self.history.shared_keys.as_ref();
         let actual = Figure::RowsInOtherBatch(shared.map_or(0, |it| it.rows));
         let failure = shared.map(|it| format!("{actual}; the first, {}, is in {}", it.key, it.other));
@@ -33,7 +45,11 @@ pub fn unique_key(
 
 /// The sorted index entries of these blocks for the `unique` gate: a hash and a block's number.
 pub fn unique_entries(reader: &RevisionReader, blocks: Vec<u32>) -> Result<Vec<(i64, u32)>> {
-    let columns = &reader.contract.gates.unique;
+    unique_entries_in(reader, &reader.contract.gates.unique, blocks)
+}
+
+/// As [`unique_entries`], for columns that another contract declares unique.
+pub fn unique_entries_in(reader: &RevisionReader, columns: &[usize], blocks: Vec<u32>) -> Result<Vec<(i64, u32)>> {
     let mut entries = Vec::new();
     let of_block = |decoded: DecodedBlock| {
         Ok((0..decoded.block.len())

@@ -6,8 +6,9 @@ use super::inputs::GateInputs;
 use super::waiver::GateWaiver;
 use crate::contract::spec::Purpose;
 use crate::model::{CauseCount, Gate, GateKind, Lines, State, Status};
-use crate::revision::RevisionReader;
+use crate::revision::{RevisionReader, Summary};
 use crate::support::plural;
+use std::collections::BTreeMap;
 
 /// The status of these rows as `revision`. Whether it is published or retracted is not the rows' to say.
 pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waivers: &[GateWaiver]) -> Status {
@@ -70,12 +71,22 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
         advice: advice(contract, delivery, summary),
         awaiting: Vec::new(),
         release: None,
+        compared_with: contract.looks_back().then(|| history.compared_with.clone()),
+        not_run: rules_not_run(reader, summary),
+        open_proposals: Vec::new(),
         causes,
         gates,
     };
     status.unmet =
         contract.spec.purposes.iter().map(|(name, purpose)| (name.clone(), lacks(purpose, &status))).collect();
     status
+}
+
+/// By rule. Blocks of store format 1 did not count this, and a part of the count would mislead.
+fn rules_not_run(reader: &RevisionReader, summary: &Summary) -> BTreeMap<String, u64> {
+    let is_counted = reader.summaries().iter().all(|block| !block.not_run.is_empty());
+    let counts = summary.not_run.iter().filter(|_| is_counted);
+    counts.filter_map(|(&at, &rows)| Some((reader.contract.rules.get(usize::from(at))?.name.clone(), rows))).collect()
 }
 
 fn lacks(purpose: &Purpose, status: &Status) -> Vec<String> {
@@ -102,6 +113,7 @@ impl GateInputs<'_> {
         gates.extend(self.unique());
         gates.extend(self.time());
         gates.extend(self.volume());
+        gates.extend(self.previous());
         gates
     }
 }

@@ -65,6 +65,9 @@ pub enum Figure {
         longest: SignedDuration,
         count: u64,
     },
+    /// Against releases that are not those of the import.
+    RowsBreakingRuleNow(u64),
+    BatchesWithoutColumns(u64),
 }
 
 impl Figure {
@@ -107,6 +110,8 @@ impl fmt::Display for Figure {
             Self::RowsAfterReceipt(count) => write!(f, "{} later than the delivery", rows(count)),
             Self::RowsOutside { rows: count, batch } => write!(f, "{} outside {batch}", rows(count)),
             Self::RowsInOtherBatch(count) => write!(f, "{} also in another batch", rows(count)),
+            Self::RowsBreakingRuleNow(count) => write!(f, "{} at odds with the releases in force now", rows(count)),
+            Self::BatchesWithoutColumns(count) => write!(f, "{} without its columns", plural(*count, "batch")),
             Self::NewBytes => f.write_str("new bytes"),
             Self::BytesOf(batch) => write!(f, "the bytes of {batch}"),
             Self::WholeFile => f.write_str("a whole file"),

@@ -31,6 +31,7 @@ pub enum GateKind {
     Volume,
     RejectRate,
     ReleaseSize,
+    Previous,
 }
 
 impl GateKind {
@@ -59,6 +60,7 @@ impl GateKind {
             Self::Volume => "volume",
             Self::RejectRate => "reject_rate",
             Self::ReleaseSize => "release_size",
+            Self::Previous => "previous",
         }
     }
 
@@ -75,6 +77,11 @@ impl GateKind {
     /// Whether its figure is given to `import`, and not read from the file.
     pub fn is_given_to_import(self) -> bool {
         matches!(self, Self::ExpectRows | Self::ExpectTotal | Self::ExpectSha256)
+    }
+
+    /// Whether its result depends on other batches, so that `publish` judges it again.
+    pub fn spans_batches(self) -> bool {
+        matches!(self, Self::Repeat | Self::Unique | Self::Volume | Self::Previous)
     }
 
     /// Whether rows may be missing from a batch that was accepted in spite of it.

@@ -1,6 +1,7 @@
 //! The names of datasets, batches, revisions and releases.
 
 use crate::support::{Error, Result, clip};
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::str::FromStr;
@@ -54,13 +55,27 @@ impl BatchName {
     }
 
     /// The day that the batch is named for, if its name holds one: `2026-12-31`, `eod_20261231`.
-    pub fn date(&self) -> Option<jiff::civil::Date> {
-        let is_digit = |at: usize| self.name.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
-        let starts = (0..self.name.len()).filter(|&at| is_digit(at) && (at == 0 || !is_digit(at - 1)));
-        let places = starts.flat_map(|at| [at..at + 10, at..at + 8]).filter(|place| !is_digit(place.end));
+    pub fn date(&self) -> Option<Date> {
+        self.dates().next()
+    }
+
+    /// Whether the name takes in a day: as its date, between two dates, or as its month, `2026-12`.
+    pub fn covers(&self, day: Date) -> bool {
+        match self.dates().min().zip(self.dates().max()) {
+            Some((first, last)) => (first..=last).contains(&day),
+            None => ["%Y-%m", "%Y%m", "%Y_%m", "%d-%m-%Y", "%d.%m.%Y", "%Y.%m.%d", "%m-%d-%Y"]
+                .iter()
+                .any(|format| self.name.contains(&day.strftime(format).to_string())),
+        }
+    }
+
+    fn dates(&self) -> impl Iterator<Item = Date> {
+        let is_digit = move |at: usize| self.name.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+        let starts = (0..self.name.len()).filter(move |&at| is_digit(at) && (at == 0 || !is_digit(at - 1)));
+        let places = starts.flat_map(|at| [at..at + 10, at..at + 8]).filter(move |place| !is_digit(place.end));
         let texts =
             places.filter_map(|place| self.name.get(place)).filter(|text| text.ends_with(|c: char| c.is_ascii_digit()));
-        texts.filter_map(|text| text.parse::<jiff::civil::Date>().ok()).find(|day| (1900..2200).contains(&day.year()))
+        texts.filter_map(|text| text.parse::<Date>().ok()).filter(|day| (1900..2200).contains(&day.year()))
     }
 
     /// The batch at its latest revision.
@@ -117,7 +132,8 @@ pub enum Pin {
 }
 
 /// `positions/2026-12-31`, `positions/2026-12-31@2` or `positions/2026-12-31@v1`.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct BatchRef {
     /// The batch.
     pub batch: BatchName,
@@ -148,6 +164,20 @@ impl FromStr for BatchRef {
             Error::usage(format!("{text:?} names no revision or release"), "write @2 for a revision, @v1 for a release")
         })?;
         Ok(batch.parse::<BatchName>()?.at(pin))
+    }
+}
+
+impl TryFrom<String> for BatchRef {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        text.parse()
+    }
+}
+
+impl From<BatchRef> for String {
+    fn from(name: BatchRef) -> Self {
+        name.to_string()
     }
 }
 

@@ -63,6 +63,11 @@ pub enum Reason {
     WordsInFormat,
     /// A sheet's number with digits past the 15th that matter to its column.
     TooLongForSheet,
+    /// A rule would compare the value with one in this unit.
+    PreviousInOtherUnit {
+        rule: String,
+        unit: String,
+    },
 }
 
 /// A column's `min`, `max`, `gt` or `lt`.
@@ -103,7 +108,7 @@ impl Reason {
             Self::NotOneOf { .. } | Self::NotInFile { .. } => Code::NotAllowed,
             Self::NoMatch { .. } => Code::Pattern,
             Self::NotAnIdentifier(_) => Code::Identifier,
-            Self::BreaksRule { .. } | Self::RuleFails { .. } => Code::Rule,
+            Self::BreaksRule { .. } | Self::RuleFails { .. } | Self::PreviousInOtherUnit { .. } => Code::Rule,
             Self::Duplicate(_) => Code::Duplicate,
             Self::KeyConflict(_) => Code::KeyConflict,
             Self::Malformed(_) => Code::Malformed,
@@ -164,6 +169,9 @@ impl fmt::Display for Reason {
             Self::Arithmetic(failure) => failure.fmt(f),
             Self::BreaksRule { rule, check } => write!(f, "breaks the rule {rule}: {check}"),
             Self::RuleFails { rule, failure } => write!(f, "the rule {rule} {failure}"),
+            Self::PreviousInOtherUnit { rule, unit } => {
+                write!(f, "the rule {rule} cannot run, since the last published value is in {unit}")
+            }
             Self::Duplicate(peer) => write!(f, "repeats {peer}"),
             Self::KeyConflict(peer) => write!(f, "has the key of {peer}, with other values"),
             Self::Malformed(malformed) => malformed.fmt(f),

@@ -2,7 +2,7 @@
 
 use super::finding::CauseCount;
 use super::gate::{Gate, GateKind};
-use super::name::BatchName;
+use super::name::{BatchName, BatchRef};
 use super::total::Total;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -170,6 +170,15 @@ pub struct Status {
     pub awaiting: Vec<u64>,
     /// This revision's release.
     pub release: Option<ReleaseRef>,
+    /// The releases that `previous()` and `unchanged()` read, nearest first; `None` if no rule looks back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compared_with: Option<Vec<BatchRef>>,
+    /// For each rule, the accepted rows on which it did not run for want of a value. Empty if 0.1.0 read the rows.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub not_run: BTreeMap<String, u64>,
+    /// The other open proposals, which must be answered before this revision is published.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub open_proposals: Vec<u64>,
 }
 
 impl Status {

@@ -5,7 +5,7 @@ use crate::model::{Actor, BatchName, Event, EventKind};
 use crate::release::{Folder, Readers};
 use crate::store::{BatchHead, Store, Tx};
 use crate::support::{Error, Progress, Result, list, nearest};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -69,8 +69,19 @@ impl Desk {
         }
     }
 
-    /// Releases keep microseconds, so the log keeps no more.
+    /// The time of an act. It never lies before the log's last event, even if the clock has been set back.
     pub(crate) fn now(&self) -> Timestamp {
+        let now = self.clock_time();
+        // A log that cannot be read fails the act itself.
+        let last = self.store.get().and_then(|store| store.last_event_time().ok()?);
+        match last.filter(|&last| last > now) {
+            Some(last) => last.checked_add(SignedDuration::from_micros(1)).unwrap_or(last),
+            None => now,
+        }
+    }
+
+    /// What the clock says. Releases keep microseconds, so the log keeps no more.
+    pub(crate) fn clock_time(&self) -> Timestamp {
         let now = (self.clock)();
         Timestamp::from_microsecond(now.as_microsecond()).unwrap_or(now)
     }

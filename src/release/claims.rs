@@ -28,14 +28,15 @@ pub struct Claims {
     pub published_at: Timestamp,
     pub signed_off: Signature,
     pub store_id: String,
+    pub store_file: Option<String>,
     pub log_head: LogHead,
     pub content_hash: String,
     pub files: Vec<FileInfo>,
     pub columns: Vec<ColumnInfo>,
 }
 stored_as!(struct Claims => stored::Claims {
-    batch, revision, release, rows, totals, complete, reconciled, published_at, signed_off, store_id, log_head,
-    content_hash, files, columns,
+    batch, revision, release, rows, totals, complete, reconciled, published_at, signed_off, store_id, store_file,
+    log_head, content_hash, files, columns,
 });
 
 /// What one row group of a data file holds.

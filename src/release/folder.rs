@@ -108,8 +108,24 @@ impl Folder {
         }
     }
 
+    pub fn dataset(&self) -> PathBuf {
+        self.root.join(self.batch.dataset())
+    }
+
+    /// Whether someone has pointed the releases, or this dataset's, at a folder elsewhere.
+    pub fn is_linked(&self) -> bool {
+        self.root.is_symlink() || self.dataset().is_symlink()
+    }
+
+    /// The folder of every release of the dataset on the disk.
+    pub fn versions_of_dataset(&self) -> Vec<PathBuf> {
+        let children = |path: PathBuf| fs::read_dir(path).into_iter().flatten().flatten();
+        let all = children(self.dataset().join("versions")).flat_map(|batch| children(batch.path()));
+        all.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"v")).map(|entry| entry.path()).collect()
+    }
+
     pub fn versions(&self) -> PathBuf {
-        self.root.join(self.batch.dataset()).join("versions").join(self.batch.name())
+        self.dataset().join("versions").join(self.batch.name())
     }
 
     pub fn version(&self, number: u32) -> PathBuf {
@@ -122,7 +138,7 @@ impl Folder {
     }
 
     pub fn current(&self) -> PathBuf {
-        self.root.join(self.batch.dataset()).join("current").join(format!("{}.parquet", self.batch.name()))
+        self.dataset().join("current").join(format!("{}.parquet", self.batch.name()))
     }
 
     /// The numbers of the releases on the disk.
@@ -167,6 +183,12 @@ impl Folder {
         let versions = self.versions();
         self.make(&versions)?;
         File::open(&versions).and_then(|folder| folder.lock().map(|()| folder)).context("lock", &versions)
+    }
+
+    /// Likewise for the whole dataset, so that what is published stays as it was judged. Take it after [`Folder::lock`].
+    pub fn lock_dataset(&self) -> Result<File> {
+        let dataset = self.dataset();
+        File::open(&dataset).and_then(|folder| folder.lock().map(|()| folder)).context("lock", &dataset)
     }
 
     fn create<T>(&self, path: &Path, fill: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {

@@ -25,6 +25,8 @@ pub struct Manifest {
     pub identity: Identity,
     pub lazaret_version: String,
     pub store_id: String,
+    /// The name of the store's file, which tells it from a copy beside it.
+    pub store_file: String,
     pub log_head: LogHead,
     pub delivery: DeliveryInfo,
     pub contract_hash: String,

@@ -31,16 +31,42 @@ pub struct Delivery {
     pub controls: Controls,
     /// Controls that the delivery before it had, and it lacks.
     pub lapsed: Controls,
-    /// The revision that `previous` and `unchanged` read.
+    /// In store format 1, the one revision that `previous` and `unchanged` read.
     pub looked_back_to: Option<(BatchName, u32)>,
+    /// Since then, the releases that they read.
+    pub earlier: Option<EarlierReleases>,
     pub layout: Layout,
     pub framing: Framing,
 }
 
 stored_as!(struct Delivery => stored::Delivery {
     batch, is_named_by_column, number, file, origin, sha256, bytes, contract, version, received_at, available_at,
-    imported_by, reason, controls, lapsed, looked_back_to, layout, framing,
+    imported_by, reason, controls, lapsed, looked_back_to, earlier, layout, framing,
 });
+
+/// The releases that stood before a batch at its import. Fixes and `verify` compare with the same.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct EarlierReleases {
+    pub mark: HistoryMark,
+    pub count: u64,
+    /// Equal for the same releases, matched by the same key.
+    pub fingerprint: u64,
+    /// The columns in which some row's key was found, but never with a value.
+    pub columns_found_empty: Vec<usize>,
+}
+stored_as!(struct EarlierReleases => stored::EarlierReleases { mark, count, fingerprint, columns_found_empty });
+
+/// A moment in a store's history of releases, by the ids of rows. Unlike a list of them, it does not grow.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct HistoryMark {
+    /// The newest sign-off.
+    pub signoff: i64,
+    /// The sign-offs that had not been carried out.
+    pub unfinished: Vec<i64>,
+    /// The newest retraction.
+    pub retraction: i64,
+}
+stored_as!(struct HistoryMark => stored::HistoryMark { signoff, unfinished, retraction });
 
 impl Delivery {
     /// The columns that are added up: the contract's totals, and any other with a control total.

@@ -5,8 +5,9 @@ use super::summary::{CauseTally, Imbalance, Stretch, Summary, Tally, gap_limit, 
 use crate::block::{Block, Column, NumberFlags, Removal};
 use crate::contract::{Contract, Unit};
 use crate::model::{RowState, Standing, slug};
-use crate::validate::{inputs_text, unit_of};
+use crate::validate::{hidden_fields, inputs_text, rows_not_run, unit_of};
 use crate::value::{Code, Kind, NULL, day_number, day_range, is_currency};
+use std::collections::BTreeMap;
 
 impl Summary {
     pub fn of(contract: &Contract, terms: &SummaryTerms, block: &Block) -> Self {
@@ -17,6 +18,8 @@ impl Summary {
         summary.note_marks(block, &accepted);
         summary.note_times(contract, terms, block);
         summary.note_balances(contract, block, &accepted);
+        summary.not_run = (0..).zip(contract.rules.iter().map(|rule| rows_not_run(rule, block, &accepted))).collect();
+        summary.compared = count_compared(contract, block);
         summary.ids = contract.id.and_then(|id| id_range(&block.columns[id], block.len()));
         summary
     }
@@ -193,6 +196,19 @@ impl Summary {
         // Groups may be as many as rows, and one that balances here changes nothing elsewhere.
         self.imbalances.retain(|_, group| group.difference != 0);
     }
+}
+
+/// As [`Summary::compared`]. A row counts until it is excluded or dismissed.
+pub fn count_compared(contract: &Contract, block: &Block) -> BTreeMap<u16, u64> {
+    let mut compared = BTreeMap::new();
+    for (at, of) in hidden_fields(contract) {
+        let is_kept = block.mask(|note| note.removal().is_none());
+        let rows = (0..block.len()).filter(|&index| is_kept[index] && !block.columns[at].is_null(index)).count();
+        if rows > 0 {
+            compared.entry(of as u16).or_insert(rows as u64);
+        }
+    }
+    compared
 }
 
 /// The sort keys of a column's least and greatest value.

@@ -16,7 +16,7 @@ pub struct Tally {
 
 impl Tally {
     #[inline]
-    pub(super) fn add(&mut self, line: Option<u64>, example: impl FnOnce() -> String) {
+    pub fn add(&mut self, line: Option<u64>, example: impl FnOnce() -> String) {
         if self.rows == 0 {
             self.line = line;
             self.example = example();
@@ -24,7 +24,7 @@ impl Tally {
         self.rows += 1;
     }
 
-    fn merge(&mut self, later: &Self) {
+    pub fn merge(&mut self, later: &Self) {
         if self.rows == 0 {
             self.clone_from(later);
         } else {
@@ -95,6 +95,10 @@ pub struct Summary {
     pub stretches: Vec<Stretch>,
     /// By the values of the `balance` gate's groups.
     pub imbalances: BTreeMap<String, Imbalance>,
+    /// By rule, the accepted rows on which it did not run. A block of store format 1 lists no rule.
+    pub not_run: BTreeMap<u16, u64>,
+    /// By a column that rules look back at, the rows that have an earlier value in it, if any has.
+    pub compared: BTreeMap<u16, u64>,
 }
 
 impl DeclaredOrder {
@@ -106,7 +110,7 @@ impl DeclaredOrder {
 stored_as!(struct Summary => stored::Summary {
     counts, sums, causes, quality, unexplained_dismissals, dismissed_currencies, has_edits, has_waivers, ids, bytes,
     proves_point, decimal_commas, doubtful_points, other_time_unit, outside_batch, after_receipt, out_of_order,
-    order_ends, stretches, imbalances,
+    order_ends, stretches, imbalances, not_run, compared,
 });
 stored_as!(struct CauseTally => stored::CauseTally { rows, first_line, first });
 stored_as!(struct Tally => stored::Tally { rows, line, example });
@@ -155,6 +159,8 @@ impl Summary {
             self.causes.entry(*cause).and_modify(|tally| tally.rows += found.rows).or_insert_with(|| found.clone());
         }
 
+        later.not_run.iter().for_each(|(rule, rows)| *self.not_run.entry(*rule).or_default() += rows);
+        later.compared.iter().for_each(|(column, rows)| *self.compared.entry(*column).or_default() += rows);
         self.quality.warnings += later.quality.warnings;
         self.quality.waived += later.quality.waived;
         self.quality.corrected += later.quality.corrected;

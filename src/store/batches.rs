@@ -84,6 +84,11 @@ impl Store {
         self.some(&sql, [name.dataset(), name.name()], most, |row| Ok(Some(head(row)?).filter(test)))
     }
 
+    /// The batches that have been retracted at some time.
+    pub fn batches_once_retracted(&self, dataset: &str) -> Result<Vec<BatchHead>> {
+        self.all(&format!("{HEADS} WHERE +b.dataset = ?1 AND b.id IN (SELECT batch FROM retraction)"), [dataset], head)
+    }
+
     /// A dataset's name as the store spells it.
     pub fn dataset_spelling(&self, dataset: &str) -> Result<Option<String>> {
         self.first("SELECT dataset FROM batch WHERE dataset = ?1", [dataset], |row| row.get(0))

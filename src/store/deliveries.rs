@@ -35,28 +35,6 @@ impl Store {
         self.all(sql, [sha256], |row| row.get(0).map(DeliveryId))
     }
 
-    /// The blocks that may hold each of these values of the `unique` gate's columns.
-    pub fn unique_key_places(&self, hashes: &[i64], except: DeliveryId) -> Result<Vec<(i64, DeliveryId, u32)>> {
-        let mut places = Vec::new();
-        self.read(|| {
-            hashes.iter().try_for_each(|&hash| {
-                let sql = "SELECT delivery, block FROM unique_key WHERE hash = ?1 AND delivery <> ?2";
-                self.all(sql, [hash, except.0], |row| Ok((hash, DeliveryId(row.get(0)?), row.get(1)?)))
-                    .map(|found| places.extend(found))
-            })
-        })?;
-        Ok(places)
-    }
-
-    pub fn has_unique_keys(&self, delivery: DeliveryId, entries: &[(i64, u32)]) -> Result<bool> {
-        let sql = "SELECT 1 FROM unique_key WHERE hash = ?1 AND delivery = ?2 AND block = ?3";
-        self.read(|| {
-            entries.iter().try_fold(true, |all, (hash, block)| {
-                Ok(all && self.first(sql, (hash, delivery.0, block), |_| Ok(()))?.is_some())
-            })
-        })
-    }
-
     /// The newest revision of any batch of a dataset, as a number that only grows.
     pub fn dataset_version(&self, dataset: &str) -> Result<i64> {
         let sql =
@@ -86,10 +64,5 @@ impl Tx<'_> {
         self.will_seal("delivery", [id.0, 0]);
         self.will_seal("part", [id.0, 0]);
         Ok(())
-    }
-
-    pub fn add_unique_keys(&self, delivery: DeliveryId, entries: &[(i64, u32)]) -> Result<()> {
-        let sql = "INSERT OR IGNORE INTO unique_key VALUES (?1, ?2, ?3)";
-        entries.iter().try_for_each(|(hash, block)| self.execute(sql, (hash, delivery.0, block)).map(drop))
     }
 }

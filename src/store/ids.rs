@@ -20,3 +20,10 @@ impl Stored for DeliveryId {
         Self(form)
     }
 }
+
+impl DeliveryId {
+    /// For hashes that must tell deliveries apart.
+    pub fn number(self) -> i64 {
+        self.0
+    }
+}

@@ -6,6 +6,7 @@ use crate::model::{BatchName, Event, EventKind};
 use crate::stored;
 use crate::stored::Stored;
 use crate::support::{Error, Result};
+use jiff::Timestamp;
 
 /// An event as stored.
 #[derive(Debug, Clone)]
@@ -59,6 +60,12 @@ impl Store {
 
     pub fn event_hash(&self, seq: u64) -> Result<Option<String>> {
         self.first("SELECT hash FROM event WHERE seq = ?1", [seq], |row| row.get(0))
+    }
+
+    /// When the newest event happened.
+    pub fn last_event_time(&self) -> Result<Option<Timestamp>> {
+        let sql = "SELECT body ->> 'at' FROM event ORDER BY seq DESC LIMIT 1";
+        Ok(self.first(sql, [], |row| row.get::<_, String>(0))?.and_then(|text| text.parse().ok()))
     }
 
     /// The newest event's number and hash.

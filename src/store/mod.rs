@@ -6,11 +6,13 @@
 mod batch_head;
 mod batches;
 mod connection;
+mod dataset;
 mod deliveries;
 mod errors;
 mod format;
 mod handle;
 mod ids;
+mod key_index;
 mod log;
 mod members;
 mod parts;
@@ -23,8 +25,10 @@ mod upkeep;
 
 pub use batch_head::BatchHead;
 pub use batches::Revision;
+pub use dataset::{ReleasedRevision, RevisionInUse};
 pub use handle::{Store, Tx};
 pub use ids::DeliveryId;
+pub use key_index::KeyEntries;
 pub use parts::StoredPart;
 pub use proposals::{Answer, Proposal};
 pub use release_history::{Publication, Release, Retraction, Signoff};

@@ -1,10 +1,9 @@
 //! Sign-offs, releases and retractions.
 
 use super::handle::{Store, Tx, json, to_json};
-use super::ids::{BatchId, DeliveryId};
-use super::release_history::{Publication, Release, ReleaseHistory, Retraction, Signoff, is_in_force};
+use super::ids::BatchId;
+use super::release_history::{Publication, Release, ReleaseHistory, Retraction, Signoff};
 use crate::support::Result;
-use rusqlite::Row;
 
 impl Store {
     pub fn release_history(&self, batch: BatchId) -> Result<ReleaseHistory> {
@@ -15,17 +14,6 @@ impl Store {
                 .all(releases, [batch.0], |row| Ok(Release { signoff: json(row, 0)?, publication: json(row, 1)? }))?,
             retractions: self.all(retractions, [batch.0], |row| json(row, 0))?,
         })
-    }
-
-    /// The delivery behind the dataset's newest sign-off that is in force, of any batch but `except`.
-    pub fn last_released(&self, dataset: &str, except: BatchId) -> Result<Option<DeliveryId>> {
-        let sql = "SELECT r.delivery, s.revision, (SELECT max(revision) FROM retraction WHERE batch = b.id)
-            FROM signoff s CROSS JOIN batch b ON b.id = s.batch
-            JOIN revision r ON r.batch = s.batch AND r.number = s.revision
-            WHERE b.dataset = ?1 AND b.id <> ?2
-            ORDER BY s.id DESC";
-        let if_in_force = |row: &Row<'_>| Ok(is_in_force(row.get(1)?, row.get(2)?).then_some(DeliveryId(row.get(0)?)));
-        Ok(self.some(sql, (dataset, except.0), 1, if_in_force)?.pop())
     }
 }
 

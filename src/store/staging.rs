@@ -10,7 +10,6 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 
 /// How much is staged in one transaction: little enough that other writers hardly wait.
 const STAGED_BYTES: usize = 4 << 20;
-const STAGED_KEYS: usize = 20_000;
 
 /// A delivery that no reader sees yet. Dropped unfinished, it is removed; if its process dies, the next import sweeps it.
 pub struct Staging {
@@ -38,9 +37,7 @@ impl Staging {
 
     /// Entries are a hash and a block's number.
     pub fn add_unique_keys(&self, entries: &[(i64, u32)]) -> Result<()> {
-        entries
-            .chunks(STAGED_KEYS)
-            .try_for_each(|entries| self.store.transact("NORMAL", |tx| tx.add_unique_keys(self.id, entries)))
+        self.store.add_in_steps(self.id, entries)
     }
 }
 

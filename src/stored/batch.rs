@@ -4,7 +4,7 @@ use super::finding::{Code, Standing};
 use super::format1::line_or_none;
 use super::gate::{Gate, GateKind, GateWaiver};
 use crate::model;
-use crate::model::BatchName;
+use crate::model::{BatchName, BatchRef};
 use crate::value::Amount;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -49,10 +49,16 @@ pub struct Status {
     pub advice: Vec<String>,
     pub awaiting: Vec<u64>,
     pub release: Option<ReleaseRef>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub compared_with: Option<Vec<BatchRef>>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub not_run: BTreeMap<String, u64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub open_proposals: Vec<u64>,
 }
 stored_as!(struct model::Status => Status {
     batch, revision, state, rows, lines, totals, gates, complete, reconciled, reconciled_by, unmet, quality, causes,
-    advice, awaiting, release,
+    advice, awaiting, release, compared_with, not_run, open_proposals,
 });
 
 #[derive(Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Between a working type and its stored form.
 
-use crate::model::BatchName;
+use crate::model::{BatchName, BatchRef};
 use crate::value::Amount;
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
@@ -74,7 +74,7 @@ macro_rules! stored_as_itself {
 
 stored_as_itself!(bool, u8, u16, u32, u64, usize, i64, i128, [i64; 2], String, PathBuf, serde_json::Map<String, serde_json::Value>);
 // Each of these is stored as its canonical text.
-stored_as_itself!(Amount, BatchName, Date, SignedDuration, Timestamp);
+stored_as_itself!(Amount, BatchName, BatchRef, Date, SignedDuration, Timestamp);
 
 impl<T: Stored> Stored for Option<T> {
     type Form = Option<T::Form>;

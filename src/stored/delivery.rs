@@ -33,8 +33,25 @@ pub struct Delivery {
     pub controls: Controls,
     pub lapsed: Controls,
     pub looked_back_to: Option<(BatchName, u32)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub earlier: Option<EarlierReleases>,
     pub layout: Layout,
     pub framing: Framing,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct EarlierReleases {
+    pub mark: HistoryMark,
+    pub count: u64,
+    pub fingerprint: u64,
+    pub columns_found_empty: Vec<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct HistoryMark {
+    pub signoff: i64,
+    pub unfinished: Vec<i64>,
+    pub retraction: i64,
 }
 
 #[derive(Serialize, Deserialize)]

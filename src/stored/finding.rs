@@ -82,6 +82,7 @@ pub enum Reason {
     ShownAsNegative,
     WordsInFormat,
     TooLongForSheet,
+    PreviousInOtherUnit { rule: String, unit: String },
 }
 stored_as!(enum model::Reason => Reason {
     Missing, Unreadable(it), FormulaWithoutValue, FormulaError, Nested, TooLargeForInteger,
@@ -89,6 +90,7 @@ stored_as!(enum model::Reason => Reason {
     NotAnIdentifier(it), Arithmetic(it), BreaksRule { rule, check }, RuleFails { rule, failure }, Duplicate(it),
     KeyConflict(it), Malformed(it), BadBytes, Recorded { code, words },
     FormulaNotComputed, MergedCell, ShownAsNegative, WordsInFormat, TooLongForSheet,
+    PreviousInOtherUnit { rule, unit },
 });
 
 #[derive(Serialize, Deserialize)]

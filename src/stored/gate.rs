@@ -86,11 +86,12 @@ pub enum GateKind {
     Volume,
     RejectRate,
     ReleaseSize,
+    Previous,
 }
 stored_as!(enum model::GateKind => GateKind {
     Columns, Empty, Repeat, Intact, TimeUnit, DecimalMark, Footer, ExpectRows, ExpectTotal, ExpectSha256, TrailerRows,
     TrailerTotals, Balance, Unique, Ordered, MaxGap, WithinBatch, NotAfterReceipt, Rows, Volume, RejectRate,
-    ReleaseSize,
+    ReleaseSize, Previous,
 });
 
 #[derive(Serialize, Deserialize)]
@@ -125,11 +126,13 @@ pub enum Figure {
     Duration(SignedDuration),
     NoLongerGap,
     Gaps { longest: SignedDuration, count: u64 },
+    RowsBreakingRuleNow(u64),
+    BatchesWithoutColumns(u64),
 }
 stored_as!(enum model::Figure => Figure {
     NotGiven, Count(it), Amount(it), Sha256(it), Names { first, more }, Units { first, more }, Band { least, most },
     AnyUntil { batches }, Percent(it), AtMostPercent(it), Rows(it), AtLeastOneRow, RowsInOtherTimeUnit(it),
     RowsOutOfOrder(it), RowsAfterReceipt(it), RowsOutside { rows, batch }, RowsInOtherBatch(it), NewBytes,
     BytesOf(it), WholeFile, Damage(it), CertainMark, DecimalComma { line }, NoProofOfPoint, DatedName, Name(it),
-    Duration(it), NoLongerGap, Gaps { longest, count },
+    Duration(it), NoLongerGap, Gaps { longest, count }, RowsBreakingRuleNow(it), BatchesWithoutColumns(it),
 });

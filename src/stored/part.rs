@@ -76,6 +76,10 @@ pub struct Summary {
     pub order_ends: Option<OrderEnds>,
     pub stretches: Vec<Stretch>,
     pub imbalances: BTreeMap<String, Imbalance>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub not_run: BTreeMap<u16, u64>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub compared: BTreeMap<u16, u64>,
 }
 
 #[derive(Serialize, Deserialize)]

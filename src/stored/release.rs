@@ -49,6 +49,8 @@ pub struct Claims {
     pub published_at: Timestamp,
     pub signed_off: Signature,
     pub store_id: String,
+    #[serde(default)]
+    pub store_file: Option<String>,
     pub log_head: LogHead,
     pub content_hash: String,
     pub files: Vec<FileInfo>,

@@ -202,6 +202,7 @@ impl From<format1::Summary> for Summary {
             }),
             stretches: stretches.collect(),
             imbalances: imbalances.collect(),
+            ..Self::default()
         }
     }
 }

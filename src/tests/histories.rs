@@ -194,6 +194,7 @@ impl ActorTurn<'_> {
         let refusal = match state {
             _ if pinned != latest => Some(ErrorKind::Conflict),
             State::Held | State::Retracted => Some(ErrorKind::Unfit),
+            State::Ready if self.batch.open().count() > 0 => Some(ErrorKind::Unfit),
             State::Ready if is_own && !allow_self => Some(ErrorKind::NotAllowed),
             _ => None,
         };

@@ -2,7 +2,7 @@
 
 use super::eval::{EMPTY_TEXT, evaluate};
 use crate::block::{Block, Column, Note};
-use crate::contract::{Contract, Origin};
+use crate::contract::{Contract, Origin, Rule};
 use crate::model::{ArithmeticFault, Cause, Finding, Reason, Standing};
 use crate::value::{Code, NULL, fits};
 
@@ -77,6 +77,29 @@ pub fn apply_rules(contract: &Contract, block: &mut Block, windowed: bool) {
         let findings = broken.map(finding).collect();
         add_findings(block, findings);
     }
+}
+
+/// For each row, whether a null keeps the rule from saying yes or no, in its check or in its `when`.
+pub(super) fn undecided_rows(rule: &Rule, block: &Block) -> Vec<bool> {
+    let mut undecided = vec![false; block.len()];
+    for condition in [Some(&rule.holds), rule.when.as_ref()].into_iter().flatten() {
+        let truths = evaluate(condition, block);
+        undecided.iter_mut().zip(truths.numbers()).for_each(|(row, &truth)| *row |= truth == NULL);
+    }
+    undecided
+}
+
+/// On how many of the accepted rows a rule did not run.
+pub fn rows_not_run(rule: &Rule, block: &Block, accepted: &[bool]) -> u64 {
+    let has_null = |&read: &usize| match &block.columns[read] {
+        Column::Numbers(numbers) => numbers.contains(&NULL),
+        Column::Text(texts) => texts.iter().any(<[u8]>::is_empty),
+    };
+    if !rule.reads.iter().any(has_null) {
+        return 0;
+    }
+    let undecided = undecided_rows(rule, block);
+    undecided.iter().zip(accepted).filter(|(is_undecided, is_accepted)| **is_undecided && **is_accepted).count() as u64
 }
 
 pub fn add_findings(block: &mut Block, findings: Vec<(usize, Finding)>) {

@@ -5,8 +5,9 @@
 use super::cell::{check_text, flags_of, read_cell};
 use super::lookback::Lookback;
 use super::rules::{apply_rules, derive};
+use super::unit::unit_of;
 use crate::block::{Block, Column, Note, NumberFlags};
-use crate::contract::{Contract, Field, Input, Origin, Place, Unit};
+use crate::contract::{Contract, Field, Input, Origin, Place};
 use crate::model::Finding;
 use crate::source::{CellKind, Framing, Layout, Piece, Records, Splitting};
 use crate::value::{Kind, Mark, NULL, NumberStyle, Short, Template, TimeFormat, iso_date, iso_timestamp, pow10};
@@ -336,16 +337,5 @@ impl<'a> Passed<'a> {
             self.next = (self.next + 1) % self.texts.len();
         }
         is_valid
-    }
-}
-
-/// The unit of one row's value.
-pub fn unit_of<'a>(field: &'a Field, block: &'a Block, index: usize) -> Option<&'a str> {
-    match &field.unit {
-        Unit::None => None,
-        Unit::Fixed(unit) => Some(unit),
-        Unit::From(column) => {
-            std::str::from_utf8(block.columns[*column].bytes(index)).ok().filter(|unit| !unit.is_empty())
-        }
     }
 }

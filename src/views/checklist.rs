@@ -1,6 +1,6 @@
 //! The release checklist: what a signer must know of a revision, on screen and in the report.
 
-use super::status::{Fitness, Reconciliation, failed_gates, gate_result, passed_gates};
+use super::status::{Fitness, Reconciliation, compared_with, failed_gates, gate_result, passed_gates, rules_not_run};
 use super::words::moment;
 use crate::model::{Counts, Gate, Impact, Standing, Status};
 use crate::release::{Decision, Restatement};
@@ -13,11 +13,17 @@ pub enum ChecklistItem {
     Rejects(u64),
     /// An earlier fix came back with a redelivery as this proposal.
     Returned(u64),
-    /// This proposal waits, and so is not in the revision.
+    /// This proposal must be answered before the revision is published.
+    Open(u64),
+    /// This proposal waits, and so is not in the revision, which is already published.
     Waiting(u64),
     /// It may have been waived.
     FailedGate(Box<Gate>),
     PassedGates(Vec<String>),
+    /// What the rules that look back were compared with.
+    Compared(String),
+    /// The rules that lacked a value on some accepted rows.
+    NotRun(String),
     Reconciliation(Reconciliation),
     Coverage {
         is_complete: bool,
@@ -61,13 +67,15 @@ pub fn checklist(
     restatement: Option<&Restatement>,
 ) -> Vec<ChecklistItem> {
     let mut items = vec![ChecklistItem::Rejects(status.rows.quarantined)];
-    for &number in waiting {
-        let is_returned = status.awaiting.contains(&number);
-        items.push(if is_returned { ChecklistItem::Returned(number) } else { ChecklistItem::Waiting(number) });
-    }
+    items.extend(status.awaiting.iter().copied().map(ChecklistItem::Returned));
+    items.extend(status.open_proposals.iter().copied().map(ChecklistItem::Open));
+    let is_listed = |number: &u64| status.awaiting.contains(number) || status.open_proposals.contains(number);
+    items.extend(waiting.iter().copied().filter(|number| !is_listed(number)).map(ChecklistItem::Waiting));
 
     items.extend(failed_gates(status).map(|gate| ChecklistItem::FailedGate(Box::new(gate.clone()))));
     items.push(ChecklistItem::PassedGates(passed_gates(status)));
+    items.extend(compared_with(status).map(ChecklistItem::Compared));
+    items.extend(rules_not_run(status).map(ChecklistItem::NotRun));
     items.push(ChecklistItem::Reconciliation(Reconciliation::of(status)));
     items.push(ChecklistItem::Coverage { is_complete: status.complete, rows: status.rows });
 
@@ -96,14 +104,14 @@ impl ChecklistItem {
         match self {
             Self::Rejects(0) | Self::PassedGates(_) => Bearing::Good,
             Self::FailedGate(gate) if gate.waived => Bearing::Notice,
-            Self::Rejects(_) | Self::Returned(_) | Self::FailedGate(_) => Bearing::Blocks,
-            Self::Waiting(_) | Self::Rounding(_) | Self::Restatement(_) => Bearing::Notice,
+            Self::Rejects(_) | Self::Returned(_) | Self::Open(_) | Self::FailedGate(_) => Bearing::Blocks,
+            Self::Waiting(_) | Self::NotRun(_) | Self::Rounding(_) | Self::Restatement(_) => Bearing::Notice,
             Self::Reconciliation(it) => good_if(matches!(it, Reconciliation::Matches(_))),
             Self::Coverage { is_complete, .. } => good_if(*is_complete),
             Self::Waivers(it) | Self::Warnings(it) => good_if(it.rows == 0),
             Self::Purpose(fitness) => good_if(fitness.lacks.is_empty()),
             Self::Decision(decision) if decision.is_self => Bearing::Notice,
-            Self::Decision(_) | Self::FirstRelease => Bearing::Neutral,
+            Self::Compared(_) | Self::Decision(_) | Self::FirstRelease => Bearing::Neutral,
         }
     }
 
@@ -111,7 +119,9 @@ impl ChecklistItem {
     pub fn name(&self) -> String {
         match self {
             Self::Rejects(_) => "rejects".into(),
-            Self::Returned(_) | Self::Waiting(_) => "proposal".into(),
+            Self::Returned(_) | Self::Open(_) | Self::Waiting(_) => "proposal".into(),
+            Self::Compared(_) => "compared".into(),
+            Self::NotRun(_) => "rules not run".into(),
             Self::FailedGate(gate) => if gate.waived { "waived gate" } else { "gate" }.into(),
             Self::PassedGates(_) => "gates".into(),
             Self::Reconciliation(_) => "reconciliation".into(),
@@ -132,6 +142,8 @@ impl ChecklistItem {
             Self::Rejects(0) => "none open".into(),
             Self::Rejects(rows) => format!("{} open", count(*rows)),
             Self::Returned(number) => format!("{number} came back with the redelivery, and must be answered"),
+            Self::Open(number) => format!("{number} is open, and must be answered"),
+            Self::Compared(text) | Self::NotRun(text) => text.clone(),
             Self::Waiting(number) => format!("{number} waits for a reviewer, and is not in this revision"),
             Self::FailedGate(gate) if gate.difference.is_some() => format!("{}: {}", gate.kind, gate_result(gate)),
             Self::FailedGate(gate) => gate.failure(),

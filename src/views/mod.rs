@@ -28,7 +28,9 @@ pub use overview::{Overview, arrivals};
 pub use proposal::{Outlook, ProposalReview};
 pub use release::ReleaseReview;
 pub use signing::Signing;
-pub use status::{Fitness, Reconciliation, StatusChange, failed_gates, gate_result, passed_gates};
+pub use status::{
+    Fitness, Reconciliation, StatusChange, compared_with, failed_gates, gate_result, passed_gates, rules_not_run,
+};
 pub use story::{Fact, RowStory};
 pub use triage::{
     Contribution, DraftView, Entry, Filter, Intent, KeyConflict, Listing, Pick, PricedSuggestion, RawValues, RowOrder,

@@ -2,8 +2,8 @@
 
 use super::checklist::{ChecklistItem, checklist};
 use super::signing::Signing;
-use crate::model::{BatchName, Role, Status};
-use crate::ops::{Desk, PublishOptions, decisions_behind, publishable, restatement_of};
+use crate::model::{BatchName, Role, State, Status};
+use crate::ops::{Desk, PublishOptions, decisions_behind, gates_failing_now, publishable, refuse_for, restatement_of};
 use crate::support::Result;
 
 #[derive(Debug, Clone)]
@@ -23,14 +23,20 @@ impl ReleaseReview {
         let waiting: Vec<u64> = desk.proposals(Some(batch), true)?.iter().map(|it| it.number).collect();
         let restatement = restatement_of(desk, &snapshot)?;
 
+        // `publish` judges some gates again, and so must whoever is about to ask for it.
+        let mut status = snapshot.status.clone();
+        let failing = if status.state == State::Ready { gates_failing_now(desk, &snapshot)? } else { Vec::new() };
+        status.gates.retain(|gate| failing.iter().all(|it| it.full_name() != gate.full_name()));
+        status.gates.extend(failing.iter().cloned());
+
         Ok(Self {
-            checklist: checklist(&snapshot.status, &waiting, &decisions, restatement.as_ref()),
+            checklist: checklist(&status, &waiting, &decisions, restatement.as_ref()),
             signing: Signing::of(&|allow_self| {
-                publishable(desk, &snapshot.name(), PublishOptions { allow_self, ..PublishOptions::default() })
-                    .map(drop)
+                publishable(desk, &snapshot.name(), PublishOptions { allow_self, ..PublishOptions::default() })?;
+                refuse_for(&status, &failing)
             }),
             cannot_retract: desk.require(Role::Reviewer).err().map(|error| error.message),
-            status: snapshot.status,
+            status,
         })
     }
 }

@@ -1,7 +1,7 @@
 //! What is said of a batch's status, wherever it is shown.
 
 use crate::model::{Gate, Impact, Status, money};
-use crate::support::list;
+use crate::support::{list, plural};
 use crate::value::Amount;
 use std::fmt;
 
@@ -31,6 +31,21 @@ pub fn passed_gates(status: &Status) -> Vec<String> {
     let mut names: Vec<String> = status.gates.iter().filter(|it| it.passed).map(|it| it.kind.to_string()).collect();
     names.dedup();
     names
+}
+
+/// `with prices/2026-12-30@v1`, if rules look back.
+pub fn compared_with(status: &Status) -> Option<String> {
+    Some(match status.compared_with.as_deref()? {
+        [] => "with nothing: there was no earlier release".into(),
+        releases => format!("with {}", list(releases)),
+    })
+}
+
+/// `moved on 2 rows`, if any rule lacked a value on an accepted row.
+pub fn rules_not_run(status: &Status) -> Option<String> {
+    let rules = status.not_run.iter().filter(|(_, rows)| **rows > 0);
+    let texts: Vec<String> = rules.map(|(rule, rows)| format!("{rule} on {}", plural(*rows, "row"))).collect();
+    (!texts.is_empty()).then(|| texts.join(", "))
 }
 
 /// Whether the rows agree with the source's own count and totals.

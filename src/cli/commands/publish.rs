@@ -13,20 +13,27 @@ pub struct PublishArgs {
     /// The batch; with @N, it is a conflict if that is no longer the latest revision
     #[arg(value_parser = parsed::<BatchRef>)]
     batch: BatchRef,
-    /// Signs off your own --revise; the log and the manifest will say so
+    /// Signs off your own --revise, or your own stand-in for a retracted release; the log and the manifest will say so
     #[arg(long = "self")]
     allow_self: bool,
     /// After a restore, numbers the release after the versions on the disk that this store does not know
     #[arg(long)]
     past_unknown: bool,
-    /// Publishes although a column's type or scale differs from the dataset's last release
+    /// Publishes although a column's type, scale, unit or letter case differs from the dataset's releases
     #[arg(long)]
     mixed_types: bool,
+    /// Once: lets this store publish into a dataset's folder that another store made
+    #[arg(long)]
+    shared: bool,
 }
 
 pub fn publish(args: &PublishArgs, desk: &Desk, out: &mut Out) -> Result<()> {
-    let options =
-        PublishOptions { allow_self: args.allow_self, past_unknown: args.past_unknown, mixed_types: args.mixed_types };
+    let options = PublishOptions {
+        allow_self: args.allow_self,
+        past_unknown: args.past_unknown,
+        mixed_types: args.mixed_types,
+        shared: args.shared,
+    };
     let status = desk.publish_with(&args.batch, options)?;
     out.either(&status, |out, status| show::stored_status(out, status, ""));
 

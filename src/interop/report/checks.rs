@@ -50,6 +50,11 @@ fn claim(item: &ChecklistItem, all: &[ChecklistItem]) -> Option<Claim> {
         ChecklistItem::Coverage { rows, .. } => ("Complete".into(), rows_in(rows.excluded, RowState::Excluded)),
         ChecklistItem::Reconciliation(it) => ("Reconciled with the source".into(), reconciliation(it)),
         ChecklistItem::Returned(number) => ("Earlier fix answered".into(), Blocker::Returned(*number).to_string()),
+        ChecklistItem::Open(number) => ("Proposal answered".into(), Blocker::Proposal(*number).to_string()),
+        ChecklistItem::NotRun(rules) => ("Every rule ran on every row".into(), format!("not run: {rules}")),
+        ChecklistItem::Compared(with) => {
+            return Some(Claim { is_met: true, what: "Compared".into(), detail: with.clone() });
+        }
         ChecklistItem::Purpose(fitness) => (format!("Fit for {}", fitness.purpose), list(&fitness.lacks)),
         // It is no part of the revision.
         ChecklistItem::Waiting(_) => return None,

@@ -7,13 +7,13 @@ use super::open_work::Unfinished;
 use super::pipeline::{Contents, Pipeline};
 use super::request::{Aim, Import, ImportOutcome, Imported, OpenWork};
 use crate::contract::Contract;
-use crate::gates::{SharedKeys, unique_entries, verdict};
-use crate::model::{BatchName, EventKind, Identity, Pin, ProposalState, Role};
+use crate::gates::{History, SharedKeys, unique_entries, verdict};
+use crate::model::{BatchName, BatchRef, EventKind, Identity, Pin, ProposalState, Role};
 use crate::ops::desk::{Desk, VERSION, required_reason};
-use crate::ops::history::{find_shared_keys, history_of};
-use crate::ops::read::{Snapshot, lookback_of};
+use crate::ops::history::{Among, find_shared_keys, history_of, store_unique_index};
+use crate::ops::read::{Snapshot, pin_earlier_releases};
 use crate::ops::review::close_proposal;
-use crate::revision::{Delivery, RevisionReader, SummaryTerms};
+use crate::revision::{Delivery, EarlierReleases, RevisionReader, SummaryTerms};
 use crate::source::Delivered;
 use crate::store::{BatchHead, DeliveryId, Revision, Store, Tx};
 use crate::support::{Error, Result, count, plural};
@@ -28,6 +28,7 @@ struct Staged {
     id: DeliveryId,
     reader: RevisionReader,
     shared_keys: Option<SharedKeys>,
+    compared_with: Vec<BatchRef>,
     returned: Returned,
     unfinished: Unfinished,
 }
@@ -52,13 +53,13 @@ fn deliver(desk: &Desk, import: &Import, aim: Aim) -> Result<Imported> {
     let reason = import.revise.as_deref().map(required_reason).transpose()?;
     let file = Delivered::open(&import.file)?;
     let (name, is_named_by_column) = name::of(import, &file, aim)?;
-    let TargetBatch { name, existing, looked_back_to } = target_batch(desk, contract, name)?;
+    let TargetBatch { name, existing } = target_batch(desk, contract, name)?;
 
     let mut arrival = Arrival { contract, file: &file, controls, reason, sha256: None };
     let Admission::New(terms) = admit(desk, &mut arrival, existing.as_ref())? else { return as_replay(desk, &name) };
 
     let received_at = desk.now();
-    let lookback = lookback_of(desk, contract, looked_back_to.as_ref())?;
+    let (lookback, earlier) = pin_earlier_releases(desk, contract, &name)?;
     let pipeline = Pipeline {
         import,
         file: &file,
@@ -83,13 +84,15 @@ fn deliver(desk: &Desk, import: &Import, aim: Aim) -> Result<Imported> {
         reason: arrival.reason.clone().filter(|_| terms.number > 1),
         controls: terms.controls,
         lapsed: terms.lapsed,
-        looked_back_to,
+        looked_back_to: None,
+        earlier: earlier.map(|it| EarlierReleases { columns_found_empty: lookback.columns_found_empty(), ..it }),
         layout: contents.layout,
         framing: contents.framing,
     };
     let (staging, reader) = pipeline.run(describe, || desk.store_by(Store::create).cloned())?;
 
     staging.add_unique_keys(&unique_entries(&reader, reader.blocks())?)?;
+    store_unique_index(desk, &reader)?;
     arrival.sha256 = Some(reader.delivery.sha256.clone());
     make_visible(desk, &mut arrival, staging.id, &reader, &lookback)
 }
@@ -99,24 +102,17 @@ struct TargetBatch {
     /// As the store spells it.
     name: BatchName,
     existing: Option<BatchHead>,
-    /// The revision that `previous` and `unchanged` will read.
-    looked_back_to: Option<(BatchName, u32)>,
 }
 
 fn target_batch(desk: &Desk, contract: &Contract, name: BatchName) -> Result<TargetBatch> {
     // The store is made only once the file has opened.
     if desk.store.get().is_none() && desk.path.symlink_metadata().is_err() {
-        return Ok(TargetBatch { name, existing: None, looked_back_to: None });
+        return Ok(TargetBatch { name, existing: None });
     }
     may_import(desk, contract)?;
     let store = desk.store()?;
     let name = stored_spelling(desk, name)?;
-    let previous = match contract.looks_back() {
-        true => store.batches_before(&name, 1, |it| it.release_in_force().is_some())?.pop(),
-        false => None,
-    };
-    let looked_back_to = previous.and_then(|it| Some((it.name, it.release?.revision)));
-    Ok(TargetBatch { existing: store.find_batch(&name)?, name, looked_back_to })
+    Ok(TargetBatch { existing: store.find_batch(&name)?, name })
 }
 
 /// In a store with members, only an admin brings in a contract that the dataset does not have now.
@@ -179,11 +175,13 @@ fn make_visible(
         let returned = seen.as_ref().map(|_| carry_fixes(desk, reader, lookback)).transpose()?.unwrap_or_default();
         let validator = Validator { contract: &reader.contract, lookback };
         let unfinished = seen.as_ref().map(|batch| Unfinished::find(desk, batch, reader, validator)).transpose()?;
+        lookback.check()?;
         let staged = Staged {
             unfinished: unfinished.unwrap_or_default(),
             id,
             reader: reader.clone(),
-            shared_keys: find_shared_keys(desk, reader, id, reader.blocks())?,
+            shared_keys: find_shared_keys(desk, reader, id, reader.blocks(), Among::InUse)?,
+            compared_with: lookback.compared_with(),
             returned,
         };
         desk.progress.advance(0)?;
@@ -215,7 +213,12 @@ fn store_delivery(
     let reader = &staged.reader;
     let delivery = &*staged.reader.delivery;
     let number = earlier.map_or(1, |it| it.revision + 1);
-    let status = verdict(reader, number, &history_of(desk, reader, staged.id, staged.shared_keys.clone())?, &[]);
+    let history = History {
+        shared_keys: staged.shared_keys.clone(),
+        compared_with: staged.compared_with.clone(),
+        ..history_of(desk, reader, staged.id, Among::InUse)?
+    };
+    let status = verdict(reader, number, &history, &[]);
     let batch = earlier.map_or_else(|| tx.add_batch(&delivery.batch), |it| Ok(it.id))?;
     let detail = json!({
         "revision": number, "delivery": delivery.number, "file": delivery.file, "origin": delivery.origin,

@@ -1,10 +1,15 @@
 //! Releasing a revision, and taking a batch out of use.
 
 mod conditions;
+mod owner;
 mod pending;
+mod rejudge;
+mod replacement;
 mod retract;
 mod sign_off;
+mod types;
 mod version;
 
 pub use conditions::{PublishOptions, publishable};
 pub use pending::unknown_release;
+pub use rejudge::{gates_failing_now, refuse_for};

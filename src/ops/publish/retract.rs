@@ -1,5 +1,6 @@
 //! Taking a batch out of use.
 
+use super::owner::check_owner;
 use super::pending::{finish_pending, unknown_release};
 use crate::model::{BatchName, EventKind, ProposalState, Role, Status};
 use crate::ops::desk::{Desk, required_reason};
@@ -18,11 +19,15 @@ impl Desk {
         let folder = self.folder(&head.name)?;
         store.check_writable()?;
 
-        let _lock = folder.lock()?;
+        let _batch_lock = folder.lock()?;
+        let _dataset_lock = folder.lock_dataset()?;
         finish_pending(self, &head, &folder, false)?;
         let newest_known = store.release_history(head.id)?.newest_number();
         if let Some(unknown) = folder.numbers().into_iter().max().filter(|&newest| Some(newest) > newest_known) {
             return Err(unknown_release(&folder, unknown));
+        }
+        if newest_known.is_some() {
+            check_owner(self, &head.name, &folder)?;
         }
 
         store.write(|tx| {

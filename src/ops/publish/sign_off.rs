@@ -3,8 +3,10 @@
 //! The sign-off is recorded first, then carried out on the disk, then recorded as done. A retry finishes a
 //! pending sign-off before anything else, so a revision never gets a second release.
 
-use super::conditions::{PublishOptions, publishable};
+use super::conditions::{PublishOptions, publishable, unblocked};
+use super::owner::check_owner;
 use super::pending::{finish_pending, mend_current, unknown_release};
+use super::rejudge::rejudge;
 use crate::model::{BatchRef, EventKind, Pin, Role, Status};
 use crate::ops::desk::Desk;
 use crate::store::Signoff;
@@ -26,27 +28,34 @@ impl Desk {
         let store = self.store()?;
         let folder = self.folder(&head.name)?;
         store.check_writable()?;
+        let check_owner = || if options.shared { Ok(()) } else { check_owner(self, &head.name, &folder) };
         if !folder.versions().exists() {
             // A refusal leaves no folder behind.
             publishable(self, batch, options)?;
+            check_owner()?;
         }
 
-        let _lock = folder.lock()?;
+        let _batch_lock = folder.lock()?;
+        let _dataset_lock = folder.lock_dataset()?;
         finish_pending(self, &head, &folder, options.past_unknown)?;
-        let (status, _) = publishable(self, batch, options)?;
+        let (status, is_self) = publishable(self, batch, options)?;
         let newest_known = store.release_history(head.id)?.newest_number();
         let unknown = folder.numbers().into_iter().max().filter(|&newest| newest > newest_known.unwrap_or(0));
         if let Some(unknown) = unknown.filter(|_| !options.past_unknown || status.release.is_some()) {
             return Err(unknown_release(&folder, unknown));
         }
+        check_owner()?;
         if let Some(release) = &status.release {
             mend_current(self, &head, &folder, release.number)?;
             return Ok(status);
         }
 
         let revision = head.name.at(Pin::Revision(status.revision));
+        rejudge(self, &self.snapshot(&revision)?)?;
         store.write(|tx| {
-            let (_, is_self) = publishable(self, &revision, options)?;
+            // The locks keep out other publishers, but not a proposal, an approval or a redelivery.
+            unblocked(self, &revision)?;
+            self.require_second_person(None, options.allow_self, "")?;
             let signoff = Signoff {
                 number: unknown.or(newest_known).map_or(1, |newest| newest.saturating_add(1)),
                 revision: status.revision,
@@ -62,7 +71,7 @@ impl Desk {
             let summary = format!("revision {} as v{}{alone}", signoff.revision, signoff.number);
             let detail = json!({
                 "revision": signoff.revision, "release": signoff.number, "self": is_self,
-                "past_unknown": unknown.is_some(),
+                "past_unknown": unknown.is_some(), "shared": options.shared,
             });
             self.log(tx, EventKind::SignedOff, Some(&head.name), summary, detail)
         })?;

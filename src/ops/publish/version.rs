@@ -1,5 +1,6 @@
 //! What goes into a release's folder: the rows as Parquet, and the manifest that accounts for them.
 
+use super::owner::store_file;
 use crate::model::{Pin, ReleaseRef, State, Status};
 use crate::ops::desk::{Desk, VERSION};
 use crate::ops::read::{Snapshot, decisions_behind, released_rows, restatement_of};
@@ -78,6 +79,7 @@ fn manifest_of(
         identity: signoff.identity,
         lazaret_version: VERSION.into(),
         store_id: desk.store()?.id()?,
+        store_file: store_file(desk)?,
         log_head: LogHead { seq, hash },
         delivery: (&*snapshot.reader.delivery).into(),
         contract_hash: contract.hash.clone(),

@@ -278,7 +278,8 @@ fn spans_of(
     for release in releases {
         let mut from = Timestamp::MIN;
         if let Some(earlier) = spans.last_mut() {
-            from = store.revision(batch.id, release.signoff.revision)?.at;
+            // In a log that 0.1.0 wrote, time may run backwards. Spans must not overlap even then.
+            from = store.revision(batch.id, release.signoff.revision)?.at.max(earlier.from);
             earlier.until = from;
         }
         spans.push(ReleaseSpan {

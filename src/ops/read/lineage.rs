@@ -1,7 +1,8 @@
 //! A row's story, and the difference between two revisions.
 
 use super::decisions::{decisions_behind, released_rows};
-use super::snapshot::{Snapshot, open_revision};
+use super::revision::open_revision;
+use super::snapshot::Snapshot;
 use crate::contract::spec::DerivedSpec;
 use crate::model::{BatchName, BatchRef, Pin, RowState};
 use crate::ops::desk::Desk;

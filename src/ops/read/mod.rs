@@ -1,15 +1,19 @@
 //! Reading what the store holds. Nothing here writes to it.
 
 mod decisions;
+mod earlier;
 mod export;
 mod join;
 mod lineage;
 mod overview;
+mod revision;
 mod snapshot;
 
 pub use decisions::{decisions_behind, released_rows, restatement_of};
+pub use earlier::{Earlier, lookback_of, pin_earlier_releases};
 pub use export::{Export, ExportFormat, ExportPlan, Exported};
 pub use join::Join;
 pub use lineage::{Derivation, Lineage, RowRef, Step};
 pub use overview::{BatchLine, DatasetStatus, missing_days};
-pub use snapshot::{Snapshot, check_in_use, lookback_of, open_revision, write_delivered_bytes};
+pub use revision::open_revision;
+pub use snapshot::{Snapshot, check_in_use, write_delivered_bytes};

@@ -1,11 +1,13 @@
 //! One revision of a batch, open for reading. Nothing in it ever changes.
 
+use super::earlier::lookback_of;
+use super::revision::open_revision;
 use crate::block::PartKind;
 use crate::contract::Contract;
 use crate::fix::{Precedents, Suggester};
-use crate::model::{BatchName, BatchRef, Pin, ReleaseRef, State, Status};
+use crate::model::{BatchRef, Pin, ReleaseRef, State, Status};
 use crate::ops::desk::Desk;
-use crate::revision::{Delivery, RevisionReader, Row, Selection, read_lookback};
+use crate::revision::{Delivery, RevisionReader, Row, Selection};
 use crate::store::{BatchHead, DeliveryId, Revision};
 use crate::stored::decompress;
 use crate::support::{Error, Result, in_order, plural};
@@ -71,7 +73,7 @@ impl Snapshot {
 
     pub(crate) fn validator(&self) -> Result<Validator<'_>> {
         if self.lookback.get().is_none() {
-            let lookback = lookback_of(&self.desk, self.contract(), self.reader.delivery.looked_back_to.as_ref())?;
+            let lookback = lookback_of(&self.desk, &self.reader.contract, &self.reader.delivery)?;
             self.lookback.get_or_init(|| lookback);
         }
         Ok(Validator { contract: self.contract(), lookback: self.lookback.get_or_init(Lookback::default) })
@@ -128,17 +130,6 @@ pub fn check_in_use(status: &Status) -> Result<()> {
     ))
 }
 
-pub fn open_revision(desk: &Desk, id: DeliveryId, revision: u32) -> Result<RevisionReader> {
-    let delivery = desk.store()?.delivery(id)?;
-    let mut reader = RevisionReader::stored(
-        desk.contract(&delivery.contract)?,
-        Arc::new(delivery),
-        desk.store()?.parts(id, revision),
-    )?;
-    reader.progress = desk.progress.clone();
-    Ok(reader)
-}
-
 /// The revision that a reference means, and its status with all that has happened to it since.
 fn resolve_revision(desk: &Desk, wanted: &BatchRef) -> Result<(BatchHead, Revision, Status)> {
     let store = desk.store()?;
@@ -179,14 +170,13 @@ fn resolve_revision(desk: &Desk, wanted: &BatchRef) -> Result<(BatchHead, Revisi
         status.complete = false;
     }
 
+    if number == batch.revision && status.release.is_none() && batch.open_proposals > batch.returned_proposals {
+        let open = store.proposals(Some(batch.id), true)?;
+        status.open_proposals = open.iter().map(|it| it.number).filter(|it| !status.awaiting.contains(it)).collect();
+    }
+
     status.state = batch.state_of(number, status.state, status.release.is_some());
     Ok((batch, revision, status))
-}
-
-/// What a contract's rules see of the release that a delivery looks back to.
-pub fn lookback_of(desk: &Desk, contract: &Contract, to: Option<&(BatchName, u32)>) -> Result<Lookback> {
-    let Some((batch, revision)) = to else { return Ok(Lookback::default()) };
-    read_lookback(contract, &desk.snapshot(&batch.at(Pin::Revision(*revision)))?.reader)
 }
 
 /// Writes the delivered bytes.

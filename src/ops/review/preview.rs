@@ -2,9 +2,9 @@
 
 use crate::fix::{Changes, apply};
 use crate::gates::{GateWaiver, verdict};
-use crate::model::{Action, Fix, Gate, GateKind, Impact, Status};
+use crate::model::{Action, Fix, Gate, Impact, Status};
 use crate::ops::desk::Desk;
-use crate::ops::history::{find_shared_keys, history_of};
+use crate::ops::history::history_after;
 use crate::ops::read::Snapshot;
 use crate::revision::RevisionReader;
 use crate::store::Proposal;
@@ -90,12 +90,8 @@ pub(super) fn preview_as(desk: &Desk, before: &Snapshot, fixes: &[Fix], proposal
 
     let outcome = apply(&reader, before.validator()?, fixes, proposal)?;
     let reader = outcome.reader;
-    let own = before.revision.delivery;
     let number = before.status.revision + 1;
-    let was_unique = before.status.gates.iter().all(|gate| gate.kind != GateKind::Unique || gate.passed);
-    let shared_keys =
-        find_shared_keys(desk, &reader, own, if was_unique { reader.changed_blocks() } else { reader.blocks() })?;
-    let history = history_of(desk, &reader, own, shared_keys)?;
+    let history = history_after(desk, before, &reader, fixes)?;
     let unwaived = verdict(&reader, number, &history, &[]);
     let mut waivers = before.revision.waivers.clone();
     waivers.retain(|waiver| unwaived.gates.iter().any(|gate| !gate.passed && waiver.covers(gate)));

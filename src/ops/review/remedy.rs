@@ -1,7 +1,7 @@
 //! From what a steward asks for to fixes of known rows.
 
 use crate::fix::grouped;
-use crate::model::{Action, Fix, RowState, Suggestion, same_column};
+use crate::model::{Action, Fix, GateKind, RowState, Suggestion, same_column};
 use crate::ops::read::{RowRef, Snapshot};
 use crate::revision::{FindingView, Selection};
 use crate::source::Delivered;
@@ -35,7 +35,9 @@ impl Snapshot {
 
     fn on_selection(&self, selection: &Selection, actions: &[Action]) -> Result<Vec<Fix>> {
         let is_gate = |name: &str| {
-            self.status.gates.iter().any(|gate| gate.answers_to(name))
+            // This gate may first fail against releases that came after the import.
+            let is_previous = self.contract().looks_back() && name == GateKind::Previous.name();
+            (is_previous || self.status.gates.iter().any(|gate| gate.answers_to(name)))
                 && !self.contract().rules.iter().any(|rule| rule.name == name)
         };
         let mut selected = None;

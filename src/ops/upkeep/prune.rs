@@ -70,7 +70,10 @@ fn prunable_of(desk: &Desk, batch: &BatchHead) -> Result<Vec<Prunable>> {
 
     for (id, delivery) in store.deliveries(batch.id)? {
         let keep = desk.contract(&delivery.contract)?.keep_raw;
-        let is_due = published.as_ref().zip(keep).is_some_and(|(it, keep)| desk.now().duration_since(it.at) >= keep);
+        let is_due = published
+            .as_ref()
+            .zip(keep)
+            .is_some_and(|(it, keep)| desk.clock_time().max(it.at).duration_since(it.at) >= keep);
         // One that was logged as pruned, and then interrupted, is finished whatever has happened since.
         let stored_bytes = if is_due || store.pruned_at(id)?.is_some() { store.raw_size(id)? } else { 0 };
         if stored_bytes > 0 {

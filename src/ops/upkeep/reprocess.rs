@@ -34,7 +34,7 @@ pub(super) fn reprocess_delivery(
 
     let file = Delivered::of(copy, &delivery.file)?;
     let import = Import::new(&delivery.file, desk.contract(&delivery.contract)?);
-    let lookback = lookback_of(desk, &import.contract, delivery.looked_back_to.as_ref())?;
+    let lookback = lookback_of(desk, &import.contract, delivery)?;
     let pipeline = Pipeline {
         terms: delivery.summary_terms(&import.contract),
         import: &import,
@@ -56,6 +56,7 @@ pub(super) fn reprocess_delivery(
             derived =
                 outcome.map(|it| it.reader).map_err(|why| format!("proposal {number} would now be refused: {why}"));
         }
+        lookback.check()?;
         let Some(release) = release_of(revision) else { continue };
         found.reprocessed += 1;
 

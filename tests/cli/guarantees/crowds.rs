@@ -99,8 +99,9 @@ fn eight_workers_lose_no_write_while_others_read_verify_and_prune() {
             sandbox.import(&format!("{name}.csv"), file(&name), "--publish", 0);
             sandbox.fix("positions/shared", &format!("--row {} --set qty={round}", worker + 1));
             let run = sandbox.run("publish positions/shared");
-            // Another approval may get in between looking and signing.
-            assert!(run.code == Some(0) || run.stderr.contains("the latest revision"), "{}", run.stderr);
+            // Another worker's proposal may be open, or be approved between looking and signing.
+            let is_overtaken = ["the latest revision", "still open"].iter().any(|why| run.stderr.contains(why));
+            assert!(run.code == Some(0) || is_overtaken, "{}", run.stderr);
         }
     };
     std::thread::scope(|scope| {

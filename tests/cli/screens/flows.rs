@@ -173,6 +173,26 @@ fn publishing_pins_the_revision_that_was_shown() {
 }
 
 #[test]
+fn the_checklist_blocks_on_what_publish_would_refuse() {
+    let (sandbox, _) = held(ONE_BAD_ROW, "");
+    sandbox.fix(DAY, "--row 2 --set qty=1");
+    sandbox.run("propose positions/day --row 1 --set qty=20 --reason asked --as steward").exits(0);
+    let mut driver = Driver::open(&sandbox, "reviewer", DAY);
+    driver.press("4").shows("2 is open, and must be answered").shows("Blocked by 1 item");
+    driver.press("p").lacks("Publish positions/day@2?");
+
+    // Another batch has published its key since it was judged.
+    let contract = sandbox.read("c.toml");
+    sandbox.write("c.toml", format!("{contract}gates.unique = ['id']"));
+    sandbox.import("mine.csv", "id,qty,price\nx,1,1\n", "", 0);
+    sandbox.write("c.toml", contract);
+    sandbox.import("theirs.csv", "id,qty,price\nx,2,1\n", "--publish", 0);
+    let mut driver = Driver::open(&sandbox, "reviewer", "positions/mine");
+    driver.press("4").shows("unique: 1 row also in another batch").shows("Blocked by 1 item");
+    driver.press("Enter").draw();
+}
+
+#[test]
 fn a_colleagues_change_moves_no_cursor() {
     let (sandbox, mut driver) = held("id,qty,price\nr1,x,1\nr2,y,2\nr3,z,3\nr4,w,4\n", "");
     driver.press("Enter j j").shows("╭ line 4 · r3");

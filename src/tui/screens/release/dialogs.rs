@@ -14,7 +14,7 @@ pub(super) fn ask_to_publish(review: &ReleaseReview, actor: String) -> Request {
 
     let mut lines = Vec::new();
     if is_own {
-        let warning = "You delivered this again yourself, so it needs a second person. \
+        let warning = "You delivered this yourself, in place of an earlier file, so it needs a second person. \
                        If you work alone you may sign it, which the log and the manifest will show.";
         lines.push(refusal(warning.into()));
     }

@@ -26,7 +26,9 @@ pub struct ReleaseScreen {
 fn destination(item: &ChecklistItem) -> Destination {
     let triage = |topic| Destination::Rows { revision: None, topic };
     match item {
-        ChecklistItem::Returned(number) | ChecklistItem::Waiting(number) => Destination::Proposal(*number),
+        ChecklistItem::Returned(number) | ChecklistItem::Open(number) | ChecklistItem::Waiting(number) => {
+            Destination::Proposal(*number)
+        }
         ChecklistItem::Decision(decision) => Destination::Proposal(decision.proposal),
         ChecklistItem::Restatement(_) | ChecklistItem::FirstRelease => Destination::Tab(Tab::History),
         ChecklistItem::FailedGate(gate) => triage(Some(Topic::Gate(gate.full_name()))),
@@ -112,7 +114,9 @@ impl Screen for ReleaseScreen {
 
     fn next_step(&self, cx: &ScreenContext) -> Option<String> {
         let review = self.shown(cx)?;
-        let text = match (review.status.state, &review.signing) {
+        let is_blocked = review.checklist.iter().any(|item| item.bearing() == Bearing::Blocks);
+        let state = if is_blocked && review.status.state == State::Ready { State::Held } else { review.status.state };
+        let text = match (state, &review.signing) {
             (State::Held, _) => "`Enter` on a ✗ goes to where it is dealt with.",
             (State::Retracted, _) | (State::Ready, Signing::Refused(_)) => return None,
             (State::Ready, _) => "Nothing holds it. `p` signs it off and publishes it.",

@@ -33,8 +33,11 @@ pub(super) fn release_path(status: &Status) -> Option<String> {
 }
 
 fn headline(status: &Status) -> Span<'static> {
+    let blockers = Blocker::all(status).len() as u64;
     match (status.state, &status.release) {
-        (State::Held, _) => format!("Blocked by {}", plural(Blocker::all(status).len() as u64, "item")).red().bold(),
+        (State::Held | State::Ready, _) if blockers > 0 => {
+            format!("Blocked by {}", plural(blockers, "item")).red().bold()
+        }
         (State::Retracted, _) => "Retracted".bold(),
         (_, Some(release)) => format!("Published as v{}", release.number).green().bold(),
         _ => "Ready to publish".green().bold(),

@@ -1,0 +1,46 @@
+//! The part of a batch's history that reads no rows.
+
+use super::among::Among;
+use super::unique::batches_without_columns;
+use crate::gates::History;
+use crate::model::BatchName;
+use crate::ops::desk::Desk;
+use crate::revision::RevisionReader;
+use crate::store::{BatchHead, DeliveryId};
+use crate::support::Result;
+
+/// All of the history that costs little to find. The caller adds what takes reading rows.
+pub fn history_of(desk: &Desk, reader: &RevisionReader, own: DeliveryId, among: Among) -> Result<History> {
+    let counts: fn(&BatchHead) -> bool = match among {
+        Among::InUse => |it| !it.is_retracted(),
+        Among::Published => |it| it.release_in_force().is_some(),
+    };
+    let earlier = match &reader.contract.gates.volume {
+        Some(volume) => desk.store()?.batches_before(&reader.delivery.batch, volume.last, counts)?,
+        None => Vec::new(),
+    };
+    Ok(History {
+        repeat_of: repeat_of(desk, reader, own, counts)?,
+        earlier_rows: earlier.iter().map(|it| it.brief.rows.records()).collect(),
+        without_unique_columns: batches_without_columns(desk, reader, among)?,
+        ..History::default()
+    })
+}
+
+/// Of two batches with the same bytes, only the later is the repeat.
+fn repeat_of(
+    desk: &Desk,
+    reader: &RevisionReader,
+    own: DeliveryId,
+    counts: fn(&BatchHead) -> bool,
+) -> Result<Option<BatchName>> {
+    let store = desk.store()?;
+    let name = &reader.delivery.batch;
+    for earlier in store.deliveries_of_bytes(&reader.delivery.sha256)?.into_iter().take_while(|id| *id != own) {
+        let other = store.batch_of(earlier)?.filter(|it| it.name != *name && it.name.dataset() == name.dataset());
+        if let Some(other) = other.filter(counts) {
+            return Ok(Some(other.name));
+        }
+    }
+    Ok(None)
+}
