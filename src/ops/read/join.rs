@@ -1,7 +1,8 @@
 //! Attaches to each row of a user's file the latest value that was available at that row's time.
 
 use super::decisions::released_rows;
-use super::export::{Export, Exported, plan_releases};
+use super::export_plan::plan_releases;
+use super::export_request::{Export, Exported};
 use crate::model::Target;
 use crate::ops::desk::Desk;
 use crate::release::CsvWriter;

@@ -3,6 +3,8 @@
 mod decisions;
 mod earlier;
 mod export;
+mod export_plan;
+mod export_request;
 mod join;
 mod lineage;
 mod overview;
@@ -11,7 +13,8 @@ mod snapshot;
 
 pub use decisions::{decisions_behind, released_rows, restatement_of};
 pub use earlier::{Earlier, lookback_of, pin_earlier_releases};
-pub use export::{Export, ExportFormat, ExportPlan, Exported};
+pub use export_plan::ExportPlan;
+pub use export_request::{Export, ExportFormat, Exported};
 pub use join::Join;
 pub use lineage::{Derivation, Lineage, RowRef, Step};
 pub use overview::{BatchLine, DatasetStatus, missing_days};
