@@ -158,15 +158,20 @@ fn work_done_under_a_declared_name_is_still_the_accounts_own_once_there_are_memb
     let sandbox = Sandbox::with(&contract("columns.x.type = 'integer'"));
     sandbox.import("b.csv", "id,x\na,bad\n", "", 3);
     sandbox.run("propose t/b --id a --set x=1 --reason asked --as alias").exits(0);
+    sandbox.import("c.csv", "id,x\nc,1\n", "", 0);
+    sandbox.import("c.csv", "id,x\nc,2\n", &format!("{REVISE} --as alias"), 0);
 
     let me = Actor::current(None);
     let desk = Desk::new(sandbox.path("lazaret.db"), me.clone());
     desk.change_roles(&me.account, &[lazaret::Role::Reviewer], true).unwrap();
     desk.change_roles("nobody", &[lazaret::Role::Reviewer], true).unwrap();
+    let redelivered = "t/c".parse().unwrap();
     assert_eq!(desk.approve(1, false).unwrap_err().kind, lazaret::ErrorKind::NotAllowed);
+    assert_eq!(desk.publish(&redelivered, false, false).unwrap_err().kind, lazaret::ErrorKind::NotAllowed);
 
     let other = Desk::new(sandbox.path("lazaret.db"), Actor { account: "nobody".into(), declared: None });
     assert_eq!(other.approve(1, false).unwrap().rows.accepted, 1);
+    other.publish(&redelivered, false, false).unwrap();
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::decisions::released_rows;
 use super::export_plan::plan_releases;
 use super::export_request::{Export, Exported};
-use crate::model::Target;
+use crate::model::{Target, same_column};
 use crate::ops::desk::Desk;
 use crate::release::CsvWriter;
 use crate::revision::{DecodedBlock, key_of_texts};
@@ -84,8 +84,9 @@ impl Desk {
             join.allow_partial,
         )?;
 
-        let attached: Vec<usize> =
-            (0..plan.columns.len()).filter(|&at| !key_names.contains(&plan.columns[at].name.as_str())).collect();
+        let attached: Vec<usize> = (0..plan.columns.len())
+            .filter(|&at| !key_names.iter().any(|key| same_column(key, &plan.columns[at].name)))
+            .collect();
         for span in &plan.spans {
             let released = released_rows(self, &self.snapshot(&span.release)?)?;
             let own = &*released.reader.contract;
