@@ -103,7 +103,7 @@ fn a_bulk_fix_previews_marks_that_a_filter_hides() {
     driver
         .press("x")
         .shows("Preview: exclude, 2 rows")
-        .shows("line 2  r1  excluded  r1,x,1")
+        .shows("line 2  r1  unknown  excluded  r1,x,1")
         .shows("line 3  r2")
         .lacks("line 4  r3");
     driver.press("Esc").lacks("staged");
