@@ -1,4 +1,4 @@
-//! Bulky stored types as bytes: MessagePack with the fields' names, in zstd, behind the number of the format.
+//! Bulky stored types as bytes: CBOR with the fields' names, in zstd, behind the number of the format.
 
 use super::compress::{compress, decompress};
 use super::convert::Stored;
@@ -15,13 +15,13 @@ pub trait Packed: Serialize + DeserializeOwned {
     type Format1: DeserializeOwned + Into<Self>;
 
     fn to_bytes(&self) -> Result<Vec<u8>> {
-        let frame = compress(&rmp_serde::to_vec_named(self).map_err(Error::damaged)?)?;
+        let frame = compress(&minicbor_serde::to_vec(self).map_err(Error::damaged)?)?;
         Ok([&[NAMED_FIELDS], frame.as_slice()].concat())
     }
 
     fn from_bytes(bytes: &[u8]) -> Result<Self> {
         match bytes {
-            [NAMED_FIELDS, frame @ ..] => rmp_serde::from_slice(&decompress(frame)?).map_err(Error::damaged),
+            [NAMED_FIELDS, frame @ ..] => minicbor_serde::from_slice(&decompress(frame)?).map_err(Error::damaged),
             frame => postcard::from_bytes(&decompress(frame)?).map(Self::Format1::into).map_err(Error::damaged),
         }
     }
