@@ -2,6 +2,7 @@
 //!
 //! This uses the library's column writers and readers. Its Arrow layer would add a quarter to the build.
 
+mod decimal;
 mod read;
 mod schema;
 #[cfg(test)]

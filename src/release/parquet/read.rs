@@ -1,5 +1,6 @@
 //! Parquet to frames.
 
+use super::decimal::{column_for_pages, from_int96};
 use super::schema::{BATCH_ROWS, DECIMAL_BYTES, PRESENT, another_type, column_type, unsound};
 use crate::block::{Column, Texts};
 use crate::release::frame::{ColumnInfo, Frame};
@@ -13,6 +14,9 @@ use parquet::schema::types::SchemaDescriptor;
 use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
+
+/// Room for this much text a row spares most columns from growing as they are read.
+const TYPICAL_TEXT_BYTES: usize = 40;
 
 /// Reads some columns of a file, folding each row group's frames into a `T`. The results are in order.
 pub fn read_parquet<T: Send>(
@@ -63,7 +67,7 @@ fn read_group(path: &Path, group: &RowGroupMetaData, positions: &[usize], add: &
     for &position in positions {
         let chunk = group.columns().get(position).ok_or_else(|| unsound("a row group lacks a column"))?;
         let pages = SerializedPageReader::new(file.clone(), chunk, rows_left, None)?;
-        readers.push(get_column_reader(chunk.column_descr_ptr(), Box::new(pages)));
+        readers.push(get_column_reader(column_for_pages(&chunk.column_descr_ptr())?, Box::new(pages)));
     }
 
     while rows_left > 0 {
@@ -77,7 +81,6 @@ fn read_group(path: &Path, group: &RowGroupMetaData, positions: &[usize], add: &
 
 /// The next `rows` rows of a column.
 fn read_column(reader: &mut ColumnReader, rows: usize) -> Result<Column> {
-    let mut texts = Texts::default();
     let mut numbers = Vec::with_capacity(rows);
 
     match reader {
@@ -90,10 +93,12 @@ fn read_column(reader: &mut ColumnReader, rows: usize) -> Result<Column> {
         ColumnReader::Int64ColumnReader(reader) => {
             read_rows(reader, rows, |value| numbers.push(value.map_or(NULL, |&it| it.into())))
         }
-        ColumnReader::FixedLenByteArrayColumnReader(reader) => {
-            read_rows(reader, rows, |value| numbers.push(value.map_or(NULL, |it| decimal_of(it.data()))))
+        ColumnReader::Int96ColumnReader(reader) => {
+            read_rows(reader, rows, |value| numbers.push(value.map_or(NULL, from_int96)))
         }
         ColumnReader::ByteArrayColumnReader(reader) => {
+            let mut texts =
+                Texts { bytes: Vec::with_capacity(rows * TYPICAL_TEXT_BYTES), ends: Vec::with_capacity(rows) };
             read_rows(reader, rows, |value| texts.push(value.map(ByteArray::data).unwrap_or_default()))?;
             simdutf8::basic::from_utf8(&texts.bytes).map_err(unsound)?;
             return Ok(Column::Text(texts));
@@ -121,14 +126,4 @@ fn read_rows<T: DataType>(
     let mut values = values.iter();
     levels.into_iter().for_each(|level| each(if level == PRESENT { values.next() } else { None }));
     Ok(())
-}
-
-/// From two's complement, with the highest byte first. [`position_of`] has checked its length.
-pub(super) fn decimal_of(bytes: &[u8]) -> i128 {
-    let Some(bytes) = bytes.first_chunk::<DECIMAL_BYTES>() else { return NULL };
-    let mut padded = [0; size_of::<i128>()];
-    padded[..DECIMAL_BYTES].copy_from_slice(bytes);
-
-    // Shifting the padding out again carries the sign along.
-    i128::from_be_bytes(padded) >> (8 * (padded.len() - DECIMAL_BYTES))
 }

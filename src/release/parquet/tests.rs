@@ -1,6 +1,6 @@
 //! What is written reads back, and what cannot be written exactly is refused.
 
-use super::read::{decimal_of, read_parquet};
+use super::read::read_parquet;
 use super::schema::BATCH_ROWS;
 use super::write::write_parquet;
 use crate::block::Column;
@@ -8,9 +8,16 @@ use crate::release::frame::{ColumnInfo, Frame};
 use crate::support::Result;
 use crate::value::{Kind, MAX_DIGITS, NULL};
 use parquet::file::metadata::ParquetMetaDataReader;
+use parquet::file::reader::SerializedFileReader;
+use parquet::record::RowAccessor;
 use std::path::Path;
 
 const WIDEST: i128 = 10_i128.pow(MAX_DIGITS as u32) - 1;
+
+/// From two's complement, with the highest byte first.
+fn decimal_of(bytes: &[u8]) -> i128 {
+    bytes[1..].iter().fold((bytes[0] as i8).into(), |number, &byte| number << 8 | i128::from(byte))
+}
 
 /// Writes one column, with a row group for each of `groups`.
 fn write(info: &ColumnInfo, groups: Vec<Column>) -> Result<tempfile::NamedTempFile> {
@@ -48,6 +55,17 @@ fn every_type_reads_back_with_its_nulls_and_extremes() {
         let file = write(&info, vec![column.clone(), Column::new(kind), nulls.clone()]).unwrap();
         assert_eq!(read(file.path(), &info).unwrap(), [column, nulls], "{kind:?}");
     }
+}
+
+#[test]
+fn a_reader_that_goes_by_the_schema_finds_the_same_decimals() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let numbers: Vec<i128> = (0..3_000).map(|_| random.i128(-WIDEST..=WIDEST) >> random.u32(..96)).collect();
+    let file = write(&ColumnInfo::plain("price", Kind::Decimal(2)), vec![Column::Numbers(numbers.clone())]).unwrap();
+
+    let rows = SerializedFileReader::new(file.reopen().unwrap()).unwrap().into_iter();
+    let found: Vec<i128> = rows.map(|row| decimal_of(row.unwrap().get_decimal(0).unwrap().data())).collect();
+    assert_eq!(found, numbers);
 }
 
 #[test]

@@ -1,16 +1,16 @@
 //! Frames to Parquet.
 
-use super::schema::{BATCH_ROWS, DECIMAL_BYTES, PRESENT, another_type, column_type, unsound};
+use super::decimal::{DecimalChunk, column_for_pages, to_int96};
+use super::schema::{BATCH_ROWS, PRESENT, another_type, column_type, unsound};
 use crate::block::{Column, Texts};
 use crate::release::frame::{ColumnInfo, Frame};
 use crate::support::{Result, in_order};
-use crate::value::{Kind, MAX_DIGITS, NULL, fits};
+use crate::value::{Kind, NULL};
 use bytes::Bytes;
 use parquet::basic::{Compression, Encoding};
 use parquet::column::writer::{ColumnCloseResult, ColumnWriter, get_column_writer};
-use parquet::data_type::{ByteArray, FixedLenByteArray};
+use parquet::data_type::ByteArray;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
-use parquet::file::statistics::{Statistics, ValueStatistics};
 use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::{SchemaDescriptor, Type};
 use std::io::Write;
@@ -30,7 +30,7 @@ fn properties(columns: &[ColumnInfo]) -> WriterProperties {
             Kind::Text => properties
                 .set_column_encoding(path(), Encoding::DELTA_BYTE_ARRAY)
                 .set_column_statistics_enabled(path(), EnabledStatistics::None),
-            // A `DecimalRange` stands in for these statistics.
+            // A `DecimalChunk` stands in for these statistics.
             Kind::Decimal(_) => properties.set_column_statistics_enabled(path(), EnabledStatistics::None),
             Kind::Boolean => properties,
             _ => properties
@@ -62,8 +62,8 @@ pub fn write_parquet<G: Send, T: Send>(
         let mut writers = Vec::new();
         for (column, buffer) in schema.columns().iter().zip(&mut buffers) {
             let pages = Box::new(SerializedPageWriter::new(buffer));
-            let writer = get_column_writer(column.clone(), properties.clone(), pages);
-            writers.push(ChunkWriter { writer, range: None });
+            let writer = get_column_writer(column_for_pages(column)?, properties.clone(), pages);
+            writers.push(ChunkWriter { writer, decimals: DecimalChunk::of(column) });
         }
 
         let result = fill(group, &mut |frame| {
@@ -102,8 +102,7 @@ fn append_group(
 /// Encodes one column of one row group, which Parquet calls a chunk.
 struct ChunkWriter<'a> {
     writer: ColumnWriter<'a>,
-    /// Only for decimals.
-    range: Option<DecimalRange>,
+    decimals: Option<DecimalChunk>,
 }
 
 impl ChunkWriter<'_> {
@@ -114,8 +113,8 @@ impl ChunkWriter<'_> {
         };
 
         for batch in numbers.chunks(BATCH_ROWS) {
-            if let ColumnWriter::FixedLenByteArrayColumnWriter(_) = self.writer {
-                self.range.get_or_insert(DecimalRange::EMPTY).add(batch);
+            if let Some(decimals) = &mut self.decimals {
+                decimals.add(batch)?;
             }
             write_numbers(&mut self.writer, batch)?;
         }
@@ -124,42 +123,10 @@ impl ChunkWriter<'_> {
 
     fn close(self) -> Result<ColumnCloseResult> {
         let mut chunk = self.writer.close()?;
-        if let Some(range) = self.range {
-            chunk.metadata = chunk.metadata.into_builder().set_statistics(range.statistics()?).build()?;
+        if let Some(decimals) = self.decimals {
+            chunk.metadata = decimals.metadata(&chunk.metadata)?;
         }
         Ok(chunk)
-    }
-}
-
-/// The statistics by which readers skip a chunk. The library would compare decimals as bytes, which is far slower.
-struct DecimalRange {
-    least: i128,
-    greatest: i128,
-    nulls: u64,
-}
-
-impl DecimalRange {
-    const EMPTY: Self = Self { least: i128::MAX, greatest: i128::MIN, nulls: 0 };
-
-    fn add(&mut self, numbers: &[i128]) {
-        for &number in numbers {
-            if number == NULL {
-                self.nulls += 1;
-            } else {
-                self.least = self.least.min(number);
-                self.greatest = self.greatest.max(number);
-            }
-        }
-    }
-
-    fn statistics(self) -> Result<Statistics> {
-        let has_values = self.least <= self.greatest;
-        let bounds = if has_values { decimals(&[self.least, self.greatest])? } else { Vec::new() };
-        let least = bounds.first().cloned();
-        let greatest = bounds.last().cloned();
-
-        let statistics = ValueStatistics::new(least, greatest, None, Some(self.nulls), false);
-        Ok(statistics.with_backwards_compatible_min_max(true).into())
     }
 }
 
@@ -193,7 +160,7 @@ fn write_numbers(writer: &mut ColumnWriter<'_>, numbers: &[i128]) -> Result<()> 
         ColumnWriter::BoolColumnWriter(writer) => writer.write_batch(&present(numbers, |it| it != 0), levels, None),
         ColumnWriter::Int32ColumnWriter(writer) => writer.write_batch(&present(numbers, |it| it as i32), levels, None),
         ColumnWriter::Int64ColumnWriter(writer) => writer.write_batch(&present(numbers, |it| it as i64), levels, None),
-        ColumnWriter::FixedLenByteArrayColumnWriter(writer) => writer.write_batch(&decimals(numbers)?, levels, None),
+        ColumnWriter::Int96ColumnWriter(writer) => writer.write_batch(&present(numbers, to_int96), levels, None),
         _ => return Err(another_type()),
     }?;
     Ok(())
@@ -204,20 +171,4 @@ fn present<T>(numbers: &[i128], convert: impl Fn(i128) -> T) -> Vec<T> {
     let mut values = Vec::with_capacity(numbers.len());
     values.extend(numbers.iter().filter(|&&number| number != NULL).map(|&number| convert(number)));
     values
-}
-
-/// The numbers that are not null, as Parquet has decimals: in two's complement, with the highest byte first.
-fn decimals(numbers: &[i128]) -> Result<Vec<FixedLenByteArray>> {
-    let mut bytes = Vec::with_capacity(numbers.len() * DECIMAL_BYTES);
-    for &number in numbers.iter().filter(|&&number| number != NULL) {
-        // A longer value would be cut short without a word.
-        if !fits(number) {
-            return Err(unsound(format!("a decimal has more than {MAX_DIGITS} digits")));
-        }
-        bytes.extend_from_slice(&number.to_be_bytes()[size_of::<i128>() - DECIMAL_BYTES..]);
-    }
-
-    let bytes = Bytes::from(bytes);
-    let value = |index: usize| ByteArray::from(bytes.slice(index * DECIMAL_BYTES..(index + 1) * DECIMAL_BYTES)).into();
-    Ok((0..bytes.len() / DECIMAL_BYTES).map(value).collect())
 }
