@@ -5,9 +5,10 @@ use super::checked::{Contract, ContractText, JoinTerms, Naming, Rule, TimeColumn
 use super::column::ColumnContext;
 use super::compile::Compiler;
 use super::expr::Expr;
-use super::field::{Field, MAX_COLUMNS, Place};
+use super::field::Field;
 use super::mistake::{At, Checked, Document};
 use super::names::Names;
+use super::place::{MAX_COLUMNS, Place};
 use super::source::SourceOptions;
 use super::spec::{ListSpec, Literal, Severity, Spec};
 use super::strictness::Strictness;
@@ -159,7 +160,7 @@ fn inputs(
     let mut position = 0;
     for (name, column_spec) in &spec.columns {
         let context =
-            ColumnContext { source, missing: &spec.source.missing, position, list: lists.get(name).map(Vec::as_slice) };
+            ColumnContext { source, written: &spec.source, position, list: lists.get(name).map(Vec::as_slice) };
         let field = column::field(root, name, column_spec, &context)?;
         position +=
             usize::from(matches!(field.input().map(|it| &it.place), Some(Place::Named(_) | Place::Position(_))));

@@ -1,10 +1,11 @@
 //! Checks one delivered column.
 
 use super::expr::number;
-use super::field::{Allowed, Bound, Field, Input, MAX_COLUMNS, Origin, Place, Unit};
+use super::field::{Allowed, Bound, Field, Input, Origin, Unit};
 use super::mistake::{At, Checked};
+use super::place::place;
 use super::source::SourceOptions;
-use super::spec::{ColumnSpec, HeaderOrPosition, Literal, Type};
+use super::spec::{ColumnSpec, Literal, SourceSpec, Type};
 use crate::model::{BoundKind, Reason};
 use crate::support::list;
 use crate::value::{Amount, Century, Kind, MAX_DIGITS, NumberStyle, TimeFormat, TimeReader, pow10, read_boolean};
@@ -12,7 +13,7 @@ use crate::value::{Amount, Century, Kind, MAX_DIGITS, NumberStyle, TimeFormat, T
 /// What a column takes from the rest of its contract.
 pub(super) struct ColumnContext<'a> {
     pub source: &'a SourceOptions,
-    pub missing: &'a [Literal],
+    pub written: &'a SourceSpec,
     /// Its place among the columns of a file with no header.
     pub position: usize,
     pub list: Option<&'a [String]>,
@@ -39,9 +40,10 @@ pub(super) fn field(root: &At, name: &str, spec: &ColumnSpec, context: &ColumnCo
         at.regex(text).and_then(|_| Ok((at.regex(&format!("^(?:{text})$"))?, text.clone())))
     });
     let input = Input {
-        place: place(&at, name, spec, context)?,
-        required: spec.required.unwrap_or(true),
-        missing: context.missing.iter().chain(&spec.missing).map(|text| text.0.trim().into()).collect(),
+        place: place(&at, name, spec, context.source, context.position)?,
+        may_be_absent: spec.may_be_absent,
+        required: spec.required.unwrap_or(!spec.may_be_absent),
+        missing: context.written.missing.iter().chain(&spec.missing).map(|text| text.0.trim().into()).collect(),
         extract: spec.extract.as_ref().map(|text| at.key("extract").regex_with_group(text)).transpose()?,
         style: NumberStyle { scale: kind.scale(), mark: spec.decimal.or(context.source.mark), round: spec.round },
         allowed: literals.allowed(spec, context.list)?,
@@ -143,28 +145,6 @@ fn kind(at: &At, spec: &ColumnSpec, formats: &[TimeFormat]) -> Checked<Kind> {
 pub(super) fn checked_scale(at: &At, scale: u8) -> Checked<u8> {
     at.key("scale").require(scale <= MAX_DIGITS, format!("a value has at most {MAX_DIGITS} digits"))?;
     Ok(scale)
-}
-
-fn place(at: &At, name: &str, spec: &ColumnSpec, context: &ColumnContext<'_>) -> Checked<Place> {
-    Ok(match (&spec.from, &spec.from_file, &spec.from_title) {
-        (None, None, None) if context.source.no_header => Place::Position(context.position),
-        (None, None, None) => Place::Named(vec![name.into()]),
-        (Some(HeaderOrPosition::Position(position @ 1..=MAX_COLUMNS)), None, None) => Place::Position(position - 1),
-        (Some(HeaderOrPosition::Position(_)), None, None) => {
-            return at.key("from").fail(format!("positions run from 1 to {MAX_COLUMNS}"));
-        }
-        (Some(HeaderOrPosition::Headers(headers)), None, None) => {
-            let at = at.key("from");
-            let unnamed = "name a header; a column with none is taken by its position";
-            at.ensure(!context.source.no_header, "with header = false, `from` must be a position")?;
-            at.require(!headers.all().is_empty(), unnamed)?;
-            at.ensure(headers.all().iter().all(|header| !header.trim().is_empty()), unnamed)?;
-            Place::Named(headers.all().to_vec())
-        }
-        (None, Some(pattern), None) => Place::FileName(at.key("from_file").regex_with_group(pattern)?),
-        (None, None, Some(pattern)) => Place::Title(at.key("from_title").regex_with_group(pattern)?),
-        _ => return at.fail("give only one of `from`, `from_file` and `from_title`"),
-    })
 }
 
 /// Reads the values that a contract itself writes: plain numbers and ISO dates, whatever the source's spelling.

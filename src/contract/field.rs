@@ -2,13 +2,11 @@
 
 use super::expr::Expr;
 use super::pattern::Pattern;
+use super::place::Place;
 use super::spec::Stat;
 use crate::model::{Reason, same_column};
 use crate::value::{Amount, Identifier, Kind, NumberStyle, Round, TimeReader};
 use foldhash::HashSet;
-
-/// The most columns that a contract or a file may have: a spreadsheet's own limit.
-pub const MAX_COLUMNS: usize = 16_384;
 
 #[derive(Debug, Clone)]
 pub struct Field {
@@ -62,21 +60,11 @@ pub struct Trailing {
     pub round: Round,
 }
 
-/// Where a delivered column stands.
-#[derive(Debug, Clone)]
-pub enum Place {
-    /// Under one of these headers or keys.
-    Named(Vec<String>),
-    /// At this position, from 0.
-    Position(usize),
-    FileName(Pattern),
-    Title(Pattern),
-}
-
 /// How a delivered column is read and checked.
 #[derive(Debug, Clone)]
 pub struct Input {
     pub place: Place,
+    pub may_be_absent: bool,
     pub required: bool,
     pub missing: Vec<String>,
     pub extract: Option<Pattern>,

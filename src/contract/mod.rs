@@ -18,12 +18,14 @@ mod identity;
 mod mistake;
 mod names;
 mod pattern;
+mod place;
 mod source;
 pub mod spec;
 mod strictness;
 
 pub use checked::{Contract, ContractText, Naming, Rule};
-pub use field::{Allowed, Field, Input, MAX_COLUMNS, Origin, Place, Trailing, Unit};
+pub use field::{Allowed, Field, Input, Origin, Trailing, Unit};
 pub use gates::{DeclaredOrder, TrailerTotal, Volume};
 pub use pattern::Pattern;
+pub use place::{MAX_COLUMNS, Place};
 pub use source::TextEncoding;

@@ -1,7 +1,8 @@
 //! Findings, and the reasons for them.
 
+use super::fault::Fault;
+use super::malformed::Malformed;
 use crate::{model, value};
-use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -91,68 +92,6 @@ stored_as!(enum model::Reason => Reason {
     KeyConflict(it), Malformed(it), BadBytes, Recorded { code, words },
     FormulaNotComputed, MergedCell, ShownAsNegative, WordsInFormat, TooLongForSheet,
     PreviousInOtherUnit { rule, unit },
-});
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Fault {
-    NotANumber,
-    WrongUnit { found: String, wanted: Option<String> },
-    DecimalComma,
-    DecimalPoint,
-    TwoNumbers { before: String, after: String },
-    TooManyDigits,
-    TooManyPlaces { scale: u8 },
-    Shortened,
-    NotABoolean,
-    NotADate { format: Option<String> },
-    NotATimestamp { format: Option<String> },
-    TimeOfDay,
-    NoOffset,
-    ClocksGoBack,
-    ClocksGoForward,
-    TooFarFromToday,
-    FinerThanMicrosecond,
-    TwoFormats,
-    TwoDays { first: Date, second: Date },
-    OtherEpochUnit { unit: String },
-    NoEpochUnit,
-    NotAnEpoch,
-    TwoCenturies { first: Date, second: Date },
-    OtherZone { name: String },
-    OffsetAgainstZone,
-    ThirtySeconds,
-}
-stored_as!(enum value::Fault => Fault {
-    NotANumber, WrongUnit { found, wanted }, DecimalComma, DecimalPoint, TwoNumbers { before, after }, TooManyDigits,
-    TooManyPlaces { scale }, Shortened, NotABoolean, NotADate { format }, NotATimestamp { format }, TimeOfDay,
-    NoOffset, ClocksGoBack, ClocksGoForward, TooFarFromToday, FinerThanMicrosecond, TwoFormats,
-    TwoDays { first, second }, OtherEpochUnit { unit }, NoEpochUnit, NotAnEpoch, TwoCenturies { first, second },
-    OtherZone { name }, OffsetAgainstZone, ThirtySeconds,
-});
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Malformed {
-    TextAfterQuote,
-    UnclosedQuote,
-    FieldCount { found: usize, wanted: usize },
-    ValueUnderNoHeader { field: usize },
-    NoHeader,
-    RepeatsHeader,
-    AboveHeader,
-    NotOneRecord,
-    KeyTwice { key: String },
-    TooDeep { most: usize },
-    JsonCutShort,
-    NotJson { why: String, at: Option<String> },
-    OtherTableAboveHeader,
-    LostDelimiter { field: usize },
-}
-stored_as!(enum model::Malformed => Malformed {
-    TextAfterQuote, UnclosedQuote, FieldCount { found, wanted }, ValueUnderNoHeader { field }, NoHeader,
-    RepeatsHeader, AboveHeader, NotOneRecord, KeyTwice { key }, TooDeep { most }, JsonCutShort, NotJson { why, at },
-    OtherTableAboveHeader, LostDelimiter { field },
 });
 
 #[derive(Serialize, Deserialize)]

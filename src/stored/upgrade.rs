@@ -1,10 +1,12 @@
 //! The blobs of format 1 as today's stored types. A field that format 1 lacks gets its default here.
 
 use super::batch::{Counts, Quality, RowState};
-use super::finding::{ArithmeticFault, Cause, Code, Fault, Finding, Malformed, Peer, Reason, Standing};
+use super::fault::Fault;
+use super::finding::{ArithmeticFault, Cause, Code, Finding, Peer, Reason, Standing};
 use super::fix::{Action, CellChange, Change, Changes, Draft, Fix, ProposalFixes};
 use super::format1;
 use super::format1::known_line;
+use super::malformed::Malformed;
 use super::packed::Packed;
 use super::part::{
     CauseTally, Edit, FindingKind, FixedRow, Imbalance, KeyRanges, MoreKeys, Notes, OrderEnds, Removal, Stretch,

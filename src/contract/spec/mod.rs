@@ -1,0 +1,13 @@
+//! A contract as it is written. The comments on these types are the descriptions in its JSON Schema.
+
+mod column;
+mod dataset;
+mod gates;
+mod literal;
+mod source;
+
+pub use column::*;
+pub use dataset::*;
+pub use gates::*;
+pub use literal::*;
+pub use source::*;
