@@ -5,7 +5,7 @@ use super::pattern::Pattern;
 use super::place::Place;
 use super::spec::Stat;
 use crate::model::{Reason, same_column};
-use crate::value::{Amount, Identifier, Kind, NumberStyle, Round, TimeReader};
+use crate::value::{Amount, Code, Fault, Identifier, Kind, MAX_DIGITS, Mark, Notation, NumberStyle, Round, TimeReader};
 use foldhash::HashSet;
 
 #[derive(Debug, Clone)]
@@ -69,6 +69,7 @@ pub struct Input {
     pub missing: Vec<String>,
     pub extract: Option<Pattern>,
     pub style: NumberStyle,
+    pub notation: Notation,
     pub time_reader: TimeReader,
     pub least: Option<Bound>,
     pub greatest: Option<Bound>,
@@ -78,6 +79,20 @@ pub struct Input {
     pub max_length: Option<usize>,
     pub identifier: Option<Identifier>,
     pub exceptions: Vec<String>,
+}
+
+impl Input {
+    /// Whether a cell that looks like a plain value may be another, so that no fast reader may accept it.
+    #[inline(always)]
+    #[allow(dead_code)]
+    pub fn needs_full_reader(&self) -> bool {
+        self.extract.is_some() || !self.notation.is_plain()
+    }
+
+    /// A text that this column of numbers reads back as `amount`.
+    pub fn spell(&self, amount: Amount) -> String {
+        self.notation.spell(self.style, amount)
+    }
 }
 
 /// An inclusive limit at the column's scale.
@@ -127,8 +142,26 @@ impl Field {
     /// A text that this column reads back as `value`.
     pub fn spell(&self, value: i128) -> String {
         match self.input() {
-            Some(input) if self.kind.is_number() => input.style.spell(Amount::new(value, self.kind.scale())),
+            Some(input) if self.kind.is_number() => input.spell(Amount::new(value, self.kind.scale())),
             _ => self.kind.text(value),
+        }
+    }
+
+    /// Reads a control figure that the source gives for this column, as its cells are read but never rounded.
+    ///
+    /// `unit` is the figure's, if not the column's own. `source_mark` is the decimal mark for a derived column.
+    pub fn read_figure(&self, text: &str, unit: Option<&str>, source_mark: Option<Mark>) -> Result<Amount, Fault> {
+        let plain = Notation::default();
+        let (mark, notation) = self.input().map_or((source_mark, &plain), |input| (input.style.mark, &input.notation));
+        let read_at = |scale| {
+            let style = NumberStyle { scale, mark, round: None };
+            let number = notation.read_figure(style, text.trim(), unit.or(self.unit.fixed()))?;
+            Ok::<_, Fault>(Amount::new(number.mantissa, scale))
+        };
+        // A figure with more places than the column is still the source's figure, and simply does not match.
+        match read_at(self.kind.scale()) {
+            Err(fault) if fault.code() == Code::Scale => read_at(MAX_DIGITS / 2).map(Amount::trimmed),
+            result => result,
         }
     }
 }

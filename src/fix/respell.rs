@@ -59,7 +59,7 @@ impl Meaning {
             Self::Empty => String::new(),
             Self::Unreadable(text) => text.clone(),
             Self::Value(text) => match text.parse().ok().zip(field.input()).filter(|_| field.kind.is_number()) {
-                Some((amount, input)) => input.style.spell(amount),
+                Some((amount, input)) => input.spell(amount),
                 None => text.clone(),
             },
         }

@@ -5,7 +5,7 @@ use crate::contract::{Pattern, TrailerTotal};
 use crate::model::{Figure, Gate, GateKind, money};
 use crate::source::Layout;
 use crate::support::{count, plural};
-use crate::value::{Amount, Code, MAX_DIGITS, NumberStyle};
+use crate::value::Amount;
 
 impl GateInputs<'_> {
     pub(super) fn integrity(&self) -> Vec<Gate> {
@@ -140,16 +140,7 @@ impl GateInputs<'_> {
 
     fn trailer_total(&self, total: &TrailerTotal) -> Gate {
         let field = &self.contract.fields[total.column];
-        let unit = total.unit.as_deref().or(field.unit.fixed());
-        let mark = field.input().map_or(self.contract.source.mark, |input| input.style.mark);
-        let read_at = |scale, text: &str| {
-            NumberStyle { scale, mark, round: None }.read(text, unit).map(|it| Amount::new(it.mantissa, scale))
-        };
-        // A figure with more places than the column is still the source's figure, and simply does not match.
-        let read = |text: &str| match read_at(field.kind.scale(), text) {
-            Err(fault) if fault.code() == Code::Scale => read_at(MAX_DIGITS / 2, text).map(Amount::trimmed),
-            result => result,
-        };
+        let read = |text: &str| field.read_figure(text, total.unit.as_deref(), self.contract.source.mark);
         let expected = self.margin_figure(&total.pattern, |text| read(text).map_err(|fault| fault.to_string()));
         self.control_total(GateKind::TrailerTotals, total.column, total.unit.as_deref(), expected)
     }

@@ -7,7 +7,7 @@ use super::names::{
 use super::profile::{IDENTIFIERS, Profile};
 use super::shape::ColumnPlace;
 use crate::source::fold;
-use crate::value::{Kind, Mark, agrees, is_day_serial, is_hundredth, read_boolean};
+use crate::value::{Kind, Mark, agrees, is_day_serial, is_hundredth, is_unit, read_boolean};
 
 /// A text column with at most so many values is offered a `one_of`.
 const MAX_LISTED: usize = 6;
@@ -122,7 +122,10 @@ impl<'a> DraftedColumn<'a> {
             let code = text.to_uppercase();
             COMMON_CURRENCIES.has(&code) || COINS.has(&code) || is_hundredth(&code)
         };
-        let is_sign = |text: &str| COMMON_CURRENCIES.0.split(' ').any(|code| agrees(text, code));
+        let is_sign = |text: &str| {
+            let is_sign_or_code = is_unit(text) || text.len() == 3;
+            is_sign_or_code && COMMON_CURRENCIES.0.split(' ').any(|code| agrees(text, code))
+        };
         let are_codes = profile.is_mostly(profile.currency_codes) && profile.values.texts().any(is_common);
         let is_named = CURRENCY_WORDS.occur_in(&self.name) && !RATIOS.end(&self.name) && !self.name.ends_with("pair");
         // A ticker says what was bought; an asset may also be what an amount is counted in.

@@ -3,7 +3,7 @@
 use super::column::DraftedColumn;
 use super::draft::Section;
 use super::names::{COMMON_CURRENCIES, CURRENCY_WORDS, LEVELS, QUANTITIES, RATIOS, SUMS, Words};
-use crate::value::{agrees, is_currency, is_hundredth};
+use crate::value::{agrees, currencies_of, is_currency, is_hundredth};
 
 pub(super) enum DraftedUnit {
     Fixed(String),
@@ -16,7 +16,12 @@ pub(super) enum DraftedUnit {
 
 impl DraftedUnit {
     fn of_label(label: &str) -> Self {
-        match COMMON_CURRENCIES.0.split(' ').filter(|code| agrees(label, code)).collect::<Vec<_>>().as_slice() {
+        let mut codes: Vec<_> = COMMON_CURRENCIES.0.split(' ').filter(|code| agrees(label, code)).collect();
+        // No one country's rupee is the obvious one.
+        if codes.is_empty() || currencies_of(label).any(|code| code == "PKR") {
+            codes = currencies_of(label).collect();
+        }
+        match codes.as_slice() {
             [] => Self::Fixed(label.into()),
             [code] => Self::Fixed((*code).into()),
             _ => Self::Sign(label.into()),

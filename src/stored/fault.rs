@@ -33,11 +33,20 @@ pub enum Fault {
     OtherZone { name: String },
     OffsetAgainstZone,
     ThirtySeconds,
+    DashForCents,
+    NoSignMark,
+    OtherSignMark { found: String },
+    TwoSigns,
+    SignAgainstMark,
+    SignOnUnmarked,
+    NotBareDigits { places: u8 },
+    TwoMonths { name: String },
 }
 stored_as!(enum value::Fault => Fault {
     NotANumber, WrongUnit { found, wanted }, DecimalComma, DecimalPoint, TwoNumbers { before, after }, TooManyDigits,
     TooManyPlaces { scale }, Shortened, NotABoolean, NotADate { format }, NotATimestamp { format }, TimeOfDay,
     NoOffset, ClocksGoBack, ClocksGoForward, TooFarFromToday, FinerThanMicrosecond, TwoFormats,
     TwoDays { first, second }, OtherEpochUnit { unit }, NoEpochUnit, NotAnEpoch, TwoCenturies { first, second },
-    OtherZone { name }, OffsetAgainstZone, ThirtySeconds,
+    OtherZone { name }, OffsetAgainstZone, ThirtySeconds, DashForCents, NoSignMark, OtherSignMark { found }, TwoSigns,
+    SignAgainstMark, SignOnUnmarked, NotBareDigits { places }, TwoMonths { name },
 });

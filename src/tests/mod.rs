@@ -12,6 +12,7 @@ mod framing;
 mod histories;
 mod model;
 mod numbers;
+mod signs;
 mod stored_contracts;
 mod stored_formats;
 

@@ -65,7 +65,7 @@ fn locate<'a>(
     let is_missing = |text: &str| text.is_empty() || input.missing.iter().any(|marker| is_marker(text, marker));
     let found = match (kind, &input.extract) {
         (CellKind::Void, _) => return Ok(None),
-        _ if is_missing(text) => None,
+        _ if is_missing(text) || before_sign_cell(input, text).is_some_and(is_missing) => None,
         (CellKind::Broken, _) if text.starts_with('#') => return Err(Unreadable::reason_of(text)),
         (CellKind::Broken, _) => return Err(Reason::Nested),
         (_, Some(pattern)) => {
@@ -81,14 +81,24 @@ fn locate<'a>(
     }
 }
 
+/// What may be the amount's own cell, where `sign_from` has added another: the `n/a` of `n/a H`.
+fn before_sign_cell<'a>(input: &Input, text: &'a str) -> Option<&'a str> {
+    input.notation.marks.as_ref().filter(|marks| marks.are_apart)?;
+    // In `- 5` the dash is a minus.
+    text.rsplit_once(' ').filter(|_| !text.contains(|c: char| c.is_ascii_digit())).map(|(amount, _)| amount.trim_end())
+}
+
 fn read_value(field: &Field, input: &Input, text: &str, kind: CellKind, unit: Option<&str>) -> Result<Number, Reason> {
     let plain = |mantissa| Number { mantissa, evidence: Evidence::None, rounded: false };
     let number = match field.kind {
         Kind::Date => plain(input.time_reader.read_date(text)?),
         Kind::Timestamp(scale) => plain(input.time_reader.read_timestamp(text, scale)?),
         Kind::Boolean => plain(read_boolean(text)?),
-        _ if kind.is_number() => read_typed(field, input, text, kind, unit)?,
-        _ => input.style.read(text, unit)?,
+        // Implied places are a matter of digits, whatever the format says of them.
+        _ if kind.is_number() && input.notation.implied.is_none() => {
+            input.notation.read_signed(text, |number| read_typed(field, input, number, kind, unit))?
+        }
+        _ => input.notation.read(input.style, text, unit)?,
     };
 
     if field.kind == Kind::Integer && i64::try_from(number.mantissa).is_err() {

@@ -19,6 +19,12 @@ pub(super) fn read_typed(
 ) -> Result<Number, Reason> {
     let style = NumberStyle { mark: Some(Mark::Point), ..input.style };
     let has_unit = !matches!(field.unit, Unit::None);
+    if let Some(fault) =
+        input.notation.name_stray_mark(text).filter(|_| style.read(text, unit) == Err(Fault::NotANumber))
+    {
+        return Err(fault.into());
+    }
+
     if kind == CellKind::FormattedNumber {
         return match style.read(text, unit) {
             Err(Fault::WrongUnit { found, .. }) if !has_unit => Ok(style.read(text, Some(&found))?),
@@ -52,13 +58,15 @@ pub(super) fn without_noise<'a>(
     };
 
     let is_fraction = kind == CellKind::LongNumber && text.ends_with('%') && matches!(field.unit, Unit::None);
-    let places = match field.kind {
+    // With implied places the sheet holds a whole number, of which every digit counts.
+    let held_as = if input.notation.implied.is_some() { Kind::Integer } else { field.kind };
+    let places = match held_as {
         Kind::Decimal(scale) => i32::from(scale) - if is_fraction { 2 } else { 0 },
         Kind::Integer => 0,
         // A spreadsheet turns the last digits of a long id into zeros.
         _ => PLACES_THAT_COUNT,
     };
-    let is_cut_id = saved.whole_digits() > SHEET_DIGITS && !matches!(field.kind, Kind::Decimal(_));
+    let is_cut_id = saved.whole_digits() > SHEET_DIGITS && !matches!(held_as, Kind::Decimal(_));
     let shown = saved.as_shown();
 
     if !is_cut_id && saved == shown {

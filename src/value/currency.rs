@@ -1,36 +1,85 @@
 //! Currency codes and signs.
 
+use foldhash::HashMap;
 use iso_currency::Currency;
+use std::sync::LazyLock;
 
-/// Signs, and the codes that each can stand for.
-const SIGNS: &[(&str, &[&str])] = &[
-    ("$", &["USD", "CAD", "AUD", "NZD", "HKD", "SGD", "MXN", "TWD", "ARS", "CLP", "COP"]),
-    ("US$", &["USD"]),
-    ("C$", &["CAD"]),
-    ("CA$", &["CAD"]),
-    ("A$", &["AUD"]),
-    ("AU$", &["AUD"]),
-    ("NZ$", &["NZD"]),
-    ("HK$", &["HKD"]),
-    ("S$", &["SGD"]),
-    ("R$", &["BRL"]),
-    ("€", &["EUR"]),
-    ("£", &["GBP"]),
-    ("¥", &["JPY", "CNY", "CNH"]),
-    ("￥", &["JPY", "CNY", "CNH"]),
-    ("₹", &["INR"]),
-    ("₩", &["KRW"]),
-    ("₽", &["RUB"]),
-    ("₺", &["TRY"]),
-    ("₪", &["ILS"]),
-    ("฿", &["THB"]),
-    ("₿", &["BTC"]),
-    ("zł", &["PLN"]),
-    ("Kč", &["CZK"]),
-    ("Ft", &["HUF"]),
-    ("Fr.", &["CHF"]),
-    ("kr", &["SEK", "NOK", "DKK", "ISK"]),
-    ("kr.", &["DKK", "ISK"]),
+/// The spellings of each sign, and the codes that it can stand for.
+const SIGNS: &[(&str, &str)] = &[
+    (
+        "$ ＄",
+        "USD CAD AUD NZD HKD SGD MXN TWD ARS CLP COP UYU DOP CUP BBD BMD \
+         BND BSD BZD FJD GYD JMD KYD LRD NAD SBD SRD TTD XCD",
+    ),
+    ("US$ U$S $US", "USD"),
+    ("C$", "CAD NIO"),
+    ("CA$ Can$ CAD$ $CA", "CAD"),
+    ("A$ AU$ $A", "AUD"),
+    ("NZ$", "NZD"),
+    ("HK$", "HKD"),
+    ("S$ SG$", "SGD"),
+    ("NT$", "TWD"),
+    ("MX$ Mex$", "MXN"),
+    ("AR$", "ARS"),
+    ("COL$", "COP"),
+    ("RD$", "DOP"),
+    ("$U", "UYU"),
+    ("J$", "JMD"),
+    ("TT$", "TTD"),
+    ("EC$", "XCD"),
+    ("N$", "NAD"),
+    ("MOP$", "MOP"),
+    ("R$", "BRL"),
+    ("€", "EUR"),
+    ("£ ￡", "GBP GIP FKP SHP EGP"),
+    ("E£", "EGP"),
+    ("¥ ￥", "JPY CNY CNH"),
+    ("円 JP¥", "JPY"),
+    ("元", "CNY CNH TWD"),
+    ("CN¥ RMB", "CNY CNH"),
+    ("₹", "INR"),
+    ("₨ Rs Rs. RS. rs.", "INR PKR LKR NPR MUR SCR"),
+    ("₩ ￦ 원", "KRW"),
+    ("₽ руб руб.", "RUB"),
+    ("₴ грн грн.", "UAH"),
+    ("₸", "KZT"),
+    ("₼", "AZN"),
+    ("₾", "GEL"),
+    ("֏", "AMD"),
+    ("₺ TL", "TRY"),
+    ("₪ NIS", "ILS"),
+    ("₦", "NGN"),
+    ("₵ GH₵ GH¢", "GHS"),
+    ("KSh Ksh Ksh.", "KES"),
+    ("R", "ZAR"),
+    ("₫ đ", "VND"),
+    ("₱", "PHP"),
+    ("฿", "THB"),
+    ("₭", "LAK"),
+    ("៛", "KHR"),
+    ("₮", "MNT"),
+    ("৳ Tk Tk.", "BDT"),
+    ("Rp Rp.", "IDR"),
+    ("RM", "MYR"),
+    ("₡", "CRC"),
+    ("₲ Gs.", "PYG"),
+    ("S/ S/.", "PEN"),
+    ("B/.", "PAB"),
+    ("Bs Bs.", "BOB VES"),
+    ("د.إ Dhs Dhs.", "AED"),
+    ("ر.س", "SAR"),
+    ("﷼", "SAR IRR OMR QAR YER"),
+    ("₿", "BTC"),
+    ("zł Zł ZŁ zl", "PLN"),
+    ("Kč kč KČ Kc", "CZK"),
+    ("Ft Ft.", "HUF"),
+    ("lei Lei", "RON MDL"),
+    ("лв лв.", "BGN"),
+    ("дин дин. din.", "RSD"),
+    ("kn", "HRK"),
+    ("Fr. Fr fr. SFr. SFr sFr.", "CHF"),
+    ("FCFA CFA", "XAF XOF"),
+    ("kr kr. Kr Kr.", "SEK NOK DKK ISK"),
 ];
 
 /// Codes that ISO 4217 has withdrawn, and that older books still hold.
@@ -61,9 +110,24 @@ pub fn is_hundredth(code: &str) -> bool {
     }
 }
 
+/// The codes that a currency sign can stand for, the commonest first.
+pub fn currencies_of(sign: &str) -> impl Iterator<Item = &'static str> + use<> {
+    static BY_SPELLING: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+        SIGNS.iter().flat_map(|&(spellings, codes)| spellings.split(' ').map(move |it| (it, codes))).collect()
+    });
+    BY_SPELLING.get(sign).copied().unwrap_or_default().split_ascii_whitespace()
+}
+
 /// Whether `label` is some unit, so that a mismatch is a wrong unit rather than no number at all.
+///
+/// Signs that are plain capitals do not count: where no unit is expected, `R100` is more likely a reference than rand.
 pub fn is_unit(label: &str) -> bool {
-    label == "%" || is_currency(label) || is_hundredth(label) || SIGNS.iter().any(|(sign, _)| *sign == label)
+    is_currency(label) || is_hundredth(label) || (is_sign(label) && !label.bytes().all(|b| b.is_ascii_uppercase()))
+}
+
+/// Whether `label` can be some unit, where one is expected.
+pub(super) fn is_sign(label: &str) -> bool {
+    label == "%" || is_currency(label) || is_hundredth(label) || currencies_of(label).next().is_some()
 }
 
 /// Whether two codes name one unit. Letter case counts only where it makes a hundredth.
@@ -76,8 +140,13 @@ fn is_same_code(a: &str, b: &str) -> bool {
 
 /// Whether a sign or code written beside a number can mean `unit`.
 pub fn agrees(label: &str, unit: &str) -> bool {
-    let stands_for_unit = |codes: &[&str]| codes.iter().any(|code| is_same_code(code, unit));
-    label == unit
-        || SIGNS.iter().any(|(sign, codes)| *sign == label && stands_for_unit(codes))
-        || is_same_code(label, unit)
+    label == unit || currencies_of(label).any(|code| is_same_code(code, unit)) || is_same_code(label, unit)
+}
+
+#[test]
+fn each_sign_is_listed_once_with_real_codes() {
+    for (spellings, codes) in SIGNS {
+        assert!(codes.split(' ').all(|code| is_currency(code) || code == "BTC"), "{codes}");
+        assert!(spellings.split(' ').all(|sign| currencies_of(sign).eq(codes.split(' '))), "{spellings}");
+    }
 }

@@ -66,6 +66,26 @@ pub enum Fault {
     OffsetAgainstZone,
     /// `110'165`.
     ThirtySeconds,
+    /// `100.-`.
+    DashForCents,
+    /// Neither a sign nor a mark, in a column that has marks for both signs.
+    NoSignMark,
+    OtherSignMark {
+        found: String,
+    },
+    /// A minus and a negative mark, or two marks.
+    TwoSigns,
+    SignAgainstMark,
+    /// A sign of its own, in a column where no mark means negative.
+    SignOnUnmarked,
+    /// A decimal mark or groups, in a column with so many implied places.
+    NotBareDigits {
+        places: u8,
+    },
+    /// A name that is short for either of two months.
+    TwoMonths {
+        name: String,
+    },
 }
 
 impl Fault {
@@ -79,6 +99,7 @@ impl Fault {
             | Self::NotATimestamp { .. }
             | Self::TimeOfDay
             | Self::OffsetAgainstZone
+            | Self::OtherSignMark { .. }
             | Self::NotAnEpoch => Code::Type,
             Self::TwoNumbers { .. }
             | Self::Shortened
@@ -90,6 +111,13 @@ impl Fault {
             | Self::TwoCenturies { .. }
             | Self::OtherZone { .. }
             | Self::ThirtySeconds
+            | Self::DashForCents
+            | Self::NoSignMark
+            | Self::TwoSigns
+            | Self::SignAgainstMark
+            | Self::SignOnUnmarked
+            | Self::NotBareDigits { .. }
+            | Self::TwoMonths { .. }
             | Self::NoEpochUnit => Code::Ambiguous,
             Self::TooManyPlaces { .. } | Self::FinerThanMicrosecond => Code::Scale,
             Self::TooManyDigits | Self::TooFarFromToday => Code::Overflow,
@@ -137,6 +165,20 @@ impl fmt::Display for Fault {
             Self::ThirtySeconds => {
                 f.write_str("has thousands, or is a price in 32nds; source.decimal = \".\" would read thousands")
             }
+            Self::DashForCents => f.write_str("has a dash that is a minus, or stands for no cents"),
+            Self::NoSignMark => {
+                f.write_str("may be negative or positive: it needs one of the column's marks, or - or +")
+            }
+            Self::OtherSignMark { found } => write!(f, "has {found:?}, which is in neither `negative` nor `positive`"),
+            Self::TwoSigns => f.write_str("has its sign twice, and the second may repeat the first or reverse it"),
+            Self::SignAgainstMark => f.write_str("has one sign by its number, and the other by its mark"),
+            Self::SignOnUnmarked => {
+                f.write_str("has a sign, which may be a reversal: in this column a bare number is already negative")
+            }
+            Self::NotBareDigits { places } => {
+                write!(f, "is not bare digits, and the contract says implied = {places}: write no decimal mark")
+            }
+            Self::TwoMonths { name } => write!(f, "has {name:?}, which is short for more than one month"),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The full reader of numbers as vendors write them. It never guesses and never rounds unasked.
 
 use super::amount::{Amount, Round, fits, pow10};
-use super::currency::{agrees, is_unit};
+use super::currency::{agrees, is_sign, is_unit};
 use super::fault::Fault;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,21 @@ impl Mark {
         match self {
             Self::Point => Self::Comma,
             Self::Comma => Self::Point,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sign {
+    Plus,
+    Minus,
+}
+
+impl Sign {
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::Plus => "+",
+            Self::Minus => "-",
         }
     }
 }
@@ -61,18 +76,19 @@ const GROUPERS: [char; 6] = ['\'', '’', ' ', '\u{a0}', '\u{202f}', '\u{2009}']
 impl NumberStyle {
     /// Reads trimmed text. A sign or code beside the number must agree with `unit`.
     pub fn read(&self, text: &str, unit: Option<&str>) -> Result<Number, Fault> {
-        let (before, core, after) = split_core(text).ok_or(Fault::NotANumber)?;
-        let (negative, labels) = read_affixes(before, after).ok_or(Fault::NotANumber)?;
-        let stray = labels.into_iter().flatten().find(|label| !unit.is_some_and(|unit| agrees(label, unit)));
-        if stray.is_some_and(|label| !is_unit(label)) {
-            return Err(Fault::NotANumber);
-        }
+        read_around(text, unit, |core| self.read_core(core, false))
+    }
 
-        let number = self.read_core(core, false)?;
-        if let Some(label) = stray {
-            return Err(Fault::WrongUnit { found: label.into(), wanted: unit.map(String::from) });
-        }
-        Ok(Number { mantissa: if negative { -number.mantissa } else { number.mantissa }, ..number })
+    /// As [`NumberStyle::read`], for bare digits of which the last `places` are decimals.
+    pub(super) fn read_implied(&self, text: &str, places: u8, unit: Option<&str>) -> Result<Number, Fault> {
+        read_around(text, unit, |core| {
+            if !core.bytes().all(|b| b.is_ascii_digit()) {
+                let is_number = [Mark::Point, Mark::Comma].into_iter().any(|mark| split_at_mark(core, mark).is_some());
+                return Err(if is_number { Fault::NotBareDigits { places } } else { Fault::NotANumber });
+            }
+            let (mantissa, rounded) = self.keep_places(core, "", -i64::from(places))?;
+            Ok(Number { mantissa, evidence: Evidence::None, rounded })
+        })
     }
 
     /// Reads a number that its format marks as one, in JSON or a workbook, so that its point is certain.
@@ -167,30 +183,74 @@ impl NumberStyle {
     }
 }
 
+/// Reads the sign and the unit around a number, and has `read_core` read its digits.
+fn read_around(
+    text: &str,
+    unit: Option<&str>,
+    read_core: impl FnOnce(&str) -> Result<Number, Fault>,
+) -> Result<Number, Fault> {
+    let (before, core, after) = split_core(text).ok_or(Fault::NotANumber)?;
+    let (negative, labels) = read_affixes(before, after).ok_or(Fault::NotANumber)?;
+    let stray = labels.into_iter().flatten().find(|label| !unit.is_some_and(|unit| agrees(label, unit)));
+    if stray.is_some_and(|label| if unit.is_some() { !is_sign(label) } else { !is_unit(label) }) {
+        return Err(Fault::NotANumber);
+    }
+
+    let number = read_core(core)?;
+    if let Some(label) = stray {
+        return Err(Fault::WrongUnit { found: label.into(), wanted: unit.map(String::from) });
+    }
+    if core.ends_with('.') && after.starts_with(is_minus) && number.mantissa != 0 {
+        return Err(Fault::DashForCents);
+    }
+    Ok(Number { mantissa: if negative { -number.mantissa } else { number.mantissa }, ..number })
+}
+
+/// Whether `c` is a minus, or a dash that stands for one.
+pub fn is_minus(c: char) -> bool {
+    matches!(c, '-' | '\u{2212}' | '\u{2013}')
+}
+
+/// Whether `c` parts the words beside a number.
+pub(super) fn is_syntax(c: char) -> bool {
+    is_minus(c) || matches!(c, '+' | '(' | ')') || c.is_whitespace()
+}
+
+/// The sign or the brackets that a number has, if any.
+pub(super) fn written_sign(text: &str) -> Option<Sign> {
+    let (before, _, after) = around_digits(text)?;
+    before.chars().chain(after.chars()).find_map(|c| match c {
+        '+' => Some(Sign::Plus),
+        _ => (c == '(' || is_minus(c)).then_some(Sign::Minus),
+    })
+}
+
+/// Splits text around the run from its first digit to its last.
+pub(super) fn around_digits(text: &str) -> Option<(&str, &str, &str)> {
+    let start = text.find(|c: char| c.is_ascii_digit())?;
+    let end = text.rfind(|c: char| c.is_ascii_digit())? + 1;
+    Some((&text[..start], &text[start..end], &text[end..]))
+}
+
 /// Bond futures are quoted so: `110'165` is 110 and 16.5 32nds.
 fn has_lone_apostrophe(digits: &str) -> bool {
     let mut marks = digits.chars().filter(|c| !c.is_ascii_digit());
     matches!((marks.next(), marks.next()), (Some('\'' | '’'), None))
 }
 
-/// Splits text around the run from its first digit to its last, with a bare mark at either end.
+/// As [`around_digits`], with a bare mark at either end of the run.
 fn split_core(text: &str) -> Option<(&str, &str, &str)> {
-    let mut start = text.find(|c: char| c.is_ascii_digit())?;
-    let mut end = text.rfind(|c: char| c.is_ascii_digit())? + 1;
-    // The point of "Fr.5" belongs to the sign.
-    if text[..start].strip_suffix(['.', ',']).is_some_and(|before| !before.ends_with(char::is_alphabetic)) {
-        start -= 1;
-    }
-    if text[end..].starts_with('.') {
-        end += 1;
-    }
+    let (before, _, after) = around_digits(text)?;
+    // The point of "Fr.5" and of "S/.5" belongs to the sign.
+    let ends_sign = |c: char| c.is_alphabetic() || c == '/';
+    let has_bare_mark = before.strip_suffix(['.', ',']).is_some_and(|before| !before.ends_with(ends_sign));
+    let start = before.len() - usize::from(has_bare_mark);
+    let end = text.len() - after.len() + usize::from(after.starts_with('.'));
     Some((&text[..start], &text[start..end], &text[end..]))
 }
 
 /// The sign, and the label on either side, of a number.
 fn read_affixes<'a>(before: &'a str, after: &'a str) -> Option<(bool, [Option<&'a str>; 2])> {
-    let is_minus = |c| matches!(c, '-' | '\u{2212}' | '\u{2013}');
-    let is_syntax = |c: char| is_minus(c) || matches!(c, '+' | '(' | ')') || c.is_whitespace();
     let mut signs = 0;
     let mut negative = false;
     let mut brackets = [0, 0];

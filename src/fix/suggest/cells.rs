@@ -40,7 +40,8 @@ pub(super) fn candidates(field: &Field, finding: &Finding) -> Candidates {
 fn numbers(field: &Field, input: &Input, text: &str, code: Code) -> Candidates {
     let unit = field.unit.fixed();
     let read = |text: &str, style: NumberStyle| {
-        style.read(text, unit).ok().map(|it| input.style.spell(Amount::new(it.mantissa, style.scale).trimmed()))
+        let number = input.notation.read(style, text, unit).ok()?;
+        Some(input.spell(Amount::new(number.mantissa, style.scale).trimmed()))
     };
     let mut found = Vec::new();
     if matches!(code, Code::Ambiguous | Code::Type) {

@@ -1,5 +1,7 @@
 //! Checks one delivered column.
 
+mod notation;
+
 use super::expr::number;
 use super::field::{Allowed, Bound, Field, Input, Origin, Unit};
 use super::mistake::{At, Checked};
@@ -46,6 +48,7 @@ pub(super) fn field(root: &At, name: &str, spec: &ColumnSpec, context: &ColumnCo
         missing: context.written.missing.iter().chain(&spec.missing).map(|text| text.0.trim().into()).collect(),
         extract: spec.extract.as_ref().map(|text| at.key("extract").regex_with_group(text)).transpose()?,
         style: NumberStyle { scale: kind.scale(), mark: spec.decimal.or(context.source.mark), round: spec.round },
+        notation: notation::notation(&at, spec)?,
         allowed: literals.allowed(spec, context.list)?,
         time_reader: TimeReader { formats, zone: zone.clone(), century },
         least,
@@ -61,7 +64,7 @@ pub(super) fn field(root: &At, name: &str, spec: &ColumnSpec, context: &ColumnCo
 fn check_keys_fit_type(at: &At, spec: &ColumnSpec) -> Checked<()> {
     use Type::{Date, Decimal, Integer, Text, Timestamp};
     let ordered: &[Type] = &[Integer, Decimal, Date, Timestamp];
-    let keys: [(&str, bool, &[Type]); 14] = [
+    let keys: [(&str, bool, &[Type]); 18] = [
         ("scale", spec.scale.is_some(), &[Decimal, Timestamp]),
         ("round", spec.round.is_some(), &[Integer, Decimal]),
         ("unit", spec.unit.is_some(), &[Integer, Decimal]),
@@ -76,6 +79,10 @@ fn check_keys_fit_type(at: &At, spec: &ColumnSpec) -> Checked<()> {
         ("format", spec.format.is_some(), &[Date, Timestamp]),
         ("first_year", spec.first_year.is_some(), &[Date, Timestamp]),
         ("decimal", spec.decimal.is_some(), &[Integer, Decimal]),
+        ("implied", spec.implied.is_some(), &[Decimal]),
+        ("negative", !spec.negative.is_empty(), &[Integer, Decimal]),
+        ("positive", !spec.positive.is_empty(), &[Integer, Decimal]),
+        ("sign_from", spec.sign_from.is_some(), &[Integer, Decimal]),
     ];
 
     for (key, is_given, types) in keys {
