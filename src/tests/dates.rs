@@ -8,6 +8,8 @@ use crate::value::{
 use fastrand::Rng;
 use jiff::tz::{Offset, TimeZone, TimeZoneDatabase};
 use jiff::{SignedDuration, Timestamp};
+use regex::Regex;
+use std::sync::LazyLock;
 
 const DAYS: [&str; 9] =
     ["%Y-%m-%d", "%Y-%m-%d", "%Y-%m-%d", "%Y%m%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d-%b-%Y", "%B %d, %Y"];
@@ -126,9 +128,14 @@ fn dates() {
     });
 }
 
-/// A text less what may differ from the way its format writes it: letter case, spaces, and zeros beside a separator.
+/// A text less what may differ from the way its format writes it: letter case, spaces, the spelling of a month, and zeros
+/// beside a separator.
 fn without_padding(text: &str) -> Vec<String> {
-    let text = text.to_lowercase();
+    static MONTH: LazyLock<Regex> = LazyLock::new(|| {
+        let endings = "uary|ruary|ch|il|e|y|ust|tember|t|ober|ember";
+        Regex::new(&format!(r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:{endings})?\.?")).unwrap()
+    });
+    let text = MONTH.replace_all(&text.to_lowercase(), "$1").into_owned();
     let runs = text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
     let bare = |run: &[u8]| match run {
         [b'0', digit] => char::from(*digit).to_string(),
@@ -157,8 +164,12 @@ fn an_accepted_date_written_back_gives_its_cell() {
     run("written back", 20_000, |rng| {
         let format = format!("{}{}", pick(rng, &DAYS), pick(rng, &TIMES));
         let century = Century { first_year: rng.bool().then(|| rng.i16(1901..=2000)), ..Century::default() };
-        let reader =
-            TimeReader { formats: vec![TimeFormat::new(&format).unwrap()], zone: Some(TimeZone::UTC), century };
+        let reader = TimeReader {
+            formats: vec![TimeFormat::new(&format).unwrap()],
+            zone: Some(TimeZone::UTC),
+            century,
+            ..TimeReader::default()
+        };
         let write = |instant: Timestamp| instant.to_zoned_datetime(TimeZone::UTC).strftime(&format).to_string();
         let sound = write(Timestamp::from_second(rng.i64(0..2_500_000_000)).unwrap());
         assert!(
@@ -175,4 +186,39 @@ fn an_accepted_date_written_back_gives_its_cell() {
             assert_eq!(without_padding(&write(instant)), without_padding(cell), "{cell:?} as {format}");
         }
     });
+}
+
+#[test]
+fn every_zone_reads_its_own_abbreviations() {
+    let zones = jiff::tz::TimeZoneDatabase::bundled();
+    let start = Timestamp::constant(1_767_225_600, 0);
+    for name in zones.available() {
+        let zone = zones.get(name.as_str()).unwrap();
+        // A second before and after a change of the clocks lies in the hour that comes twice.
+        let changes = zone.following(start).take(2).map(|change| change.timestamp().as_second());
+        for second in changes.flat_map(|second| [second - 1, second]).chain([start.as_second()]) {
+            let local = Timestamp::from_second(second).unwrap().to_zoned_datetime(zone.clone());
+            for (format, is_declared) in [("%F %T %Z", false), ("%a %b %e %T %Z %Y", true)] {
+                let formats = is_declared.then(|| TimeFormat::new(format).unwrap()).into_iter().collect();
+                let reader = TimeReader { formats, zone: Some(zone.clone()), ..TimeReader::default() };
+                let text = local.strftime(format).to_string();
+                assert_eq!(reader.read_timestamp(&text, 6), Ok(i128::from(second) * 1_000_000), "{text} in {name}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_locale_or_zone_that_means_nothing_is_refused() {
+    for (source, says) in [
+        ("locale = 'swedish'", "there is no locale"),
+        ("zones = { PST = '8' }", "give the offset"),
+        ("zones = { PST = '-25:00' }", "give the offset"),
+        ("zones = { GMT = '+01:00' }", "keeps its usual meaning"),
+        ("zones = { 'P.S.T.' = '-08:00' }", "letters only"),
+        ("zones = { PST = '-08:00', pst = '+08:00' }", "here twice"),
+    ] {
+        let error = super::parse(&format!("name = 't'\nsource = {{ {source} }}\ncolumns.x.type = 'text'")).unwrap_err();
+        assert!(error.message.contains(says), "{source}: {}", error.message);
+    }
 }

@@ -1,23 +1,10 @@
 //! The days that a written date can mean, with no format to go by.
 
+use super::locale::{Locale, months_named};
 use jiff::SignedDuration;
 use jiff::civil::{Date, date};
 
 const EPOCH: Date = date(1970, 1, 1);
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
 
 #[inline]
 pub fn day_number(date: Date) -> i128 {
@@ -39,6 +26,11 @@ pub fn date_of(days: i128) -> Option<Date> {
 ///
 /// A two-digit year yields a reading for either century, so it never stands alone.
 pub fn day_readings(text: &str) -> Vec<(Date, String)> {
+    day_readings_in(text, None)
+}
+
+/// As [`day_readings`], with the months' names of `locale` too.
+pub fn day_readings_in(text: &str, locale: Option<&Locale>) -> Vec<(Date, String)> {
     let is_separator = |c| matches!(c, '-' | '/' | '.' | ' ' | ',');
     let mut parts: Vec<&str> = text.split(is_separator).filter(|part| !part.is_empty()).take(4).collect();
     let mut separators: Vec<&str> = text.split(|c| !is_separator(c)).filter(|part| !part.is_empty()).take(3).collect();
@@ -55,7 +47,7 @@ pub fn day_readings(text: &str) -> Vec<(Date, String)> {
     }
 
     for &[y, m, d] in orders {
-        let Some((month, month_code)) = read_month(parts[m]) else { continue };
+        let (months, month_code) = read_month(parts[m], locale);
         let Some(day) = digits(parts[d], 1..=2) else { continue };
         let (years, year_code) = match (digits(parts[y], 4..=4), digits(parts[y], 2..=2)) {
             (Some(year @ 1000..), _) => (vec![year], "%Y"),
@@ -68,8 +60,10 @@ pub fn day_readings(text: &str) -> Vec<(Date, String)> {
         codes[m] = month_code;
         codes[d] = "%d";
         let format = [codes[0], separators[0], codes[1], separators[1], codes[2]].concat();
-        let days = years.into_iter().filter_map(|year| Date::new(year, month as i8, day as i8).ok());
-        readings.extend(days.map(|day| (day, format.clone())));
+        for month in months {
+            let days = years.iter().filter_map(|&year| Date::new(year, month as i8, day as i8).ok());
+            readings.extend(days.map(|day| (day, format.clone())));
+        }
     }
     readings
 }
@@ -78,15 +72,15 @@ fn digits(text: &str, length: std::ops::RangeInclusive<usize>) -> Option<i16> {
     (length.contains(&text.len()) && text.bytes().all(|b| b.is_ascii_digit())).then(|| text.parse().ok())?
 }
 
-fn read_month(text: &str) -> Option<(i16, &'static str)> {
-    if let Some(number) = digits(text, 1..=2) {
-        return Some((number, "%m"));
+/// Each month that `text` can mean, with the directive that reads it.
+fn read_month(text: &str, locale: Option<&Locale>) -> (Vec<i16>, &'static str) {
+    match digits(text, 1..=2) {
+        Some(number) => (vec![number], "%m"),
+        None => {
+            let months = months_named(text, locale).each().map(|place| place + 1).collect();
+            (months, if text.chars().count() == 3 { "%b" } else { "%B" })
+        }
     }
-    let lower = text.to_ascii_lowercase();
-    let at = MONTHS
-        .iter()
-        .position(|name| *name == lower || name[..3] == lower || (lower == "sept" && name.starts_with('s')))?;
-    Some((at as i16 + 1, if text.len() == 3 { "%b" } else { "%B" }))
 }
 
 #[test]

@@ -127,7 +127,12 @@ pub(super) enum Item {
     },
     /// `%.f`.
     OptionalFraction,
-    /// The directive of a name, an offset or a zone, which jiff reads.
+    MonthName,
+    /// With the directive by which jiff reads it in English.
+    WeekdayName(String),
+    /// `%Z`.
+    Abbreviation,
+    /// The directive of AM or PM, an offset or a zone, which jiff reads.
     Word(String),
     Unreadable,
 }
@@ -194,7 +199,10 @@ fn directive(options: &str, letter: char) -> Item {
         'f' if options.contains('.') => Item::OptionalFraction,
         'f' | 'N' => Item::Fraction { digits: options.parse().ok() },
         'p' | 'P' => Item::Word("%p".into()),
-        'a' | 'A' | 'b' | 'B' | 'h' | 'z' | 'Q' => Item::Word(format!("%{options}{letter}")),
+        'b' | 'B' | 'h' => Item::MonthName,
+        'a' | 'A' => Item::WeekdayName(format!("%{options}{letter}")),
+        'Z' => Item::Abbreviation,
+        'z' | 'Q' => Item::Word(format!("%{options}{letter}")),
         _ => Part::of_letter(letter).map_or(Item::Unreadable, |part| Item::Number {
             part,
             is_packed: false,

@@ -6,6 +6,8 @@
 use super::century::Century;
 use super::directive::{Item, Part, items};
 use super::fault::Fault;
+use super::locale::{months_named, split_name};
+use super::vocabulary::Vocabulary;
 use super::zone::{WrittenTime, WrittenZone, zone_in_literal};
 use jiff::civil::{Date, DateTime, Time, Weekday};
 use jiff::fmt::strtime::{BrokenDownTime, Meridiem};
@@ -16,6 +18,8 @@ pub struct TimePattern {
     items: Vec<Item>,
     /// The zone that the pattern's own text names, as `GMT` does.
     zone: WrittenZone,
+    /// The words of that text, any of which the contract may declare as a zone.
+    words: Vec<String>,
 }
 
 /// What a cell says, field by field.
@@ -25,6 +29,8 @@ struct CellFields {
     numbers: [Option<i16>; Part::ALL.len()],
     nanosecond: i32,
     zone: WrittenZone,
+    /// A month's name that can mean several.
+    doubtful_month: Option<String>,
 }
 
 impl TimePattern {
@@ -32,13 +38,15 @@ impl TimePattern {
     pub fn new(text: &str) -> Self {
         let items = items(text);
         let mut zone = WrittenZone::default();
+        let mut words = Vec::new();
         let mut is_after_minute = false;
         for run in items.chunk_by(|a, b| a.literal().is_some() && b.literal().is_some()) {
             let literal: String = run.iter().filter_map(Item::literal).collect();
             zone_in_literal(&literal, is_after_minute, &mut zone);
+            words.extend(literal.split(|c: char| !c.is_alphabetic()).filter(|it| !it.is_empty()).map(String::from));
             is_after_minute |= run[0].is_number(Part::Minute);
         }
-        Self { text: text.into(), items, zone }
+        Self { text: text.into(), items, zone, words }
     }
 
     fn position(&self, part: Part) -> Option<usize> {
@@ -66,9 +74,21 @@ impl TimePattern {
     }
 
     /// `None` if the cell does not fit.
-    pub(super) fn read(&self, text: &str, century: Century) -> Option<Result<WrittenTime, Fault>> {
-        let mut fields = self.split(text)?;
-        fields.zone.fill_from(&self.zone);
+    pub(super) fn read(
+        &self,
+        text: &str,
+        century: Century,
+        vocabulary: &Vocabulary,
+    ) -> Option<Result<WrittenTime, Fault>> {
+        let mut fields = self.split(text, vocabulary)?;
+        if let Some(name) = fields.doubtful_month {
+            return Some(Err(Fault::TwoMonths { name }));
+        }
+
+        match self.words.iter().find_map(|word| vocabulary.offset_of(word)) {
+            Some(declared) => fields.zone.fill_from(&WrittenZone::at(Some(declared))),
+            None => fields.zone.fill_from(&self.zone),
+        }
         let short_year = fields.get(Part::ShortYear).or(fields.get(Part::ShortIsoYear));
         let local = match (fields.full_year(), short_year) {
             (Some(year), _) => Ok(fields.in_year(year)?),
@@ -78,10 +98,10 @@ impl TimePattern {
         Some(local.map(|local| WrittenTime { local, zone: fields.zone }))
     }
 
-    fn split(&self, text: &str) -> Option<CellFields> {
+    fn split(&self, text: &str, vocabulary: &Vocabulary) -> Option<CellFields> {
         let mut fields = CellFields::default();
         let mut rest = text;
-        for item in &self.items {
+        for (at, item) in self.items.iter().enumerate() {
             let follows_digit = text[..text.len() - rest.len()].ends_with(|c: char| c.is_ascii_digit());
             rest = match item {
                 Item::Literal(literal) => rest.strip_prefix(*literal)?,
@@ -96,11 +116,23 @@ impl TimePattern {
                     Some(digits) => fields.take_fraction(digits, None)?,
                     None => rest,
                 },
+                Item::MonthName => self.past_dot(at, fields.take_month(rest, vocabulary)?),
+                Item::WeekdayName(directive) => match fields.take_weekday(rest, vocabulary) {
+                    Some(after) => self.past_dot(at, after),
+                    None => fields.take_word(rest, directive)?,
+                },
+                Item::Abbreviation => fields.zone.take_abbreviation(rest, vocabulary)?,
                 Item::Word(directive) => fields.take_word(rest, directive)?,
                 Item::Unreadable => return None,
             };
         }
         rest.is_empty().then_some(fields)
+    }
+
+    /// Skips the dot that may end the name of item `at`, unless the pattern's own dot needs it.
+    fn past_dot<'t>(&self, at: usize, text: &'t str) -> &'t str {
+        let wants_dot = self.items.get(at + 1) == Some(&Item::Literal('.'));
+        text.strip_prefix('.').filter(|after| !wants_dot || after.starts_with('.')).unwrap_or(text)
     }
 }
 
@@ -148,6 +180,26 @@ impl CellFields {
         }
         self.nanosecond = text[..count].parse::<i32>().ok()? * 10i32.pow(9 - count as u32);
         Some(&text[count..])
+    }
+
+    fn take_month<'t>(&mut self, text: &'t str, vocabulary: &Vocabulary) -> Option<&'t str> {
+        let (name, rest) = split_name(text);
+        let months = months_named(name, vocabulary.locale);
+        match months.only() {
+            Some(place) => self.set(Part::Month, place + 1)?,
+            // The pattern's own letters may follow, as in `%bT%H`.
+            None if months.is_empty() => return self.take_word(text, "%B").or_else(|| self.take_word(text, "%b")),
+            None => self.doubtful_month = Some(name.into()),
+        }
+        Some(rest)
+    }
+
+    /// `None` if the text starts with no weekday of the contract's language.
+    fn take_weekday<'t>(&mut self, text: &'t str, vocabulary: &Vocabulary) -> Option<&'t str> {
+        let (name, rest) = split_name(text);
+        let from_sunday = vocabulary.locale?.weekdays_named(name).only()?;
+        self.set(Part::WeekdayFromSunday, from_sunday)?;
+        Some(rest)
     }
 
     fn take_word<'t>(&mut self, text: &'t str, directive: &str) -> Option<&'t str> {

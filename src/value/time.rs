@@ -2,11 +2,12 @@
 
 use super::amount::{Amount, pow10};
 use super::century::Century;
-use super::date::{day_number, day_readings};
+use super::date::{day_number, day_readings_in};
 use super::day::{offset_at, wall_clock};
 use super::fault::Fault;
 use super::kind::Kind;
 use super::pattern::TimePattern;
+use super::vocabulary::Vocabulary;
 use super::zone::{WrittenTime, WrittenZone};
 use jiff::civil::{Date, Time};
 use jiff::fmt::strtime;
@@ -43,12 +44,11 @@ impl TimeFormat {
         }
 
         let sample = Timestamp::constant(1_000_000_000, 0).to_zoned_datetime(TimeZone::UTC);
-        let written = strtime::format(text, &sample).map_err(|error| error.to_string())?;
-        match strtime::parse(text, written).and_then(|parsed| parsed.to_date()) {
+        // jiff reads no abbreviation.
+        let readable = text.replace("%Z", "%z");
+        let written = strtime::format(&readable, &sample).map_err(|error| error.to_string())?;
+        match strtime::parse(&readable, written).and_then(|parsed| parsed.to_date()) {
             Ok(date) if date == sample.date() => Ok(Self::Pattern(pattern)),
-            _ if text.contains("%Z") => {
-                Err("a zone's abbreviation is ambiguous; use %z, or source.timezone with `extract`".into())
-            }
             _ => Err("a format needs a year, a month and a day, as in \"%d/%m/%Y\", or is one of epoch_s, \
                       epoch_ms, epoch_us and epoch_ns"
                 .into()),
@@ -79,6 +79,7 @@ pub struct TimeReader {
     pub formats: Vec<TimeFormat>,
     pub zone: Option<TimeZone>,
     pub century: Century,
+    pub vocabulary: Vocabulary,
 }
 
 impl TimeReader {
@@ -122,14 +123,14 @@ impl TimeReader {
             Some(TimeFormat::Pattern(pattern)) => refusal(Some(pattern.text.clone())),
             _ => refusal(None),
         };
-        let (day, time, offset) = split_time(text).ok_or_else(unread)?;
-        let mut readings = day_readings(day);
+        let (day, time, zone) = split_time(text, &self.vocabulary).ok_or_else(unread)?;
+        let mut readings = day_readings_in(day, self.vocabulary.locale);
 
         readings.retain(|(day, format)| self.also_reads(*day, format));
         readings.dedup_by_key(|(day, _)| *day);
         match readings.as_slice() {
             [] => Err(unread()),
-            [(day, _)] => Ok(WrittenTime { local: day.to_datetime(time), zone: WrittenZone::at(offset) }),
+            [(day, _)] => Ok(WrittenTime { local: day.to_datetime(time), zone }),
             &[(first, _), (second, _), ..] => Err(Fault::TwoDays { first, second }),
         }
     }
@@ -154,7 +155,7 @@ impl TimeReader {
                 let count = text.parse().ok().filter(|&count| is_plausible(count, *places))?;
                 self.read_epoch(count, *places).map(Ok)
             }
-            TimeFormat::Pattern(pattern) => pattern.read(text, self.century),
+            TimeFormat::Pattern(pattern) => pattern.read(text, self.century, &self.vocabulary),
         }
     }
 
@@ -181,12 +182,12 @@ impl TimeReader {
     }
 }
 
-/// Splits `Dec 31, 2026 4:00 PM +01:00` into its date, time of day and offset.
-fn split_time(text: &str) -> Option<(&str, Time, Option<Offset>)> {
+/// Splits `Dec 31, 2026 4:00 PM +01:00` into its date, time of day and zone.
+fn split_time<'t>(text: &'t str, vocabulary: &Vocabulary) -> Option<(&'t str, Time, WrittenZone)> {
     let time_start = match (text.as_bytes().get(8), text.find(':')) {
         (Some(b'T'), _) if text.as_bytes()[7].is_ascii_digit() => 9,
         (_, Some(colon)) => text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len(),
-        _ => return Some((text, Time::midnight(), None)),
+        _ => return Some((text, Time::midnight(), WrittenZone::default())),
     };
     let (day, rest) = text.split_at(time_start);
     let (time_of_day, suffix) =
@@ -205,22 +206,18 @@ fn split_time(text: &str) -> Option<(&str, Time, Option<Offset>)> {
     let suffix = suffix.trim_start().to_ascii_uppercase();
     let mut zone = suffix.as_str();
     for (meridiem, hours) in [("AM", 0), ("PM", 12)] {
-        if let Some(rest) = zone.strip_prefix(meridiem) {
+        if let Some(rest) = zone.strip_prefix(meridiem).filter(|_| vocabulary.offset_of(zone).is_none()) {
             let hour = Some(time.hour()).filter(|hour| (1..=12).contains(hour))?;
             time = time.with().hour(hour % 12 + hours).build().ok()?;
             zone = rest.trim_start();
         }
     }
 
-    let offset =
-        match zone {
-            "" => None,
-            "Z" | "UTC" | "GMT" => Some(Offset::UTC),
-            _ => Some(["%:z", "%z", "%:::z"].iter().find_map(|format| {
-                strtime::parse(format, zone).ok()?.offset().filter(|it| it.seconds().abs() < 86_400)
-            })?),
-        };
-    Some((day.trim_end_matches(['T', 't', ' ', ',', '-']), time, offset))
+    let mut written = WrittenZone::default();
+    if !zone.is_empty() {
+        written.set_abbreviation(zone, vocabulary)?;
+    }
+    Some((day.trim_end_matches(['T', 't', ' ', ',', '-']), time, written))
 }
 
 #[inline]

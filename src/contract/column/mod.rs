@@ -1,6 +1,7 @@
 //! Checks one delivered column.
 
 mod notation;
+mod vocabulary;
 
 use super::expr::number;
 use super::field::{Allowed, Bound, Field, Input, Origin, Unit};
@@ -37,6 +38,7 @@ pub(super) fn field(root: &At, name: &str, spec: &ColumnSpec, context: &ColumnCo
     }
 
     let century = century(&at, spec, kind, least.as_ref(), greatest.as_ref())?;
+    let vocabulary = vocabulary::vocabulary(&root.key("source"), context.written)?;
     let pattern = spec.pattern.as_ref().map(|text| {
         let at = at.key("pattern");
         at.regex(text).and_then(|_| Ok((at.regex(&format!("^(?:{text})$"))?, text.clone())))
@@ -50,7 +52,7 @@ pub(super) fn field(root: &At, name: &str, spec: &ColumnSpec, context: &ColumnCo
         style: NumberStyle { scale: kind.scale(), mark: spec.decimal.or(context.source.mark), round: spec.round },
         notation: notation::notation(&at, spec)?,
         allowed: literals.allowed(spec, context.list)?,
-        time_reader: TimeReader { formats, zone: zone.clone(), century },
+        time_reader: TimeReader { formats, zone: zone.clone(), century, vocabulary },
         least,
         greatest,
         pattern: pattern.transpose()?,
