@@ -179,6 +179,11 @@ impl Locale {
         if listing.is_empty() { those(&|locale, name| months_named(name, Some(locale))) } else { listing }
     }
 
+    /// Whether `word` is one month, in English or in `locale`.
+    pub fn is_month(word: &str, locale: Option<&Self>) -> bool {
+        months_named(word, locale).only().is_some()
+    }
+
     fn months(&self) -> &Names {
         self.months.get_or_init(|| {
             let listed = self.regions.iter().flat_map(|region| region.months).flatten().map(<[_]>::to_vec);

@@ -1,6 +1,7 @@
 //! The product through its command line and its screens, in one test binary.
 
 mod access;
+mod advice;
 mod archives;
 mod cases;
 mod decisions;
