@@ -50,7 +50,7 @@ pub use contract::Contract;
 pub use fix::{Change, Changes};
 pub use model::{
     Action, Actor, BatchName, BatchRef, ControlTotal, Controls, Counts, Event, Figure, Fix, Gate, GateKind, Impact,
-    Lines, Pin, ProposalState, Role, RowState, State, Status, Suggestion, Target, Total,
+    Lines, Pin, ProposalState, Role, RowState, RowsElsewhere, State, Status, Suggestion, Target, Total,
 };
 pub use ops::{
     BatchLine, DatasetStatus, Derivation, Desk, Effect, Export, ExportFormat, ExportPlan, Exported, Import,
@@ -58,7 +58,7 @@ pub use ops::{
     RowRef, Snapshot, Step, Verification, WorkKind, verify_release,
 };
 pub use release::Readers;
-pub use revision::{CellChange, Difference, FindingView, RereadRow, Row, RowDifference, Selection};
+pub use revision::{CellChange, Difference, FindingView, OtherVersion, RereadRow, Row, RowDifference, Selection};
 pub use store::Proposal;
 pub use support::{Error, ErrorKind, Progress, Result};
 pub use validate::load_contract;

@@ -6,6 +6,7 @@
 
 mod codec;
 mod column;
+mod counterpart;
 mod flags;
 mod integers;
 mod note;
@@ -16,6 +17,7 @@ mod properties;
 mod rows;
 
 pub use column::{Column, Texts, runs_of};
+pub use counterpart::{Counterpart, OtherRevision, Settlement};
 pub use flags::NumberFlags;
 pub use integers::{pack_integers, unpack_integers};
 pub use note::{Edit, Note, Removal};

@@ -1,5 +1,6 @@
 //! What is known of a row besides its values: its findings, and what people decided.
 
+use super::counterpart::{Counterpart, Settlement};
 use crate::model::{Cause, Finding, RowState, Standing};
 use crate::stored;
 use crate::value::Code;
@@ -11,6 +12,7 @@ pub struct Note {
     pub edit: Option<Box<Edit>>,
     /// The last proposal that changed the row, if only through another row.
     pub changed_by: Option<u64>,
+    pub counterpart: Option<Box<Counterpart>>,
 }
 
 /// The approved fixes of one row, taken together.
@@ -64,8 +66,37 @@ impl Note {
         self.index as usize
     }
 
+    /// Why the row is out of its batch, if it is.
     pub fn removal(&self) -> Option<Removal> {
+        let covered = Removal::Dismissed { has_number: true, is_covered: true };
+        self.own_removal().or(self.elsewhere().map(|_| covered))
+    }
+
+    /// Why it is no record of its file. One that is left to another batch still takes part in keys and windows.
+    pub fn own_removal(&self) -> Option<Removal> {
         self.edit.as_ref()?.removal
+    }
+
+    /// Its counterpart, if it is dismissed because another batch has it.
+    pub fn elsewhere(&self) -> Option<&Counterpart> {
+        self.counterpart.as_deref().filter(|it| it.settlement.is_dismissal() && self.own_removal().is_none())
+    }
+
+    /// Its findings, but for the one that comes from another batch.
+    pub fn own_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| !finding.reason.is_overlap())
+    }
+
+    /// Takes on a row's fixes. To dismiss a row that another batch has is to leave it to that batch.
+    pub fn set_edit(&mut self, mut edit: Edit, is_rewritten: bool) {
+        if let Some(counterpart) = self.counterpart.as_mut().filter(|it| it.settlement != Settlement::Surplus) {
+            if edit.removal.take_if(|it| matches!(it, Removal::Dismissed { .. })).is_some() {
+                counterpart.settlement = Settlement::ByHand;
+            } else if is_rewritten && counterpart.settlement == Settlement::ByHand {
+                counterpart.settlement = Settlement::Held;
+            }
+        }
+        self.edit = Some(Box::new(edit));
     }
 
     pub fn state(&self) -> RowState {
@@ -101,6 +132,6 @@ impl Note {
     }
 
     pub fn is_blank(&self) -> bool {
-        self.findings.is_empty() && self.edit.is_none() && self.changed_by.is_none()
+        self.findings.is_empty() && self.edit.is_none() && self.changed_by.is_none() && self.counterpart.is_none()
     }
 }

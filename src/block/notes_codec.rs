@@ -1,15 +1,18 @@
 //! A block's notes as bytes.
 
+use super::counterpart::{Counterpart, OtherRevision};
 use super::note::Note;
 use crate::model::Finding;
 use crate::stored;
 use crate::stored::{Packed, Stored};
 use crate::support::{Error, Result};
 use foldhash::HashMap;
+use std::sync::Arc;
 
 pub(super) fn pack_notes(notes: &[Note]) -> Result<Vec<u8>> {
     let mut form = stored::Notes::default();
     let mut kinds = HashMap::default();
+    let mut others = HashMap::default();
     for note in notes {
         let index = note.index() as u32;
         for Finding { cause, standing, value, reason } in &note.findings {
@@ -26,6 +29,22 @@ pub(super) fn pack_notes(notes: &[Note]) -> Result<Vec<u8>> {
         if note.edit.is_some() || note.changed_by.is_some() {
             let edit = note.edit.as_deref().map(Stored::to_stored);
             form.fixed.push(stored::FixedRow { index, edit, changed_by: note.changed_by });
+        }
+        if let Some(Counterpart { other, row, line, occurrence, settlement, amended }) = note.counterpart.as_deref() {
+            let other = *others.entry(other).or_insert_with(|| {
+                form.others.push((other.batch.clone(), other.revision));
+                form.others.len() as u32 - 1
+            });
+            let settlement = settlement.to_stored();
+            form.counterparts.push(stored::Counterpart(
+                index,
+                other,
+                *row,
+                *line,
+                *occurrence,
+                settlement,
+                amended.clone(),
+            ));
         }
     }
     form.to_bytes()
@@ -44,18 +63,40 @@ pub(super) fn unpack_notes(bytes: &[u8]) -> Result<Vec<Note>> {
         }
     }
 
-    let with_findings = notes.len();
-    for fixed in form.fixed {
-        let at =
-            notes[..with_findings].binary_search_by_key(&(fixed.index as usize), Note::index).unwrap_or_else(|_| {
-                notes.push(Note::new(fixed.index as usize));
-                notes.len() - 1
-            });
-        notes[at].edit = fixed.edit.map(|edit| Box::new(Stored::from_stored(edit)));
-        notes[at].changed_by = fixed.changed_by;
+    amend(&mut notes, form.fixed.into_iter().map(|it| (it.index, it)), |note, fixed| {
+        note.edit = fixed.edit.map(|edit| Box::new(Stored::from_stored(edit)));
+        note.changed_by = fixed.changed_by;
+        Ok(())
+    })?;
+
+    let others =
+        Vec::from_iter(form.others.into_iter().map(|(batch, revision)| Arc::new(OtherRevision { batch, revision })));
+    amend(&mut notes, form.counterparts.into_iter().map(|it| (it.0, it)), |note, form| {
+        let stored::Counterpart(_, other, row, line, occurrence, settlement, amended) = form;
+        let other = others.get(other as usize).ok_or_else(|| Error::damaged("a repeated row names no batch"))?.clone();
+        let settlement = Stored::from_stored(settlement);
+        note.counterpart = Some(Box::new(Counterpart { other, row, line, occurrence, settlement, amended }));
+        Ok(())
+    })?;
+    Ok(notes)
+}
+
+/// Puts each item into the note of its row, which is made if need be. No row has two items.
+fn amend<T>(
+    notes: &mut Vec<Note>,
+    items: impl Iterator<Item = (u32, T)>,
+    put: impl Fn(&mut Note, T) -> Result<()>,
+) -> Result<()> {
+    let sorted = notes.len();
+    for (index, item) in items {
+        let at = notes[..sorted].binary_search_by_key(&(index as usize), Note::index).unwrap_or_else(|_| {
+            notes.push(Note::new(index as usize));
+            notes.len() - 1
+        });
+        put(&mut notes[at], item)?;
     }
     notes.sort_by_key(Note::index);
-    Ok(notes)
+    Ok(())
 }
 
 fn without_value(kind: stored::FindingKind) -> Finding {

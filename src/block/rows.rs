@@ -94,6 +94,12 @@ impl Block {
         self.mask(|note| note.state() == RowState::Accepted)
     }
 
+    /// The rows that count in the file's own controls: the accepted ones, and those dismissed because another batch
+    /// has them. [`Block::accepted`] tells the two apart.
+    pub fn counted(&self) -> Vec<bool> {
+        self.mask(|note| note.state() == RowState::Accepted || note.elsewhere().is_some())
+    }
+
     /// Whether a cell has no value because it, or its whole record, could not be read.
     pub fn is_unreadable(&self, note: &Note, column: usize) -> bool {
         note.is_broken() || (self.columns[column].is_null(note.index()) && note.finding_on(column).is_some())

@@ -4,7 +4,7 @@ use super::compile::normal_form;
 use super::expr::number;
 use super::field::Field;
 use super::source::{SourceOptions, TextEncoding};
-use super::spec::{ColumnSpec, HeaderOrPosition, Literal, Many, OtherColumns, Spec};
+use super::spec::{ColumnSpec, HeaderOrPosition, Literal, Many, OtherColumns, Overlap, Spec};
 use crate::support::sha256_hex;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
@@ -22,6 +22,7 @@ pub(super) fn hash(
     spec.source.encoding = source.encoding.filter(|it| *it != TextEncoding::UTF_8).map(|it| it.name().into());
     spec.source.missing.sort_by(|a, b| a.0.cmp(&b.0));
     spec.batch.holidays.sort_by(|a, b| a.0.cmp(&b.0));
+    spec.batch.overlap = spec.batch.overlap.filter(|it| *it != Overlap::Hold);
     spec.retention = spec.retention.filter(|_| keep_raw.is_some());
     for (column, input) in spec.columns.values_mut().zip(columns.iter().filter_map(Field::input)) {
         normalise(column);

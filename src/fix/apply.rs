@@ -163,7 +163,7 @@ fn edit_block(
 
     for (index, edit) in edits {
         let note = block.note_mut(index);
-        note.edit = Some(Box::new(edit));
+        note.set_edit(edit, rewritten.binary_search(&index).is_ok());
         note.changed_by = Some(proposal);
         note.apply_waivers();
         for action in &actions[&index] {

@@ -1,7 +1,7 @@
 //! A row's approved fixes as actions on another delivery.
 
 use super::respell::{Meaning, Respelling};
-use crate::block::{Block, Edit, Removal};
+use crate::block::{Block, Edit, Note, Removal, Settlement};
 use crate::contract::Contract;
 use crate::model::{Action, Cause};
 use crate::revision::CellText;
@@ -28,6 +28,9 @@ impl ApprovedActions {
         match edit.removal {
             Some(Removal::Excluded) => return Self { actions: vec![Action::Exclude], fit: true },
             Some(Removal::Dismissed { .. }) => return Self { actions: vec![Action::Dismiss], fit: true },
+            None if is_only_left_to_other_batch(block.note(index)) => {
+                return Self { actions: vec![Action::Dismiss], fit: true };
+            }
             None => {}
         }
 
@@ -69,6 +72,13 @@ impl ApprovedActions {
         self.fit &= respelled.is_some();
         respelled.unwrap_or_else(|| typed.into())
     }
+}
+
+/// A row that was also corrected gets its corrections back, and is then compared with the other batches afresh.
+pub(super) fn is_only_left_to_other_batch(note: Option<&Note>) -> bool {
+    let is_by_hand = |note: &Note| note.elsewhere().is_some_and(|it| it.settlement == Settlement::ByHand);
+    let is_uncorrected = |edit: &Edit| edit.record.is_none() && edit.sets.is_empty();
+    note.is_some_and(|note| is_by_hand(note) && note.edit.as_deref().is_some_and(is_uncorrected))
 }
 
 /// The delivered columns that a finding's figure is worked out from.

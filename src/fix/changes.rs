@@ -73,17 +73,19 @@ fn magnitude(change: &Change) -> Reverse<u128> {
     )
 }
 
-/// Two rows that conflicted and are now equal have lost a finding, not gained one.
+/// Two rows that conflicted and are now equal have lost a finding, not gained one. What another batch has
+/// refuses no fix: it holds the batch.
 fn is_gain(finding: &Finding, before: Option<&Note>) -> bool {
     let was_there = |old: &Finding| {
         old.is_open()
             && (old.cause == finding.cause
                 || (old.cause.code, finding.cause.code) == (Code::KeyConflict, Code::Duplicate))
     };
-    finding.is_open() && !before.is_some_and(|note| note.findings.iter().any(was_there))
+    finding.is_open() && !finding.reason.is_overlap() && !before.is_some_and(|note| note.findings.iter().any(was_there))
 }
 
-pub(super) fn review(before: &RevisionReader, after: &RevisionReader, proposal: u64) -> Result<Changes> {
+/// What the proposal of that number has made of `before`. It fails if a row has gained a finding.
+pub fn review(before: &RevisionReader, after: &RevisionReader, proposal: u64) -> Result<Changes> {
     let mut all = Changes::default();
     let of_block = |new: DecodedBlock| {
         let old = (new.first_row < before.next_row()).then(|| before.open(new.number)).transpose()?;

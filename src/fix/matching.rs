@@ -2,6 +2,7 @@
 
 use super::fate::Carried;
 use crate::block::Block;
+use crate::block::Settlement;
 use crate::contract::{Contract, Field};
 use crate::model::RowState;
 use crate::revision::{CellText, DecodedBlock, RevisionReader, escape_bytes, positions, split_record};
@@ -19,6 +20,8 @@ pub(super) struct MatchedRow {
     pub spelling: Vec<String>,
     pub values: String,
     pub is_accepted: bool,
+    /// What has become of it, if another batch has it too.
+    pub settlement: Option<Settlement>,
 }
 
 /// What a row can be recognised by: its text, id, key or values, told apart by a first byte.
@@ -96,6 +99,7 @@ impl<'a> Side<'a> {
             spelling,
             values,
             is_accepted: decoded.block.state(index) == RowState::Accepted,
+            settlement: decoded.block.note(index).and_then(|note| Some(note.counterpart.as_ref()?.settlement)),
         })
     }
 

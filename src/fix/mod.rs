@@ -18,7 +18,7 @@ mod unapproved;
 mod waive;
 
 pub use apply::{Outcome, apply};
-pub use changes::{Change, Changes};
+pub use changes::{Change, Changes, review};
 pub use fate::{Carried, Fate};
 pub use grouping::{grouped, in_a_line};
 pub use redelivery::reconcile;

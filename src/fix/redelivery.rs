@@ -1,10 +1,11 @@
 //! The three-way comparison of a fixed row: as first delivered, as we fixed it, and as delivered again.
 
-use super::approved::ApprovedActions;
+use super::approved::{ApprovedActions, is_only_left_to_other_batch};
 use super::fate::{Carried, Fate};
 use super::matching::{FixedRow, MatchedRow, Matching, RowHandle, Side, by_text};
 use super::respell::Respelling;
 use super::successors::Successors;
+use crate::block::Settlement;
 use crate::model::{Action, Standing};
 use crate::revision::{DecodedBlock, escape_bytes, label, names, positions, read_cells};
 use crate::support::Result;
@@ -17,7 +18,7 @@ fn fixed_rows(old: &Side<'_>, respelling: Respelling<'_>, matching: &Matching) -
         let is_added = decoded.block.is_added();
         for (index, edit) in decoded.block.notes.iter().filter_map(|note| Some((note.index(), note.edit.as_deref()?))) {
             let row = decoded.view(old.reader, index)?;
-            let is_removed = edit.removal.is_some();
+            let is_removed = edit.removal.is_some() || is_only_left_to_other_batch(decoded.block.note(index));
             let mut handles = old.handles(&decoded.block, index);
             // The fix may have changed the very key that the source still sends.
             let cells = old.delivered_cells(edit.original.as_deref());
@@ -97,7 +98,15 @@ fn decide(fixed: &FixedRow, successor: Option<(&MatchedRow, bool)>, has_new_cont
     let agrees = |successor: &MatchedRow| {
         !fixed.is_removed && successor.values == fixed.own.values && (successor.is_accepted || !is_waived)
     };
+    let was_left_to_other_batch = fixed.is_removed && fixed.own.settlement == Some(Settlement::ByHand);
     let fate = match successor {
+        // To dismiss it again would lose it, if no other batch has it now.
+        Some((successor, true)) if was_left_to_other_batch => match successor.settlement {
+            Some(Settlement::Held) => Fate::StillWrong,
+            Some(Settlement::ByContract) => Fate::Agrees,
+            _ if successor.is_accepted => Fate::NowPasses,
+            _ => Fate::NoLongerFits,
+        },
         None if fixed.is_added && !fixed.fit => Fate::NoLongerFits,
         None if fixed.is_added => Fate::StillWrong,
         None if fixed.is_removed => Fate::Agrees,

@@ -3,10 +3,12 @@
 mod advice;
 mod balance;
 mod blocker;
+mod comparison;
 mod drift;
 mod history;
 mod inputs;
 mod integrity;
+mod other_rows;
 mod previous;
 mod time;
 mod unique;
@@ -16,7 +18,9 @@ mod waiver;
 
 pub use advice::{ContractMend, contract_mends};
 pub use blocker::Blocker;
+pub use comparison::{Comparison, differing, unique_columns_in};
 pub use history::{History, Recompared, SharedKeys};
+pub use other_rows::{Likeness, Occurrences, OtherRow, OtherRows};
 pub use unique::{unique_entries, unique_entries_in, unique_key};
-pub use verdict::verdict;
+pub use verdict::{mark_incomplete, verdict};
 pub use waiver::GateWaiver;

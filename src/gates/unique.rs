@@ -44,6 +44,8 @@ pub fn unique_key(
 }
 
 /// The sorted index entries of these blocks for the `unique` gate: a hash and a block's number.
+///
+/// A row that is left to another batch has none, so that a key has few places however many deliveries repeat it.
 pub fn unique_entries(reader: &RevisionReader, blocks: Vec<u32>) -> Result<Vec<(i64, u32)>> {
     unique_entries_in(reader, &reader.contract.gates.unique, blocks)
 }
@@ -52,7 +54,9 @@ pub fn unique_entries(reader: &RevisionReader, blocks: Vec<u32>) -> Result<Vec<(
 pub fn unique_entries_in(reader: &RevisionReader, columns: &[usize], blocks: Vec<u32>) -> Result<Vec<(i64, u32)>> {
     let mut entries = Vec::new();
     let of_block = |decoded: DecodedBlock| {
+        let is_here = decoded.block.mask(|note| note.elsewhere().is_none());
         Ok((0..decoded.block.len())
+            .filter(|&index| is_here[index])
             .filter_map(|index| Some((unique_key(reader, columns, &decoded, index)?.0, decoded.number)))
             .collect::<Vec<_>>())
     };

@@ -4,6 +4,7 @@ use super::advice::advice;
 use super::history::History;
 use super::inputs::GateInputs;
 use super::waiver::GateWaiver;
+use crate::contract::Contract;
 use crate::contract::spec::Purpose;
 use crate::model::{CauseCount, Gate, GateKind, Lines, State, Status};
 use crate::revision::{RevisionReader, Summary};
@@ -15,7 +16,7 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
     let contract = &*reader.contract;
     let delivery = &*reader.delivery;
     let summary = &reader.summary();
-    let mut gates = GateInputs { contract, delivery, summary, history }.gates();
+    let mut gates = GateInputs { contract, delivery, summary: &summary.of_whole_file(), history }.gates();
     gates.iter_mut().for_each(|gate| gate.waived = !gate.passed && waivers.iter().any(|waiver| waiver.covers(gate)));
 
     let is_held = summary.counts.quarantined > 0 || gates.iter().any(Gate::blocks);
@@ -74,12 +75,22 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
         compared_with: contract.looks_back().then(|| history.compared_with.clone()),
         not_run: rules_not_run(reader, summary),
         open_proposals: Vec::new(),
+        overlaps: summary.elsewhere.clone(),
         causes,
         gates,
     };
-    status.unmet =
-        contract.spec.purposes.iter().map(|(name, purpose)| (name.clone(), lacks(purpose, &status))).collect();
+    status.unmet = unmet(contract, &status);
     status
+}
+
+/// Takes back a verdict's claim to be complete, and with it the purposes that ask for that.
+pub fn mark_incomplete(contract: &Contract, status: &mut Status) {
+    status.complete = false;
+    status.unmet = unmet(contract, status);
+}
+
+fn unmet(contract: &Contract, status: &Status) -> BTreeMap<String, Vec<String>> {
+    contract.spec.purposes.iter().map(|(name, purpose)| (name.clone(), lacks(purpose, status))).collect()
 }
 
 /// By rule. Blocks of store format 1 did not count this, and a part of the count would mislead.

@@ -55,7 +55,7 @@ impl GateInputs<'_> {
 
     fn reject_rate(&self, limit: Amount) -> Gate {
         let all = self.summary.counts.all();
-        let refused = self.summary.counts.all() - self.summary.counts.accepted;
+        let refused = all - self.summary.counts.accepted - self.summary.counts.elsewhere;
         let rate =
             Amount::new(divide(i128::from(refused) * 1_000_000, all.into(), Round::HalfUp).unwrap_or(0), 4).trimmed();
         let failure = (refused > share(all, limit))

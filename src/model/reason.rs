@@ -1,6 +1,7 @@
 //! Why a row has a finding. Logic matches on these, and their words are made last.
 
 use super::malformed::Malformed;
+use super::name::BatchName;
 use crate::value::{Code, Fault, Identifier};
 use std::fmt;
 
@@ -68,6 +69,10 @@ pub enum Reason {
         rule: String,
         unit: String,
     },
+    /// Under `gates.unique`, that batch has the row with the same values.
+    InOtherBatch(BatchName),
+    /// Or has its unique columns, with other values.
+    DiffersFromOtherBatch(BatchName),
 }
 
 /// A column's `min`, `max`, `gt` or `lt`.
@@ -97,6 +102,11 @@ pub enum Peer {
 }
 
 impl Reason {
+    /// Whether it comes from another batch, and not from the row or its own file.
+    pub fn is_overlap(&self) -> bool {
+        matches!(self, Self::InOtherBatch(_) | Self::DiffersFromOtherBatch(_))
+    }
+
     pub fn code(&self) -> Code {
         match self {
             Self::Missing => Code::Missing,
@@ -109,8 +119,8 @@ impl Reason {
             Self::NoMatch { .. } => Code::Pattern,
             Self::NotAnIdentifier(_) => Code::Identifier,
             Self::BreaksRule { .. } | Self::RuleFails { .. } | Self::PreviousInOtherUnit { .. } => Code::Rule,
-            Self::Duplicate(_) => Code::Duplicate,
-            Self::KeyConflict(_) => Code::KeyConflict,
+            Self::Duplicate(_) | Self::InOtherBatch(_) => Code::Duplicate,
+            Self::KeyConflict(_) | Self::DiffersFromOtherBatch(_) => Code::KeyConflict,
             Self::Malformed(_) => Code::Malformed,
             Self::BadBytes => Code::Encoding,
             Self::FormulaNotComputed | Self::WordsInFormat => Code::Type,
@@ -174,6 +184,8 @@ impl fmt::Display for Reason {
             }
             Self::Duplicate(peer) => write!(f, "repeats {peer}"),
             Self::KeyConflict(peer) => write!(f, "has the key of {peer}, with other values"),
+            Self::InOtherBatch(batch) => write!(f, "repeats a row of {batch}"),
+            Self::DiffersFromOtherBatch(batch) => write!(f, "is in {batch} with other values"),
             Self::Malformed(malformed) => malformed.fmt(f),
             Self::BadBytes => f.write_str("has bytes that are not valid in the contract's encoding"),
             Self::Recorded { words, .. } => f.write_str(words),

@@ -3,7 +3,9 @@
 use super::finding::CauseCount;
 use super::gate::{Gate, GateKind};
 use super::name::{BatchName, BatchRef};
+use super::overlap::RowsElsewhere;
 use super::total::Total;
+use crate::support::{list, plural};
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -44,7 +46,7 @@ pub enum RowState {
     Quarantined,
     /// A real record, left out by decision.
     Excluded,
-    /// Never a record, by decision.
+    /// Never a record, by decision; or one that another batch has.
     Dismissed,
 }
 
@@ -69,6 +71,9 @@ pub struct Counts {
     pub quarantined: u64,
     pub excluded: u64,
     pub dismissed: u64,
+    /// Of the dismissed rows, those that another batch has. JSON has them under `overlaps`.
+    #[serde(skip)]
+    pub elsewhere: u64,
 }
 
 impl Counts {
@@ -79,7 +84,7 @@ impl Counts {
 
     /// Every row but those that were dismissed as never records.
     pub fn records(&self) -> u64 {
-        self.all() - self.dismissed
+        self.all() - self.dismissed + self.elsewhere
     }
 
     /// The rows in one state.
@@ -101,6 +106,7 @@ impl std::ops::AddAssign for Counts {
         self.quarantined += other.quarantined;
         self.excluded += other.excluded;
         self.dismissed += other.dismissed;
+        self.elsewhere += other.elsewhere;
     }
 }
 
@@ -179,9 +185,25 @@ pub struct Status {
     /// The other open proposals, which must be answered before this revision is published.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub open_proposals: Vec<u64>,
+    /// The rows that were dismissed because another batch has them, by that batch.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub overlaps: Vec<RowsElsewhere>,
 }
 
 impl Status {
+    /// The rows that it leaves to other batches, and that no published batch has.
+    pub fn missing_rows(&self) -> u64 {
+        self.overlaps.iter().map(|it| it.missing).sum()
+    }
+
+    /// Those rows in words, if there are any.
+    pub fn hole(&self) -> Option<String> {
+        let mut batches = Vec::from_iter(self.overlaps.iter().filter(|it| it.missing > 0).map(|it| &it.batch));
+        batches.dedup();
+        let rows = plural(self.missing_rows(), "row");
+        (!batches.is_empty()).then(|| format!("no published batch has {rows} that it left to {}", list(&batches)))
+    }
+
     /// The purposes that the revision is fit for.
     pub fn purposes(&self) -> Vec<String> {
         self.unmet.iter().filter(|(_, lacks)| lacks.is_empty()).map(|(name, _)| name.clone()).collect()

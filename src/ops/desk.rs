@@ -1,9 +1,10 @@
 //! One actor's way into one store: what every job needs.
 
 use crate::contract::Contract;
-use crate::model::{Actor, BatchName, Event, EventKind};
+use crate::model::{Actor, BatchName, Event, EventKind, Status};
 use crate::release::{Folder, Readers};
-use crate::store::{BatchHead, Store, Tx};
+use crate::revision::HistoryMark;
+use crate::store::{BatchHead, DeliveryId, Store, Tx};
 use crate::support::{Error, Progress, Result, list, nearest};
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
@@ -13,12 +14,16 @@ use std::sync::{Arc, OnceLock};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+/// By delivery, revision and the time that was asked about: a status with its holes, and the releases that it holds for.
+type CheckedOverlaps = HashMap<(DeliveryId, u32, Option<Timestamp>), (HistoryMark, Status)>;
+
 /// One actor's way into one store. The store is opened when it is first needed, and made by the first import.
 #[derive(Clone)]
 pub struct Desk {
     pub(super) path: PathBuf,
     pub(super) store: OnceLock<Store>,
     pub(super) contracts: Arc<Mutex<HashMap<String, Arc<Contract>>>>,
+    pub(super) checked_overlaps: Arc<Mutex<CheckedOverlaps>>,
     /// Who is acting.
     pub actor: Actor,
     /// The time now.
@@ -36,6 +41,7 @@ impl Desk {
             path: store.into(),
             store: OnceLock::new(),
             contracts: Arc::default(),
+            checked_overlaps: Arc::default(),
             actor,
             clock: Arc::new(Timestamp::now),
             progress: Progress::default(),

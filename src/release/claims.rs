@@ -75,12 +75,14 @@ impl Claims {
     }
 
     /// Whether they are those of a revision with this status.
+    ///
+    /// Rows that it leaves to another batch may not have been published there when the manifest was written.
     pub fn are_of(&self, status: &Status) -> bool {
         self.batch == status.batch
             && self.revision == status.revision
-            && self.rows == status.rows
+            && self.rows == Counts { elsewhere: 0, ..status.rows }
             && self.totals == status.totals
-            && self.complete == status.complete
+            && (self.complete == status.complete || (status.complete && !status.overlaps.is_empty()))
             && self.reconciled == status.reconciled
     }
 

@@ -57,7 +57,7 @@ fn members(contract: &Contract, block: &Block, hashes: &[Option<u64>], suspects:
             let unread = note.filter(|_| block.columns[column].is_null(index)).and_then(|note| note.finding_on(column));
             values.extend(unread.iter().flat_map(|finding| finding.value.bytes().chain([0xff])));
         }
-        let takes_part = note.is_none_or(|note| note.removal().is_none());
+        let takes_part = note.is_none_or(|note| note.own_removal().is_none());
         KeyedRow { index, line: block.line(index), key, values: takes_part.then(|| Sha256::digest(&values).into()) }
     };
     hashes.iter().enumerate().filter(|(_, hash)| hash.is_some_and(is_suspect)).map(member).collect()
@@ -117,8 +117,8 @@ impl RowsByKey {
                 .verdict(number, member)
                 .map(|reason| Finding::of_row(inputs_text(contract, block, member.index, &contract.key), reason));
             let note = block.note_mut(member.index);
-            if note.findings.iter().find(|old| old.cause.code.is_about_key()) != finding.as_ref() {
-                note.findings.retain(|old| !old.cause.code.is_about_key());
+            if note.own_findings().find(|old| old.cause.code.is_about_key()) != finding.as_ref() {
+                note.findings.retain(|old| !old.cause.code.is_about_key() || old.reason.is_overlap());
                 note.findings.extend(finding);
                 note.changed_by = proposal.or(note.changed_by);
                 has_changed = true;

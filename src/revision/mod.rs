@@ -4,6 +4,7 @@
 
 mod cell_change;
 mod cells;
+mod counterparts;
 mod delivery;
 mod diff;
 mod key_conflicts;
@@ -19,6 +20,9 @@ mod windows;
 
 pub use cell_change::CellChange;
 pub use cells::{CellText, has_number, read_amended_cells, read_cells, split_record};
+pub use counterparts::{
+    CopyTo, blocks_with_counterparts, compared_columns, copy_counterparts, counterparts_in, set_counterparts,
+};
 pub use delivery::{Delivery, EarlierReleases, HistoryMark, SummaryTerms};
 pub use diff::{Difference, RowDifference, compare, label, names, positions};
 pub use key_conflicts::{settle_block, settle_keys};
@@ -26,7 +30,7 @@ pub use key_index::{BlockKeys, KeyIndex, KeyLookup, more_keys};
 pub use lookback::{PastReading, read_past_column};
 pub use reader::{DecodedBlock, Parts, RevisionReader, Rewrite, encode};
 pub use reread::{RereadRow, reread_rows};
-pub use row::{FindingView, Row, escape_bytes};
+pub use row::{FindingView, OtherVersion, Row, escape_bytes};
 pub use select::{Selection, key_of_texts, key_peers, rows_with_key};
 pub use summarise::count_compared;
 pub use summary::{CauseTally, Stretch, Summary, Tally};

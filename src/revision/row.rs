@@ -1,8 +1,10 @@
 //! One row as people see it.
 
+use super::counterparts::compared_columns;
 use super::reader::{DecodedBlock, RevisionReader};
+use crate::block::{Block, Settlement};
 use crate::contract::Contract;
-use crate::model::{Cause, Finding, RowState, Standing, Suggestion, same_column};
+use crate::model::{BatchName, Cause, Finding, RowState, Standing, Suggestion, same_column};
 use crate::support::Result;
 use crate::value::Code;
 use indexmap::IndexMap;
@@ -46,6 +48,45 @@ impl FindingView {
     }
 }
 
+/// Another batch's version of a row, as it stood when the two were last compared.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct OtherVersion {
+    /// That batch.
+    pub batch: BatchName,
+    /// Its revision.
+    pub revision: u32,
+    /// The row's number there.
+    pub row: u64,
+    /// And its line; `None` if a fix added it.
+    pub line: Option<u64>,
+    /// Whether it has the same values.
+    #[serde(rename = "same")]
+    pub is_same: bool,
+    /// Its values in the columns that are compared.
+    pub values: IndexMap<String, Option<String>>,
+    #[serde(skip)]
+    pub(crate) settlement: Settlement,
+}
+
+impl OtherVersion {
+    fn of(contract: &Contract, block: &Block, index: usize) -> Option<Self> {
+        let counterpart = block.note(index)?.counterpart.as_ref()?;
+        let value = |at: usize| match counterpart.amended.iter().flatten().find(|(it, _)| usize::from(*it) == at) {
+            Some((_, text)) => Some(text.clone()).filter(|text| !text.is_empty()),
+            None => block.columns[at].text(index, contract.fields[at].kind),
+        };
+        Some(Self {
+            batch: counterpart.other.batch.clone(),
+            revision: counterpart.other.revision,
+            row: counterpart.row,
+            line: counterpart.line,
+            is_same: counterpart.amended.is_none(),
+            values: compared_columns(contract).map(|at| (contract.fields[at].name.clone(), value(at))).collect(),
+            settlement: counterpart.settlement,
+        })
+    }
+}
+
 /// One record of a delivery, at one revision.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Row {
@@ -69,6 +110,9 @@ pub struct Row {
     /// The proposals that fixed it, oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub proposals: Vec<u64>,
+    /// The row of another batch that has its `unique` columns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other: Option<Box<OtherVersion>>,
 }
 
 impl Row {
@@ -111,6 +155,7 @@ impl DecodedBlock {
                 .map(|finding| FindingView::new(contract, finding))
                 .collect(),
             proposals: note.map_or(&[][..], |note| note.proposals()).into(),
+            other: OtherVersion::of(contract, block, index).map(Box::new),
         }
     }
 

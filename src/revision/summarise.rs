@@ -1,10 +1,10 @@
 //! Makes the summary of one block.
 
 use super::delivery::SummaryTerms;
-use super::summary::{CauseTally, Imbalance, Stretch, Summary, Tally, gap_limit, joined};
-use crate::block::{Block, Column, NumberFlags, Removal};
+use super::summary::{CauseTally, Imbalance, Stretch, Summary, Tally, by_revision, gap_limit, joined};
+use crate::block::{Block, Column, Note, NumberFlags, Removal};
 use crate::contract::{Contract, Unit};
-use crate::model::{RowState, Standing, slug};
+use crate::model::{RowState, RowsElsewhere, Standing, slug};
 use crate::validate::{hidden_fields, inputs_text, rows_not_run, unit_of};
 use crate::value::{Code, Kind, NULL, day_number, day_range, is_currency};
 use std::collections::BTreeMap;
@@ -17,7 +17,8 @@ impl Summary {
         summary.add_up(contract, terms, block, &accepted);
         summary.note_marks(block, &accepted);
         summary.note_times(contract, terms, block);
-        summary.note_balances(contract, block, &accepted);
+        summary.note_balances(contract, block);
+        summary.note_overlaps(contract, terms, block);
         summary.not_run = (0..).zip(contract.rules.iter().map(|rule| rows_not_run(rule, block, &accepted))).collect();
         summary.compared = count_compared(contract, block);
         summary.ids = contract.id.and_then(|id| id_range(&block.columns[id], block.len()));
@@ -77,26 +78,8 @@ impl Summary {
     }
 
     fn add_up(&mut self, contract: &Contract, terms: &SummaryTerms, block: &Block, accepted: &[bool]) {
-        for column in terms.summed.iter().copied().filter(|_| self.counts.accepted > 0) {
-            let values = block.columns[column]
-                .numbers()
-                .iter()
-                .zip(accepted)
-                .map(|(&value, &is_in)| (is_in && value != NULL).then_some(value));
-            let mut put = |unit: Option<String>, sum: i128| *self.sums.entry((column as u16, unit)).or_default() += sum;
-            match &contract.fields[column].unit {
-                Unit::None => put(None, values.flatten().sum()),
-                Unit::Fixed(unit) => put(Some(unit.clone()), values.flatten().sum()),
-                Unit::From(units) => {
-                    let mut sums = foldhash::HashMap::<&[u8], i128>::default();
-                    for (index, value) in values.enumerate().filter_map(|(index, value)| Some((index, value?))) {
-                        *sums.entry(block.columns[*units].bytes(index)).or_default() += value;
-                    }
-                    sums.into_iter().for_each(|(unit, sum)| {
-                        put((!unit.is_empty()).then(|| String::from_utf8_lossy(unit).into()), sum)
-                    });
-                }
-            }
+        if self.counts.accepted > 0 {
+            self.sums = sums(contract, terms, block, accepted);
         }
 
         if contract.gates.release_bytes.is_some() {
@@ -111,6 +94,28 @@ impl Summary {
                 };
             }
         }
+    }
+
+    fn note_overlaps(&mut self, contract: &Contract, terms: &SummaryTerms, block: &Block) {
+        self.has_counterparts = block.notes.iter().any(|note| note.counterpart.is_some());
+        let counterparts = Vec::from_iter(block.notes.iter().filter_map(Note::elsewhere));
+        if counterparts.is_empty() {
+            return;
+        }
+
+        self.counts.elsewhere = counterparts.len() as u64;
+        let runs = counterparts.chunk_by(|a, b| a.other == b.other).map(|run| RowsElsewhere {
+            batch: run[0].other.batch.clone(),
+            revision: run[0].other.revision,
+            rows: run.len() as u64,
+            amended: run.iter().filter(|it| it.amended.is_some()).count() as u64,
+            missing: 0,
+        });
+        self.elsewhere = by_revision(runs.collect());
+
+        let is_elsewhere =
+            Vec::from_iter(block.mask(|note| note.elsewhere().is_none()).into_iter().map(|is_here| !is_here));
+        self.sums_elsewhere = sums(contract, terms, block, &is_elsewhere);
     }
 
     /// What a row proved of the delivery's decimal mark stands even if the row is left out.
@@ -134,11 +139,14 @@ impl Summary {
     }
 
     /// A row held for a bad price still marks its moment; one that is left out, or a duplicate, does not.
+    ///
+    /// One that is left to another batch has its place in the file's order, but need not lie within this batch.
     fn note_times(&mut self, contract: &Contract, terms: &SummaryTerms, block: &Block) {
         let gates = &contract.gates;
         let zone = contract.zone();
-        let counts = block
-            .mask(|note| note.removal().is_none() && !note.findings.iter().any(|it| it.cause.code == Code::Duplicate));
+        let counts = block.mask(|note| {
+            note.own_removal().is_none() && !note.own_findings().any(|it| it.cause.code == Code::Duplicate)
+        });
         let rows = |column: usize| {
             (0..block.len()).filter(|&index| counts[index]).filter(move |&index| !block.columns[column].is_null(index))
         };
@@ -152,7 +160,9 @@ impl Summary {
         if let Some(column) = terms.batch_column {
             let kind = contract.fields[column].kind;
             let day = terms.batch.date().map_or(0..0, |day| day_range(day, kind, &zone));
+            let is_here = block.mask(|note| note.elsewhere().is_none());
             tally(&mut self.outside_batch, column, &|index| match kind.is_time() {
+                _ if !is_here[index] => false,
                 true => !day.contains(&value(column, index)),
                 false => !slug(&block.columns[column].text(index, kind).unwrap_or_default())
                     .eq_ignore_ascii_case(terms.batch.name()),
@@ -182,9 +192,10 @@ impl Summary {
         }
     }
 
-    fn note_balances(&mut self, contract: &Contract, block: &Block, accepted: &[bool]) {
+    fn note_balances(&mut self, contract: &Contract, block: &Block) {
         let Some(balance) = &contract.gates.balance else { return };
-        for index in (0..block.len()).filter(|&index| accepted[index]) {
+        let counted = block.counted();
+        for index in (0..block.len()).filter(|&index| counted[index]) {
             let value =
                 |column: usize| Some(block.columns[column].numbers()[index]).filter(|&it| it != NULL).unwrap_or(0);
             let group = self
@@ -198,11 +209,42 @@ impl Summary {
     }
 }
 
-/// As [`Summary::compared`]. A row counts until it is excluded or dismissed.
+/// By column and unit, over the rows of `mask`.
+fn sums(
+    contract: &Contract,
+    terms: &SummaryTerms,
+    block: &Block,
+    mask: &[bool],
+) -> BTreeMap<(u16, Option<String>), i128> {
+    let mut all = BTreeMap::new();
+    for column in terms.summed.iter().copied() {
+        let values = block.columns[column]
+            .numbers()
+            .iter()
+            .zip(mask)
+            .map(|(&value, &is_in)| (is_in && value != NULL).then_some(value));
+        let mut put = |unit: Option<String>, sum: i128| *all.entry((column as u16, unit)).or_default() += sum;
+        match &contract.fields[column].unit {
+            Unit::None => put(None, values.flatten().sum()),
+            Unit::Fixed(unit) => put(Some(unit.clone()), values.flatten().sum()),
+            Unit::From(units) => {
+                let mut sums = foldhash::HashMap::<&[u8], i128>::default();
+                for (index, value) in values.enumerate().filter_map(|(index, value)| Some((index, value?))) {
+                    *sums.entry(block.columns[*units].bytes(index)).or_default() += value;
+                }
+                sums.into_iter()
+                    .for_each(|(unit, sum)| put((!unit.is_empty()).then(|| String::from_utf8_lossy(unit).into()), sum));
+            }
+        }
+    }
+    all
+}
+
+/// As [`Summary::compared`]. A row counts for as long as it is a record of its file.
 pub fn count_compared(contract: &Contract, block: &Block) -> BTreeMap<u16, u64> {
     let mut compared = BTreeMap::new();
     for (at, of) in hidden_fields(contract) {
-        let is_kept = block.mask(|note| note.removal().is_none());
+        let is_kept = block.mask(|note| note.own_removal().is_none());
         let rows = (0..block.len()).filter(|&index| is_kept[index] && !block.columns[at].is_null(index)).count();
         if rows > 0 {
             compared.entry(of as u16).or_insert(rows as u64);

@@ -1,9 +1,10 @@
 //! What gates and totals need to know of a block. Summaries merge, so a fix redoes only the blocks it touches.
 
 use crate::contract::{Contract, DeclaredOrder, Unit};
-use crate::model::{Cause, Counts, Finding, Quality, Standing, Total};
+use crate::model::{Cause, Counts, Finding, Quality, RowsElsewhere, Standing, Total};
 use crate::stored;
 use crate::value::Amount;
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// How many rows are of some sort, and the first of them. Here as below, a row that a fix added has no line.
@@ -99,6 +100,12 @@ pub struct Summary {
     pub not_run: BTreeMap<u16, u64>,
     /// By a column that rules look back at, the rows that have an earlier value in it, if any has.
     pub compared: BTreeMap<u16, u64>,
+    /// Whether another batch has the `unique` columns of any row of the block.
+    pub has_counterparts: bool,
+    /// The rows that are dismissed because another batch has them, in the order of those batches.
+    pub elsewhere: Vec<RowsElsewhere>,
+    /// As `sums`, over those rows.
+    pub sums_elsewhere: BTreeMap<(u16, Option<String>), i128>,
 }
 
 impl DeclaredOrder {
@@ -110,7 +117,7 @@ impl DeclaredOrder {
 stored_as!(struct Summary => stored::Summary {
     counts, sums, causes, quality, unexplained_dismissals, dismissed_currencies, has_edits, has_waivers, ids, bytes,
     proves_point, decimal_commas, doubtful_points, other_time_unit, outside_batch, after_receipt, out_of_order,
-    order_ends, stretches, imbalances, not_run, compared,
+    order_ends, stretches, imbalances, not_run, compared, has_counterparts, elsewhere, sums_elsewhere,
 });
 stored_as!(struct CauseTally => stored::CauseTally { rows, first_line, first });
 stored_as!(struct Tally => stored::Tally { rows, line, example });
@@ -128,7 +135,17 @@ impl Summary {
         let mut all = Self::default();
         summaries.for_each(|later| all.merge(contract, later));
         all.stretches = joined(std::mem::take(&mut all.stretches), gap_limit(contract));
+        all.elsewhere = by_revision(std::mem::take(&mut all.elsewhere));
         all
+    }
+
+    /// The summary as the file's own controls see it: its sums take in the rows that are left to other batches.
+    pub fn of_whole_file(&self) -> Cow<'_, Self> {
+        let mut whole = Cow::Borrowed(self);
+        for (key, sum) in &self.sums_elsewhere {
+            *whole.to_mut().sums.entry(key.clone()).or_default() += sum;
+        }
+        whole
     }
 
     /// Every total, with zero for one whose unit is fixed and that has no rows.
@@ -155,6 +172,8 @@ impl Summary {
     fn merge(&mut self, contract: &Contract, later: &Self) {
         self.counts += later.counts;
         later.sums.iter().for_each(|(key, sum)| *self.sums.entry(key.clone()).or_default() += sum);
+        later.sums_elsewhere.iter().for_each(|(key, sum)| *self.sums_elsewhere.entry(key.clone()).or_default() += sum);
+        self.elsewhere.extend(later.elsewhere.iter().cloned());
         for (cause, found) in &later.causes {
             self.causes.entry(*cause).and_modify(|tally| tally.rows += found.rows).or_insert_with(|| found.clone());
         }
@@ -199,6 +218,20 @@ impl Summary {
             self.out_of_order.add(line, || format!("{} follows {}", kind.text(value), kind.text(before)));
         }
     }
+}
+
+/// One entry for each revision of another batch, in their order.
+pub(super) fn by_revision(mut all: Vec<RowsElsewhere>) -> Vec<RowsElsewhere> {
+    all.sort_by(|a, b| (&a.batch, a.revision).cmp(&(&b.batch, b.revision)));
+    all.dedup_by(|next, kept| {
+        let is_same = next.batch == kept.batch && next.revision == kept.revision;
+        if is_same {
+            kept.rows += next.rows;
+            kept.amended += next.amended;
+        }
+        is_same
+    });
+    all
 }
 
 pub(super) fn joined(mut stretches: Vec<Stretch>, limit: i128) -> Vec<Stretch> {

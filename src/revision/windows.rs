@@ -28,7 +28,7 @@ fn is_windowed(contract: &Contract, finding: &Finding) -> bool {
 /// A row that only a window's own rule holds stays in the windows, or one outlier would move all after it.
 fn takes_part(contract: &Contract, block: &Block) -> Vec<bool> {
     block.mask(|note| {
-        note.removal().is_none() && note.findings.iter().all(|it| !it.is_open() || is_windowed(contract, it))
+        note.own_removal().is_none() && note.own_findings().all(|it| !it.is_open() || is_windowed(contract, it))
     })
 }
 

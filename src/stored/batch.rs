@@ -55,11 +55,23 @@ pub struct Status {
     pub not_run: BTreeMap<String, u64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub open_proposals: Vec<u64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub overlaps: Vec<RowsElsewhere>,
 }
 stored_as!(struct model::Status => Status {
     batch, revision, state, rows, lines, totals, gates, complete, reconciled, reconciled_by, unmet, quality, causes,
-    advice, awaiting, release, compared_with, not_run, open_proposals,
+    advice, awaiting, release, compared_with, not_run, open_proposals, overlaps,
 });
+
+#[derive(Serialize, Deserialize)]
+pub struct RowsElsewhere {
+    pub batch: BatchName,
+    pub revision: u32,
+    pub rows: u64,
+    pub amended: u64,
+    pub missing: u64,
+}
+stored_as!(struct model::RowsElsewhere => RowsElsewhere { batch, revision, rows, amended, missing });
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -89,8 +101,14 @@ pub struct Counts {
     pub quarantined: u64,
     pub excluded: u64,
     pub dismissed: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub elsewhere: u64,
 }
-stored_as!(struct model::Counts => Counts { received, added, accepted, quarantined, excluded, dismissed });
+stored_as!(struct model::Counts => Counts { received, added, accepted, quarantined, excluded, dismissed, elsewhere });
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Lines {

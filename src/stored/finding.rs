@@ -84,6 +84,8 @@ pub enum Reason {
     WordsInFormat,
     TooLongForSheet,
     PreviousInOtherUnit { rule: String, unit: String },
+    InOtherBatch(model::BatchName),
+    DiffersFromOtherBatch(model::BatchName),
 }
 stored_as!(enum model::Reason => Reason {
     Missing, Unreadable(it), FormulaWithoutValue, FormulaError, Nested, TooLargeForInteger,
@@ -91,7 +93,7 @@ stored_as!(enum model::Reason => Reason {
     NotAnIdentifier(it), Arithmetic(it), BreaksRule { rule, check }, RuleFails { rule, failure }, Duplicate(it),
     KeyConflict(it), Malformed(it), BadBytes, Recorded { code, words },
     FormulaNotComputed, MergedCell, ShownAsNegative, WordsInFormat, TooLongForSheet,
-    PreviousInOtherUnit { rule, unit },
+    PreviousInOtherUnit { rule, unit }, InOtherBatch(it), DiffersFromOtherBatch(it),
 });
 
 #[derive(Serialize, Deserialize)]

@@ -1,7 +1,8 @@
 //! The parts of a delivery that are not its text or values. `docs/store.md` lists them.
 
-use super::batch::{Counts, Quality};
+use super::batch::{Counts, Quality, RowsElsewhere};
 use super::finding::{Cause, Finding, Reason, Standing};
+use crate::model::BatchName;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,6 +14,34 @@ pub struct Notes {
     /// Each is a row's position; a position in `kinds`; and the finding's value.
     pub findings: Vec<(u32, u32, String)>,
     pub fixed: Vec<FixedRow>,
+    /// The batches and revisions that `counterparts` name.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<(BatchName, u32)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub counterparts: Vec<Counterpart>,
+}
+
+/// Every row may have one, so its fields have no names: a row's position; a position in `others`; the row and the line
+/// there; the occurrence; the settlement; and the other values, if they are not the same.
+#[derive(Serialize, Deserialize)]
+pub struct Counterpart(
+    pub u32,
+    pub u32,
+    pub u64,
+    pub Option<u64>,
+    pub u32,
+    pub Settlement,
+    pub Option<Vec<(u16, String)>>,
+);
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Settlement {
+    Held,
+    Waived,
+    ByContract,
+    ByHand,
+    Surplus,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,6 +109,12 @@ pub struct Summary {
     pub not_run: BTreeMap<u16, u64>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub compared: BTreeMap<u16, u64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_counterparts: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub elsewhere: Vec<RowsElsewhere>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub sums_elsewhere: BTreeMap<(u16, Option<String>), i128>,
 }
 
 #[derive(Serialize, Deserialize)]

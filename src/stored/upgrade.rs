@@ -180,7 +180,7 @@ impl From<format1::Summary> for Summary {
             .into_iter()
             .map(|(group, (difference, line))| (group, Imbalance { difference, first_line: known_line(line) }));
         Self {
-            counts: Counts { received, added, accepted, quarantined, excluded, dismissed },
+            counts: Counts { received, added, accepted, quarantined, excluded, dismissed, elsewhere: 0 },
             sums: old.sums,
             causes: causes.collect(),
             quality: Quality { warnings, waived, corrected, rounded_cells },

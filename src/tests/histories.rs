@@ -1,5 +1,7 @@
 //! Random histories by three actors on two batches, held against the model after every step.
 
+mod overlaps;
+
 use super::model::{ModelBatch, ModelDelivery, ModelProposal, ModelRelease, ModelRevision, ModelRow, file_text};
 use super::{PrintedOnFailure, parse, pick, rows_of, run};
 use crate::contract::Contract;

@@ -1,6 +1,8 @@
 //! The release checklist: what a signer must know of a revision, on screen and in the report.
 
-use super::status::{Fitness, Reconciliation, compared_with, failed_gates, gate_result, passed_gates, rules_not_run};
+use super::status::{
+    Fitness, Reconciliation, compared_with, failed_gates, gate_result, left_to_others, passed_gates, rules_not_run,
+};
 use super::words::moment;
 use crate::model::{Counts, Gate, Impact, Standing, Status};
 use crate::release::{Decision, Restatement};
@@ -29,6 +31,10 @@ pub enum ChecklistItem {
         is_complete: bool,
         rows: Counts,
     },
+    /// The rows that were dismissed because other batches have them.
+    Overlap(String),
+    /// Those of them that no published batch has.
+    Hole(String),
     Waivers(FlaggedRows),
     Warnings(FlaggedRows),
     /// So many cells were rounded on reading.
@@ -78,6 +84,8 @@ pub fn checklist(
     items.extend(rules_not_run(status).map(ChecklistItem::NotRun));
     items.push(ChecklistItem::Reconciliation(Reconciliation::of(status)));
     items.push(ChecklistItem::Coverage { is_complete: status.complete, rows: status.rows });
+    items.extend(left_to_others(status).map(ChecklistItem::Overlap));
+    items.extend(status.hole().map(ChecklistItem::Hole));
 
     let flagged = |standing: Standing, rows: u64| {
         let causes = status.causes.iter().filter(|cause| cause.standing == standing);
@@ -105,13 +113,15 @@ impl ChecklistItem {
             Self::Rejects(0) | Self::PassedGates(_) => Bearing::Good,
             Self::FailedGate(gate) if gate.waived => Bearing::Notice,
             Self::Rejects(_) | Self::Returned(_) | Self::Open(_) | Self::FailedGate(_) => Bearing::Blocks,
-            Self::Waiting(_) | Self::NotRun(_) | Self::Rounding(_) | Self::Restatement(_) => Bearing::Notice,
+            Self::Waiting(_) | Self::NotRun(_) | Self::Hole(_) | Self::Rounding(_) | Self::Restatement(_) => {
+                Bearing::Notice
+            }
             Self::Reconciliation(it) => good_if(matches!(it, Reconciliation::Matches(_))),
             Self::Coverage { is_complete, .. } => good_if(*is_complete),
             Self::Waivers(it) | Self::Warnings(it) => good_if(it.rows == 0),
             Self::Purpose(fitness) => good_if(fitness.lacks.is_empty()),
             Self::Decision(decision) if decision.is_self => Bearing::Notice,
-            Self::Compared(_) | Self::Decision(_) | Self::FirstRelease => Bearing::Neutral,
+            Self::Compared(_) | Self::Overlap(_) | Self::Decision(_) | Self::FirstRelease => Bearing::Neutral,
         }
     }
 
@@ -126,6 +136,8 @@ impl ChecklistItem {
             Self::PassedGates(_) => "gates".into(),
             Self::Reconciliation(_) => "reconciliation".into(),
             Self::Coverage { .. } => "coverage".into(),
+            Self::Overlap(_) => "overlap".into(),
+            Self::Hole(_) => "hole".into(),
             Self::Waivers(_) => "waivers".into(),
             Self::Warnings(_) => "warnings".into(),
             Self::Rounding(_) => "rounding".into(),
@@ -143,7 +155,7 @@ impl ChecklistItem {
             Self::Rejects(rows) => format!("{} open", count(*rows)),
             Self::Returned(number) => format!("{number} came back with the redelivery, and must be answered"),
             Self::Open(number) => format!("{number} is open, and must be answered"),
-            Self::Compared(text) | Self::NotRun(text) => text.clone(),
+            Self::Compared(text) | Self::NotRun(text) | Self::Overlap(text) | Self::Hole(text) => text.clone(),
             Self::Waiting(number) => format!("{number} waits for a reviewer, and is not in this revision"),
             Self::FailedGate(gate) if gate.difference.is_some() => format!("{}: {}", gate.kind, gate_result(gate)),
             Self::FailedGate(gate) => gate.failure(),

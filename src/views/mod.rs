@@ -15,6 +15,7 @@ mod overview;
 mod proposal;
 mod reading;
 mod release;
+mod side_by_side;
 mod signing;
 mod status;
 mod story;
@@ -27,13 +28,15 @@ pub use comparison::RevisionComparison;
 pub use overview::{Overview, arrivals};
 pub use proposal::{Outlook, ProposalReview};
 pub use release::ReleaseReview;
+pub use side_by_side::{ComparedCells, SideBySide, overlap_in_words};
 pub use signing::Signing;
 pub use status::{
-    Fitness, Reconciliation, StatusChange, compared_with, failed_gates, gate_result, passed_gates, rules_not_run,
+    Fitness, Reconciliation, StatusChange, compared_with, failed_gates, gate_result, hole_remedy, holes_in_words,
+    passed_gates, rules_not_run,
 };
 pub use story::{Fact, RowStory};
 pub use triage::{
     Contribution, DraftView, Entry, Filter, Intent, KeyConflict, Listing, Pick, PricedSuggestion, RawValues, RowOrder,
     RowSet, StepPreview, Topic,
 };
-pub use words::{moment, state_change};
+pub use words::{moment, place, state_change};

@@ -14,6 +14,8 @@ pub struct ReleaseReview {
     pub signing: Signing,
     /// Why the actor may not retract it.
     pub cannot_retract: Option<String>,
+    /// The batches that have left rows to this one.
+    pub relied_on_by: Vec<BatchName>,
 }
 
 impl ReleaseReview {
@@ -36,6 +38,7 @@ impl ReleaseReview {
                 refuse_for(&status, &failing)
             }),
             cannot_retract: desk.require(Role::Reviewer).err().map(|error| error.message),
+            relied_on_by: desk.batches_relying_on(&status.batch)?,
             status,
         })
     }

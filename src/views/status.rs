@@ -48,6 +48,27 @@ pub fn rules_not_run(status: &Status) -> Option<String> {
     (!texts.is_empty()).then(|| texts.join(", "))
 }
 
+/// `2 rows left to trades/2026-12-14`, if any were dismissed because other batches have them.
+pub fn left_to_others(status: &Status) -> Option<String> {
+    let mut batches = Vec::from_iter(status.overlaps.iter().map(|it| &it.batch));
+    batches.dedup();
+    (!batches.is_empty()).then(|| format!("{} left to {}", plural(status.rows.elsewhere, "row"), list(&batches)))
+}
+
+/// The ways to close the hole of a batch that has one.
+pub fn hole_remedy(status: &Status) -> String {
+    let recheck = format!("`lazaret propose {} --recheck --reason R`", status.batch);
+    match status.overlaps.iter().any(|it| it.missing > 0 && it.amended > 0) {
+        true => format!("correct the batch that has other values and publish it; if it lacks the rows, {recheck}"),
+        false => format!("publish the batch that has those rows, or take them back with {recheck}"),
+    }
+}
+
+/// `trades/2026-12-15 lacks 2 rows`, for batches that have holes.
+pub fn holes_in_words(holes: &[Status]) -> String {
+    list(holes.iter().map(|it| format!("{} lacks {}", it.batch, plural(it.missing_rows(), "row"))))
+}
+
 /// Whether the rows agree with the source's own count and totals.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Reconciliation {

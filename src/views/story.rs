@@ -1,5 +1,6 @@
 //! A row's lineage, as it is told.
 
+use super::side_by_side::{SideBySide, overlap_in_words};
 use super::words::state_change;
 use crate::ops::{Derivation, Lineage};
 use crate::revision::{CellChange, Row};
@@ -13,7 +14,7 @@ pub struct RowStory<'a> {
     /// Each column with its value, or with the text that could not be read.
     pub values: Vec<(&'a str, &'a str)>,
     pub formulas: Vec<Formula<'a>>,
-    /// Its delivery, its record and each fix, oldest first.
+    /// Its delivery, its record and each fix, oldest first; then what another batch has of it.
     pub origin: Vec<Fact<'a>>,
     /// How it differs from the last release of an earlier delivery, and when it could be known.
     pub timeline: Vec<Fact<'a>>,
@@ -55,6 +56,7 @@ impl<'a> RowStory<'a> {
         let mut origin = delivery(lineage, time);
         origin.extend(record(lineage, time));
         origin.extend(fixes(lineage, time));
+        origin.extend(overlap(&lineage.row));
 
         let row = &lineage.row;
         let values = row.values.keys().map(|column| (column.as_str(), row.shown(column))).collect();
@@ -127,6 +129,12 @@ fn fixes(lineage: &Lineage, time: WriteTime) -> Vec<Fact<'_>> {
         ]);
     }
     facts
+}
+
+fn overlap(row: &Row) -> Vec<Fact<'_>> {
+    let words = row.other.iter().map(|other| Fact::new("overlap", overlap_in_words(other)));
+    let table = SideBySide::with_other_batch(row).map(|it| it.text()).unwrap_or_default();
+    words.chain(table.into_iter().map(Fact::continued)).collect()
 }
 
 fn timeline(lineage: &Lineage, time: WriteTime) -> Vec<Fact<'_>> {

@@ -1,11 +1,17 @@
 //! The same thing said the same way everywhere.
 
 use crate::model::RowState;
+use crate::support::count;
 use jiff::Timestamp;
 
 /// A time to the minute.
 pub fn moment(at: Timestamp) -> String {
     at.strftime("%Y-%m-%d %H:%M UTC").to_string()
+}
+
+/// `line 1,204`, or what stands for a line.
+pub fn place(line: Option<u64>) -> String {
+    line.map_or("an added row".into(), |line| format!("line {}", count(line)))
 }
 
 /// `quarantined → accepted`. A row with no state before was added.

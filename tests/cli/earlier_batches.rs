@@ -1,5 +1,7 @@
 //! What a batch is held against: earlier values of its keys, and the keys of other batches.
 
+mod overlap;
+
 use crate::support::Sandbox;
 use serde_json::{Value, json};
 

@@ -3,6 +3,7 @@
 mod driver;
 mod flows;
 mod generated;
+mod overlap;
 mod pictures;
 mod random;
 mod terminal;

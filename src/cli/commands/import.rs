@@ -1,6 +1,7 @@
 //! `import`.
 
 use super::delivery::DeliveryArgs;
+use super::publish::note_holes;
 use crate::cli::exit::{DONE, Exit, NOT_FIT, exit_of};
 use crate::cli::out::{Out, WARN};
 use crate::cli::parsers::instant;
@@ -95,7 +96,11 @@ fn import_one(import: &Import, args: &ImportArgs, desk: &Desk, out: &mut Out) ->
     }
 
     out.either(&imported, if args.files.len() > 1 { one_line } else { in_full });
-    published.map(|()| exit_of(&imported.status))
+    published?;
+    if args.publish && imported.status.state == State::Published {
+        note_holes(&imported.status, desk, out)?;
+    }
+    Ok(exit_of(&imported.status))
 }
 
 fn outcome_word(imported: &Imported) -> &'static str {
@@ -112,6 +117,7 @@ fn one_line(out: &mut Out, imported: &Imported) {
     for blocker in Blocker::all(status).iter().filter(|it| !matches!(it, Blocker::Rejects(_))) {
         text += &format!(" · {blocker}");
     }
+    text.extend(status.hole().map(|hole| format!(" · not complete: {hole}")));
     if !imported.earlier_fixes.is_empty() {
         text += &format!(" · earlier fixes: {}", fates(&imported.earlier_fixes));
     }

@@ -92,6 +92,7 @@ pub(super) fn show_review(out: &mut Out, review: &ProposalReview, remark: &str) 
             out.field(if gate.waived { "waived" } else { "still fails" }, &gate.failure());
         }
         out.field("afterwards", &format!("{}: {}", status.after.state, show::counts(&status.after)));
+        status.after.hole().iter().for_each(|hole| out.field("hole", hole));
     }
 
     if let Some(answer) = &proposal.answer {

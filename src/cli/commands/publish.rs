@@ -3,10 +3,11 @@
 use crate::cli::out::{Out, WARN};
 use crate::cli::parsers::parsed;
 use crate::cli::show;
-use crate::model::{BatchName, BatchRef, Impact, Pin};
+use crate::model::{BatchName, BatchRef, Impact, Pin, Status};
 use crate::ops::{Desk, PublishOptions, restatement_of};
 use crate::release::Restatement;
-use crate::support::{Result, list};
+use crate::support::{MAX_LISTED, Result, list, plural};
+use crate::views::hole_remedy;
 
 #[derive(clap::Args)]
 pub struct PublishArgs {
@@ -47,6 +48,22 @@ pub fn publish(args: &PublishArgs, desk: &Desk, out: &mut Out) -> Result<()> {
         let published = desk.snapshot(&status.batch.at(Pin::Revision(status.revision)))?;
         restatement_of(desk, &published)?.iter().for_each(|restatement| show_restatement(out, restatement));
     }
+    note_holes(&status, desk, out)
+}
+
+/// Names the batches that lack rows, now that one has been published or retracted.
+pub(super) fn note_holes(changed: &Status, desk: &Desk, out: &mut Out) -> Result<()> {
+    let mut holes = desk.holes_after(changed)?;
+    // With its status in words, a batch has told of its own.
+    holes.retain(|it| out.is_json || it.batch != changed.batch);
+    for status in holes.iter().take(MAX_LISTED) {
+        let hole = status.hole().unwrap_or_default();
+        out.note((WARN, "hole"), &format!("{} is not complete: {hole}; {}", status.batch, hole_remedy(status)));
+    }
+    if holes.len() > MAX_LISTED {
+        let more = plural((holes.len() - MAX_LISTED) as u64, "more batch");
+        out.note((WARN, "hole"), &format!("and {more}; `lazaret status {}` lists them", changed.batch.dataset()));
+    }
     Ok(())
 }
 
@@ -65,5 +82,5 @@ pub fn retract(batch: &BatchName, reason: &str, desk: &Desk, out: &mut Out) -> R
     out.either(&status, |out, status| {
         show::headline(out, status, "it is out of current/ and of exports; its history stays")
     });
-    Ok(())
+    note_holes(&status, desk, out)
 }

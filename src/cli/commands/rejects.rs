@@ -12,6 +12,7 @@ use crate::model::{BatchRef, RowState, Standing};
 use crate::ops::{Desk, Snapshot};
 use crate::revision::{Row, Selection};
 use crate::support::{Result, clip};
+use crate::views::{SideBySide, overlap_in_words};
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -60,6 +61,11 @@ impl<'a> RejectTable<'a> {
         for finding in row.findings.iter().filter(|finding| finding.standing == Standing::Open) {
             lines.push((finding.code.name(), finding.message.clone()));
             lines.extend(finding.suggestions.iter().map(|it| ("", show::suggestion(it))));
+        }
+        lines.extend(row.other.iter().map(|other| ("", overlap_in_words(other))));
+        if let Some(mut both) = SideBySide::with_other_batch(row) {
+            both.lines.retain(|line| line.differs);
+            lines.extend(both.text().into_iter().filter(|_| !both.lines.is_empty()).map(|line| ("", line)));
         }
         lines.extend(row.raw.iter().map(|raw| ("", format!("│ {}", clip(raw, 300)))));
 

@@ -7,7 +7,7 @@ use crate::cli::show;
 use crate::cli::table::{TextTable, left, right};
 use crate::model::{State, Target};
 use crate::ops::{BatchLine, Desk};
-use crate::support::{Error, Result, count, list};
+use crate::support::{Error, Result, count, list, plural};
 use jiff::civil::Date;
 
 #[derive(clap::Args)]
@@ -87,9 +87,11 @@ fn batch_cells(it: &BatchLine) -> [String; 7] {
     let blank_zero = |n: u64| if n == 0 { String::new() } else { count(n) };
     let totals = list(it.totals.iter().map(|total| format!("{} {}", total.column, total.money())));
     let gates = if it.failed_gates.is_empty() { String::new() } else { format!(" ({})", list(&it.failed_gates)) };
+    let hole =
+        if it.missing_rows == 0 { String::new() } else { format!(" (lacks {})", plural(it.missing_rows, "row")) };
     [
         format!("{}@{}", it.batch, it.revision),
-        format!("{}{gates}", it.state),
+        format!("{}{gates}{hole}", it.state),
         count(it.rows.accepted),
         blank_zero(it.rows.quarantined),
         blank_zero(it.open_proposals),

@@ -55,6 +55,10 @@ fn claim(item: &ChecklistItem, all: &[ChecklistItem]) -> Option<Claim> {
         ChecklistItem::Compared(with) => {
             return Some(Claim { is_met: true, what: "Compared".into(), detail: with.clone() });
         }
+        ChecklistItem::Overlap(rows) => {
+            return Some(Claim { is_met: true, what: "Overlap dismissed".into(), detail: rows.clone() });
+        }
+        ChecklistItem::Hole(hole) => ("Overlap published elsewhere".into(), hole.clone()),
         ChecklistItem::Purpose(fitness) => (format!("Fit for {}", fitness.purpose), list(&fitness.lacks)),
         // It is no part of the revision.
         ChecklistItem::Waiting(_) => return None,

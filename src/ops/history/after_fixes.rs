@@ -3,8 +3,7 @@
 use super::among::Among;
 use super::gather::history_of;
 use super::recompare::{earlier_now, recompare};
-use super::unique::find_shared_keys;
-use crate::gates::History;
+use crate::gates::{History, SharedKeys};
 use crate::model::{Action, Fix, GateKind};
 use crate::ops::desk::Desk;
 use crate::ops::read::Snapshot;
@@ -12,13 +11,17 @@ use crate::revision::RevisionReader;
 use crate::support::Result;
 
 /// A fix to rows costs only the blocks that it touches, unless a gate had failed. A fix to gates judges every row.
-pub fn history_after(desk: &Desk, before: &Snapshot, after: &RevisionReader, fixes: &[Fix]) -> Result<History> {
+pub fn history_after(
+    desk: &Desk,
+    before: &Snapshot,
+    after: &RevisionReader,
+    fixes: &[Fix],
+    shared_keys: Option<SharedKeys>,
+) -> Result<History> {
     let own = before.revision.delivery;
     let is_on_gates = fixes.iter().any(|fix| matches!(fix.action, Action::Recheck | Action::WaiveGate(_)));
     let needs_every_row = |kind| is_on_gates || before.status.gates.iter().any(|it| it.kind == kind && !it.passed);
 
-    let blocks = if needs_every_row(GateKind::Unique) { after.blocks() } else { after.changed_blocks() };
-    let shared_keys = find_shared_keys(desk, after, own, blocks, Among::InUse)?;
     let earlier = if needs_every_row(GateKind::Previous) { earlier_now(desk, after)? } else { None };
     let recompared = earlier.map(|earlier| recompare(after, earlier)).transpose()?;
 

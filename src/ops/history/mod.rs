@@ -2,12 +2,18 @@
 
 mod after_fixes;
 mod among;
+mod fixed_overlap;
 mod gather;
+mod matches;
 mod recompare;
+mod settle;
 mod unique;
 
 pub use after_fixes::history_after;
 pub use among::Among;
+pub use fixed_overlap::{Fixed, apply_among_batches};
 pub use gather::history_of;
+pub use matches::find_shared_keys;
 pub use recompare::{earlier_now, recompare};
-pub use unique::{find_shared_keys, store_unique_index};
+pub use settle::settle_delivery;
+pub use unique::store_unique_index;

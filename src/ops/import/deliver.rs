@@ -10,12 +10,12 @@ use crate::contract::Contract;
 use crate::gates::{History, SharedKeys, unique_entries, verdict};
 use crate::model::{BatchName, BatchRef, EventKind, Identity, Pin, ProposalState, Role};
 use crate::ops::desk::{Desk, VERSION, required_reason};
-use crate::ops::history::{Among, find_shared_keys, history_of, store_unique_index};
+use crate::ops::history::{Among, history_of, settle_delivery, store_unique_index};
 use crate::ops::read::{Snapshot, pin_earlier_releases};
 use crate::ops::review::close_proposal;
 use crate::revision::{Delivery, EarlierReleases, RevisionReader, SummaryTerms};
 use crate::source::Delivered;
-use crate::store::{BatchHead, DeliveryId, Revision, Store, Tx};
+use crate::store::{BatchHead, DeliveryId, Revision, Staging, Store, Tx};
 use crate::support::{Error, Result, count, plural};
 use crate::validate::{Lookback, Validator};
 use serde_json::json;
@@ -89,12 +89,11 @@ fn deliver(desk: &Desk, import: &Import, aim: Aim) -> Result<Imported> {
         layout: contents.layout,
         framing: contents.framing,
     };
-    let (staging, reader) = pipeline.run(describe, || desk.store_by(Store::create).cloned())?;
+    let (mut staging, mut reader) = pipeline.run(describe, || desk.store_by(Store::create).cloned())?;
 
-    staging.add_unique_keys(&unique_entries(&reader, reader.blocks())?)?;
     store_unique_index(desk, &reader)?;
     arrival.sha256 = Some(reader.delivery.sha256.clone());
-    make_visible(desk, &mut arrival, staging.id, &reader, &lookback)
+    make_visible(desk, &mut arrival, &mut staging, &mut reader, &lookback)
 }
 
 /// What the store says of the batch that a file is meant for.
@@ -152,12 +151,13 @@ fn as_replay(desk: &Desk, name: &BatchName) -> Result<Imported> {
 fn make_visible(
     desk: &Desk,
     arrival: &mut Arrival<'_>,
-    id: DeliveryId,
-    reader: &RevisionReader,
+    staging: &mut Staging,
+    reader: &mut RevisionReader,
     lookback: &Lookback,
 ) -> Result<Imported> {
     let store = desk.store()?;
-    let name = &reader.delivery.batch;
+    let name = &reader.delivery.batch.clone();
+    let mut is_indexed = false;
     loop {
         let version = store.dataset_version(name.dataset())?;
         let seen = store.find_batch(name)?;
@@ -172,15 +172,24 @@ fn make_visible(
                 ));
             }
         }
+        let shared_keys = settle_delivery(desk, reader, staging.id)?;
+        // A row that was left to another batch in the last round may now be this one's.
+        let unindexed =
+            if std::mem::replace(&mut is_indexed, true) { reader.changed_blocks() } else { reader.blocks() };
+        reader.take_changes().try_for_each(|part| staging.add(part))?;
+        staging.flush()?;
+        staging.add_unique_keys(&unique_entries(reader, unindexed)?)?;
+
+        let reader = &*reader;
         let returned = seen.as_ref().map(|_| carry_fixes(desk, reader, lookback)).transpose()?.unwrap_or_default();
         let validator = Validator { contract: &reader.contract, lookback };
         let unfinished = seen.as_ref().map(|batch| Unfinished::find(desk, batch, reader, validator)).transpose()?;
         lookback.check()?;
         let staged = Staged {
             unfinished: unfinished.unwrap_or_default(),
-            id,
+            id: staging.id,
             reader: reader.clone(),
-            shared_keys: find_shared_keys(desk, reader, id, reader.blocks(), Among::InUse)?,
+            shared_keys,
             compared_with: lookback.compared_with(),
             returned,
         };

@@ -1,7 +1,7 @@
 //! The gates that span batches, judged again: the dataset may have changed since the revision was made.
 
 use crate::gates::{History, Recompared, verdict};
-use crate::model::{Gate, Status};
+use crate::model::{Gate, GateKind, Status};
 use crate::ops::desk::Desk;
 use crate::ops::history::{Among, earlier_now, find_shared_keys, history_of, recompare, store_unique_index};
 use crate::ops::read::Snapshot;
@@ -24,7 +24,7 @@ pub fn gates_failing_now(desk: &Desk, snapshot: &Snapshot) -> Result<Vec<Gate>> 
 fn failing(desk: &Desk, snapshot: &Snapshot, among: Among, recompared: Option<Recompared>) -> Result<Vec<Gate>> {
     let reader = &snapshot.reader;
     let own = snapshot.revision.delivery;
-    let shared_keys = find_shared_keys(desk, reader, own, reader.blocks(), among)?;
+    let shared_keys = find_shared_keys(desk, reader, own, among)?;
     let history = History { shared_keys, recompared, ..history_of(desk, reader, own, among)? };
 
     // What the batch itself was found to hold has been accepted, even if what is expected of it has moved.
@@ -49,8 +49,12 @@ pub fn refuse_for(status: &Status, gates: &[Gate]) -> Result<()> {
     let Some(first) = gates.first() else { return Ok(()) };
     let batch = &status.batch;
     let failures: Vec<String> = gates.iter().map(Gate::failure).collect();
+    let first_step = match first.kind {
+        GateKind::Unique => format!("`lazaret propose {batch} --recheck --reason R` finds those rows"),
+        _ => "mend the cause".into(),
+    };
     Err(Error::unfit(
         format!("against what is published now, {batch} is held by the gate {}", failures.join("; ")),
-        format!("mend the cause, or `lazaret propose {batch} --waive {} --reason R`", first.kind),
+        format!("{first_step}, or `lazaret propose {batch} --waive {} --reason R`", first.kind),
     ))
 }

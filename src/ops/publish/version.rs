@@ -3,7 +3,7 @@
 use super::owner::store_file;
 use crate::model::{Pin, ReleaseRef, State, Status};
 use crate::ops::desk::{Desk, VERSION};
-use crate::ops::read::{Snapshot, decisions_behind, released_rows, restatement_of};
+use crate::ops::read::{Published, Snapshot, decisions_behind, released_rows, restatement_of};
 use crate::release::{
     Claims, ColumnInfo, ContentHash, DataWriter, FileInfo, Folder, Frame, LogHead, Manifest, Signature, write_parquet,
 };
@@ -66,7 +66,7 @@ fn manifest_of(
         status: Status {
             state: State::Published,
             release: Some(ReleaseRef { number: signoff.number, path }),
-            ..snapshot.revision.status.clone()
+            ..Published::now(desk).status_of(&snapshot.revision)?
         },
         purposes: snapshot.status.purposes(),
         published_at: signoff.at,

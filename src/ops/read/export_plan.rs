@@ -2,6 +2,7 @@
 
 use super::decisions::released_rows;
 use super::export_request::{Export, Exported};
+use super::holes::Published;
 use super::overview::{check_range, is_within, missing_days};
 use crate::model::{BatchName, BatchRef, Pin, Status, Target};
 use crate::ops::desk::Desk;
@@ -171,15 +172,19 @@ fn spans_of(
 /// Unites the releases' columns, and notes what each lacks.
 fn inspect_spans(desk: &Desk, export: &Export, plan: &mut ExportPlan) -> Result<()> {
     let mut origin = Vec::new();
+    let mut published = Published::as_of(desk, export.as_of);
     for span in &plan.spans {
         let snapshot = desk.snapshot(&span.release)?;
-        let status = &snapshot.status;
+        let then = export.as_of.filter(|_| !snapshot.status.overlaps.is_empty());
+        let then = then.map(|_| published.status_of(&snapshot.revision)).transpose()?;
+        let status = then.as_ref().unwrap_or(&snapshot.status);
         let released = released_rows(desk, &snapshot)?;
         if let Some(purpose) = &export.purpose {
             check_purpose(purpose, &span.release, status)?;
         }
         if !status.complete && (span.until == Timestamp::MAX || export.available_by.is_some()) {
-            plan.holes.push(format!("{} is not complete", span.release));
+            let why = status.hole().map(|hole| format!(" ({hole})")).unwrap_or_default();
+            plan.holes.push(format!("{} is not complete{why}", span.release));
         }
         if let Some(time) = export.available_by {
             plan.holes.extend(

@@ -1,5 +1,6 @@
 //! Lists: batches, missing days, proposals and the log.
 
+use super::holes::Published;
 use crate::fix::Changes;
 use crate::model::{BatchName, Counts, Event, Fix, GateKind, State, Total};
 use crate::ops::desk::Desk;
@@ -25,13 +26,21 @@ pub struct BatchLine {
     pub last_release: Option<u32>,
     /// When that revision was made.
     pub changed_at: Timestamp,
+    /// The rows that it leaves to other batches, and that no published batch has.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub missing_rows: u64,
 }
 
-impl From<BatchHead> for BatchLine {
-    fn from(it: BatchHead) -> Self {
-        let state = it.state();
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
 
-        Self {
+impl BatchLine {
+    fn of(it: BatchHead, published: &mut Published<'_>) -> Result<Self> {
+        let state = it.state();
+        let hole = if it.is_retracted() { None } else { published.hole_in(&it, it.revision)? };
+
+        Ok(Self {
             batch: it.name,
             revision: it.revision,
             state,
@@ -41,7 +50,8 @@ impl From<BatchHead> for BatchLine {
             open_proposals: it.open_proposals,
             last_release: it.release.map(|release| release.number),
             changed_at: it.brief.at,
-        }
+            missing_rows: hole.map_or(0, |status| status.missing_rows()),
+        })
     }
 }
 
@@ -65,7 +75,8 @@ pub(super) fn is_within(batch: &BatchName, from: Option<Date>, to: Option<Date>)
 impl Desk {
     /// Every batch, or those of one dataset, in the order of their names.
     pub fn batches(&self, dataset: Option<&str>) -> Result<Vec<BatchLine>> {
-        Ok(self.store()?.batches(dataset)?.into_iter().map(BatchLine::from).collect())
+        let mut published = Published::now(self);
+        self.store()?.batches(dataset)?.into_iter().map(|it| BatchLine::of(it, &mut published)).collect()
     }
 
     /// Without `from` or `to`, the range runs from the first batch or to the last.
@@ -81,11 +92,10 @@ impl Desk {
             to,
         )?;
 
-        Ok(DatasetStatus {
-            dataset,
-            missing,
-            batches: all.into_iter().filter(|it| is_within(&it.name, from, to)).map(BatchLine::from).collect(),
-        })
+        let mut published = Published::now(self);
+        let within = all.into_iter().filter(|it| is_within(&it.name, from, to));
+        let batches = within.map(|it| BatchLine::of(it, &mut published)).collect::<Result<_>>()?;
+        Ok(DatasetStatus { dataset, missing, batches })
     }
 
     /// Proposals, oldest first: all, or only those that wait for a reviewer.

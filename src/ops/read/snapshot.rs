@@ -1,6 +1,7 @@
 //! One revision of a batch, open for reading. Nothing in it ever changes.
 
 use super::earlier::lookback_of;
+use super::holes::Published;
 use super::revision::open_revision;
 use crate::block::PartKind;
 use crate::contract::Contract;
@@ -29,7 +30,7 @@ pub struct Snapshot {
 }
 
 impl Desk {
-    /// A batch's state, counts, totals and gates. It reads no rows.
+    /// A batch's state, counts, totals and gates. It reads no rows, unless some were left to a batch that has changed.
     pub fn status(&self, batch: &BatchRef) -> Result<Status> {
         self.store()?.read(|| resolve_revision(self, batch).map(|(.., status)| status))
     }
@@ -152,7 +153,7 @@ fn resolve_revision(desk: &Desk, wanted: &BatchRef) -> Result<(BatchHead, Revisi
         Error::usage(format!("there is no {wanted}"), format!("the batch has {has}; see `lazaret log {}`", batch.name))
     })?;
     let revision = store.revision(batch.id, number)?;
-    let mut status = revision.status.clone();
+    let mut status = Published::now(desk).status_of(&revision)?;
     if let Some(release) = history.of_revision(number) {
         let number = release.signoff.number;
 

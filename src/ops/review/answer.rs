@@ -163,7 +163,7 @@ fn store_approval(
             at,
             proposal: Some(number),
             waivers: after.waivers.clone(),
-            status: after.status.clone(),
+            status: after.verdict.clone(),
         },
     )?;
 

@@ -1,11 +1,11 @@
 //! What some fixes would make of a batch, gates and all. Preview, `propose` and `approve` all ask here.
 
-use crate::fix::{Changes, apply};
+use crate::fix::Changes;
 use crate::gates::{GateWaiver, verdict};
 use crate::model::{Action, Fix, Gate, Impact, Status};
 use crate::ops::desk::Desk;
-use crate::ops::history::history_after;
-use crate::ops::read::Snapshot;
+use crate::ops::history::{Fixed, apply_among_batches, history_after};
+use crate::ops::read::{Published, Snapshot};
 use crate::revision::RevisionReader;
 use crate::store::Proposal;
 use crate::support::{Error, Result, list};
@@ -20,6 +20,8 @@ pub struct Preview {
     pub status: Status,
     /// What the fixes do.
     pub effect: Effect,
+    /// Its status as it is stored, which takes for granted that the rows left to other batches are published.
+    pub(crate) verdict: Status,
     pub(crate) reader: RevisionReader,
     pub(crate) waivers: Vec<GateWaiver>,
 }
@@ -31,7 +33,7 @@ pub struct Effect {
     pub impact: Vec<Impact>,
     /// What happens to each row.
     pub changes: Changes,
-    /// Of the rows that the fixes name, and of their key peers.
+    /// Of the rows that the fixes name, and of their key peers. After a `+`, of any that other batches move.
     pub(crate) digest: String,
     /// The failed gates that the fixes waive.
     pub(crate) waived_gates: Vec<Gate>,
@@ -40,7 +42,10 @@ pub struct Effect {
 impl Effect {
     /// Whether a proposal's fixes, which gave this, still meet the rows and figures that they were made for.
     pub(crate) fn is_as_in(&self, proposal: &Proposal) -> bool {
-        proposal.rests_on(&self.digest, &self.waived_gates)
+        // One that was carried over to a redelivery was made without a look at the other batches.
+        let is_carried = !proposal.returns.is_empty() || proposal.continues.is_some();
+        let own_rows = self.digest.split_once('+').filter(|_| is_carried).map(|(own_rows, _)| own_rows);
+        proposal.rests_on(own_rows.unwrap_or(&self.digest), &self.waived_gates)
     }
 }
 
@@ -50,7 +55,8 @@ impl Preview {
         let is_same = |(a, b): (&Gate, &Gate)| {
             (a.has_figures_of(b) || !a.can_be_waived()) && a.passed == b.passed && a.waived == b.waived
         };
-        self.effect.changes.named == 0
+        self.effect.changes.named + self.effect.changes.others == 0
+            && self.status.missing_rows() >= before.missing_rows()
             && self.status.gates.len() == before.gates.len()
             && self.status.gates.iter().zip(&before.gates).all(is_same)
     }
@@ -88,10 +94,10 @@ pub(super) fn preview_as(desk: &Desk, before: &Snapshot, fixes: &[Fix], proposal
     reader.progress = desk.progress.clone();
     desk.progress.begin("applying fixes", 0);
 
-    let outcome = apply(&reader, before.validator()?, fixes, proposal)?;
+    let Fixed { outcome, shared_keys, moved } = apply_among_batches(desk, before, &reader, fixes, proposal)?;
     let reader = outcome.reader;
     let number = before.status.revision + 1;
-    let history = history_after(desk, before, &reader, fixes)?;
+    let history = history_after(desk, before, &reader, fixes, shared_keys)?;
     let unwaived = verdict(&reader, number, &history, &[]);
     let mut waivers = before.revision.waivers.clone();
     waivers.retain(|waiver| unwaived.gates.iter().any(|gate| !gate.passed && waiver.covers(gate)));
@@ -107,12 +113,13 @@ pub(super) fn preview_as(desk: &Desk, before: &Snapshot, fixes: &[Fix], proposal
         }
     }
 
-    let status = if waivers.is_empty() { unwaived } else { verdict(&reader, number, &history, &waivers) };
+    let verdict = if waivers.is_empty() { unwaived } else { verdict(&reader, number, &history, &waivers) };
+    let status = Published::now(desk).status_of_rows(&reader, before.revision.delivery, &verdict)?;
     let effect = Effect {
         impact: Impact::between(&before.status.totals, &status.totals),
         changes: outcome.changes,
-        digest: outcome.digest,
+        digest: [outcome.digest].into_iter().chain(moved).collect::<Vec<_>>().join("+"),
         waived_gates,
     };
-    Ok(Preview { status, effect, reader, waivers })
+    Ok(Preview { status, effect, verdict, reader, waivers })
 }

@@ -7,7 +7,7 @@ use crate::ops::desk::Desk;
 use crate::ops::import::{Contents, Import, Pipeline};
 use crate::ops::read::{lookback_of, open_revision, write_delivered_bytes};
 use crate::release::Released;
-use crate::revision::{Delivery, RevisionReader, reread_rows};
+use crate::revision::{CopyTo, Delivery, RevisionReader, copy_counterparts, reread_rows};
 use crate::source::Delivered;
 use crate::store::{DeliveryId, Release, Revision, Store};
 use crate::support::{Error, ErrorKind, Result};
@@ -50,6 +50,9 @@ pub(super) fn reprocess_delivery(
 
     let mut derived = as_delivered.cloned().map_err(|why| format!("its file would now be refused: {why}"));
     for revision in &revisions[..=last] {
+        // What other batches had at the time is on record with the rows. It also says what a dismissal meant.
+        let stored = open_revision(desk, id, revision.status.revision)?;
+        derived.iter_mut().try_for_each(|reader| copy_counterparts(&stored, reader, CopyTo::EveryRow))?;
         if let Some((number, reader)) = revision.proposal.zip(derived.as_ref().ok()) {
             let fixes = desk.store()?.proposal_fixes(number)?.0;
             let outcome = refusal_apart(apply(reader, validator, &fixes, number))?;
@@ -59,6 +62,7 @@ pub(super) fn reprocess_delivery(
         lookback.check()?;
         let Some(release) = release_of(revision) else { continue };
         found.reprocessed += 1;
+        derived.iter_mut().try_for_each(|reader| copy_counterparts(&stored, reader, CopyTo::EqualRows))?;
 
         let revision = revision.status.revision;
         let is_released = |reader: &RevisionReader| {
@@ -73,7 +77,6 @@ pub(super) fn reprocess_delivery(
 
         // If the stored rows still give the release, nothing is damaged: this version reads the bytes differently.
         let name = delivery.batch.at(Pin::Release(release.signoff.number));
-        let stored = open_revision(desk, id, revision)?;
         if is_released(&stored)? {
             found.reads_differently.push(describe_reread(&name, &stored, as_delivered.ok(), derived.as_ref().err())?);
         } else {

@@ -8,7 +8,7 @@ use crate::block::PartKind;
 use crate::gates::unique_entries;
 use crate::model::Pin;
 use crate::ops::desk::Desk;
-use crate::ops::read::{open_revision, write_delivered_bytes};
+use crate::ops::read::{Published, open_revision, write_delivered_bytes};
 use crate::revision::Delivery;
 use crate::store::{BatchHead, DeliveryId, Revision, StoredPart};
 use crate::support::{Error, Result, in_order};
@@ -43,8 +43,11 @@ impl Desk {
             Ok(found.note("the list of batches", store.batches(None))?.unwrap_or_default())
         })?;
 
+        let mut published = Published::now(self);
         for batch in &batches {
             let checked = check_batch(self, batch, reprocess, &mut found);
+            found.note(&batch.name, checked)?;
+            let checked = check_overlaps(&mut published, batch, &mut found);
             found.note(&batch.name, checked)?;
         }
 
@@ -83,6 +86,15 @@ fn check_batch(desk: &Desk, batch: &BatchHead, reprocess: bool, found: &mut Veri
         )?;
     }
     check_releases(desk, batch, found)
+}
+
+/// A hole is no damage: the release is as it was published, and another batch has changed.
+fn check_overlaps(published: &mut Published<'_>, batch: &BatchHead, found: &mut Verification) -> Result<()> {
+    let Some(release) = batch.release_in_force() else { return Ok(()) };
+    if let Some(hole) = published.hole_in(batch, release.revision)?.and_then(|status| status.hole()) {
+        found.notes.push(format!("{} is not complete: {hole}", batch.name.at(Pin::Release(release.number))));
+    }
+    Ok(())
 }
 
 fn check_delivery(desk: &Desk, id: DeliveryId, delivery: &Delivery) -> Result<()> {

@@ -12,6 +12,7 @@ mod table;
 mod text;
 mod words;
 
+pub use crate::views::place;
 pub use canvas::{Canvas, Hit};
 pub use changes::{cell_changes, changed_rows};
 pub use charts::{bar, sparkline};
@@ -20,4 +21,4 @@ pub use figures::{gap, impacts, outcome};
 pub use layout::list_and_details;
 pub use table::TableColumn;
 pub use text::{fit, width, wrap};
-pub use words::{absence, age, good, key_hint, labelled, place, refusal, state_badge, trouble};
+pub use words::{absence, age, good, key_hint, labelled, refusal, state_badge, trouble};

@@ -1,7 +1,7 @@
 //! The same thing said the same way on every screen.
 
 use crate::model::State;
-use crate::support::{Error, count};
+use crate::support::Error;
 use jiff::Timestamp;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
@@ -40,11 +40,6 @@ pub fn trouble(error: &Error) -> Line<'static> {
 /// A line that hangs from a label.
 pub fn labelled(label: &str, text: impl Into<Line<'static>>) -> Line<'static> {
     std::iter::once(format!("{label:<9}  ").dim()).chain(text.into()).collect()
-}
-
-/// `line 1,204`, or what stands for a line.
-pub fn place(line: Option<u64>) -> String {
-    line.map_or("an added row".into(), |line| format!("line {}", count(line)))
 }
 
 /// `now`, `5m`, `3h`, `12d`.

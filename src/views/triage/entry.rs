@@ -59,9 +59,11 @@ impl Entry {
         self.now.findings.iter().find(fits).filter(|_| self.now.state == RowState::Quarantined)
     }
 
-    /// Whether it is held because other rows have its key.
+    /// Whether it is held because other rows of its batch have its key.
     pub fn is_in_conflict(&self) -> bool {
-        self.now.state == RowState::Quarantined && self.now.findings.iter().any(|it| it.code == Code::KeyConflict)
+        self.now.state == RowState::Quarantined
+            && self.now.other.is_none()
+            && self.now.findings.iter().any(|it| it.code == Code::KeyConflict)
     }
 
     /// The most that it adds to the first total, as it is or with a suggestion.

@@ -88,7 +88,7 @@ pub(super) fn batch_cells(line: &BatchLine, now: Timestamp) -> Vec<Line<'static>
 }
 
 pub(super) fn needs_work(line: &BatchLine) -> bool {
-    matches!(line.state, State::Held | State::Ready) || line.open_proposals > 0
+    matches!(line.state, State::Held | State::Ready) || line.open_proposals > 0 || line.missing_rows > 0
 }
 
 /// What stands between a batch and its release.
@@ -101,6 +101,9 @@ fn to_do(line: &BatchLine) -> Line<'static> {
         State::Held if line.rows.quarantined > 0 => spans!["triage"],
         State::Held => spans![gates.unwrap_or_default().red()],
         State::Ready => spans!["publish"],
+        State::Published if line.missing_rows > 0 => {
+            spans![format!("lacks {}", plural(line.missing_rows, "row")).red()]
+        }
         State::Published | State::Retracted => Line::default(),
     }
 }

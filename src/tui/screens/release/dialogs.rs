@@ -1,12 +1,13 @@
 //! The dialogs that publish and retract.
 
 use super::view::{glyph, totals};
-use crate::model::{BatchName, BatchRef, Pin};
-use crate::support::count;
+use crate::model::{BatchRef, Pin, Status};
+use crate::ops::Desk;
+use crate::support::{Result, count, list};
 use crate::tui::paint::{labelled, refusal};
 use crate::tui::popup::Dialog;
 use crate::tui::request::Request;
-use crate::views::{Bearing, ReleaseReview, Signing};
+use crate::views::{Bearing, ReleaseReview, Signing, holes_in_words};
 
 pub(super) fn ask_to_publish(review: &ReleaseReview, actor: String) -> Request {
     let status = &review.status;
@@ -34,19 +35,35 @@ pub(super) fn ask_to_publish(review: &ReleaseReview, actor: String) -> Request {
 fn publish(revision: BatchRef, is_own: bool) -> Request {
     Request::task(move |desk| {
         let status = desk.publish(&revision, is_own, false)?;
-        let name = status.release.map_or(revision, |release| status.batch.at(Pin::Release(release.number)));
-        Ok(Request::announce(format!("Published {name}.")))
+        let name = status.release.as_ref().map_or(revision, |release| status.batch.at(Pin::Release(release.number)));
+        tell(desk, format!("Published {name}."), &status)
     })
 }
 
-pub(super) fn ask_to_retract(batch: BatchName) -> Request {
+/// The news of a release or retraction, with any holes that the dataset has after it.
+fn tell(desk: &Desk, news: String, changed: &Status) -> Result<Request> {
+    Ok(match desk.holes_after(changed)?.as_slice() {
+        [] => Request::announce(news),
+        holes => Request::refuse(format!("{news} Now {}.", holes_in_words(holes))),
+    })
+}
+
+pub(super) fn ask_to_retract(review: &ReleaseReview) -> Request {
+    let batch = review.status.batch.clone();
     let warning = "Its file leaves the current releases, and its waiting proposals lapse. Its history stays. \
                    Only a new delivery brings it back.";
-    Dialog::new(format!("Retract {batch}?"), vec![warning.into()]).ask("retract", "Reason", move |reason| {
+    let mut lines = vec![warning.into()];
+    if !review.relied_on_by.is_empty() {
+        lines.push(refusal(format!(
+            "It has rows of {}, which will not be complete without it.",
+            list(&review.relied_on_by)
+        )));
+    }
+    Dialog::new(format!("Retract {batch}?"), lines).ask("retract", "Reason", move |reason| {
         let batch = batch.clone();
         Request::task(move |desk| {
             let status = desk.retract(&batch, &reason)?;
-            Ok(Request::announce(format!("Retracted {}.", status.batch)))
+            tell(desk, format!("Retracted {}.", status.batch), &status)
         })
     })
 }

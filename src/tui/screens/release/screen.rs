@@ -36,6 +36,9 @@ fn destination(item: &ChecklistItem) -> Destination {
             let state = if rows.excluded > 0 { RowState::Excluded } else { RowState::Accepted };
             triage(Some(Topic::Rows(RowSet::State(state))))
         }
+        ChecklistItem::Overlap(_) | ChecklistItem::Hole(_) => {
+            triage(Some(Topic::Rows(RowSet::State(RowState::Dismissed))))
+        }
         _ => triage(None),
     }
 }
@@ -100,7 +103,7 @@ impl Screen for ReleaseScreen {
             }
             (Command::Open, Some(item)) => Request::Go(destination(item)),
             (Command::Publish, _) => ask_to_publish(review, cx.actor()),
-            (Command::Retract, _) => ask_to_retract(review.status.batch.clone()),
+            (Command::Retract, _) => ask_to_retract(review),
             _ => Request::Nothing,
         }
     }
@@ -119,6 +122,7 @@ impl Screen for ReleaseScreen {
         let text = match (state, &review.signing) {
             (State::Held, _) => "`Enter` on a ✗ goes to where it is dealt with.",
             (State::Retracted, _) | (State::Ready, Signing::Refused(_)) => return None,
+            (State::Published, _) if review.status.missing_rows() > 0 => "`Enter` on the hole goes to its rows.",
             (State::Ready, _) => "Nothing holds it. `p` signs it off and publishes it.",
             (State::Published, _) => "`y` copies the release's path, and `1` goes back to the batches.",
         };

@@ -1,46 +1,43 @@
 //! Rows that share a key, side by side.
 
 use crate::support::clip;
-use crate::tui::paint::{fit, place, width};
-use crate::views::Entry;
+use crate::tui::paint::{fit, width};
+use crate::views::{ComparedCells, Entry, SideBySide};
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 
-/// Rows that share a key, a column each. The cells that differ come first.
+/// Rows of one batch that share a key.
 pub(super) fn side_by_side(rows: &[Entry], own: u64) -> Vec<Line<'static>> {
-    let Some(first) = rows.first() else { return Vec::new() };
-    let differs = |name: &str| rows.iter().any(|other| other.now.shown(name) != first.now.shown(name));
-    let mut names: Vec<&str> = first.now.values.keys().map(String::as_str).collect();
-    names.sort_by_key(|name| !differs(name));
+    versions(&SideBySide::of_rows(&Vec::from_iter(rows.iter().map(|entry| &entry.now)), own))
+}
 
-    let room = |entry: &Entry| {
-        names
-            .iter()
-            .map(|name| width(&entry.now.shown(name).into()))
-            .chain([place(entry.now.line).len()])
-            .max()
-            .unwrap_or(0)
-            .min(40)
+/// A column for each version. The cells that differ come first.
+pub(super) fn versions(table: &SideBySide) -> Vec<Line<'static>> {
+    let room = |(at, heading): (usize, &String)| {
+        let cells = table.lines.iter().map(|line| width(&line.cells[at].as_str().into()).min(40));
+        cells.chain([width(&heading.as_str().into())]).max().unwrap_or(0)
     };
 
-    let rooms = Vec::from_iter(rows.iter().map(room));
-    let labels = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(20);
-    let line = |label: Span<'static>, cell: &dyn Fn(&Entry) -> Span<'static>| {
+    let rooms = Vec::from_iter(table.headings.iter().enumerate().map(room));
+    let labels = table.lines.iter().map(|line| line.column.chars().count()).max().unwrap_or(0).min(20);
+    let line = |label: Span<'static>, cell: &dyn Fn(usize) -> Span<'static>| {
         let mut line = Line::from(label);
-        for (other, &room) in rows.iter().zip(&rooms) {
-            let cell = fit(&cell(other).into(), room);
+        for (at, &room) in rooms.iter().enumerate() {
+            let cell = fit(&cell(at).into(), room);
             line.push_span(" ".repeat((room + 2).saturating_sub(width(&cell))));
             line.extend(cell);
         }
         line
     };
 
-    let heading =
-        |it: &Entry| if it.now.row == own { place(it.now.line).bold().underlined() } else { place(it.now.line).dim() };
-    let row = |name: &&str| {
-        let label = format!("{} {:<labels$}", if differs(name) { '≠' } else { ' ' }, clip(name, 19));
-        let styled = |text: String| if differs(name) { text.red().bold() } else { text.dim() };
-        line(styled(label), &|entry| styled(entry.now.shown(name).into()))
+    let heading = |at: usize| {
+        let text = table.headings[at].clone();
+        if table.own == Some(at) { text.bold().underlined() } else { text.dim() }
     };
-    std::iter::once(line(" ".repeat(labels + 2).into(), &heading)).chain(names.iter().map(row)).collect()
+    let row = |it: &ComparedCells| {
+        let label = format!("{} {:<labels$}", if it.differs { '≠' } else { ' ' }, clip(&it.column, 19));
+        let styled = |text: String| if it.differs { text.red().bold() } else { text.dim() };
+        line(styled(label), &|at| styled(it.cells[at].clone()))
+    };
+    std::iter::once(line(" ".repeat(labels + 2).into(), &heading)).chain(table.lines.iter().map(row)).collect()
 }

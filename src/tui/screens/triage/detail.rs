@@ -1,12 +1,12 @@
 //! The selected row in detail: what is wrong, where, and what each way out is worth.
 
-use super::conflict::side_by_side;
+use super::conflict::{side_by_side, versions};
 use super::state::TriageScreen;
 use super::words::{adds, suggestion_line};
 use crate::model::{Action, RowState, Standing};
 use crate::revision::FindingView;
 use crate::tui::paint::{Canvas, Scroll, cell_changes, fit, place, refusal, width, wrap};
-use crate::views::{DraftView, Entry, RowSet};
+use crate::views::{DraftView, Entry, RowSet, SideBySide, overlap_in_words};
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::Line;
@@ -34,7 +34,10 @@ fn row_lines(entry: &Entry, set: RowSet, room: usize) -> Vec<Line<'static>> {
     let held_by = entry.open_finding(set);
     let mut lines = Vec::new();
 
-    if let Some(record) = row.replacement.as_ref().or(row.raw.as_ref()) {
+    // Beside another batch's version the record would say nothing more, unless a cell of it is at fault.
+    let both = SideBySide::with_other_batch(row);
+    let is_record_shown = both.is_none() || held_by.is_some_and(|it| !it.code.is_about_key());
+    if let Some(record) = row.replacement.as_ref().or(row.raw.as_ref()).filter(|_| is_record_shown) {
         let cell = held_by.and_then(|it| entry.cells.as_ref()?.get(it.cause.column()?)?.place.clone());
         match cell.and_then(|cell| pointed(record, cell, room)) {
             Some(pointed) => lines.extend(pointed),
@@ -57,8 +60,13 @@ fn row_lines(entry: &Entry, set: RowSet, room: usize) -> Vec<Line<'static>> {
         lines.extend(findings.into_iter().flat_map(|finding| finding_lines(entry, finding)));
     }
 
+    if row.state != RowState::Quarantined {
+        lines.extend(row.other.iter().map(|other| spans![format!("{}.", overlap_in_words(other)).dim()]));
+    }
+    lines.extend(both.iter().flat_map(versions).map(|line| fit(&line, room)));
+
     let is_priced = entry.suggestions.iter().any(|it| it.contribution.is_some());
-    if let Some(contribution) = entry.contribution.as_ref().filter(|_| !is_priced) {
+    if let Some(contribution) = entry.contribution.as_ref().filter(|_| !is_priced && both.is_none()) {
         let lead = if row.state == RowState::Accepted { "It adds" } else { "If accepted it would add" };
         lines.push(spans![format!("{lead} {}.", adds(contribution)).dim()]);
     }

@@ -1,7 +1,7 @@
 //! Which fixes can be made now, to how many rows, and what to do next.
 
 use super::state::{TriageScreen, VALUES};
-use crate::model::{Action, Gate, State};
+use crate::model::{Action, Gate, GateKind, State};
 use crate::support::plural;
 use crate::tui::command::{FixCommand, Unavailable, unless};
 use crate::validate::waiver_name;
@@ -26,6 +26,9 @@ impl TriageScreen {
             Code::Rule | Code::Range | Code::Identifier | Code::NotAllowed | Code::Pattern => {
                 Ok(Action::Waive(waiver_name(draft.contract(), cause)))
             }
+            Code::Duplicate | Code::KeyConflict if self.entry().is_some_and(|entry| entry.now.other.is_some()) => {
+                Ok(Action::WaiveGate(GateKind::Unique.name().into()))
+            }
             _ => Err("only a rule or a check on a readable value can be waived"),
         }
     }
@@ -39,6 +42,7 @@ impl TriageScreen {
             FixCommand::Propose => needs_steps(),
             FixCommand::BringBack => unless(draft.declined.is_some(), "no proposal of yours was just declined"),
             FixCommand::Add => None,
+            FixCommand::Recheck if draft.drafted().missing_rows() > 0 => None,
             FixCommand::Recheck => unless(draft.drafted().gates.iter().any(Gate::blocks), "no gate holds the batch"),
             FixCommand::Waive => self.waiver(draft).err().map(String::from),
             _ => self.why_not_fix_rows(fix, draft, focus),
@@ -120,6 +124,9 @@ impl TriageScreen {
         let can = |fix| self.why_not_fix(fix, draft, focus).is_none();
         Some(match entry.suggestions_in(set).len() {
             _ if can(FixCommand::Keep) => "`K` keeps one of these rows, and `e` corrects a key.",
+            0 if entry.now.other.as_ref().is_some_and(|other| !other.is_same) => {
+                "If this row is right, correct the other batch, then `d` dismisses it here. If not, `e` corrects it."
+            }
             1 => "`s` takes this suggestion; `S` previews the suggestions of all these rows.",
             2.. => "More than one reading fits: `s` lets you choose.",
             0 if can(FixCommand::Waive) => "`e` corrects it, `w` accepts it as it is, and `x` leaves it out.",
@@ -136,6 +143,9 @@ impl TriageScreen {
             _ if !draft.waiting.is_empty() => "Fixes wait for a reviewer in Approvals (`3`).",
             State::Held if self.set().is_none() => return None,
             State::Held => "A gate holds this batch. Select it to see the ways out.",
+            _ if draft.drafted().missing_rows() > 0 => {
+                "The batch that had some of its rows lacks them. Publish that one, or `C` takes them back."
+            }
             State::Ready => "Nothing holds this batch. `4` shows its release checklist.",
             _ => "`e` corrects a row; once approved, that makes a new revision to publish.",
         })

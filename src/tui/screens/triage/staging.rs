@@ -66,7 +66,13 @@ fn stage(old: Arc<DraftView>, step: Arc<StepPreview>) -> Request {
         let moved = Impact::brief(&step.status.impact());
         let moved = if moved.is_empty() { moved } else { format!(" · {moved}") };
         let is_cleared = new.open_rejects() == 0 && new.drafted().state != State::Held;
-        let next = if is_cleared { " Nothing is left: press p to propose." } else { "" };
+        let next = match is_cleared {
+            true if new.drafted().missing_rows() > 0 => {
+                " No published batch has such a row, so it would not be complete."
+            }
+            true => " Nothing is left: press p to propose.",
+            false => "",
+        };
         let news = Request::announce(format!("Staged: {}{moved}.{next}", brief(&step)));
 
         Ok(Request::update(move |triage: &mut TriageScreen, cx| {

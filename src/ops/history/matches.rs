@@ -1,0 +1,165 @@
+//! Which rows of a revision other batches have too. It writes nothing.
+
+use super::among::Among;
+use super::unique::{rivals, search_in};
+use crate::block::{Note, OtherRevision, Settlement};
+use crate::gates::{Comparison, Likeness, Occurrences, OtherRow, SharedKeys};
+use crate::model::{GateKind, RowState};
+use crate::ops::desk::Desk;
+use crate::ops::read::{KeySearch, Searched};
+use crate::revision::{DecodedBlock, RevisionReader};
+use crate::store::{DeliveryId, RevisionInUse};
+use crate::support::Result;
+use crate::validate::inputs_text;
+use foldhash::HashSet;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// One of our rows, with the other batch's.
+pub(super) struct Match {
+    pub index: usize,
+    pub occurrence: u32,
+    pub likeness: Likeness,
+    pub other: OtherRow,
+    pub state: RowState,
+    /// Whether a finding of its own holds it.
+    pub is_faulty: bool,
+    /// What was settled before, and whether the values differed then.
+    pub settled: Option<(Settlement, bool)>,
+}
+
+#[derive(Default)]
+pub(super) struct Matches {
+    pub sources: Vec<Searched>,
+    /// Each block's are in the order of their rows.
+    pub by_block: BTreeMap<u32, Vec<Match>>,
+}
+
+/// The other batches of a dataset, as one delivery sees them.
+pub(super) struct OtherBatches<'a> {
+    pub desk: &'a Desk,
+    pub own: DeliveryId,
+    pub among: Among,
+}
+
+impl OtherBatches<'_> {
+    fn look_up(
+        &self,
+        reader: &RevisionReader,
+        blocks: Vec<u32>,
+        asked: impl Fn(&DecodedBlock, usize) -> bool + Sync,
+    ) -> Result<(KeySearch, Vec<RevisionInUse>)> {
+        let rivals = if blocks.is_empty() { Vec::new() } else { rivals(self.desk, reader, self.among)? };
+        let mut search = search_in(self.desk, &reader.contract, &rivals)?;
+        if !rivals.is_empty() {
+            let deliveries: HashSet<DeliveryId> = rivals.iter().map(|it| it.delivery).collect();
+            search.look_up(self.desk, reader, blocks, asked, |delivery| deliveries.contains(&delivery))?;
+        }
+        Ok((search, rivals))
+    }
+
+    /// Whether the index knows the key of any row of `blocks` that `asked` picks.
+    pub fn may_have(
+        &self,
+        reader: &RevisionReader,
+        blocks: Vec<u32>,
+        asked: impl Fn(&DecodedBlock, usize) -> bool + Sync,
+    ) -> Result<bool> {
+        Ok(!self.look_up(reader, blocks, asked)?.0.hashes.is_empty())
+    }
+
+    /// Matches the rows that share a key with one that `asked` picks. Those of `dismissed` take part all the same.
+    pub fn matches(
+        &self,
+        reader: &RevisionReader,
+        asked: impl Fn(&DecodedBlock, usize) -> bool + Sync,
+        dismissed: &HashSet<u64>,
+    ) -> Result<Matches> {
+        let (search, rivals) = self.look_up(reader, reader.blocks(), asked)?;
+        let sources = self.sources(&search, rivals)?;
+        let others = search.read(self.desk, &reader.contract, &sources)?;
+
+        // Rows are numbered among all their equals, some of which may not have been asked about.
+        let mut blocks = search.own_blocks.clone();
+        blocks.extend(reader.blocks_where(|it| it.has_counterparts));
+        blocks.sort_unstable();
+        blocks.dedup();
+        blocks.retain(|_| !sources.is_empty());
+
+        let comparison = Comparison::own(&reader.contract);
+        let compare = |decoded: DecodedBlock| {
+            let is_dismissed = |index| dismissed.contains(&decoded.row(index));
+            Ok((comparison.rows(reader, &decoded, &search.hashes, is_dismissed), decoded))
+        };
+        let mut occurrences = Occurrences::default();
+        let mut by_block = BTreeMap::<u32, Vec<Match>>::new();
+        reader.scan(blocks, compare, |(rows, decoded)| {
+            for row in rows {
+                let occurrence = occurrences.next(&row, None);
+                let Some((likeness, other)) = others.find(&row, occurrence) else { continue };
+                let note = decoded.block.note(row.index);
+                by_block.entry(decoded.number).or_default().push(Match {
+                    index: row.index,
+                    occurrence,
+                    likeness,
+                    other,
+                    state: note.map_or(RowState::Accepted, Note::state),
+                    is_faulty: note.is_some_and(|note| note.own_findings().any(|it| it.is_open())),
+                    settled: note
+                        .and_then(|it| it.counterpart.as_ref())
+                        .map(|it| (it.settlement, it.amended.is_some())),
+                });
+            }
+            Ok(())
+        })?;
+        Ok(Matches { sources, by_block })
+    }
+
+    /// The revisions to read, the published ones first. A later batch that the gate already holds does not count.
+    fn sources(&self, search: &KeySearch, mut rivals: Vec<RevisionInUse>) -> Result<Vec<Searched>> {
+        let deliveries: HashSet<DeliveryId> = search.deliveries().collect();
+        rivals.retain(|it| deliveries.contains(&it.delivery));
+        rivals.sort_by_key(|it| it.release.is_none());
+
+        let mut sources = Vec::new();
+        for RevisionInUse { batch, revision, delivery, release, .. } in rivals {
+            let is_later = release.is_none() && delivery > self.own;
+            if !(is_later && self.desk.find(&batch)?.brief.failed_gates.contains(&GateKind::Unique)) {
+                sources.push(Searched { delivery, name: Arc::new(OtherRevision { batch, revision }) });
+            }
+        }
+        Ok(sources)
+    }
+}
+
+impl Matches {
+    /// Each with its block, in the order of their rows.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &Match)> {
+        self.by_block.iter().flat_map(|(&block, matches)| matches.iter().map(move |it| (block, it)))
+    }
+
+    /// The gate's figure, if it counts the rows that `counts` picks.
+    pub fn shared_keys(&self, reader: &RevisionReader, counts: impl Fn(&Match) -> bool) -> Result<Option<SharedKeys>> {
+        let mut shared = self.iter().filter(|(_, it)| counts(it));
+        let Some((number, first)) = shared.next() else { return Ok(None) };
+        let block = reader.open(number)?.block;
+        Ok(Some(SharedKeys {
+            rows: 1 + shared.count() as u64,
+            line: block.line(first.index),
+            key: inputs_text(&reader.contract, &block, first.index, &reader.contract.gates.unique),
+            other: self.sources[first.other.source as usize].name.batch.clone(),
+        }))
+    }
+}
+
+/// The accepted rows that another batch has accepted too.
+pub fn find_shared_keys(
+    desk: &Desk,
+    reader: &RevisionReader,
+    own: DeliveryId,
+    among: Among,
+) -> Result<Option<SharedKeys>> {
+    let is_accepted = |decoded: &DecodedBlock, index| decoded.block.state(index) == RowState::Accepted;
+    let matches = OtherBatches { desk, own, among }.matches(reader, is_accepted, &HashSet::default())?;
+    matches.shared_keys(reader, |it| it.state == RowState::Accepted && it.likeness != Likeness::Surplus)
+}

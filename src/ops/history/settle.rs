@@ -1,0 +1,139 @@
+//! What becomes of the rows that other batches have too: they are held, dismissed, or let stand.
+
+use super::among::Among;
+use super::matches::{Match, Matches, OtherBatches};
+use crate::block::{Counterpart, Settlement};
+use crate::contract::Contract;
+use crate::contract::spec::Overlap;
+use crate::gates::{Likeness, OtherRow, SharedKeys, differing};
+use crate::model::RowState;
+use crate::ops::desk::Desk;
+use crate::revision::{DecodedBlock, RevisionReader, blocks_with_counterparts, set_counterparts};
+use crate::store::DeliveryId;
+use crate::support::Result;
+use foldhash::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The texts of the rows that ours amend.
+pub(super) type AmendedRows = HashMap<OtherRow, Vec<(u16, String)>>;
+
+/// What settling a revision found and did.
+#[derive(Default)]
+pub(super) struct Settled {
+    /// The rows that fail the gate.
+    pub shared_keys: Option<SharedKeys>,
+    /// The rows that came back into the batch, or left it.
+    pub moved: Vec<(u64, RowState)>,
+}
+
+/// Who has decided what of a revision's overlap.
+pub(super) struct Decisions<'a> {
+    pub proposal: Option<u64>,
+    /// The rows that the proposal dismisses.
+    pub dismissed: &'a HashSet<u64>,
+    /// Whether the gate is waived if it has this figure.
+    pub waives: &'a dyn Fn(&SharedKeys) -> bool,
+}
+
+/// Compares a new delivery with the other batches. Returns the rows that fail the gate.
+pub fn settle_delivery(desk: &Desk, reader: &mut RevisionReader, own: DeliveryId) -> Result<Option<SharedKeys>> {
+    let none = HashSet::default();
+    let matches = OtherBatches { desk, own, among: Among::InUse }.matches(reader, |_, _| true, &none)?;
+    let decisions = Decisions { proposal: None, dismissed: &none, waives: &|_| false };
+    Ok(settle(desk, reader, matches, &decisions)?.shared_keys)
+}
+
+/// Before any waiver. `None` leaves the row as its own file has it.
+fn settlement(contract: &Contract, found: &Match) -> Option<Settlement> {
+    match (found.likeness, found.settled) {
+        (Likeness::Surplus, _) => (found.occurrence > 1).then_some(Settlement::Surplus),
+        // Whoever dismissed a repeat has not seen the values that the other batch has since been given.
+        (Likeness::Repeat, Some((Settlement::ByHand, _))) | (_, Some((Settlement::ByHand, true))) => {
+            Some(Settlement::ByHand)
+        }
+        (Likeness::Repeat, _) if contract.spec.batch.overlap == Some(Overlap::Dismiss) => Some(Settlement::ByContract),
+        _ => (!found.is_faulty).then_some(Settlement::Held),
+    }
+}
+
+/// Gives every row the counterpart that it has in `matches`, and takes away all others.
+pub(super) fn settle(
+    desk: &Desk,
+    reader: &mut RevisionReader,
+    mut matches: Matches,
+    decisions: &Decisions<'_>,
+) -> Result<Settled> {
+    let contract = reader.contract.clone();
+    for (&block, found) in &mut matches.by_block {
+        let first_row = reader.rows_of(block).start;
+        for it in found.iter_mut().filter(|it| decisions.dismissed.contains(&(first_row + it.index as u64))) {
+            it.settled = Some((Settlement::ByHand, it.likeness == Likeness::Amendment));
+        }
+    }
+
+    let shared_keys = matches.shared_keys(reader, |it| settlement(&contract, it) == Some(Settlement::Held))?;
+    let is_waived = shared_keys.as_ref().is_some_and(decisions.waives);
+    let amended = amended_rows(desk, &contract, &matches)?;
+    let wanted = |decoded: &DecodedBlock| {
+        let one = |found: &Match| {
+            let settlement = match settlement(&contract, found)? {
+                Settlement::Held if is_waived => Settlement::Waived,
+                other => other,
+            };
+            Some((found.index, counterpart(&contract, &matches, &amended, decoded, found, settlement)))
+        };
+        Ok(matches.by_block.get(&decoded.number).into_iter().flatten().filter_map(one).collect())
+    };
+
+    let blocks: BTreeSet<u32> = matches.by_block.keys().copied().chain(blocks_with_counterparts(reader)).collect();
+    let moved = set_counterparts(reader, blocks, wanted, decisions.proposal)?;
+    Ok(Settled { shared_keys, moved })
+}
+
+pub(super) fn counterpart(
+    contract: &Contract,
+    matches: &Matches,
+    amended: &AmendedRows,
+    decoded: &DecodedBlock,
+    found: &Match,
+    settlement: Settlement,
+) -> Counterpart {
+    let theirs = || amended.get(&found.other).map_or(&[][..], Vec::as_slice);
+    Counterpart {
+        other: matches.sources[found.other.source as usize].name.clone(),
+        row: found.other.row,
+        line: found.other.line,
+        occurrence: found.occurrence,
+        settlement,
+        amended: (found.likeness == Likeness::Amendment)
+            .then(|| differing(contract, &decoded.block, found.index, theirs())),
+    }
+}
+
+fn amended_rows(desk: &Desk, ours: &Contract, matches: &Matches) -> Result<AmendedRows> {
+    let mut by_source = BTreeMap::<u32, Vec<OtherRow>>::new();
+    for (_, found) in matches.iter().filter(|(_, it)| it.likeness == Likeness::Amendment) {
+        by_source.entry(found.other.source).or_default().push(found.other);
+    }
+
+    let mut amended = AmendedRows::default();
+    for (source, rows) in by_source {
+        let Some((reader, comparison)) = matches.sources[source as usize].open(desk, ours)? else { continue };
+        let mut by_block = BTreeMap::<u32, Vec<(usize, OtherRow)>>::new();
+        for row in rows {
+            let (block, index) = reader.locate(row.row)?;
+            by_block.entry(block).or_default().push((index, row));
+        }
+
+        let texts = |decoded: DecodedBlock| {
+            let of_row =
+                |&(index, row): &(usize, OtherRow)| (row, comparison.texts(&reader.contract, &decoded.block, index));
+            Ok(by_block[&decoded.number].iter().map(of_row).collect::<Vec<_>>())
+        };
+        reader.scan(by_block.keys().copied(), texts, |texts| {
+            amended.extend(texts);
+            Ok(())
+        })?;
+    }
+    Ok(amended)
+}
