@@ -143,6 +143,7 @@ impl Field {
     pub fn spell(&self, value: i128) -> String {
         match self.input() {
             Some(input) if self.kind.is_number() => input.spell(Amount::new(value, self.kind.scale())),
+            Some(input) if self.kind.is_time() => input.time_reader.spell(self.kind, value),
             _ => self.kind.text(value),
         }
     }

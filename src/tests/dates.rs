@@ -189,6 +189,18 @@ fn an_accepted_date_written_back_gives_its_cell() {
 }
 
 #[test]
+fn a_spelled_time_reads_back_under_any_format() {
+    run("spelled times", 500, |rng| {
+        let format = pick(rng, &["%Y-%d-%m", "%Y-%d-%mT%TZ", "%d/%m/%y", "%m/%d/%Y %R %Z", "epoch_s"]);
+        let reader = TimeReader { formats: vec![TimeFormat::new(format).unwrap()], ..TimeReader::default() };
+        let day = rng.i128(-30_000..60_000);
+        let time = day * 86_400_000_000 + rng.i128(0..86_400) * 1_000_000 + pick(rng, &[0, 250_000]);
+        assert_eq!(reader.read_date(&reader.spell(Kind::Date, day)), Ok(day), "{format}");
+        assert_eq!(reader.read_timestamp(&reader.spell(Kind::Timestamp(6), time), 6), Ok(time), "{format}");
+    });
+}
+
+#[test]
 fn every_zone_reads_its_own_abbreviations() {
     let zones = jiff::tz::TimeZoneDatabase::bundled();
     let start = Timestamp::constant(1_767_225_600, 0);

@@ -106,6 +106,21 @@ impl TimeReader {
         if Kind::Timestamp(scale).can_write(value) { Ok(value) } else { Err(Fault::TooFarFromToday) }
     }
 
+    /// A text that reads back as `value`: ISO 8601, unless a format would take its month for the day.
+    pub fn spell(&self, kind: Kind, value: i128) -> String {
+        let iso = kind.text(value);
+        let named = || {
+            let (day, time) = iso.split_once('T').unwrap_or((&iso, ""));
+            Some(format!("{} {time}", day.parse::<Date>().ok()?.strftime("%d %B %Y")).trim_end().to_owned())
+        };
+        self.has_day_before_month().then(named).flatten().unwrap_or(iso)
+    }
+
+    /// Whether a format has the year first, and then the day.
+    fn has_day_before_month(&self) -> bool {
+        self.formats.iter().any(|format| matches!(format, TimeFormat::Pattern(it) if it.is_year_day_month()))
+    }
+
     /// `refusal` makes the fault of a text that fits no format, given the first one declared.
     fn read_written(&self, text: &str, refusal: fn(Option<String>) -> Fault) -> Result<WrittenTime, Fault> {
         let mut declared = self.formats.iter().filter_map(|format| self.read_as(format, text));
@@ -137,14 +152,13 @@ impl TimeReader {
 
     /// Against a declared order of day and month, only spellings that have no order to get wrong are read.
     fn also_reads(&self, day: Date, spelling: &str) -> bool {
-        let swaps = |format: &TimeFormat| matches!(format, TimeFormat::Pattern(it) if it.is_year_day_month());
         match spelling {
             _ if self.formats.is_empty() => true,
             "%Y-%m-%d" => true,
             _ if !spelling.contains("%m") => spelling.contains("%Y"),
             // Eight digits may be a faulty cell of the declared format.
             "%Y%m%d" if !(1900..2200).contains(&day.year()) && day != Date::MAX => false,
-            _ => spelling.starts_with("%Y") && !self.formats.iter().any(swaps),
+            _ => spelling.starts_with("%Y") && !self.has_day_before_month(),
         }
     }
 
