@@ -53,6 +53,7 @@ fn lines_that_are_no_rows_are_advised_to_be_skipped() {
         ("n,x\n1,2\nn,x\n3,4\n", "source.skip = ['^n,x']"),
         ("n,x\n1,2\nBonds\n3,4\nFunds\n5,6\n", "source.skip or source.only, if lines such as line 3"),
         ("n,x,memo\n1,2,a\n,,Bonds\n3,4,b\n,,Funds\n5,6,c\n", "2 rows lack both n and x"),
+        ("n,x,memo\n1,2,\"a \\\"b\\\"\"\n3,4,\"c \\\"d\\\"\"\n", r"source.escape = '\'"),
         ("'n','x'\n'1','2'\n", "source.quote = \"'\""),
     ] {
         let given = advice("other_columns = 'ignore'", "type = 'integer'", file);

@@ -46,6 +46,9 @@ pub(super) fn for_malformed(delivery: &Delivery, tally: &CauseTally) -> Option<S
             let start = &start[..start.floor_char_boundary(40)];
             (!start.is_empty()).then(|| format!("source.skip = ['^{}']", regex::escape(start)))
         }
+        Reason::Malformed(Malformed::TextAfterQuote) if tally.rows > 1 => {
+            Some(r#"source.escape = '\', if a quote within a cell is written \""#.into())
+        }
         // One short line is more likely cut short.
         Reason::Malformed(Malformed::FieldCount { found, wanted }) if found * 2 <= wanted && tally.rows > 1 => {
             Some(not_rows(tally.first_line?))
