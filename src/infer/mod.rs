@@ -7,7 +7,6 @@ mod column;
 mod columns;
 mod draft;
 mod footer;
-mod foreign;
 mod keys;
 mod names;
 mod numbers;

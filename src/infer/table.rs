@@ -4,11 +4,11 @@ use super::draft::Section;
 use super::numbers::MARKS;
 use super::request::Init;
 use super::scan::{FileReading, FileScan};
-use super::shape::Shape;
+use super::shape::{ColumnPlace, Shape};
 use super::shifted::Shift;
-use super::{footer, foreign, shape};
+use super::{footer, shape};
 use crate::contract::{Contract, MAX_COLUMNS};
-use crate::source::{Framing, Layout, survey_file};
+use crate::source::{Framing, Layout, Unreadable, survey_file};
 use crate::support::{Error, Result, count, plural};
 use crate::validate::text_contract;
 use crate::value::Mark;
@@ -84,12 +84,7 @@ fn read_as(reading: FileReading<'_>, init: &Init, is_encoding_unknown: bool) -> 
         ));
     }
 
-    if let Some(format) = foreign::format_of(&survey) {
-        let hint = "export it as CSV, JSON or xlsx, which are the formats that lazaret reads";
-        return Err(Error::unfit(format!("{label} is {format}, not a table"), hint));
-    }
-
-    let shape = if survey.is_json {
+    let mut shape = if survey.is_json {
         settings.set_some("records", survey.records.filter(|_| init.records.is_none()));
         shape::of_json(reading, &probe(&settings, None, vec!["1".into()])?)?
     } else {
@@ -98,9 +93,13 @@ fn read_as(reading: FileReading<'_>, init: &Init, is_encoding_unknown: bool) -> 
     check_width(shape.places.len(), label)?;
     settings.set_some("header", shape.lacks_header.then_some(false));
 
-    let froms: Vec<String> = shape.places.iter().map(|place| place.from.to_string()).collect();
     let below_header = survey.lines.into_iter().skip(shape.lines_above);
     let mut first_rows: Vec<_> = below_header.filter(|cells| cells.iter().any(|cell| !cell.is_empty())).collect();
+    if survey.dialect.is_some_and(|dialect| dialect.is_sheet) {
+        set_aside_nested(&mut shape, &mut first_rows);
+    }
+
+    let froms: Vec<String> = shape.places.iter().map(|place| place.from.to_string()).collect();
     let shift = Shift::among(&first_rows, shape.places.len());
     let scan_with = |footer: Option<&str>| reading.scan(&probe(&settings, footer, froms.clone())?, shift);
     let (footer, (scan, layout, framing)) = scan_up_to_footer(scan_with)?;
@@ -119,6 +118,25 @@ fn read_as(reading: FileReading<'_>, init: &Init, is_encoding_unknown: bool) -> 
         is_encoding_unknown,
         declared_mark,
     })
+}
+
+/// Leaves out a Parquet file's nested columns, unless it has no others.
+fn set_aside_nested(shape: &mut Shape, first_rows: &mut [Vec<String>]) {
+    let Some(last) = first_rows.last() else { return };
+    let is_nested: Vec<bool> = last.iter().map(|cell| cell == Unreadable::Nested.marker()).collect();
+    if !is_nested.contains(&false) {
+        return;
+    }
+
+    let mut flags = is_nested.iter();
+    let nested = shape.places.extract_if(.., |_| flags.next() == Some(&true));
+    let name =
+        |place: ColumnPlace| if place.header.is_empty() { format!("column {}", place.from) } else { place.header };
+    shape.lists.extend(nested.map(name));
+    for cells in first_rows {
+        let mut flags = is_nested.iter();
+        cells.retain(|_| flags.next() != Some(&true));
+    }
 }
 
 fn check_width(columns: usize, label: &str) -> Result<()> {

@@ -1,57 +1,74 @@
 //! Tells a delivery's format, and turns its bytes into UTF-8 text.
 
-use super::archive::{Capped, Packing, ZIP_MAGIC, packing_of, refuse_bomb, unpacked_file, with_unpacked};
+use super::archive::Foreign;
+use super::archive::{
+    Capped, Packing, ZIP_MAGIC, packing_of, refuse_bomb, unpacked_file, unpacked_start, with_unpacked,
+};
 use super::buffer::Buffer;
 use super::delivered::Delivered;
 use super::encoding::decode;
 use super::lines::BOM;
-use super::workbook::{SheetRequest, write_sheet};
+use super::stream::StreamResult;
+use super::workbook::{OFFICE_MAGIC, SheetRequest, write_xls, write_xlsx};
 use crate::contract::spec::Format;
 use crate::contract::{Contract, TextEncoding};
-use crate::support::{Error, Result};
+use crate::support::Result;
+use std::io::Write;
 
-/// The first bytes of the formats that are refused by name.
-const NOT_READ: [(&[u8], &str); 8] = [
-    (b"\xd0\xcf\x11\xe0", "an old or password-protected Office file"),
-    (b"PAR1\x15", "Parquet"),
-    (b"%PDF-", "a PDF"),
-    (b"\xfd7zXZ\0", "an xz archive"),
-    (b"BZh91AY&SY", "a bzip2 archive"),
-    (b"7z\xbc\xaf", "a 7z archive"),
-    (b"\xff\xfe\0\0", "UTF-32 text"),
-    (b"\0\0\xfe\xff", "UTF-32 text"),
-];
+/// How much of a delivery tells its format.
+const START_BYTES: u64 = 32 << 10;
 
-const TAR_HEADER_BYTES: usize = 512;
-const TAR_MAGIC_AT: usize = 257;
-const TAR_MAGICS: [&[u8]; 2] = [b"ustar\0", b"ustar  \0"];
+/// The formats that their first bytes prove, whatever the file's name and the contract say.
+const MAGICS: [(&[u8], Format); 2] = [(ZIP_MAGIC, Format::Xlsx), (OFFICE_MAGIC, Format::Xls)];
 
 /// A delivery's text, and its format; `None` where only the text itself can tell.
 pub(super) fn open_text(file: &Delivered, contract: &Contract) -> Result<(Buffer, Option<Format>)> {
-    if let Some((_, what)) = NOT_READ.iter().find(|(magic, _)| file.starts_with(magic)) {
-        let hint = "unpack it, or save it as CSV, JSON or JSON Lines in UTF-8, or as plain xlsx";
-        return Err(Error::unfit(format!("{} is {what}", file.label()), hint));
-    }
-
     let (packing, inner_name) = packing_of(file)?;
-    let is_bare_workbook = packing == Packing::None && file.starts_with(ZIP_MAGIC);
-    let format =
-        if is_bare_workbook { Some(Format::Xlsx) } else { contract.source.format.or(format_by_name(&inner_name)) };
-
     let encoding = contract.source.encoding.unwrap_or(TextEncoding::UTF_8);
-    let mut buffer = match format {
-        Some(Format::Xlsx) => of_workbook(file.clone(), packing, contract)?,
+    let start = unpacked_start(file, packing, START_BYTES)?;
+    let format = format_of(&start, &inner_name, contract.source.format, encoding).map_err(|it| it.refusal(file))?;
+
+    let request = SheetRequest::of(contract);
+    let buffer = match format {
+        Some(Format::Xlsx) => of_whole_file(file, packing, move |file, out| write_xlsx(file, &request, out))?,
+        Some(Format::Xls) => of_whole_file(file, packing, move |file, out| write_xls(file, &request, out))?,
         _ if packing == Packing::None && is_utf8(file, encoding) => Buffer::of_file(file.clone()),
         _ => of_encoded_text(file.clone(), packing, encoding)?,
     };
 
-    // The files in a tar archive lie there as plain text, and would be read as one.
-    buffer.fill(TAR_HEADER_BYTES)?;
-    if buffer.bytes().get(TAR_MAGIC_AT..).is_some_and(|rest| TAR_MAGICS.iter().any(|magic| rest.starts_with(magic))) {
-        let message = format!("{} is a tar archive", file.label());
-        return Err(Error::unfit(message, "unpack it, and import the files themselves"));
+    // These all become the text of a sheet.
+    let is_typed = matches!(format, Some(Format::Xls));
+    Ok((buffer, if is_typed { Some(Format::Xlsx) } else { format }))
+}
+
+/// Goes by the unpacked `start` of a file, then by the contract, and then by the file's name.
+fn format_of(
+    start: &[u8],
+    name: &str,
+    declared: Option<Format>,
+    encoding: TextEncoding,
+) -> Result<Option<Format>, Foreign> {
+    if let Some((_, format)) = MAGICS.iter().find(|(magic, _)| start.starts_with(magic)) {
+        return Ok(Some(*format));
     }
-    Ok((buffer, format))
+    if let Some(foreign) = Foreign::of_bytes(start) {
+        return Err(foreign);
+    }
+    // A contract has the last word on text that only looks like another format.
+    if matches!(declared, Some(Format::Csv | Format::Fixed)) {
+        return Ok(declared);
+    }
+
+    let mut text = Vec::new();
+    // Memory can always be read and written.
+    _ = decode(&mut &*start, encoding, &mut text);
+    if let Some(foreign) = Foreign::of_text(&text) {
+        return Err(foreign);
+    }
+
+    // Banks name text .xls so that a spreadsheet opens it. What is left of a workbook is no text.
+    let is_text = !text.contains(&0) && !OFFICE_MAGIC.starts_with(start);
+    Ok(declared.or(format_by_name(name)).filter(|&format| format != Format::Xls || !is_text))
 }
 
 fn format_by_name(name: &str) -> Option<Format> {
@@ -61,6 +78,7 @@ fn format_by_name(name: &str) -> Option<Format> {
         "json" => Some(Format::Json),
         "jsonl" | "ndjson" => Some(Format::Jsonl),
         "xlsx" | "xlsm" => Some(Format::Xlsx),
+        "xls" => Some(Format::Xls),
         _ => None,
     }
 }
@@ -79,11 +97,15 @@ fn of_encoded_text(file: Delivered, packing: Packing, encoding: TextEncoding) ->
     })
 }
 
-fn of_workbook(file: Delivered, packing: Packing, contract: &Contract) -> Result<Buffer> {
-    let request = SheetRequest::of(contract);
+/// For a format that cannot be read from start to end. `write` makes text of the unpacked file.
+fn of_whole_file(
+    file: &Delivered,
+    packing: Packing,
+    write: impl FnOnce(&Delivered, &mut dyn Write) -> StreamResult + Send + 'static,
+) -> Result<Buffer> {
+    let file = file.clone();
     Buffer::written_by(move |pipe| {
         refuse_bomb(&file, packing)?;
-        let workbook = unpacked_file(&file, packing)?;
-        write_sheet(&workbook, &request, &mut Capped::new(pipe, &file))
+        write(&unpacked_file(&file, packing)?, &mut Capped::new(pipe, &file))
     })
 }

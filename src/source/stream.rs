@@ -7,7 +7,7 @@ const CHUNK_BYTES: usize = 64 << 10;
 
 /// Why a delivery's bytes did not all become text.
 #[derive(Debug)]
-pub(super) enum StreamError {
+pub enum StreamError {
     /// The archive or workbook is corrupt. That is a fact about the delivery, for the `intact` gate: the rows before
     /// the damage are kept, and the import goes on.
     Damaged(String),
@@ -15,7 +15,7 @@ pub(super) enum StreamError {
     Failed(Error),
 }
 
-pub(super) type StreamResult<T = ()> = Result<T, StreamError>;
+pub type StreamResult<T = ()> = Result<T, StreamError>;
 
 impl StreamError {
     pub fn damaged(cause: impl std::fmt::Display) -> Self {
@@ -54,4 +54,17 @@ pub(super) fn pump_while(bytes: &mut dyn Read, mut each: impl FnMut(&[u8]) -> St
             return Ok(());
         }
     }
+}
+
+/// Whether `wanted` stands anywhere in what `bytes` yields.
+pub(super) fn has_text(bytes: &mut dyn Read, wanted: &[u8]) -> StreamResult<bool> {
+    let mut window = Vec::new();
+    let mut is_found = false;
+    pump_while(bytes, |chunk| {
+        window.drain(..window.len().saturating_sub(wanted.len()));
+        window.extend_from_slice(chunk);
+        is_found = memchr::memmem::find(&window, wanted).is_some();
+        Ok(!is_found)
+    })?;
+    Ok(is_found)
 }

@@ -211,7 +211,7 @@ fn a_message_names_the_line_of_the_contract_that_would_mend_it() {
     check("", "b.json", "<html>\n").exits(3).says("it starts with \"<html>\"");
     check("", "b.jsonl", r#"{"name":"a","amount":NaN}"#).exits(3).says("at `NaN}`");
     check("", "b.zip", zip(&[("a.csv", CSV), ("b.csv", CSV)])).exits(3).says("holds 2 files");
-    check("", "b.xls", b"\xd0\xcf\x11\xe0\xa1\xb1").exits(3).says("old or password-protected");
+    check("", "b.xls", b"\xd0\xcf\x11\xe0\xa1\xb1").exits(3).says("not a whole xls workbook");
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod cases;
 mod decisions;
 mod earlier_batches;
 mod expressions;
+mod foreign;
 mod formats;
 mod gates;
 mod guarantees;

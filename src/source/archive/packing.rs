@@ -1,6 +1,7 @@
 //! Tells how a delivery is packed, and unpacks it.
 
 use super::cap::{Capped, INFLATED_RATIO};
+use super::foreign::Foreign;
 use super::gzip::GzipMembers;
 use crate::source::delivered::{Delivered, without_packing};
 use crate::source::stream::{StreamError, StreamResult, pump, pump_while};
@@ -64,6 +65,9 @@ pub fn packing_of(file: &Delivered) -> Result<(Packing, String)> {
 /// Refuses a sound zip that cannot be read, or that would be read only in part.
 pub fn refuse_unreadable_zip(archive: &mut ZipArchive<BufReader<Delivered>>, file: &Delivered) -> Result<()> {
     let refuse = |why: &str, hint: &str| Err(Error::unfit(format!("{} {why}", file.label()), hint));
+    if let Some(foreign) = archive.file_names_raw().find_map(|name| Foreign::of_part(&String::from_utf8_lossy(name))) {
+        return Err(foreign.refusal(file));
+    }
     // The library would show only the last of them.
     if archive.has_duplicate_names() {
         return refuse("holds several files of one name", "ask the source which one is the delivery");
@@ -113,6 +117,17 @@ pub fn with_unpacked(
             let mut archive = ZipArchive::new(bytes).map_err(StreamError::damaged)?;
             read(&mut archive.by_index(index).map_err(StreamError::damaged)?)
         }
+    }
+}
+
+/// The first unpacked bytes, or as many as come before any damage.
+pub fn unpacked_start(file: &Delivered, packing: Packing, length: u64) -> Result<Vec<u8>> {
+    let mut start = Vec::new();
+    let read =
+        |bytes: &mut dyn Read| bytes.take(length).read_to_end(&mut start).map(drop).map_err(StreamError::of_reading);
+    match with_unpacked(file, packing, read) {
+        Ok(()) | Err(StreamError::Damaged(_)) => Ok(start),
+        Err(StreamError::Failed(error)) => Err(error),
     }
 }
 

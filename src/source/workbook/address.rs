@@ -38,8 +38,11 @@ impl Area {
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.replace('$', "");
         let (one, other) = text.split_once(':').unwrap_or((&text, &text));
-        let one = Address::parse(one)?;
-        let other = Address::parse(other)?;
+        Self::between(Address::parse(one)?, Address::parse(other)?)
+    }
+
+    /// From any two opposite corners.
+    pub fn between(one: Address, other: Address) -> Option<Self> {
         let first = Address { row: one.row.min(other.row), column: one.column.min(other.column) };
         let last = Address { row: one.row.max(other.row), column: one.column.max(other.column) };
         last.is_on_sheet().then_some(Self { first, last })

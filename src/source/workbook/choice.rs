@@ -1,9 +1,7 @@
 //! Which of a workbook's sheets is the delivery.
 
-use super::cells::SheetCells;
+use super::book::{Sheet, Sheets, Workbook};
 use super::field::text_of;
-use super::package::{Package, Sheet, Workbook};
-use super::xml::Xml;
 use crate::contract::Contract;
 use crate::source::heading::HeaderNames;
 use crate::source::limits::MAX_LOOKAHEAD_LINES;
@@ -30,28 +28,29 @@ impl SheetRequest {
 
 /// The sheet that is named; or else the only visible one that has cells, or that has the contract's header.
 pub(super) fn choose_sheet<'a>(
-    package: &mut Package,
+    file: &mut dyn Sheets,
     workbook: &'a Workbook,
     request: &SheetRequest,
+    label: &str,
 ) -> StreamResult<&'a Sheet> {
     if let Some(wanted) = &request.name {
-        return Ok(named_sheet(&workbook.sheets, wanted, &package.label)?);
+        return Ok(named_sheet(&workbook.sheets, wanted, label)?);
     }
 
-    let filled = filled_sheets(package, workbook.sheets.iter().filter(|sheet| !sheet.is_hidden))?;
+    let filled = filled_sheets(file, workbook.sheets.iter().filter(|sheet| !sheet.is_hidden))?;
     match filled.as_slice() {
         [] => {
-            let hidden = filled_sheets(package, workbook.sheets.iter().filter(|sheet| sheet.is_hidden))?;
+            let hidden = filled_sheets(file, workbook.sheets.iter().filter(|sheet| sheet.is_hidden))?;
             if !hidden.is_empty() {
-                return Err(unnamed(&package.label, "has cells only in hidden sheets", &hidden));
+                return Err(unnamed(label, "has cells only in hidden sheets", &hidden));
             }
             workbook.sheets.first().ok_or_else(|| StreamError::damaged("the workbook has no sheet"))
         }
         [only] => Ok(only),
-        _ => match sheets_with_header(package, workbook, &filled, &request.headers)?.as_slice() {
-            [] => Err(unnamed(&package.label, "has several sheets", &filled)),
+        _ => match sheets_with_header(file, workbook, &filled, &request.headers)?.as_slice() {
+            [] => Err(unnamed(label, "has several sheets", &filled)),
             [only] => Ok(only),
-            several => Err(unnamed(&package.label, "has several sheets with the contract's header", several)),
+            several => Err(unnamed(label, "has several sheets with the contract's header", several)),
         },
     }
 }
@@ -77,10 +76,10 @@ fn unnamed(label: &str, why: &str, sheets: &[&Sheet]) -> StreamError {
     Error::usage(message, hint).into()
 }
 
-fn filled_sheets<'a>(package: &mut Package, sheets: impl Iterator<Item = &'a Sheet>) -> StreamResult<Vec<&'a Sheet>> {
+fn filled_sheets<'a>(file: &mut dyn Sheets, sheets: impl Iterator<Item = &'a Sheet>) -> StreamResult<Vec<&'a Sheet>> {
     let mut filled = Vec::new();
     for sheet in sheets {
-        if SheetCells::new(Xml::new(package.bytes(&sheet.path)?)).next_filled()?.is_some() {
+        if file.cells(sheet)?.next_filled()?.is_some() {
             filled.push(sheet);
         }
     }
@@ -89,14 +88,14 @@ fn filled_sheets<'a>(package: &mut Package, sheets: impl Iterator<Item = &'a She
 
 /// The sheets with a row that names every required column. Where none is required, any column will do.
 fn sheets_with_header<'a>(
-    package: &mut Package,
+    file: &mut dyn Sheets,
     workbook: &Workbook,
     sheets: &[&'a Sheet],
     headers: &HeaderNames,
 ) -> StreamResult<Vec<&'a Sheet>> {
     let mut found = Vec::new();
     for &sheet in sheets {
-        let mut cells = SheetCells::new(Xml::new(package.bytes(&sheet.path)?));
+        let mut cells = file.cells(sheet)?;
         let mut row = 0;
         let mut named = BTreeSet::new();
         while let Some(cell) = cells.next_filled()?.filter(|cell| cell.at.row as usize <= MAX_LOOKAHEAD_LINES) {

@@ -1,16 +1,13 @@
 //! One cell as a field of text, in the [notation](super::notation) that keeps its type.
 
-use super::cells::{SheetCell, ValueType};
+use super::book::Workbook;
+use super::cell::{SheetCell, ValueType, boolean};
 use super::digits::SheetNumber;
-use super::notation::{Unreadable, bare_kind};
+use super::notation::{Unreadable, push_text};
 use super::number_format::{Meaning, Section};
-use super::package::Workbook;
 use super::serial::time_text;
-use super::xml::boolean;
-use crate::source::layout::Edition;
-use crate::source::records::CellKind;
 use crate::source::stream::{StreamError, StreamResult};
-use crate::support::{clip, needs_quotes, push_quoted};
+use crate::support::clip;
 
 /// The text of a cell that holds one.
 pub(super) fn text_of<'a>(cell: &'a SheetCell, workbook: &'a Workbook) -> StreamResult<Option<&'a str>> {
@@ -51,14 +48,6 @@ pub(super) fn push_field(cell: &SheetCell, is_stale: bool, workbook: &Workbook, 
 fn unsound(cell: &SheetCell) -> StreamError {
     let row = u64::from(cell.at.row) + 1;
     StreamError::damaged(format!("a cell of row {row} has the value {:?}, against its type", clip(&cell.value, 40)))
-}
-
-fn push_text(text: &str, out: &mut String) {
-    if needs_quotes(text, |byte| byte == b',') || bare_kind(text.as_bytes(), Edition::Second) != CellKind::Text {
-        push_quoted(text, out);
-    } else {
-        out.push_str(text);
-    }
 }
 
 fn push_number(number: SheetNumber, style: usize, workbook: &Workbook, out: &mut String) {

@@ -2,15 +2,8 @@
 
 use super::address::{Address, Area};
 use super::notation::{Unreadable, bare_kind};
-use super::package::Package;
-use super::xml::{Xml, attribute};
 use crate::source::layout::Edition;
-use crate::source::stream::{StreamError, StreamResult, pump_while};
-use crate::support::{Error, count};
 use std::collections::BTreeMap;
-
-const TAG: &str = "mergeCell";
-const MAX_AREAS: usize = 4_000_000;
 
 /// A row's fields that are not empty, by column.
 pub(super) type Fields = Vec<(u32, String)>;
@@ -29,25 +22,9 @@ struct OpenArea {
 }
 
 impl MergedCells {
-    /// A sheet lists them after its cells, so this takes a pass of its own.
-    pub fn read(package: &mut Package, path: &str) -> StreamResult<Self> {
-        let mut ahead = Vec::new();
-        if may_have_any(package, path)? {
-            let too_many = format!("{} has more than {} merged cells", package.label, count(MAX_AREAS as u64));
-            Xml::new(package.bytes(path)?).each_tag(|name, tag| {
-                if name == TAG {
-                    let text = attribute(tag, "ref")?.unwrap_or_default();
-                    let area = Area::parse(&text);
-                    ahead.push(area.ok_or_else(|| StreamError::damaged(format!("it merges the cells {text:?}")))?);
-                }
-                if ahead.len() > MAX_AREAS {
-                    return Err(Error::unfit(too_many.clone(), "unmerge them, or save the sheet as CSV").into());
-                }
-                Ok(())
-            })?;
-        }
+    pub fn new(mut ahead: Vec<Area>) -> Self {
         ahead.sort_unstable_by(|one, other| other.cmp(one));
-        Ok(Self { ahead, open: BTreeMap::new() })
+        Self { ahead, open: BTreeMap::new() }
     }
 
     /// Gives a row what merged cells put there. Rows come in order; one with no cell of its own is left blank.
@@ -89,17 +66,4 @@ impl OpenArea {
 
 fn field_at(fields: &Fields, column: u32) -> Option<&str> {
     fields.binary_search_by_key(&column, |(column, _)| *column).ok().map(|at| fields[at].1.as_str())
-}
-
-/// Searching the bytes is far quicker than parsing them, and most sheets merge nothing.
-fn may_have_any(package: &mut Package, path: &str) -> StreamResult<bool> {
-    let mut window = Vec::new();
-    let mut is_found = false;
-    pump_while(&mut package.bytes(path)?, |chunk| {
-        window.drain(..window.len().saturating_sub(TAG.len()));
-        window.extend_from_slice(chunk);
-        is_found = memchr::memmem::find(&window, TAG.as_bytes()).is_some();
-        Ok(!is_found)
-    })?;
-    Ok(is_found)
 }

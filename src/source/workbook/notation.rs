@@ -1,9 +1,11 @@
-//! How the text that a sheet is turned into keeps each cell's type.
+//! How the text that a sheet or a Parquet file is turned into keeps each cell's type.
 //!
 //! | Bare field | Is |
 //! |---|---|
 //! | `-12.50`, `00420`, `11.75%` | A number, with the zeros and the percentage that its format shows. |
 //! | `[€]5.00`, `123[-]45` | A number, with the words that its format adds in brackets. |
+//! | `12345678901234567.89` and a space | A long number of which every digit counts, since no spreadsheet made it. |
+//! | `#EMPTY` | No value, in a row that would otherwise be a blank line. |
 //! | `#DIV/0!`, `#MERGED` | A formula's error, or a cell that is [`Unreadable`]. |
 //!
 //! Text that looks like any of these is quoted.
@@ -11,7 +13,14 @@
 use super::digits::{SHEET_DIGITS, SheetNumber};
 use crate::model::Reason;
 use crate::source::layout::Edition;
+use crate::source::limits::MAX_LOOKAHEAD_LINES;
 use crate::source::records::CellKind;
+use crate::support::{needs_quotes, push_quoted};
+use crate::value::Code;
+
+pub const EMPTY: &str = "#EMPTY";
+/// Cells are trimmed, so this never reaches a value.
+const EXACT: u8 = b' ';
 
 /// Why a cell has no value to read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,26 +29,48 @@ pub enum Unreadable {
     NotComputed,
     Merged,
     TwoSigns,
+    Nested,
+    Binary,
+    OtherType,
+    ManyLines,
 }
 
 impl Unreadable {
-    pub(super) fn marker(self) -> &'static str {
+    pub fn marker(self) -> &'static str {
         match self {
             Self::NoValue => "#NO_VALUE",
             Self::NotComputed => "#NOT_COMPUTED",
             Self::Merged => "#MERGED",
             Self::TwoSigns => "#TWO_SIGNS",
+            Self::Nested => "#NESTED",
+            Self::Binary => "#BINARY",
+            Self::OtherType => "#OTHER_TYPE",
+            Self::ManyLines => "#MANY_LINES",
         }
     }
 
     /// Why a bare field that starts with `#` is held.
     pub fn reason_of(text: &str) -> Reason {
-        let all = [Self::NoValue, Self::NotComputed, Self::Merged, Self::TwoSigns];
+        let all = [
+            Self::NoValue,
+            Self::NotComputed,
+            Self::Merged,
+            Self::TwoSigns,
+            Self::Nested,
+            Self::Binary,
+            Self::OtherType,
+            Self::ManyLines,
+        ];
+        let of_type = |words| Reason::Recorded { code: Code::Type, words };
         match all.into_iter().find(|it| it.marker() == text) {
             Some(Self::NoValue) => Reason::FormulaWithoutValue,
             Some(Self::NotComputed) => Reason::FormulaNotComputed,
             Some(Self::Merged) => Reason::MergedCell,
             Some(Self::TwoSigns) => Reason::ShownAsNegative,
+            Some(Self::Nested) => Reason::Nested,
+            Some(Self::Binary) => Reason::BadBytes,
+            Some(Self::OtherType) => of_type("is of a type that lazaret does not read".into()),
+            Some(Self::ManyLines) => of_type(format!("gives its row more than {MAX_LOOKAHEAD_LINES} line breaks")),
             None => Reason::FormulaError,
         }
     }
@@ -50,9 +81,14 @@ pub fn bare_kind(text: &[u8], edition: Edition) -> CellKind {
     let unsigned = text.strip_prefix(b"-").unwrap_or(text);
     let digits = unsigned.strip_suffix(b"%").unwrap_or(unsigned);
     match edition {
+        // Like a formatted number, it shows as something else than its field.
+        Edition::Second if text == EMPTY.as_bytes() => CellKind::FormattedNumber,
         _ if digits.starts_with(b"#") => CellKind::Broken,
         Edition::Second if is_digits(digits) && is_long(digits) => CellKind::LongNumber,
         _ if is_digits(digits) => CellKind::Number,
+        Edition::Second if unsigned.strip_suffix(&[EXACT]).is_some_and(|it| is_digits(it) && is_long(it)) => {
+            CellKind::Number
+        }
         Edition::Second if unsigned.contains(&b'[') && is_formatted(unsigned) => CellKind::FormattedNumber,
         _ => CellKind::Text,
     }
@@ -60,7 +96,18 @@ pub fn bare_kind(text: &[u8], edition: Edition) -> CellKind {
 
 /// A formatted number as the sheet shows it.
 pub fn without_brackets(text: &[u8]) -> Vec<u8> {
+    if text == EMPTY.as_bytes() {
+        return Vec::new();
+    }
     text.iter().copied().filter(|byte| !b"[]".contains(byte)).collect()
+}
+
+pub fn push_text(text: &str, out: &mut String) {
+    if needs_quotes(text, |byte| byte == b',') || bare_kind(text.as_bytes(), Edition::Second) != CellKind::Text {
+        push_quoted(text, out);
+    } else {
+        out.push_str(text);
+    }
 }
 
 fn is_digits(text: &[u8]) -> bool {

@@ -1,12 +1,13 @@
 //! A worksheet as comma-separated text, one record for each of its rows.
 
 use super::address::Area;
-use super::cells::{SheetCell, SheetCells};
+use super::book::{Sheets, Workbook};
+use super::cell::SheetCell;
 use super::choice::{SheetRequest, choose_sheet};
 use super::field::push_field;
 use super::merged::{Fields, MergedCells};
-use super::package::Package;
-use super::xml::Xml;
+use super::xls;
+use super::xlsx::Package;
 use crate::source::delivered::Delivered;
 use crate::source::limits::MAX_RECORD_BYTES;
 use crate::source::stream::StreamResult;
@@ -14,12 +15,27 @@ use crate::support::Error;
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
-pub fn write_sheet(file: &Delivered, request: &SheetRequest, out: &mut impl Write) -> StreamResult {
+pub fn write_xlsx(file: &Delivered, request: &SheetRequest, out: &mut dyn Write) -> StreamResult {
     let mut package = Package::open(file)?;
     let workbook = package.workbook()?;
-    let sheet = choose_sheet(&mut package, &workbook, request)?;
-    let merged = MergedCells::read(&mut package, &sheet.path)?;
-    let mut cells = SheetCells::new(Xml::new(package.bytes(&sheet.path)?));
+    write_sheet(&mut package, &workbook, request, file.label(), out)
+}
+
+pub fn write_xls(file: &Delivered, request: &SheetRequest, out: &mut dyn Write) -> StreamResult {
+    let (mut sheets, workbook) = xls::open(file)?;
+    write_sheet(&mut sheets, &workbook, request, file.label(), out)
+}
+
+fn write_sheet(
+    sheets: &mut dyn Sheets,
+    workbook: &Workbook,
+    request: &SheetRequest,
+    label: &str,
+    out: &mut dyn Write,
+) -> StreamResult {
+    let sheet = choose_sheet(sheets, workbook, request, label)?;
+    let merged = MergedCells::new(sheets.merged_areas(sheet)?);
+    let mut cells = sheets.cells(sheet)?;
 
     let doubts_formulas = workbook.awaits_calculation && !request.trusts_formulas;
     let mut formulas = FormulaAreas::default();
@@ -28,7 +44,7 @@ pub fn write_sheet(file: &Delivered, request: &SheetRequest, out: &mut impl Writ
 
     while let Some(cell) = cells.next_filled()? {
         let mut field = String::new();
-        push_field(cell, doubts_formulas && formulas.gives_value_of(cell), &workbook, &mut field)?;
+        push_field(cell, doubts_formulas && formulas.gives_value_of(cell), workbook, &mut field)?;
         rows.move_to(cell.at.row)?;
         rows.push(cell.at.column, field)?;
     }

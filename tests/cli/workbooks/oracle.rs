@@ -4,6 +4,7 @@
 //! format in a column with no unit.
 
 use super::file::workbook;
+use super::xls_file::XlsFile;
 use crate::support::Sandbox;
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -82,8 +83,8 @@ fn amount(rng: &mut Rng) -> Cell {
     Cell { written: format!("={saved} {code}"), shown: format!("{sign}{before}{digits}{after}") }
 }
 
-/// A workbook, and the CSV that shows the same.
-fn generate(seed: u64, rows: usize) -> (Vec<u8>, String) {
+/// A workbook as xlsx and as xls, and the CSV that shows the same.
+fn generate(seed: u64, rows: usize) -> (Vec<u8>, Vec<u8>, String) {
     let rng = &mut Rng::with_seed(seed);
     let mut written = vec![HEADER.join("|")];
     let mut shown = vec![HEADER.join(",")];
@@ -97,7 +98,7 @@ fn generate(seed: u64, rows: usize) -> (Vec<u8>, String) {
         shown.push(cells.map(|cell| format!("\"{}\"", cell.shown.replace('"', "\"\""))).join(","));
     }
     let written: Vec<&str> = written.iter().map(String::as_str).collect();
-    (workbook(&[("S", &written)], ""), shown.join("\n"))
+    (workbook(&[("S", &written)], ""), XlsFile::default().bytes(&[("S", &written)]), shown.join("\n"))
 }
 
 /// Each row's values if it is accepted, and else its findings' columns and codes.
@@ -116,12 +117,14 @@ fn verdicts(sandbox: &Sandbox, file: &str) -> Vec<Value> {
     all
 }
 
-fn compare(sandbox: &Sandbox, rows: usize) {
-    let of_workbook = verdicts(sandbox, "book.xlsx");
+fn compare(sandbox: &Sandbox, workbooks: &[&str], rows: usize) {
     let of_csv = verdicts(sandbox, "saved.csv");
-    assert_eq!((of_workbook.len(), of_csv.len()), (rows, rows));
-    for ((one, other), line) in of_workbook.iter().zip(&of_csv).zip(sandbox.read("saved.csv").lines().skip(1)) {
-        assert_eq!(one, other, "{line}");
+    for file in workbooks {
+        let of_workbook = verdicts(sandbox, file);
+        assert_eq!((of_workbook.len(), of_csv.len()), (rows, rows));
+        for ((one, other), line) in of_workbook.iter().zip(&of_csv).zip(sandbox.read("saved.csv").lines().skip(1)) {
+            assert_eq!(one, other, "{file}: {line}");
+        }
     }
     assert!(of_csv.iter().filter(|verdict| verdict[1].is_object()).count() > rows / 20);
 }
@@ -129,26 +132,29 @@ fn compare(sandbox: &Sandbox, rows: usize) {
 #[test]
 fn a_workbook_reads_as_the_csv_that_shows_the_same() {
     let sandbox = Sandbox::with(CONTRACT);
-    let (book, csv) = generate(1, 2_000);
-    sandbox.write("book.xlsx", book);
+    let (xlsx, xls, csv) = generate(1, 2_000);
+    sandbox.write("book.xlsx", xlsx);
+    sandbox.write("old.xls", xls);
     sandbox.write("saved.csv", csv);
-    compare(&sandbox, 2_000);
+    compare(&sandbox, &["book.xlsx", "old.xls"], 2_000);
 }
 
 #[test]
 #[ignore = "needs LibreOffice: apt-get install libreoffice-calc"]
 fn a_workbook_reads_as_the_csv_that_libreoffice_saves() {
     let sandbox = Sandbox::with(CONTRACT);
-    sandbox.write("book.xlsx", generate(2, 3_000).0);
-    let mut convert = Command::new("soffice");
+    let (xlsx, xls, _) = generate(2, 3_000);
+    sandbox.write("book.xlsx", xlsx);
+    sandbox.write("old.xls", xls);
+    let convert = |filter: &str, converted: &str, name: &str| {
+        let mut convert = Command::new("soffice");
+        convert.args(["--headless", "--convert-to", filter, "book.xlsx"]);
+        assert!(convert.current_dir(sandbox.folder()).env("HOME", sandbox.folder()).status().unwrap().success());
+        std::fs::rename(sandbox.path(converted), sandbox.path(name)).unwrap();
+    };
+
     // Commas, double quotes, UTF-8, and cells as they are shown.
-    convert.args([
-        "--headless",
-        "--convert-to",
-        "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,true,true",
-        "book.xlsx",
-    ]);
-    assert!(convert.current_dir(sandbox.folder()).env("HOME", sandbox.folder()).status().unwrap().success());
-    std::fs::rename(sandbox.path("book.csv"), sandbox.path("saved.csv")).unwrap();
-    compare(&sandbox, 3_000);
+    convert("csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,false,true,true", "book.csv", "saved.csv");
+    convert("xls:MS Excel 97", "book.xls", "converted.xls");
+    compare(&sandbox, &["book.xlsx", "old.xls", "converted.xls"], 3_000);
 }

@@ -1,38 +1,10 @@
-//! A sheet's cells as the file has them, one at a time. A number stays the text that was written.
+//! The cells in a sheet's XML, one at a time.
 
-use super::address::{Address, Area};
 use super::xml::{Xml, attribute, broken, decode_escapes};
 use crate::source::stream::{StreamError, StreamResult};
+use crate::source::workbook::address::{Address, Area};
+use crate::source::workbook::cell::{Cells, SheetCell, ValueType, out_of_place};
 use quick_xml::events::{BytesStart, Event};
-
-/// What a cell's `value` is.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum ValueType {
-    /// A number, unless it does not read as one.
-    #[default]
-    Unstated,
-    Number,
-    /// The position of a shared text.
-    SharedText,
-    InlineText,
-    FormulaText,
-    IsoDate,
-    Boolean,
-    Error,
-}
-
-#[derive(Debug, Default)]
-pub(super) struct SheetCell {
-    pub at: Address,
-    pub style: usize,
-    pub value_type: ValueType,
-    pub value: String,
-    /// Whether a value was saved, if only an empty text.
-    pub has_value: bool,
-    pub has_formula: bool,
-    /// The cells that its formula fills. The others among them have a value and no formula of their own.
-    pub fills: Option<Area>,
-}
 
 pub(super) struct SheetCells<'a> {
     xml: Xml<'a>,
@@ -48,39 +20,10 @@ impl<'a> SheetCells<'a> {
         Self { xml, next: Address::default(), last: None, has_started: false, cell: SheetCell::default() }
     }
 
-    /// The next cell that has a value or a formula. Do not ask again after the last.
-    pub fn next_filled(&mut self) -> StreamResult<Option<&SheetCell>> {
-        loop {
-            match self.xml.event()? {
-                Event::Start(tag) => match tag.local_name().as_ref() {
-                    "sheetData" => self.has_started = true,
-                    "row" if self.has_started => self.next.row = row_of(&tag)?.unwrap_or(self.next.row),
-                    "c" if self.has_started => {
-                        self.cell.open(&tag, self.next)?;
-                        self.next.column = self.cell.at.column.saturating_add(1);
-                        self.read_contents()?;
-                        if self.cell.has_formula || !self.cell.value.is_empty() {
-                            self.check_place()?;
-                            return Ok(Some(&self.cell));
-                        }
-                    }
-                    _ => {}
-                },
-                Event::End(tag) => match tag.local_name().as_ref() {
-                    "row" => self.next = Address { row: self.next.row.saturating_add(1), column: 0 },
-                    "sheetData" | "worksheet" => return Ok(None),
-                    _ => {}
-                },
-                Event::Eof => return Err(broken()),
-                _ => {}
-            }
-        }
-    }
-
     fn check_place(&mut self) -> StreamResult {
         let at = self.cell.at;
         if self.last.replace(at) >= Some(at) || !at.is_on_sheet() {
-            return Err(StreamError::damaged(format!("a cell of row {} is out of place", u64::from(at.row) + 1)));
+            return Err(out_of_place(at));
         }
         Ok(())
     }
@@ -117,13 +60,40 @@ impl<'a> SheetCells<'a> {
     }
 }
 
+impl Cells for SheetCells<'_> {
+    fn next_filled(&mut self) -> StreamResult<Option<&SheetCell>> {
+        loop {
+            match self.xml.event()? {
+                Event::Start(tag) => match tag.local_name().as_ref() {
+                    "sheetData" => self.has_started = true,
+                    "row" if self.has_started => self.next.row = row_of(&tag)?.unwrap_or(self.next.row),
+                    "c" if self.has_started => {
+                        self.cell.open(&tag, self.next)?;
+                        self.next.column = self.cell.at.column.saturating_add(1);
+                        self.read_contents()?;
+                        if self.cell.has_formula || !self.cell.value.is_empty() {
+                            self.check_place()?;
+                            return Ok(Some(&self.cell));
+                        }
+                    }
+                    _ => {}
+                },
+                Event::End(tag) => match tag.local_name().as_ref() {
+                    "row" => self.next = Address { row: self.next.row.saturating_add(1), column: 0 },
+                    "sheetData" | "worksheet" => return Ok(None),
+                    _ => {}
+                },
+                Event::Eof => return Err(broken()),
+                _ => {}
+            }
+        }
+    }
+}
+
 impl SheetCell {
     /// Starts afresh from a cell's opening tag.
     fn open(&mut self, tag: &BytesStart<'_>, unstated: Address) -> StreamResult {
-        let mut value = std::mem::take(&mut self.value);
-        value.clear();
-        *self = Self { at: unstated, value, ..Self::default() };
-
+        self.reset(unstated);
         for attribute in tag.attributes().with_checks(false) {
             let attribute = attribute.map_err(StreamError::damaged)?;
             let text = attribute.value.trim();

@@ -1,49 +1,28 @@
 //! The parts of an xlsx file, and what its sheets share.
 
-use super::number_format::NumberFormat;
-use super::serial::DateSystem;
-use super::xml::{Xml, attribute, boolean};
+use super::xml::{Xml, attribute};
+use crate::source::archive::Foreign;
 use crate::source::archive::{Capped, refuse_unreadable_zip};
 use crate::source::delivered::Delivered;
 use crate::source::stream::{StreamError, StreamResult, pump};
+use crate::source::workbook::book::{MAX_HELD_BYTES, Sheet, Workbook};
+use crate::source::workbook::cell::boolean;
+use crate::source::workbook::serial::DateSystem;
 use crate::support::Error;
 use quick_xml::events::{BytesStart, Event};
 use std::collections::HashMap;
 use std::io::{self, BufReader, Read, Write};
-use std::rc::Rc;
 use zip::ZipArchive;
 
-/// Shared texts and styles are held in memory, unlike the sheets.
-const MAX_HELD_BYTES: u64 = 256 << 20;
-
-pub(super) struct Package {
+pub(in crate::source::workbook) struct Package {
     archive: ZipArchive<BufReader<Delivered>>,
     /// Each part's position, by its path in lower case.
     parts: HashMap<String, usize>,
-    /// The file's name, for messages.
-    pub label: String,
+    pub file: Delivered,
+    /// The part of each of the workbook's sheets.
+    sheet_paths: Vec<String>,
+    /// Shared texts and styles are held in memory, unlike the sheets.
     held_bytes: u64,
-}
-
-/// All of a workbook but its cells.
-#[derive(Default)]
-pub(super) struct Workbook {
-    pub sheets: Vec<Sheet>,
-    pub dates: DateSystem,
-    /// Whether the file itself says that the values saved with its formulas are yet to be computed.
-    pub awaits_calculation: bool,
-    /// The shared texts one after the other, and where each ends.
-    texts: String,
-    text_ends: Vec<usize>,
-    /// By style.
-    formats: Vec<Rc<NumberFormat>>,
-    general: NumberFormat,
-}
-
-pub(super) struct Sheet {
-    pub name: String,
-    pub path: String,
-    pub is_hidden: bool,
 }
 
 /// One part's link to another.
@@ -68,10 +47,17 @@ impl Package {
             parts.insert(resolve("", &String::from_utf8_lossy(part.name_raw())), index);
             pump(&mut part, |chunk| Ok(all.write_all(chunk)?))?;
         }
-        Ok(Self { archive, parts, label: file.label().into(), held_bytes: 0 })
+        if !parts.contains_key("[content_types].xml") && !parts.contains_key("_rels/.rels") {
+            return Err(Foreign::NESTED_ARCHIVE.refusal(file).into());
+        }
+        Ok(Self { archive, parts, file: file.clone(), sheet_paths: Vec::new(), held_bytes: 0 })
     }
 
-    pub fn bytes(&mut self, path: &str) -> StreamResult<Box<dyn Read + '_>> {
+    pub fn sheet_bytes(&mut self, sheet: &Sheet) -> StreamResult<Box<dyn Read + '_>> {
+        self.bytes(&self.sheet_paths[sheet.position].clone())
+    }
+
+    fn bytes(&mut self, path: &str) -> StreamResult<Box<dyn Read + '_>> {
         let index = self.parts.get(path).ok_or_else(|| StreamError::damaged(format!("it has no part {path}")))?;
         Ok(Box::new(self.archive.by_index(*index).map_err(StreamError::damaged)?))
     }
@@ -85,7 +71,7 @@ impl Package {
         })?;
         self.held_bytes += length;
         if self.held_bytes > MAX_HELD_BYTES {
-            let message = format!("{} has more than {} MiB of shared text", self.label, MAX_HELD_BYTES >> 20);
+            let message = format!("{} has more than {} MiB of shared text", self.file.label(), MAX_HELD_BYTES >> 20);
             return Err(Error::unfit(message, "save the sheet as CSV, and import that").into());
         }
         Ok(Xml::new(self.bytes(path)?))
@@ -112,13 +98,14 @@ impl Package {
         };
         let path = linked(&self.relations("")?, "officeDocument", "xl/workbook.xml");
         if path.ends_with(".bin") || path.starts_with("word/") || path.starts_with("ppt/") {
-            let message = format!("{} is an Office file, but not an xlsx workbook", self.label);
-            return Err(Error::unfit(message, "save it as xlsx or as CSV, and import that").into());
+            return Err(Foreign::OTHER_OFFICE.refusal(&self.file).into());
         }
 
         let relations = self.relations(&path)?;
         let mut workbook = Workbook::default();
-        self.held(&path)?.each_tag(|name, tag| workbook.note(name, tag, &relations))?;
+        let mut paths = Vec::new();
+        self.held(&path)?.each_tag(|name, tag| workbook.note(name, tag, &relations, &mut paths))?;
+        self.sheet_paths = paths;
 
         let texts = linked(&relations, "sharedStrings", "xl/sharedstrings.xml");
         if self.parts.contains_key(&texts) {
@@ -126,25 +113,21 @@ impl Package {
         }
         let styles = linked(&relations, "styles", "xl/styles.xml");
         if self.parts.contains_key(&styles) {
-            workbook.formats = read_formats(self.held(&styles)?)?;
+            read_formats(self.held(&styles)?, &mut workbook)?;
         }
         Ok(workbook)
     }
 }
 
 impl Workbook {
-    pub fn shared_text(&self, index: usize) -> Option<&str> {
-        let end = *self.text_ends.get(index)?;
-        let start = index.checked_sub(1).map_or(0, |before| self.text_ends[before]);
-        self.texts.get(start..end)
-    }
-
-    pub fn format(&self, style: usize) -> &NumberFormat {
-        self.formats.get(style).map_or(&self.general, |format| format)
-    }
-
-    /// Takes what matters from one tag of the workbook's main part.
-    fn note(&mut self, name: &str, tag: &BytesStart<'_>, relations: &[Relation]) -> StreamResult {
+    /// Takes what matters from one tag of the workbook's main part. Each sheet adds its part to `paths`.
+    fn note(
+        &mut self,
+        name: &str,
+        tag: &BytesStart<'_>,
+        relations: &[Relation],
+        paths: &mut Vec<String>,
+    ) -> StreamResult {
         let flag = |name| attribute(tag, name).map(|text| text.as_deref().and_then(boolean));
         match name {
             "workbookPr" if flag("date1904")? == Some(true) => self.dates = DateSystem::From1904,
@@ -160,7 +143,8 @@ impl Workbook {
                 let is_hidden = attribute(tag, "state")?.is_some_and(|state| state != "visible");
                 match relations.iter().find(|it| it.id == id) {
                     Some(it) if it.kind == "worksheet" => {
-                        self.sheets.push(Sheet { name, path: it.path.clone(), is_hidden });
+                        self.sheets.push(Sheet { name, position: paths.len(), is_hidden });
+                        paths.push(it.path.clone());
                     }
                     None if !is_hidden => return Err(StreamError::damaged(format!("it has lost its sheet {name:?}"))),
                     // A chart, a dialog or macros.
@@ -176,8 +160,7 @@ impl Workbook {
         loop {
             match xml.event()? {
                 Event::Start(tag) if tag.local_name().as_ref() == "si" => {
-                    xml.push_rich_text(&mut self.texts)?;
-                    self.text_ends.push(self.texts.len());
+                    self.add_text(|texts| xml.push_rich_text(texts))?;
                 }
                 Event::Eof => return Ok(()),
                 _ => {}
@@ -186,8 +169,7 @@ impl Workbook {
     }
 }
 
-/// The number format of each style that cells can have.
-fn read_formats(xml: Xml<'_>) -> StreamResult<Vec<Rc<NumberFormat>>> {
+fn read_formats(xml: Xml<'_>, workbook: &mut Workbook) -> StreamResult {
     let mut codes = HashMap::new();
     let mut ids = Vec::new();
     // Other lists have tags of the same names, for named styles and conditional formats.
@@ -203,9 +185,8 @@ fn read_formats(xml: Xml<'_>) -> StreamResult<Vec<Rc<NumberFormat>>> {
         Ok(())
     })?;
 
-    let mut parsed = HashMap::new();
-    let parse = |id| Rc::new(codes.get(&id).map_or_else(|| NumberFormat::built_in(id), |it| NumberFormat::parse(it)));
-    Ok(ids.into_iter().map(|id| Rc::clone(parsed.entry(id).or_insert_with(|| parse(id)))).collect())
+    workbook.set_formats(&ids, &codes);
+    Ok(())
 }
 
 /// The path, in lower case, that `target` names when seen from `folder`.

@@ -92,14 +92,6 @@ pub(super) fn attribute(tag: &BytesStart<'_>, name: &str) -> StreamResult<Option
     Ok(None)
 }
 
-pub(super) fn boolean(text: &str) -> Option<bool> {
-    match text.trim().to_ascii_lowercase().as_str() {
-        "1" | "true" => Some(true),
-        "0" | "false" => Some(false),
-        _ => None,
-    }
-}
-
 /// A workbook writes the characters that XML cannot hold as `_x000D_`. Decodes them from `start` on.
 pub(super) fn decode_escapes(text: &mut String, start: usize) {
     if !text[start..].contains("_x") {

@@ -1,0 +1,37 @@
+//! The sheets of an xlsx file.
+
+use super::cells::SheetCells;
+use super::package::Package;
+use super::xml::{Xml, attribute};
+use crate::source::stream::{StreamError, StreamResult, has_text};
+use crate::source::workbook::address::Area;
+use crate::source::workbook::book::{Sheet, Sheets, check_merged_count};
+use crate::source::workbook::cell::Cells;
+
+const TAG: &str = "mergeCell";
+
+impl Sheets for Package {
+    fn cells(&mut self, sheet: &Sheet) -> StreamResult<Box<dyn Cells + '_>> {
+        Ok(Box::new(SheetCells::new(Xml::new(self.sheet_bytes(sheet)?))))
+    }
+
+    /// A sheet lists them after its cells, so this takes a pass of its own.
+    fn merged_areas(&mut self, sheet: &Sheet) -> StreamResult<Vec<Area>> {
+        let mut areas = Vec::new();
+        // Searching the bytes is far quicker than parsing them, and most sheets merge nothing.
+        if !has_text(&mut self.sheet_bytes(sheet)?, TAG.as_bytes())? {
+            return Ok(areas);
+        }
+
+        let file = self.file.clone();
+        Xml::new(self.sheet_bytes(sheet)?).each_tag(|name, tag| {
+            if name == TAG {
+                let text = attribute(tag, "ref")?.unwrap_or_default();
+                let area = Area::parse(&text);
+                areas.push(area.ok_or_else(|| StreamError::damaged(format!("it merges the cells {text:?}")))?);
+            }
+            check_merged_count(&areas, &file)
+        })?;
+        Ok(areas)
+    }
+}
