@@ -1,5 +1,6 @@
 //! The tables of rows and of their findings, read block by block.
 
+use super::batch_units::{unit_caveats, units_by_batch};
 use super::engine::{BatchSource, Chunk, Chunks, QueryTable};
 use crate::block::{Column, Edit};
 use crate::contract::Contract;
@@ -210,6 +211,7 @@ pub(super) fn rows_table(
     let store = desk.store()?;
     let mut infos = Vec::new();
     let mut revisions = Vec::new();
+    let mut contracts = Vec::new();
     let (batches, pin) = match &target {
         Some(Target::Batch(it)) => (vec![desk.find(&it.batch)?], Some(it.pin)),
         Some(Target::Dataset(name)) => (desk.dataset(name)?, None),
@@ -238,7 +240,9 @@ pub(super) fn rows_table(
         let name = batch.name.at(Pin::Revision(revision));
         let Revision { delivery, status, .. } = store.revision(batch.id, revision)?;
         let contract = desk.contract(&store.delivery(delivery)?.contract)?;
-        ColumnInfo::unite(&mut infos, view.own_columns(&contract)).map_err(|why| {
+        // Units may differ, since a sum sees that for itself.
+        let plain = view.own_columns(&contract).iter().map(|it| ColumnInfo::plain(&it.name, it.kind)).collect();
+        ColumnInfo::unite(&mut infos, plain).map_err(|why| {
             let hint = format!("name one batch, as in \"{name}\", or read the text with :raw");
             Error::unfit(format!("the batches of {} are not one table: {why}", batch.name.dataset()), hint)
         })?;
@@ -248,6 +252,7 @@ pub(super) fn rows_table(
         retracted.extend((state == State::Retracted).then(|| name.to_string()));
         pruned.extend(store.pruned_at(delivery)?.filter(|_| view == View::Raw).map(|_| name.to_string()));
         revisions.push(name);
+        contracts.push(contract);
     }
 
     if let Some(batch) = batches.last().filter(|_| revisions.is_empty()) {
@@ -262,22 +267,27 @@ pub(super) fn rows_table(
     ];
     caveats.extend(remarks.iter().filter(|(all, _)| !all.is_empty()).map(|(all, it)| format!("{it}: {}", list(all))));
 
+    let units = units_by_batch(&infos, &contracts, view == View::Raw);
+    caveats.extend(unit_caveats(&infos, &revisions, &units));
+
     let others = view.other_columns().into_iter().map(|(name, kind)| (name.to_owned(), kind));
     let columns: Vec<_> = infos.iter().map(|it| (it.name.clone(), it.kind)).chain(others).collect();
     let desk = Arc::new(desk.clone());
     let names = columns.iter().map(|(name, _)| name.clone()).collect::<Arc<_>>();
-    let source = |revision: BatchRef| {
+    let source = |(revision, units): (BatchRef, _)| {
         let desk = desk.clone();
         let names: Arc<[String]> = names.clone();
         BatchSource {
             batch: revision.batch.to_string(),
+            units,
             read: Box::new(move |wanted| {
                 let wanted = names.iter().zip(wanted).map(|(name, is_wanted)| is_wanted.then(|| name.clone()));
                 chunks(&desk, &revision, view, wanted.collect())
             }),
         }
     };
-    Ok(QueryTable { columns, batch_column: Some(infos.len()), sources: revisions.into_iter().map(source).collect() })
+    let sources = revisions.into_iter().zip(units).map(source).collect();
+    Ok(QueryTable { columns, batch_column: Some(infos.len()), sources })
 }
 
 /// `wanted` has the name of each column of the table that the query reads.

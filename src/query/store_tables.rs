@@ -2,6 +2,7 @@
 
 use super::engine::{BatchSource, Chunk, QueryTable};
 use crate::block::Column;
+use crate::contract::Unit;
 use crate::model::{Pin, ProposalState};
 use crate::ops::Desk;
 use crate::release::DeliveryInfo;
@@ -20,6 +21,8 @@ pub struct StoreTable {
 
 const TIME: Kind = Kind::Timestamp(9);
 const AMOUNT: Kind = Kind::Decimal(0);
+/// The columns whose unit stands in the column `unit` of their table.
+const IN_UNIT: [&str; 3] = ["sum", "expected", "actual"];
 const COUNTS: &str = "received=rows/received added=rows/added accepted=rows/accepted quarantined=rows/quarantined \
                       excluded=rows/excluded dismissed=rows/dismissed";
 
@@ -209,12 +212,14 @@ impl StoreTable {
             cells.push(Some((kind, Column::Text(texts.into_iter().collect()))));
         }
 
+        let unit = columns.iter().position(|(name, _)| name == "unit").map(Unit::From);
+        let units = columns.iter().map(|(name, _)| unit.clone().filter(|_| IN_UNIT.contains(&name.as_str()))).collect();
         let rows = objects.len();
         let read = move |_: &[bool]| Ok(Box::new(std::iter::once(Ok(Chunk { columns: cells.clone(), rows }))) as _);
         Ok(QueryTable {
             columns,
             batch_column: None,
-            sources: vec![BatchSource { batch: String::new(), read: Box::new(read) }],
+            sources: vec![BatchSource { batch: String::new(), units, read: Box::new(read) }],
         })
     }
 }

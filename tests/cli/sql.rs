@@ -1,5 +1,7 @@
 //! `lazaret sql`: exact, read-only, and over every table.
 
+mod units;
+
 use crate::support::{ONE_BAD_ROW, POSITIONS, Sandbox};
 use serde_json::json;
 use std::io::{BufRead, BufReader};

@@ -1,12 +1,14 @@
 //! The functions and casts that a query may use.
 
 use super::error::{mistake, unsupported};
-use super::expr::{TypedExpr, agree, join};
+use super::expr::{agree, unit_in_json};
 use super::names::plain_name;
 use super::number;
 use super::scope::Rewriter;
-use crate::support::{Error, Result, nearest};
-use crate::value::{Amount, Kind};
+use super::typed::{ExprUnit, Measure, RowUnit, TypedExpr, join};
+use super::units;
+use crate::support::{Error, Result, clip, list, nearest};
+use crate::value::Kind;
 use sqlparser::ast::{
     BinaryOperator, CeilFloorKind, DataType, DateTimeField, ExactNumberInfo, Expr, Function, FunctionArg,
     FunctionArgExpr, FunctionArgumentClause, FunctionArguments, WindowType,
@@ -45,7 +47,7 @@ const FUNCTIONS: [(&str, FunctionSignature); 9] = [
     ("substr substring", FunctionSignature::Native(1, Kind::Text)),
     ("char", FunctionSignature::Native(0, Kind::Text)),
     ("ntile", FunctionSignature::Native(0, Kind::Integer)),
-    ("sum avg round abs sign floor ceil iif", FunctionSignature::Own),
+    ("sum avg round abs sign floor ceil iif in_unit", FunctionSignature::Own),
 ];
 
 fn signature(name: &str) -> Result<FunctionSignature> {
@@ -87,9 +89,33 @@ impl Call {
         }
     }
 
-    fn sum_and_count(&self) -> Result<[TypedExpr; 2]> {
-        let sum = TypedExpr::new(self.sql("exact_sum"), Kind::Decimal(self.only_number()?.scale()));
-        Ok([sum, TypedExpr::new(self.sql("count"), Kind::Integer)])
+    /// The measure of the argument that it gives.
+    fn picked(&self) -> Measure {
+        let arguments = Vec::from_iter(&self.arguments);
+        match (self.name.as_str(), arguments.as_slice()) {
+            ("coalesce" | "ifnull", all) => units::first_known(all),
+            ("nullif", [first, _]) => Measure::clone(&first.measure),
+            ("min" | "max", [only]) => units::of_group(only, &self.after),
+            ("min" | "max", all) => units::of_parts(all),
+            (name, all) => {
+                let values = Vec::from_iter(all.iter().copied().step_by(2));
+                units::chosen(&values, |mut arguments| {
+                    if let Some(rows) = all.get(1) {
+                        arguments.insert(1, rows.sql.clone());
+                    }
+                    format!("{name}({}{}", arguments.join(", "), self.after)
+                })
+            }
+        }
+    }
+
+    /// The unit of an amount that is still text, and is tidied or taken out of JSON before its cast.
+    fn unit_of_text(&self) -> ExprUnit {
+        match (self.name.as_str(), self.arguments.as_slice()) {
+            ("json_extract", [json, path]) => unit_in_json(json, path),
+            ("trim" | "ltrim" | "rtrim" | "replace" | "substr" | "substring", [text, ..]) => text.measure.unit.clone(),
+            _ => ExprUnit::None,
+        }
     }
 
     fn typed(mut self) -> Result<TypedExpr> {
@@ -108,13 +134,14 @@ impl Call {
             }
         }
 
-        let native = |call: &Self| TypedExpr { sql: call.sql(&name), kind: None };
+        let native = |call: &Self| TypedExpr::new(call.sql(&name), None);
         Ok(match signature {
             FunctionSignature::Picks | FunctionSignature::Steps => {
                 let values = self.arguments.iter_mut().enumerate().filter(|(at, _)| !is_whole(*at));
-                TypedExpr { kind: agree(values.map(|(_, it)| it), &name)?, sql: self.sql(&name) }
+                let kind = agree(values.map(|(_, it)| it), &name)?;
+                TypedExpr::new(self.sql(&name), kind).with(self.picked())
             }
-            FunctionSignature::Native(_, Kind::Text) => native(&self).text(),
+            FunctionSignature::Native(_, Kind::Text) => native(&self).with(self.unit_of_text()).text(),
             FunctionSignature::Counts | FunctionSignature::Native(..) => {
                 TypedExpr::exact("number", &[native(&self)], Kind::Integer)
             }
@@ -122,43 +149,41 @@ impl Call {
         })
     }
 
-    fn own(mut self) -> Result<TypedExpr> {
-        match (self.name.as_str(), self.arguments.as_mut_slice()) {
-            ("sum", _) => self.sum_and_count().map(|[sum, _]| sum),
-            ("avg", _) => self.sum_and_count().and_then(|[sum, count]| sum.arithmetic("divide", count)),
-            ("iif", [condition, yes, no]) => {
-                *condition = condition.clone().condition()?;
-                Ok(TypedExpr { kind: agree([yes, no], "iif")?, sql: self.sql("iif") })
+    fn own(self) -> Result<TypedExpr> {
+        match (self.name.as_str(), self.arguments.as_slice()) {
+            ("in_unit", [value, unit]) if self.before.is_empty() && self.after == ")" => {
+                let unit = RowUnit { sql: unit.clone().text().sql, ..RowUnit::default() };
+                Ok(value.clone().number()?.with(ExprUnit::PerRow(unit)))
             }
-            ("iif", _) => Err(mistake("iif takes a condition and two values")),
+            ("in_unit", _) => Err(mistake("in_unit takes a number and its unit, as in in_unit(amount * rate, 'USD')")),
             (name, _) => {
-                let scale = Some(self.only_number()?.scale()).filter(|_| name == "abs").unwrap_or(0);
-                Ok(TypedExpr::new(self.sql(&format!("exact_{name}")), Kind::Decimal(scale)))
+                let value = self.only_number()?;
+                let scale = if name == "abs" { value.scale() } else { 0 };
+                let measure = if name == "sign" { Measure::default() } else { *value.measure };
+                Ok(TypedExpr::new(self.sql(&format!("exact_{name}")), Kind::Decimal(scale)).with(measure))
             }
         }
     }
 }
 
-fn whole(number: u8) -> TypedExpr {
-    TypedExpr::literal(Amount::new(number.into(), 0))
-}
-
 fn rounded([dividend, divisor]: [TypedExpr; 2], places: TypedExpr, way: TypedExpr) -> Result<TypedExpr> {
-    let scale = (0..=number::MAX_PLACES).find(|&it| whole(it).sql == places.sql).unwrap_or(0);
-    Ok(TypedExpr::exact("round", &[dividend.number()?, divisor.number()?, places.number()?, way], Kind::Decimal(scale)))
+    let scale = (0..=number::MAX_PLACES).find(|&it| TypedExpr::whole(it).sql == places.sql).unwrap_or(0);
+    let measure = units::of_arithmetic("divide", &dividend, &divisor);
+    let arguments = [dividend.number()?, divisor.number()?, places.number()?, way];
+    Ok(TypedExpr::exact("round", &arguments, Kind::Decimal(scale)).with(measure))
 }
 
 fn cast(value: TypedExpr, to: &DataType) -> Result<TypedExpr> {
     let number = |value: TypedExpr| {
         let kind = Kind::Decimal(value.kind.filter(|kind| kind.is_number()).map_or(0, Kind::scale));
-        TypedExpr::exact("number", &[value], kind)
+        TypedExpr::exact("number", std::slice::from_ref(&value), kind).with(*value.measure)
     };
     Ok(match to {
         DataType::Text | DataType::Varchar(None) => value.text(),
         DataType::Timestamp(None, _) => value.timestamp(),
         DataType::Date => TypedExpr::new(format!("substr({}, 1, 10)", value.timestamp().sql), Kind::Date),
         DataType::Int(_) | DataType::Integer(_) | DataType::BigInt(_) => {
-            rounded([number(value), whole(1)], whole(0), TypedExpr::quote("down"))?
+            rounded([number(value), TypedExpr::whole(1)], TypedExpr::whole(0), TypedExpr::quote("down"))?
         }
         DataType::Decimal(ExactNumberInfo::None) | DataType::Numeric(ExactNumberInfo::None) => number(value),
         _ => {
@@ -193,6 +218,13 @@ impl Rewriter<'_> {
         const WHOLE: CeilFloorKind = CeilFloorKind::DateTimeField(DateTimeField::NoDateTime);
         let (name, arguments) = match expr {
             Expr::Function(function) if is_named(function, "round") => return self.round(function),
+            Expr::Function(function) if is_named(function, "iif") => return self.iif(function),
+            Expr::Function(function) if is_named(function, "sum") => {
+                return self.sum_and_count(function).map(|[sum, _]| sum);
+            }
+            Expr::Function(function) if is_named(function, "avg") => {
+                return self.sum_and_count(function).and_then(|[sum, count]| sum.arithmetic("divide", count));
+            }
             Expr::Function(function) => return self.call(function)?.typed(),
             Expr::Cast { expr, data_type, .. } => return cast(self.expr(expr)?, data_type),
             Expr::TypedString(it) => return cast(self.expr(&mut Expr::Value(it.value.clone()))?, &it.data_type),
@@ -241,6 +273,50 @@ impl Rewriter<'_> {
         Ok(call)
     }
 
+    fn iif(&mut self, function: &mut Function) -> Result<TypedExpr> {
+        let is_plain = function.filter.is_none() && function.over.is_none();
+        match <[_; 3]>::try_from(arguments(function)?.unwrap_or_default()) {
+            Ok([condition, yes, no]) if is_plain => self.case(None, vec![(condition, yes)], Some(no)),
+            _ => Err(mistake("iif takes a condition and two values")),
+        }
+    }
+
+    /// Every function that adds values up comes here, so that none adds one unit to another.
+    fn sum_and_count(&mut self, function: &mut Function) -> Result<[TypedExpr; 2]> {
+        let written = clip(&function.to_string(), 80).to_string();
+        let call = self.call(function)?;
+        let value = call.only_number()?;
+        let kind = Kind::Decimal(value.scale());
+        let measure = units::of_group(&value, &call.after);
+        let mut sum = TypedExpr::new(call.sql("exact_sum"), kind);
+        if let Some(unit) = measure.unit.per_row() {
+            self.need(&measure.unit);
+            let hint = self.hint_for_units(unit, if function.over.is_some() { "partition" } else { "group" });
+            let units = TypedExpr::new(unit.sql.clone(), Kind::Text);
+            sum = TypedExpr::exact(
+                "in_one_unit",
+                &[sum, units, TypedExpr::quote(&written), TypedExpr::quote(&hint)],
+                kind,
+            );
+        }
+        Ok([sum.with(measure), TypedExpr::new(call.sql("count"), Kind::Integer)])
+    }
+
+    /// Names the columns that tell `unit` as the query knows them here.
+    fn hint_for_units(&self, unit: &RowUnit, verb: &str) -> String {
+        let in_sight =
+            || self.relations().iter().flat_map(|it| &it.columns).filter(|it| it.value.kind == Some(Kind::Text));
+        let mut names = indexmap::IndexSet::new();
+        for column in &unit.columns {
+            let telling = in_sight().filter(|it| it.tells.contains(column)).min_by_key(|it| it.name != column.name);
+            names.insert(telling.map_or(format!("{} (select it in the subquery)", column.name), |it| it.name.clone()));
+        }
+        let names = if names.is_empty() { "a column that tells the units apart".into() } else { list(names) };
+        format!(
+            "{verb} by {names}, or keep one unit with WHERE; if you have converted them, say so: in_unit(amount * rate, 'USD')"
+        )
+    }
+
     /// A division or an average directly within it is rounded once, and need not end.
     fn round(&mut self, function: &mut Function) -> Result<TypedExpr> {
         let is_plain = function.filter.is_none() && function.over.is_none();
@@ -250,15 +326,19 @@ impl Rewriter<'_> {
         };
         let fraction = self.fraction(value)?;
         let mut rest = self.each(arguments)?.into_iter();
-        rounded(fraction, rest.next().unwrap_or(whole(0)), rest.next().unwrap_or(TypedExpr::quote("half-up")))
+        rounded(
+            fraction,
+            rest.next().unwrap_or(TypedExpr::whole(0)),
+            rest.next().unwrap_or(TypedExpr::quote("half-up")),
+        )
     }
 
     fn fraction(&mut self, expr: &mut Expr) -> Result<[TypedExpr; 2]> {
         match expr {
             Expr::Nested(inner) => self.fraction(inner),
             Expr::BinaryOp { left, op: BinaryOperator::Divide, right } => Ok([self.expr(left)?, self.expr(right)?]),
-            Expr::Function(function) if is_named(function, "avg") => self.call(function)?.sum_and_count(),
-            _ => Ok([self.expr(expr)?, whole(1)]),
+            Expr::Function(function) if is_named(function, "avg") => self.sum_and_count(function),
+            _ => Ok([self.expr(expr)?, TypedExpr::whole(1)]),
         }
     }
 }

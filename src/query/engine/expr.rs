@@ -4,26 +4,15 @@ use super::error::{mistake, unsupported};
 use super::names::quoted_name;
 use super::number;
 use super::precedence::rebind;
-use super::scope::{Columns, Rewriter, unite, unite_columns};
+use super::scope::{Columns, NamedExpr, Rewriter, unite, unite_columns};
+use super::typed::{ExprUnit, RowUnit, TypedExpr, join, verbatim};
+use super::units;
 use crate::support::{Error, Result, clip};
-use crate::value::{Amount, Kind};
-use sqlparser::ast::{BinaryOperator, CaseWhen, Expr, Ident, InTarget, UnaryOperator, Value};
+use crate::value::Kind;
+use sqlparser::ast::{BinaryOperator, Expr, InTarget, Query, UnaryOperator, Value};
 
-/// An expression as SQLite will run it, and its type; none for null.
-#[derive(Clone)]
-pub struct TypedExpr {
-    pub sql: String,
-    pub kind: Option<Kind>,
-}
-
-/// An expression that prints as `sql`.
-pub fn verbatim(sql: String) -> Expr {
-    Expr::Identifier(Ident::new(sql))
-}
-
-pub fn join(all: &[TypedExpr]) -> String {
-    all.iter().map(|it| it.sql.as_str()).collect::<Vec<_>>().join(", ")
-}
+/// A sum of a subquery repeats that subquery for its unit, so nested ones multiply.
+const MAX_UNIT_SQL_BYTES: usize = 4 << 20;
 
 /// Gives values that are compared, or stand in for one another, one type.
 pub fn agree<'a>(all: impl IntoIterator<Item = &'a mut TypedExpr>, what: &str) -> Result<Option<Kind>> {
@@ -52,30 +41,6 @@ pub fn agree<'a>(all: impl IntoIterator<Item = &'a mut TypedExpr>, what: &str) -
 }
 
 impl TypedExpr {
-    pub fn new(sql: String, kind: Kind) -> Self {
-        Self { sql, kind: Some(kind) }
-    }
-
-    pub fn literal(amount: Amount) -> Self {
-        let mut bytes = Vec::new();
-        number::encode(amount, &mut bytes);
-        let kind = if amount.scale == 0 { Kind::Integer } else { Kind::Decimal(amount.scale) };
-        Self::new(format!("x'{}'", hex::encode(bytes)), kind)
-    }
-
-    pub fn quote(text: &str) -> Self {
-        Self::new(format!("'{}'", text.replace('\'', "''")), Kind::Text)
-    }
-
-    /// A call of one of our own functions.
-    pub fn exact(function: &str, arguments: &[Self], kind: Kind) -> Self {
-        Self::new(format!("exact_{function}({})", join(arguments)), kind)
-    }
-
-    pub fn scale(&self) -> u8 {
-        self.kind.map_or(0, Kind::scale)
-    }
-
     /// Itself, if arithmetic can take it. A truth counts as 0 or 1.
     pub fn number(self) -> Result<Self> {
         match self.kind {
@@ -102,10 +67,11 @@ impl TypedExpr {
 
     /// As the text that the result would show.
     pub fn text(self) -> Self {
-        match self.kind {
-            Some(Kind::Text | Kind::Date) => Self::new(self.sql, Kind::Text),
-            kind => Self::exact("text", &[self, Self::quote(&serde_json::json!(kind).to_string())], Kind::Text),
-        }
+        let sql = match self.kind {
+            Some(Kind::Text | Kind::Date) => self.sql,
+            kind => format!("exact_text({}, {})", self.sql, Self::quote(&serde_json::json!(kind).to_string()).sql),
+        };
+        Self { sql, kind: Some(Kind::Text), ..self }
     }
 
     pub fn timestamp(self) -> Self {
@@ -114,8 +80,19 @@ impl TypedExpr {
 
     pub fn arithmetic(self, function: &str, other: Self) -> Result<Self> {
         let scale = if function == "multiply" { self.scale() + other.scale() } else { self.scale().max(other.scale()) };
-        Ok(Self::exact(function, &[self.number()?, other.number()?], Kind::Decimal(scale.min(number::MAX_PLACES))))
+        let measure = units::of_arithmetic(function, &self, &other);
+        let kind = Kind::Decimal(scale.min(number::MAX_PLACES));
+        Ok(Self::exact(function, &[self.number()?, other.number()?], kind).with(measure))
     }
+}
+
+/// Our JSON, such as a decision's `impact`, has a `unit` beside each amount. `path` leads to a part of `json`.
+pub fn unit_in_json(json: &TypedExpr, path: &TypedExpr) -> ExprUnit {
+    // The path is a literal, or ends in one, as in `('$[' || n || '].change')`.
+    let Some((literal, brackets)) = path.sql.rsplit_once('\'') else { return ExprUnit::None };
+    let start = |key: &str| literal.strip_suffix(key).filter(|it| it.ends_with(['\'', '.']));
+    let Some(start) = ["change", "before", "after", "sum"].into_iter().find_map(start) else { return ExprUnit::None };
+    ExprUnit::PerRow(RowUnit { sql: format!("({} ->> {start}unit'{brackets})", json.sql), ..RowUnit::default() })
 }
 
 fn truth(sql: String) -> TypedExpr {
@@ -132,17 +109,17 @@ fn literal(value: &Value) -> Result<TypedExpr> {
         Value::SingleQuotedString(text) => Ok(TypedExpr::quote(text)),
         // SQLite would take `1` for a position, and `true` for a column of that name.
         Value::Boolean(is_true) => Ok(truth(format!("1 = {}", u8::from(*is_true)))),
-        Value::Null => Ok(TypedExpr { sql: "NULL".into(), kind: None }),
+        Value::Null => Ok(TypedExpr::null()),
         _ => Err(unsupported(value)),
     }
 }
 
 impl Rewriter<'_> {
-    /// Writes an expression again in place, as `convert` makes it, and gives its type.
-    pub fn replace(&mut self, expr: &mut Expr, convert: fn(TypedExpr) -> Result<TypedExpr>) -> Result<Option<Kind>> {
-        let TypedExpr { sql, kind } = convert(self.expr(expr)?)?;
-        *expr = verbatim(sql);
-        Ok(kind)
+    /// Writes an expression again in place, as `convert` makes it.
+    pub fn replace(&mut self, expr: &mut Expr, convert: fn(TypedExpr) -> Result<TypedExpr>) -> Result<TypedExpr> {
+        let typed = convert(self.expr(expr)?)?;
+        *expr = verbatim(typed.sql.clone());
+        Ok(typed)
     }
 
     pub fn each<'e>(&mut self, all: impl IntoIterator<Item = &'e mut Expr>) -> Result<Vec<TypedExpr>> {
@@ -151,16 +128,23 @@ impl Rewriter<'_> {
 
     pub fn expr(&mut self, expr: &mut Expr) -> Result<TypedExpr> {
         rebind(expr);
+        let typed = self.typed(expr)?;
+        if typed.measure.unit.per_row().is_some_and(|unit| unit.sql.len() > MAX_UNIT_SQL_BYTES) {
+            let hint = "give its subqueries names in a WITH";
+            return Err(Error::usage("in the query: an expression is too deep to follow its units", hint));
+        }
+        Ok(typed)
+    }
+
+    fn typed(&mut self, expr: &mut Expr) -> Result<TypedExpr> {
         Ok(match expr {
             Expr::Value(value) => literal(&value.value)?,
-            Expr::Identifier(name) => {
-                TypedExpr { kind: self.column(None, &name.value)?, sql: quoted_name(&name.value) }
-            }
+            Expr::Identifier(name) => self.column(None, &name.value, quoted_name(&name.value))?,
             Expr::CompoundIdentifier(parts) => match parts.as_slice() {
-                [table, name] => TypedExpr {
-                    kind: self.column(Some(&table.value), &name.value)?,
-                    sql: format!("{}.{}", quoted_name(&table.value), quoted_name(&name.value)),
-                },
+                [table, name] => {
+                    let sql = format!("{}.{}", quoted_name(&table.value), quoted_name(&name.value));
+                    self.column(Some(&table.value), &name.value, sql)?
+                }
                 _ => return Err(unsupported(expr)),
             },
             Expr::Nested(inner) => self.expr(inner)?,
@@ -170,7 +154,7 @@ impl Rewriter<'_> {
             }
             Expr::UnaryOp { op, expr } => match (op, self.expr(expr)?) {
                 (UnaryOperator::Not, it) => truth(format!("NOT {}", it.condition()?.sql)),
-                (UnaryOperator::Minus, it) => TypedExpr::literal(Amount::default()).arithmetic("subtract", it)?,
+                (UnaryOperator::Minus, it) => TypedExpr::whole(0).arithmetic("subtract", it)?,
                 (UnaryOperator::Plus, it) => it.number()?,
                 (op, _) => return Err(unsupported(op)),
             },
@@ -199,18 +183,28 @@ impl Rewriter<'_> {
                 truth(format!("{} {}LIKE {}{}", it.sql, not(*negated), pattern.sql, escape.unwrap_or_default()))
             }
             Expr::Case { operand, conditions, else_result, .. } => {
-                self.case(operand.as_deref_mut(), conditions, else_result.as_deref_mut())?
+                let arms = conditions.iter_mut().map(|arm| (&mut arm.condition, &mut arm.result)).collect();
+                self.case(operand.as_deref_mut(), arms, else_result.as_deref_mut())?
             }
             Expr::Exists { subquery, negated } => {
-                self.query(subquery, None)?;
+                self.query(subquery)?;
                 truth(format!("{}EXISTS ({subquery})", not(*negated)))
             }
-            Expr::Subquery(query) => match self.query(query, None)?.as_slice() {
-                [(_, kind)] => TypedExpr { sql: format!("({query})"), kind: *kind },
-                _ => return Err(mistake("a subquery that stands for a value must have one column")),
-            },
+            Expr::Subquery(query) => self.single_value(query)?,
             _ => self.call_like(expr)?,
         })
+    }
+
+    fn single_value(&mut self, query: &mut Query) -> Result<TypedExpr> {
+        let Ok([NamedExpr { name, mut value, has_unit_column, .. }]) = <[_; 1]>::try_from(self.query(query)?) else {
+            return Err(mistake("a subquery that stands for a value must have one column"));
+        };
+        let pick = |column: &str| format!("(SELECT {column} FROM ({query}))");
+        value.sql = if has_unit_column { pick(&quoted_name(&name)) } else { format!("({query})") };
+        if has_unit_column && let ExprUnit::PerRow(unit) = &mut value.measure.unit {
+            unit.sql = pick(&unit.sql);
+        }
+        Ok(value)
     }
 
     fn test(&mut self, expr: &mut Expr, test: &str) -> Result<TypedExpr> {
@@ -243,7 +237,9 @@ impl Rewriter<'_> {
             StringConcat => Ok(TypedExpr::new(format!("({} || {})", left.text().sql, right.text().sql), Kind::Text)),
             Arrow | LongArrow => {
                 let step = if right.kind.is_some_and(Kind::is_number) { right.integer()? } else { right.text() };
-                Ok(TypedExpr { sql: format!("({} {op} {})", left.text().sql, step.sql), kind: None }.text())
+                let json = left.text();
+                let part = TypedExpr::new(format!("({} {op} {})", json.sql, step.sql), None);
+                Ok(part.with(unit_in_json(&json, &step)).text())
             }
             _ => Err(unsupported(format!("the operator {op}"))),
         }
@@ -259,8 +255,8 @@ impl Rewriter<'_> {
             }
             InTarget::Subquery(query) => {
                 let left = if let Expr::Tuple(all) = expr { self.each(all)? } else { self.each([expr])? };
-                let kinds: Columns = left.iter().map(|it| (String::new(), it.kind)).collect();
-                unite_columns(kinds, &self.query(query, None)?, "IN")?;
+                let kinds: Columns = left.iter().map(|it| NamedExpr::new(String::new(), it.clone())).collect();
+                unite_columns(kinds, &self.query(query)?, "IN")?;
                 (join(&left), query.to_string())
             }
             _ => return Err(unsupported("IN without a list or a SELECT in brackets")),
@@ -268,23 +264,29 @@ impl Rewriter<'_> {
         Ok(truth(format!("({left}) {not}IN ({right})")))
     }
 
-    fn case(
+    /// Each arm is a condition and its result.
+    pub fn case(
         &mut self,
         operand: Option<&mut Expr>,
-        arms: &mut [CaseWhen],
+        arms: Vec<(&mut Expr, &mut Expr)>,
         rest: Option<&mut Expr>,
     ) -> Result<TypedExpr> {
-        let mut operand = self.each(operand)?;
-        let mut rest = self.each(rest)?;
-        let mut tests = self.each(arms.iter_mut().map(|arm| &mut arm.condition))?;
-        let mut results = self.each(arms.iter_mut().map(|arm| &mut arm.result))?;
+        let (tests, results): (Vec<_>, Vec<_>) = arms.into_iter().unzip();
+        let ((mut operand, mut tests), tested) = self.watching(|it| Ok((it.each(operand)?, it.each(tests)?)))?;
+        let mut results = self.each(results)?;
+        results.push(self.each(rest)?.pop().unwrap_or_else(TypedExpr::null));
         if operand.is_empty() {
             tests = tests.into_iter().map(TypedExpr::condition).collect::<Result<_>>()?;
         }
         agree(operand.iter_mut().chain(&mut tests), "CASE")?;
-        let kind = agree(results.iter_mut().chain(&mut rest), "CASE")?;
-        let arms: String = tests.iter().zip(results).map(|(a, b)| format!(" WHEN {} THEN {}", a.sql, b.sql)).collect();
-        let rest = rest.first().map_or("NULL", |it| &it.sql);
-        Ok(TypedExpr { sql: format!("(CASE {}{arms} ELSE {rest} END)", join(&operand)), kind })
+        let kind = agree(&mut results, "CASE")?;
+
+        let choose = |mut results: Vec<String>| {
+            let rest = results.pop().unwrap_or_default();
+            let arms: String = tests.iter().zip(results).map(|(a, b)| format!(" WHEN {} THEN {b}", a.sql)).collect();
+            format!("(CASE {}{arms} ELSE {rest} END)", join(&operand))
+        };
+        let sql = choose(results.iter().map(|it| it.sql.clone()).collect());
+        Ok(TypedExpr::new(sql, kind).with(units::branches(&results, tested, choose)))
     }
 }

@@ -6,12 +6,13 @@
 //! turns either into a float. So every number, be it a cell, a literal or a count, is a blob whose bytes sort as
 //! the number does (`number`). Comparing, sorting, grouping, `DISTINCT`, `min` and `max` are then exact as they
 //! stand. The query is written again (`select`, `expr`, `call`) so that arithmetic goes to exact functions
-//! (`functions`), and whatever would mix types or make a float is refused.
+//! (`functions`), and whatever would mix types or make a float is refused. So is a sum of several units (`units`).
 
 mod call;
 mod cell;
 mod error;
 mod expr;
+mod from;
 mod functions;
 mod names;
 mod number;
@@ -19,6 +20,8 @@ mod precedence;
 mod scope;
 mod select;
 mod table;
+mod typed;
+mod units;
 
 pub use table::{BatchSource, Chunk, Chunks, QueryTable};
 
@@ -89,6 +92,7 @@ fn open(
     connection.progress_handler(STEPS_BETWEEN_CANCEL_CHECKS, Some(move || cancelled.load(Ordering::Relaxed)))?;
 
     functions::register(&connection, failure)?;
+    units::register(&connection, failure)?;
     for (name, table) in tables {
         table.register(&connection, &name, failure)?;
     }
@@ -99,10 +103,15 @@ fn open(
 impl PreparedQuery {
     pub fn prepare(text: &str, catalog: Catalog<'_>, progress: &Progress) -> Result<Self> {
         let rewrite = || {
-            let mut query = parse(text)?;
             let mut rewriter = Rewriter::new(catalog);
-            let columns = rewriter.query(&mut query, None)?;
-            Ok::<_, Error>((query.to_string(), columns, rewriter.tables))
+            loop {
+                let mut query = parse(text)?;
+                let columns = rewriter.query(&mut query)?.into_iter().map(|it| (it.name, it.value.kind)).collect();
+                if rewriter.needed.is_subset(&rewriter.carried) {
+                    return Ok::<_, Error>((query.to_string(), columns, rewriter.tables));
+                }
+                rewriter = rewriter.again();
+            }
         };
 
         let (sql, columns, tables) = std::thread::scope(|scope| {

@@ -30,6 +30,10 @@ pub fn encode(amount: Amount, out: &mut Vec<u8>) {
     }
 }
 
+pub fn is_zero(bytes: &[u8]) -> bool {
+    bytes == [ZERO]
+}
+
 pub fn decode(bytes: &[u8]) -> Option<Amount> {
     let (sign, flip, exponent, digits) = match bytes {
         [ZERO] => return Some(Amount::default()),

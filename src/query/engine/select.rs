@@ -2,59 +2,66 @@
 //! to refuse.
 
 use super::error::{mistake, read_only, unsupported};
-use super::expr::{TypedExpr, verbatim};
+use super::from::FromClause;
 use super::names::{plain_name, quoted_name, requote};
-use super::scope::{Columns, NameScope, Relation, Rewriter, find, unite, unite_columns};
+use super::scope::{Columns, NameScope, NamedExpr, Relation, Rewriter, is_named, unite_columns};
+use super::typed::{TypedExpr, verbatim};
+use super::units::Carry;
 use crate::support::{Error, Result};
 use sqlparser::ast::{
-    Expr, GroupByExpr, Ident, JoinConstraint, JoinOperator, LimitClause, NamedWindowExpr, OrderByKind, Query, Select,
-    SelectItem, SelectItemQualifiedWildcardKind, SetExpr, TableAlias, TableFactor, TableWithJoins, WindowFrameBound,
-    WindowFrameUnits, WindowSpec,
+    Cte, Expr, GroupByExpr, Ident, LimitClause, NamedWindowExpr, OrderByKind, Query, Select, SelectItem,
+    SelectItemQualifiedWildcardKind, SetExpr, SetOperator, TableAliasColumnDef, WindowFrameBound, WindowFrameUnits,
+    WindowSpec,
 };
 
 fn renamed(mut columns: Columns, names: &[String]) -> Columns {
-    columns.iter_mut().zip(names).for_each(|((name, _), new)| name.clone_from(new));
+    columns.iter_mut().zip(names).for_each(|(column, new)| column.name.clone_from(new));
     columns
 }
 
-fn constraint_of(operator: &mut JoinOperator) -> Result<&mut JoinConstraint> {
-    use JoinOperator::*;
-    match operator {
-        Join(it) | Inner(it) | CrossJoin(it) | FullOuter(it) => Ok(it),
-        Left(it) | LeftOuter(it) | Right(it) | RightOuter(it) => Ok(it),
-        _ => Err(unsupported("this kind of join")),
-    }
+fn aliased(sql: String, quoted_name: String) -> SelectItem {
+    SelectItem::ExprWithAlias { expr: verbatim(sql), alias: Ident::new(quoted_name) }
 }
 
-/// The columns of `joined` that a join on the names `shared` merges into those of an earlier relation.
-fn merged_columns(joined: &Relation, earlier: &[Relation], shared: &[&str]) -> Result<Vec<String>> {
-    let mut merged = Vec::new();
-    for (name, kind) in &joined.columns {
-        let is_shared = shared.iter().any(|it| it.eq_ignore_ascii_case(name));
-        if is_shared && let Some(earlier_kind) = earlier.iter().find_map(|it| find(&it.columns, name)) {
-            unite(earlier_kind, *kind, &format!("the join on {name}"))?;
-            merged.push(name.clone());
-        }
-    }
-    Ok(merged)
+/// The columns of `table.*`, or of `*`.
+fn wildcard(relations: &[Relation], table: Option<&str>) -> Columns {
+    let named = relations.iter().filter(|it| is_named(it, table));
+    let columns = named.flat_map(|relation| {
+        let all = (0..relation.columns.len()).map(|at| relation.unqualified(at));
+        all.filter(|it| table.is_some() || !relation.merged.contains(&it.name))
+    });
+    columns.cloned().collect()
 }
 
 /// A `WITH` table's name, and those that it gives its columns.
 type ColumnNaming<'a> = Option<(&'a str, &'a [String])>;
 
 impl Rewriter<'_> {
-    /// The columns of the result. `naming` is for a `WITH` table, which may read itself.
-    pub fn query(&mut self, query: &mut Query, naming: ColumnNaming<'_>) -> Result<Columns> {
+    /// The columns of the result.
+    pub fn query(&mut self, query: &mut Query) -> Result<Columns> {
+        let carry = self.begin_query(&query.body, false);
+        Ok(carry.seen_from_outside(self.clauses(query, None, &carry)?))
+    }
+
+    fn with_table(&mut self, table: &mut Cte) -> Result<()> {
+        let name = requote(&mut table.alias.name);
+        let names: Vec<String> = table.alias.columns.iter_mut().map(|it| requote(&mut it.name)).collect();
+        let carry = self.begin_query(&table.query.body, !names.is_empty());
+        let columns = self.clauses(&mut table.query, Some((&name, &names)), &carry)?;
+        if !names.is_empty() {
+            table.alias.columns.extend(carry.names(columns.len()).into_iter().map(TableAliasColumnDef::from_name));
+        }
+        self.named.push((name, renamed(carry.seen_from_outside(columns), &names)));
+        Ok(())
+    }
+
+    /// `naming` is for a `WITH` table, which may read itself.
+    fn clauses(&mut self, query: &mut Query, naming: ColumnNaming<'_>, carry: &Carry) -> Result<Columns> {
         let named = self.named.len();
         let scopes = self.scopes.len();
-        for table in query.with.iter_mut().flat_map(|with| &mut with.cte_tables) {
-            let name = requote(&mut table.alias.name);
-            let names: Vec<String> = table.alias.columns.iter_mut().map(|it| requote(&mut it.name)).collect();
-            let columns = self.query(&mut table.query, Some((&name, &names)))?;
-            self.named.push((name, renamed(columns, &names)));
-        }
+        query.with.iter_mut().flat_map(|with| &mut with.cte_tables).try_for_each(|table| self.with_table(table))?;
 
-        let columns = self.body(&mut query.body, naming)?;
+        let columns = self.body(&mut query.body, naming, carry)?;
         match query.order_by.as_mut().map(|it| &mut it.kind) {
             Some(OrderByKind::Expressions(terms)) => terms.iter_mut().try_for_each(|it| self.term(&mut it.expr))?,
             Some(OrderByKind::All(_)) => return Err(unsupported("ORDER BY ALL")),
@@ -75,51 +82,68 @@ impl Rewriter<'_> {
     }
 
     /// Leaves the scope of its first `SELECT` open, for `ORDER BY`.
-    fn body(&mut self, body: &mut SetExpr, naming: ColumnNaming<'_>) -> Result<Columns> {
+    fn body(&mut self, body: &mut SetExpr, naming: ColumnNaming<'_>, carry: &Carry) -> Result<Columns> {
         match body {
-            SetExpr::Select(select) => self.select(select),
-            SetExpr::Query(query) => self.query(query, None),
+            SetExpr::Select(select) => self.select(select, carry),
+            SetExpr::Query(query) => self.clauses(query, None, carry),
             SetExpr::SetOperation { left, right, op, .. } => {
                 let scopes = self.scopes.len();
-                let columns = self.body(left, naming)?;
+                let columns = self.body(left, naming, carry)?;
                 let first = self.scopes.split_off(scopes);
-                self.named.extend(naming.map(|(name, names)| (name.into(), renamed(columns.clone(), names))));
-                let others = self.body(right, None)?;
+                let so_far = |names| renamed(carry.seen_from_outside(columns.clone()), names);
+                self.named.extend(naming.map(|(name, names)| (name.into(), so_far(names))));
+                let carry = if *op == SetOperator::Union { carry } else { &carry.blank() };
+                let others = self.body(right, None, carry)?;
                 self.scopes.splice(scopes.., first);
                 unite_columns(columns, &others, &op.to_string())
             }
             SetExpr::Values(values) => values.rows.iter_mut().try_fold(Columns::new(), |earlier, row| {
-                let cell = |(at, cell)| Ok((format!("column{}", at + 1), self.replace(cell, Ok)?));
-                unite_columns(row.iter_mut().enumerate().map(cell).collect::<Result<_>>()?, &earlier, "VALUES")
+                let cell = |(at, cell)| Ok(NamedExpr::new(format!("column{}", at + 1), self.replace(cell, Ok)?));
+                let cells = row.iter_mut().enumerate().map(cell).collect::<Result<_>>()?;
+                row.extend(self.carried_units(carry, &cells).into_iter().map(verbatim));
+                unite_columns(cells, &earlier, "VALUES")
             }),
             _ => Err(read_only()),
         }
     }
 
-    fn select(&mut self, select: &mut Select) -> Result<Columns> {
+    fn select(&mut self, select: &mut Select, carry: &Carry) -> Result<Columns> {
         if select.into.is_some() {
             return Err(read_only());
         }
 
-        let mut relations = Vec::new();
-        let mut conditions = Vec::new();
-        for from in &mut select.from {
-            self.joined(from, &mut relations, &mut conditions)?;
+        let mut from = FromClause::default();
+        for item in &mut select.from {
+            self.joined(item, &mut from)?;
         }
-
+        let FromClause { relations, mut conditions, pairs } = from;
+        conditions.extend(&mut select.selection);
         self.scopes.push(NameScope { relations, results: Columns::new() });
+        self.find_rates(&conditions, pairs);
+
         let mut columns = Columns::new();
         let mut results = Columns::new();
-        for item in &mut select.projection {
-            let more = self.result(item)?;
-            if matches!(item, SelectItem::ExprWithAlias { .. }) {
-                results.extend(more.clone());
+        for mut item in std::mem::take(&mut select.projection) {
+            let more = self.result(&mut item)?;
+            match item {
+                SelectItem::ExprWithAlias { .. } => {
+                    results.extend(more.clone());
+                    select.projection.push(item);
+                }
+                SelectItem::Wildcard(_) | SelectItem::QualifiedWildcard(..) if self.sees_unit_columns() => {
+                    select
+                        .projection
+                        .extend(more.iter().map(|it| aliased(it.value.sql.clone(), quoted_name(&it.name))));
+                }
+                _ => select.projection.push(item),
             }
             columns.extend(more);
         }
+        let units = self.carried_units(carry, &columns).into_iter().zip(carry.names(columns.len()));
+        select.projection.extend(units.map(|(sql, name)| aliased(sql, name)));
 
         self.scopes.last_mut().into_iter().for_each(|scope| scope.results = std::mem::take(&mut results));
-        for condition in conditions.into_iter().chain(&mut select.selection).chain(&mut select.having) {
+        for condition in conditions.into_iter().chain(&mut select.having) {
             self.replace(condition, TypedExpr::condition)?;
         }
 
@@ -136,35 +160,35 @@ impl Rewriter<'_> {
         Ok(columns)
     }
 
+    fn sees_unit_columns(&self) -> bool {
+        self.relations().iter().flat_map(|it| &it.columns).any(|it| it.has_unit_column)
+    }
+
     fn result(&mut self, item: &mut SelectItem) -> Result<Columns> {
-        let relations = self.scopes.last().map_or(&[][..], |scope| &scope.relations);
-        let (name, expr) = match item {
-            SelectItem::Wildcard(_) => {
-                let shown = |it: &Relation| -> Columns {
-                    it.columns.iter().filter(|(name, _)| !it.merged.contains(name)).cloned().collect()
-                };
-                return Ok(relations.iter().flat_map(shown).collect());
-            }
+        let (name, expr, needs_alias) = match item {
+            SelectItem::Wildcard(_) => return Ok(wildcard(self.relations(), None)),
             SelectItem::QualifiedWildcard(SelectItemQualifiedWildcardKind::ObjectName(name), _) => {
                 let name = plain_name(name)?;
-                let named = relations.iter().filter(|it| it.name.eq_ignore_ascii_case(name));
-                return Ok(named.flat_map(|it| it.columns.clone()).collect());
+                let columns = Some(wildcard(self.relations(), Some(name))).filter(|it| !it.is_empty());
+                return columns.ok_or_else(|| mistake(format!("no such table: {name}")));
             }
-            SelectItem::ExprWithAlias { expr, alias } => (alias.value.clone(), expr),
+            SelectItem::ExprWithAlias { expr, alias } => (alias.value.clone(), expr, true),
             SelectItem::UnnamedExpr(expr) => match &*expr {
-                Expr::Identifier(name) => return Ok(vec![(name.value.clone(), self.replace(expr, Ok)?)]),
+                Expr::Identifier(name) => (name.value.clone(), expr, false),
                 Expr::CompoundIdentifier(parts) => {
-                    let name = parts.last().map(|it| it.value.clone()).unwrap_or_default();
-                    return Ok(vec![(name, self.replace(expr, Ok)?)]);
+                    (parts.last().map(|it| it.value.clone()).unwrap_or_default(), expr, false)
                 }
-                _ => (expr.to_string(), expr),
+                _ => (expr.to_string(), expr, true),
             },
             _ => return Err(unsupported(item)),
         };
 
-        let TypedExpr { sql, kind } = self.expr(expr)?;
-        *item = SelectItem::ExprWithAlias { expr: verbatim(sql), alias: Ident::new(quoted_name(&name)) };
-        Ok(vec![(name, kind)])
+        let (value, mut tells) = self.watching(|it| it.replace(expr, Ok))?;
+        if needs_alias {
+            *item = aliased(value.sql.clone(), quoted_name(&name));
+        }
+        tells.retain(|_| !value.kind.is_some_and(|kind| kind.is_number()));
+        Ok(vec![NamedExpr { tells, ..NamedExpr::new(name, value) }])
     }
 
     /// In `ORDER BY` and `GROUP BY`, a bare number is the position of a column.
@@ -197,62 +221,5 @@ impl Rewriter<'_> {
             }
         }
         Ok(())
-    }
-
-    /// Adds the relations of a `FROM` item. Its conditions wait until all are in sight.
-    fn joined<'q>(
-        &mut self,
-        from: &'q mut TableWithJoins,
-        relations: &mut Vec<Relation>,
-        conditions: &mut Vec<&'q mut Expr>,
-    ) -> Result<()> {
-        relations.push(self.relation(&mut from.relation)?);
-        for join in &mut from.joins {
-            let mut relation = self.relation(&mut join.relation)?;
-            let shared: Vec<&str> = match constraint_of(&mut join.join_operator)? {
-                JoinConstraint::On(condition) => {
-                    conditions.push(condition);
-                    Vec::new()
-                }
-                JoinConstraint::Using(names) => names.iter().map(plain_name).collect::<Result<_>>()?,
-                JoinConstraint::Natural => relation.columns.iter().map(|(name, _)| name.as_str()).collect(),
-                _ => Vec::new(),
-            };
-            relation.merged = merged_columns(&relation, relations, &shared)?;
-            relations.push(relation);
-        }
-        Ok(())
-    }
-
-    fn relation(&mut self, factor: &mut TableFactor) -> Result<Relation> {
-        let (own_name, columns, alias) = match factor {
-            TableFactor::Derived { subquery, alias, .. } => (String::new(), self.query(subquery, None)?, alias),
-            TableFactor::Table { name, alias, args: None, .. } => {
-                let own_name = plain_name(name)?.to_owned();
-                let (known_as, columns) = self.table(&own_name)?;
-                *name = Ident::new(quoted_name(&known_as)).into();
-                let name = Ident::new(&own_name);
-                alias.get_or_insert(TableAlias { explicit: true, name, columns: Vec::new(), at: None });
-                (own_name, columns, alias)
-            }
-            _ => return Err(unsupported(format!("{factor} in FROM"))),
-        };
-        if alias.as_ref().is_some_and(|alias| !alias.columns.is_empty()) {
-            return Err(mistake("only a WITH table can name its columns in brackets"));
-        }
-        let name = alias.as_mut().map_or(own_name, |alias| requote(&mut alias.name));
-        Ok(Relation { name, columns, merged: Vec::new() })
-    }
-
-    /// The name by which SQLite knows a table, and its columns.
-    fn table(&mut self, name: &str) -> Result<(String, Columns)> {
-        if let Some(named) = self.named.iter().rfind(|(it, _)| it.eq_ignore_ascii_case(name)) {
-            return Ok(named.clone());
-        }
-        let known_as = format!("\u{1}table {}", self.tables.len());
-        let table = (self.catalog)(name)?;
-        let columns = table.columns.iter().map(|(name, kind)| (name.clone(), Some(*kind))).collect();
-        self.tables.push((known_as.clone(), table));
-        Ok((known_as, columns))
     }
 }

@@ -4,6 +4,7 @@ use super::cell;
 use super::error::ExactFailure;
 use super::names::quoted_name;
 use crate::block::Column;
+use crate::contract::Unit;
 use crate::support::Result;
 use crate::value::Kind;
 use rusqlite::Connection;
@@ -32,6 +33,8 @@ pub type Catalog<'a> = &'a (dyn Fn(&str) -> Result<QueryTable> + Sync);
 /// One batch's share of a table.
 pub struct BatchSource {
     pub batch: String,
+    /// By column of the table, which `Unit::From` counts too; none for a column that this batch lacks.
+    pub units: Vec<Option<Unit>>,
     /// Is told which columns the query reads.
     #[allow(clippy::type_complexity)]
     pub read: Box<dyn Fn(&[bool]) -> Result<Chunks> + Send + Sync>,

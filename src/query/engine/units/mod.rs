@@ -1,0 +1,18 @@
+//! Keeps a sum from adding one unit to another.
+//!
+//! Beside each number stands what is known of its unit (`typed::Measure`). Where that differs by row, it is a second
+//! piece of SQL, which `rules` builds as the number's own is built, starting from the tables' columns (`declared`).
+//! Only a sum runs it, to collect the units that its group really holds (`functions`). A subquery hands such units
+//! on in extra columns (`carry`). So a query that adds up no such number is written as if there were no units.
+
+mod carry;
+mod declared;
+mod functions;
+mod lookups;
+mod names;
+mod rules;
+
+pub use carry::Carry;
+pub use declared::table_columns;
+pub use functions::register;
+pub use rules::{branches, chosen, first_known, of_arithmetic, of_group, of_parts};
