@@ -21,6 +21,7 @@ mod releases;
 mod report;
 mod review;
 mod screens;
+mod signs;
 mod source_tree;
 mod sql;
 mod suggestions;
