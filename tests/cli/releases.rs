@@ -161,3 +161,27 @@ fn batches_under_changed_contracts_export_as_one_table() {
         json!([["1.50", null], ["1.25", "new"], ["2.00", "newer"]])
     );
 }
+
+#[test]
+fn a_join_loses_no_row_and_skips_no_due_day() {
+    let sandbox = Sandbox::with(
+        "name = 'p'\nbatch = { from_column = 'day', calendar = 'weekdays' }\ntime = { observed = 'day', lag = '1h' }
+        columns = { day.type = 'date', t.type = 'text', px.type = 'integer' }\njoin = { keys = ['t'], max_age = '30d' }",
+    );
+    sandbox.import("a.csv", "day,t,px\n2026-01-09,A,100\n", "--publish", 0);
+    let join = |orders: &str, options: &str| {
+        sandbox.write("o.csv", orders);
+        sandbox.run(&format!("join p o.csv --time at {options}"))
+    };
+
+    let monday = "at,t,qty\n2026-01-12T13:00:00Z,A,1\n";
+    join(&format!("Orders,2026-01-12T18:00:00Z\n{monday}"), "").exits(0).says("A,1,2026-01-09,100");
+    for stray in ["2026-01-12T12:00:00Z,A,5", "12/01/2026,A,"] {
+        join(&format!("{stray}\n{monday}"), "").exits(2).says("a row above its header");
+    }
+
+    join("at,t\n2026-01-13T00:59:00Z,A\n", "").exits(0);
+    let tuesday = "at,t\n2026-01-13T01:00:00Z,A\n";
+    join(tuesday, "").exits(3).says("1 hole: 2026-01-12 is missing");
+    join(tuesday, "--allow-partial").exits(0).says("A,2026-01-09,100").says("2026-01-12 is missing");
+}

@@ -3,12 +3,13 @@
 use super::decisions::released_rows;
 use super::export_plan::plan_releases;
 use super::export_request::{Export, Exported};
+use crate::contract::Contract;
 use crate::model::{Target, same_column};
 use crate::ops::desk::Desk;
 use crate::release::CsvWriter;
 use crate::revision::{DecodedBlock, key_of_texts};
 use crate::source::{Delivered, fold, survey_file};
-use crate::support::{Error, Result, list};
+use crate::support::{Error, Result, clip, list};
 use crate::validate::{portable_key, read_rows, text_contract, toml_string};
 use crate::value::{Kind, NULL, TimeFormat, TimeReader, date_of, day_of, day_range};
 use foldhash::HashMap;
@@ -67,8 +68,6 @@ impl Desk {
         by_key.values_mut().for_each(|list| list.sort_by_key(|&at| questions[at].time));
         let max_age = rule.max_age.as_nanos();
         let zone = contract.zone();
-        let day = |time: Option<i128>| day_of(time?, &zone);
-        let times = || questions.iter().map(|question| question.time);
         let export = Export {
             purpose: join.purpose.clone(),
             allow_partial: true,
@@ -76,13 +75,7 @@ impl Desk {
         };
         let plan = plan_releases(self, &export, true)?;
 
-        let holes = holes_within(
-            self,
-            &export,
-            day(times().min().map(|first| first - max_age)),
-            day(times().max()),
-            join.allow_partial,
-        )?;
+        let holes = holes_for(self, &contract, &questions, &Export { allow_partial: join.allow_partial, ..export })?;
 
         let attached: Vec<usize> = (0..plan.columns.len())
             .filter(|&at| !key_names.iter().any(|key| same_column(key, &plan.columns[at].name)))
@@ -198,6 +191,23 @@ fn read_questions(join: &Join, keys: &[&str]) -> Result<(Vec<String>, Vec<Questi
         .map(|format| TimeFormat::new(format).map_err(|why| Error::usage(why, "mend --time-format")))
         .collect::<Result<_>>()?;
     let time_reader = TimeReader { formats, zone: zone.transpose()?, ..TimeReader::default() };
+
+    // A title may hold a date, but not where the rows have theirs.
+    let looks_like_row = |cells: &&Vec<String>| {
+        let is_time = |cell: &String| time_reader.read_timestamp(cell.trim(), 9).is_ok();
+        let is_full = header.len() > 1 && cells.iter().filter(|cell| !cell.is_empty()).count() >= header.len();
+        let has_keys = !places.is_empty() && places.iter().all(|&at| cells.get(at).is_some_and(|it| !it.is_empty()));
+        cells.get(time_at).is_some_and(|cell| {
+            is_time(cell) || ((is_full || has_keys) && cell.starts_with(|c: char| c.is_ascii_digit()))
+        })
+    };
+    if let Some(stray) = found.lines.iter().take_while(|cells| !is_header(cells)).find(looks_like_row) {
+        return Err(Error::usage(
+            format!("{} has a row above its header: {}", file.label(), clip(&stray.join(","), 80)),
+            "move the header above it, or remove the line if it is a title",
+        ));
+    }
+
     let mut questions = Vec::new();
     let froms = (0..header.len()).map(|at| if at == time_at { toml_string(&join.time) } else { (at + 1).to_string() });
 
@@ -214,21 +224,25 @@ fn read_questions(join: &Join, keys: &[&str]) -> Result<(Vec<String>, Vec<Questi
     Ok((header, questions, places))
 }
 
-/// The holes among the batches that could answer for these days. A day past the last batch is none: it is not due yet.
-fn holes_within(
-    desk: &Desk,
-    export: &Export,
-    from: Option<jiff::civil::Date>,
-    to: Option<jiff::civil::Date>,
-    allow_partial: bool,
-) -> Result<Vec<String>> {
-    let Target::Dataset(name) = &export.target else { return Ok(Vec::new()) };
-    let days: Option<Vec<_>> =
-        desk.dataset(name)?.iter().filter(|it| !it.is_retracted()).map(|it| it.name.date()).collect();
-    let (from, to) =
-        days.map_or((None, None), |days| (from.max(days.iter().copied().min()), to.min(days.iter().copied().max())));
+/// The holes among the batches that could answer the questions.
+fn holes_for(desk: &Desk, contract: &Contract, questions: &[Question], export: &Export) -> Result<Vec<String>> {
+    let zone = contract.zone();
+    let times = || questions.iter().map(|question| question.time);
+    let Some((earliest, latest)) = times().min().zip(times().max()) else { return Ok(Vec::new()) };
+    let batches = desk.dataset(&contract.name)?;
+    let days: Option<Vec<_>> = batches.iter().filter(|it| !it.is_retracted()).map(|it| it.name.date()).collect();
+    let Some(days) = days else { return Ok(plan_releases(desk, export, false)?.holes) };
+
+    let max_age = contract.join.as_ref().map_or(0, |rule| rule.max_age.as_nanos());
+    let from = day_of(earliest - max_age, &zone).max(days.iter().copied().min());
+
+    // Past the last batch, a day is missing only once it has ended and its lag has passed.
+    let lag = contract.time.lag.map_or(0, |lag| lag.as_nanos());
+    let last_ended = day_of(latest - lag, &zone).and_then(|day| day.yesterday().ok());
+    let last_due = contract.calendar.as_ref().and_then(|calendar| calendar.due(from?, last_ended?).last());
+    let to = day_of(latest, &zone).min(days.iter().copied().max()).max(last_due);
     if from > to {
         return Ok(Vec::new());
     }
-    Ok(plan_releases(desk, &Export { from, to, allow_partial, ..export.clone() }, false)?.holes)
+    Ok(plan_releases(desk, &Export { from, to, ..export.clone() }, false)?.holes)
 }
