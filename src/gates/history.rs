@@ -15,6 +15,8 @@ pub struct History {
     pub without_unique_columns: Vec<BatchName>,
     /// The releases that `previous` and `unchanged` have read.
     pub compared_with: Vec<BatchRef>,
+    /// A release of which the names do not tell whether it is the one before this batch.
+    pub unordered: Option<BatchName>,
     /// If the earlier releases are no longer those of the import, how the rows fare against the present ones.
     pub recompared: Option<Recompared>,
 }

@@ -1,16 +1,25 @@
 //! The gate that keeps `previous()` and `unchanged()` from passing because they found nothing.
 
 use super::inputs::{GateInputs, gate, none_of};
-use crate::model::{Figure, Gate, GateKind};
+use crate::model::{BatchName, Figure, Gate, GateKind};
 use crate::support::list;
 use crate::validate::looked_at;
 
 impl GateInputs<'_> {
     pub(super) fn previous(&self) -> Vec<Gate> {
         let mut gates: Vec<Gate> = looked_at(self.contract).into_iter().filter_map(|of| self.matched(of)).collect();
+        gates.extend(self.history.unordered.as_ref().map(|other| self.unordered(other)));
         let broken = self.history.recompared.as_ref().map(|it| &it.broken).filter(|it| it.rows > 0);
         gates.extend(broken.map(|tally| none_of(GateKind::Previous, tally, Figure::RowsBreakingRuleNow)));
         gates
+    }
+
+    fn unordered(&self, other: &BatchName) -> Gate {
+        let failure = format!(
+            "the names do not tell whether {other} is the release before this batch; name batches as 2026-12-31, with \
+             --batch or batch.from_file, or waive this if the rows were compared with the right release"
+        );
+        gate(GateKind::Previous, Figure::DatedName, Figure::Name(self.delivery.batch.name().into()), Some(failure))
     }
 
     /// Whether some row found an earlier value in a column. With no earlier release there is nothing to ask.

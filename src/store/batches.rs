@@ -1,6 +1,7 @@
 //! Batches and their revisions.
 
 use super::batch_head::{BatchHead, Brief, ReleaseNumber};
+use super::batch_order::preceding;
 use super::handle::{Store, Tx, json, to_json};
 use super::ids::{BatchId, DeliveryId};
 use crate::gates::GateWaiver;
@@ -73,15 +74,23 @@ impl Store {
         }
     }
 
-    /// Up to `most` batches whose names come before `name` and that pass `test`, nearest first.
+    /// Up to `most` batches that come before `name` and that pass `test`, nearest first.
     pub fn batches_before(
         &self,
         name: &BatchName,
         most: usize,
         test: fn(&BatchHead) -> bool,
     ) -> Result<Vec<BatchHead>> {
-        let sql = format!("{HEADS} WHERE b.dataset = ?1 AND b.name < ?2 ORDER BY b.name DESC");
-        self.some(&sql, [name.dataset(), name.name()], most, |row| Ok(Some(head(row)?).filter(test)))
+        let sql = "SELECT dataset, name FROM batch WHERE dataset = ?1 AND name <> ?2 ORDER BY name";
+        let others = self.all(sql, [name.dataset(), name.name()], |row| self::name(row, 0))?;
+        let mut found = Vec::new();
+        for other in preceding(name, others, |it| it).items {
+            if found.len() == most {
+                break;
+            }
+            found.extend(self.find_batch(&other)?.filter(test));
+        }
+        Ok(found)
     }
 
     /// The batches that have been retracted at some time.

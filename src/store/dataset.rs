@@ -1,5 +1,6 @@
 //! What a dataset's other batches hold and have released, for the checks that span batches.
 
+use super::batch_order::{Preceding, preceding};
 use super::batches::name;
 use super::handle::Store;
 use super::ids::DeliveryId;
@@ -59,19 +60,19 @@ impl Store {
         })
     }
 
-    /// The releases that were in force at `mark`, of the batches whose names come before `batch`. Nearest first.
-    pub fn releases_before(&self, batch: &BatchName, mark: &HistoryMark) -> Result<Vec<ReleasedRevision>> {
+    /// The releases that were in force at `mark`, of the batches that come before `batch`.
+    pub fn releases_before(&self, batch: &BatchName, mark: &HistoryMark) -> Result<Preceding<ReleasedRevision>> {
         let sql = "SELECT b.dataset, b.name, s.number, s.revision, r.delivery,
                    (SELECT max(revision) FROM retraction WHERE batch = b.id AND id <= ?4)
             FROM batch b
             JOIN signoff s ON s.id = (SELECT max(id) FROM signoff
                 WHERE batch = b.id AND +id <= ?3 AND +id NOT IN (SELECT value FROM json_each(?5)))
             JOIN revision r ON r.batch = b.id AND r.number = s.revision
-            WHERE b.dataset = ?1 AND b.name < ?2
-            ORDER BY b.name DESC";
+            WHERE b.dataset = ?1 AND b.name <> ?2
+            ORDER BY b.name";
         let unfinished = serde_json::Value::from(mark.unfinished.clone()).to_string();
         let params = (batch.dataset(), batch.name(), mark.signoff, mark.retraction, unfinished);
-        self.some(sql, params, usize::MAX, |row| {
+        let releases = self.some(sql, params, usize::MAX, |row| {
             let release = ReleasedRevision {
                 batch: name(row, 0)?,
                 number: row.get(2)?,
@@ -79,7 +80,8 @@ impl Store {
                 delivery: DeliveryId(row.get(4)?),
             };
             Ok(is_in_force(release.revision, row.get(5)?).then_some(release))
-        })
+        })?;
+        Ok(preceding(batch, releases, |it| &it.batch))
     }
 
     /// Of every other batch of the dataset.

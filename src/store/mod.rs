@@ -4,6 +4,7 @@
 //! hashes into the next event of the log.
 
 mod batch_head;
+mod batch_order;
 mod batches;
 mod connection;
 mod dataset;
@@ -15,6 +16,7 @@ mod ids;
 mod key_index;
 mod log;
 mod members;
+mod name_day;
 mod parts;
 mod proposals;
 mod release_history;

@@ -208,3 +208,25 @@ derived.before.trailing = { stat = 'previous', of = 'x', order = 'n' }";
     assert_eq!(column(&sandbox, "t/b", "mean"), json!([null, null, "15.00", "2000.00"]));
     assert_eq!(column(&sandbox, "t/b", "before"), json!([null, null, "10.00", "1000.00"]));
 }
+
+#[test]
+fn rules_look_back_by_the_date_in_a_name_however_it_is_spelled() {
+    let contract = "name = 't'\nkey = ['t']\ncolumns = { t.type = 'text', px.type = 'integer' }
+        rules.moved.check = 'abs(px / previous(px) - 1) <= 0.2'";
+    for (first, second) in [("31.12.2026", "04.01.2027"), ("2026-1-9", "2026-1-10"), ("31Dec2026", "2027-01-04")] {
+        let sandbox = Sandbox::with(contract);
+        sandbox.import(&format!("{first}.csv"), "t,px\nA,100\n", "--publish", 0);
+        let status = sandbox.import(&format!("{second}.csv"), "t,px\nA,900\n", "--publish", 3);
+        assert_eq!(status["compared_with"], json!([format!("t/{first}@v1")]));
+        assert_eq!(status["causes"][0]["rule"], "moved");
+        sandbox.run(&format!("import {first}.csv --contract c.toml")).exits(0).says("replay");
+        sandbox.run("verify --reprocess").exits(0);
+    }
+
+    let sandbox = Sandbox::with(contract);
+    sandbox.import("02.01.2026.csv", "t,px\nA,100\n", "--publish", 0);
+    sandbox.import("01.02.2026.csv", "t,px\nA,101\n", "--publish", 3);
+    sandbox.run("status t/01.02.2026").says("previous").says("batch.from_file");
+    sandbox.fix("t/01.02.2026", "--waive previous");
+    sandbox.run("publish t/01.02.2026").exits(0);
+}

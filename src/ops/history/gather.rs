@@ -23,8 +23,17 @@ pub fn history_of(desk: &Desk, reader: &RevisionReader, own: DeliveryId, among: 
         repeat_of: repeat_of(desk, reader, own, counts)?,
         earlier_rows: earlier.iter().map(|it| it.brief.rows.records()).collect(),
         without_unique_columns: batches_without_columns(desk, reader, among)?,
+        unordered: unordered_release(desk, reader)?,
         ..History::default()
     })
+}
+
+fn unordered_release(desk: &Desk, reader: &RevisionReader) -> Result<Option<BatchName>> {
+    if !reader.contract.looks_back() {
+        return Ok(None);
+    }
+    let store = desk.store()?;
+    Ok(store.releases_before(&reader.delivery.batch, &store.history_mark()?)?.unclear)
 }
 
 /// Of two batches with the same bytes, only the later is the repeat.

@@ -91,7 +91,7 @@ fn key_names(contract: &Contract) -> String {
 
 impl Earlier {
     pub fn at(desk: &Desk, contract: &Arc<Contract>, batch: &BatchName, mark: &HistoryMark) -> Result<Self> {
-        let releases = desk.store()?.releases_before(batch, mark)?;
+        let releases = desk.store()?.releases_before(batch, mark)?.items;
         Ok(Self::of(desk, contract, releases))
     }
 
