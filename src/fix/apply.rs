@@ -1,6 +1,7 @@
 //! The one function from a batch and some fixes to their outcome, for preview, `propose` and `approve`.
 
 use super::changes::{Changes, review};
+use super::dismissal::could_be_record;
 use super::kept_cells::{Rewritten, keep_cells};
 use super::row_actions::{BlockActions, refusal};
 use super::waive::waive;
@@ -8,8 +9,8 @@ use crate::block::{Block, Edit, NumberFlags, Removal};
 use crate::contract::Contract;
 use crate::model::{Action, Fix};
 use crate::revision::{
-    CellText, DecodedBlock, KeyLookup, RevisionReader, Rewrite, has_number, more_keys, read_amended_cells, read_cells,
-    settle_keys, settle_windows, split_record,
+    CellText, DecodedBlock, KeyLookup, RevisionReader, Rewrite, more_keys, read_amended_cells, read_cells, settle_keys,
+    settle_windows, split_record,
 };
 use crate::support::{Error, Result, clip};
 use crate::validate::{Validator, key_hashes};
@@ -86,7 +87,7 @@ pub(super) fn settable(contract: &Contract, name: &str) -> Result<usize> {
 }
 
 /// Folds a row's actions into its edit, and says whether its cells changed.
-fn fold(reader: &RevisionReader, edit: &mut Edit, actions: &[&Action]) -> Result<bool> {
+fn fold(reader: &RevisionReader, validator: Validator<'_>, edit: &mut Edit, actions: &[&Action]) -> Result<bool> {
     let mut is_rewritten = false;
     for action in actions {
         match action {
@@ -105,7 +106,7 @@ fn fold(reader: &RevisionReader, edit: &mut Edit, actions: &[&Action]) -> Result
             }
             Action::Exclude => edit.removal = Some(Removal::Excluded),
             Action::Dismiss => {
-                let has_number = edit.text().is_none_or(|text| has_number(text, &reader.delivery.layout));
+                let has_number = edit.text().is_none_or(|text| could_be_record(reader, validator, text));
                 edit.removal = Some(Removal::Dismissed { has_number, is_covered: false });
             }
             Action::Waive(_) | Action::Add(_) | Action::WaiveGate(_) | Action::Recheck => {}
@@ -134,7 +135,7 @@ fn edit_block(
         touched.digest.extend(
             decoded.row(index).to_le_bytes().into_iter().chain(edit.proposals.last().unwrap_or(&0).to_le_bytes()),
         );
-        if fold(reader, &mut edit, actions)? {
+        if fold(reader, validator, &mut edit, actions)? {
             cells.push(
                 decoded
                     .cells(reader, validator, index, &edit)

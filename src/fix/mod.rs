@@ -5,6 +5,7 @@
 mod apply;
 mod approved;
 mod changes;
+mod dismissal;
 mod fate;
 mod grouping;
 mod kept_cells;
