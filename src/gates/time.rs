@@ -9,6 +9,34 @@ use jiff::SignedDuration;
 
 impl GateInputs<'_> {
     pub(super) fn time(&self) -> Vec<Gate> {
+        let judged = self.time_gates().into_iter();
+        judged.filter_map(|(column, gate)| Some(self.on_column(column, self.unless_untimed(column, gate)?))).collect()
+    }
+
+    /// Each time gate, with the accepted rows that gave it no value.
+    pub(super) fn rows_without_time(&self) -> Vec<(GateKind, u64)> {
+        if self.summary.accepted_untimed.is_empty() {
+            return Vec::new();
+        }
+        let rows = |column: usize| self.summary.accepted_untimed.get(&(column as u16)).copied().filter(|&it| it > 0);
+        self.time_gates().into_iter().filter_map(|(column, gate)| Some((gate.kind, rows(column)?))).collect()
+    }
+
+    /// A gate that saw no value has not passed. It fails once a row is accepted, and until then it is left out.
+    fn unless_untimed(&self, column: usize, judged: Gate) -> Option<Gate> {
+        let counts = self.summary.counts;
+        if !judged.passed || self.summary.untimed.get(&(column as u16)).copied().unwrap_or(0) < counts.all() {
+            return Some(judged);
+        }
+        let failure = format!(
+            "no row has a value in {}, so it cannot tell; if that is right, propose --waive {}",
+            self.contract.fields[column].name, judged.kind
+        );
+        (counts.accepted > 0).then(|| gate(judged.kind, Figure::AtLeastOneRow, Figure::Rows(0), Some(failure)))
+    }
+
+    /// Each with its column.
+    fn time_gates(&self) -> Vec<(usize, Gate)> {
         let gates = &self.contract.gates;
         let summary = self.summary;
         let ordered = gates
@@ -21,11 +49,7 @@ impl GateInputs<'_> {
         let future = gates.not_after_receipt.map(|column| {
             (column, none_of(GateKind::NotAfterReceipt, &summary.after_receipt, Figure::RowsAfterReceipt))
         });
-        [ordered, gap, within, future]
-            .into_iter()
-            .flatten()
-            .map(|(column, gate)| self.on_column(column, gate))
-            .collect()
+        [ordered, gap, within, future].into_iter().flatten().collect()
     }
 
     fn within_batch(&self, column: usize) -> Gate {

@@ -16,7 +16,8 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
     let contract = &*reader.contract;
     let delivery = &*reader.delivery;
     let summary = &reader.summary();
-    let mut gates = GateInputs { contract, delivery, summary: &summary.of_whole_file(), history }.gates();
+    let inputs = GateInputs { contract, delivery, summary: &summary.of_whole_file(), history };
+    let mut gates = inputs.gates();
     gates.iter_mut().for_each(|gate| gate.waived = !gate.passed && waivers.iter().any(|waiver| waiver.covers(gate)));
 
     let is_held = summary.counts.quarantined > 0 || gates.iter().any(Gate::blocks);
@@ -73,7 +74,7 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
         awaiting: Vec::new(),
         release: None,
         compared_with: contract.looks_back().then(|| history.compared_with.clone()),
-        not_run: rules_not_run(reader, summary),
+        not_run: rules_not_run(reader, summary).into_iter().chain(inputs.not_run()).collect(),
         open_proposals: Vec::new(),
         overlaps: summary.elsewhere.clone(),
         causes,
@@ -116,6 +117,12 @@ fn lacks(purpose: &Purpose, status: &Status) -> Vec<String> {
 }
 
 impl GateInputs<'_> {
+    /// The rows on which gates did not run, under their keys in the contract.
+    fn not_run(&self) -> impl Iterator<Item = (String, u64)> {
+        let volume = self.lacks_history().then(|| (GateKind::Volume, self.summary.counts.records()));
+        self.rows_without_time().into_iter().chain(volume).map(|(kind, rows)| (format!("gates.{kind}"), rows))
+    }
+
     /// Every gate that applies, in the order in which they are shown.
     fn gates(&self) -> Vec<Gate> {
         let mut gates = self.drift();

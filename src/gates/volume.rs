@@ -22,8 +22,14 @@ impl GateInputs<'_> {
             });
             gate(GateKind::ReleaseSize, Figure::Count(budget), Figure::Count(bytes), failure)
         });
-        let relative = gates.volume.as_ref().map(|volume| self.around_median(volume));
+        let relative = gates.volume.as_ref().filter(|_| !self.lacks_history()).map(|volume| self.around_median(volume));
         [fixed, relative, gates.reject_rate.map(|limit| self.reject_rate(limit)), size].into_iter().flatten().collect()
+    }
+
+    /// Whether the `volume` gate has too few earlier batches to run. That holds no batch, or none could be the first.
+    pub(super) fn lacks_history(&self) -> bool {
+        let volume = self.contract.gates.volume.as_ref();
+        volume.is_some_and(|volume| self.history.earlier_rows.len() < volume.at_least.max(1))
     }
 
     fn band(&self, kind: GateKind, least: Option<u64>, most: Option<u64>, explanation: &str) -> Gate {
@@ -36,11 +42,6 @@ impl GateInputs<'_> {
 
     fn around_median(&self, volume: &Volume) -> Gate {
         let mut earlier = self.history.earlier_rows.clone();
-        if earlier.len() < volume.at_least {
-            let expected = Figure::AnyUntil { batches: volume.at_least as u64 };
-            return Gate { expected, ..self.band(GateKind::Volume, Some(0), None, "") };
-        }
-
         earlier.sort_unstable();
         let median = earlier[(earlier.len() - 1) / 2].midpoint(earlier[earlier.len() / 2]);
         let slack = share(median, volume.tolerance);

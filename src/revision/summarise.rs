@@ -7,7 +7,7 @@ use crate::contract::{Contract, Unit};
 use crate::model::{RowState, RowsElsewhere, Standing, slug};
 use crate::validate::{hidden_fields, inputs_text, rows_not_run, unit_of};
 use crate::value::{Code, Kind, NULL, day_number, day_range, is_currency};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 impl Summary {
     pub fn of(contract: &Contract, terms: &SummaryTerms, block: &Block) -> Self {
@@ -16,7 +16,7 @@ impl Summary {
         summary.count_rows(contract, terms, block);
         summary.add_up(contract, terms, block, &accepted);
         summary.note_marks(block, &accepted);
-        summary.note_times(contract, terms, block);
+        summary.note_times(contract, terms, block, &accepted);
         summary.note_balances(contract, block);
         summary.note_overlaps(contract, terms, block);
         summary.not_run = (0..).zip(contract.rules.iter().map(|rule| rows_not_run(rule, block, &accepted))).collect();
@@ -141,7 +141,7 @@ impl Summary {
     /// A row held for a bad price still marks its moment; one that is left out, or a duplicate, does not.
     ///
     /// One that is left to another batch has its place in the file's order, but need not lie within this batch.
-    fn note_times(&mut self, contract: &Contract, terms: &SummaryTerms, block: &Block) {
+    fn note_times(&mut self, contract: &Contract, terms: &SummaryTerms, block: &Block, accepted: &[bool]) {
         let gates = &contract.gates;
         let zone = contract.zone();
         let counts = block.mask(|note| {
@@ -156,6 +156,17 @@ impl Summary {
                 .filter(|&index| is_at_fault(index))
                 .for_each(|index| tally.add(block.line(index), || inputs_text(contract, block, index, &[column])));
         };
+
+        let ordered = gates.ordered.as_ref().map(|order| order.column);
+        let watched = [ordered, gates.max_gap.map(|(column, _)| column), terms.batch_column, gates.not_after_receipt];
+        for column in BTreeSet::from_iter(watched.into_iter().flatten()) {
+            let untimed = block.len() - rows(column).count();
+            if untimed > 0 {
+                let lacks = |&index: &usize| accepted[index] && block.columns[column].is_null(index);
+                self.untimed.insert(column as u16, untimed as u64);
+                self.accepted_untimed.insert(column as u16, (0..block.len()).filter(lacks).count() as u64);
+            }
+        }
 
         if let Some(column) = terms.batch_column {
             let kind = contract.fields[column].kind;

@@ -98,6 +98,10 @@ pub struct Summary {
     pub imbalances: BTreeMap<String, Imbalance>,
     /// By rule, the accepted rows on which it did not run. A block of store format 1 lists no rule.
     pub not_run: BTreeMap<u16, u64>,
+    /// By a time gate's column, the rows that give it no value, if there are any. Store format 1 lists none.
+    pub untimed: BTreeMap<u16, u64>,
+    /// Those of them that are accepted.
+    pub accepted_untimed: BTreeMap<u16, u64>,
     /// By a column that rules look back at, the rows that have an earlier value in it, if any has.
     pub compared: BTreeMap<u16, u64>,
     /// Whether another batch has the `unique` columns of any row of the block.
@@ -117,7 +121,7 @@ impl DeclaredOrder {
 stored_as!(struct Summary => stored::Summary {
     counts, sums, causes, quality, unexplained_dismissals, dismissed_currencies, has_edits, has_waivers, ids, bytes,
     proves_point, decimal_commas, doubtful_points, other_time_unit, outside_batch, after_receipt, out_of_order,
-    order_ends, stretches, imbalances, not_run, compared, has_counterparts, elsewhere, sums_elsewhere,
+    order_ends, stretches, imbalances, not_run, untimed, accepted_untimed, compared, has_counterparts, elsewhere, sums_elsewhere,
 });
 stored_as!(struct CauseTally => stored::CauseTally { rows, first_line, first });
 stored_as!(struct Tally => stored::Tally { rows, line, example });
@@ -179,6 +183,10 @@ impl Summary {
         }
 
         later.not_run.iter().for_each(|(rule, rows)| *self.not_run.entry(*rule).or_default() += rows);
+        later.untimed.iter().for_each(|(column, rows)| *self.untimed.entry(*column).or_default() += rows);
+        for (column, rows) in &later.accepted_untimed {
+            *self.accepted_untimed.entry(*column).or_default() += rows;
+        }
         later.compared.iter().for_each(|(column, rows)| *self.compared.entry(*column).or_default() += rows);
         self.quality.warnings += later.quality.warnings;
         self.quality.waived += later.quality.waived;

@@ -109,6 +109,10 @@ pub struct Summary {
     pub not_run: BTreeMap<u16, u64>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub compared: BTreeMap<u16, u64>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub untimed: BTreeMap<u16, u64>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub accepted_untimed: BTreeMap<u16, u64>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_counterparts: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -211,3 +211,42 @@ fn a_faulty_row_is_not_lost_in_a_title_or_footer() {
         (json!([["footer", "0 rows", "1 row", 5]]), &json!(1))
     );
 }
+
+#[test]
+fn a_gate_with_nothing_to_look_at_has_not_passed() {
+    let sandbox = Sandbox::with(
+        "name = 't'\ncolumns = { at = { type = 'timestamp', required = false }, n.type = 'integer' }
+        gates = { ordered.column = 'at', max_gap = { column = 'at', gap = '1h' }, within_batch = 'at', \
+                  not_after_receipt = 'at', volume = { tolerance = '25%', at_least = 3 } }",
+    );
+    let time_gates = ["ordered", "max_gap", "within_batch", "not_after_receipt"];
+    let status = sandbox.import("2026-01-05.csv", "at,n\n,1\n,2\n", "", 3);
+    assert_eq!(failures(&status), json!(time_gates.map(|gate| json!([gate, "at least 1 row", "0 rows", null]))));
+
+    let status = sandbox.import("2026-01-06.csv", "at,n\n,1\n2026-01-06T10:00:00Z,2\n", "--publish", 0);
+    assert_eq!(status["not_run"]["gates.volume"], 2);
+    time_gates.iter().for_each(|gate| assert_eq!(status["not_run"][format!("gates.{gate}")], 1));
+    assert!(!status["gates"].to_string().contains("volume"));
+    sandbox.run("status t/2026-01-06").says("gates.volume on 2 rows");
+
+    let status = sandbox.import("2026-01-07.csv", "at,n\nnoon,1\n", "", 3);
+    assert!(!status["gates"].to_string().contains("ordered"));
+}
+
+#[test]
+fn a_dismissed_row_with_a_digit_where_an_amount_belongs_could_have_been_a_record() {
+    let contract =
+        "name = 't'\ncolumns = { id.type = 'text', amount = { type = 'decimal', scale = 2, from = 'Q1 sum' } }";
+    for (line, is_complete) in [
+        ("b,2000.00 CR", false),
+        ("c,2O0.00", false),
+        ("d,memo,2O0.00", false),
+        ("Page 1 of 2,continued", true),
+        ("Page 1 of 2", true),
+        ("id,Q1 sum", true),
+    ] {
+        let sandbox = Sandbox::with(contract);
+        sandbox.import("b.csv", format!("id,Q1 sum\na,1.00\n{line}\n"), "", 3);
+        assert_eq!(sandbox.fix("t/b", "--state quarantined --dismiss")["complete"], is_complete, "{line}");
+    }
+}
