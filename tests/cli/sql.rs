@@ -362,6 +362,14 @@ fn operators_bind_as_in_sqlite() {
     );
     // SQLite takes this for 2 * '34', and text is no number here.
     sandbox.run(&sql("select 2 * 3 || 4")).exits(2).says("a number belongs where there is text");
+
+    // SQLite takes the first for 1 IS (NULL || 'x'), and binds the others from the left.
+    for unclear in
+        ["1 is null || 'x'", "1 is true + 1", "'a' like 'b' = 'c'", "1 is distinct from 2 = 0", "0 glob 0 in (1)"]
+    {
+        refuses(&sandbox, &[(&format!("select {unclear}"), "put brackets")]);
+    }
+    answers(&sandbox, &[("select (1 is null) || 'x', 'a' || 'b' is null, 'ab' like 'a' || '%'", "falsex,false,true")]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::error::{mistake, unsupported};
 use super::names::quoted_name;
 use super::number;
-use super::precedence::rebind;
+use super::precedence::{rebind, require_brackets};
 use super::scope::{Columns, NamedExpr, Rewriter, unite, unite_columns};
 use super::typed::{ExprUnit, RowUnit, TypedExpr, join, verbatim};
 use super::units;
@@ -128,6 +128,7 @@ impl Rewriter<'_> {
 
     pub fn expr(&mut self, expr: &mut Expr) -> Result<TypedExpr> {
         rebind(expr);
+        require_brackets(expr)?;
         let typed = self.typed(expr)?;
         if typed.measure.unit.per_row().is_some_and(|unit| unit.sql.len() > MAX_UNIT_SQL_BYTES) {
             let hint = "give its subqueries names in a WITH";

@@ -1,6 +1,10 @@
 //! Binds a chain of operators as SQLite does. The parser does not: to it `||` is no stronger than `*`.
 
+use crate::support::{Error, Result, clip};
 use sqlparser::ast::{BinaryOperator, Expr, Value};
+
+/// The strength of `=`, which `IS`, `IN`, `BETWEEN`, `LIKE` and `GLOB` share.
+const EQUALITY: u8 = 3;
 
 /// From <https://sqlite.org/lang_expr.html#operators_and_parse_affecting_attributes>. A higher one binds first.
 fn strength(op: &BinaryOperator) -> u8 {
@@ -12,7 +16,7 @@ fn strength(op: &BinaryOperator) -> u8 {
         Plus | Minus => 5,
         Multiply | Divide | Modulo => 6,
         StringConcat | Arrow | LongArrow => 7,
-        _ => 3,
+        _ => EQUALITY,
     }
 }
 
@@ -55,4 +59,36 @@ pub fn rebind(expr: &mut Expr) {
             None => *expr = operand,
         }
     }
+}
+
+/// Whether it is a test such as `x IS NULL`. To SQLite that word only begins the right side of `IS`.
+fn ends_in_word(expr: &Expr) -> bool {
+    use Expr::*;
+    matches!(expr, IsNull(_) | IsNotNull(_) | IsTrue(_) | IsNotTrue(_) | IsFalse(_) | IsNotFalse(_))
+}
+
+fn is_like_equality(expr: &Expr) -> bool {
+    match expr {
+        Expr::BinaryOp { op, .. } => strength(op) == EQUALITY,
+        _ => matches!(expr, Expr::In { .. } | Expr::Between { .. } | Expr::Like { .. }),
+    }
+}
+
+/// Refuses the forms that are no plain chain of operators, and that the parser binds unlike SQLite.
+pub fn require_brackets(expr: &Expr) -> Result<()> {
+    let is_unclear = match expr {
+        Expr::BinaryOp { left, op, .. } if strength(op) > EQUALITY => ends_in_word(left),
+        Expr::BinaryOp { right, op, .. } if strength(op) == EQUALITY => is_like_equality(right),
+        Expr::Like { pattern: right, .. } | Expr::IsDistinctFrom(_, right) | Expr::IsNotDistinctFrom(_, right) => {
+            is_like_equality(right)
+        }
+        _ => false,
+    };
+    if !is_unclear {
+        return Ok(());
+    }
+    Err(Error::usage(
+        format!("in the query: {} can be read in two ways", clip(&expr.to_string(), 80)),
+        "put brackets around the part that goes first, as in (x IS NULL) + 1",
+    ))
 }

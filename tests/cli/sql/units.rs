@@ -266,6 +266,7 @@ fn fixed_units_differ_between_batches_and_between_datasets() {
         &sandbox,
         &[
             ("select sum(x) from p group by _batch", "3.00 400.00"),
+            ("select sum(p.x * price.x) from p, q price", "3224.0000"),
             ("select sum(case when _batch < 'p/2' then x else x / 100 end) from p", "7.00"),
             ("select sum(x) from (select x from q union all select x from \"p/1\") where x < 5", "3.00"),
         ],
