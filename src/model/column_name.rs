@@ -1,5 +1,6 @@
 //! Whether two names mean the same column. Contracts, fixes, diffs, releases and queries all ask here.
 
+use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
 /// Whether two names mean the same column: letter case does not count.
@@ -23,6 +24,18 @@ impl PartialEq for ColumnName<'_> {
 }
 
 impl Eq for ColumnName<'_> {}
+
+impl Ord for ColumnName<'_> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        caseless(self.0).cmp(caseless(other.0))
+    }
+}
+
+impl PartialOrd for ColumnName<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
 
 impl Hash for ColumnName<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {

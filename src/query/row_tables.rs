@@ -235,6 +235,7 @@ pub(super) fn rows_table(
         };
         let Some(revision) = revision else {
             unreleased.extend((view == View::Released && !batch.is_retracted()).then(|| batch.name.to_string()));
+            retracted.extend((pin.is_some() && batch.is_retracted()).then(|| batch.name.to_string()));
             continue;
         };
         let name = batch.name.at(Pin::Revision(revision));
@@ -286,8 +287,9 @@ pub(super) fn rows_table(
             }),
         }
     };
+    let name_column = columns.iter().position(|(name, _)| view == View::Findings && name == "column");
     let sources = revisions.into_iter().zip(units).map(source).collect();
-    Ok(QueryTable { columns, batch_column: Some(infos.len()), sources })
+    Ok(QueryTable { columns, batch_column: Some(infos.len()), name_column, sources })
 }
 
 /// `wanted` has the name of each column of the table that the query reads.

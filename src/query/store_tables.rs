@@ -214,11 +214,13 @@ impl StoreTable {
 
         let unit = columns.iter().position(|(name, _)| name == "unit").map(Unit::From);
         let units = columns.iter().map(|(name, _)| unit.clone().filter(|_| IN_UNIT.contains(&name.as_str()))).collect();
+        let name_column = columns.iter().position(|(name, _)| name == "column");
         let rows = objects.len();
         let read = move |_: &[bool]| Ok(Box::new(std::iter::once(Ok(Chunk { columns: cells.clone(), rows }))) as _);
         Ok(QueryTable {
             columns,
             batch_column: None,
+            name_column,
             sources: vec![BatchSource { batch: String::new(), units, read: Box::new(read) }],
         })
     }

@@ -384,4 +384,26 @@ fn released_rows_that_are_not_all_say_so() {
     sandbox.import("waiting.csv", "qty\n4\n", "", 0);
     let run = sandbox.run(&sql("select sum(qty) from \"t:released\"")).exits(0);
     run.says("not complete, so a sum may lack rows: t/short@2").says("none of its rows are here: t/waiting");
+
+    sandbox.run("retract t/whole --reason wrong").exits(0);
+    sandbox.run(&sql("select sum(qty) from \"t/whole:released\"")).exits(0).says("retracted, and out of use: t/whole");
+}
+
+#[test]
+fn no_day_is_dropped_when_the_letter_case_of_a_column_changes() {
+    let contract = |name: &str| format!("name = 't'\ntotals = ['{name}']\ncolumns.'{name}'.type = 'integer'");
+    let sandbox = Sandbox::with(&contract("qté"));
+    sandbox.import("1.csv", "qté\n1\nbad\n", "", 3);
+    sandbox.write("c.toml", contract("QTÉ"));
+    sandbox.import("2.csv", "QTÉ\n2\nworse\n", "", 3);
+    answers(
+        &sandbox,
+        &[
+            ("select sum(qté) from t", "3"),
+            (r#"select sum(sum) from totals where "column" = 'qté'"#, "3"),
+            (r#"select sum(sum) from (select * from totals) group by "column""#, "3"),
+            (r#"select count(*) from findings where "column" in ('QTÉ', 'other')"#, "2"),
+            (r#"select count(*) from findings join totals using ("column")"#, "4"),
+        ],
+    );
 }

@@ -2,6 +2,7 @@
 
 use super::error::{ExactFailure, mistake};
 use super::{cell, number};
+use crate::model::ColumnName;
 use crate::support::{Error, Result};
 use crate::value::{Amount, Kind, Round};
 use rusqlite::Connection;
@@ -42,6 +43,7 @@ pub fn register(connection: &Connection, failure: &ExactFailure) -> rusqlite::Re
             }
         })?;
     }
+    connection.create_collation("column_name", |a, b| ColumnName(a).cmp(&ColumnName(b)))?;
     connection.create_window_function("exact_sum", 1, flags, Sum(failure.clone()))
 }
 

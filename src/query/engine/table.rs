@@ -24,6 +24,8 @@ pub struct QueryTable {
     pub columns: Vec<(String, Kind)>,
     /// The column that holds each source's `batch`, so that a condition on it passes sources by.
     pub batch_column: Option<usize>,
+    /// The column whose cells are names of columns, and so are equal in any letter case.
+    pub name_column: Option<usize>,
     pub sources: Vec<BatchSource>,
 }
 
@@ -152,7 +154,8 @@ unsafe impl VTab for VirtualTable {
     ) -> rusqlite::Result<(Cow<'static, CStr>, Self)> {
         let (table, failure) = aux.ok_or(rusqlite::Error::InvalidQuery)?.0.clone();
         // With no declared types there is no affinity, and so SQLite converts nothing.
-        let names: Vec<String> = table.columns.iter().map(|(name, _)| quoted_name(name)).collect();
+        let mut names: Vec<String> = table.columns.iter().map(|(name, _)| quoted_name(name)).collect();
+        table.name_column.into_iter().for_each(|at| names[at] += " COLLATE column_name");
         let schema = CString::new(format!("CREATE TABLE x({})", names.join(", ")))?;
         Ok((schema.into(), Self { base: Default::default(), table, failure, plans: RefCell::default() }))
     }
