@@ -32,17 +32,25 @@ pub(super) fn check_settled(root: &At, spec: &Spec, toml: &str) -> Checked<()> {
 /// The table, if leaving `key` unset in it can give a wrong number.
 fn open_place(root: &At, spec: &Spec, table: &str, key: &str) -> Option<At> {
     if table == "source" {
-        let is_open = key == "decimal" && spec.source.decimal.is_none() && spec.columns.values().any(guesses_mark);
+        let is_open = match key {
+            "decimal" => spec.source.decimal.is_none() && spec.columns.values().any(guesses_mark),
+            "only" => spec.source.only.is_none(),
+            "skip" => spec.source.skip.is_none(),
+            "skip_when" => spec.source.skip_when.is_none(),
+            _ => false,
+        };
         return is_open.then(|| root.key("source"));
     }
 
     let name = table.strip_prefix("columns.")?.trim_matches('"');
     let column = spec.columns.get(name)?;
     let is_open = match key {
-        "unit_from" => {
+        "unit" | "unit_from" => {
             let is_added_up = spec.totals.iter().any(|total| total == name) || !spec.derived.is_empty();
             is_added_up && column.unit.is_none() && column.unit_from.is_none()
         }
+        "negative" => column.negative.is_empty(),
+        "positive" => column.positive.is_empty(),
         "decimal" => column.decimal.is_none() && column.r#type != Type::Text,
         _ => false,
     };

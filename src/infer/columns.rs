@@ -17,7 +17,7 @@ pub(super) fn draft_columns(table: &ScannedTable) -> Vec<DraftedColumn<'_>> {
     let mark = decimal_mark(table, &columns);
     let shared_markers = shared_markers(&columns);
     for at in 0..columns.len() {
-        let unit = units::of(&columns[at], &columns, at);
+        let unit = units::of(&columns[at], &columns, at, &table.layout.title);
         let column = &mut columns[at];
         column.settle_scale(mark, unit.as_ref().is_some_and(DraftedUnit::is_currency));
         column.declare_type(mark, table.shape.lacks_header);

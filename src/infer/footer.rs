@@ -3,6 +3,8 @@
 use super::draft::Section;
 use super::names::Words;
 use super::scan::{FileScan, LastRecord};
+use crate::support::count;
+use regex::Regex;
 
 const SUMS: Words = Words("total totals subtotal sum summe gesamt gesamtsumme totaal totale");
 const OPENERS: Words =
@@ -68,9 +70,11 @@ fn opens_footer(scan: &FileScan, at: usize, delimiter: char) -> bool {
     let is_set_apart = rows_start_with_values || follows_blank_line;
 
     let has_cue = words.iter().take(3).any(|word| SUMS.has(word) || OPENERS.has(word));
+    let is_count = is_alone && counts_in(cell, true).iter().any(|it| it.is_sure);
     let is_prose = is_alone && (words.len() >= PROSE_WORDS || (is_set_apart && !cell.contains(char::is_numeric)));
     let is_cue_first = words.first().is_some_and(|word| OPENERS.has(word) && (is_alone || words.len() == 1));
-    !words.is_empty() && (is_cue_first || is_sum(record, delimiter) || is_prose || (has_cue && is_set_apart))
+    !words.is_empty()
+        && (is_cue_first || is_count || is_sum(record, delimiter) || is_prose || (has_cue && is_set_apart))
 }
 
 /// Patterns for a footer's first line: the words that later deliveries should share, and its whole first cell.
@@ -79,7 +83,8 @@ fn patterns(record: &LastRecord, delimiter: char) -> Option<Vec<String>> {
     let fixed = cell.split(|c: char| c.is_numeric() || !c.is_ascii()).next().unwrap_or_default();
     let fixed = fixed.split(' ').take(3).collect::<Vec<_>>().join(" ");
     if !fixed.contains(char::is_alphabetic) {
-        return None;
+        let unit = cell.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(' ')?.split(' ').next()?;
+        return Some(vec![format!(r"^\d+ {}", regex::escape(unit))]);
     }
 
     let lead = if record.raw.trim_start_matches('"').starts_with(cell) { "^" } else { r"^\W*" };
@@ -87,20 +92,70 @@ fn patterns(record: &LastRecord, delimiter: char) -> Option<Vec<String>> {
     let whole_cell = format!("{lead}{}\"?({}|$)", regex::escape(cell), regex::escape(&delimiter.to_string()));
     let is_word = cell[fixed.trim_end().len()..].chars().next().is_none_or(|next| !next.is_alphanumeric());
     let ending = if is_word && plain.ends_with(char::is_alphabetic) { r"\b" } else { "" };
-    Some(vec![plain + ending, whole_cell])
+    // `^Total\b` would also take the payee Total Energies.
+    let is_one_word = cell.chars().all(char::is_alphabetic);
+    Some(if is_one_word { vec![whole_cell] } else { vec![plain + ending, whole_cell] })
 }
 
-/// Holds later deliveries to the count of records, where this one's footer gives it.
-pub(super) fn add_gate(footer: &[String], rows: u64, gates: &mut Section) {
-    const COUNTS: Words = Words("count records rows lines trailer trl anzahl");
-    let pattern = |line: &String| {
-        let start = line.find(|c: char| c.is_ascii_digit())?;
-        let (before, rest) = line.split_at(start);
-        let digits = rest.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
-        let is_count = digits.parse() == Ok(rows) && words(before).iter().any(|word| COUNTS.has(word));
-        is_count.then(|| format!(r"{}(\d+)", regex::escape(before)))
-    };
-    if let Some(pattern) = footer.iter().find_map(pattern) {
-        gates.note("The footer gives the number of rows.").set("trailer_rows", pattern);
+/// Holds each delivery to the count of records that a title or footer line gives, whether or not it is right here.
+pub(super) fn add_gate(title: &[String], footer: &[String], rows: u64, gates: &mut Section) {
+    let counts = footer.iter().flat_map(|line| counts_in(line, true));
+    let counts = counts.chain(title.iter().flat_map(|line| counts_in(line, false)));
+    let counts = counts.filter(|it| it.is_sure || it.count == rows);
+    let Some(stated) = counts.min_by_key(|it| it.count != rows) else { return };
+
+    gates.note("The file gives the number of its rows.");
+    if stated.count != rows {
+        gates.note(format!("Holds the batch: it says {}, and there are {}.", count(stated.count), count(rows)));
     }
+    gates.set("trailer_rows", stated.pattern);
+}
+
+struct StatedCount {
+    count: u64,
+    pattern: String,
+    /// Whether its words can mean nothing but a count.
+    is_sure: bool,
+}
+
+/// The whole numbers in a line that have a word for records beside them.
+fn counts_in(line: &str, is_footer: bool) -> Vec<StatedCount> {
+    const COUNTS: Words = Words("count anzahl aantal antal antall nombre cantidad liczba");
+    const RECORDS: Words = Words(
+        "records rows lines transactions entries items trades positions datensätze zeilen buchungen umsätze lignes \
+         opérations enregistrements registros movimientos righe regels",
+    );
+    const TRAILERS: Words = Words("trailer trl eof");
+    let Ok(numbers) = Regex::new(r"[0-9]{1,3}(?:[,.'][0-9]{3})+\b|[0-9]+(?:[-/.:][0-9]+)*") else { return Vec::new() };
+
+    let mut found = Vec::new();
+    let mut label_start = 0;
+    let all: Vec<_> = numbers.find_iter(line).collect();
+    for (at, number) in all.iter().enumerate() {
+        let before = &line[std::mem::replace(&mut label_start, number.end())..number.start()];
+        let after = &line[number.end()..all.get(at + 1).map_or(line.len(), |next| next.start())];
+        let is_grouped = number.as_str().rsplit([',', '.', '\'']).next().is_some_and(|last| last.len() == 3);
+        let digits = if is_grouped { number.as_str().replace([',', '.', '\''], "") } else { number.as_str().into() };
+        let Ok(count) = digits.parse::<u64>() else { continue };
+
+        let figure = r"(\d{1,3}(?:[,.']\d{3})+\b|\d+)";
+        let figure = if digits.len() == number.len() { r"(\d+)" } else { figure };
+        let label = words(before);
+        let unit = after.strip_prefix(' ').and_then(|rest| rest.split(|c: char| !c.is_alphabetic()).next());
+        let has = |known: Words| label.iter().any(|word| known.has(word));
+        // A date such as 20260105 may follow any label.
+        let is_plausible = count < 10_000_000;
+        if has(COUNTS) || has(RECORDS) || (is_footer && has(TRAILERS)) {
+            let ends_label =
+                label.last().is_some_and(|it| [COUNTS, RECORDS, TRAILERS].iter().any(|known| known.has(it)));
+            let is_sure =
+                ends_label && is_plausible && (is_footer || has(RECORDS) || label.len() == 1 || label[0] == "record");
+            found.push(StatedCount { count, pattern: format!("{}{figure}", regex::escape(before)), is_sure });
+        } else if let Some(unit) = unit.filter(|unit| RECORDS.has(&unit.to_lowercase())) {
+            // A title may say `Last 100 transactions` of fewer.
+            let is_sure = is_plausible && (is_footer || label.is_empty());
+            found.push(StatedCount { count, pattern: format!("{figure} {unit}"), is_sure });
+        }
+    }
+    found
 }

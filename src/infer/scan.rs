@@ -117,6 +117,22 @@ impl FileReading<'_> {
         })
     }
 
+    /// A JSON document with its array of records left empty.
+    pub fn envelope(self, contract: &Contract) -> Result<Vec<u8>> {
+        let around = |validator: Validator<'_>, layout: &Layout, piece: &Piece| {
+            let framing = validator.splitting(layout, |splitting| splitting.piece(piece, &mut |_| {}));
+            ((piece.text.clone(), !framing.footer.is_empty()), framing)
+        };
+        let mut envelope = Vec::new();
+        read_pieces(self.file, contract, around, |_, (text, is_after)| {
+            if envelope.is_empty() || is_after {
+                envelope.extend(text);
+            }
+            Ok(())
+        })?;
+        Ok(envelope)
+    }
+
     pub fn scan(self, contract: &Contract, shift: Option<Shift>) -> Result<(FileScan, Layout, Framing)> {
         let mut all = FileScan::default();
         all.profiles.resize_with(contract.inputs, Profile::default);

@@ -5,7 +5,7 @@ use super::scan::FileReading;
 use super::times::Times;
 use crate::contract::{Contract, MAX_COLUMNS};
 use crate::source::{Survey, fold, json_members};
-use crate::support::Result;
+use crate::support::{Error, Result, list};
 use crate::value::is_missing_marker;
 use indexmap::IndexMap;
 use std::collections::HashMap;
@@ -216,4 +216,29 @@ pub(super) fn of_json(reading: FileReading<'_>, contract: &Contract) -> Result<S
         }
     }
     Ok(shape)
+}
+
+/// Adds the pointers to the arrays of records within a JSON value.
+fn find_arrays(value: &str, pointer: &str, found: &mut Vec<String>) {
+    let mut members = Vec::new();
+    if let Some(items) = value.strip_prefix('[') {
+        found.extend(items.trim_start().starts_with(['{', '[']).then(|| pointer.to_owned()));
+    } else if pointer.matches('/').count() < MAX_STEPS && json_members(value, &mut members).is_ok() {
+        for (key, member) in members {
+            find_arrays(member.get(), &format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1")), found);
+        }
+    }
+}
+
+/// Refuses a JSON document that has records besides those that `contract` reads: each array has its own columns.
+pub(super) fn check_only_array(reading: FileReading<'_>, contract: &Contract) -> Result<()> {
+    let Some(own) = &contract.source.records else { return Ok(()) };
+    let envelope = reading.envelope(contract)?;
+    let mut arrays = vec![own.clone()];
+    find_arrays(String::from_utf8_lossy(&envelope).trim_start_matches('\u{feff}').trim(), "", &mut arrays);
+    if arrays.len() == 1 {
+        return Ok(());
+    }
+    let message = format!("{} has several arrays of records: {}", reading.file.label(), list(&arrays));
+    Err(Error::usage(message, format!("pick one, as in --records {own}")))
 }

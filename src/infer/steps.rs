@@ -5,10 +5,11 @@ use super::columns::{decimal_mark, draft_columns};
 use super::draft::Draft;
 use super::request::{Drafted, Init};
 use super::scan::FileReading;
-use super::{footer, keys, names, source, subtotals, table, table_schema, trial};
+use super::{footer, keys, names, shape, source, subtotals, table, table_schema, trial};
 use crate::model::check_name_part;
 use crate::source::Delivered;
 use crate::support::{Progress, Result, plural};
+use crate::validate::text_contract;
 
 /// Drafts a contract.
 pub fn draft_contract(init: &Init, progress: &Progress) -> Result<Drafted> {
@@ -22,13 +23,16 @@ pub fn draft_contract(init: &Init, progress: &Progress) -> Result<Drafted> {
 
     let reading = FileReading { file: &file, progress };
     let table = table::read(reading, init)?;
+    if table.layout.is_json_array() && init.records.is_none() {
+        shape::check_only_array(reading, &text_contract(&table.settings.text, ["1".into()])?)?;
+    }
     let columns = draft_columns(&table);
     let mut draft = Draft::new(&name);
     draft.intro.note(format!("Drafted from {}, which has {}.", file.label(), plural(table.scan.rows, "row")));
     draft.source = source::describe(&table, &columns, init);
     draft.columns = columns.iter().map(|column| (column.name.clone(), column.section.clone())).collect();
     draft.subtotal_rule = subtotals::rule(&columns, &table.first_rows, decimal_mark(&table, &columns));
-    footer::add_gate(&table.framing.footer, table.scan.rows, &mut draft.gates);
+    footer::add_gate(&table.layout.title, &table.framing.footer, table.scan.rows, &mut draft.gates);
 
     let trial = trial::run(reading, &draft.contract()?, keys::KeyCandidates::among(&columns))?;
     trial.annotate(&mut draft);

@@ -5,6 +5,7 @@ use super::request::Init;
 use super::{names, source, table};
 use crate::source::{Delivered, fold};
 use crate::support::{Error, Result, clip, list};
+use crate::value::read_boolean;
 use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
@@ -13,6 +14,8 @@ use toml::Value;
 const MAX_SCHEMA_BYTES: u64 = 16 << 20;
 /// A schema does not say how many places a number has. More than these are held, never rounded.
 const SCALE_FOR_NOW: u8 = 6;
+/// What a number may have between its digits.
+const SEPARATORS: &str = ".,'’ \u{a0}\u{202f}";
 /// Properties that say nothing about which data is valid.
 const DESCRIPTIVE: names::Words = names::Words("$schema name title description example rdfType");
 
@@ -133,6 +136,22 @@ fn mark_of(field: &JsonObject) -> Option<String> {
     Some(text("decimalChar").unwrap_or_else(|| implied.into())).filter(|mark| mark == "." || mark == ",")
 }
 
+/// A pattern for the numbers that have no other separators than these, since any usual grouping would be read.
+fn only_separators(mark: Option<&str>, group: Option<&str>) -> String {
+    let is_own = |c: char| [mark, group].into_iter().flatten().any(|own| own.contains(c));
+    let groups_by_space = group.is_some_and(|group| group.trim().is_empty());
+    let others: String = SEPARATORS.chars().filter(|&c| !is_own(c) && !c.is_whitespace()).collect();
+    format!("^([^{others}{}]+)$", if groups_by_space { "" } else { r"\s" })
+}
+
+/// Whether a contract reads each of the field's `trueValues` and `falseValues` as the schema does.
+fn reads_booleans_alike(field: &JsonObject) -> bool {
+    [("falseValues", 0), ("trueValues", 1)].into_iter().all(|(key, truth)| {
+        let texts = field.0.get(key).and_then(|it| serde_json::from_str::<Vec<String>>(it.get()).ok());
+        texts.unwrap_or_default().iter().all(|text| read_boolean(text.trim()).is_ok_and(|read| read == truth))
+    })
+}
+
 /// A Python format as one of ours, or as several.
 fn time_formats(python: &str) -> Value {
     // Python's %f is the digits after the point, and its %z has three spellings.
@@ -165,6 +184,10 @@ fn column(
         "integer" | "year" => "integer",
         "number" => "decimal",
         "datetime" => "timestamp",
+        "boolean" if !reads_booleans_alike(field) => {
+            lost.push("the type boolean, which is read as text since its values have other meanings here".into());
+            "text"
+        }
         same @ ("date" | "boolean") => same,
         other => {
             lost.push(format!("the type {other}, which is read as text"));
@@ -182,15 +205,26 @@ fn column(
         && !try_set(&mut section, "format", time_formats(&format))
     {
         lost.push(format!("format = {format:?}"));
+        // Without its format, a date could be read in another order.
+        if matches!(kind, "date" | "timestamp") {
+            section.text = section.text.replace(&format!("type = \"{kind}\""), "type = \"text\"");
+            lost.push(format!("the type {own_type}, which is read as text"));
+        }
     }
 
     if mark.is_some() {
         field.take::<String>("decimalChar");
         section.set_some("decimal", mark.clone().filter(|_| mark != defaults.mark));
     }
-    // Any usual grouping that agrees with the decimal mark is read.
-    let is_unusual = |group: &String| !".,'’ \u{a0}\u{202f}".contains(group.as_str()) || Some(group) == mark.as_ref();
-    lost.extend(field.take::<String>("groupChar").filter(is_unusual).map(|group| format!("groupChar = {group:?}")));
+    if matches!(kind, "decimal" | "integer") {
+        let is_other_mark = field.0.contains_key("decimalChar");
+        let group = field.take::<String>("groupChar");
+        let is_read = |group: &&str| SEPARATORS.contains(*group) && Some(*group) != mark.as_deref() && !is_other_mark;
+        let read = group.as_deref().filter(is_read);
+        lost.extend(group.iter().filter(|_| read.is_none()).map(|group| format!("groupChar = {group:?}")));
+        let mark = mark.as_deref().filter(|_| kind == "decimal");
+        section.note("This allows only the schema's separators.").set("extract", only_separators(mark, read));
+    }
 
     let missing = take_missing(field).unwrap_or_else(|| defaults.missing.clone());
     section.set_some("missing", Some(missing).filter(|missing| !missing.is_empty()));

@@ -1,9 +1,28 @@
 //! The unit of a column of numbers: from its cells, its header, or a column of currency codes.
 
 use super::column::DraftedColumn;
-use super::draft::Section;
-use super::names::{COMMON_CURRENCIES, CURRENCY_WORDS, LEVELS, QUANTITIES, RATIOS, SUMS, Words};
+use super::draft::{Section, quoted};
+use super::names::{COINS, COMMON_CURRENCIES, CURRENCY_WORDS, LEVELS, QUANTITIES, RATIOS, SUMS, Words};
 use crate::value::{agrees, currencies_of, is_currency, is_hundredth};
+use regex::Regex;
+
+/// In a header, these say that a number counts something other than whole units of a currency.
+const MULTIPLES: Words = Words(
+    "cent cents centimes centavos minor subunits pennies paise kobo öre øre micros milliunits sats satoshi satoshis k m mm mn \
+     bn mio mrd tsd 000 000s 1000s x100 x1000 thousand thousands million millions billion billions lakh lakhs crore crores",
+);
+/// These say that an amount has been converted, or is yet to be.
+const OTHER_CURRENCY: Words = Words(
+    "base reporting report functional home domestic local foreign original orig converted equiv equivalent eq settlement \
+     billing billed account acct book group company lc lcy fc fcy hauswährung fremdwährung gegenwert contrevaleur",
+);
+/// A currency column with one of these is seldom that of a plain amount.
+const FOREIGN: Words = Words("foreign original orig fcy fremdwährung base reporting functional");
+/// These say which amount it is, and nothing of its currency.
+const SAME_CURRENCY: Words = Words(
+    "transaction txn trade order market paid due refund refunded discount vat interest principal invoice payment \
+     running available opening closing unit average last of",
+);
 
 pub(super) enum DraftedUnit {
     Fixed(String),
@@ -12,6 +31,13 @@ pub(super) enum DraftedUnit {
     From(String),
     /// One of these columns.
     FromOneOf(Vec<String>),
+    /// One of these currencies.
+    OneOf(Vec<String>),
+    /// Cents or thousands of it, as `word` says.
+    Multiple {
+        word: String,
+        of: Box<Self>,
+    },
 }
 
 impl DraftedUnit {
@@ -29,7 +55,11 @@ impl DraftedUnit {
     }
 
     pub fn is_currency(&self) -> bool {
-        !matches!(self, Self::Fixed(unit) if !is_currency(unit))
+        match self {
+            Self::Fixed(unit) => is_currency(unit),
+            Self::Multiple { .. } => false,
+            _ => true,
+        }
     }
 
     pub fn declare(self, section: &mut Section) {
@@ -40,13 +70,34 @@ impl DraftedUnit {
                 let question = format!("{sign} stands for several currencies; write the right one's code instead");
                 section.set_for_now("unit", sign, question);
             }
-            Self::FromOneOf(columns) => section.choose("unit_from", "which column has its currency?".into(), columns),
+            Self::FromOneOf(columns) => {
+                let question = "which column has its currency? If none has, write it as `unit`";
+                section.choose("unit_from", question.into(), columns);
+            }
+            Self::OneOf(codes) => section.choose("unit", "which of the header's currencies is it in?".into(), codes),
+            Self::Multiple { word, of } => of.declare_multiple(&word, section),
+        }
+    }
+
+    /// 1050 cents are not USD 1,050, so the currency alone is offered and not set.
+    fn declare_multiple(self, word: &str, section: &mut Section) {
+        let question = format!(
+            "{} suggests that these are not whole units of their currency; cents need a decimal with implied = 2, and \
+             thousands a unit of their own",
+            quoted(word)
+        );
+        match self {
+            Self::Fixed(unit) | Self::Sign(unit) => section.choose("unit", question, [format!("{unit} {word}"), unit]),
+            Self::OneOf(units) => section.choose("unit", question, units),
+            Self::From(column) => section.choose("unit_from", question, [column]),
+            Self::FromOneOf(columns) => section.choose("unit_from", question, columns),
+            Self::Multiple { of, .. } => of.declare_multiple(word, section),
         }
     }
 }
 
 /// The unit that ends `Price (USD)`, `amount_eur` or `Weight %`. A header that is only `USD` names a rate.
-fn in_header(header: &str) -> Option<String> {
+fn ending_header(header: &str) -> Option<String> {
     let mut words = header.rsplit(|c: char| c.is_whitespace() || "_-()[]".contains(c)).filter(|word| !word.is_empty());
     let last = words.next()?;
     let _ = words.next()?;
@@ -63,8 +114,52 @@ fn in_header(header: &str) -> Option<String> {
     (is_sign || COMMON_CURRENCIES.has(&code) || (is_currency(last) && header.ends_with([')', ']']))).then_some(code)
 }
 
-/// `column` is `columns[at]`.
-pub(super) fn of(column: &DraftedColumn<'_>, columns: &[DraftedColumn<'_>], at: usize) -> Option<DraftedUnit> {
+/// The currencies that a header names anywhere: `USD Amount`, `AmountEUR`, `£ value`.
+fn within_header(column: &DraftedColumn<'_>) -> Vec<String> {
+    let header = &column.place.header;
+    // Among capitals, `ALL` and `TOP` are words.
+    let stands_out = |code: &str| header.contains(code) && header.contains(char::is_lowercase);
+    let spelled = |word: &str| {
+        let code = word.to_uppercase();
+        let as_written = header.split(|c: char| !c.is_alphabetic()).find(|it| it.to_uppercase() == code);
+        match as_written {
+            Some(written) if is_hundredth(written) && is_currency(written) => Some(written.to_owned()),
+            _ if word == "pence" || word == "gbx" => Some("GBX".into()),
+            _ if word == "euro" || word == "euros" => Some("EUR".into()),
+            _ if COMMON_CURRENCIES.has(&code) || COINS.has(&code) => Some(code),
+            _ => (is_currency(&code) && stands_out(&code)).then_some(code),
+        }
+    };
+    let signs = header.split(|c: char| c.is_whitespace() || "_-()[],/".contains(c));
+    let signs = signs.filter(|word| !word.chars().all(char::is_alphabetic) && currencies_of(word).next().is_some());
+    column.name.split('_').filter_map(spelled).chain(signs.map(String::from)).collect()
+}
+
+/// The word by which a header says that it counts cents, thousands or the like.
+fn multiple_in(column: &DraftedColumn<'_>) -> Option<String> {
+    // `kEUR`, `TCHF` and `USDm`.
+    let is_on_code = |word: &str| {
+        let bare = [word.strip_prefix(['k', 't', 'm']), word.strip_suffix(['k', 'm']), word.strip_suffix("bn")];
+        let is_code = |code: &str| COMMON_CURRENCIES.has(&code.to_uppercase());
+        !COINS.has(&word.to_uppercase()) && bare.into_iter().flatten().any(is_code)
+    };
+    column.name.split('_').find(|word| MULTIPLES.has(word) || is_on_code(word)).map(String::from)
+}
+
+/// The words by which a title says that its amounts are thousands or millions.
+fn multiple_in_title(title: &[String]) -> Option<String> {
+    let pattern = r"(?i)\b(in|en|em) (\S{1,4} )?(thousands|millions|billions|tausend|tsd|mio|milliers|miles|lakhs|crores)\b|(^|[^0-9])['’]000|\(000s?\)";
+    let pattern = Regex::new(pattern).ok()?;
+    title.iter().find_map(|line| Some(pattern.find(line)?.as_str().trim().to_owned()))
+}
+
+/// `column` is `columns[at]`, and `title` the lines above their header.
+pub(super) fn of(
+    column: &DraftedColumn<'_>,
+    columns: &[DraftedColumn<'_>],
+    at: usize,
+    title: &[String],
+) -> Option<DraftedUnit> {
     if !column.kind.is_number() {
         return None;
     }
@@ -72,16 +167,39 @@ pub(super) fn of(column: &DraftedColumn<'_>, columns: &[DraftedColumn<'_>], at: 
     let numbers = &column.profile.numbers;
     // A stray sign on one number in many is a fault of that row.
     let label = numbers.labels.commonest().filter(|_| numbers.labels.total() * 5 > numbers.count).map(|it| it.0);
-    match (label, in_header(&column.place.header)) {
-        (Some("%"), _) => return Some(DraftedUnit::Fixed("%".into())),
-        (_, Some(unit)) if label.is_none_or(|label| agrees(label, &unit)) => return Some(DraftedUnit::of_label(&unit)),
-        _ => {}
+    let ending = ending_header(&column.place.header);
+    if label.or(ending.as_deref()) == Some("%") {
+        return Some(DraftedUnit::Fixed("%".into()));
     }
 
     let is_named = |words: Words| words.occur_in(&column.name);
     let is_money =
         label.is_some() || ((is_named(SUMS) || is_named(LEVELS)) && !is_named(RATIOS) && !is_named(QUANTITIES));
-    from_column(column, columns, at, is_money).or(label.map(DraftedUnit::of_label))
+    let named = match within_header(column) {
+        several if is_money && several.iter().any(|it| !agrees(it, &several[0]) && !agrees(&several[0], it)) => {
+            return Some(DraftedUnit::OneOf(several));
+        }
+        mut within => ending.or(within.pop().filter(|_| is_money)),
+    };
+    let unit = match named.filter(|unit| label.is_none_or(|label| agrees(label, unit))) {
+        Some(unit) => Some(DraftedUnit::of_label(&unit)),
+        None => from_column(column, columns, at, is_money).or(label.map(DraftedUnit::of_label)),
+    }?;
+
+    let multiple = multiple_in(column).or_else(|| multiple_in_title(title).filter(|_| !is_named(LEVELS)));
+    Some(match multiple {
+        Some(word) => DraftedUnit::Multiple { word, of: Box::new(unit) },
+        None => unit,
+    })
+}
+
+/// Whether a currency column with no word of `column`'s own may be for other amounts only, as beside `Base Amount`.
+fn may_differ(column: &DraftedColumn<'_>, codes: &DraftedColumn<'_>, columns: &[DraftedColumn<'_>]) -> bool {
+    let words = || column.name.split('_');
+    let is_neutral = |word: &str| [SUMS, LEVELS, SAME_CURRENCY].iter().any(|words| words.has(word));
+    let qualifies = |other: &DraftedColumn<'_>| other.kind.is_number() && words().any(|word| word == other.name);
+    let is_unknown_twin = !words().all(is_neutral) && columns.iter().any(|it| it.name != column.name && qualifies(it));
+    OTHER_CURRENCY.occur_in(&column.name) || FOREIGN.occur_in(&codes.name) || is_unknown_twin
 }
 
 fn from_column(
@@ -109,7 +227,8 @@ fn from_column(
 
     let own: Vec<_> = columns.iter().filter(is_codes).filter(|codes| is_for(codes, column)).collect();
     let general = || columns.iter().filter(is_codes).filter(|codes| !columns.iter().any(|other| is_for(codes, other)));
-    let mut fitting = if own.is_empty() { general().collect() } else { own };
+    let is_own = !own.is_empty();
+    let mut fitting = if is_own { own } else { general().collect() };
     if fitting.is_empty() {
         let others: Vec<String> = columns.iter().filter(is_codes).map(|codes| codes.name.clone()).collect();
         return (!others.is_empty() && column.profile.numbers.labels.total() == 0)
@@ -117,7 +236,7 @@ fn from_column(
     }
 
     Some(match fitting.len() {
-        1 => DraftedUnit::From(fitting.remove(0).name.clone()),
+        1 if is_own || !may_differ(column, fitting[0], columns) => DraftedUnit::From(fitting.remove(0).name.clone()),
         _ => DraftedUnit::FromOneOf(fitting.iter().map(|codes| codes.name.clone()).collect()),
     })
 }

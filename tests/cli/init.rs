@@ -298,3 +298,74 @@ fn a_file_that_proves_both_marks_needs_no_choice() {
     assert_eq!(draft.choices(), ["source.decimal"]);
     draft.check(0);
 }
+
+#[test]
+fn a_currency_anywhere_in_a_header_is_its_unit() {
+    for (header, unit) in [
+        ("USD Amount", "USD"),
+        ("GBP value", "GBP"),
+        ("AmountUSD", "USD"),
+        ("Amount USD equiv", "USD"),
+        ("AED Amount", "AED"),
+        ("€ Amount", "EUR"),
+    ] {
+        let draft =
+            Draft::of("b.csv", format!("Currency,Amount,{header}\nJPY,150000,1000.00\nCHF,400.00,500.00\n"), "");
+        let status = draft.check(0);
+        assert_eq!((&status["totals"][2]["unit"], &status["totals"][2]["sum"]), (&json!(unit), &json!("1500.00")));
+    }
+}
+
+#[test]
+fn an_amount_that_may_be_converted_or_in_cents_takes_no_currency_unasked() {
+    for header in [
+        "Base Amount",
+        "Reporting Amount",
+        "Ledger Amount",
+        "Amount EUR/USD",
+        "amount_cents",
+        "amount_minor",
+        "Fee (k)",
+        "Value in thousands USD",
+        "Value (TEUR) EUR",
+    ] {
+        let draft = Draft::of("b.csv", format!("Currency,Amount,{header}\nJPY,1500,1050\nCHF,4.00,200\n"), "");
+        assert_eq!(draft.choices().len(), 1, "{header}");
+        draft.sandbox.run("import b.csv --contract c.toml").exits(2).says("this choice is still open");
+    }
+    let titled = Draft::of("b.csv", "All amounts in thousands\n\nname,ccy,amount\na,USD,5\nb,EUR,6\n", "");
+    assert_eq!(titled.choices(), ["columns.amount.unit_from"]);
+    assert!(Draft::of("b.csv", "Currency,Amount,Net Amount\nJPY,1500,1050\nCHF,4.00,2\n", "").choices().is_empty());
+}
+
+#[test]
+fn a_stated_count_gets_its_gate_even_where_it_is_off() {
+    let rows = "Payee,Date,Amount\nA,2026-01-05,1.00\nB,2026-01-05,2.00\nC,2026-01-05,2.00\n";
+    for (above, below) in
+        [("", "Record count: #"), ("", "# records"), ("", "TRAILER,#"), ("Number of transactions: #\n", "")]
+    {
+        let file = |count: &str| format!("{above}{rows}{below}").replace('#', count);
+        assert_eq!(Draft::of("b.csv", file("3"), "").check(0)["reconciled"], true, "{above}{below}");
+        assert_eq!(failed_gates(&Draft::of("b.csv", file("40"), "").check(3)), ["trailer_rows"], "{above}{below}");
+    }
+}
+
+#[test]
+fn one_of_several_json_arrays_must_be_named() {
+    let file = r#"{"pending":[{"amount":500}],"x":{"booked":[{"amount":1},{"amount":2}],"late":[[1]]},"tags":["a"]}"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("b.json", file);
+    sandbox.run("init b.json").exits(2).says("/x/booked").says("/pending").says("/x/late");
+    assert_eq!(Draft::of("b.json", file, "--records /pending").check(0)["totals"][0]["sum"], "500.00");
+}
+
+#[test]
+fn a_table_schema_reads_no_cell_otherwise_than_it_says() {
+    let schema = r#"{"fields": [{"name": "a", "type": "number", "decimalChar": ",", "groupChar": " "},
+        {"name": "b", "type": "number"}, {"name": "ok", "type": "boolean", "trueValues": ["0"], "falseValues": ["1"]}]}"#;
+    let draft = Draft::of("b.json", schema, "");
+    let status = draft.sandbox.import("b.csv", "a;b;ok\n1 234,5;1.5;0\n1.234;1;0\n1;1,234;0\n", "", 3);
+    assert_eq!(status["rows"]["quarantined"], 2);
+    assert_eq!(values(&draft.sandbox, "b/b", "a")[0], "1234.500000");
+    assert_eq!(values(&draft.sandbox, "b/b", "ok")[0], "0");
+}
