@@ -124,6 +124,16 @@ fn what_is_only_named_xls_is_named_for_what_it_is() {
 }
 
 #[test]
+fn a_record_that_has_swallowed_a_cell_or_lost_its_id_is_damage() {
+    let number = cell(0x0203, 9, &[0; 8]);
+    let label = cell(0x0204, 8, &[XlsFile::default().text("a", true), number.clone()].concat());
+    let blanks = record(0x00be, &[halves(&[8, 0, 0, 0, 1]), number].concat());
+    for in_sheet in [label, blanks, cell(0xae03, 9, &[0; 8]), vec![0; 16]] {
+        check(XlsFile { in_sheet, ..XlsFile::default() }.bytes(&[("S", ROWS)])).exits(3).says("failed intact");
+    }
+}
+
+#[test]
 fn a_cut_file_fails_intact_and_no_damage_panics_or_loses_a_row_unnoticed() {
     let rows: Vec<String> = (0..150).map(|n| format!("n{n}|={n}")).collect();
     let rows: Vec<&str> = ["name|amount"].into_iter().chain(rows.iter().map(String::as_str)).collect();

@@ -16,7 +16,9 @@ pub(super) mod id {
     pub const CALC_SAVE_RECALC: u16 = 0x005f;
     pub const BOUND_SHEET: u16 = 0x0085;
     pub const MUL_RK: u16 = 0x00bd;
+    pub const MUL_BLANK: u16 = 0x00be;
     pub const RSTRING: u16 = 0x00d6;
+    pub const DB_CELL: u16 = 0x00d7;
     pub const XF: u16 = 0x00e0;
     pub const MERGE_CELLS: u16 = 0x00e5;
     pub const SST: u16 = 0x00fc;
@@ -34,6 +36,8 @@ pub(super) mod id {
     pub const FORMAT: u16 = 0x041e;
     pub const SHR_FMLA: u16 = 0x04bc;
     pub const BOF: u16 = 0x0809;
+    /// No record has a higher one.
+    pub const LAST: u16 = 0x10ff;
 }
 
 // The flags before the characters of a text.

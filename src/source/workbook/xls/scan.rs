@@ -7,6 +7,8 @@ use crate::source::workbook::address::{Address, Area};
 use crate::source::workbook::cell::out_of_place;
 
 const MAX_COLUMNS: u16 = 256;
+/// With its record's id and length.
+const SHORTEST_CELL_BYTES: usize = 12;
 const MANUAL_CALCULATION: u16 = 0;
 
 #[derive(Default)]
@@ -101,14 +103,28 @@ impl ScannedSheet {
 /// The format has no checksum. But a record that is too long would swallow cells, and zeros are where cells were.
 fn is_plausible(record: &Record<'_>) -> bool {
     let length = record.body.len();
+    let half = |at: usize| {
+        record.body.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |&it| usize::from(u16::from_le_bytes(it)))
+    };
+    let has_only_text = |at: usize| {
+        let is_wide = half(at + 2) & 1 != 0;
+        length < at + 2 + (half(at) << usize::from(is_wide)) + SHORTEST_CELL_BYTES
+    };
+
     match record.id {
         0 => false,
+        id::LABEL => has_only_text(6),
+        id::STRING => has_only_text(0),
+        // Its first column, a style for each cell, and its last column.
+        id::MUL_BLANK => length >= 8 && half(2) + (length - 8) / 2 == half(length - 2),
+        // A place for each of up to 32 rows.
+        id::DB_CELL => length < 4 + 2 * 32 + SHORTEST_CELL_BYTES,
         id::EOF => length == 0,
         id::BLANK => length == 6,
         id::BOOL_ERR => matches!(length, 8 | 9),
         id::RK | id::LABEL_SST => length == 10,
         id::NUMBER => length == 14,
         id::ROW => length == 16,
-        _ => true,
+        other => other <= id::LAST,
     }
 }
