@@ -73,6 +73,12 @@ pub enum Reason {
     InOtherBatch(BatchName),
     /// Or has its unique columns, with other values.
     DiffersFromOtherBatch(BatchName),
+    /// Such as an interval or a geometry in Parquet.
+    TypeNotRead,
+    /// A Parquet text with more line breaks than a record may have.
+    TooManyLines {
+        most: usize,
+    },
 }
 
 /// A column's `min`, `max`, `gt` or `lt`.
@@ -123,7 +129,9 @@ impl Reason {
             Self::KeyConflict(_) | Self::DiffersFromOtherBatch(_) => Code::KeyConflict,
             Self::Malformed(_) => Code::Malformed,
             Self::BadBytes => Code::Encoding,
-            Self::FormulaNotComputed | Self::WordsInFormat => Code::Type,
+            Self::FormulaNotComputed | Self::WordsInFormat | Self::TypeNotRead | Self::TooManyLines { .. } => {
+                Code::Type
+            }
             Self::MergedCell | Self::ShownAsNegative | Self::TooLongForSheet => Code::Ambiguous,
             Self::Recorded { code, .. } => *code,
         }
@@ -163,6 +171,8 @@ impl fmt::Display for Reason {
                 "has more than the 15 digits that a spreadsheet keeps: have it sent as text, or let a decimal column \
                  take it as saved with round = \"half-even\"",
             ),
+            Self::TypeNotRead => f.write_str("is of a type that lazaret does not read"),
+            Self::TooManyLines { most } => write!(f, "gives its row more than {most} line breaks"),
             Self::Nested => f.write_str("is an object or a list, not a value"),
             Self::TooLargeForInteger => {
                 f.write_str("is too large for an integer; a decimal with scale = 0 holds 28 digits")

@@ -86,6 +86,8 @@ pub enum Reason {
     PreviousInOtherUnit { rule: String, unit: String },
     InOtherBatch(model::BatchName),
     DiffersFromOtherBatch(model::BatchName),
+    TypeNotRead,
+    TooManyLines { most: usize },
 }
 stored_as!(enum model::Reason => Reason {
     Missing, Unreadable(it), FormulaWithoutValue, FormulaError, Nested, TooLargeForInteger,
@@ -93,7 +95,8 @@ stored_as!(enum model::Reason => Reason {
     NotAnIdentifier(it), Arithmetic(it), BreaksRule { rule, check }, RuleFails { rule, failure }, Duplicate(it),
     KeyConflict(it), Malformed(it), BadBytes, Recorded { code, words },
     FormulaNotComputed, MergedCell, ShownAsNegative, WordsInFormat, TooLongForSheet,
-    PreviousInOtherUnit { rule, unit }, InOtherBatch(it), DiffersFromOtherBatch(it),
+    PreviousInOtherUnit { rule, unit }, InOtherBatch(it), DiffersFromOtherBatch(it), TypeNotRead,
+    TooManyLines { most },
 });
 
 #[derive(Serialize, Deserialize)]

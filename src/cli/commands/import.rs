@@ -19,7 +19,7 @@ const MAX_SHOWN: usize = 20;
 
 #[derive(clap::Args)]
 pub struct ImportArgs {
-    /// CSV and its kin, JSON, JSON Lines or xlsx, also in .gz, .zst or .zip; - is standard input
+    /// CSV and its kin, JSON, JSON Lines, xlsx, xls or Parquet, also in .gz, .zst or .zip; - is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]

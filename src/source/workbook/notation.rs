@@ -16,7 +16,6 @@ use crate::source::layout::Edition;
 use crate::source::limits::MAX_LOOKAHEAD_LINES;
 use crate::source::records::CellKind;
 use crate::support::{needs_quotes, push_quoted};
-use crate::value::Code;
 
 pub const EMPTY: &str = "#EMPTY";
 /// Cells are trimmed, so this never reaches a value.
@@ -61,7 +60,6 @@ impl Unreadable {
             Self::OtherType,
             Self::ManyLines,
         ];
-        let of_type = |words| Reason::Recorded { code: Code::Type, words };
         match all.into_iter().find(|it| it.marker() == text) {
             Some(Self::NoValue) => Reason::FormulaWithoutValue,
             Some(Self::NotComputed) => Reason::FormulaNotComputed,
@@ -69,8 +67,8 @@ impl Unreadable {
             Some(Self::TwoSigns) => Reason::ShownAsNegative,
             Some(Self::Nested) => Reason::Nested,
             Some(Self::Binary) => Reason::BadBytes,
-            Some(Self::OtherType) => of_type("is of a type that lazaret does not read".into()),
-            Some(Self::ManyLines) => of_type(format!("gives its row more than {MAX_LOOKAHEAD_LINES} line breaks")),
+            Some(Self::OtherType) => Reason::TypeNotRead,
+            Some(Self::ManyLines) => Reason::TooManyLines { most: MAX_LOOKAHEAD_LINES },
             None => Reason::FormulaError,
         }
     }
