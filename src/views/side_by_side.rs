@@ -21,15 +21,10 @@ pub struct ComparedCells {
     pub cells: Vec<String>,
 }
 
-/// `trades/2026-12-14@1, line 3`.
-fn place_of_other(other: &OtherVersion) -> String {
-    format!("{}@{}, {}", other.batch, other.revision, place(other.line))
-}
-
 /// What became of a row that another batch has too, in a sentence.
 pub fn overlap_in_words(other: &OtherVersion) -> String {
     let values = if other.is_same { "the same values" } else { "other values" };
-    let there = format!("{} has {values}", place_of_other(other));
+    let there = format!("{}@{}, {} has {values}", other.batch, other.revision, place(other.line));
     match other.settlement {
         Settlement::Held if other.is_same => there,
         Settlement::Held => format!("{there}; correct the wrong one, then dismiss this row"),
@@ -65,7 +60,8 @@ impl SideBySide {
         let other = row.other.as_deref()?;
         let lines = (other.values.iter())
             .map(|(name, value)| (name.clone(), vec![value.clone().unwrap_or_default(), row.shown(name).into()]));
-        Some(Self::new(vec![place_of_other(other), format!("here, {}", place(row.line))], Some(1), lines))
+        let there = format!("{}, {}", other.batch.name(), place(other.line));
+        Some(Self::new(vec![there, "here".into()], Some(1), lines))
     }
 
     /// As plain text, with the headings first.

@@ -1,20 +1,28 @@
 //! Whether the rows that a revision leaves to other batches are published there.
 //!
 //! That changes with those batches, so it is never stored. While the revision that had the rows is the one that
-//! readers get, it takes reading no rows.
+//! readers get, it takes reading no rows; after a fix to it, only the rows that the fix changed are looked for.
 
 use super::key_search::{KeySearch, Searched};
 use super::revision::open_revision;
-use crate::block::{Note, OtherRevision};
+use crate::block::{Note, OtherRevision, PartKind};
 use crate::gates::{Comparison, Likeness, mark_incomplete};
 use crate::model::{BatchName, RowsElsewhere, State, Status};
 use crate::ops::desk::Desk;
 use crate::revision::{DecodedBlock, RevisionReader};
 use crate::store::{BatchHead, DeliveryId, Revision};
 use crate::support::{Progress, Result};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use std::sync::Arc;
+
+/// Which of the rows that were left to one revision must be looked for, besides the amended ones.
+struct Doubt {
+    /// Its position among the status's overlaps.
+    at: usize,
+    /// By their numbers there; `None` for all.
+    changed: Option<HashSet<u64>>,
+}
 
 /// What readers get of a store: now, or at some time.
 pub struct Published<'a> {
@@ -77,16 +85,16 @@ impl<'a> Published<'a> {
         Ok(last.filter(|it| history.is_in_force(it)).map(|it| it.signoff.revision))
     }
 
-    /// The overlaps whose rows must be looked for, each with its position in the status.
-    fn doubtful(&mut self, status: &Status) -> Result<HashMap<OtherRevision, usize>> {
-        let mut doubtful = HashMap::default();
+    /// The positions of the overlaps whose rows are not published as they were compared.
+    fn doubtful(&mut self, status: &Status) -> Result<Vec<usize>> {
+        let mut doubtful = Vec::new();
         for (at, overlap) in status.overlaps.iter().enumerate() {
             if !self.revisions.contains_key(&overlap.batch) {
                 let revision = self.revision_of(&self.desk.find(&overlap.batch)?)?;
                 self.revisions.insert(overlap.batch.clone(), revision);
             }
             if overlap.amended > 0 || self.revisions[&overlap.batch] != Some(overlap.revision) {
-                doubtful.insert(other_revision(overlap), at);
+                doubtful.push(at);
             }
         }
         Ok(doubtful)
@@ -97,41 +105,46 @@ impl<'a> Published<'a> {
         &self,
         mut reader: RevisionReader,
         own: DeliveryId,
-        doubtful: &HashMap<OtherRevision, usize>,
+        doubtful: &[usize],
         status: &mut Status,
     ) -> Result<()> {
-        reader.progress = Progress::default();
-        let overlap_of = |decoded: &DecodedBlock, index: usize| {
-            let counterpart = decoded.block.note(index).and_then(Note::elsewhere)?;
-            Some((*doubtful.get(&*counterpart.other)?, counterpart.occurrence))
+        let mut doubts = HashMap::default();
+        for &at in doubtful {
+            let overlap = &status.overlaps[at];
+            let changed = self.changed_since(overlap)?;
+            if overlap.amended > 0 || changed.as_ref().is_none_or(|rows| !rows.is_empty()) {
+                doubts.insert(other_revision(overlap), Doubt { at, changed });
+            }
+        }
+        let doubt_of = |note: &Note| {
+            let counterpart = note.elsewhere()?;
+            let doubt = doubts.get(&*counterpart.other)?;
+            let is_changed = doubt.changed.as_ref().is_none_or(|rows| rows.contains(&counterpart.row));
+            (is_changed || counterpart.amended.is_some()).then_some((doubt.at, counterpart.occurrence))
         };
-        let blocks = reader.blocks_where(|it| it.elsewhere.iter().any(|it| doubtful.contains_key(&other_revision(it))));
+
+        reader.progress = Progress::default();
+        let blocks = reader.blocks_where(|it| it.elsewhere.iter().any(|it| doubts.contains_key(&other_revision(it))));
+        let is_asked = |decoded: &DecodedBlock, index| decoded.block.note(index).and_then(doubt_of).is_some();
         let mut search = KeySearch::default();
-        search.look_up(
-            self.desk,
-            &reader,
-            blocks,
-            |decoded, index| overlap_of(decoded, index).is_some(),
-            |it| it != own,
-        )?;
+        search.look_up(self.desk, &reader, blocks.clone(), is_asked, |it| it != own)?;
         let others = search.read(self.desk, &reader.contract, &self.releases_among(&search, &status.batch)?)?;
 
-        for &at in doubtful.values() {
-            status.overlaps[at].missing = status.overlaps[at].rows;
-        }
         let comparison = Comparison::own(&reader.contract);
-        let published = |decoded: DecodedBlock| {
-            let rows = comparison.rows(&reader, &decoded, &search.hashes, |_| false);
-            let found = rows.iter().filter_map(|row| {
-                let (at, occurrence) = overlap_of(&decoded, row.index)?;
-                (others.find(row, occurrence)?.0 == Likeness::Repeat).then_some(at)
+        let missing_in = |decoded: DecodedBlock| {
+            let may_be_found = search.own_blocks.binary_search(&decoded.number).is_ok();
+            let rows =
+                if may_be_found { comparison.rows(&reader, &decoded, &search.hashes, |_| false) } else { Vec::new() };
+            let missing = decoded.block.notes.iter().filter_map(|note| {
+                let (at, occurrence) = doubt_of(note)?;
+                let row = rows.binary_search_by_key(&note.index(), |row| row.index).ok();
+                let found = row.and_then(|row| others.find(&rows[row], occurrence));
+                found.is_none_or(|(likeness, _)| likeness != Likeness::Repeat).then_some(at)
             });
-            Ok(found.collect::<Vec<_>>())
+            Ok(missing.collect::<Vec<_>>())
         };
-        reader.scan(search.own_blocks.iter().copied(), published, |found| {
-            for at in found {
-                status.overlaps[at].missing = status.overlaps[at].missing.saturating_sub(1);
-            }
+        reader.scan(blocks, missing_in, |missing| {
+            missing.into_iter().for_each(|at| status.overlaps[at].missing += 1);
             Ok(())
         })?;
 
@@ -139,6 +152,33 @@ impl<'a> Published<'a> {
             mark_incomplete(&reader.contract, status);
         }
         Ok(())
+    }
+
+    /// The rows that the other batch had accepted, and that its release does not have as they were.
+    /// `None` if it has no release of the same delivery, so that any row may be gone.
+    fn changed_since(&self, overlap: &RowsElsewhere) -> Result<Option<HashSet<u64>>> {
+        let Some(&Some(released)) = self.revisions.get(&overlap.batch) else { return Ok(None) };
+        let store = self.desk.store()?;
+        let batch = self.desk.find(&overlap.batch)?.id;
+        let delivery = store.revision(batch, released)?.delivery;
+        if released < overlap.revision || store.revision(batch, overlap.revision)?.delivery != delivery {
+            return Ok(None);
+        }
+
+        let then = open_revision(self.desk, delivery, overlap.revision)?;
+        let now = open_revision(self.desk, delivery, released)?;
+        let mut changed = HashSet::default();
+        for number in then.blocks() {
+            // Whatever changes a row leaves a note on it.
+            if then.part(PartKind::Notes, number)? == now.part(PartKind::Notes, number)? {
+                continue;
+            }
+            let old = then.open(number)?;
+            let new = now.open(number)?;
+            let is_changed = |&index: &usize| old.block.note(index) != new.block.note(index);
+            changed.extend(old.accepted().filter(is_changed).map(|index| old.row(index)));
+        }
+        Ok(Some(changed))
     }
 
     /// The published revisions among the deliveries that a search has come upon.

@@ -1,11 +1,11 @@
 //! Random overlapping windows of one account: no row stands twice in `current/`, and none is lost unreported.
 
 use crate::contract::Contract;
-use crate::model::{Action, Actor, BatchName, RowState, State};
+use crate::model::{Action, Actor, BatchName, Pin, RowState, State};
 use crate::ops::{Desk, Import, Remedy};
 use crate::revision::Selection;
 use crate::support::{ErrorKind, Result};
-use crate::tests::{PrintedOnFailure, parse, pick, run};
+use crate::tests::{PrintedOnFailure, parse, pick, rows_of, run};
 use crate::value::Code;
 use fastrand::Rng;
 use parquet::file::reader::SerializedFileReader;
@@ -97,6 +97,11 @@ impl Account {
         self.fix(batch, Selection { code: Some(code), ..Selection::default() }, Action::Dismiss)
     }
 
+    fn restate(&self, batch: &BatchName, id: usize, qty: usize) -> String {
+        let selection = Selection { condition: Some(format!("id = 'T{id}'")), ..Selection::default() };
+        self.fix(batch, selection, Action::Set { column: "qty".into(), text: qty.to_string() })
+    }
+
     fn publish(&self, batch: &BatchName) -> String {
         format!("publish: {}", unless_refused(self.desk.publish(&batch.latest(), true, false)).is_some())
     }
@@ -109,15 +114,21 @@ impl Account {
 
     fn check(&self) {
         let current = self.current();
-        assert!(is_within(&current, &union(self.files.values().flatten())), "a row stands twice: {current:?}");
+        let delivered = union(self.files.values().flatten());
+        assert!(self.has_amendments || is_within(&current, &delivered), "a row stands twice: {current:?}");
         assert!(current.keys().map(|(id, _)| id).is_sorted_by(|a, b| a < b), "a key stands twice: {current:?}");
 
         let holes = self.desk.holes("t").unwrap();
         for (batch, files) in &self.files {
             let Some(release) = self.desk.find(batch).unwrap().release_in_force() else { continue };
-            let snapshot = self.desk.snapshot(&batch.at(crate::model::Pin::Release(release.number))).unwrap();
+            let snapshot = self.desk.snapshot(&batch.at(Pin::Release(release.number))).unwrap();
             let status = &snapshot.status;
-            let has_all = is_within(&files[snapshot.reader.delivery.number as usize - 1], &current);
+            let all = Selection { rows: (1..=status.rows.all()).collect(), ..Selection::default() };
+            let rows = rows_of(&snapshot, &all).into_iter();
+            let rows = bag(rows.map(|row| (row.shown("id").into(), row.shown("qty").parse().unwrap())));
+            assert!(self.has_amendments || rows == files[snapshot.reader.delivery.number as usize - 1]);
+
+            let has_all = is_within(&rows, &current);
             assert!(has_all || !status.complete, "{batch} has lost a row, and passes for complete");
             assert!(!self.has_key || has_all == status.complete, "{batch} lacks nothing, and is not complete");
             assert_eq!(holes.iter().any(|it| it.batch == *batch), !status.complete, "{batch}");
@@ -171,12 +182,14 @@ fn overlapping_windows() {
         for _ in 0..pick(rng, &[8, 16, 28]) {
             let batch = &BatchName::new("t", pick(rng, &["a", "b", "c", "d"])).unwrap();
             told.0 += &format!("\n{batch}: ");
-            told.0 += &match if account.files.contains_key(batch) { rng.u8(..14) } else { 0 } {
+            told.0 += &match if account.files.contains_key(batch) { rng.u8(..17) } else { 0 } {
                 0..2 => account.deliver(rng, batch),
                 2..7 => account.publish(batch),
                 7..9 => account.recheck(batch),
                 9..12 => account.dismiss(batch, Code::Duplicate),
                 12 => account.dismiss(batch, Code::KeyConflict),
+                13..16 if account.has_amendments => account.restate(batch, rng.usize(2..10), pick(rng, &[5, 105])),
+                13..16 => account.publish(batch),
                 _ => format!("retract: {}", account.desk.retract(batch, "wrong").unwrap().state),
             };
             account.check();

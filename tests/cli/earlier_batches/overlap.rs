@@ -51,7 +51,7 @@ fn repeats_and_amendments_are_listed_apart_and_beside_the_other_version() {
         json!({"batch": "t/a", "revision": 1, "row": 1, "line": 2, "same": false, "values": {"id": "X", "qty": "1"}})
     );
     for command in ["rejects t/b", "why t/b --id X"] {
-        sandbox.run(command).says("t/a@1, line 2  here, line 3").says("≠ qty  1              5");
+        sandbox.run(command).says("a, line 2  here").says("≠ qty  1          5");
     }
 }
 

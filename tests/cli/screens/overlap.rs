@@ -14,7 +14,7 @@ fn two_days(more: &str, second: &str, options: &str, code: i32) -> Sandbox {
 fn an_amended_row_is_shown_beside_the_other_batchs() {
     let sandbox = two_days("", "r3,3,10\nr1,5,10\n", "", 3);
     let mut driver = Driver::open(&sandbox, "steward", "positions/b");
-    driver.press("Enter").shows("positions/a@1, line 2").shows("here, line 3").shows("≠ qty");
+    driver.press("Enter").shows("a, line 2   here").shows("≠ qty");
     driver.shows("correct the other batch").press("d").shows("it would not be complete");
 }
 
