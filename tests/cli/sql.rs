@@ -208,6 +208,12 @@ fn timestamps_sort_by_time_and_meet_literals_in_any_zone() {
             ("select id from t where at < day", "c"),
             ("select id from t where date(at) = day and cast(at as date) = date '2026-12-31'", "a"),
             ("select distinct date(at) from t", "2026-12-31"),
+            ("select distinct datetime(at) > '2026-12-31T00:00:00Z' from t where id = 'a'", "true"),
+            ("select x between '2026-12-31T00:00Z' and '2027-01-01' from (select max(datetime(at)) x from t)", "true"),
+            ("select strftime('%F %H:%M', '2026-12-31T04:30:00Z') in ('2026-12-30T23:30-05:00')", "true"),
+            ("select date('2026-12-31T04:30:00Z') >= '2026-12-31T00:00:00Z'", "true"),
+            ("select datetime('2026-12-31T04:30:00Z') > '2026-12'", "true"),
+            ("select datetime('2026-12-31T04:30:00Z')", "2026-12-31 04:30:00"),
         ],
     );
     refuses(

@@ -5,6 +5,7 @@ use super::expr::{agree, unit_in_json};
 use super::names::plain_name;
 use super::number;
 use super::scope::Rewriter;
+use super::time_text;
 use super::typed::{ExprUnit, Measure, RowUnit, TypedExpr, join};
 use super::units;
 use crate::support::{Error, Result, clip, list, nearest};
@@ -141,7 +142,10 @@ impl Call {
                 let kind = agree(values.map(|(_, it)| it), &name)?;
                 TypedExpr::new(self.sql(&name), kind).with(self.picked())
             }
-            FunctionSignature::Native(_, Kind::Text) => native(&self).with(self.unit_of_text()).text(),
+            FunctionSignature::Native(_, Kind::Text) => {
+                let time_text = time_text::of_call(&name, &self.arguments);
+                native(&self).with(Measure { time_text, ..self.unit_of_text().into() }).text()
+            }
             FunctionSignature::Counts | FunctionSignature::Native(..) => {
                 TypedExpr::exact("number", &[native(&self)], Kind::Integer)
             }

@@ -5,6 +5,7 @@ use super::names::quoted_name;
 use super::number;
 use super::precedence::{rebind, require_brackets};
 use super::scope::{Columns, NamedExpr, Rewriter, unite, unite_columns};
+use super::time_text::compare_by_time;
 use super::typed::{ExprUnit, RowUnit, TypedExpr, join, verbatim};
 use super::units;
 use crate::support::{Error, Result, clip};
@@ -13,6 +14,13 @@ use sqlparser::ast::{BinaryOperator, Expr, InTarget, Query, UnaryOperator, Value
 
 /// A sum of a subquery repeats that subquery for its unit, so nested ones multiply.
 const MAX_UNIT_SQL_BYTES: usize = 4 << 20;
+
+/// As [`agree`], for values that are only compared.
+fn comparable<'a>(all: impl IntoIterator<Item = &'a mut TypedExpr>, what: &str) -> Result<Option<Kind>> {
+    let mut all = Vec::from_iter(all);
+    compare_by_time(&mut all);
+    agree(all, what)
+}
 
 /// Gives values that are compared, or stand in for one another, one type.
 pub fn agree<'a>(all: impl IntoIterator<Item = &'a mut TypedExpr>, what: &str) -> Result<Option<Kind>> {
@@ -172,7 +180,7 @@ impl Rewriter<'_> {
                 let mut it = self.expr(expr)?;
                 let mut low = self.expr(low)?;
                 let mut high = self.expr(high)?;
-                agree([&mut it, &mut low, &mut high], "BETWEEN")?;
+                comparable([&mut it, &mut low, &mut high], "BETWEEN")?;
                 truth(format!("{} {}BETWEEN {} AND {}", it.sql, not(*negated), low.sql, high.sql))
             }
             Expr::In { expr, target, negated, .. } => self.among(expr, not(*negated), target)?,
@@ -215,7 +223,7 @@ impl Rewriter<'_> {
     fn compare(&mut self, left: &mut Expr, operator: &str, right: &mut Expr) -> Result<TypedExpr> {
         let mut left = self.expr(left)?;
         let mut right = self.expr(right)?;
-        agree([&mut left, &mut right], &format!("a comparison with {operator}"))?;
+        comparable([&mut left, &mut right], &format!("a comparison with {operator}"))?;
         Ok(truth(format!("{} {operator} {}", left.sql, right.sql)))
     }
 
@@ -251,7 +259,7 @@ impl Rewriter<'_> {
             InTarget::List(list) => {
                 let mut it = self.expr(expr)?;
                 let mut list = self.each(list)?;
-                agree([&mut it].into_iter().chain(&mut list), "IN")?;
+                comparable([&mut it].into_iter().chain(&mut list), "IN")?;
                 (it.sql, join(&list))
             }
             InTarget::Subquery(query) => {
@@ -279,7 +287,7 @@ impl Rewriter<'_> {
         if operand.is_empty() {
             tests = tests.into_iter().map(TypedExpr::condition).collect::<Result<_>>()?;
         }
-        agree(operand.iter_mut().chain(&mut tests), "CASE")?;
+        comparable(operand.iter_mut().chain(&mut tests), "CASE")?;
         let kind = agree(&mut results, "CASE")?;
 
         let choose = |mut results: Vec<String>| {

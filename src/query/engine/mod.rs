@@ -20,6 +20,7 @@ mod precedence;
 mod scope;
 mod select;
 mod table;
+mod time_text;
 mod typed;
 mod units;
 

@@ -198,6 +198,7 @@ pub fn unite_columns(mut left: Columns, right: &Columns, what: &str) -> Result<C
         let measure = &mut own.value.measure;
         // Each side writes the SQL of its own unit.
         measure.unit = ExprUnit::among(&[&measure.unit, &other.value.measure.unit], String::new);
+        measure.time_text = measure.time_text.max(other.value.measure.time_text);
         measure.rate.take_if(|_| other.value.measure.rate.is_none());
     }
     Ok(left)

@@ -20,6 +20,14 @@ pub struct Measure {
     pub unit: ExprUnit,
     pub rate: Option<Rate>,
     pub factors: Factors,
+    pub time_text: Option<TimeText>,
+}
+
+/// What a text is known to spell.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TimeText {
+    Day,
+    Moment,
 }
 
 #[derive(Clone, Default, PartialEq)]

@@ -98,7 +98,8 @@ fn measure_among(parts: &[&TypedExpr], unit: ExprUnit) -> Measure {
     let rate = rate_among(parts()).map(|it| Rate { is_looked_up: it.is_looked_up && are_rates, ..it });
     let variables = parts().map(|it| it.measure.factors.variables).max().unwrap_or(0);
     let has_constant = parts().map(|it| it.measure.factors.has_constant).reduce(|a, b| a && b).unwrap_or(false);
-    Measure { unit, rate, factors: Factors { variables, has_constant } }
+    let time_text = parts().filter_map(|it| it.measure.time_text).max();
+    Measure { unit, rate, factors: Factors { variables, has_constant }, time_text }
 }
 
 /// Of a sum, a difference, or the least or greatest of `parts`: all their units.
@@ -180,7 +181,12 @@ pub fn of_arithmetic(function: &str, a: &TypedExpr, b: &TypedExpr) -> Measure {
         has_constant: a.measure.factors.has_constant || b.measure.factors.has_constant,
     };
     match converted {
-        Some(unit) => Measure { unit, rate: None, factors },
-        None => Measure { unit: plain(&a.measure.unit, &b.measure.unit), rate: rate_among([a, b]), factors },
+        Some(unit) => Measure { factors, ..unit.into() },
+        None => Measure {
+            unit: plain(&a.measure.unit, &b.measure.unit),
+            rate: rate_among([a, b]),
+            factors,
+            time_text: None,
+        },
     }
 }
