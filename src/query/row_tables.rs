@@ -8,7 +8,6 @@ use crate::model::{BatchRef, Pin, RowState, State, Target};
 use crate::ops::{Desk, Snapshot, released_rows};
 use crate::release::{AVAILABLE_AT, ColumnInfo, Frame, Released};
 use crate::revision::{DecodedBlock, FindingView, Summary};
-use crate::store::Revision;
 use crate::support::{Error, Result, list};
 use crate::value::{Kind, NULL};
 use std::collections::BTreeSet;
@@ -239,7 +238,8 @@ pub(super) fn rows_table(
             continue;
         };
         let name = batch.name.at(Pin::Revision(revision));
-        let Revision { delivery, status, .. } = store.revision(batch.id, revision)?;
+        let delivery = store.revision(batch.id, revision)?.delivery;
+        let status = desk.status(&name)?;
         let contract = desk.contract(&store.delivery(delivery)?.contract)?;
         // Units may differ, since a sum sees that for itself.
         let plain = view.own_columns(&contract).iter().map(|it| ColumnInfo::plain(&it.name, it.kind)).collect();

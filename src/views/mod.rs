@@ -32,7 +32,7 @@ pub use side_by_side::{ComparedCells, SideBySide, overlap_in_words};
 pub use signing::Signing;
 pub use status::{
     Fitness, Reconciliation, StatusChange, compared_with, failed_gates, gate_result, hole_remedy, holes_in_words,
-    passed_gates, rules_not_run,
+    left_to_others, passed_gates, rules_not_run,
 };
 pub use story::{Fact, RowStory};
 pub use triage::{

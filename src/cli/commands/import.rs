@@ -2,6 +2,7 @@
 
 use super::delivery::DeliveryArgs;
 use super::publish::note_holes;
+use super::status::show_status;
 use crate::cli::exit::{DONE, Exit, NOT_FIT, exit_of};
 use crate::cli::out::{Out, WARN};
 use crate::cli::parsers::instant;
@@ -130,7 +131,7 @@ fn fates(fixes: &[Carried]) -> String {
 }
 
 fn in_full(out: &mut Out, imported: &Imported) {
-    show::stored_status(out, &imported.status, outcome_word(imported));
+    show_status(out, &imported.status, outcome_word(imported));
     imported.open_work.iter().for_each(|work| out.field("open work", &work.to_string()));
     if imported.earlier_fixes.is_empty() {
         return;

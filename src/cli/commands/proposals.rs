@@ -1,5 +1,6 @@
 //! `proposals`, `approve`, `decline` and `withdraw`.
 
+use super::status::show_status;
 use crate::cli::out::{BOLD, Out, PLAIN};
 use crate::cli::show;
 use crate::cli::table::{TextTable, left, right};
@@ -135,7 +136,7 @@ fn change_table(out: &mut Out, rows: &ChangedRows) -> Result<()> {
 
 pub fn approve(number: u64, allow_self: bool, desk: &Desk, out: &mut Out) -> Result<()> {
     let status = desk.approve(number, allow_self)?;
-    out.either(&status, |out, status| show::stored_status(out, status, &format!("proposal {number} approved")));
+    out.either(&status, |out, status| show_status(out, status, &format!("proposal {number} approved")));
     Ok(())
 }
 

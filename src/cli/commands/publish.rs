@@ -1,5 +1,6 @@
 //! `publish` and `retract`.
 
+use super::status::show_status;
 use crate::cli::out::{Out, WARN};
 use crate::cli::parsers::parsed;
 use crate::cli::show;
@@ -36,7 +37,7 @@ pub fn publish(args: &PublishArgs, desk: &Desk, out: &mut Out) -> Result<()> {
         shared: args.shared,
     };
     let status = desk.publish_with(&args.batch, options)?;
-    out.either(&status, |out, status| show::stored_status(out, status, ""));
+    out.either(&status, |out, status| show_status(out, status, ""));
 
     let waiting = desk.proposals(Some(&status.batch), true)?;
     if !waiting.is_empty() {

@@ -5,9 +5,10 @@ use crate::cli::out::{BOLD, Out, WARN, json_line};
 use crate::cli::parsers::parsed;
 use crate::cli::show;
 use crate::cli::table::{TextTable, left, right};
-use crate::model::{State, Target};
+use crate::model::{State, Status, Target};
 use crate::ops::{BatchLine, Desk};
 use crate::support::{Error, Result, count, list, plural};
+use crate::views::{hole_remedy, left_to_others};
 use jiff::civil::Date;
 
 #[derive(clap::Args)]
@@ -45,7 +46,7 @@ pub fn status(args: &StatusArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
         }
         Some(Target::Batch(batch)) => {
             let status = desk.status(batch)?;
-            out.either(&status, |out, status| show::stored_status(out, status, ""));
+            out.either(&status, |out, status| show_status(out, status, ""));
             return Ok(exit_of(&status));
         }
         None if out.is_json => {
@@ -54,6 +55,15 @@ pub fn status(args: &StatusArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
         None => batch_table(&desk.batches(None)?, out)?,
     }
     Ok(DONE)
+}
+
+/// A stored batch's status, with what it leaves to other batches. `remark` follows the state.
+pub(super) fn show_status(out: &mut Out, status: &Status, remark: &str) {
+    show::stored_status(out, status, remark);
+    left_to_others(status).iter().for_each(|text| out.field("overlap", text));
+    if let Some(hole) = status.hole().filter(|_| status.state != State::Retracted) {
+        out.field("hole", &format!("{hole}; {}", hole_remedy(status)));
+    }
 }
 
 /// `2026-12-01 to 2026-12-04, 2026-12-07`.

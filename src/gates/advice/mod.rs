@@ -66,6 +66,10 @@ pub fn contract_mends(contract: &Contract, delivery: &Delivery, summary: &Summar
             (Code::Ambiguous, Some(field)) => cells::for_cell(contract, summary, field, finding),
             (Code::Identifier, Some(field)) => cells::for_currency(field, finding),
             (_, Some(field)) if is_common => cells::for_cell(contract, summary, field, finding),
+            (Code::Duplicate, _) if finding.reason.is_overlap() => {
+                Some("batch.overlap = \"dismiss\", if deliveries overlap as a rule".into())
+            }
+            _ if finding.reason.is_overlap() => None,
             (Code::KeyConflict, _) if is_common => Some("a `key` that tells these rows apart".into()),
             (Code::Malformed, _) if is_common && finding.reason == Malformed::UnclosedQuote.into() => {
                 Some("source.multiline = true, if its cells hold line breaks".into())

@@ -42,6 +42,8 @@ fn repeats_and_amendments_are_listed_apart_and_beside_the_other_version() {
     deliver(&sandbox, "a", "X,1 Y,2", "--publish", 0);
     assert_eq!(failed(&deliver(&sandbox, "b", "Y,2 X,5 Z,3", "", 3)), ["unique"]);
 
+    sandbox.run("status t/b").says("batch.overlap = \"dismiss\"");
+
     let rejects = sandbox.objects("rejects t/b", 0);
     let finding = |at: usize| &rejects[at]["findings"][0];
     assert_eq!(json!([finding(0)["code"], finding(0)["suggestions"][0]["value"]]), json!(["duplicate", "dismiss"]));
@@ -163,6 +165,11 @@ fn a_hole_is_reported_everywhere_until_its_rows_are_taken_back() {
     let status = sandbox.json("status t/b", 0);
     assert_eq!(json!([status["complete"], status["unmet"]]), json!([false, {"books": ["not complete"]}]));
     sandbox.run("status t").says("published (lacks 1 row)");
+    sandbox.run("status t/b").says("1 row left to t/a").says(hole).says("propose t/b --recheck");
+    sandbox
+        .run(r#"sql 'select sum(qty) from "t:released"'"#)
+        .exits(0)
+        .says("not complete, so a sum may lack rows: t/b@1");
     sandbox.run("export t/b").exits(3).says(hole);
     sandbox.run("verify").exits(0).says(hole);
     sandbox.run("export t --as-of 2027-01-02T00:00:00Z").exits(0);
