@@ -55,12 +55,12 @@ impl Block {
     }
 
     pub fn encode_notes(&self) -> Result<Vec<u8>> {
-        pack_notes(&self.notes)
+        pack_notes(self)
     }
 
     pub fn decode(values: &[u8], notes: &[u8]) -> Result<Self> {
         let mut block = Unpacker(values).block().ok_or_else(|| Error::damaged("a block's values do not decode"))?;
-        block.notes = unpack_notes(notes)?;
+        unpack_notes(notes, &mut block)?;
         match block.notes.last() {
             Some(note) if note.index() >= block.len() => Err(Error::damaged("a block's notes do not fit its values")),
             _ => Ok(block),
@@ -237,7 +237,7 @@ impl<'a> Unpacker<'a> {
             spans: spans.collect(),
             flags: flags.into_iter().map(|bits| NumberFlags(bits as u32)).collect(),
             columns: decoded,
-            notes: Vec::new(),
+            ..Block::default()
         })
     }
 

@@ -1,19 +1,21 @@
-//! A block's notes as bytes.
+//! A block's notes and skipped lines as bytes.
 
 use super::counterpart::{Counterpart, OtherRevision};
 use super::note::Note;
+use super::rows::Block;
 use crate::model::Finding;
+use crate::source::{PlacedFigure, SkippedLine, Span};
 use crate::stored;
 use crate::stored::{Packed, Stored};
 use crate::support::{Error, Result};
 use foldhash::HashMap;
 use std::sync::Arc;
 
-pub(super) fn pack_notes(notes: &[Note]) -> Result<Vec<u8>> {
+pub(super) fn pack_notes(block: &Block) -> Result<Vec<u8>> {
     let mut form = stored::Notes::default();
     let mut kinds = HashMap::default();
     let mut others = HashMap::default();
-    for note in notes {
+    for note in &block.notes {
         let index = note.index() as u32;
         for Finding { cause, standing, value, reason } in &note.findings {
             let kind = *kinds.entry((cause, standing, reason)).or_insert_with(|| {
@@ -47,10 +49,15 @@ pub(super) fn pack_notes(notes: &[Note]) -> Result<Vec<u8>> {
             ));
         }
     }
+
+    form.skipped =
+        block.skipped.iter().map(|it| (it.span.start, it.span.end, it.span.line, it.why.to_stored())).collect();
+    form.figures = block.figures.iter().map(|it| (it.at, it.figure.to_stored())).collect();
+    form.places.clone_from(&block.places);
     form.to_bytes()
 }
 
-pub(super) fn unpack_notes(bytes: &[u8]) -> Result<Vec<Note>> {
+pub(super) fn unpack_notes(bytes: &[u8], block: &mut Block) -> Result<()> {
     let form = stored::Notes::from_bytes(bytes)?;
     let kinds: Vec<Finding> = form.kinds.into_iter().map(without_value).collect();
     let mut notes: Vec<Note> = Vec::with_capacity(form.findings.len());
@@ -78,7 +85,15 @@ pub(super) fn unpack_notes(bytes: &[u8]) -> Result<Vec<Note>> {
         note.counterpart = Some(Box::new(Counterpart { other, row, line, occurrence, settlement, amended }));
         Ok(())
     })?;
-    Ok(notes)
+    block.notes = notes;
+
+    let skipped =
+        |(start, end, line, why)| SkippedLine { span: Span { start, end, line }, why: Stored::from_stored(why) };
+    block.skipped = form.skipped.into_iter().map(skipped).collect();
+    let placed = |(at, figure)| PlacedFigure { at, figure: Stored::from_stored(figure) };
+    block.figures = form.figures.into_iter().map(placed).collect();
+    block.places = form.places;
+    Ok(())
 }
 
 /// Puts each item into the note of its row, which is made if need be. No row has two items.

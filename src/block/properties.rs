@@ -44,7 +44,7 @@ proptest! {
             columns: vec![Column::Text(rows.iter().map(|row| &row.0).collect()), Column::Numbers(a), Column::Numbers(b), Column::Numbers(c)],
             spans: (0..rows.len() as u32).map(|n| Span { start: n * 9, end: n * 9 + n % 8, line: n + n / 50 }).collect(),
             flags: rows.iter().map(|row| NumberFlags(row.2 as u32 % 32)).collect(),
-            notes: Vec::new(),
+            ..Block::default()
         };
         let contract = Contract::parse(CONTRACT, "", &|_, _| Ok(Vec::new())).unwrap();
         prop_assert_eq!(Block::decode(&block.encode_values(&contract).unwrap(), &block.encode_notes().unwrap()).unwrap(), block);

@@ -1,11 +1,12 @@
 //! The rows of one piece of a delivery.
 
-use super::column::Column;
+use super::column::{Column, runs_of};
 use super::flags::NumberFlags;
 use super::note::Note;
 use crate::contract::Contract;
 use crate::model::RowState;
-use crate::source::{MAX_BLOCK_ROWS, Span};
+use crate::source::{MAX_BLOCK_ROWS, PlacedFigure, SkippedLine, Span};
+use std::collections::BTreeMap;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Block {
@@ -17,6 +18,11 @@ pub struct Block {
     pub flags: Vec<NumberFlags>,
     /// In the order of their rows.
     pub notes: Vec<Note>,
+    /// The lines among the rows that are none, and the subtotals and balances that the text states. Both are in order.
+    pub skipped: Vec<SkippedLine>,
+    pub figures: Vec<PlacedFigure>,
+    /// Of added rows, the line before which each belongs, where its fix says so.
+    pub places: BTreeMap<u32, u64>,
 }
 
 impl Block {
@@ -26,6 +32,10 @@ impl Block {
             columns: contract.fields.iter().map(|field| Column::new(field.kind)).collect(),
             ..Self::default()
         }
+    }
+
+    pub fn before_line(&self, index: usize) -> Option<u64> {
+        self.places.get(&(index as u32)).copied()
     }
 
     pub fn len(&self) -> usize {
@@ -44,6 +54,24 @@ impl Block {
                     texts.bytes.reserve_exact(texts.bytes.len() * times);
                     texts.ends.reserve_exact(texts.ends.len() * times);
                 }
+            }
+        }
+    }
+
+    /// Drops the other rows. It is for a block that is being read, whose notes hold only findings.
+    pub fn keep_rows(&mut self, is_kept: &[bool]) {
+        let runs = runs_of(is_kept);
+        if runs.first() == Some(&(0..self.len())) {
+            return;
+        }
+        let kept: Vec<usize> = runs.iter().cloned().flatten().collect();
+        self.columns.iter_mut().for_each(|column| column.keep(&runs));
+        self.spans = kept.iter().map(|&index| self.spans[index]).collect();
+        self.flags = kept.iter().map(|&index| self.flags[index]).collect();
+
+        for note in std::mem::take(&mut self.notes) {
+            if let Ok(index) = kept.binary_search(&note.index()) {
+                self.note_mut(index).findings = note.findings;
             }
         }
     }

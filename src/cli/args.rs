@@ -74,6 +74,13 @@ pub enum CliCommand {
     /// Lists accepted rows
     #[command(after_help = example!("rows positions/2026-12-31@1 --where \"qty > 100\""))]
     Rows(rows::RowsArgs),
+    /// Lists the lines that are not rows, and why
+    #[command(after_help = example!("skipped positions/2026-12-31"))]
+    Skipped {
+        /// The batch; with @N, the delivery behind that revision
+        #[arg(value_parser = parsed::<BatchRef>)]
+        batch: BatchRef,
+    },
     /// Writes the delivered bytes
     #[command(after_help = example!("raw positions/2026-12-31 > as-delivered.csv"))]
     Raw {

@@ -2,8 +2,8 @@
 
 use super::args::CliCommand;
 use super::commands::{
-    check, diff, export, import, init, log, proposals, propose, publish, rejects, report, rows, sql, status, upkeep,
-    why,
+    check, diff, export, import, init, log, proposals, propose, publish, rejects, report, rows, skipped, sql, status,
+    upkeep, why,
 };
 use super::exit::{DONE, Exit};
 use super::manual;
@@ -23,6 +23,7 @@ pub fn dispatch(command: CliCommand, desk: &Desk, out: &mut Out) -> Result<Exit>
         CliCommand::Init(args) => init::init(&args, desk, out),
         CliCommand::Rejects(args) => rejects::rejects(&args, desk, out),
         CliCommand::Rows(args) => rows::rows(&args, desk, out),
+        CliCommand::Skipped { batch } => skipped::skipped(&batch, desk, out),
         CliCommand::Raw { batch } => out.stream_text(|stream| desk.snapshot(&batch)?.write_raw(stream)),
         CliCommand::Why(args) => why::why(&args, desk, out),
         CliCommand::Log(args) => log::log(&args, desk, out),

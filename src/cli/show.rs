@@ -82,8 +82,12 @@ pub fn status(out: &mut Out, status: &Status, remark: &str) {
 }
 
 fn other_lines(out: &mut Out, status: &Status) {
-    let all =
-        [(status.lines.title, "title line"), (status.lines.footer, "footer line"), (status.lines.blank, "blank line")];
+    let all = [
+        (status.lines.title, "title line"),
+        (status.lines.footer, "footer line"),
+        (status.lines.blank, "blank line"),
+        (status.lines.skipped, "skipped line"),
+    ];
     let present: Vec<String> =
         all.iter().filter(|(lines, _)| *lines > 0).map(|(lines, noun)| plural(*lines, noun)).collect();
     if !present.is_empty() {

@@ -5,7 +5,8 @@ use super::checked::{Contract, ContractText, JoinTerms, Naming, Rule, TimeColumn
 use super::column::ColumnContext;
 use super::compile::Compiler;
 use super::expr::Expr;
-use super::field::Field;
+use super::field::{Field, Origin};
+use super::line_rules::LineRules;
 use super::mistake::{At, Checked, Document};
 use super::names::Names;
 use super::place::{MAX_COLUMNS, Place};
@@ -73,13 +74,15 @@ fn contract(spec: Spec, toml: &str, read_list: ReadList<'_>, stored_hash: Option
         fields.push(field);
     }
     let visible = fields.len();
+    let skip_when = skip_when(root, &spec, &mut fields, &zone)?;
     let rules = rules(root, &spec, &mut fields, &zone)?;
 
     let names = Names(&fields[..visible]);
     let totals = totals(root, &spec, names)?;
     let id = spec.id.as_ref().map(|name| names.of_row(&root.key("id"), name)).transpose()?;
     let key = names.all(&root.key("key"), &spec.key)?;
-    let gates = gates::build(root, &spec.gates, names)?;
+    let gates = gates::build(root, &spec.gates, names, &source)?;
+    let line_rules = LineRules::build(&root.key("source"), &spec.source, names.0, &gates)?;
     let naming = naming(root, &spec, names)?;
     let calendar = calendar(root, &spec)?;
     let time = time(root, &spec, names)?;
@@ -112,6 +115,8 @@ fn contract(spec: Spec, toml: &str, read_list: ReadList<'_>, stored_hash: Option
         naming,
         calendar,
         source,
+        line_rules,
+        skip_when,
         time,
         previous_by,
         join,
@@ -162,17 +167,51 @@ fn inputs(
         let context =
             ColumnContext { source, written: &spec.source, position, list: lists.get(name).map(Vec::as_slice) };
         let field = column::field(root, name, column_spec, &context)?;
-        position +=
-            usize::from(matches!(field.input().map(|it| &it.place), Some(Place::Named(_) | Place::Position(_))));
+        position += usize::from(field.input().is_some_and(|it| it.place.is_in_record()) && column_spec.join.is_empty());
         fields.push(field);
     }
 
-    root.key("columns").require(position > 0, "at least one column must come from the rows")?;
+    let has_cells = fields.iter().filter_map(Field::input).any(|it| it.place.is_in_record());
+    root.key("columns").require(has_cells, "at least one column must come from the rows")?;
+    if source.no_header {
+        resolve_parts(root, &mut fields)?;
+    }
     for (at, (name, column_spec)) in spec.columns.iter().enumerate() {
         fields[at].unit =
             Names(&fields).unit(&root.key("columns").key(name), &column_spec.unit, &column_spec.unit_from)?;
     }
     Ok(fields)
+}
+
+/// With no header to name, `join` and `sign_from` name declared columns.
+fn resolve_parts(root: &At, fields: &mut [Field]) -> Checked<()> {
+    for column in 0..fields.len() {
+        let at = root.key("columns").key(&fields[column].name);
+        let find = |name: &str| {
+            let cells = fields[Names(fields).find(&at, name)?].input().map_or(&[][..], |input| input.place.cells());
+            match cells {
+                [cell @ (Place::Position(_) | Place::Characters(_))] => Ok(cell.clone()),
+                _ => at.fail(format!("{name} is not one cell of the row")),
+            }
+        };
+        let Some(place) = fields[column].input().map(|input| input.place.resolved(&find)).transpose()? else {
+            continue;
+        };
+        if let Origin::Input(input) = &mut fields[column].origin {
+            input.place = place;
+        }
+    }
+    Ok(())
+}
+
+fn skip_when(root: &At, spec: &Spec, fields: &mut Vec<Field>, zone: &TimeZone) -> Checked<Option<Expr>> {
+    let Some(text) = &spec.source.skip_when else { return Ok(None) };
+    let at = root.key("source").key("skip_when");
+    let condition =
+        Compiler::new(fields, zone.clone(), root.strictness).condition(text).map_err(|why| at.mistake(why))?;
+    let needs_batch = condition.fields().into_iter().any(|read| fields[read].is_windowed());
+    at.require(!needs_batch, "a trailing statistic cannot be used here")?;
+    Ok(Some(condition))
 }
 
 fn rules(root: &At, spec: &Spec, fields: &mut Vec<Field>, zone: &TimeZone) -> Checked<Vec<Rule>> {

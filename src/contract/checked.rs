@@ -5,7 +5,9 @@ use super::expr::Expr;
 use super::field;
 use super::field::{Field, Input, Origin};
 use super::gates::Gates;
+use super::line_rules::LineRules;
 use super::pattern::Pattern;
+use super::place::Place;
 use super::source::SourceOptions;
 use super::spec::Spec;
 use crate::stored;
@@ -46,6 +48,8 @@ pub struct Contract {
     pub(crate) naming: Naming,
     pub(crate) calendar: Option<Calendar>,
     pub(crate) source: SourceOptions,
+    pub(crate) line_rules: LineRules,
+    pub(crate) skip_when: Option<Expr>,
     pub(crate) time: TimeColumns,
     /// The columns that match a row with one of the previous release.
     pub(crate) previous_by: Vec<usize>,
@@ -101,6 +105,11 @@ impl Contract {
     /// The delivered columns, with their positions and how each is read.
     pub(crate) fn inputs(&self) -> impl Iterator<Item = (usize, &Field, &Input)> {
         self.fields.iter().enumerate().map_while(|(at, field)| Some((at, field, field.input()?)))
+    }
+
+    /// Each cell of a record that a column is read from, with that column.
+    pub(crate) fn cells(&self) -> impl Iterator<Item = (usize, &Place)> {
+        self.inputs().flat_map(|(at, _, input)| input.place.cells().iter().map(move |cell| (at, cell)))
     }
 
     /// The position of the column that a user named.

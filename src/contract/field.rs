@@ -84,7 +84,6 @@ pub struct Input {
 impl Input {
     /// Whether a cell that looks like a plain value may be another, so that no fast reader may accept it.
     #[inline(always)]
-    #[allow(dead_code)]
     pub fn needs_full_reader(&self) -> bool {
         self.extract.is_some() || !self.notation.is_plain()
     }

@@ -1,9 +1,14 @@
 //! The gates that a contract declares.
 
+use super::field::{Field, Unit};
 use super::mistake::{At, Checked};
 use super::names::Names;
 use super::pattern::Pattern;
-use super::spec::{BalanceSpec, GapSpec, GatesSpec, OrderSpec, RowsSpec, VolumeSpec};
+use super::place::Place;
+use super::source::SourceOptions;
+use super::spec::{
+    BalanceSpec, Format, GapSpec, GatesSpec, OrderSpec, RowsSpec, StatementSpec, SubtotalsSpec, VolumeSpec,
+};
 use crate::value::{Amount, Kind};
 use jiff::SignedDuration;
 
@@ -22,6 +27,53 @@ pub struct Gates {
     pub trailer_totals: Vec<TrailerTotal>,
     pub balance: Option<Balance>,
     pub unique: Vec<usize>,
+    pub subtotals: Option<Subtotals>,
+    pub statement: Option<Statement>,
+}
+
+impl Gates {
+    /// The patterns that find a count or a total in lines that are not rows.
+    pub fn control_patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.trailer_rows.iter().chain(self.trailer_totals.iter().map(|total| &total.pattern))
+    }
+}
+
+#[derive(Debug)]
+pub struct Subtotals {
+    pub line: Pattern,
+    pub column: usize,
+}
+
+#[derive(Debug, Clone)]
+pub struct Statement {
+    pub amount: usize,
+    pub balance: Option<usize>,
+    pub opening: Option<Pattern>,
+    pub closing: Option<Pattern>,
+    /// The declared columns that tell accounts apart. Units are kept apart besides.
+    pub by: Vec<usize>,
+    pub continues: bool,
+}
+
+impl Statement {
+    /// The scale at which both amounts and balances are exact.
+    pub fn scale(&self, fields: &[Field]) -> u8 {
+        self.balance.into_iter().chain([self.amount]).map(|at| fields[at].kind.scale()).max().unwrap_or_default()
+    }
+
+    pub fn has_both_figures(&self) -> bool {
+        self.opening.is_some() && self.closing.is_some()
+    }
+
+    /// The gate of a bank format, which needs no declaring. `None` if no column reads its amounts.
+    pub fn of_bank_format(fields: &[Field]) -> Option<Self> {
+        let reads_amounts = |field: &Field| match field.input().map(|input| &input.place) {
+            Some(Place::Named(names)) => names.iter().any(|name| name.trim().eq_ignore_ascii_case("amount")),
+            _ => false,
+        };
+        let amount = fields.iter().position(|field| field.kind.is_number() && reads_amounts(field))?;
+        Some(Self { amount, balance: None, opening: None, closing: None, by: Vec::new(), continues: false })
+    }
 }
 
 #[derive(Debug)]
@@ -54,7 +106,7 @@ pub struct Balance {
     pub by: Vec<usize>,
 }
 
-pub(super) fn build(root: &At, spec: &GatesSpec, names: Names<'_>) -> Checked<Gates> {
+pub(super) fn build(root: &At, spec: &GatesSpec, names: Names<'_>, source: &SourceOptions) -> Checked<Gates> {
     let at = |key| root.key("gates").key(key);
     if let Some(RowsSpec { min, max }) = spec.rows {
         at("rows").ensure(min.is_some() || max.is_some(), "give `min`, `max` or both")?;
@@ -81,6 +133,8 @@ pub(super) fn build(root: &At, spec: &GatesSpec, names: Names<'_>) -> Checked<Ga
         trailer_totals: spec.trailer_totals.iter().map(trailer_total).collect::<Checked<_>>()?,
         balance: spec.balance.as_ref().map(|it| balance(&at("balance"), it, names)).transpose()?,
         unique: names.all(&at("unique"), &spec.unique)?,
+        subtotals: spec.subtotals.as_ref().map(|it| subtotals(&at("subtotals"), it, names)).transpose()?,
+        statement: spec.statement.as_ref().map(|it| statement(&at("statement"), it, names, source)).transpose()?,
     })
 }
 
@@ -130,4 +184,38 @@ fn balance(at: &At, spec: &BalanceSpec, names: Names<'_>) -> Checked<Balance> {
     at.key("against").require(is_alike, "both columns must have the same unit and scale")?;
     let by = names.groups(&at.key("by"), &spec.by, column)?;
     Ok(Balance { column, against, by })
+}
+
+fn subtotals(at: &At, spec: &SubtotalsSpec, names: Names<'_>) -> Checked<Subtotals> {
+    let column = names.number(&at.key("column"), &spec.column)?;
+    let is_in_row = names.0[column].input().is_some_and(|input| input.place.is_in_record());
+    at.key("column").require(is_in_row, "a subtotal is read in its column's place, so name a column of the file")?;
+    Ok(Subtotals { line: at.key("line").regex(&spec.line)?, column })
+}
+
+fn statement(at: &At, spec: &StatementSpec, names: Names<'_>, source: &SourceOptions) -> Checked<Statement> {
+    let is_bank_format = matches!(source.format, Some(Format::Mt940 | Format::Camt));
+    let amount = match (&spec.amount, Statement::of_bank_format(names.0).filter(|_| is_bank_format)) {
+        (Some(name), _) => names.number(&at.key("amount"), name)?,
+        (None, Some(undeclared)) => undeclared.amount,
+        (None, None) => return at.fail("name the column of signed amounts, as in amount = \"amount\""),
+    };
+
+    let balance = spec.balance.as_ref().map(|name| names.number(&at.key("balance"), name)).transpose()?;
+    let has_figures = is_bank_format || balance.is_some() || (spec.opening.is_some() && spec.closing.is_some());
+    at.ensure(has_figures, "give a running `balance`, or both `opening` and `closing`")?;
+    at.key("balance").require(balance != Some(amount), "the balance and the amounts are two columns")?;
+    let units = [Some(amount), balance].map(|column| column.map_or(&Unit::None, |at| &names.0[at].unit));
+    let is_alike = units[0] == units[1] || units.contains(&&Unit::None);
+    at.key("balance").ensure(is_alike, "the balance must have the unit of the amounts")?;
+
+    let figure = |key, text: &Option<String>| text.as_ref().map(|text| at.key(key).regex_with_group(text)).transpose();
+    Ok(Statement {
+        amount,
+        balance,
+        opening: figure("opening", &spec.opening)?,
+        closing: figure("closing", &spec.closing)?,
+        by: names.all(&at.key("by"), &spec.by)?,
+        continues: spec.continues,
+    })
 }

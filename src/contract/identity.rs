@@ -21,6 +21,8 @@ pub(super) fn hash(
     spec.source.other_columns = spec.source.other_columns.filter(|it| *it != OtherColumns::Hold);
     spec.source.encoding = source.encoding.filter(|it| *it != TextEncoding::UTF_8).map(|it| it.name().into());
     spec.source.missing.sort_by(|a, b| a.0.cmp(&b.0));
+    spec.source.skip = spec.source.skip.map(|skip| Many::List(skip.all().to_vec()));
+    spec.source.quote = spec.source.quote.filter(|quote| quote != "\"");
     spec.batch.holidays.sort_by(|a, b| a.0.cmp(&b.0));
     spec.batch.overlap = spec.batch.overlap.filter(|it| *it != Overlap::Hold);
     spec.retention = spec.retention.filter(|_| keep_raw.is_some());
@@ -32,7 +34,7 @@ pub(super) fn hash(
 
     let derived = spec.derived.values_mut().filter_map(|derived| derived.expr.as_mut());
     let rules = spec.rules.values_mut().flat_map(|rule| rule.when.iter_mut().chain([&mut rule.check]));
-    derived.chain(rules).for_each(|text| *text = normal_form(text));
+    derived.chain(rules).chain(&mut spec.source.skip_when).for_each(|text| *text = normal_form(text));
     let order: Vec<&str> = columns.iter().map(|field| field.name.as_str()).collect();
     let purposes: Vec<&String> = written.purposes.keys().collect();
     let mut meaning = json!({ "spec": spec, "order": order, "purposes": purposes });

@@ -15,6 +15,7 @@ pub mod expr;
 mod field;
 mod gates;
 mod identity;
+mod line_rules;
 mod mistake;
 mod names;
 mod pattern;
@@ -25,7 +26,7 @@ mod strictness;
 
 pub use checked::{Contract, ContractText, Naming, Rule};
 pub use field::{Allowed, Field, Input, Origin, Trailing, Unit};
-pub use gates::{DeclaredOrder, TrailerTotal, Volume};
+pub use gates::{DeclaredOrder, Statement, TrailerTotal, Volume};
 pub use pattern::Pattern;
 pub use place::{MAX_COLUMNS, Place};
 pub use source::TextEncoding;

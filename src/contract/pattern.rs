@@ -2,7 +2,7 @@
 
 use regex::{Regex, RegexBuilder, bytes};
 use std::fmt;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
 /// `\w` holds the letters of every script, so that `\w{1,255}` is beyond the usual limit.
 const MAX_COMPILED_BYTES: usize = 128 << 20;
@@ -18,6 +18,20 @@ impl Pattern {
     pub(super) fn new(written: &str) -> Result<Self, regex::Error> {
         let regex = RegexBuilder::new(&with_plain_digits(written)).size_limit(MAX_COMPILED_BYTES).build()?;
         Ok(Self { regex, written: written.into() })
+    }
+
+    /// Whether it matches a line as it is, or as saved with every cell quoted.
+    pub fn matches_line(&self, line: &str) -> bool {
+        self.is_match(line) || line.strip_prefix('"').is_some_and(|bare| self.is_match(bare))
+    }
+
+    /// Where its group stands in a line that it [matches](Self::matches_line).
+    pub fn group_in_line(&self, line: &str) -> Option<Range<usize>> {
+        let from = |start: usize| {
+            let groups = self.captures(&line[start..])?;
+            Some(groups.get(1).map_or(0..0, |group| start + group.start()..start + group.end()))
+        };
+        from(0).or_else(|| line.starts_with('"').then(|| from(1))?)
     }
 }
 

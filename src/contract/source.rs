@@ -12,6 +12,8 @@ use jiff::tz::{TimeZone, TimeZoneDatabase};
 pub struct SourceOptions {
     pub format: Option<Format>,
     pub delimiter: Option<u8>,
+    pub quote: Option<u8>,
+    pub escape: Option<u8>,
     pub no_header: bool,
     pub encoding: Option<TextEncoding>,
     pub mark: Option<Mark>,
@@ -51,10 +53,14 @@ impl SourceOptions {
 
     /// Whether the footer's pattern matches a line, as it is or as saved with every cell quoted.
     pub fn starts_footer(&self, line: &[u8]) -> bool {
+        self.footer_match_end(line).is_some()
+    }
+
+    /// How much of such a line it matches.
+    pub fn footer_match_end(&self, line: &[u8]) -> Option<usize> {
         let line = line.strip_suffix(b"\r").unwrap_or(line);
-        self.footer.as_ref().is_some_and(|footer| {
-            footer.is_match(line) || line.strip_prefix(b"\"").is_some_and(|bare| footer.is_match(bare))
-        })
+        let footer = self.footer.as_ref()?;
+        footer.find(line).map(|it| it.end()).or_else(|| Some(footer.find(line.strip_prefix(b"\"")?)?.end() + 1))
     }
 }
 
@@ -62,10 +68,21 @@ pub(super) fn build(at: &At, spec: &SourceSpec) -> Checked<SourceOptions> {
     let is_pointer = spec.records.as_ref().is_none_or(|pointer| pointer.is_empty() || pointer.starts_with('/'));
     at.key("records").ensure(is_pointer, "a JSON pointer starts with a slash, as in \"/data/rows\"")?;
 
+    let is_fixed = spec.format == Some(Format::Fixed);
+    let has_no_header = "fixed-width text has no header; set such lines aside with `title` or `skip`";
+    at.key("header").ensure(!is_fixed || spec.header != Some(true), has_no_header)?;
+
+    let delimiter = spec.delimiter.as_ref().map(|text| delimiter(&at.key("delimiter"), text)).transpose()?;
+    let quote = spec.quote.as_ref().map(|text| sign(&at.key("quote"), text, delimiter)).transpose()?;
+    let escape = spec.escape.as_ref().map(|text| sign(&at.key("escape"), text, delimiter)).transpose()?;
+
     Ok(SourceOptions {
         format: spec.format,
-        delimiter: spec.delimiter.as_ref().map(|text| delimiter(&at.key("delimiter"), text)).transpose()?,
-        no_header: spec.header == Some(false),
+        delimiter,
+        quote,
+        // A quote that escapes a quote is the usual doubling.
+        escape: escape.filter(|&escape| escape != quote.unwrap_or(b'"')),
+        no_header: spec.header == Some(false) || is_fixed,
         encoding: spec.encoding.as_ref().map(|label| encoding(&at.key("encoding"), label)).transpose()?,
         mark: spec.decimal,
         zone: spec.timezone.as_ref().map(|name| zone(&at.key("timezone"), name)).transpose()?,
@@ -84,6 +101,14 @@ fn delimiter(at: &At, text: &str) -> Checked<u8> {
         b"tab" | b"\\t" => Ok(b'\t'),
         &[byte] if !matches!(byte, b'"' | b'\n' | b'\r') && !byte.is_ascii_alphanumeric() => Ok(byte),
         _ => at.fail("a delimiter is one ASCII sign other than a quote, such as \";\" or \"\\t\""),
+    }
+}
+
+/// A quote or escape character.
+fn sign(at: &At, text: &str, delimiter: Option<u8>) -> Checked<u8> {
+    match text.as_bytes() {
+        &[byte] if byte.is_ascii_punctuation() && Some(byte) != delimiter => Ok(byte),
+        _ => at.fail("give one ASCII sign other than the delimiter, as in quote = \"'\" or escape = '\\'"),
     }
 }
 

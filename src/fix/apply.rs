@@ -1,18 +1,19 @@
 //! The one function from a batch and some fixes to their outcome, for preview, `propose` and `approve`.
 
+use super::additions::added_block;
 use super::changes::{Changes, review};
 use super::dismissal::could_be_record;
 use super::kept_cells::{Rewritten, keep_cells};
-use super::row_actions::{BlockActions, refusal};
+use super::row_actions::{BlockActions, record_hint, refusal};
 use super::waive::waive;
 use crate::block::{Block, Edit, NumberFlags, Removal};
 use crate::contract::Contract;
 use crate::model::{Action, Fix};
 use crate::revision::{
-    CellText, DecodedBlock, KeyLookup, RevisionReader, Rewrite, more_keys, read_amended_cells, read_cells, settle_keys,
-    settle_windows, split_record,
+    DecodedBlock, KeyLookup, RevisionReader, Rewrite, more_keys, read_amended_cells, settle_keys, settle_windows,
+    split_record,
 };
-use crate::support::{Error, Result, clip};
+use crate::support::{Error, Result};
 use crate::validate::{Validator, key_hashes};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
@@ -109,7 +110,7 @@ fn fold(reader: &RevisionReader, validator: Validator<'_>, edit: &mut Edit, acti
                 let has_number = edit.text().is_none_or(|text| could_be_record(reader, validator, text));
                 edit.removal = Some(Removal::Dismissed { has_number, is_covered: false });
             }
-            Action::Waive(_) | Action::Add(_) | Action::WaiveGate(_) | Action::Recheck => {}
+            Action::Waive(_) | Action::Add(_) | Action::Insert { .. } | Action::WaiveGate(_) | Action::Recheck => {}
         }
     }
     Ok(is_rewritten)
@@ -148,7 +149,7 @@ fn edit_block(
     }
 
     let rows: Vec<_> = rewritten.iter().map(|&index| Rewritten { index, actions: &actions[&index] }).collect();
-    let keep = |fresh: &mut Block, findings: &mut Vec<_>| keep_cells(contract, &decoded.block, &rows, fresh, findings);
+    let keep = |fresh: &mut Block, findings: &mut Vec<_>| keep_cells(reader, &decoded.block, &rows, fresh, findings);
     let fresh = read_amended_cells(validator, cells.iter().map(Vec::as_slice), &keep);
     let block = &mut decoded.block;
     block.ensure_notes(actions.keys().copied());
@@ -197,35 +198,4 @@ fn unsplit(reader: &RevisionReader, validator: Validator<'_>, row: u64, edit: &E
             "replace the whole record, or exclude or dismiss it",
         ),
     }
-}
-
-fn record_hint(reader: &RevisionReader) -> String {
-    match reader.delivery.layout.header_text.as_str() {
-        "" => "write it as the delivery writes its records".into(),
-        header => format!("write it as the delivery writes its records: {}", clip(header, 200)),
-    }
-}
-
-fn added_block(
-    reader: &RevisionReader,
-    validator: Validator<'_>,
-    fixes: &[Fix],
-    proposal: u64,
-) -> Result<Option<Block>> {
-    let records = fixes.iter().filter_map(|fix| match &fix.action {
-        Action::Add(record) => Some(record.trim_end_matches(['\r', '\n'])),
-        _ => None,
-    });
-    let split = |record: &str| {
-        split_record(reader, validator, record.as_bytes())
-            .map_err(|why| Error::unfit(format!("the record to add {why}"), record_hint(reader)))
-    };
-    let cells: Vec<Vec<CellText>> = records.clone().map(split).collect::<Result<_>>()?;
-    let mut block = read_cells(validator, cells.iter().map(Vec::as_slice));
-    for (index, record) in records.enumerate() {
-        let note = block.note_mut(index);
-        note.edit = Some(Box::new(Edit { record: Some(record.into()), proposals: vec![proposal], ..Edit::default() }));
-        note.changed_by = Some(proposal);
-    }
-    Ok((!cells.is_empty()).then_some(block))
 }

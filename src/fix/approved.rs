@@ -1,5 +1,6 @@
 //! A row's approved fixes as actions on another delivery.
 
+use super::additions::NewPlace;
 use super::respell::{Meaning, Respelling};
 use crate::block::{Block, Edit, Note, Removal, Settlement};
 use crate::contract::Contract;
@@ -16,9 +17,10 @@ pub(super) struct ApprovedActions {
 }
 
 impl ApprovedActions {
-    /// `delivered` are the row's cells before any fix, if its record split.
+    /// `delivered` are the row's cells before any fix, if its record split. `place` is where an added row belongs now.
     pub fn of(
         respelling: Respelling<'_>,
+        place: NewPlace,
         block: &Block,
         index: usize,
         edit: &Edit,
@@ -37,7 +39,12 @@ impl ApprovedActions {
         let mut approved = Self { actions: Vec::new(), fit: true };
         if let Some(typed) = &edit.record {
             let record = approved.or_as_typed(respelling.record(block, index, typed), typed);
-            approved.actions.push(if block.is_added() { Action::Add(record) } else { Action::Replace(record) });
+            approved.fit &= place != NewPlace::Gone;
+            approved.actions.push(match place {
+                _ if !block.is_added() => Action::Replace(record),
+                NewPlace::Before(line) => Action::add(record, Some(line)),
+                NewPlace::Anywhere | NewPlace::Gone => Action::Add(record),
+            });
         }
         if block.is_added() {
             return approved;

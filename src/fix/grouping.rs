@@ -24,7 +24,7 @@ pub fn in_a_line(fixes: &[Fix]) -> String {
         let kind = match &fix.action {
             Action::Set { column, .. } => format!("set {column}"),
             Action::Replace(_) => "replace".into(),
-            Action::Add(_) => "add".into(),
+            Action::Add(_) | Action::Insert { .. } => "add".into(),
             other => other.to_string(),
         };
         kinds.entry(kind).or_insert((0, fix)).0 += fix.rows.len().max(1);

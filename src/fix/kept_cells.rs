@@ -1,8 +1,10 @@
 //! A fix leaves alone the cells that it does not set, even where this version would read their text differently.
 
 use crate::block::{Block, Column};
-use crate::contract::{Contract, Unit};
+use crate::contract::Unit;
 use crate::model::{Action, Finding, Standing, same_column};
+use crate::revision::RevisionReader;
+use crate::source::Slot;
 
 /// A row whose cells are read again.
 pub(super) struct Rewritten<'a> {
@@ -13,11 +15,12 @@ pub(super) struct Rewritten<'a> {
 
 impl Rewritten<'_> {
     /// An amount is read against its row's unit, so a new unit has it read again.
-    fn keeps(&self, contract: &Contract, column: usize) -> bool {
+    fn keeps(&self, reader: &RevisionReader, column: usize) -> bool {
+        let contract = &reader.contract;
         let field = &contract.fields[column];
         let unit_column = if let Unit::From(at) = field.unit { Some(&contract.fields[at]) } else { None };
         !self.actions.iter().any(|action| match action {
-            Action::Replace(_) => true,
+            Action::Replace(_) => reader.delivery.layout.slots[column] != Slot::Heading,
             Action::Set { column, .. } => {
                 unit_column.into_iter().chain([field]).any(|it| same_column(&it.name, column))
             }
@@ -28,15 +31,15 @@ impl Rewritten<'_> {
 
 /// Puts the stored values and findings back into `fresh`, whose rows are `rows` as they read now.
 pub(super) fn keep_cells(
-    contract: &Contract,
+    reader: &RevisionReader,
     stored: &Block,
     rows: &[Rewritten<'_>],
     fresh: &mut Block,
     findings: &mut Vec<(usize, Finding)>,
 ) {
-    findings.retain(|(at, finding)| !finding.cause.column().is_some_and(|column| rows[*at].keeps(contract, column)));
-    for (column, field, _) in contract.inputs() {
-        let kept: Vec<usize> = (0..rows.len()).filter(|&at| rows[at].keeps(contract, column)).collect();
+    findings.retain(|(at, finding)| !finding.cause.column().is_some_and(|column| rows[*at].keeps(reader, column)));
+    for (column, field, _) in reader.contract.inputs() {
+        let kept: Vec<usize> = (0..rows.len()).filter(|&at| rows[at].keeps(reader, column)).collect();
         let mut values = Column::new(field.kind);
         for &at in &kept {
             values.push_from(&stored.columns[column], rows[at].index);

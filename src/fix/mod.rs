@@ -2,6 +2,7 @@
 //!
 //! [`apply`] is the one function from a revision and some fixes to their outcome.
 
+mod additions;
 mod apply;
 mod approved;
 mod changes;
@@ -18,6 +19,7 @@ mod suggest;
 mod unapproved;
 mod waive;
 
+pub use additions::place_at_gap;
 pub use apply::{Outcome, apply};
 pub use changes::{Change, Changes, review};
 pub use fate::{Carried, Fate};

@@ -1,5 +1,6 @@
 //! The three-way comparison of a fixed row: as first delivered, as we fixed it, and as delivered again.
 
+use super::additions::{HeadedRows, NewPlace};
 use super::approved::{ApprovedActions, is_only_left_to_other_batch};
 use super::fate::{Carried, Fate};
 use super::matching::{FixedRow, MatchedRow, Matching, RowHandle, Side, by_text};
@@ -13,6 +14,8 @@ use foldhash::HashSet;
 
 fn fixed_rows(old: &Side<'_>, respelling: Respelling<'_>, matching: &Matching) -> Result<Vec<FixedRow>> {
     let mut fixed = Vec::new();
+    let headed =
+        if old.reader.counts().added > 0 { HeadedRows::of(respelling.to)? } else { HeadedRows::none(respelling.to) };
     let of_block = |decoded: DecodedBlock| {
         let mut rows = Vec::new();
         let is_added = decoded.block.is_added();
@@ -21,7 +24,8 @@ fn fixed_rows(old: &Side<'_>, respelling: Respelling<'_>, matching: &Matching) -
             let is_removed = edit.removal.is_some() || is_only_left_to_other_batch(decoded.block.note(index));
             let mut handles = old.handles(&decoded.block, index);
             // The fix may have changed the very key that the source still sends.
-            let cells = old.delivered_cells(edit.original.as_deref());
+            let mut cells = old.delivered_cells(edit.original.as_deref());
+            cells.iter_mut().for_each(|cells| decoded.fill_headings(old.reader, index, cells));
             let delivered = cells
                 .as_ref()
                 .map(|cells| old.handles(&read_cells(old.validator, [cells.as_slice()]), 0))
@@ -32,8 +36,10 @@ fn fixed_rows(old: &Side<'_>, respelling: Respelling<'_>, matching: &Matching) -
             handles.dedup();
             let key = label(&row, if matching.key.is_empty() { &matching.id } else { &matching.key });
             let proposal = edit.proposals.last().copied().unwrap_or(0);
+            let place =
+                if is_added { headed.new_place(respelling, &decoded.block, index)? } else { NewPlace::Anywhere };
             let ApprovedActions { actions, fit } =
-                ApprovedActions::of(respelling, &decoded.block, index, edit, cells.as_deref());
+                ApprovedActions::of(respelling, place, &decoded.block, index, edit, cells.as_deref());
             let was_rejected = row.findings.iter().any(|it| it.standing == Standing::Open);
             let carried = Carried {
                 fate: Fate::Gone,

@@ -6,8 +6,7 @@
 use crate::block::Block;
 use crate::contract::{Contract, Field, Place, Unit};
 use crate::revision::{CellText, RevisionReader, read_cells, split_record};
-use crate::source::{CellKind, Slot};
-use crate::support::{in_quotes, needs_quotes};
+use crate::source::CellKind;
 use crate::validate::{Validator, read_cell, unit_of};
 use crate::value::{Amount, Kind, NULL};
 
@@ -139,7 +138,7 @@ impl Respelling<'_> {
     fn has_values_of(&self, record: &str, block: &Block, index: usize) -> bool {
         let Ok(cells) = split_record(self.to, self.to_validator, record.as_bytes()) else { return false };
         // A column from the file's name or title is no part of a record.
-        let in_record = |at: &usize| matches!(self.to.delivery.layout.slots[*at], Slot::At(_));
+        let in_record = |at: &usize| !self.to.delivery.layout.slots[*at].positions().is_empty();
         let read = read_cells(self.to_validator, [cells.as_slice()]);
         (0..self.to.contract.inputs).filter(in_record).all(|at| {
             let Ok(column) = self.from.contract.column(&self.to.contract.fields[at].name) else { return true };
@@ -155,14 +154,12 @@ impl Respelling<'_> {
         let mut fields = vec![String::new(); layout.width];
         let mut members = serde_json::Map::new();
         for (at, field, input) in self.to.contract.inputs() {
-            let Slot::At(position) = layout.slots[at] else { continue };
+            // A column of several cells reads the same with all of its text in the first.
+            let Some(&position) = layout.slots[at].positions().first() else { continue };
             let column = self.from.contract.column(&field.name).ok()?;
             let text = Meaning::in_block(&self.from.contract, block, index, column).spelled(field);
-            match (layout.dialect(), &input.place) {
-                (Some(it), _) if it.is_sheet || needs_quotes(&text, |byte| byte == it.delimiter) => {
-                    fields[position] = in_quotes(&text)
-                }
-                (Some(_), _) => fields[position] = text,
+            match (layout.dialect(), &input.place.cells()[0]) {
+                (Some(dialect), _) => fields[position] = dialect.field_for(&text),
                 (None, Place::Named(keys)) => drop(members.insert(keys[0].clone(), text.into())),
                 (None, _) => {}
             }

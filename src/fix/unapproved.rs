@@ -16,13 +16,11 @@ impl Respelling<'_> {
         let mut by_row: Vec<(u64, usize)> = Vec::new();
         for (at, fix) in fixes.iter().enumerate() {
             by_row.extend(fix.rows.iter().map(|&row| (row, at)));
-            match &fix.action {
-                Action::Add(typed) => {
-                    let Some(record) = self.typed_record(typed) else { return Ok(None) };
-                    carried.insert((at, Action::Add(record)), Vec::new());
-                }
-                action if !action.needs_rows() => drop(carried.insert((at, action.clone()), Vec::new())),
-                _ => {}
+            if let Some((typed, before_line)) = fix.action.addition() {
+                let Some(record) = self.typed_record(typed) else { return Ok(None) };
+                carried.insert((at, Action::add(record, before_line)), Vec::new());
+            } else if !fix.action.needs_rows() {
+                carried.insert((at, fix.action.clone()), Vec::new());
             }
         }
 

@@ -2,7 +2,7 @@
 
 use super::inputs::{GateInputs, gate, none_of};
 use crate::contract::Place;
-use crate::model::{Figure, Gate, GateKind};
+use crate::model::{Figure, Gate, GateKind, Skip};
 use crate::support::{clip, plural};
 use crate::value::TimeFormat;
 
@@ -12,16 +12,16 @@ impl GateInputs<'_> {
         gates.extend(self.time_unit());
         gates.extend(self.decimal_mark());
         gates.extend(self.footer());
+        gates.extend(self.skipped());
         gates
     }
 
     fn columns(&self) -> Gate {
         let layout = &self.delivery.layout;
         let framing = &self.delivery.framing;
-        let wanted = self.contract.inputs().filter_map(|(_, field, input)| match &input.place {
-            Place::Named(headers) => Some(&headers[0]),
-            Place::Position(_) => Some(&field.name),
-            _ => None,
+        let wanted = self.contract.cells().map(|(column, place)| match place {
+            Place::Named(headers) => &headers[0],
+            _ => &self.contract.fields[column].name,
         });
         let found = layout.header.iter().chain(&framing.keys).map(|name| clip(name, 60));
 
@@ -33,7 +33,14 @@ impl GateInputs<'_> {
 
     fn empty(&self) -> Gate {
         let rows = self.summary.counts.records();
-        let failure = (rows == 0).then(|| "the delivery has no rows".into());
+        // On a day with no movement, the balances show that nothing is missing.
+        if rows == 0 && self.statement().is_some_and(|gate| gate.passed && gate.is_control()) {
+            return gate(GateKind::Empty, Figure::Rows(0), Figure::Rows(0), None);
+        }
+        let failure = (rows == 0).then(|| match self.delivery.framing.aside.lines.iter().max_by_key(|it| it.lines) {
+            Some(most) => format!("the delivery has no rows; {} skipped by `{}`", plural(most.lines, "line"), most.by),
+            None => "the delivery has no rows".into(),
+        });
         gate(GateKind::Empty, Figure::AtLeastOneRow, Figure::Rows(rows), failure)
     }
 
@@ -69,6 +76,20 @@ impl GateInputs<'_> {
         let line = doubtful.line.filter(|_| doubt.is_some());
         let actual = doubt.unwrap_or(Figure::CertainMark);
         Some(Gate { line, ..gate(GateKind::DecimalMark, Figure::CertainMark, actual, failure) })
+    }
+
+    fn skipped(&self) -> Option<Gate> {
+        let rules = &self.contract.line_rules;
+        rules.patterns_for(Skip::Pattern).chain(rules.patterns_for(Skip::Heading)).next()?;
+        let aside = &self.delivery.framing.aside;
+        let rows = Figure::Rows(aside.rows);
+        let failure = (aside.rows > 0).then(|| {
+            format!(
+                "the skipped lines hold {rows}; narrow source.skip or from_heading, or declare lines that add up others \
+                 under gates.subtotals"
+            )
+        });
+        Some(Gate { line: aside.first_row, ..gate(GateKind::Skipped, Figure::Rows(0), rows, failure) })
     }
 
     fn footer(&self) -> Option<Gate> {

@@ -1,7 +1,9 @@
 //! What the rest of a dataset says about a batch.
 
 use crate::model::{BatchName, BatchRef};
-use crate::revision::Tally;
+use crate::revision::{Account, Tally};
+use crate::value::Amount;
+use std::collections::BTreeMap;
 
 /// What the rest of the dataset says about a batch.
 #[derive(Debug, Clone, Default)]
@@ -19,6 +21,17 @@ pub struct History {
     pub unordered: Option<BatchName>,
     /// If the earlier releases are no longer those of the import, how the rows fare against the present ones.
     pub recompared: Option<Recompared>,
+    /// For a `statement` gate that `continues`, unless no batch comes before this one.
+    pub earlier_balances: Option<EarlierBalances>,
+}
+
+/// Where the batches before left this batch's accounts.
+#[derive(Debug, Clone)]
+pub struct EarlierBalances {
+    /// The batch just before.
+    pub nearest: BatchName,
+    /// With the nearest batch that has the account. There are two balances where its rows fit both orders.
+    pub closing: BTreeMap<Account, (BatchName, Vec<Amount>)>,
 }
 
 /// Accepted rows whose unique columns stand in another batch too, and the first of them.

@@ -106,19 +106,20 @@ impl GateInputs<'_> {
         rows.into_iter().chain(hash).chain(totals).collect()
     }
 
-    /// The figure that `pattern` finds in the title and footer lines.
+    /// The figure that `pattern` finds in the lines that are not rows.
     fn margin_figure(
         &self,
         pattern: &Pattern,
         read: impl Fn(&str) -> Result<Amount, String>,
     ) -> Result<Amount, String> {
-        let lines = self.delivery.layout.title.iter().chain(&self.delivery.framing.footer);
+        let framing = &self.delivery.framing;
+        let lines = self.delivery.layout.title.iter().chain(&framing.aside.with_controls).chain(&framing.footer);
         let mut figures = lines
             .filter_map(|line| Layout::capture(pattern, [line]))
             .map(|text| read(&text).map_err(|why| format!("the source's figure {text:?} {why}")));
-        let first = figures
-            .next()
-            .ok_or_else(|| format!("no title or footer line matches {pattern}; the file may be cut short"))??;
+        let first = figures.next().ok_or_else(|| {
+            format!("no title, footer or skipped line matches {pattern}; the file may be cut short")
+        })??;
         match figures.find(|other| other.as_ref() != Ok(&first)) {
             Some(_) => Err(format!("several lines match {pattern}, with different figures")),
             None => Ok(first),

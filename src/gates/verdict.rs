@@ -23,7 +23,7 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
     let is_held = summary.counts.quarantined > 0 || gates.iter().any(Gate::blocks);
     let controls = || gates.iter().filter(|gate| gate.is_control());
     let reconciled = controls().next().is_some() && controls().all(|gate| gate.passed);
-    let may_hide_rows = |gate: &Gate| gate.waived && gate.kind.may_hide_rows();
+    let may_hide_rows = |gate: &Gate| gate.waived && gate.may_hide_rows();
     // A total in dollars says nothing of a dismissed row in euros.
     let totals = || controls().filter(|gate| gate.passed && gate.column.is_some());
     let has_matching_total = totals().next().is_some()
@@ -63,6 +63,7 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
             header: framing.header_lines,
             blank: framing.blank_lines,
             footer: framing.footer_lines,
+            skipped: framing.aside.count(),
         },
         totals: summary.totals(contract, &delivery.summed(contract)),
         complete,
@@ -127,6 +128,8 @@ impl GateInputs<'_> {
     fn gates(&self) -> Vec<Gate> {
         let mut gates = self.drift();
         gates.extend(self.integrity());
+        gates.extend(self.subtotals());
+        gates.extend(self.statement());
         gates.extend(self.balance());
         gates.extend(self.unique());
         gates.extend(self.time());

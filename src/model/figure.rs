@@ -68,6 +68,20 @@ pub enum Figure {
     /// Against releases that are not those of the import.
     RowsBreakingRuleNow(u64),
     BatchesWithoutColumns(u64),
+    /// The source's figures cannot be held against its rows.
+    NoProof,
+    EarlierBalance,
+    /// Several figures are off, by `size` in all whatever their signs.
+    Breaks {
+        count: u64,
+        size: Amount,
+    },
+    UnbrokenChain,
+    ClosingBalances(u64),
+    Subtotals {
+        lines: u64,
+        rows_outside: u64,
+    },
 }
 
 impl Figure {
@@ -112,6 +126,15 @@ impl fmt::Display for Figure {
             Self::RowsInOtherBatch(count) => write!(f, "{} also in another batch", rows(count)),
             Self::RowsBreakingRuleNow(count) => write!(f, "{} at odds with the releases in force now", rows(count)),
             Self::BatchesWithoutColumns(count) => write!(f, "{} without its columns", plural(*count, "batch")),
+            Self::NoProof => f.write_str("cannot tell"),
+            Self::EarlierBalance => f.write_str("an earlier balance"),
+            Self::Breaks { count, size } => write!(f, "{} of {size} in all", plural(*count, "break")),
+            Self::UnbrokenChain => f.write_str("an unbroken running balance"),
+            Self::ClosingBalances(count) => f.write_str(&plural(*count, "closing balance")),
+            Self::Subtotals { lines, rows_outside: 0 } => f.write_str(&plural(*lines, "subtotal")),
+            Self::Subtotals { lines, rows_outside } => {
+                write!(f, "{}, and {} under none", plural(*lines, "subtotal"), rows(rows_outside))
+            }
             Self::NewBytes => f.write_str("new bytes"),
             Self::BytesOf(batch) => write!(f, "the bytes of {batch}"),
             Self::WholeFile => f.write_str("a whole file"),

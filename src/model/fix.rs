@@ -28,12 +28,36 @@ pub enum Action {
     WaiveGate(String),
     /// Changes no row, but judges the batch again against the rest of its dataset as that now stands.
     Recheck,
+    /// Supplies a record that the delivery lacks, and says under which heading or subtotal it belongs.
+    Insert {
+        /// Written as in the delivery.
+        record: String,
+        /// The line before which it would stand.
+        before_line: u64,
+    },
 }
 
 impl Action {
     /// Whether the action is done to rows rather than to the batch.
     pub fn needs_rows(&self) -> bool {
-        !matches!(self, Self::Add(_) | Self::WaiveGate(_) | Self::Recheck)
+        !matches!(self, Self::Add(_) | Self::Insert { .. } | Self::WaiveGate(_) | Self::Recheck)
+    }
+
+    /// Supplies a record, before a line if one is given.
+    pub fn add(record: String, before_line: Option<u64>) -> Self {
+        match before_line {
+            Some(before_line) => Self::Insert { record, before_line },
+            None => Self::Add(record),
+        }
+    }
+
+    /// The record that it supplies, and the line before which that belongs.
+    pub fn addition(&self) -> Option<(&str, Option<u64>)> {
+        match self {
+            Self::Add(record) => Some((record, None)),
+            Self::Insert { record, before_line } => Some((record, Some(*before_line))),
+            _ => None,
+        }
     }
 }
 
@@ -43,6 +67,7 @@ impl fmt::Display for Action {
             Self::Set { column, text } => write!(f, "set {column}={text}"),
             Self::Replace(record) => write!(f, "replace with {record}"),
             Self::Add(record) => write!(f, "add {record}"),
+            Self::Insert { record, before_line } => write!(f, "add {record} before line {before_line}"),
             Self::Exclude => f.write_str("exclude"),
             Self::Dismiss => f.write_str("dismiss"),
             Self::Waive(name) => write!(f, "waive {name}"),

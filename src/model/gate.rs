@@ -32,6 +32,9 @@ pub enum GateKind {
     RejectRate,
     ReleaseSize,
     Previous,
+    Skipped,
+    Subtotals,
+    Statement,
 }
 
 impl GateKind {
@@ -61,6 +64,9 @@ impl GateKind {
             Self::RejectRate => "reject_rate",
             Self::ReleaseSize => "release_size",
             Self::Previous => "previous",
+            Self::Skipped => "skipped",
+            Self::Subtotals => "subtotals",
+            Self::Statement => "statement",
         }
     }
 
@@ -69,9 +75,9 @@ impl GateKind {
         !matches!(self, Self::Columns | Self::DecimalMark | Self::ExpectSha256 | Self::Intact)
     }
 
-    /// Whether it holds the rows against a count or total that the source gave.
-    pub fn is_control(self) -> bool {
-        matches!(self, Self::ExpectRows | Self::ExpectTotal | Self::TrailerRows | Self::TrailerTotals)
+    /// Whether it holds the rows against figures that the delivery states among them.
+    pub fn is_proof(self) -> bool {
+        matches!(self, Self::Subtotals | Self::Statement)
     }
 
     /// Whether its figure is given to `import`, and not read from the file.
@@ -81,12 +87,7 @@ impl GateKind {
 
     /// Whether its result depends on other batches, so that `publish` judges it again.
     pub fn spans_batches(self) -> bool {
-        matches!(self, Self::Repeat | Self::Unique | Self::Volume | Self::Previous)
-    }
-
-    /// Whether rows may be missing from a batch that was accepted in spite of it.
-    pub fn may_hide_rows(self) -> bool {
-        self.is_control() || matches!(self, Self::MaxGap | Self::Empty)
+        matches!(self, Self::Repeat | Self::Unique | Self::Volume | Self::Previous | Self::Statement)
     }
 }
 
@@ -161,9 +162,21 @@ impl Gate {
         self.kind.can_be_waived()
     }
 
-    /// As [`GateKind::is_control`].
+    /// Whether it holds all of the rows against a count or total that the source gave.
     pub fn is_control(&self) -> bool {
-        self.kind.is_control()
+        use GateKind::{ExpectRows, ExpectTotal, TrailerRows, TrailerTotals};
+        // A running balance alone cannot show that the last rows are there.
+        let leaves_rows_out =
+            matches!(self.actual, Figure::UnbrokenChain | Figure::Subtotals { rows_outside: 1.., .. });
+        matches!(self.kind, ExpectRows | ExpectTotal | TrailerRows | TrailerTotals)
+            || (self.kind.is_proof() && !leaves_rows_out)
+    }
+
+    /// Whether rows may be missing from a batch that was accepted in spite of it.
+    pub fn may_hide_rows(&self) -> bool {
+        let is_only_first_of_account = self.expected == Figure::EarlierBalance;
+        matches!(self.kind, GateKind::MaxGap | GateKind::Empty | GateKind::Skipped)
+            || (self.is_control() && !is_only_first_of_account)
     }
 
     /// Whether both are one gate with the same figures, whatever their words. A waiver lasts while this holds.

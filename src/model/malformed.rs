@@ -38,6 +38,15 @@ pub enum Malformed {
     LostDelimiter {
         field: usize,
     },
+    /// Of a fixed-width line, in characters.
+    LineLength {
+        found: usize,
+        wanted: usize,
+    },
+    /// A number goes on beside its column.
+    SpillsOver {
+        character: usize,
+    },
 }
 
 impl fmt::Display for Malformed {
@@ -56,6 +65,10 @@ impl fmt::Display for Malformed {
             Self::LostDelimiter { field } => {
                 write!(f, "has a quote that opens within field {field} and closes in a later one: a delimiter may be lost")
             }
+            Self::LineLength { found, wanted } => {
+                write!(f, "has {}, not {wanted}: its columns may have slipped", plural(*found as u64, "character"))
+            }
+            Self::SpillsOver { character } => write!(f, "has a number that runs over into character {character}"),
             Self::NotOneRecord => f.write_str("is not exactly one record"),
             Self::KeyTwice { key } => write!(f, "has the key {key:?} twice"),
             Self::TooDeep { most } => write!(f, "is nested more than {most} deep"),

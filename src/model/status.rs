@@ -118,6 +118,8 @@ pub struct Lines {
     pub header: u64,
     pub blank: u64,
     pub footer: u64,
+    /// Set aside by the contract or the format.
+    pub skipped: u64,
 }
 
 /// What a consumer should know of accepted rows.

@@ -2,7 +2,7 @@
 
 use super::data_file::FileInfo;
 use super::frame::ColumnInfo;
-use crate::model::{Identity, Impact, Status};
+use crate::model::{Identity, Impact, SkippedLines, Status};
 use crate::revision::Delivery;
 use crate::stored;
 use crate::support::{Error, Result, sha256_hex};
@@ -72,6 +72,9 @@ pub struct DeliveryInfo {
     pub reason: Option<String>,
     /// The version of lazaret that read it.
     pub lazaret_version: String,
+    /// The lines that were set aside.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<SkippedLines>,
 }
 
 impl From<&Delivery> for DeliveryInfo {
@@ -86,6 +89,7 @@ impl From<&Delivery> for DeliveryInfo {
             imported_by: it.imported_by.clone(),
             reason: it.reason.clone(),
             lazaret_version: it.version.clone(),
+            skipped: it.framing.aside.lines.clone(),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::reader::{DecodedBlock, RevisionReader};
 use crate::block::{Block, Edit, NumberFlags};
-use crate::source::{CellKind, Layout, Records};
+use crate::source::{CellKind, Layout, Records, Slot};
 use crate::support::Result;
 use crate::validate::{Amendment, Validator};
 use crate::value::{Code, Kind, Mark, NULL, NumberStyle, Round, is_currency};
@@ -44,21 +44,27 @@ impl DecodedBlock {
         let mut cells = match edit.text() {
             Some(text) => split_record(reader, validator, text).ok().filter(|_| !was_broken)?,
             // The raw text has been pruned, so the values stand in for it.
-            None => reader
-                .contract
-                .inputs()
-                .map(|(at, field, _)| {
-                    let text = match self.block.columns[at].numbers().get(index) {
-                        Some(&NULL) => String::new(),
-                        Some(&value) => field.spell(value),
-                        None => self.block.columns[at].text(index, Kind::Text).unwrap_or_default(),
-                    };
-                    CellText::typed(&text)
-                })
-                .collect(),
+            None => reader.contract.inputs().map(|(at, ..)| self.value_as_cell(reader, index, at)).collect(),
         };
+        self.fill_headings(reader, index, &mut cells);
         apply_sets(&mut cells, edit);
         Some(cells)
+    }
+
+    /// Gives a record's cells what the headings above a row said, since that is no part of a record.
+    pub fn fill_headings(&self, reader: &RevisionReader, index: usize, cells: &mut [CellText]) {
+        for (column, _) in reader.delivery.layout.slots.iter().enumerate().filter(|(_, it)| **it == Slot::Heading) {
+            cells[column] = self.value_as_cell(reader, index, column);
+        }
+    }
+
+    fn value_as_cell(&self, reader: &RevisionReader, index: usize, column: usize) -> CellText {
+        let values = &self.block.columns[column];
+        CellText::typed(&match values.numbers().get(index) {
+            Some(&NULL) => String::new(),
+            Some(&value) => reader.contract.fields[column].spell(value),
+            None => values.text(index, Kind::Text).unwrap_or_default(),
+        })
     }
 }
 
@@ -103,6 +109,9 @@ pub fn read_amended_cells<'a>(
 
 /// Whether any field of a record is a number, whatever its mark or currency.
 pub fn has_number(record: &[u8], layout: &Layout) -> bool {
+    if !layout.has_fields() {
+        return record.iter().any(u8::is_ascii_digit);
+    }
     let is_number = |field: &str| {
         let digits = field.trim().trim_matches(|c: char| !c.is_alphanumeric());
         let unlabelled = digits.split_whitespace().filter(|word| !is_currency(word)).collect::<Vec<_>>().join(" ");

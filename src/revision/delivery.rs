@@ -1,6 +1,6 @@
 //! All that is known of a delivery besides its rows.
 
-use crate::contract::{Contract, Naming};
+use crate::contract::{Contract, Naming, Statement};
 use crate::model::{BatchName, Controls};
 use crate::source::{Framing, Layout};
 use crate::stored;
@@ -75,11 +75,18 @@ impl Delivery {
     }
 
     pub fn summary_terms(&self, contract: &Contract) -> SummaryTerms {
-        SummaryTerms::new(contract, &self.batch, self.is_named_by_column, &self.controls, self.received_at)
+        let terms = SummaryTerms::new(contract, &self.batch, self.is_named_by_column, &self.controls, self.received_at);
+        terms.with_layout(contract, &self.layout)
+    }
+
+    /// The `statement` gate: as declared, or as a bank's format implies it.
+    pub fn statement(&self, contract: &Contract) -> Option<Statement> {
+        statement(contract, &self.layout)
     }
 }
 
-/// What a block's summary needs to know of its delivery. All of it is known before the file is read.
+/// What a block's summary needs to know of its delivery. All of it is known once the file has been opened.
+#[derive(Clone)]
 pub struct SummaryTerms {
     pub batch: BatchName,
     pub received_at: Timestamp,
@@ -87,6 +94,8 @@ pub struct SummaryTerms {
     pub summed: Vec<usize>,
     /// The column that must agree with the batch's name.
     pub batch_column: Option<usize>,
+    /// As [`Delivery::statement`].
+    pub statement: Option<Statement>,
 }
 
 impl SummaryTerms {
@@ -106,8 +115,18 @@ impl SummaryTerms {
             received_at,
             summed: summed(contract, controls),
             batch_column: contract.gates.within_batch.or(naming_column),
+            statement: None,
         }
     }
+
+    pub fn with_layout(self, contract: &Contract, layout: &Layout) -> Self {
+        Self { statement: statement(contract, layout), ..self }
+    }
+}
+
+fn statement(contract: &Contract, layout: &Layout) -> Option<Statement> {
+    let implied = || Statement::of_bank_format(&contract.fields).filter(|_| layout.states_balances());
+    contract.gates.statement.clone().or_else(implied)
 }
 
 fn summed(contract: &Contract, controls: &Controls) -> Vec<usize> {

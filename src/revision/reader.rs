@@ -5,6 +5,7 @@ use super::summary::Summary;
 use crate::block::{Block, Part, PartKind};
 use crate::contract::Contract;
 use crate::model::{Counts, Total};
+use crate::source::Span;
 use crate::stored::{decompress, pack, unpack};
 use crate::support::{Error, Progress, Result, count, in_order};
 use std::collections::BTreeMap;
@@ -51,11 +52,16 @@ impl DecodedBlock {
         if let Some(original) = self.block.note(index).and_then(|note| note.edit.as_ref()?.original.as_ref()) {
             return Ok(Some(original));
         }
+        self.text_at(reader, self.block.spans[index])
+    }
+
+    /// Some of the delivered text, unless that has been pruned.
+    pub fn text_at(&self, reader: &RevisionReader, span: Span) -> Result<Option<&[u8]>> {
         if self.text.get().is_none() {
             let text = reader.part(PartKind::Text, self.number)?.map(|frame| decompress(&frame)).transpose()?;
             self.text.get_or_init(|| text);
         }
-        Ok(self.text.get().and_then(|text| text.as_ref()?.get(self.block.spans[index].range())))
+        Ok(self.text.get().and_then(|text| text.as_ref()?.get(span.range())))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Makes the summary of one block.
 
 use super::delivery::SummaryTerms;
+use super::proof::Proof;
 use super::summary::{CauseTally, Imbalance, Stretch, Summary, Tally, by_revision, gap_limit, joined};
 use crate::block::{Block, Column, Note, NumberFlags, Removal};
 use crate::contract::{Contract, Unit};
@@ -19,6 +20,7 @@ impl Summary {
         summary.note_times(contract, terms, block, &accepted);
         summary.note_balances(contract, block);
         summary.note_overlaps(contract, terms, block);
+        summary.proof = Proof::of(contract, terms.statement.as_ref(), block);
         summary.not_run = (0..).zip(contract.rules.iter().map(|rule| rows_not_run(rule, block, &accepted))).collect();
         summary.compared = count_compared(contract, block);
         summary.ids = contract.id.and_then(|id| id_range(&block.columns[id], block.len()));

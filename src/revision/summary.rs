@@ -1,5 +1,6 @@
 //! What gates and totals need to know of a block. Summaries merge, so a fix redoes only the blocks it touches.
 
+use super::proof::Proof;
 use crate::contract::{Contract, DeclaredOrder, Unit};
 use crate::model::{Cause, Counts, Finding, Quality, RowsElsewhere, Standing, Total};
 use crate::stored;
@@ -110,6 +111,7 @@ pub struct Summary {
     pub elsewhere: Vec<RowsElsewhere>,
     /// As `sums`, over those rows.
     pub sums_elsewhere: BTreeMap<(u16, Option<String>), i128>,
+    pub proof: Proof,
 }
 
 impl DeclaredOrder {
@@ -121,7 +123,7 @@ impl DeclaredOrder {
 stored_as!(struct Summary => stored::Summary {
     counts, sums, causes, quality, unexplained_dismissals, dismissed_currencies, has_edits, has_waivers, ids, bytes,
     proves_point, decimal_commas, doubtful_points, other_time_unit, outside_batch, after_receipt, out_of_order,
-    order_ends, stretches, imbalances, not_run, untimed, accepted_untimed, compared, has_counterparts, elsewhere, sums_elsewhere,
+    order_ends, stretches, imbalances, not_run, untimed, accepted_untimed, compared, has_counterparts, elsewhere, sums_elsewhere, proof,
 });
 stored_as!(struct CauseTally => stored::CauseTally { rows, first_line, first });
 stored_as!(struct Tally => stored::Tally { rows, line, example });
@@ -194,6 +196,7 @@ impl Summary {
         self.quality.rounded_cells += later.quality.rounded_cells;
         self.unexplained_dismissals += later.unexplained_dismissals;
         self.dismissed_currencies.extend(later.dismissed_currencies.iter().cloned());
+        self.proof.merge(&later.proof);
         self.bytes += later.bytes;
         self.proves_point |= later.proves_point;
         self.decimal_commas.merge(&later.decimal_commas);

@@ -16,9 +16,12 @@ impl Layout {
         }
         drift.extend(framing.reordered_at.map(|line| {
             format!(
-                "line {line} is a header with the columns in other places: import each table on its own, or end the \
-                 rows there with source.footer"
+                "line {line} is a header with other columns, or with the columns in other places: import each table on \
+                 its own, pick its rows with source.only, or end the rows there with source.footer"
             )
+        }));
+        drift.extend(framing.retitled_at.map(|line| {
+            format!("line {line} gives a column from the title another value: write from_heading for from_title")
         }));
         drift
     }
@@ -29,11 +32,14 @@ fn drift_of_keys(delivered: &BTreeSet<String>, contract: &Contract) -> Vec<Strin
     let mut claimed = BTreeSet::new();
     let mut lost = Vec::new();
     for (_, field, input) in contract.inputs() {
-        let keys = top_keys(&input.place);
-        if input.required && !keys.is_empty() && !keys.iter().any(|key| seen.contains(key)) {
+        let is_lost = |cell| {
+            let keys = top_keys(cell);
+            !keys.is_empty() && !keys.iter().any(|key| seen.contains(key))
+        };
+        if input.required && input.place.cells().iter().any(is_lost) {
             lost.push(field.name.as_str());
         }
-        claimed.extend(keys);
+        claimed.extend(top_keys(&input.place));
     }
 
     let others: Vec<&str> = delivered.iter().filter(|key| !claimed.contains(&fold(key))).map(String::as_str).collect();

@@ -1,5 +1,7 @@
 //! What the contract makes of the text above the rows: the names of columns, and title lines.
 
+use super::aside::why_skipped;
+use super::lines::{is_blank, line_end, line_starts, margin_lines, named_delimiter};
 use crate::contract::{Contract, MAX_COLUMNS, Naming, Pattern, Place};
 use std::collections::{BTreeSet, HashMap};
 
@@ -11,7 +13,7 @@ pub fn fold(header: &str) -> String {
     words.collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
-/// The headers that a contract's named columns may have.
+/// The headers that a contract's named columns may have. Each is known by its position in [`Contract::cells`].
 pub(super) struct HeaderNames {
     /// The delivered columns under each folded header.
     by_header: HashMap<String, BTreeSet<usize>>,
@@ -23,10 +25,10 @@ pub(super) struct HeaderNames {
 impl HeaderNames {
     pub fn of(contract: &Contract) -> Self {
         let mut names = Self { by_header: HashMap::new(), columns: 0, required: BTreeSet::new() };
-        for (at, _, input) in contract.inputs() {
-            let Place::Named(headers) = &input.place else { continue };
+        for (at, (column, place)) in contract.cells().enumerate() {
+            let Place::Named(headers) = place else { continue };
             names.columns += 1;
-            names.required.extend(input.required.then_some(at));
+            names.required.extend(contract.fields[column].input().is_some_and(|it| it.required).then_some(at));
             for header in headers {
                 names.by_header.entry(fold(header)).or_default().insert(at);
             }
@@ -54,11 +56,23 @@ pub(super) fn is_declared_title(contract: &Contract, line: &[u8]) -> bool {
         Naming::Title(pattern) => Some(pattern),
         _ => None,
     };
-    let in_gates =
-        contract.gates.trailer_rows.iter().chain(contract.gates.trailer_totals.iter().map(|total| &total.pattern));
+    let in_gates = contract.gates.control_patterns();
+    if named_delimiter(line).is_some() {
+        return true;
+    }
     let line = String::from_utf8_lossy(line);
     let line = line.trim_start_matches('\u{feff}').trim_end();
     let is_named = |title: &Pattern| title.is_match(line) || title.is_match(line.trim_start_matches('"'));
     contract.source.title.as_ref().is_some_and(is_named)
         || in_columns.chain(in_name).chain(in_gates).any(|pattern| pattern.is_match(line))
+}
+
+/// The title of a file with no header whose rows may start at `start`: skipped lines above the first row belong to it.
+pub(super) fn title_and_leading_lines(text: &[u8], start: usize, newline: u8, contract: &Contract) -> Vec<String> {
+    let is_row = |&at: &usize| {
+        let line = &text[at..line_end(text, at, newline)];
+        !is_blank(line) && why_skipped(contract, line).is_none()
+    };
+    let first_row = line_starts(&text[start..], newline).map(|at| start + at).find(is_row);
+    margin_lines(&text[..first_row.unwrap_or(start)], newline)
 }

@@ -1,9 +1,13 @@
 //! What a delivery's text looks like, and what stood around its rows.
 
+use super::aside::Aside;
 use super::lines::MAX_MARGIN_LINES;
-use crate::contract::{Contract, MAX_COLUMNS, Place};
+use super::lines::count_byte;
+use crate::contract::{Contract, MAX_COLUMNS, Pattern, Place};
 use crate::stored;
+use crate::value::Amount;
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Dialect {
@@ -11,8 +15,25 @@ pub struct Dialect {
     pub newline: u8,
     /// Made from a worksheet: quotes carry types, short rows are padded, and a record is one line.
     pub is_sheet: bool,
+    pub quote: u8,
+    pub escape: Option<u8>,
+    /// Whether `="0012"` is the text `0012`, as in a spreadsheet.
+    pub has_formulas: bool,
 }
-stored_as!(struct Dialect => stored::Dialect { delimiter, newline, is_sheet });
+stored_as!(struct Dialect => stored::Dialect { delimiter, newline, is_sheet, quote, escape, has_formulas });
+
+/// What the first rows of fixed-width text look like. Lengths are in characters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct LineShape {
+    pub newline: u8,
+    /// The length that most of them have.
+    pub usual: Option<usize>,
+    /// How far a line's text may reach.
+    pub longest: Option<usize>,
+    /// Whether they are filled up with spaces to the usual length.
+    pub is_padded: bool,
+}
+stored_as!(struct LineShape => stored::LineShape { newline, usual, longest, is_padded });
 
 /// The rules by which text is split. A stored delivery keeps its own, so that its records split as they did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,8 +49,9 @@ pub enum Syntax {
     Delimited(Dialect),
     JsonLines,
     JsonArray,
+    Fixed(LineShape),
 }
-stored_as!(enum Syntax => stored::Syntax { Delimited(it), JsonLines, JsonArray });
+stored_as!(enum Syntax => stored::Syntax { Delimited(it), JsonLines, JsonArray, Fixed(it) });
 
 /// Where the cells of one delivered column are.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,8 +59,36 @@ pub enum Slot {
     At(usize),
     /// The same for every row: from the file's name or title, or empty for a column that is not there.
     Fixed(String),
+    /// The cells at these positions, with a space between them.
+    Joined(Vec<usize>),
+    /// Likewise an amount and its sign. The cell keeps the amount's kind.
+    Signed(Vec<usize>),
+    /// In a line above the row.
+    Heading,
 }
-stored_as!(enum Slot => stored::Slot { At(it), Fixed(it) });
+stored_as!(enum Slot => stored::Slot { At(it), Fixed(it), Joined(it), Signed(it), Heading });
+
+impl Slot {
+    /// For a column whose [cells](Place::cells) stand at `positions`.
+    pub(super) fn of(place: &Place, positions: Vec<usize>) -> Self {
+        match (place, positions.as_slice()) {
+            (Place::Heading(_), _) => Self::Heading,
+            (_, []) => Self::Fixed(String::new()),
+            (Place::Joined(_), _) => Self::Joined(positions),
+            (Place::Signed(_), _) => Self::Signed(positions),
+            (_, [position, ..]) => Self::At(*position),
+        }
+    }
+
+    /// The fields of a record that it reads.
+    pub fn positions(&self) -> &[usize] {
+        match self {
+            Self::At(position) => std::slice::from_ref(position),
+            Self::Joined(positions) | Self::Signed(positions) => positions,
+            Self::Fixed(_) | Self::Heading => &[],
+        }
+    }
+}
 
 /// How to split one delivery's records. It is stored, so that a fix is read as its row was.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -53,7 +103,7 @@ pub struct Layout {
     pub title: Vec<String>,
     /// How many fields a record has; 0 unless [`Layout::has_table`].
     pub width: usize,
-    /// Fields under no header, which must be empty.
+    /// Fields under no header, which must be empty. In fixed-width text, characters that no number may reach.
     pub spare: Vec<usize>,
     /// By delivered column.
     pub slots: Vec<Slot>,
@@ -100,8 +150,49 @@ impl Layout {
         }
     }
 
-    pub(super) fn newline(&self) -> u8 {
-        self.dialect().map_or(b'\n', |dialect| dialect.newline)
+    pub fn newline(&self) -> u8 {
+        match self.syntax {
+            Syntax::Delimited(Dialect { newline, .. }) | Syntax::Fixed(LineShape { newline, .. }) => newline,
+            Syntax::JsonLines | Syntax::JsonArray => b'\n',
+        }
+    }
+
+    /// Whether delimiters or JSON set its values apart.
+    pub fn has_fields(&self) -> bool {
+        matches!(self.syntax, Syntax::Delimited(_) | Syntax::JsonLines | Syntax::JsonArray)
+    }
+
+    /// Whether the format itself gives opening and closing balances.
+    pub fn states_balances(&self) -> bool {
+        match self.syntax {
+            Syntax::Delimited(_) | Syntax::JsonLines | Syntax::JsonArray | Syntax::Fixed(_) => false,
+        }
+    }
+
+    fn is_sheet(&self) -> bool {
+        self.dialect().is_some_and(|dialect| dialect.is_sheet)
+    }
+
+    /// How many lines a record counts for.
+    pub fn lines_in(&self, record: &[u8]) -> u64 {
+        if self.is_sheet() { 1 } else { 1 + count_byte(self.newline(), record) }
+    }
+
+    /// The number at `place` in a sheet's row, if that is a whole cell which the sheet holds as a number.
+    pub fn typed_number(&self, row: &str, place: Range<usize>) -> Option<Amount> {
+        let is_whole_cell = (place.start == 0 || row[..place.start].ends_with(','))
+            && (place.end == row.len() || row[place.end..].starts_with(','));
+        let is_quoted = row[..place.start].matches('"').count() % 2 == 1;
+        row[place].parse().ok().filter(|_| self.is_sheet() && is_whole_cell && !is_quoted)
+    }
+
+    /// For a format with no order of its own: a record is the contract's [cells](Contract::cells), in their order.
+    pub(super) fn place_in_order(&mut self, contract: &Contract) {
+        for (_, _, input) in contract.inputs() {
+            let end = self.width + input.place.cells().len();
+            self.slots.push(Slot::of(&input.place, (self.width..end).collect()));
+            self.width = end;
+        }
     }
 
     /// Fills the slots of the columns that stand in the file's name or title.
@@ -116,8 +207,38 @@ impl Layout {
                 self.drift
                     .push(format!("{} should come from {place}, and nothing there matches {pattern}", field.name));
             }
+            if let (Place::Title(_), Err(why)) = (&input.place, self.title_value(pattern)) {
+                self.drift.push(format!("{} should come from a title line, and {why}", field.name));
+            }
             self.slots[at] = Slot::Fixed(found.unwrap_or_default());
         }
+    }
+
+    /// What the title says by `pattern`, unless its lines disagree.
+    pub fn title_value(&self, pattern: &Pattern) -> Result<Option<String>, String> {
+        let mut values = self.title.iter().filter_map(|line| Self::capture(pattern, [line]));
+        let first = values.next();
+        match (&first, values.find(|other| Some(other) != first.as_ref())) {
+            (Some(one), Some(other)) => {
+                Err(format!("{pattern} finds both {one:?} and {other:?}; make it match one line"))
+            }
+            _ => Ok(first),
+        }
+    }
+
+    /// Whether a later line is one of the title again, with another value for a column that is read from there.
+    pub fn is_retitled_by(&self, contract: &Contract, line: &str) -> bool {
+        fn label_and_value<'a>(pattern: &Pattern, line: &'a str) -> Option<(&'a str, &'a str)> {
+            let value = pattern.captures(line)?.get(1)?;
+            Some((&line[..value.start()], value.as_str().trim()))
+                .filter(|(label, _)| label.contains(char::is_alphabetic))
+        }
+        contract.inputs().any(|(_, _, input)| {
+            let Place::Title(pattern) = &input.place else { return false };
+            let Some((label, value)) = label_and_value(pattern, line) else { return false };
+            let mut first = self.title.iter().filter_map(|line| label_and_value(pattern, line));
+            first.any(|(own_label, own_value)| own_label == label && own_value != value)
+        })
     }
 
     /// The group of the first of `lines` that matches.
@@ -157,12 +278,15 @@ pub struct Framing {
     pub keys: BTreeSet<String>,
     /// Why the delivery is not whole.
     pub damage: Option<String>,
-    /// The first line among the rows that is a header with the columns in other places.
+    /// The first line among the rows that is a header with other columns than the first, and has rows under it.
     pub reordered_at: Option<u64>,
+    /// The first later line that gives a column from the title another value.
+    pub retitled_at: Option<u64>,
+    pub aside: Aside,
 }
 stored_as!(struct Framing => stored::Framing {
     title_lines, header_lines, blank_lines, footer_lines, footer, rows_in_footer, first_row_in_footer, keys, damage,
-    reordered_at,
+    reordered_at, retitled_at, aside,
 });
 
 impl Framing {
@@ -177,6 +301,9 @@ impl Framing {
         self.first_row_in_footer = self.first_row_in_footer.or(later.first_row_in_footer);
         self.keys.extend(later.keys.into_iter().take(MAX_COLUMNS.saturating_sub(self.keys.len())));
         self.damage = self.damage.take().or(later.damage);
-        self.reordered_at = self.reordered_at.or(later.reordered_at);
+        let above_later_rows = self.aside.other_header().filter(|_| later.aside.has_rows_before_header);
+        self.reordered_at = [self.reordered_at, above_later_rows, later.reordered_at].into_iter().flatten().min();
+        self.retitled_at = self.retitled_at.or(later.retitled_at);
+        self.aside.merge(later.aside);
     }
 }

@@ -44,3 +44,19 @@ pub(super) fn margin_lines(text: &[u8], newline: u8) -> Vec<String> {
 pub(super) fn is_blank(line: &[u8]) -> bool {
     line.iter().all(|byte| byte.is_ascii_whitespace() || b",;|\"".contains(byte))
 }
+
+/// The delimiter that a first line such as `sep=;` tells spreadsheets to use.
+pub(super) fn named_delimiter(line: &[u8]) -> Option<u8> {
+    let line = without_bom(line);
+    let line = line.strip_suffix(b"\r").unwrap_or(line);
+    let (key, rest) = line.strip_prefix(b"\"").unwrap_or(line).split_at_checked(4)?;
+    let (&delimiter, padding) = rest.split_first()?;
+    let is_sign = delimiter.is_ascii_punctuation() || delimiter == b'\t';
+    (key.eq_ignore_ascii_case(b"sep=") && is_sign && is_blank(padding)).then_some(delimiter)
+}
+
+/// Whether a field is mostly digits, as an amount or a date is, however faulty.
+pub(super) fn is_figure(field: &[u8]) -> bool {
+    let digits = field.iter().filter(|byte| byte.is_ascii_digit()).count();
+    digits > 0 && digits >= field.iter().filter(|byte| byte.is_ascii_alphabetic()).count()
+}

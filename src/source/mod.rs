@@ -3,7 +3,7 @@
 //! A [`Delivered`] file is unpacked and decoded to text. A [`Reader`] finds its [`Layout`] and cuts it into
 //! [`Piece`]s at record boundaries, in one pass. Any thread can then split a piece into [`Records`].
 //!
-//! Each family of formats has a folder: `archive`, `delimited`, `json` and `workbook`. Four files choose among them:
+//! Each family of formats has a folder: `archive`, `delimited`, `fixed`, `json` and `workbook`. Four files choose among them:
 //!
 //! | File | Asks a family to |
 //! |---|---|
@@ -13,15 +13,18 @@
 //! | `survey` | Describe a file that has no contract yet. |
 
 mod archive;
+mod aside;
 mod buffer;
 mod delimited;
 mod delivered;
 mod drift;
 mod encoding;
+mod fixed;
 mod heading;
 mod json;
 mod layout;
 mod limits;
+mod line_spans;
 mod lines;
 mod open;
 mod piece;
@@ -31,12 +34,13 @@ mod stream;
 mod survey;
 mod workbook;
 
+pub use aside::{Aside, line_text};
 pub use delivered::Delivered;
 pub use heading::fold;
 pub use json::json_members;
 pub use layout::{Framing, Layout, Slot};
 pub use piece::{Piece, Splitting};
 pub use reader::{BLOCK_BYTES, MAX_BLOCK_ROWS, Reader};
-pub use records::{CellKind, Records, Span};
+pub use records::{CellKind, PlacedFigure, Records, SkippedLine, Span};
 pub use survey::{Survey, survey_file};
 pub use workbook::{SHEET_DIGITS, SheetNumber, Unreadable};

@@ -3,13 +3,14 @@
 use super::buffer::{Buffer, Cut};
 use super::delimited::{HeaderSearch, Splitter, must_walk, sheet_rows, walk_records};
 use super::delivered::Delivered;
+use super::fixed::fixed_table_start;
 use super::json::{array_records, envelope_damage, is_json, json_table_start};
-use super::layout::{Layout, Syntax, TableStart};
+use super::layout::{Layout, Slot, Syntax, TableStart};
 use super::limits::HEAD_BYTES;
 use super::lines::{count_byte, line_end};
 use super::open::open_text;
-use super::piece::{Piece, PieceKind};
-use super::records::{RowTest, Span};
+use super::piece::{Piece, PieceKind, Splitting};
+use super::records::{Headings, RowTest, Span};
 use crate::contract::Contract;
 use crate::contract::spec::Format;
 use crate::support::Result;
@@ -31,6 +32,7 @@ pub struct Reader<'a> {
     /// The text of a JSON document around its array.
     envelope: Vec<u8>,
     kind: PieceKind,
+    headings: Headings,
     pub layout: Layout,
 }
 
@@ -41,8 +43,10 @@ impl<'a> Reader<'a> {
 
         let TableStart { mut layout, title_end, rows_start } = if is_json(format, buffer.bytes()) {
             json_table_start(&mut buffer, contract, format, &file.name)?
+        } else if format == Some(Format::Fixed) {
+            fixed_table_start(buffer.whole_lines()?, contract, &file.name)
         } else {
-            let is_sheet = format == Some(Format::Xlsx);
+            let is_sheet = format.is_some_and(Format::is_typed);
             HeaderSearch { text: buffer.whole_lines()?, contract, is_sheet, file_name: &file.name, test }
                 .table_start()?
         };
@@ -54,17 +58,25 @@ impl<'a> Reader<'a> {
         };
         let text = buffer.take(rows_start, lines);
         let envelope = if layout.is_json_array() { text.clone() } else { Vec::new() };
-        let head = Piece { text, first_line: 1, kind: PieceKind::Head(title_end), spans: Vec::new() };
+        let headings = vec![String::new(); contract.inputs];
+        let head = Piece {
+            text,
+            first_line: 1,
+            kind: PieceKind::Head(title_end),
+            spans: Vec::new(),
+            headings: headings.clone(),
+        };
 
         // Delimited lines under no header are held as rows. JSON with no array has nothing to hold.
         let kind = if layout.dialect().is_some() || layout.has_table() { PieceKind::Rows } else { PieceKind::Footer };
-        Ok(Self { buffer, contract, test, block_bytes, head: Some(head), envelope, kind, layout })
+        Ok(Self { buffer, contract, test, block_bytes, head: Some(head), envelope, kind, headings, layout })
     }
 
     /// After the last piece: the delivery's hash if its text was the delivery itself, and why it is not whole.
     pub fn finish(self) -> (Option<String>, Option<String>) {
         let has_envelope = self.layout.is_json_array() && self.layout.has_table();
-        let json_damage = if has_envelope { envelope_damage(&self.envelope) } else { None };
+        let json_damage =
+            if has_envelope { envelope_damage(&self.envelope, self.contract.source.records.as_deref()) } else { None };
         let hash = self.buffer.hasher.map(|hasher| hex::encode(hasher.finalize()));
         (hash, self.buffer.damage.or(json_damage))
     }
@@ -87,7 +99,9 @@ impl<'a> Reader<'a> {
             let (cut, spans) = match (self.layout.syntax, kind) {
                 (Syntax::JsonArray, PieceKind::Rows) => self.cut_array(window, is_last),
                 (Syntax::JsonArray, _) => (self.cut_after_array(window, is_last), Vec::new()),
-                (Syntax::Delimited(_) | Syntax::JsonLines, _) => (self.cut_lines(window, is_last), Vec::new()),
+                (Syntax::Delimited(_) | Syntax::JsonLines | Syntax::Fixed(_), _) => {
+                    (self.cut_lines(window, is_last), Vec::new())
+                }
             };
 
             if cut.ends_rows {
@@ -95,7 +109,8 @@ impl<'a> Reader<'a> {
             }
             if cut.length > 0 {
                 let first_line = self.buffer.line;
-                return Ok(Some(Piece { text: self.buffer.take(cut.length, cut.lines), first_line, kind, spans }));
+                let text = self.buffer.take(cut.length, cut.lines);
+                return Ok(Some(Piece { text, first_line, kind, spans, headings: self.headings.clone() }));
             }
             if !cut.ends_rows {
                 size = self.buffer.larger(size)?;
@@ -148,6 +163,16 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Notes the last headings of a piece, for the rows of the next.
+    fn follow_headings(&mut self, piece: &Piece) {
+        if !self.layout.slots.contains(&Slot::Heading) {
+            return;
+        }
+        let splitting =
+            Splitting { layout: &self.layout, contract: self.contract, test: self.test, looks_like_row: &|_| false };
+        splitting.piece(piece, &mut |records| records.headings.iter().for_each(|last| self.headings.clone_from(last)));
+    }
+
     fn is_footer(&self, line: &[u8]) -> bool {
         self.kind == PieceKind::Rows && self.contract.source.starts_footer(line)
     }
@@ -170,6 +195,7 @@ impl Iterator for Reader<'_> {
     type Item = Result<Piece>;
 
     fn next(&mut self) -> Option<Result<Piece>> {
-        self.head.take().map(Ok).or_else(|| self.next_piece().transpose())
+        let piece = self.head.take().map(Ok).or_else(|| self.next_piece().transpose())?;
+        Some(piece.inspect(|piece| self.follow_headings(piece)))
     }
 }

@@ -1,7 +1,8 @@
 //! Split records: cells that point into a piece's text.
 
-use super::layout::{Layout, Slot};
-use crate::model::{Finding, Reason};
+use super::layout::{Dialect, Layout, Slot};
+use crate::contract::{Contract, Place};
+use crate::model::{Finding, Reason, Skip, StatedFigure};
 use std::ops::Range;
 
 /// Says whether every record is a valid row. Framing asks it where the text alone is ambiguous.
@@ -28,6 +29,10 @@ impl CellKind {
         matches!(self, Self::Number | Self::LongNumber | Self::FormattedNumber)
     }
 
+    fn has_text(self) -> bool {
+        !matches!(self, Self::Broken | Self::Void)
+    }
+
     /// Whether the cell's text says all, so that a fast reader may accept it.
     #[inline(always)]
     pub fn is_plain(self) -> bool {
@@ -43,12 +48,18 @@ pub(super) struct Cell {
     /// Whether it points into the scratch text, having needed unescaping.
     pub is_copied: bool,
     pub is_quoted: bool,
-    /// Whether it still holds doubled quotes.
+    /// Whether it still holds doubled quotes or escapes.
     pub is_escaped: bool,
 }
 
 impl Cell {
     pub const EMPTY: Self = Self::text(0, 0);
+
+    /// Its range without the spaces around `bytes`, which are its own.
+    fn trimmed(self, bytes: &[u8]) -> Range<usize> {
+        let start = self.end as usize - bytes.trim_ascii_start().len();
+        start..start + bytes.trim_ascii().len()
+    }
 
     #[inline]
     pub const fn text(start: usize, end: usize) -> Self {
@@ -84,6 +95,23 @@ impl Span {
     }
 }
 
+/// A line, or a record of several, that is not a row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct SkippedLine {
+    pub span: Span,
+    pub why: Skip,
+}
+
+/// A stated figure, and where in its piece it stands.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PlacedFigure {
+    pub at: u32,
+    pub figure: StatedFigure,
+}
+
+/// By delivered column, what the headings so far have said.
+pub type Headings = Vec<String>;
+
 #[derive(Clone, Copy)]
 enum CellOrigin {
     At(usize),
@@ -97,20 +125,33 @@ pub struct Records<'a> {
     /// How much of `scratch` holds the fixed cells.
     fixed_length: usize,
     origins: Vec<CellOrigin>,
-    pub(super) width: usize,
+    /// The columns whose cell is made, and added after a record's own.
+    made: Vec<(usize, Slot)>,
+    /// `None` for a record on its own, whose cells from headings are then void.
+    pub(super) headings: Option<Headings>,
+    width: usize,
     pub(super) cells: Vec<Cell>,
     pub spans: Vec<Span>,
     /// The records that could not be split, by position.
     pub faults: Vec<(usize, Finding)>,
+    /// The lines among them that are not rows.
+    pub skipped: Vec<SkippedLine>,
+    /// The balances that the format itself states among them. Their lines count from the piece's first, as spans do.
+    pub figures: Vec<PlacedFigure>,
 }
 
 impl<'a> Records<'a> {
     pub(super) fn new(text: &'a [u8], layout: &Layout) -> Self {
         let mut records = Self { text, width: layout.width, ..Self::typed(0) };
-        for slot in &layout.slots {
+        for (column, slot) in layout.slots.iter().enumerate() {
             let origin = match slot {
                 Slot::At(position) => CellOrigin::At(*position),
                 Slot::Fixed(text) => CellOrigin::Fixed(records.copy(text.as_bytes(), CellKind::Text)),
+                Slot::Joined(_) | Slot::Signed(_) | Slot::Heading => {
+                    records.made.push((column, slot.clone()));
+                    records.width += 1;
+                    CellOrigin::At(records.width - 1)
+                }
             };
             records.origins.push(origin);
         }
@@ -126,10 +167,14 @@ impl<'a> Records<'a> {
             scratch: Vec::new(),
             fixed_length: 0,
             origins,
+            made: Vec::new(),
+            headings: None,
             width: columns,
             cells: Vec::new(),
             spans: Vec::new(),
             faults: Vec::new(),
+            skipped: Vec::new(),
+            figures: Vec::new(),
         }
     }
 
@@ -158,7 +203,7 @@ impl<'a> Records<'a> {
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.cells.len() + self.spans.len() >= 4096
+        self.cells.len() + self.spans.len() + self.skipped.len() >= 4096
     }
 
     pub(super) fn clear(&mut self) {
@@ -166,6 +211,8 @@ impl<'a> Records<'a> {
         self.cells.clear();
         self.spans.clear();
         self.faults.clear();
+        self.skipped.clear();
+        self.figures.clear();
     }
 
     pub(super) fn copy(&mut self, text: &[u8], kind: CellKind) -> Cell {
@@ -173,22 +220,66 @@ impl<'a> Records<'a> {
         Cell { kind, is_copied: true, ..Cell::text(self.scratch.len() - text.len(), self.scratch.len()) }
     }
 
-    /// A copy of a quoted cell with its doubled quotes made single.
-    pub(super) fn unescape(&mut self, cell: Cell) -> Cell {
+    /// A copy of a cell without its doubled quotes and escapes.
+    pub(super) fn unescape(&mut self, cell: Cell, dialect: Dialect) -> Cell {
         let start = self.scratch.len();
-        let mut rest = &self.text[cell.range()];
-        while let Some(quote) = memchr::memchr(b'"', rest) {
-            self.scratch.extend_from_slice(&rest[..=quote]);
-            rest = &rest[quote + 2..];
+        dialect.push_unescaped(&self.text[cell.range()], cell.is_quoted, &mut self.scratch);
+        Cell { is_copied: true, is_quoted: cell.is_quoted, ..Cell::text(start, self.scratch.len()) }
+    }
+
+    /// Sets a line aside, and takes from it what it says of the rows below.
+    pub(super) fn skip(&mut self, span: Span, why: Skip, contract: &Contract) {
+        self.skipped.push(SkippedLine { span, why });
+        let Some(headings) = self.headings.as_mut().filter(|_| why != Skip::NotOnly) else { return };
+        let bytes = &self.text[span.range()];
+        let line = String::from_utf8_lossy(bytes);
+        let line = line.trim_start_matches('\u{feff}');
+
+        for &(column, _) in &self.made {
+            let Some(Place::Heading(pattern)) = contract.fields[column].input().map(|it| &it.place) else { continue };
+            let Some(group) = pattern.group_in_line(line).map(|group| line[group].trim()) else { continue };
+            let has_bad_bytes = group.contains('\u{fffd}') && std::str::from_utf8(bytes).is_err();
+            headings[column] = if has_bad_bytes { String::new() } else { group.into() };
         }
-        self.scratch.extend_from_slice(rest);
-        Cell { is_copied: true, is_quoted: true, ..Cell::text(start, self.scratch.len()) }
+    }
+
+    /// Adds the cells that are made for the record whose own have just been added.
+    fn push_made_cells(&mut self) {
+        let first = self.spans.len() * self.width;
+        for (column, slot) in &self.made {
+            let start = self.scratch.len();
+            let parts = slot.positions().iter().map(|position| self.cells[first + position]);
+            let kind = match (slot, parts.clone().next()) {
+                (Slot::Heading, _) if self.headings.is_none() => CellKind::Void,
+                (Slot::Signed(_), Some(amount)) => amount.kind,
+                _ => parts.clone().map(|part| part.kind).find(|it| !it.has_text()).unwrap_or(CellKind::Text),
+            };
+
+            self.scratch.extend(self.headings.iter().flat_map(|headings| headings[*column].bytes()));
+            for (at, part) in parts.enumerate() {
+                let has_text = self.scratch.len() > start;
+                // A sign is nothing without its amount.
+                if self.bytes(part).trim_ascii().is_empty() || (at > 0 && !has_text && matches!(slot, Slot::Signed(_)))
+                {
+                    continue;
+                }
+                self.scratch.extend(has_text.then_some(b' '));
+                let kept = part.trimmed(self.bytes(part));
+                match part.is_copied {
+                    true => self.scratch.extend_from_within(kept),
+                    false => self.scratch.extend_from_slice(&self.text[kept]),
+                }
+            }
+            self.cells.push(Cell { kind, is_copied: true, ..Cell::text(start, self.scratch.len()) });
+        }
     }
 
     /// Adds a record that could not be split, dropping whatever cells it had yielded.
     pub fn reject(&mut self, span: Span, reason: impl Into<Reason>) {
         self.cells.truncate(self.spans.len() * self.width);
-        self.cells.extend(std::iter::repeat_n(Cell { kind: CellKind::Void, ..Cell::EMPTY }, self.width));
+        let void = Cell { kind: CellKind::Void, ..Cell::EMPTY };
+        self.cells.extend(std::iter::repeat_n(void, self.width - self.made.len()));
+        self.push_made_cells();
         self.faults.push((self.spans.len(), Finding::of_row("", reason.into())));
         self.spans.push(span);
     }
@@ -197,6 +288,9 @@ impl<'a> Records<'a> {
     #[inline]
     pub(super) fn accept(&mut self, span: Span, is_known_utf8: bool) {
         if is_known_utf8 || std::str::from_utf8(&self.text[span.range()]).is_ok() {
+            if !self.made.is_empty() {
+                self.push_made_cells();
+            }
             self.spans.push(span);
         } else {
             self.reject(span, Reason::BadBytes);

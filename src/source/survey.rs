@@ -50,7 +50,7 @@ pub fn survey_file(file: &Delivered, contract: &Contract) -> Result<Survey> {
     }
 
     let text = buffer.whole_lines()?;
-    let dialects = possible_dialects(text, contract, format == Some(Format::Xlsx));
+    let dialects = possible_dialects(text, contract, format.is_some_and(Format::is_typed));
     let surveys = dialects.into_iter().map(|dialect| split(text, dialect));
 
     // A delimiter that yields the header as well as the rows beats a decimal comma that only splits the rows.

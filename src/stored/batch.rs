@@ -116,8 +116,10 @@ pub struct Lines {
     pub header: u64,
     pub blank: u64,
     pub footer: u64,
+    #[serde(default)]
+    pub skipped: u64,
 }
-stored_as!(struct model::Lines => Lines { title, header, blank, footer });
+stored_as!(struct model::Lines => Lines { title, header, blank, footer, skipped });
 
 #[derive(Serialize, Deserialize)]
 pub struct Total {

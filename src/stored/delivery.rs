@@ -1,5 +1,6 @@
 //! Contracts and deliveries.
 
+use super::lines::Aside;
 use crate::model;
 use crate::model::BatchName;
 use crate::value::Amount;
@@ -92,6 +93,15 @@ pub enum Syntax {
     Delimited(Dialect),
     JsonLines,
     JsonArray,
+    Fixed(LineShape),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct LineShape {
+    pub newline: u8,
+    pub usual: Option<usize>,
+    pub longest: Option<usize>,
+    pub is_padded: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -99,6 +109,16 @@ pub struct Dialect {
     pub delimiter: u8,
     pub newline: u8,
     pub is_sheet: bool,
+    #[serde(default = "double_quote")]
+    pub quote: u8,
+    #[serde(default)]
+    pub escape: Option<u8>,
+    #[serde(default)]
+    pub has_formulas: bool,
+}
+
+fn double_quote() -> u8 {
+    b'"'
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -114,6 +134,9 @@ pub enum Edition {
 pub enum Slot {
     At(usize),
     Fixed(String),
+    Joined(Vec<usize>),
+    Signed(Vec<usize>),
+    Heading,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -129,4 +152,8 @@ pub struct Framing {
     pub damage: Option<String>,
     #[serde(default)]
     pub reordered_at: Option<u64>,
+    #[serde(default)]
+    pub retitled_at: Option<u64>,
+    #[serde(default)]
+    pub aside: Aside,
 }

@@ -101,9 +101,11 @@ pub enum Action {
     Waive(String),
     WaiveGate(String),
     Recheck,
+    Insert { record: String, before_line: u64 },
 }
 stored_as!(enum model::Action => Action {
     Set { column, text }, Replace(it), Add(it), Exclude, Dismiss, Waive(it), WaiveGate(it), Recheck,
+    Insert { record, before_line },
 });
 
 #[derive(Serialize, Deserialize)]

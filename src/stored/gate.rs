@@ -87,11 +87,14 @@ pub enum GateKind {
     RejectRate,
     ReleaseSize,
     Previous,
+    Skipped,
+    Subtotals,
+    Statement,
 }
 stored_as!(enum model::GateKind => GateKind {
     Columns, Empty, Repeat, Intact, TimeUnit, DecimalMark, Footer, ExpectRows, ExpectTotal, ExpectSha256, TrailerRows,
     TrailerTotals, Balance, Unique, Ordered, MaxGap, WithinBatch, NotAfterReceipt, Rows, Volume, RejectRate,
-    ReleaseSize, Previous,
+    ReleaseSize, Previous, Skipped, Subtotals, Statement,
 });
 
 #[derive(Serialize, Deserialize)]
@@ -128,6 +131,12 @@ pub enum Figure {
     Gaps { longest: SignedDuration, count: u64 },
     RowsBreakingRuleNow(u64),
     BatchesWithoutColumns(u64),
+    NoProof,
+    EarlierBalance,
+    Breaks { count: u64, size: Amount },
+    UnbrokenChain,
+    ClosingBalances(u64),
+    Subtotals { lines: u64, rows_outside: u64 },
 }
 stored_as!(enum model::Figure => Figure {
     NotGiven, Count(it), Amount(it), Sha256(it), Names { first, more }, Units { first, more }, Band { least, most },
@@ -135,4 +144,6 @@ stored_as!(enum model::Figure => Figure {
     RowsOutOfOrder(it), RowsAfterReceipt(it), RowsOutside { rows, batch }, RowsInOtherBatch(it), NewBytes,
     BytesOf(it), WholeFile, Damage(it), CertainMark, DecimalComma { line }, NoProofOfPoint, DatedName, Name(it),
     Duration(it), NoLongerGap, Gaps { longest, count }, RowsBreakingRuleNow(it), BatchesWithoutColumns(it),
+    NoProof, EarlierBalance, Breaks { count, size }, UnbrokenChain, ClosingBalances(it),
+    Subtotals { lines, rows_outside },
 });

@@ -20,9 +20,11 @@ pub enum Malformed {
     NotJson { why: String, at: Option<String> },
     OtherTableAboveHeader,
     LostDelimiter { field: usize },
+    LineLength { found: usize, wanted: usize },
+    SpillsOver { character: usize },
 }
 stored_as!(enum model::Malformed => Malformed {
     TextAfterQuote, UnclosedQuote, FieldCount { found, wanted }, ValueUnderNoHeader { field }, NoHeader,
     RepeatsHeader, AboveHeader, NotOneRecord, KeyTwice { key }, TooDeep { most }, JsonCutShort, NotJson { why, at },
-    OtherTableAboveHeader, LostDelimiter { field },
+    OtherTableAboveHeader, LostDelimiter { field }, LineLength { found, wanted }, SpillsOver { character },
 });

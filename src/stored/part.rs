@@ -2,6 +2,8 @@
 
 use super::batch::{Counts, Quality, RowsElsewhere};
 use super::finding::{Cause, Finding, Reason, Standing};
+use super::lines::{SkippedLine, StatedFigure};
+use super::proof::Proof;
 use crate::model::BatchName;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,6 +16,14 @@ pub struct Notes {
     /// Each is a row's position; a position in `kinds`; and the finding's value.
     pub findings: Vec<(u32, u32, String)>,
     pub fixed: Vec<FixedRow>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<SkippedLine>,
+    /// Each with its place in the block's text.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub figures: Vec<(u32, StatedFigure)>,
+    /// By an added row's position, the line before which it belongs.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub places: BTreeMap<u32, u64>,
     /// The batches and revisions that `counterparts` name.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub others: Vec<(BatchName, u32)>,
@@ -119,6 +129,8 @@ pub struct Summary {
     pub elsewhere: Vec<RowsElsewhere>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub sums_elsewhere: BTreeMap<(u16, Option<String>), i128>,
+    #[serde(skip_serializing_if = "Proof::is_empty")]
+    pub proof: Proof,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -13,7 +13,8 @@ const COLUMNS: &str = r#"
 name = "fuzz"
 columns.id.type = "text"
 columns.qty.type = "integer"
-columns.note = { type = "text", required = false }
+columns.note.type = "text"
+columns.note.required = false
 "#;
 const NOTES: [&str; 10] = ["", "plain", "a,b", "a;b|c", "say \"so\"", "two\nlines", "a\n\nb", "é€", "}, {", "a\\b]"];
 const TOKENS: [&str; 30] = [
@@ -91,7 +92,7 @@ fn split(file: &Delivered, contract: &Contract, block_bytes: usize) -> Result<Sp
 }
 
 fn check_accounts(all: &Split) {
-    let newline = all.layout.dialect().map_or(b'\n', |dialect| dialect.newline);
+    let newline = all.layout.newline();
     let breaks = |text: &[u8]| text.iter().filter(|&&byte| byte == newline).count() as u64;
     assert!(all.rows.is_sorted_by(|a, b| a.place.end <= b.place.start), "rows overlap");
     for row in &all.rows {
@@ -103,14 +104,19 @@ fn check_accounts(all: &Split) {
     let is_whole = framing.damage.is_none() && all.layout.drift.is_empty();
     if !all.layout.is_json_array() {
         let in_rows: u64 = all.rows.iter().map(|row| 1 + breaks(&all.text[row.place.clone()])).sum();
-        let others = framing.title_lines + framing.header_lines + framing.blank_lines + framing.footer_lines;
+        let margins = framing.title_lines + framing.header_lines + framing.footer_lines;
+        let others = margins + framing.blank_lines + framing.aside.count();
         let lines = breaks(text) + u64::from(text.last().is_some_and(|&last| last != newline));
         assert!(in_rows + others == lines || text.is_empty(), "{lines} lines: {in_rows} in rows, and {framing:?}");
     } else if let Ok(Value::Array(records)) = serde_json::from_slice(text) {
         assert!(!is_whole || all.rows.len() == records.len(), "{} rows of {}", all.rows.len(), records.len());
     }
 
-    for row in all.rows.iter().filter(|row| all.layout.dialect().is_none() && row.findings.is_empty()) {
+    for row in all
+        .rows
+        .iter()
+        .filter(|row| all.layout.dialect().is_none() && all.layout.has_fields() && row.findings.is_empty())
+    {
         let record = &all.text[row.place.clone()];
         serde_json::from_slice::<serde::de::IgnoredAny>(record).expect("an accepted record is JSON");
         if let Ok(Value::Number(qty)) = serde_json::from_slice::<Value>(record).map(|it| it["qty"].clone()) {
@@ -120,7 +126,7 @@ fn check_accounts(all: &Split) {
 }
 
 /// Checks a sound file against the records that it was made of, and then a mutation of it against itself.
-fn check(rng: &mut Rng, source: &str, name: &str, sound: &str, records: &[[String; 3]]) {
+fn check<const N: usize>(rng: &mut Rng, source: &str, name: &str, sound: &str, records: &[[String; N]]) {
     let contract = parse(&format!("{COLUMNS}{source}")).unwrap();
     let split_bytes = |bytes: &[u8], size| split(&Delivered::copy_of(bytes, name).unwrap(), &contract, size);
     let rows = split_bytes(sound.as_bytes(), rng.usize(1..200)).unwrap().rows;
@@ -193,5 +199,48 @@ fn json() {
             ),
         };
         check(rng, source, name, &sound, &records);
+    });
+}
+
+#[test]
+fn lines_that_are_not_rows() {
+    const RULES: &str = r#"
+        columns.group = { type = "text", from_heading = '^Group (\w+)', required = false }
+        source = { skip = ['^id,', '^Page'], skip_when = "qty = 7777777", escape = '\' }
+    "#;
+    run("lines_that_are_not_rows", 300, |rng| {
+        let mut lines = vec!["id,qty,note".to_owned()];
+        let mut group = String::new();
+        let mut rows = Vec::new();
+        for [id, qty, note] in records(rng) {
+            if rng.bool() {
+                group = format!("g{}", rng.u8(..));
+                lines.push(format!("Group {group}"));
+            }
+            lines.extend(
+                pick(rng, &[None, Some("id,qty,note"), Some("Page \"2"), Some("x,7777777,")]).map(String::from),
+            );
+            lines.push(format!("{id},{qty},\"{}\"", note.replace('\\', "\\\\").replace('"', "\\\"")));
+            rows.push([id, qty, note, group.clone()]);
+        }
+        check(rng, RULES, "fuzz.csv", &lines.join("\n"), &rows);
+    });
+}
+
+#[test]
+fn fixed_width() {
+    const PLACES: &str = r#"
+        columns.id.at = [1, 4]
+        columns.qty.at = [6, 10]
+        columns.note.at = [12, 20]
+        source = { format = "fixed", skip = '^Page' }
+    "#;
+    run("fixed_width", 300, |rng| {
+        let mut records = records(rng);
+        records.iter_mut().for_each(|[.., note]| *note = note.replace('\n', " "));
+        let width = pick(rng, &[0, 9]);
+        let lines = records.iter().map(|[id, qty, note]| format!("{id:<4} {qty:>5} {note:<width$}\nPage 1"));
+        let sound = lines.collect::<Vec<_>>().join(pick(rng, &["\n", "\r\n", "\n\n"]));
+        check(rng, PLACES, "fuzz.txt", &sound, &records);
     });
 }

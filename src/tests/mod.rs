@@ -13,6 +13,7 @@ mod histories;
 mod model;
 mod numbers;
 mod signs;
+mod statements;
 mod stored_contracts;
 mod stored_formats;
 

@@ -56,6 +56,7 @@ pub enum Command {
     Publish,
     Retract,
     Lineage,
+    Skipped,
 }
 
 /// What changes a draft.

@@ -54,6 +54,7 @@ const BINDINGS: &[Binding] = &[
     on(Triage, "o", Command::Sort, "Sort by line, by money at stake, or by raw value").footer("sort"),
     on(Triage, "n", Command::Next, "Go to the next open reject"),
     on(Triage, "Enter", Command::Open, "Go to the rows; on a row, show all of it and its lineage").footer("details"),
+    on(Triage, "i", Command::Skipped, "Show the lines that were skipped, and why"),
     on(Triage, ">", Command::Columns(1), "Scroll the columns right"),
     on(Triage, "<", Command::Columns(-1), "Scroll the columns left"),
     on(Triage, "[", Command::Revision(-1), "Show the revision before"),

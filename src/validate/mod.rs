@@ -4,10 +4,12 @@
 
 mod cell;
 mod eval;
+mod joined;
 mod keys;
 mod lookback;
 mod past;
 mod rules;
+mod skipped;
 mod tables;
 mod typed;
 mod unit;

@@ -3,11 +3,13 @@
 //! It reads a column at a time. A fast reader may accept a cell; every other cell goes to [`read_cell`].
 
 use super::cell::{check_text, flags_of, read_cell};
+use super::joined::{other_header_line, other_title_line};
 use super::lookback::Lookback;
 use super::rules::{apply_rules, derive};
+use super::skipped::{account_for_skipped, skip_by_condition, stated_figures};
 use super::unit::unit_of;
 use crate::block::{Block, Column, Note, NumberFlags};
-use crate::contract::{Contract, Field, Input, Origin, Place};
+use crate::contract::{Contract, Field, Input, Origin};
 use crate::model::Finding;
 use crate::source::{CellKind, Framing, Layout, Piece, Records, Splitting};
 use crate::value::{Kind, Mark, NULL, NumberStyle, Short, Template, TimeFormat, iso_date, iso_timestamp, pow10};
@@ -40,11 +42,19 @@ impl Validator<'_> {
     pub fn piece(self, layout: &Layout, piece: &Piece) -> (Block, Framing) {
         let mut filling = self.start(Some(piece.first_line));
         filling.text_bytes = piece.text.len();
-        let framing =
-            self.splitting(layout, |splitting| splitting.piece(piece, &mut |records| self.read(records, &mut filling)));
-        let block = self.finish(filling);
-        let reordered_at = reordering_line(layout, piece, &block);
-        (block, Framing { reordered_at, ..framing })
+        self.splitting(layout, |splitting| {
+            let mut framing = splitting.piece(piece, &mut |records| self.read(records, &mut filling));
+            let mut block = self.with_derived(filling);
+            skip_by_condition(self.contract, &mut block);
+            self.apply_rules(&mut block);
+
+            framing.reordered_at = other_header_line(self.contract, layout, piece, &block);
+            framing.retitled_at = other_title_line(self.contract, layout, piece, &block);
+            account_for_skipped(splitting, piece, &block, &mut framing);
+            block.figures.iter_mut().for_each(|it| it.figure.line += piece.first_line);
+            block.figures.extend(stated_figures(splitting, piece, &block));
+            (block, framing)
+        })
     }
 
     pub fn records(self, records: &Records<'_>) -> Block {
@@ -73,7 +83,7 @@ impl Validator<'_> {
         let mut filling = self.start(None);
         self.read(records, &mut filling);
         let has_value = |at: usize| {
-            self.contract.fields[at].input().is_some_and(|it| matches!(it.place, Place::Named(_) | Place::Position(_)))
+            self.contract.fields[at].input().is_some_and(|it| it.place.is_in_record())
                 && filling.block.columns[at].numbers().iter().any(|&value| value != NULL)
         };
         (0..self.contract.inputs).any(has_value)
@@ -101,6 +111,8 @@ impl Validator<'_> {
     fn read(self, records: &Records<'_>, filling: &mut BlockInProgress) {
         let first = filling.block.len();
         filling.block.spans.extend_from_slice(&records.spans);
+        filling.block.skipped.extend_from_slice(&records.skipped);
+        filling.block.figures.extend_from_slice(&records.figures);
         filling.block.flags.resize(first + records.len(), NumberFlags::default());
         filling.findings.extend(records.faults.iter().map(|(at, finding)| (first + at, finding.clone())));
         // Text goes first, since an amount's unit may stand in it.
@@ -117,7 +129,18 @@ impl Validator<'_> {
         }
     }
 
-    fn finish(self, BlockInProgress { mut block, mut findings, .. }: BlockInProgress) -> Block {
+    fn finish(self, filling: BlockInProgress) -> Block {
+        let mut block = self.with_derived(filling);
+        self.apply_rules(&mut block);
+        block
+    }
+
+    fn apply_rules(self, block: &mut Block) {
+        self.lookback.fill(self.contract, block);
+        apply_rules(self.contract, block, false);
+    }
+
+    fn with_derived(self, BlockInProgress { mut block, mut findings, .. }: BlockInProgress) -> Block {
         findings.sort_by_key(|(index, finding)| (*index, finding.cause.column));
         for (index, finding) in findings {
             match block.notes.last_mut() {
@@ -133,18 +156,8 @@ impl Validator<'_> {
         }
 
         derive(self.contract, &mut block, false);
-        self.lookback.fill(self.contract, &mut block);
-        apply_rules(self.contract, &mut block, false);
         block
     }
-}
-
-/// The first line that is a header with the columns in other places. Its names are no numbers or dates, so only rows
-/// with findings need a look.
-fn reordering_line(layout: &Layout, piece: &Piece, block: &Block) -> Option<u64> {
-    let suspects = block.notes.iter().filter(|note| note.findings.iter().any(|it| layout.has_header_cell(&it.value)));
-    let is_header = |&index: &usize| layout.is_reordered_by(&piece.text[block.spans[index].range()]);
-    suspects.map(Note::index).find(is_header).and_then(|index| block.line(index))
 }
 
 /// One column's cells in a run of records.
@@ -171,7 +184,7 @@ impl ColumnCells<'_, '_> {
         let may_be_space = |byte: &u8| matches!(byte, 0xc2 | 0xe1..=0xe3);
         let is_solid =
             |byte: Option<&u8>, near: &[u8]| is_edge(byte) || (byte > Some(&0x7f) && !near.iter().any(may_be_space));
-        input.extract.is_none()
+        !input.needs_full_reader()
             && ((is_solid(cell.first(), &cell[..cell.len().min(1)])
                 && is_solid(cell.last(), &cell[cell.len().saturating_sub(3)..]))
                 || std::str::from_utf8(cell).is_ok_and(|text| !text.is_empty() && text.trim().len() == text.len()))
@@ -258,7 +271,7 @@ impl ColumnCells<'_, '_> {
         let widest = if self.field.kind == Kind::Integer { i64::MAX.into() } else { i128::MAX };
         let least = input.least.as_ref().map_or(-widest, |bound| bound.limit.max(-widest));
         let greatest = input.greatest.as_ref().map_or(widest, |bound| bound.limit.min(widest));
-        let is_plain = input.extract.is_none() && input.allowed.is_none();
+        let is_plain = !input.needs_full_reader() && input.allowed.is_none();
         let Column::Numbers(numbers) = &mut self.filling.block.columns[self.column] else { return };
         let mut numbers = std::mem::take(numbers);
         numbers.resize(self.first + records.len(), NULL);

@@ -52,7 +52,13 @@ impl Notation {
     /// Reads a figure that a pattern took from a line, where the mark may be in the next field.
     pub fn read_figure(&self, style: NumberStyle, text: &str, unit: Option<&str>) -> Result<Number, Fault> {
         let joined = self.marks.as_ref().and_then(|marks| marks.join_fields(text));
-        self.read(style, joined.as_deref().unwrap_or(text), unit)
+        match self.read(style, joined.as_deref().unwrap_or(text), unit) {
+            // A title or trailer need not have the column of marks.
+            Err(Fault::NoSignMark) if self.marks.as_ref().is_some_and(|marks| marks.are_apart) => {
+                self.read(style, &format!("+{text}"), unit)
+            }
+            result => result,
+        }
     }
 
     /// A text that reads back as `amount`. One with more places than are implied has none, and gets one that is held.

@@ -1,4 +1,4 @@
-//! The cases in `fixtures/cells.toml` and `fixtures/files.toml`.
+//! The cases in the TOML files of `fixtures`.
 
 use crate::support::Sandbox;
 use serde::Deserialize;
@@ -35,6 +35,10 @@ struct Case {
     failed_gates: Vec<String>,
     total: Option<Value>,
     values: BTreeMap<String, Vec<String>>,
+    /// A part of the status object.
+    status: Option<Value>,
+    /// A part of the first gate that fails.
+    gate: Option<Value>,
 }
 
 fn has_code(reject: &Value, codes: &str) -> bool {
@@ -66,7 +70,25 @@ fn each_cell_reads_as_its_value_or_is_held() {
 
 #[test]
 fn each_file_loses_no_row_and_no_money() {
-    let book: Book = toml::from_str(include_str!("../../fixtures/files.toml")).unwrap();
+    run_all(include_str!("../../fixtures/files.toml"));
+}
+
+#[test]
+fn each_line_of_an_irregular_file_is_accounted_for() {
+    run_all(include_str!("../../fixtures/lines.toml"));
+}
+
+#[test]
+fn each_statement_proves_its_rows_or_is_held() {
+    run_all(include_str!("../../fixtures/statements.toml"));
+}
+
+fn has_part(whole: &Value, part: &Value) -> bool {
+    part.as_object().map_or(whole == part, |members| members.iter().all(|(key, part)| has_part(&whole[key], part)))
+}
+
+fn run_all(cases: &str) {
+    let book: Book = toml::from_str(cases).unwrap();
     assert!(!book.case.is_empty());
     book.case.iter().for_each(run);
 }
@@ -74,11 +96,15 @@ fn each_file_loses_no_row_and_no_money() {
 fn run(case: &Case) {
     let sandbox = Sandbox::with(&format!("name = 't'\n{}", case.contract));
     let name = &case.name;
+    println!("{name}");
     let bytes = crate::formats::encoded(&case.input, &case.encoding);
     let quarantined = case.quarantined.unwrap_or(case.rejects.len());
     let code = if quarantined + case.failed_gates.len() > 0 { 3 } else { 0 };
     let status =
         sandbox.import(&format!("b.{}", case.ext.as_deref().unwrap_or("csv")), &bytes, &case.args.join(" "), code);
+    assert!(case.status.iter().all(|part| has_part(&status, part)), "{name}: {status}");
+    let failed = status["gates"].as_array().unwrap().iter().find(|gate| gate["passed"] == false);
+    assert!(case.gate.iter().all(|part| failed.is_some_and(|gate| has_part(gate, part))), "{name}: {failed:?}");
     if let Some(accepted) = case.accepted {
         assert_eq!(status["rows"]["accepted"], accepted, "{name}");
         assert_eq!(status["rows"]["quarantined"], quarantined, "{name}");

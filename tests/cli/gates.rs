@@ -202,7 +202,7 @@ fn a_faulty_row_is_not_lost_in_a_title_or_footer() {
     let labelled = format!("Opening balance,7\n\n{}Total,1\nCount,1\n", hours(&[1]));
     assert_eq!(
         sandbox.import("a.csv", labelled, "", 0)["lines"],
-        json!({"title": 1, "header": 1, "blank": 1, "footer": 2})
+        json!({"title": 1, "header": 1, "blank": 1, "footer": 2, "skipped": 0})
     );
     sandbox.run("status t/a").says("1 title line, 2 footer lines, 1 blank line");
     let status = sandbox.import("b.csv", format!("2026-13-01,5\n{}Total,1\n2026-13-02,5\n", hours(&[1])), "", 3);

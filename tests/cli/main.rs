@@ -24,6 +24,7 @@ mod screens;
 mod signs;
 mod source_tree;
 mod sql;
+mod statements;
 mod suggestions;
 mod support;
 mod the_loop;

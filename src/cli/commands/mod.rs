@@ -14,6 +14,7 @@ pub mod publish;
 pub mod rejects;
 pub mod report;
 pub mod rows;
+pub mod skipped;
 pub mod sql;
 pub mod status;
 pub mod upkeep;

@@ -43,6 +43,9 @@ struct ActionArgs {
     /// Supplies a record that the delivery lacks; repeat it for several
     #[arg(long, value_name = "RECORD", allow_hyphen_values = true)]
     add: Vec<String>,
+    /// With --add, the line before which the records belong: it picks their heading, subtotal or statement
+    #[arg(long, value_name = "N", requires = "add")]
+    before_line: Option<u64>,
     /// Leaves real records out; the release is then not complete
     #[arg(long, conflicts_with_all = ["set", "replace", "dismiss"])]
     exclude: bool,
@@ -68,7 +71,7 @@ impl ActionArgs {
         };
         let mut actions = Vec::from_iter(self.replace.clone().map(Action::Replace));
         actions.extend(self.set.iter().map(set).collect::<Result<Vec<_>>>()?);
-        actions.extend(self.add.iter().cloned().map(Action::Add));
+        actions.extend(self.add.iter().map(|record| Action::add(record.clone(), self.before_line)));
         actions.extend(self.exclude.then_some(Action::Exclude));
         actions.extend(self.dismiss.then_some(Action::Dismiss));
         actions.extend(self.recheck.then_some(Action::Recheck));

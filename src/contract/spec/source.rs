@@ -68,6 +68,13 @@ pub enum Format {
     Camt,
 }
 
+impl Format {
+    /// Whether it is turned into delimited text that keeps each cell's type.
+    pub fn is_typed(self) -> bool {
+        matches!(self, Self::Xlsx | Self::Xls | Self::Parquet)
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum OtherColumns {

@@ -22,16 +22,17 @@ pub(super) fn candidates(raw: &[u8], layout: &Layout, finding: &Finding) -> Cand
     let Some(dialect) = layout.dialect() else { return Vec::new() };
     let Ok(line) = std::str::from_utf8(raw) else { return Vec::new() };
     let delimiter = char::from(dialect.delimiter);
+    let quote = char::from(dialect.quote);
     if matches!(finding.reason, Reason::Malformed(Malformed::TextAfterQuote | Malformed::UnclosedQuote)) {
         return vec![
-            (line.replace('"', ""), "without its quotes".into()),
-            (format!("{line}\""), "with its quote closed".into()),
+            (line.replace(quote, ""), "without its quotes".into()),
+            (format!("{line}{quote}"), "with its quote closed".into()),
         ];
     }
 
     let mut in_quotes = false;
     let is_break = |c: char| {
-        in_quotes ^= c == '"';
+        in_quotes ^= c == quote;
         c == delimiter && !in_quotes
     };
     let fields: Vec<&str> = line.split(is_break).collect();
@@ -49,11 +50,11 @@ pub(super) fn candidates(raw: &[u8], layout: &Layout, finding: &Finding) -> Cand
                     join(&[before, &[filled.first().unwrap_or(&"")], after]),
                     "without its extra empty field".into(),
                 )),
-                _ if filled.len() < run.len() || run.iter().any(|field| field.contains('"')) => {}
+                _ if filled.len() < run.len() || run.iter().any(|field| field.contains(quote)) => {}
                 _ => {
                     let whole = join(&[run]);
                     found.push((
-                        join(&[before, &[&format!("\"{whole}\"")], after]),
+                        join(&[before, &[&format!("{quote}{whole}{quote}")], after]),
                         format!("{whole} as one field, split for want of quotes"),
                     ));
                 }

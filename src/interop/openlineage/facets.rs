@@ -72,12 +72,13 @@ pub fn typed(columns: Vec<ColumnInfo>) -> Vec<(String, String)> {
 
 /// What the file calls a delivered column; `None` for one that is worked out, or read from outside the rows.
 pub fn header_of(field: &Field, header: &[String]) -> Option<String> {
-    match &field.input()?.place {
+    match field.input()?.place.cells().first()? {
         Place::Named(names) => {
             header.iter().find(|it| names.iter().any(|name| fold(name) == fold(it))).or(names.first()).cloned()
         }
         Place::Position(at) => Some(header.get(*at).cloned().unwrap_or_else(|| format!("column {}", at + 1))),
-        Place::FileName(_) | Place::Title(_) => None,
+        Place::Characters(range) => Some(format!("characters {} to {}", range.start + 1, range.end)),
+        _ => None,
     }
 }
 

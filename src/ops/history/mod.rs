@@ -2,6 +2,7 @@
 
 mod after_fixes;
 mod among;
+mod balances;
 mod fixed_overlap;
 mod gather;
 mod matches;

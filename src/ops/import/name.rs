@@ -39,7 +39,10 @@ pub(super) fn of(import: &Import, file: &Delivered, aim: Aim) -> Result<(BatchNa
             (Layout::capture(pattern, [&file.name]).map(as_date), format!("its name, by {pattern}"))
         }
         Naming::Title(pattern) => {
-            (Layout::capture(pattern, &open()?.layout.title).map(as_date), format!("its title, by {pattern}"))
+            let several = |why| {
+                Error::unfit(format!("in the title of {}, {why}", file.label()), "or name the batch with --batch NAME")
+            };
+            (open()?.layout.title_value(pattern).map_err(several)?.map(as_date), format!("its title, by {pattern}"))
         }
         Naming::Column(column) => {
             (by_column(open()?, validator, *column)?, format!("its column {}", contract.fields[*column].name))

@@ -53,6 +53,7 @@ impl Pipeline<'_> {
         let test = |records: &Records<'_>| validator.all_read(records);
         let mut source = Reader::open(self.file, contract, &test, self.import.block_bytes)?;
         let layout = source.layout.clone();
+        let terms = self.terms.clone().with_layout(contract, &layout);
         let store = store()?;
         let mut staging = store.stage()?;
         let mut summaries = Vec::new();
@@ -66,7 +67,7 @@ impl Pipeline<'_> {
         let pieces = pieces.take_while(|_| !has_failed.load(Ordering::Relaxed));
         in_order(
             pieces,
-            |(number, piece)| self.encode(validator, &layout, number, &piece),
+            |(number, piece)| encode_piece(validator, &terms, &layout, number, &piece),
             |mut block| {
                 if has_failed.load(Ordering::Relaxed) {
                     return Ok(());
@@ -103,15 +104,6 @@ impl Pipeline<'_> {
         Ok((staging, reader))
     }
 
-    fn encode(&self, validator: Validator<'_>, layout: &Layout, number: u32, piece: &Piece) -> Result<Encoded> {
-        let (mut block, framing) = validator.piece(layout, piece);
-        let text = Part::new(PartKind::Text, number, compress(&piece.text)?);
-        let keys = settle_block(validator.contract, &mut block);
-        let (mut parts, summary) = encode(validator.contract, &self.terms, number, &block, true)?;
-        parts.insert(0, text);
-        Ok(Encoded { parts, summary, framing, keys, text_bytes: piece.text.len() })
-    }
-
     /// Stores the delivered bytes, and returns their hash.
     fn keep_original(&self, staging: &mut Staging) -> Result<String> {
         if !self.keeps_original {
@@ -136,4 +128,19 @@ impl Pipeline<'_> {
         )?;
         Ok(hex::encode(hasher.finalize()))
     }
+}
+
+fn encode_piece(
+    validator: Validator<'_>,
+    terms: &SummaryTerms,
+    layout: &Layout,
+    number: u32,
+    piece: &Piece,
+) -> Result<Encoded> {
+    let (mut block, framing) = validator.piece(layout, piece);
+    let text = Part::new(PartKind::Text, number, compress(&piece.text)?);
+    let keys = settle_block(validator.contract, &mut block);
+    let (mut parts, summary) = encode(validator.contract, terms, number, &block, true)?;
+    parts.insert(0, text);
+    Ok(Encoded { parts, summary, framing, keys, text_bytes: piece.text.len() })
 }

@@ -11,6 +11,7 @@ mod key_search;
 mod lineage;
 mod overview;
 mod revision;
+mod skipped;
 mod snapshot;
 
 pub use decisions::{decisions_behind, released_rows, restatement_of};

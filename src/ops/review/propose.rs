@@ -2,8 +2,8 @@
 
 use super::preview::{Effect, Preview};
 use super::remedy::Remedy;
-use crate::fix::in_a_line;
-use crate::model::{Action, BatchName, BatchRef, EventKind, Fix, Pin, ProposalState, Role};
+use crate::fix::{in_a_line, place_at_gap};
+use crate::model::{BatchName, BatchRef, EventKind, Fix, Pin, ProposalState, Role};
 use crate::ops::desk::{Desk, required_reason};
 use crate::ops::read::{Snapshot, check_in_use};
 use crate::source::Delivered;
@@ -39,10 +39,11 @@ struct Tried {
 
 /// `sheet` is the remedy's worksheet, which may be standard input and so is opened only once.
 fn try_remedy(desk: &Desk, before: &Snapshot, remedy: &Remedy, sheet: Option<&Delivered>) -> Result<Tried> {
-    let (fixes, skipped) = match sheet {
+    let (mut fixes, skipped) = match sheet {
         Some(sheet) => (before.read_worksheet(sheet)?, 0),
         None => before.fixes(remedy)?,
     };
+    place_at_gap(&before.reader, &before.status.gates, &mut fixes);
     let preview = desk.preview(before, &fixes)?;
     if preview.changes_nothing(&before.status) {
         let hint = format!("`lazaret status {}` shows what is open", before.status.batch);
@@ -56,7 +57,7 @@ fn is_retry_of(earlier: &Proposal, tried: &Result<Tried>) -> bool {
     match (earlier.state, tried) {
         (ProposalState::Open, Ok(tried)) => tried.preview.effect.is_as_in(earlier),
         // A row could be added again and again. Any other fix, once approved, has nothing left to do.
-        (ProposalState::Approved, Ok(tried)) => tried.fixes.iter().any(|fix| matches!(fix.action, Action::Add(_))),
+        (ProposalState::Approved, Ok(tried)) => tried.fixes.iter().any(|fix| fix.action.addition().is_some()),
         (ProposalState::Approved, Err(error)) => matches!(error.kind, ErrorKind::Unfit | ErrorKind::Conflict),
         _ => false,
     }

@@ -44,7 +44,7 @@ fn leaves_quote_open(text: &[u8], dialect: Dialect) -> bool {
     let tail = &text[from..];
     let mut scanner = Scanner::new(tail, dialect);
     let mut cells = Vec::new();
-    let mut at = if memchr::memchr(b'"', tail).is_some() { 0 } else { tail.len() };
+    let mut at = if memchr::memchr(dialect.quote, tail).is_some() { 0 } else { tail.len() };
     while at < tail.len() {
         cells.clear();
         let Scan::Closed { end, .. } = scanner.record(at, false, &mut cells) else { return true };

@@ -1,13 +1,15 @@
-//! Finds a delimited file's dialect and header, and holds them against the contract.
+//! Finds a delimited file's dialect and header.
 
 use super::dialect::possible_dialects;
+use super::mapping::{map_header, map_positions};
 use super::scanner::Scanner;
 use super::splitter::Splitter;
 use crate::contract::{Contract, MAX_COLUMNS, Place};
-use crate::source::drift::describe_drift;
-use crate::source::heading::{HeaderNames, is_declared_title};
+use crate::source::aside::{line_text, why_skipped};
+use crate::source::heading::{HeaderNames, is_declared_title, title_and_leading_lines};
 use crate::source::layout::{Dialect, Layout, Slot, Syntax, TableStart};
-use crate::source::lines::{count_byte, is_blank, line_end, line_starts, margin_lines};
+use crate::source::limits::MAX_LOOKAHEAD_LINES;
+use crate::source::lines::{count_byte, is_blank, line_end, line_starts, margin_lines, named_delimiter};
 use crate::source::records::RowTest;
 use crate::support::{Error, Result, clip, list, plural};
 use std::collections::BTreeMap;
@@ -66,17 +68,20 @@ impl HeaderSearch<'_> {
         }
 
         layout.syntax = Syntax::Delimited(found.dialect);
-        layout.title = margin_lines(&self.text[..found.start], newline);
-        layout.fix_constants(self.contract, self.file_name);
         if self.contract.source.no_header {
-            self.map_positions(&mut layout, found.dialect, &self.text[found.start..]);
+            layout.title = title_and_leading_lines(self.text, found.start, newline, self.contract);
+            map_positions(&mut layout, self.contract);
+            layout.fix_constants(self.contract, self.file_name);
+            self.settle_width(&mut layout, found.dialect, &self.text[found.start..]);
             return Ok(TableStart::without_header(layout, found.start));
         }
 
         let rows_start = self.text.len().min(found.end + 1);
         layout.header = found.cells;
         layout.header_line = Some(1 + count_byte(newline, &self.text[..found.start]));
-        self.map_header(&mut layout);
+        layout.title = margin_lines(&self.text[..found.start], newline);
+        map_header(&mut layout, self.contract);
+        layout.fix_constants(self.contract, self.file_name);
         let line = &self.text[found.start..found.end];
         if HeaderNames::of(self.contract).columns == 0 && self.sample(&layout, found.dialect, line).valid > 0 {
             layout
@@ -91,7 +96,7 @@ impl HeaderSearch<'_> {
 
     /// How many fields the columns that are taken by position need.
     fn needed_width(&self) -> usize {
-        let positions = self.contract.inputs().filter_map(|(_, _, input)| match input.place {
+        let positions = self.contract.cells().filter_map(|(_, place)| match place {
             Place::Position(position) => Some(position + 1),
             _ => None,
         });
@@ -105,8 +110,37 @@ impl HeaderSearch<'_> {
             return self.find_by_width(dialects);
         }
 
+        let newline = dialects[0].newline;
+        let above_rows = self.best_among(self.starts_above_first_row(newline).into_iter(), dialects, &names);
+        let first = self.best_among(line_starts(self.text, newline), dialects, &names);
+        [first, above_rows].into_iter().flatten().max_by_key(|(score, _)| *score).map(|(_, found)| found)
+    }
+
+    /// Of several tables, the one that `source.only` picks has its header just above. These lines go up from there.
+    fn starts_above_first_row(&self, newline: u8) -> Vec<usize> {
+        let Some(only) = &self.contract.line_rules.only else { return Vec::new() };
+        let mut starts = Vec::new();
+        let mut start = line_starts(self.text, newline).next().unwrap_or(self.text.len());
+        while start < self.text.len() {
+            let end = line_end(self.text, start, newline);
+            starts.push(start);
+            if only.matches_line(&line_text(&self.text[start..end])) {
+                return starts.into_iter().rev().take(MAX_LOOKAHEAD_LINES).collect();
+            }
+            start = end + 1;
+        }
+        Vec::new()
+    }
+
+    /// The first of these lines with the most of the headers, and how many it has.
+    fn best_among(
+        &self,
+        starts: impl Iterator<Item = usize>,
+        dialects: &[Dialect],
+        names: &HeaderNames,
+    ) -> Option<(usize, HeaderLine)> {
         let mut best: Option<(usize, HeaderLine)> = None;
-        for start in line_starts(self.text, dialects[0].newline) {
+        for start in starts {
             for &dialect in dialects {
                 let Some((cells, end)) = Scanner::new(self.text, dialect).texts(start) else { continue };
                 let named = names.count_in(&cells);
@@ -118,7 +152,7 @@ impl HeaderSearch<'_> {
                 break;
             }
         }
-        best.map(|(_, found)| found)
+        best
     }
 
     /// With no header to match, the delimiter that gives the most lines enough fields, and the first line.
@@ -133,18 +167,21 @@ impl HeaderSearch<'_> {
         line_starts(self.text, newline).find_map(|start| {
             let own_end = line_end(self.text, start, newline);
             let (cells, end) = Scanner::new(self.text, dialect).texts(start).unwrap_or((Vec::new(), own_end));
-            let is_title = cells.len() < needed
-                && (!self.contract.source.no_header || is_declared_title(self.contract, &self.text[start..own_end]));
-            (!is_blank(&self.text[start..own_end]) && !is_title).then_some(HeaderLine { dialect, start, end, cells })
+            let line = &self.text[start..own_end];
+            let is_title = named_delimiter(line).is_some()
+                || (cells.len() < needed
+                    && (!self.contract.source.no_header || is_declared_title(self.contract, line)));
+            (!is_blank(line) && !is_title).then_some(HeaderLine { dialect, start, end, cells })
         })
     }
 
     /// The commonest number of fields, and how many of the first lines have it.
     fn usual_width(&self, dialect: Dialect, text: &[u8]) -> (usize, usize) {
         let mut widths = BTreeMap::new();
-        for (cells, _) in
-            line_starts(text, dialect.newline).filter_map(|start| Scanner::new(text, dialect).texts(start))
-        {
+        let is_row =
+            |&start: &usize| why_skipped(self.contract, &text[start..line_end(text, start, dialect.newline)]).is_none();
+        let starts = line_starts(text, dialect.newline).filter(is_row);
+        for (cells, _) in starts.filter_map(|start| Scanner::new(text, dialect).texts(start)) {
             *widths.entry(cells.len()).or_insert(0) += usize::from(cells.iter().any(|cell| !cell.is_empty()));
         }
         let needed = self.needed_width();
@@ -161,51 +198,8 @@ impl HeaderSearch<'_> {
         format!("no line is a header with {wanted}; {cause}")
     }
 
-    fn map_header(&self, layout: &mut Layout) {
-        let names = HeaderNames::of(self.contract);
-        let mut positions = vec![Vec::new(); self.contract.inputs];
-        for (position, header) in layout.header.iter().enumerate() {
-            names.columns_under(header).for_each(|column| positions[column].push(position));
-        }
-
-        let mut lost = Vec::new();
-        let mut is_claimed = vec![false; layout.header.len()];
-        for (at, field, input) in self.contract.inputs() {
-            match &input.place {
-                Place::Position(position) if *position < layout.header.len() => positions[at].push(*position),
-                Place::FileName(_) | Place::Title(_) => continue,
-                _ => {}
-            }
-            positions[at].iter().for_each(|&position| is_claimed[position] = true);
-            match (positions[at].as_slice(), &input.place) {
-                ([position], _) => layout.slots[at] = Slot::At(*position),
-                ([], Place::Named(headers)) => lost.push(headers[0].as_str()),
-                ([], _) => lost.push(field.name.as_str()),
-                (all, _) => layout.drift.push(format!(
-                    "the header names {} twice, in fields {}",
-                    field.name,
-                    list(all.iter().map(|at| at + 1))
-                )),
-            }
-        }
-
-        let unclaimed = (0..layout.header.len()).filter(|&position| !is_claimed[position]);
-        let (unnamed, others): (Vec<_>, Vec<_>) = unclaimed.partition(|&position| layout.header[position].is_empty());
-        let others: Vec<&str> = others.into_iter().map(|position| layout.header[position].as_str()).collect();
-        layout.drift.extend(describe_drift(&lost, &others, self.contract));
-        layout.width = layout.header.len();
-        if !self.contract.source.ignores_other_columns {
-            layout.spare = unnamed;
-        }
-    }
-
-    fn map_positions(&self, layout: &mut Layout, dialect: Dialect, rows: &[u8]) {
-        for (at, _, input) in self.contract.inputs() {
-            if let Place::Position(position) = input.place {
-                layout.slots[at] = Slot::At(position);
-            }
-        }
-
+    /// With no header, the rows themselves say how many fields there are.
+    fn settle_width(&self, layout: &mut Layout, dialect: Dialect, rows: &[u8]) {
         let needed = self.needed_width();
         let (usual, _) = self.usual_width(dialect, rows);
         let ignores = self.contract.source.ignores_other_columns;
@@ -230,8 +224,8 @@ impl HeaderSearch<'_> {
             let records = &splitter.records;
             sample.valid += usize::from(is_valid);
             sample.split += records.len() - records.faults.len();
-            sample.ends_empty |=
-                is_valid && records.cells.last().is_some_and(|&cell| records.bytes(cell).trim_ascii().is_empty());
+            let last = layout.width.checked_sub(1).and_then(|last| records.cells.get(last));
+            sample.ends_empty |= is_valid && last.is_some_and(|&cell| records.bytes(cell).trim_ascii().is_empty());
         }
         sample
     }
@@ -241,7 +235,8 @@ impl HeaderSearch<'_> {
         let usual = self.usual_width(dialect, rows).0;
         let mut other = Layout { width: usual, ..layout.clone() };
         let is_unread = |position: usize| {
-            layout.header.get(position).is_some_and(String::is_empty) && !layout.slots.contains(&Slot::At(position))
+            layout.header.get(position).is_some_and(String::is_empty)
+                && !layout.slots.iter().any(|slot| slot.positions().contains(&position))
         };
         if usual == layout.width + 1 && !dialect.is_sheet {
             other.spare.push(layout.width);

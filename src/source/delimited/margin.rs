@@ -7,9 +7,10 @@ use super::scanner::Scanner;
 use crate::contract::Contract;
 use crate::source::heading::HeaderNames;
 use crate::source::layout::{Dialect, Layout, Slot};
-use crate::source::lines::without_bom;
+use crate::source::lines::{is_figure, without_bom};
 use crate::source::records::{CellKind, Records, RowTest};
 use crate::source::workbook::bare_kind;
+use crate::value::Kind;
 
 /// Watches the lines above the header for the header of an earlier table.
 pub struct EarlierTable {
@@ -17,13 +18,29 @@ pub struct EarlierTable {
     dialects: Vec<Dialect>,
     /// Its dialect, and how many fields one of its rows fills at least.
     found: Option<(Dialect, usize)>,
+    /// How many fields a row of the contract has at least, and how many of those are numbers or dates.
+    least_fields: usize,
+    least_figures: usize,
+    /// The dialect and width of the last line of nothing but names, if it is wide enough for such rows.
+    under_other_names: Option<(Dialect, usize)>,
 }
 
 impl EarlierTable {
     pub fn new(contract: &Contract, dialect: Dialect) -> Self {
         let others = possible_dialects(&[], contract, dialect.is_sheet);
         let dialects = others.into_iter().map(|other| Dialect { delimiter: other.delimiter, ..dialect }).collect();
-        Self { names: HeaderNames::of(contract), dialects, found: None }
+        let required = || contract.inputs().filter(|(_, _, input)| input.required && input.place.is_in_record());
+        Self {
+            names: HeaderNames::of(contract),
+            dialects,
+            found: None,
+            least_fields: required().count().max(3),
+            least_figures: required()
+                .filter(|(_, field, _)| !matches!(field.kind, Kind::Text | Kind::Boolean))
+                .count()
+                .max(1),
+            under_other_names: None,
+        }
     }
 
     /// Takes the next line, and says whether it is one of that table's rows.
@@ -34,7 +51,26 @@ impl EarlierTable {
                 return false;
             }
         }
-        self.found.is_some_and(|(dialect, least)| filled_cells(line, dialect).is_none_or(|it| it.len() >= least))
+        let is_under_header =
+            self.found.is_some_and(|(dialect, least)| filled_cells(line, dialect).is_none_or(|it| it.len() >= least));
+        self.is_row_under_other_names(line) || is_under_header
+    }
+
+    /// An earlier export may call every column something else, and have rows of the same make all the same.
+    fn is_row_under_other_names(&mut self, line: &[u8]) -> bool {
+        let figures = |cells: &[String]| cells.iter().filter(|cell| is_figure(cell.as_bytes())).count();
+        for &dialect in &self.dialects {
+            let names = filled_cells(line, dialect).filter(|it| it.len() >= self.least_fields && figures(it) == 0);
+            if let Some(names) = names {
+                self.under_other_names = Some((dialect, names.len()));
+                return false;
+            }
+        }
+
+        let Some((dialect, width)) = self.under_other_names else { return false };
+        let is_row =
+            |it: Vec<String>| (self.least_fields..=width).contains(&it.len()) && figures(&it) >= self.least_figures;
+        filled_cells(line, dialect).is_some_and(is_row)
     }
 
     /// One column's name is not enough among many, since a title may well say `Currency,EUR`.
@@ -57,7 +93,7 @@ pub fn is_row_of_other_shape(line: &[u8], layout: &Layout, dialect: Dialect, loo
 
     let cell_in = |slot: &Slot| match slot {
         Slot::At(position) => cells.get(*position).filter(|cell| !cell.is_empty()),
-        Slot::Fixed(_) => None,
+        _ => None,
     };
     let wanted = layout.slots.iter().filter(|slot| matches!(slot, Slot::At(_))).count();
     if layout.slots.iter().filter_map(cell_in).count() * 2 <= wanted {

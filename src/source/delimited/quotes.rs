@@ -1,6 +1,20 @@
-//! Quotes that stand inside fields, where they are text unless a delimiter was lost.
+//! Quotes that stand inside fields, where they are text unless a delimiter was lost; and quotes that swallow lines.
 
+use crate::contract::Contract;
+use crate::source::layout::{Dialect, Layout};
+use crate::source::lines::is_figure;
 use crate::source::records::Cell;
+use crate::value::Kind;
+
+/// Whether a line within a quote could be a row, if a faulty one, with its quotes taken as text such as ditto marks.
+pub(super) fn has_shape_of_row(line: &[u8], layout: &Layout, dialect: Dialect, contract: &Contract) -> bool {
+    let fields: Vec<&[u8]> = line.split(|&byte| byte == dialect.delimiter).collect();
+    let typed = contract.inputs().filter(|(_, field, _)| !matches!(field.kind, Kind::Text | Kind::Boolean));
+    let mut positions =
+        typed.filter_map(|(column, _, input)| Some((*layout.slots[column].positions().first()?, input)));
+    fields.len() == layout.width
+        && positions.all(|(at, input)| is_figure(fields[at]) || (!input.required && fields[at].trim_ascii().is_empty()))
+}
 
 /// The field in which a quoted one seems to start, as in `Hat"warm, soft"`: a quote opens within it, and closes at the
 /// end of a later field. Inches, as in `24" screen,27"`, open nothing.

@@ -29,7 +29,7 @@ pub struct Scanner<'a> {
     marks: u64,
     /// Which of their marks are delimiters.
     delimiters: u64,
-    /// Whether the last record had doubled quotes.
+    /// Whether the last record had doubled quotes or escapes.
     pub has_escapes: bool,
     /// Whether it had a quote in a field that is not quoted.
     pub has_loose_quote: bool,
@@ -51,6 +51,37 @@ impl<'a> Scanner<'a> {
             Some(chunk) => self.marks_of(chunk),
             None => self.marks_of_last(rest),
         };
+        if let Some(escape) = self.dialect.escape {
+            self.drop_escaped_marks(escape);
+        }
+    }
+
+    /// A delimiter or quote after an odd number of escapes is text. A line end never is.
+    #[cold]
+    fn drop_escaped_marks(&mut self, escape: u8) {
+        let mut ahead = self.marks;
+        while ahead != 0 {
+            let bit = ahead.trailing_zeros();
+            let (before, rest) = self.text.split_at(self.base + bit as usize);
+            let escapes = before.iter().rev().take_while(|&&byte| byte == escape).count();
+            if escapes % 2 == 1 && rest[0] != self.dialect.newline {
+                self.marks &= !(1 << bit);
+            }
+            ahead &= ahead - 1;
+        }
+    }
+
+    /// Whether the field at `from` is `="…"` and no more, with its first quote at `quote`.
+    #[cold]
+    fn is_formula_text(&self, from: usize, quote: usize) -> bool {
+        let Dialect { delimiter, newline, has_formulas, .. } = self.dialect;
+        let rest = &self.text[quote + 1..];
+        let ends_field = |close: usize| {
+            rest[close] != newline && rest.get(close + 1).is_none_or(|next| [delimiter, newline, b'\r'].contains(next))
+        };
+        has_formulas
+            && self.text[from..quote].trim_ascii_start() == b"="
+            && memchr::memchr2(self.dialect.quote, newline, rest).is_some_and(ends_field)
     }
 
     #[cold]
@@ -62,7 +93,8 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     fn marks_of(&self, chunk: &[u8; 64]) -> (u64, u64) {
-        let [delimiter, newline, quote] = [self.dialect.delimiter, self.dialect.newline, b'"'].map(u8x32::splat);
+        let [delimiter, newline, quote] =
+            [self.dialect.delimiter, self.dialect.newline, self.dialect.quote].map(u8x32::splat);
         let mut others = 0;
         let mut delimiters = 0;
         for (at, &lanes) in chunk.as_chunks::<32>().0.iter().enumerate() {
@@ -107,37 +139,43 @@ impl<'a> Scanner<'a> {
         let mut crossed = 0;
         self.has_escapes = false;
         self.has_loose_quote = false;
+        let quote_mark = Some(self.dialect.quote);
         loop {
             let (mut at, mut mark) = self.next();
             let mut cell = Cell::text(from, at);
-            if mark == Some(b'"') {
-                if at == from || self.text[from..at].iter().all(|&byte| byte == b' ') {
+            if mark == quote_mark {
+                if at == from || self.text[from..at].iter().all(|&byte| byte == b' ') || self.is_formula_text(from, at)
+                {
                     let quote = at;
                     let mut is_escaped = false;
                     let close = loop {
                         match self.next_in_quotes() {
-                            (at, Some(b'"')) if self.text.get(at + 1) == Some(&b'"') => {
+                            (at, mark) if mark == quote_mark && self.text.get(at + 1).copied() == quote_mark => {
                                 is_escaped = self.next().1.is_some()
                             }
-                            (at, Some(b'"')) => break at,
+                            (at, mark) if mark == quote_mark => break at,
                             (_, Some(_)) if may_span_lines && crossed < MAX_LOOKAHEAD_LINES => crossed += 1,
                             (_, Some(_)) => return Scan::Unclosed { quote },
                             (_, None) => return Scan::Exhausted { quote },
                         }
                     };
                     (at, mark) = self.next();
-                    if mark == Some(b'"') || !self.text[close + 1..at].iter().all(u8::is_ascii_whitespace) {
+                    if mark == quote_mark || !self.text[close + 1..at].iter().all(u8::is_ascii_whitespace) {
                         return Scan::Stray;
                     }
                     self.has_escapes |= is_escaped;
                     cell = Cell { is_quoted: true, is_escaped, ..Cell::text(quote + 1, close) };
                 } else {
                     self.has_loose_quote = true;
-                    while mark == Some(b'"') {
+                    while mark == quote_mark {
                         (at, mark) = self.next();
                     }
                     cell = Cell::text(from, at);
                 }
+            }
+            if self.dialect.escape.is_some_and(|escape| self.text[cell.range()].contains(&escape)) {
+                cell.is_escaped = true;
+                self.has_escapes = true;
             }
             cells.push(cell);
             if mark != Some(self.dialect.delimiter) {
@@ -153,8 +191,12 @@ impl<'a> Scanner<'a> {
         self.seek(start);
         let Scan::Closed { end, .. } = self.record(start, true, &mut cells) else { return None };
         let text = |cell: &Cell| {
-            let text = String::from_utf8_lossy(&self.text[cell.range()]);
-            if cell.is_escaped { text.trim().replace("\"\"", "\"") } else { text.trim().into() }
+            let mut text = Vec::new();
+            match cell.is_escaped {
+                true => self.dialect.push_unescaped(&self.text[cell.range()], cell.is_quoted, &mut text),
+                false => text.extend_from_slice(&self.text[cell.range()]),
+            }
+            String::from_utf8_lossy(&text).trim().to_owned()
         };
         Some((cells.iter().map(text).collect(), end))
     }

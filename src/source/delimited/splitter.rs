@@ -1,13 +1,25 @@
 //! Delimited text to records. A broken line costs its own row and no other.
 
-use super::quotes::field_with_lost_delimiter;
+use super::quotes::{field_with_lost_delimiter, has_shape_of_row};
 use super::scanner::{Scan, Scanner};
 use crate::contract::Contract;
 use crate::model::Malformed;
+use crate::source::aside::why_skipped;
 use crate::source::layout::{Dialect, Edition, Layout};
-use crate::source::lines::{count_byte, line_end};
+use crate::source::lines::{BOM, count_byte, line_end};
 use crate::source::records::{Cell, CellKind, Records, RowTest, Span};
 use crate::source::workbook::{bare_kind, without_brackets};
+
+/// What a splitter is given.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    /// Lines of a delivery, of which the contract may set some aside.
+    Lines,
+    /// A record, whatever patterns it matches.
+    Record,
+    /// Likewise, with as many fields as it likes.
+    AnyWidth,
+}
 
 pub struct Splitter<'a> {
     scanner: Scanner<'a>,
@@ -17,6 +29,9 @@ pub struct Splitter<'a> {
     /// `None` where a quote may span no lines at all.
     test: Option<RowTest<'a>>,
     is_utf8: bool,
+    reading: Reading,
+    /// Whether any line can be set aside.
+    may_skip: bool,
     pub records: Records<'a>,
     /// Where the next record starts, and on which line of the text.
     pub at: usize,
@@ -37,6 +52,8 @@ impl<'a> Splitter<'a> {
         Self {
             scanner: Scanner::new(text, dialect),
             is_utf8: simdutf8::basic::from_utf8(text).is_ok(),
+            reading: Reading::Lines,
+            may_skip: !contract.line_rules.is_empty(),
             records: Records::new(text, layout),
             layout,
             contract,
@@ -47,6 +64,10 @@ impl<'a> Splitter<'a> {
             blank_lines: 0,
             wanted_more: false,
         }
+    }
+
+    pub fn reading(self, reading: Reading) -> Self {
+        Self { reading, may_skip: self.may_skip && reading == Reading::Lines, ..self }
     }
 
     pub fn is_done(&self) -> bool {
@@ -62,18 +83,49 @@ impl<'a> Splitter<'a> {
     pub fn refill(&mut self) -> bool {
         self.records.clear();
         step_until_full(self);
-        !self.records.is_empty()
+        !self.records.is_empty() || !self.records.skipped.is_empty()
     }
 
-    /// Takes one record or blank line.
+    /// Takes one record, or one line that is blank or skipped.
     #[inline(always)]
     pub fn step(&mut self) {
+        if self.may_skip && self.skip_line() {
+            return;
+        }
         let first = self.records.cells.len();
-        match self.scanner.record(self.at, false, &mut self.records.cells) {
+        match self.scanner.record(self.first_field(), false, &mut self.records.cells) {
             Scan::Closed { end, .. } => self.close(first, end, 0),
             Scan::Stray => self.reject_line(Malformed::TextAfterQuote),
             Scan::Unclosed { quote } | Scan::Exhausted { quote } => self.look_ahead(first, quote),
         }
+    }
+
+    /// Sets the next line aside if the contract says so. A quote in it swallows no other line, except within a sheet's cell.
+    #[inline(never)]
+    fn skip_line(&mut self) -> bool {
+        let line = self.next_line();
+        let Some(why) = why_skipped(self.contract, line) else { return false };
+        let mut end = self.at + line.len();
+        if self.dialect.is_sheet {
+            match self.scanner.record(self.at, true, &mut Vec::new()) {
+                Scan::Closed { end: row_end, .. } => end = row_end,
+                scan => self.wanted_more = matches!(scan, Scan::Exhausted { .. }),
+            }
+        }
+
+        let span = self.advance(end, 0);
+        self.records.skip(span, why, self.contract);
+        self.scanner.seek(self.at);
+        true
+    }
+
+    /// Where the next record's first field starts. Files that were joined have a byte-order mark at the start of each.
+    #[inline(always)]
+    fn first_field(&self) -> usize {
+        let has_mark = self.records.text.get(self.at) == Some(&BOM[0])
+            && self.records.text[self.at..].starts_with(BOM)
+            && self.layout.edition != Edition::First;
+        self.at + if has_mark { BOM.len() } else { 0 }
     }
 
     #[inline]
@@ -100,7 +152,7 @@ impl<'a> Splitter<'a> {
         self.records.cells.truncate(first);
         self.scanner.seek(self.at);
 
-        let scan = self.scanner.record(self.at, self.test.is_some(), &mut self.records.cells);
+        let scan = self.scanner.record(self.first_field(), self.test.is_some(), &mut self.records.cells);
         self.wanted_more = matches!(scan, Scan::Exhausted { .. });
         let fits = self.records.cells.len() - first == self.layout.width;
         match scan {
@@ -109,9 +161,10 @@ impl<'a> Splitter<'a> {
                 let own_end = line_end(text, quote, self.dialect.newline);
                 let fields =
                     before + 1..=before + 1 + count_byte(self.dialect.delimiter, &text[quote..own_end]) as usize;
+                let later = &text[own_end + 1..end];
                 if !self.contract.source.multiline
                     && fields.contains(&self.layout.width)
-                    && self.has_valid_line(&text[own_end + 1..end])
+                    && (self.has_valid_line(later) || self.has_line_like_row(later))
                 {
                     self.reject_line(Malformed::UnclosedQuote);
                 } else {
@@ -120,6 +173,12 @@ impl<'a> Splitter<'a> {
             }
             _ => self.reject_line(Malformed::UnclosedQuote),
         }
+    }
+
+    fn has_line_like_row(&self, text: &[u8]) -> bool {
+        let mut lines = text.split(|&byte| byte == self.dialect.newline);
+        self.reading == Reading::Lines
+            && lines.any(|line| has_shape_of_row(line, self.layout, self.dialect, self.contract))
     }
 
     fn has_valid_line(&self, text: &[u8]) -> bool {
@@ -160,8 +219,12 @@ impl<'a> Splitter<'a> {
         if self.dialect.is_sheet {
             self.type_sheet_cells(first);
         }
-        let fields = self.records.cells.len() - first;
         let width = self.layout.width;
+        if self.reading == Reading::AnyWidth {
+            self.records.cells.resize(first + width, Cell::EMPTY);
+            self.layout.spare.iter().for_each(|at| self.records.cells[first + at] = Cell::EMPTY);
+        }
+        let fields = self.records.cells.len() - first;
         if fields != width {
             return self.reject_width(span, fields);
         }
@@ -182,7 +245,7 @@ impl<'a> Splitter<'a> {
         if self.scanner.has_escapes {
             for at in first..first + width {
                 if self.records.cells[at].is_escaped {
-                    self.records.cells[at] = self.records.unescape(self.records.cells[at]);
+                    self.records.cells[at] = self.records.unescape(self.records.cells[at], self.dialect);
                 }
             }
         }
@@ -191,7 +254,7 @@ impl<'a> Splitter<'a> {
 
     #[cold]
     fn lost_delimiter(&self, first: usize) -> Option<usize> {
-        if self.dialect.is_sheet || self.layout.edition == Edition::First {
+        if self.dialect.is_sheet || self.dialect.quote != b'"' || self.layout.edition == Edition::First {
             return None;
         }
         field_with_lost_delimiter(self.records.text, &self.records.cells[first..])

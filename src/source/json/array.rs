@@ -1,6 +1,7 @@
 //! Finds the array of records in a JSON document, and where each record starts and ends.
 
 use super::path::steps;
+use super::record::json_members;
 use crate::source::lines::{count_byte, without_bom};
 use crate::source::records::Span;
 use serde::de::IgnoredAny;
@@ -126,9 +127,23 @@ fn broken_end(text: &[u8], start: usize, is_whole: bool) -> Option<usize> {
 }
 
 /// Why a document is not whole, given all of its text but the array's records.
-pub fn envelope_damage(envelope: &[u8]) -> Option<String> {
-    let error = serde_json::from_slice::<IgnoredAny>(without_bom(envelope)).err()?;
+pub fn envelope_damage(envelope: &[u8], pointer: Option<&str>) -> Option<String> {
+    let Err(error) = serde_json::from_slice::<IgnoredAny>(without_bom(envelope)) else {
+        let twice =
+            key_twice(&String::from_utf8_lossy(without_bom(envelope)), &steps(pointer.filter(|it| !it.is_empty())?))?;
+        return Some(format!("the JSON has the key {twice:?} twice, and only the records under the first are read"));
+    };
     let why =
         if error.is_eof() { "the JSON is cut short" } else { "the JSON has stray text after its array of records" };
     Some(why.into())
+}
+
+/// The first of `path` that stands twice in its object.
+fn key_twice(value: &str, path: &[String]) -> Option<String> {
+    let (step, rest) = path.split_first()?;
+    let mut members = Vec::new();
+    json_members(value, &mut members).ok()?;
+    let mut found = members.iter().filter(|(key, _)| key == step);
+    let (_, first) = found.next()?;
+    if found.next().is_some() { Some(step.clone()) } else { key_twice(first.get(), rest) }
 }

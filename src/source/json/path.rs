@@ -16,10 +16,10 @@ pub(super) fn paths(place: &Place) -> Vec<Vec<String>> {
     match place {
         Place::Named(names) => names.iter().map(|name| steps(name).iter().map(|step| fold(step)).collect()).collect(),
         Place::Position(position) => vec![vec![position.to_string()]],
-        Place::FileName(_) | Place::Title(_) => Vec::new(),
+        _ => Vec::new(),
     }
 }
 
 pub fn top_keys(place: &Place) -> Vec<String> {
-    paths(place).into_iter().filter_map(|path| path.into_iter().next()).collect()
+    place.cells().iter().flat_map(paths).filter_map(|path| path.into_iter().next()).collect()
 }

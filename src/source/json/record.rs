@@ -93,8 +93,9 @@ pub struct JsonSplitter<'a> {
 impl<'a> JsonSplitter<'a> {
     pub fn new(text: &'a [u8], layout: &Layout, contract: &Contract) -> Self {
         let mut wanted: HashMap<String, Vec<ColumnPath>> = HashMap::new();
-        for (column, _, input) in contract.inputs() {
-            let mut paths = paths(&input.place);
+        let positions = layout.slots.iter().flat_map(|slot| slot.positions());
+        for ((_, place), &column) in contract.cells().zip(positions) {
+            let mut paths = paths(place);
             paths.sort();
             paths.dedup();
             for mut path in paths {
@@ -102,7 +103,7 @@ impl<'a> JsonSplitter<'a> {
             }
         }
         let records = Records::new(text, layout);
-        let filled_in = vec![0; contract.inputs];
+        let filled_in = vec![0; layout.width];
         Self { records, wanted, keys: IndexMap::default(), members: Vec::new(), filled_in, serial: 0 }
     }
 
@@ -124,7 +125,7 @@ impl<'a> JsonSplitter<'a> {
         json_members(text, &mut self.members).map_err(|error| describe_in(text, error))?;
         self.serial += 1;
         let first = self.records.cells.len();
-        self.records.cells.resize(first + self.records.width, Cell::EMPTY);
+        self.records.cells.resize(first + self.filled_in.len(), Cell::EMPTY);
         for (position, (key, value)) in self.members.iter().enumerate() {
             let twice = || Malformed::KeyTwice { key: clip(key, 60).into() };
             if value.get().starts_with(['[', '{']) && is_too_deep(value.get()) {

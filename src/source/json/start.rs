@@ -40,8 +40,7 @@ pub fn json_table_start(
         return Ok(TableStart::without_header(layout, first));
     };
 
-    layout.width = contract.inputs;
-    layout.slots = (0..contract.inputs).map(Slot::At).collect();
+    layout.place_in_order(contract);
     layout.title = margin_lines(&buffer.bytes()[first..start.saturating_sub(1).max(first)], b'\n');
     layout.fix_constants(contract, file_name);
     Ok(TableStart::without_header(layout, start))

@@ -64,8 +64,8 @@ fn read_actual(kind: GateKind, words: &str) -> Option<Figure> {
             Figure::Gaps { longest: read_duration(longest).ok()?, count: number_in(count)? }
         }
         GateKind::RejectRate => Figure::Percent(percent(words)?),
-        // Format 1 had no such gate.
-        GateKind::Previous => return None,
+        // Format 1 had no such gates.
+        GateKind::Previous | GateKind::Skipped | GateKind::Subtotals | GateKind::Statement => return None,
     })
 }
 

@@ -3,6 +3,7 @@
 use super::draft::{DraftView, count_groups};
 use super::filter::Filter;
 use super::listing::Listing;
+use crate::fix::place_at_gap;
 use crate::model::{Action, Cause, Fix};
 use crate::ops::{Desk, Preview, Remedy};
 use crate::revision::Selection;
@@ -91,7 +92,9 @@ impl DraftView {
         match intent {
             Intent::Do(actions) => {
                 let fixes = actions.iter().map(|action| Fix { rows: rows.clone(), action: action.clone() });
-                Ok((fixes.collect(), 0))
+                let mut fixes = Vec::from_iter(fixes);
+                place_at_gap(&self.drafted.reader, &self.drafted().gates, &mut fixes);
+                Ok((fixes, 0))
             }
             Intent::Suggested(_) if rows.is_empty() => Ok((Vec::new(), 0)),
             Intent::Suggested(cause) => {

@@ -1,6 +1,6 @@
 //! The selected gate in detail, and the ways out of it.
 
-use crate::model::{Figure, Gate, money};
+use crate::model::{Figure, Gate, GateKind, money};
 use crate::support::plural;
 use crate::tui::paint::{Canvas, gap, key_hint, labelled, place, refusal};
 use crate::views::DraftView;
@@ -48,6 +48,9 @@ fn ways_out(draft: &DraftView, gate: &Gate) -> Vec<Line<'static>> {
     }
     if gate.is_control() {
         lines.push(key_hint("`A` adds a row that the file lacks."));
+    }
+    if gate.kind == GateKind::Skipped {
+        lines.push(key_hint("`i` shows the skipped lines."));
     }
     lines.push(key_hint("To correct a wrong row, go down to the accepted rows, find it with `/` and press `e`."));
     lines.push(key_hint("`w` accepts the batch with this very figure, which its release will show."));

@@ -6,7 +6,7 @@ use crate::tui::command::{Command, Unavailable, unless};
 use crate::tui::context::ScreenContext;
 use crate::tui::loader::AnyLoader;
 use crate::tui::paint::{Canvas, absence};
-use crate::tui::popup::trace;
+use crate::tui::popup::{skipped_lines, trace};
 use crate::tui::request::{Destination, Request};
 use crate::tui::screen::{Need, Notice, Screen};
 use crate::views::DraftView;
@@ -48,6 +48,9 @@ impl Screen for TriageScreen {
             Command::Mark | Command::MarkAll | Command::Open => unless(self.entry().is_some(), "no row is listed"),
             Command::Filter | Command::Sort | Command::Columns(_) => unless(self.set().is_some(), "a gate has no rows"),
             Command::Next => unless(draft.is_some_and(|draft| draft.open_rejects() > 0), "no reject is open"),
+            Command::Skipped => {
+                unless(draft.is_some_and(|draft| draft.base.status.lines.skipped > 0), "no line was skipped")
+            }
             Command::Revision(..0) => {
                 unless(draft.is_some_and(|draft| draft.base.status.revision > 1), "this is the first revision")
             }
@@ -61,6 +64,7 @@ impl Screen for TriageScreen {
         match command {
             Command::Fix(fix) => return self.fix(fix, draft, cx.focus),
             Command::Next => return self.go_to_next_open(draft),
+            Command::Skipped => return skipped_lines(draft.base.name()),
             Command::Open if cx.focus != ROWS => return Request::Focus(ROWS),
             Command::Open => {
                 let row = self.entry().map(|entry| RowRef::Number(entry.now.row));

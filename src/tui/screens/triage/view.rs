@@ -14,7 +14,7 @@ use ratatui::text::Line;
 
 fn gate_cells(draft: &DraftView, gate: &Gate) -> Vec<Line<'static>> {
     let mark = if gate.blocks() { "gate".red() } else { "✓".green() };
-    if !gate.is_control() || gate.column.is_none() {
+    if !gate.is_control() || gate.column.is_none() || gate.kind.is_proof() {
         return vec![mark.into(), gate.kind.to_string().into()];
     }
 

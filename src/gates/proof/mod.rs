@@ -1,0 +1,19 @@
+//! The gates that prove a delivery by its own figures: `subtotals` and `statement`.
+//!
+//! | File | Its job |
+//! |---|---|
+//! | `flaw` | What can be wrong, and the gate that reports it. |
+//! | `sums` | A stated figure against the rows that it covers. |
+//! | `subtotals` | The rows above each subtotal. |
+//! | `pairs` | The rows between each opening and closing balance. |
+//! | `running` | Running balances. |
+//! | `statement` | Those two together, and how a batch follows on from the one before. |
+
+mod flaw;
+mod pairs;
+mod running;
+mod statement;
+mod subtotals;
+mod sums;
+
+pub use statement::balances_of;

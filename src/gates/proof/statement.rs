@@ -1,0 +1,225 @@
+//! The gate that holds amounts against balances: within a delivery, and from one batch to the next.
+
+use super::flaw::{Flaw, Subject, failed_gate};
+use super::pairs::{Pairs, is_opening};
+use super::running::{Reading, best_readings};
+use super::sums::{StatedSum, place_added};
+use crate::contract::{Contract, Statement};
+use crate::gates::history::EarlierBalances;
+use crate::gates::inputs::{GateInputs, gate};
+use crate::model::{Figure, Gate, GateKind, StatedFigure};
+use crate::revision::{Account, Movement, Proof, RevisionReader};
+use crate::support::plural;
+use crate::value::Amount;
+use std::collections::BTreeMap;
+
+/// Where one account starts and ends in a batch. Each has two values only where the rows fit both orders.
+#[derive(Debug, Clone, Default)]
+pub struct Balances {
+    opening: Vec<Amount>,
+    pub closing: Vec<Amount>,
+    line: Option<u64>,
+    movement: Movement,
+}
+
+/// What a delivery's own balances show.
+#[derive(Default)]
+struct Findings {
+    accounts: BTreeMap<Account, Balances>,
+    flaws: Vec<Flaw>,
+    more_breaks: u64,
+    /// The closing figures that the source states.
+    closings: Vec<(Option<String>, Amount)>,
+}
+
+/// Each account's balances in a revision; `None` if it has no `statement` gate.
+pub fn balances_of(reader: &RevisionReader) -> Option<BTreeMap<Account, Balances>> {
+    let statement = reader.delivery.statement(&reader.contract)?;
+    Some(Findings::of(&reader.contract, &statement, &reader.summary().proof).accounts)
+}
+
+impl GateInputs<'_> {
+    pub(in crate::gates) fn statement(&self) -> Option<Gate> {
+        let Some(statement) = self.delivery.statement(self.contract) else {
+            let unread = Flaw::cannot_tell(None, "no column reads `amount` as a number, so the balances prove nothing");
+            return failed_gate(GateKind::Statement, &[unread], 0).filter(|_| self.delivery.layout.states_balances());
+        };
+
+        let mut found = Findings::of(self.contract, &statement, &self.summary.proof);
+        if let Some(earlier) = &self.history.earlier_balances {
+            found.follow_on_from(earlier, statement.scale(&self.contract.fields));
+        }
+
+        let (unit, figure) = match found.closings.as_slice() {
+            [] => (None, Figure::UnbrokenChain),
+            [(unit, closing)] => (unit.clone(), Figure::Amount(*closing)),
+            [(unit, _), ..] => {
+                let is_one_unit = found.closings.iter().all(|(other, _)| other == unit);
+                (unit.clone().filter(|_| is_one_unit), Figure::ClosingBalances(found.closings.len() as u64))
+            }
+        };
+        let passed = || Gate { unit, ..gate(GateKind::Statement, figure.clone(), figure, None) };
+        let result = failed_gate(GateKind::Statement, &found.flaws, found.more_breaks).unwrap_or_else(passed);
+        Some(self.on_column(statement.amount, result))
+    }
+}
+
+impl Findings {
+    fn of(contract: &Contract, statement: &Statement, proof: &Proof) -> Self {
+        let pairs = Pairs { contract, statement, sections: &proof.statements };
+        let scale = statement.scale(&contract.fields);
+        let readings = statement.balance.map(|_| best_readings(proof, scale)).unwrap_or_default();
+
+        let mut found = Self::default();
+        if statement.has_both_figures() || readings.is_empty() {
+            found.take_statements(&pairs, proof);
+        } else {
+            found.take_chains(&readings, scale);
+        }
+
+        // Of two orders that fit the rows, that which fits the stated figures is the true one.
+        let with_figures = readings.into_iter().map(|reading| Self::against_figures(reading, &pairs, scale));
+        if let Some(chains) = with_figures.min_by_key(|it| it.flaws.len()) {
+            found.drop_flaws_explained_by(&chains.flaws);
+            found.flaws.extend(chains.flaws);
+            found.closings.extend(chains.closings);
+            found.more_breaks = chains.more_breaks;
+        }
+        found
+    }
+
+    /// A missing row shows in the closing balance and in the chain, and the chain says where.
+    fn drop_flaws_explained_by(&mut self, breaks: &[Flaw]) {
+        let mut missing = BTreeMap::<&Account, Amount>::new();
+        for (account, amount) in breaks.iter().filter_map(Flaw::shortfall) {
+            let sum = missing.entry(account).or_default();
+            *sum = sum.checked_add(amount).unwrap_or(*sum);
+        }
+        self.flaws
+            .retain(|flaw| flaw.shortfall().is_none_or(|(account, amount)| missing.get(account) != Some(&amount)));
+    }
+
+    fn take_statements(&mut self, pairs: &Pairs<'_>, proof: &Proof) {
+        let (mut sums, flaws) = pairs.statements();
+        let is_only_sum = sums.len() == 1;
+        let outside = place_added(&mut sums, &proof.added_to_statements, is_only_sum);
+        self.flaws = flaws;
+        if outside > 0 && self.flaws.is_empty() {
+            self.flaws.push(Flaw::cannot_tell(
+                None,
+                format!("no statement has a place for {}", plural(outside, "added row")),
+            ));
+        }
+        self.flaws.extend(sums.iter().filter_map(|sum| sum.flaw(Subject::Closing)));
+        sums.into_iter().for_each(|sum| self.take_statement(sum, pairs.statement.continues));
+    }
+
+    fn take_statement(&mut self, sum: StatedSum, continues: bool) {
+        self.closings.push((sum.account.as_ref().and_then(|it| it.unit.clone()), sum.to));
+        let Some(account) = sum.account else { return };
+        let first = || Balances { opening: vec![sum.from], line: Some(sum.from_line), ..Balances::default() };
+        let balances = self.accounts.entry(account.clone()).or_insert_with(first);
+        balances.movement.add(sum.movement);
+
+        let above = std::mem::replace(&mut balances.closing, vec![sum.to]).pop();
+        if let Some(reached) = above.filter(|&above| continues && above != sum.from) {
+            let line = Some(sum.from_line);
+            self.flaws.push(Flaw::Differs {
+                subject: Subject::AfterStatement,
+                line,
+                account,
+                stated: sum.from,
+                reached,
+            });
+        }
+    }
+
+    fn take_chains(&mut self, readings: &[Reading], scale: u8) {
+        for chain in readings.iter().flat_map(|reading| &reading.accounts) {
+            let balances = self.accounts.entry(chain.account.clone()).or_default();
+            balances.opening.push(Amount::new(chain.opening, scale));
+            balances.closing.push(Amount::new(chain.closing, scale));
+            balances.line = chain.first_line;
+            balances.movement = chain.movement;
+        }
+    }
+
+    /// A reading's own flaws, and those of its ends against the figures that the file states.
+    fn against_figures(reading: Reading, pairs: &Pairs<'_>, scale: u8) -> Self {
+        let mut found = Self { flaws: reading.flaws, more_breaks: reading.more_breaks, ..Self::default() };
+        let statement = pairs.statement;
+        let has_both = statement.has_both_figures();
+        if reading.accounts.is_empty() && found.flaws.is_empty() && !has_both {
+            found.flaws.push(Flaw::cannot_tell(None, "no accepted row has a balance"));
+        }
+
+        for (wants_opening, pattern) in [(true, &statement.opening), (false, &statement.closing)] {
+            let mut figures: Vec<&StatedFigure> =
+                pairs.figures().filter(|it| is_opening(it) == wants_opening).collect();
+            if reading.accounts.len() == 1 {
+                figures.dedup_by_key(|figure| &figure.value);
+            }
+            // With both figures, each statement has been held against its own rows already.
+            if pattern.is_none() || (has_both && (!wants_opening || figures.len() != reading.accounts.len())) {
+                continue;
+            } else if figures.is_empty() {
+                found.flaws.push(pairs.absent(wants_opening));
+            } else if figures.len() != reading.accounts.len() {
+                let counts = [(figures.len(), "balance"), (reading.accounts.len(), "account")];
+                let [balances, accounts] = counts.map(|(count, noun)| plural(count as u64, noun));
+                let why = format!("the file states {balances} for {accounts}; declare both `opening` and `closing`");
+                found.flaws.push(Flaw::cannot_tell(figures[0].line, why));
+            }
+
+            for (figure, chain) in
+                figures.iter().zip(&reading.accounts).filter(|_| figures.len() == reading.accounts.len())
+            {
+                let account = chain.account.clone();
+                let line = Some(figure.line);
+                let stated = match pairs.read(figure, account.unit.as_deref()) {
+                    Ok(stated) => stated,
+                    Err(doubt) => {
+                        found.flaws.push(Flaw::CannotTell(doubt));
+                        continue;
+                    }
+                };
+                let own = Amount::new(if wants_opening { chain.opening } else { chain.closing }, scale);
+                found.closings.extend((!wants_opening).then(|| (account.unit.clone(), stated)));
+                found.flaws.extend((own != stated).then_some(match wants_opening {
+                    true => Flaw::Differs { subject: Subject::Opening, line, account, stated: own, reached: stated },
+                    false => Flaw::Differs { subject: Subject::Closing, line, account, stated, reached: own },
+                }));
+            }
+        }
+        found
+    }
+
+    /// Each account's first new row must follow on from the nearest earlier batch that has the account.
+    fn follow_on_from(&mut self, earlier: &EarlierBalances, scale: u8) {
+        if earlier.closing.is_empty() && !self.accounts.is_empty() {
+            let why = format!(
+                "{} and the batches before it have no balance for any of these accounts; if they are new, or the gate is, \
+                 waive this once",
+                earlier.nearest
+            );
+            self.flaws.push(Flaw::NoEarlierBalance { why });
+        }
+
+        for (account, own) in &self.accounts {
+            let Some((batch, closing)) = earlier.closing.get(account) else { continue };
+            let repeated = Amount::new(own.movement.repeated, scale);
+            let starts: Vec<Amount> = own.opening.iter().filter_map(|opening| opening.checked_add(repeated)).collect();
+            let is_all_repeated = own.movement.new_rows == 0 && own.movement.repeated != 0;
+            if is_all_repeated || starts.iter().any(|start| closing.contains(start)) {
+                continue;
+            }
+            self.flaws.push(Flaw::Differs {
+                subject: Subject::AfterBatch(batch.clone()),
+                line: own.line,
+                account: account.clone(),
+                stated: starts.first().copied().unwrap_or_default(),
+                reached: closing.first().copied().unwrap_or_default(),
+            });
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Accounts for the lines of a piece that are not rows, and reads the figures that they state.
+
+use super::eval::rows_where;
+use super::rules::lacks_input;
+use super::typed::{read_typed, without_noise};
+use crate::block::Block;
+use crate::contract::{Contract, Pattern, Unit};
+use crate::model::{Claim, Skip, SkippedLines, StatedFigure, StatedValue};
+use crate::source::{Aside, CellKind, Framing, Piece, PlacedFigure, Records, SkippedLine, Span, Splitting, line_text};
+use crate::support::clip;
+use crate::value::{Amount, is_currency};
+
+/// Takes the rows for which `source.skip_when` is true out of a block. One for which it cannot be told stays a row.
+pub(super) fn skip_by_condition(contract: &Contract, block: &mut Block) {
+    let Some(condition) = &contract.skip_when else { return };
+    let reads = condition.fields();
+    let mut is_row: Vec<bool> = rows_where(condition, block).into_iter().map(|holds| !holds).collect();
+    for note in &block.notes {
+        is_row[note.index()] |= lacks_input(contract, block, note, &reads);
+    }
+
+    let skipped = block.spans.iter().zip(&is_row).filter(|(_, is_row)| !**is_row);
+    block.skipped.extend(skipped.map(|(&span, _)| SkippedLine { span, why: Skip::Condition }));
+    block.skipped.sort_by_key(|it| it.span.start);
+    block.keep_rows(&is_row);
+}
+
+/// Adds what the block's skipped lines show to its piece's framing.
+pub(super) fn account_for_skipped(splitting: Splitting<'_>, piece: &Piece, block: &Block, framing: &mut Framing) {
+    let contract = splitting.contract;
+    let mut rows_above = 0;
+    let mut meet_rows = |before: u32, framing: &mut Framing| {
+        let rows = block.spans.partition_point(|span| span.start < before);
+        if std::mem::replace(&mut rows_above, rows) < rows {
+            framing.aside.has_rows_before_header |= framing.aside.last_header.is_none();
+            framing.reordered_at = framing.reordered_at.into_iter().chain(framing.aside.other_header()).min();
+        }
+    };
+
+    for &SkippedLine { span, why } in &block.skipped {
+        let text = &piece.text[span.range()];
+        let line = piece.first_line + u64::from(span.line);
+        count(&mut framing.aside, contract, why, line, splitting.layout.lines_in(text));
+        if contract.gates.control_patterns().any(|pattern| pattern.is_match(&line_text(text))) {
+            framing.aside.add_control(clip(line_text(text).trim_end(), 2_000).into());
+        }
+
+        if let Some(header) = splitting.layout.later_header(contract, text, why, line) {
+            meet_rows(span.start, framing);
+            framing.aside.last_header = Some(header).filter(|_| !piece.is_head());
+        } else if splitting.hides_row(text, why) {
+            framing.aside.rows += 1;
+            framing.aside.first_row.get_or_insert(line);
+        }
+    }
+    if !contract.line_rules.is_empty() || contract.skip_when.is_some() {
+        meet_rows(u32::MAX, framing);
+    }
+}
+
+fn count(aside: &mut Aside, contract: &Contract, by: Skip, line: u64, lines: u64) {
+    let at = aside.lines.binary_search_by_key(&by, |it| it.by).unwrap_or_else(|at| {
+        let condition = contract.spec.source.skip_when.iter().filter(|_| by == Skip::Condition).cloned();
+        let rules = contract.line_rules.patterns_for(by).map(Pattern::to_string).chain(condition).collect();
+        aside.lines.insert(at, SkippedLines { by, rules, lines: 0, ranges: Vec::new() });
+        at
+    });
+    aside.lines[at].lines += lines;
+    aside.lines[at].add_range(line, line + lines - 1);
+}
+
+/// The subtotals and balances that the contract finds in a piece's skipped, title and footer lines.
+pub(super) fn stated_figures(splitting: Splitting<'_>, piece: &Piece, block: &Block) -> Vec<PlacedFigure> {
+    let gates = &splitting.contract.gates;
+    let mut figures = Vec::new();
+    let mut state = |span: Span, claim, (value, unit)| {
+        let line = piece.first_line + u64::from(span.line);
+        figures.push(PlacedFigure { at: span.start, figure: StatedFigure { claim, line, value, account: None, unit } });
+    };
+
+    let mut others: Vec<Span> = block.skipped.iter().map(|it| it.span).collect();
+    if gates.subtotals.is_some() || gates.statement.is_some() {
+        others.extend(splitting.margin_spans(piece));
+        others.sort_by_key(|span| span.start);
+        others.dedup_by_key(|span| span.start);
+    }
+
+    for span in others {
+        let bytes = &piece.text[span.range()];
+        let text = line_text(bytes);
+        if let Some(subtotals) = gates.subtotals.as_ref().filter(|it| it.line.matches_line(&text)) {
+            let read = |cells: &Records<'_>| subtotal(splitting.contract, subtotals.column, cells, &text);
+            state(span, Claim::Subtotal, splitting.record_of_any_width(bytes, read));
+        }
+
+        let Some(statement) = &gates.statement else { continue };
+        for (claim, pattern) in [(Claim::Opening, &statement.opening), (Claim::Closing, &statement.closing)] {
+            if let Some(figure) = pattern.as_ref().and_then(|pattern| pattern.group_in_line(&text)) {
+                let typed = splitting.layout.typed_number(&text, figure.clone());
+                let value = typed.map_or_else(|| StatedValue::Text(text[figure].trim().into()), StatedValue::Amount);
+                state(span, claim, (value, None));
+            }
+        }
+    }
+    figures
+}
+
+/// A subtotal line's figure, and its currency if it names one where rows do.
+fn subtotal(contract: &Contract, column: usize, cells: &Records<'_>, line: &str) -> (StatedValue, Option<String>) {
+    if !cells.faults.is_empty() {
+        return (StatedValue::Text(clip(line, 80).into()), None);
+    }
+    let text_in = |column| String::from_utf8_lossy(cells.cell(0, column).0).trim().to_owned();
+    let field = &contract.fields[column];
+    let unit = match field.unit {
+        Unit::From(at) if at < contract.inputs => Some(text_in(at)).filter(|unit| is_currency(unit)),
+        _ => None,
+    };
+
+    let text = text_in(column);
+    let kind: CellKind = cells.cell(0, column).1;
+    let typed = field.input().filter(|_| kind.is_number()).and_then(|input| {
+        let text = without_noise(field, input, &text, kind).ok()?;
+        read_typed(field, input, &text, kind, unit.as_deref().or(field.unit.fixed())).ok()
+    });
+    let typed = typed.map(|number| StatedValue::Amount(Amount::new(number.mantissa, field.kind.scale())));
+    (typed.unwrap_or(StatedValue::Text(text)), unit)
+}

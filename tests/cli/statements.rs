@@ -1,0 +1,131 @@
+//! Skipped lines, and the gates `subtotals` and `statement`, through fixes and over days.
+
+use crate::formats::{failed_gates, values};
+use crate::support::Sandbox;
+use serde_json::{Value, json};
+
+const CASH: &str = r#"
+name = "cash"
+totals = ["amount"]
+columns = { account.type = "text", amount.type = "integer", balance.type = "integer" }
+gates.statement = { amount = "amount", balance = "balance", by = ["account"], continues = true }
+"#;
+
+const HOLDINGS: &str = r#"
+name = "t"
+totals = ["value"]
+source.skip = '^name,'
+retention.raw = "none"
+columns = { fund = { type = "text", from_heading = '^Fund (\w+)' }, name.type = "text", value.type = "integer" }
+gates.subtotals = { line = '^Sum', column = "value" }
+"#;
+
+fn day(sandbox: &Sandbox, day: u8, rows: &str, options: &str, code: i32) -> Value {
+    sandbox.import(&format!("2026-12-{day}.csv"), format!("account,amount,balance\n{rows}"), options, code)
+}
+
+fn statement(status: &Value) -> &Value {
+    status["gates"].as_array().unwrap().iter().find(|gate| gate["gate"] == "statement").unwrap()
+}
+
+#[test]
+fn skipped_lines_are_listed_and_named_in_the_manifest() {
+    let sandbox = Sandbox::with(HOLDINGS);
+    sandbox.import("b.csv", "Fund A\nname,value\nx,1\nSum,1\nFund B\nname,value\ny,2\nSum,2\n", "--publish", 0);
+    let listed = sandbox.objects("skipped t/b", 0);
+    let reasons: Vec<Value> = listed.iter().map(|it| json!([it["line"], it["by"]])).collect();
+    assert_eq!(json!(reasons), json!([[1, "heading"], [4, "subtotal"], [5, "heading"], [6, "skip"], [8, "subtotal"]]));
+    assert_eq!(listed[3]["raw"], "name,value");
+
+    let manifest: Value = serde_json::from_str(&sandbox.read("releases/t/versions/b/v1/manifest.json")).unwrap();
+    let subtotals = json!({"by": "subtotal", "rules": ["^Sum"], "lines": 2, "ranges": [[4, 4], [8, 8]]});
+    assert_eq!(manifest["delivery"]["skipped"][2], subtotals);
+    sandbox.run("verify --reprocess").exits(0);
+
+    sandbox.run("prune --yes").exits(0);
+    assert_eq!(sandbox.objects("skipped t/b", 0)[1], json!({"line": 4, "by": "subtotal", "raw": null}));
+}
+
+#[test]
+fn a_fixed_row_keeps_its_heading() {
+    let sandbox = Sandbox::with(HOLDINGS);
+    let status = sandbox.import("b.csv", "Fund A\nname,value\nx,one\nSum,1\nFund B\ny;2\nSum,2\n", "", 3);
+    assert_eq!(failed_gates(&status), ["subtotals"]);
+    sandbox.fix("t/b", "--row 1 --set value=1");
+    let status = sandbox.fix("t/b", "--row 2 --replace y,2");
+    assert_eq!((&status["complete"], &status["reconciled"]), (&json!(true), &json!(true)));
+    assert_eq!(values(&sandbox, "t/b", "fund"), ["A", "B"]);
+}
+
+#[test]
+fn an_added_row_stands_under_the_heading_of_its_gap_also_after_a_redelivery() {
+    let sandbox = Sandbox::with(HOLDINGS);
+    let file = "Fund A\nname,value\nx,1\nSum,1\nFund B\ny,2\nSum,7\nFund C\nz,1\nSum,4\n";
+    sandbox.import("b.csv", file, "", 3);
+    sandbox.fix("t/b", "--add late,5");
+    let status = sandbox.fix("t/b", "--add later,3 --before-line 9");
+    assert_eq!(status["reconciled_by"], json!(["subtotals"]));
+    assert_eq!(values(&sandbox, "t/b", "fund"), ["A", "B", "C", "B", "C"]);
+    sandbox.run("publish t/b").exits(0);
+    sandbox.run("verify --reprocess").exits(0);
+    sandbox.run("propose t/b --add more,1 --reason r").exits(3).says("--before-line");
+
+    let status = sandbox.import("b.csv", format!("Report\nof\nfunds\n{file}"), "--revise --reason again", 3);
+    let status = sandbox.json(&format!("approve {} --as reviewer", status["awaiting"][0]), 0);
+    assert_eq!(status["reconciled"], true);
+    assert_eq!(values(&sandbox, "t/b", "fund"), ["A", "B", "C", "B", "C"]);
+}
+
+#[test]
+fn added_rows_close_the_chain_only_where_their_balances_fit() {
+    for rows in ["a,1,11\na,2,13\na,16,41\na,1,42\n", "a,1,42\na,16,41\na,2,13\na,1,11\n"] {
+        let sandbox = Sandbox::with(CASH);
+        assert_eq!(statement(&day(&sandbox, 14, rows, "", 3))["difference"], "-12");
+        let wrong = sandbox.run("propose cash/2026-12-14 --add a,12,99 --reason r").exits(0);
+        wrong.says("held");
+        sandbox.run("withdraw 1").exits(0);
+
+        let status = sandbox.fix("cash/2026-12-14", "--add a,8,25 --add a,4,17");
+        assert_eq!((&status["state"], &status["totals"][0]["sum"]), (&json!("ready"), &json!("32")));
+    }
+}
+
+#[test]
+fn the_gap_suggests_the_amount_that_could_not_be_read() {
+    let sandbox = Sandbox::with(CASH);
+    day(&sandbox, 14, "a,1,11\na,2,13\na,?,20\na,1,21\na,1,22\n", "", 3);
+    assert_eq!(sandbox.fix("cash/2026-12-14", "--suggested")["totals"][0]["sum"], "12");
+}
+
+#[test]
+fn a_missing_statement_is_caught_however_long_the_account_was_quiet() {
+    let sandbox = Sandbox::with(CASH);
+    day(&sandbox, 14, "a,10,110\nb,1,1\n", "--publish", 0);
+    day(&sandbox, 15, "a,5,115\n", "--publish", 0);
+    let status = day(&sandbox, 17, "a,1,116\nb,1,5\nnew,1,900\n", "--publish", 3);
+    assert_eq!((&statement(&status)["difference"], &statement(&status)["line"]), (&json!("-3"), &json!(3)));
+
+    day(&sandbox, 16, "b,3,4\n", "--publish", 0);
+    assert_eq!(sandbox.fix("cash/2026-12-17", "--recheck")["complete"], true);
+    sandbox.run("retract cash/2026-12-16 --reason wrong").exits(0);
+    sandbox.run("publish cash/2026-12-17").exits(3).says("cash/2026-12-14 left it at 1");
+}
+
+#[test]
+fn a_chain_with_nothing_to_go_on_from_is_waived_once() {
+    let sandbox = Sandbox::with(CASH);
+    day(&sandbox, 14, "a,10,110\n", "--publish", 0);
+    assert_eq!(failed_gates(&day(&sandbox, 15, "A-1,5,500\n", "", 3)), ["statement"]);
+    assert_eq!(sandbox.fix("cash/2026-12-15", "--waive statement")["complete"], true);
+
+    day(&sandbox, 16, "A-1,5,600\n", "", 3);
+    assert_eq!(sandbox.fix("cash/2026-12-16", "--waive statement")["complete"], false);
+}
+
+#[test]
+fn the_first_new_row_follows_on_where_days_overlap() {
+    let sandbox = Sandbox::with(&format!("{CASH}gates.unique = ['account', 'balance']\nbatch.overlap = 'dismiss'"));
+    day(&sandbox, 14, "a,1,11\na,2,13\n", "--publish", 0);
+    assert_eq!(day(&sandbox, 15, "a,2,13\na,4,17\n", "--publish", 0)["totals"][0]["sum"], "4");
+    assert_eq!(failed_gates(&day(&sandbox, 16, "a,8,30\na,1,31\n", "", 3)), ["statement"]);
+}
