@@ -33,6 +33,11 @@ impl Blocker {
             Self::Rejects(_) => format!(
                 "see `lazaret rejects {batch}`, then fix them with `lazaret propose` or in `lazaret review {batch}`"
             ),
+            Self::Gate(gate) if gate.kind.is_proof() && gate.difference.is_some() => format!(
+                "supply a missing row with `lazaret propose {batch} --add RECORD --reason R`, mend a wrong one, or \
+                 `--waive {}`",
+                gate.kind
+            ),
             Self::Gate(gate) if gate.can_be_waived() => {
                 format!("mend the cause, or `lazaret propose {batch} --waive {} --reason R`", gate.kind)
             }

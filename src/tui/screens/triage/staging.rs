@@ -17,7 +17,7 @@ fn brief(step: &StepPreview) -> String {
         kinds.insert(match &fix.action {
             Action::Set { column, .. } if step.fixes.len() > 1 => format!("set {column}"),
             Action::Replace(_) => "replace the line".into(),
-            Action::Add(_) => "add a row".into(),
+            Action::Add(_) | Action::Insert { .. } => "add a row".into(),
             other => clip(&other.to_string(), 40).into(),
         });
     }
