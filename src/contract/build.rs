@@ -83,6 +83,8 @@ fn contract(spec: Spec, toml: &str, read_list: ReadList<'_>, stored_hash: Option
     let key = names.all(&root.key("key"), &spec.key)?;
     let gates = gates::build(root, &spec.gates, names, &source)?;
     let line_rules = LineRules::build(&root.key("source"), &spec.source, names.0, &gates)?;
+    let needs_unique = "`overlap` needs gates.unique, the columns by which a row is known in another batch";
+    root.key("batch").key("overlap").ensure(spec.batch.overlap.is_none() || !gates.unique.is_empty(), needs_unique)?;
     let naming = naming(root, &spec, names)?;
     let calendar = calendar(root, &spec)?;
     let time = time(root, &spec, names)?;

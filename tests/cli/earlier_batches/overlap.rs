@@ -308,3 +308,10 @@ fn hold_written_out_is_the_same_contract() {
     sandbox.write("c.toml", format!("{HOLD}batch.overlap = 'hold'"));
     assert_eq!(deliver(&sandbox, "a", "X,1", "", 0)["outcome"], "replayed");
 }
+
+#[test]
+fn overlap_needs_the_gate() {
+    let sandbox = Sandbox::with(&HOLD.replace("gates.unique = ['id']\n", DISMISS));
+    sandbox.write("a.csv", "id,qty\nX,1\n");
+    sandbox.run("import a.csv -c c.toml").exits(2).says("`overlap` needs gates.unique");
+}
