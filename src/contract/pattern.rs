@@ -3,6 +3,7 @@
 use regex::{Regex, RegexBuilder, bytes};
 use std::fmt;
 use std::ops::{Deref, Range};
+use std::sync::OnceLock;
 
 /// `\w` holds the letters of every script, so that `\w{1,255}` is beyond the usual limit.
 const MAX_COMPILED_BYTES: usize = 128 << 20;
@@ -12,27 +13,70 @@ const MAX_COMPILED_BYTES: usize = 128 << 20;
 pub struct Pattern {
     regex: Regex,
     written: String,
+    /// For a line with another delimiter, or with every cell quoted.
+    resaved: OnceLock<Option<Regex>>,
 }
 
 impl Pattern {
     pub(super) fn new(written: &str) -> Result<Self, regex::Error> {
-        let regex = RegexBuilder::new(&with_plain_digits(written)).size_limit(MAX_COMPILED_BYTES).build()?;
-        Ok(Self { regex, written: written.into() })
+        Ok(Self { regex: compile(written)?, written: written.into(), resaved: OnceLock::new() })
     }
 
-    /// Whether it matches a line as it is, or as saved with every cell quoted.
+    /// Whether it matches a line as it is, or as a spreadsheet has saved it.
     pub fn matches_line(&self, line: &str) -> bool {
-        self.is_match(line) || line.strip_prefix('"').is_some_and(|bare| self.is_match(bare))
+        self.readings(line).any(|(regex, start)| regex.is_match(&line[start..]))
     }
 
-    /// Where its group stands in a line that it [matches](Self::matches_line).
+    /// Where its group stands in a line that it [matches](Self::matches_line), less the quotes and empty fields around it.
     pub fn group_in_line(&self, line: &str) -> Option<Range<usize>> {
-        let from = |start: usize| {
-            let groups = self.captures(&line[start..])?;
-            Some(groups.get(1).map_or(0..0, |group| start + group.start()..start + group.end()))
-        };
-        from(0).or_else(|| line.starts_with('"').then(|| from(1))?)
+        let (groups, start) = self.readings(line).find_map(|(regex, at)| Some((regex.captures(&line[at..])?, at)))?;
+        let Some(group) = groups.get(1) else { return Some(0..0) };
+        let is_padding = |c: char| c.is_whitespace() || ",;|\"".contains(c);
+        let text = group.as_str().trim_end_matches(is_padding);
+        let end = start + group.start() + text.len();
+        // The comma of `,50` is a decimal mark.
+        let is_value = |rest: &&str| !rest.starts_with(is_padding) || (rest.len() == text.len() && is_fraction(rest));
+        let value = text.char_indices().map(|(at, _)| &text[at..]).find(is_value).unwrap_or_default();
+        Some(end - value.len()..end)
     }
+
+    /// Each regex to try on a line, and where in the line to start.
+    fn readings(&self, line: &str) -> impl Iterator<Item = (&Regex, usize)> {
+        let compile_resaved = || with_any_delimiter(&self.written).and_then(|written| compile(&written).ok());
+        let resaved = self.resaved.get_or_init(compile_resaved);
+        let starts = 0..=usize::from(line.starts_with('"'));
+        [&self.regex].into_iter().chain(resaved).flat_map(move |regex| starts.clone().map(move |at| (regex, at)))
+    }
+}
+
+fn compile(written: &str) -> Result<Regex, regex::Error> {
+    RegexBuilder::new(&with_plain_digits(written)).size_limit(MAX_COMPILED_BYTES).build()
+}
+
+fn is_fraction(text: &str) -> bool {
+    text.strip_prefix(',').is_some_and(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+/// Lets each comma stand for any delimiter, with quotes around it. `None` if there is none.
+fn with_any_delimiter(written: &str) -> Option<String> {
+    let mut wider = String::new();
+    // Where the last `[` or `{` stands, until it is closed.
+    let mut opened: Option<usize> = None;
+    let mut chars = written.char_indices();
+    while let Some((at, c)) = chars.next() {
+        match (c, opened) {
+            ('\\', _) => wider.extend([c].into_iter().chain(chars.next().map(|(_, escaped)| escaped))),
+            (',', None) => wider.push_str(r#"(?:"?[,;\t|] *"?)"#),
+            (',', Some(start)) if written[start..].starts_with("[^") => wider.push_str(r#",;\t|""#),
+            _ => wider.push(c),
+        }
+        opened = match c {
+            '[' | '{' => opened.or(Some(at)),
+            ']' | '}' => None,
+            _ => opened,
+        };
+    }
+    (wider != written).then_some(wider)
 }
 
 impl Deref for Pattern {
