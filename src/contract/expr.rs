@@ -1,4 +1,4 @@
-//! A compiled expression: exact operations on mantissas, with no types or units left to check.
+//! A compiled expression: exact operations on mantissas, with no types left to check.
 
 use crate::value::{Amount, MAX_DIGITS, NumberStyle, Round};
 use jiff::tz::TimeZone;
@@ -15,6 +15,10 @@ pub enum Expr {
     NullText,
     Unary(Unary, Box<Expr>),
     Binary(Binary, Box<[Expr; 2]>),
+    /// As `Binary`, between amounts whose units can differ. It fails on the rows where they do.
+    ///
+    /// The second pair gives the units. They are not among its [`Expr::fields`], which make the figure that a waiver keeps.
+    InOneUnit(Binary, Box<[Expr; 2]>, Box<[Expr; 2]>),
     /// The second where the first is true, else the third.
     If(Box<[Expr; 3]>),
 }
@@ -96,7 +100,7 @@ impl Expr {
         let operands = match self {
             Self::Field(_) | Self::Number(_) | Self::Text(_) | Self::NullText => &[],
             Self::Unary(_, operand) => std::slice::from_ref(&**operand),
-            Self::Binary(_, operands) => &operands[..],
+            Self::Binary(_, operands) | Self::InOneUnit(_, operands, _) => &operands[..],
             Self::If(operands) => &operands[..],
         };
         operands.iter().for_each(|operand| operand.visit(each));

@@ -79,6 +79,16 @@ pub enum Reason {
     TooManyLines {
         most: usize,
     },
+    /// A rule needs a z-score, and the value differs from a window whose values are all the same.
+    MovesAfterFlatWindow {
+        rule: String,
+    },
+    /// `extract` leaves out a part of an amount: this digit, sign, bracket or currency.
+    LostByExtract {
+        lost: String,
+    },
+    /// A figure with a footnote's mark, or with digits that are struck out.
+    RaisedOrStruck,
 }
 
 /// A column's `min`, `max`, `gt` or `lt`.
@@ -96,6 +106,7 @@ pub enum ArithmeticFault {
     Overflow = 1,
     ByZero = 2,
     Inexact = 3,
+    TwoUnits = 4,
 }
 
 /// The other row that has a row's key.
@@ -121,8 +132,11 @@ impl Reason {
             Self::TooLargeForInteger | Self::Arithmetic(ArithmeticFault::Overflow) => Code::Overflow,
             Self::OutOfBounds { .. } | Self::TooLong { .. } | Self::Arithmetic(ArithmeticFault::ByZero) => Code::Range,
             Self::Arithmetic(ArithmeticFault::Inexact) => Code::Scale,
+            Self::Arithmetic(ArithmeticFault::TwoUnits) => Code::Unit,
             Self::NotOneOf { .. } | Self::NotInFile { .. } => Code::NotAllowed,
-            Self::NoMatch { .. } => Code::Pattern,
+            Self::NoMatch { .. } | Self::LostByExtract { .. } => Code::Pattern,
+            Self::MovesAfterFlatWindow { .. } => Code::Rule,
+            Self::RaisedOrStruck => Code::Type,
             Self::NotAnIdentifier(_) => Code::Identifier,
             Self::BreaksRule { .. } | Self::RuleFails { .. } | Self::PreviousInOtherUnit { .. } => Code::Rule,
             Self::Duplicate(_) | Self::InOtherBatch(_) => Code::Duplicate,
@@ -164,8 +178,8 @@ impl fmt::Display for Reason {
             Self::MergedCell => f.write_str("is merged with another cell, whose value may or may not count here too"),
             Self::ShownAsNegative => f.write_str("is a positive number that its format shows as negative"),
             Self::WordsInFormat => f.write_str(
-                "is a number whose format adds words: name them as the column's `unit`, or drop them with \
-                 extract = '(-?[0-9.]+)'",
+                "is a number whose format adds words: name them as the column's `unit`, or as its signs with \
+                 negative = [\"Dr\"] and positive = [\"Cr\"], or drop just those words, as in extract = '(.+) pcs'",
             ),
             Self::TooLongForSheet => f.write_str(
                 "has more than the 15 digits that a spreadsheet keeps: have it sent as text, or let a decimal column \
@@ -192,6 +206,20 @@ impl fmt::Display for Reason {
             Self::PreviousInOtherUnit { rule, unit } => {
                 write!(f, "the rule {rule} cannot run, since the last published value is in {unit}")
             }
+            Self::MovesAfterFlatWindow { rule } => write!(
+                f,
+                "the rule {rule} cannot run, since a move after a window of equal values has no z-score; if the move \
+                 is real, propose --waive {rule}"
+            ),
+            Self::RaisedOrStruck => f.write_str(
+                "has raised or struck-out digits: give its value with propose --set, or drop the marks of footnotes \
+                 with extract = '^([^¹²³⁰-⁹]+)'",
+            ),
+            Self::LostByExtract { lost } => write!(
+                f,
+                "would lose {lost:?} to `extract`: take it into the group, with negative = [\"Dr\"] and positive = \
+                 [\"Cr\"] for such marks; or, if it is no part of the amount, have the pattern demand it outside the group"
+            ),
             Self::Duplicate(peer) => write!(f, "repeats {peer}"),
             Self::KeyConflict(peer) => write!(f, "has the key of {peer}, with other values"),
             Self::InOtherBatch(batch) => write!(f, "repeats a row of {batch}"),
@@ -220,6 +248,10 @@ impl fmt::Display for ArithmeticFault {
             Self::Overflow => "gives a result with too many digits",
             Self::ByZero => "divides by zero",
             Self::Inexact => "gives more places than the column's scale, and the column has no `round`",
+            Self::TwoUnits => {
+                "compares amounts in two units: convert one in a derived column that states its `unit` or `unit_from`, \
+                 or keep to rows where they agree, as in when = \"ccy = cap_ccy\""
+            }
         })
     }
 }

@@ -6,10 +6,13 @@ use crate::contract::spec::Stat;
 use crate::contract::{Contract, Origin, Trailing};
 use crate::model::{ArithmeticFault, Finding, Reason};
 use crate::support::Result;
-use crate::validate::{add_findings, apply_rules, derive};
+use crate::validate::{add_findings, apply_rules, derive, hold_moves_after_flat_window};
 use crate::value::{NULL, Round, fits, pow10};
 use arrow_buffer::i256;
 use foldhash::HashMap;
+
+/// In place of the z-score of a value that differs from a window whose values are all the same.
+const UNBOUNDED: i128 = ArithmeticFault::ByZero.value();
 
 /// A row that takes part. Rows sort by group, then by their order column, then as they were delivered.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -47,8 +50,12 @@ pub fn settle_windows(reader: &mut RevisionReader, proposal: Option<u64>) -> Res
         let first = decoded.first_row as usize - 1;
         let before = block.clone();
         block.notes.iter_mut().for_each(|note| note.findings.retain(|finding| !is_windowed(&contract, finding)));
+        let mut unbounded = Vec::new();
         for (at, values) in &results {
             let mut values = values[first..first + block.len()].to_vec();
+            let rows: Vec<usize> = (0..values.len()).filter(|&index| values[index] == UNBOUNDED).collect();
+            rows.iter().for_each(|&index| values[index] = NULL);
+            unbounded.push((*at, rows));
 
             let overflows = values.iter_mut().enumerate().filter(|(_, value)| **value != NULL && !fits(**value));
             let findings = overflows.map(|(index, value)| {
@@ -60,6 +67,7 @@ pub fn settle_windows(reader: &mut RevisionReader, proposal: Option<u64>) -> Res
         }
         derive(&contract, block, true);
         apply_rules(&contract, block, true);
+        unbounded.iter().for_each(|(at, rows)| hold_moves_after_flat_window(&contract, block, *at, rows));
         if proposal.is_some() {
             let moved: Vec<usize> = (0..block.len())
                 .filter(|&index| {
@@ -145,13 +153,13 @@ impl Sums {
         Some(signed(kept, rest.cmp(&(divisor - rest)), self.values, window.round))
     }
 
-    /// Null where the window's values are all the same; `None` on overflow.
+    /// Null where the value and all of the window's are the same; `None` on overflow.
     fn z_score(self, value: i128, window: &Trailing, scale: u8) -> Option<i128> {
         let rows = wide(window.rows as i128);
         let distance = rows * wide(value) - self.values;
         let spread = rows * self.squares - self.values * self.values;
         if spread == i256::ZERO {
-            return Some(NULL);
+            return Some(if distance == i256::ZERO { NULL } else { UNBOUNDED });
         }
         // z² = distance² (n − 1) / (n × spread), compared in whole numbers so that rounding is exact.
         let scaled = distance.checked_mul(wide(pow10(scale)?))?;

@@ -88,6 +88,9 @@ pub enum Reason {
     DiffersFromOtherBatch(model::BatchName),
     TypeNotRead,
     TooManyLines { most: usize },
+    MovesAfterFlatWindow { rule: String },
+    LostByExtract { lost: String },
+    RaisedOrStruck,
 }
 stored_as!(enum model::Reason => Reason {
     Missing, Unreadable(it), FormulaWithoutValue, FormulaError, Nested, TooLargeForInteger,
@@ -97,6 +100,7 @@ stored_as!(enum model::Reason => Reason {
     FormulaNotComputed, MergedCell, ShownAsNegative, WordsInFormat, TooLongForSheet,
     PreviousInOtherUnit { rule, unit }, InOtherBatch(it), DiffersFromOtherBatch(it), TypeNotRead,
     TooManyLines { most },
+    MovesAfterFlatWindow { rule }, LostByExtract { lost }, RaisedOrStruck,
 });
 
 #[derive(Serialize, Deserialize)]
@@ -115,8 +119,9 @@ pub enum ArithmeticFault {
     Overflow,
     ByZero,
     Inexact,
+    TwoUnits,
 }
-stored_as!(enum model::ArithmeticFault => ArithmeticFault { Overflow, ByZero, Inexact });
+stored_as!(enum model::ArithmeticFault => ArithmeticFault { Overflow, ByZero, Inexact, TwoUnits });
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

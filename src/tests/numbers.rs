@@ -1,6 +1,9 @@
 //! A number is read as what was meant or refused, and the fast reader never differs from the full one.
 
-use super::{mutate_text, pick, run};
+use super::{mutate_text, parse, pick, run};
+use crate::model::Reason;
+use crate::source::CellKind;
+use crate::validate::read_cell;
 use crate::value::{Amount, Code, Evidence, Mark, NumberStyle, Round, fits};
 use fastrand::Rng;
 use rust_decimal::{Decimal, RoundingStrategy};
@@ -113,4 +116,77 @@ fn numbers() {
         check_any_text(style, &text);
         check_any_text(style, mutate_text(rng, &text, &TOKENS).trim());
     });
+}
+
+/// The amount, or what would be lost.
+fn read_extracted(settings: &str, unit: Option<&str>, cells: &[&str]) -> Vec<String> {
+    let column = format!("type = 'decimal', scale = 2, {settings}");
+    let contract = parse(&format!("name = 't'\nsource.decimal = '.'\ncolumns.x = {{ {column} }}")).unwrap();
+    let (_, field, input) = contract.inputs().next().unwrap();
+    let read = |cell: &&str| {
+        let reading = read_cell(field, input, cell, CellKind::Text, unit);
+        match reading.faults.first() {
+            None => Amount::new(reading.number, 2).to_string(),
+            Some(Reason::LostByExtract { lost }) => format!("loses {lost}"),
+            Some(_) => "held".into(),
+        }
+    };
+    cells.iter().map(read).collect()
+}
+
+#[test]
+fn extract_leaves_out_a_part_of_an_amount_only_where_its_pattern_demands_it() {
+    for (pattern, cell, expected) in [
+        ("(-?[0-9.]+)", "1,234.50 Cr", "loses ,2"),
+        ("(-?[0-9.]+)", "1 234.50", "loses  2"),
+        ("(-?[0-9.]+)", "1.5E+3", "loses E+3"),
+        ("(-?[0-9.]+)", "(75.00)", "loses ("),
+        ("(-?[0-9.]+)", "($75.00)", "loses ("),
+        ("(-?[0-9.]+)", "75.00-", "loses -"),
+        ("(-?[0-9.]+)", "-$75.00", "loses -"),
+        ("(-?[0-9.]+)", "€20.00", "loses €"),
+        ("(-?[0-9.]+)", "20 USD Dr", "loses Dr"),
+        ("(-?[0-9.]+)", "20k", "loses k"),
+        ("(-?[0-9.]+)", "fee $-20.00 net", "-20.00"),
+        ("(-?[0-9.]+)", "20.00 (net)", "20.00"),
+        ("(-?[0-9.]+)", "20.00 - fee", "20.00"),
+        ("([0-9.]+) net", "1,234.50 net", "loses 1,"),
+        (r"(\d+)", ".50", "loses ."),
+        (r"(\d+)", "INV-5", "5.00"),
+        (r"^\D*([\d.]+)", "-5", "loses -"),
+        (r"[-+]([\d.]+)", "-5", "loses -"),
+        (r"\(?([\d.]+)\)?", "(5)", "loses ("),
+        (r"([\d.]+) (?:Cr|Dr)", "5 Dr", "loses Dr"),
+        (r"([\d.]+) EUR", "5 EUR", "loses EUR"),
+        (r"\((\d+)\)", "lot (5)", "5.00"),
+        (r"([\d.]+) Cr", "5 Cr", "5.00"),
+        (r"^(\d{4})\d{4}$", "20261231", "2026.00"),
+        ("(.+) pcs", "(1,234.50) pcs", "-1234.50"),
+    ] {
+        assert_eq!(
+            read_extracted(&format!("extract = '{pattern}'"), Some("USD"), &[cell]),
+            [expected],
+            "{pattern} on {cell}"
+        );
+    }
+    assert_eq!(read_extracted(r"extract = '(\d+)'", None, &["€5", "5%"]), ["loses €", "5.00"]);
+    assert_eq!(read_extracted(r"extract = '(\d+) [A-Z]{3}'", None, &["5 EUR"]), ["5.00"]);
+    assert_eq!(read_extracted(r"extract = '(\d+)', negative = ['out']", None, &["5 pcs out"]), ["loses out"]);
+}
+
+#[test]
+fn a_loose_extract_gives_what_the_whole_cell_gives_or_holds_it() {
+    let parts = ["1", "25", "234", "000", ",", ".", " ", "'", "-", "−", "(", ")", "$", "€", "USD", "e", "+"];
+    let mut rng = Rng::with_seed(14);
+    let cells: Vec<String> =
+        (0..20_000).map(|_| (0..rng.usize(1..6)).map(|_| pick(&mut rng, &parts)).collect()).collect();
+    let cells: Vec<&str> = cells.iter().map(String::as_str).collect();
+    let whole = read_extracted("required = true", Some("USD"), &cells);
+    for pattern in ["(-?[0-9.]+)", r"(\d+)", r"([\d,.]+)\D*$"] {
+        let extracted = read_extracted(&format!("extract = '{pattern}'"), Some("USD"), &cells);
+        for ((cell, whole), part) in cells.iter().zip(&whole).zip(extracted) {
+            let is_held = |text: &str| text.parse::<Amount>().is_err();
+            assert!(is_held(whole) || is_held(&part) || *whole == part, "{pattern} on {cell}: {part}, not {whole}");
+        }
+    }
 }

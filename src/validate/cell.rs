@@ -1,5 +1,6 @@
 //! The full reader of one cell: its value, and everything that is wrong with it.
 
+use super::extract::{Extracted, STROKE};
 use super::typed::{read_typed, without_noise};
 use crate::block::NumberFlags;
 use crate::contract::{Field, Input};
@@ -33,7 +34,7 @@ pub(super) fn flags_of(number: Number) -> u32 {
 /// `unit` is the row's unit for this column.
 pub fn read_cell<'a>(field: &Field, input: &Input, raw: &'a str, kind: CellKind, unit: Option<&str>) -> ReadCell<'a> {
     let mut reading = ReadCell { text: "".into(), number: NULL, flags: NumberFlags::default(), faults: Vec::new() };
-    match locate(field, input, raw.trim(), kind) {
+    match locate(field, input, raw.trim(), kind, unit) {
         Ok(None) => {}
         Ok(Some((text, _))) if field.kind == Kind::Text => {
             check_text(input, &text, &mut |fault| reading.faults.push(fault()));
@@ -45,11 +46,16 @@ pub fn read_cell<'a>(field: &Field, input: &Input, raw: &'a str, kind: CellKind,
                 reading.flags = NumberFlags(flags_of(number));
                 check_number(field, input, number.mantissa, &mut reading.faults);
             }
+            Err(_) if text.contains(is_raised_or_struck) => reading.faults.push(Reason::RaisedOrStruck),
             Err(fault) => reading.faults.push(fault),
         },
         Err(fault) => reading.faults.push(fault),
     }
     reading
+}
+
+fn is_raised_or_struck(c: char) -> bool {
+    matches!(c, '¹' | '²' | '³' | '⁰' | '⁴'..='⁹' | '₀'..='₉' | STROKE)
 }
 
 /// The text that holds the value, if there is one.
@@ -58,6 +64,7 @@ fn locate<'a>(
     input: &Input,
     text: &'a str,
     kind: CellKind,
+    unit: Option<&str>,
 ) -> Result<Option<(Cow<'a, str>, CellKind)>, Reason> {
     // "NA" can be a ticker, so in text only the very marker counts.
     let is_marker =
@@ -70,7 +77,15 @@ fn locate<'a>(
         (CellKind::Broken, _) => return Err(Reason::Nested),
         (_, Some(pattern)) => {
             let groups = pattern.captures(text).ok_or_else(|| Reason::NoMatch { pattern: pattern.to_string() })?;
-            groups.get(1).map(|group| (group.as_str().trim(), kind)).filter(|(text, _)| !is_missing(text))
+            let group = groups.get(1).filter(|group| !is_missing(group.as_str().trim()));
+            if let Some(group) = group.filter(|_| field.kind.is_number()) {
+                let start = group.end() - group.as_str().trim_start().len();
+                let group = start..start + group.as_str().trim().len();
+                if let Some(lost) = (Extracted { input, text, group, unit }).lost() {
+                    return Err(Reason::LostByExtract { lost: lost.into() });
+                }
+            }
+            group.map(|group| (group.as_str().trim(), kind))
         }
         (_, None) => Some((text, kind)),
     };

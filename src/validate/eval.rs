@@ -5,7 +5,7 @@
 use crate::block::{Block, Column, Texts};
 use crate::contract::expr::{Binary, Expr, Unary};
 use crate::model::ArithmeticFault;
-use crate::value::{Kind, NULL, day_number, day_of, divide};
+use crate::value::{Kind, NULL, agrees, day_number, day_of, divide};
 use std::borrow::Cow;
 
 /// A failure travels through an expression in place of a value.
@@ -15,7 +15,9 @@ impl ArithmeticFault {
     }
 
     pub fn of(value: i128) -> Option<Self> {
-        [Self::Overflow, Self::ByZero, Self::Inexact].into_iter().find(|failure| failure.value() == value)
+        [Self::Overflow, Self::ByZero, Self::Inexact, Self::TwoUnits]
+            .into_iter()
+            .find(|failure| failure.value() == value)
     }
 
     /// Among texts, a failure is a byte that UTF-8 never has, and then its number.
@@ -42,7 +44,7 @@ fn unmarked(cell: &[u8]) -> Option<&[u8]> {
 
 #[inline]
 fn is_value(value: i128) -> bool {
-    value > ArithmeticFault::Inexact.value()
+    value > ArithmeticFault::TwoUnits.value()
 }
 
 /// For each row, whether a condition is true.
@@ -64,6 +66,18 @@ pub(super) fn evaluate<'a>(expr: &Expr, block: &'a Block) -> Cow<'a, Column> {
             (Column::Text(a), Column::Text(b)) => with_failures(with_failures(between_texts(*op, a, b), a), b),
             (a, b) => Column::Numbers(between_numbers(*op, a.numbers(), b.numbers())),
         },
+        Expr::InOneUnit(op, operands, units) => {
+            let [a, b] = operands.each_ref().map(|operand| evaluate(operand, block));
+            let [unit, other] = units.each_ref().map(|unit| evaluate(unit, block));
+            let mut results = between_numbers(*op, a.numbers(), b.numbers());
+            for (index, (&a, &b)) in a.numbers().iter().zip(b.numbers()).enumerate() {
+                // Zero is the same in every unit.
+                if is_value(a.min(b)) && a != 0 && b != 0 && !is_one_unit(unit.bytes(index), other.bytes(index)) {
+                    results[index] = ArithmeticFault::TwoUnits.value();
+                }
+            }
+            Column::Numbers(results)
+        }
         Expr::If(operands) => {
             let [condition, then, otherwise] = operands.each_ref().map(|operand| evaluate(operand, block));
             let mut chosen = Column::new(if matches!(*then, Column::Text(_)) { Kind::Text } else { Kind::Integer });
@@ -76,6 +90,12 @@ pub(super) fn evaluate<'a>(expr: &Expr, block: &'a Block) -> Cow<'a, Column> {
             chosen
         }
     })
+}
+
+/// An amount whose unit is empty goes only with another such.
+fn is_one_unit(a: &[u8], b: &[u8]) -> bool {
+    let [a, b] = [a, b].map(|unit| std::str::from_utf8(unit).unwrap_or_default());
+    agrees(a, b) && agrees(b, a)
 }
 
 fn push_failure(column: &mut Column, failure: ArithmeticFault) {

@@ -2,13 +2,13 @@
 
 use super::keys::portable_key;
 use super::past::{Past, PastValue};
-use super::rules::{add_findings, inputs_text, undecided_rows};
+use super::rules::{add_findings, inputs_text, rule_finding, undecided_rows};
 use super::unit::unit_of;
 use crate::block::{Block, Column};
 use crate::contract::{Contract, Origin};
-use crate::model::{BatchRef, Cause, Finding, Reason, Standing};
+use crate::model::{BatchRef, Reason};
 use crate::support::{Error, Result};
-use crate::value::{Code, NULL};
+use crate::value::NULL;
 use parking_lot::Mutex;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -160,11 +160,9 @@ fn hold_other_units(contract: &Contract, block: &mut Block, of: usize, rows: &[O
     let looks_at_column = |read: &usize| hidden_fields(contract).any(|pair| pair == (*read, of));
     for (at, rule) in contract.rules.iter().enumerate().filter(|(_, rule)| rule.reads.iter().any(looks_at_column)) {
         let undecided = undecided_rows(rule, block);
-        let finding = |row: &OtherUnit| Finding {
-            cause: Cause { code: Code::Rule, column: None, rule: Some(at as u16) },
-            standing: if rule.is_warning { Standing::Warning } else { Standing::Open },
-            value: inputs_text(contract, block, row.index, &[of]),
-            reason: Reason::PreviousInOtherUnit { rule: rule.name.clone(), unit: row.unit.clone() },
+        let finding = |row: &OtherUnit| {
+            let reason = Reason::PreviousInOtherUnit { rule: rule.name.clone(), unit: row.unit.clone() };
+            rule_finding(contract, at, inputs_text(contract, block, row.index, &[of]), reason)
         };
         let held = rows.iter().filter(|row| undecided[row.index] && !block.columns[of].is_null(row.index));
         let findings = held.map(|row| (row.index, finding(row))).collect();

@@ -4,6 +4,7 @@
 
 mod cell;
 mod eval;
+mod extract;
 mod joined;
 mod keys;
 mod lookback;
@@ -21,7 +22,9 @@ pub use eval::rows_where;
 pub use keys::{BLOCK_BITS, BLOCK_MASK, has_key, key_hashes, portable_key, write_portable_key};
 pub use lookback::{Lookback, hidden_fields, looked_at};
 pub use past::{Past, PastColumn, PastValue};
-pub use rules::{add_findings, apply_rules, derive, inputs_text, lacks_input, rows_not_run};
+pub use rules::{
+    add_findings, apply_rules, derive, hold_moves_after_flat_window, inputs_text, lacks_input, rows_not_run,
+};
 pub use tables::{TableCell, load_contract, read_pieces, read_rows, read_typed_table, text_contract, toml_string};
 pub use unit::unit_of;
 pub use validator::{Amendment, Validator};

@@ -2,9 +2,10 @@
 
 use super::eval::{EMPTY_TEXT, evaluate};
 use crate::block::{Block, Column, Note};
-use crate::contract::{Contract, Origin, Rule};
+use crate::contract::{Contract, Origin, Rule, Unit};
 use crate::model::{ArithmeticFault, Cause, Finding, Reason, Standing};
 use crate::value::{Code, NULL, fits};
+use std::collections::BTreeSet;
 
 /// Works out the derived columns that do, or do not, rest on a trailing statistic.
 pub fn derive(contract: &Contract, block: &mut Block, windowed: bool) {
@@ -44,7 +45,7 @@ pub fn derive(contract: &Contract, block: &mut Block, windowed: bool) {
             }
         }
         let finding = |(index, failure): (usize, ArithmeticFault)| {
-            let inputs = inputs_text(contract, block, index, reads);
+            let inputs = inputs_of_failure(contract, block, index, reads, Some(failure));
             (index, Finding::of_column(at, inputs, Reason::Arithmetic(failure)))
         };
         let findings = failures.into_iter().map(finding).collect();
@@ -69,14 +70,69 @@ pub fn apply_rules(contract: &Contract, block: &mut Block, windowed: bool) {
                 Some(failure) => Reason::RuleFails { rule: rule.name.clone(), failure },
                 None => Reason::BreaksRule { rule: rule.name.clone(), check: rule.text.clone() },
             };
-            let cause = Cause { code: Code::Rule, column: None, rule: Some(at as u16) };
-            let standing = if rule.is_warning { Standing::Warning } else { Standing::Open };
-            let value = inputs_text(contract, block, index, &rule.reads);
-            (index, Finding { cause, standing, value, reason })
+            let value = inputs_of_failure(contract, block, index, &rule.reads, ArithmeticFault::of(holds));
+            (index, rule_finding(contract, at, value, reason))
         };
         let findings = broken.map(finding).collect();
         add_findings(block, findings);
     }
+}
+
+pub(super) fn rule_finding(contract: &Contract, rule: usize, value: String, reason: Reason) -> Finding {
+    let cause = Cause { code: Code::Rule, column: None, rule: Some(rule as u16) };
+    let standing = if contract.rules[rule].is_warning { Standing::Warning } else { Standing::Open };
+    Finding { cause, standing, value, reason }
+}
+
+/// Holds `rows` under each rule that needs their z-score in `column`. They move after a flat window, so they have none.
+///
+/// The finding is the rule's, and not the column's, so that a move that is real can be waived.
+pub fn hold_moves_after_flat_window(contract: &Contract, block: &mut Block, column: usize, rows: &[usize]) {
+    let Origin::Trailing(window) = &contract.fields[column].origin else { return };
+    if rows.is_empty() {
+        return;
+    }
+
+    let by_zero = ArithmeticFault::ByZero.value();
+    let mut failing = block.clone();
+    if let Column::Numbers(scores) = &mut failing.columns[column] {
+        rows.iter().for_each(|&index| scores[index] = by_zero);
+    }
+    for (at, field) in contract.fields.iter().enumerate() {
+        if let Origin::Derived { expr, is_windowed: true, .. } = &field.origin {
+            failing.columns[at] = evaluate(expr, &failing).into_owned();
+        }
+    }
+
+    for (at, rule) in contract.rules.iter().enumerate().filter(|(_, rule)| rule.is_windowed) {
+        let holds = evaluate(&rule.holds, &failing);
+        let is_found = |index| {
+            block.note(index).is_some_and(|note| note.findings.iter().any(|it| it.cause.rule == Some(at as u16)))
+        };
+        let finding = |&index: &usize| {
+            let value = inputs_text(contract, block, index, &[window.of]);
+            (index, rule_finding(contract, at, value, Reason::MovesAfterFlatWindow { rule: rule.name.clone() }))
+        };
+        let held = rows.iter().filter(|&&index| holds.numbers()[index] == by_zero && !is_found(index));
+        let findings = held.map(finding).collect();
+        add_findings(block, findings);
+    }
+}
+
+/// As [`inputs_text`], with the amounts' units where those are at fault.
+fn inputs_of_failure(
+    contract: &Contract,
+    block: &Block,
+    index: usize,
+    reads: &[usize],
+    failure: Option<ArithmeticFault>,
+) -> String {
+    if failure != Some(ArithmeticFault::TwoUnits) {
+        return inputs_text(contract, block, index, reads);
+    }
+    let unit = |&read: &usize| if let Unit::From(column) = contract.fields[read].unit { Some(column) } else { None };
+    let all: BTreeSet<usize> = reads.iter().copied().chain(reads.iter().filter_map(unit)).collect();
+    inputs_text(contract, block, index, &Vec::from_iter(all))
 }
 
 /// For each row, whether a null keeps the rule from saying yes or no, in its check or in its `when`.

@@ -230,3 +230,60 @@ fn rules_look_back_by_the_date_in_a_name_however_it_is_spelled() {
     sandbox.fix("t/01.02.2026", "--waive previous");
     sandbox.run("publish t/01.02.2026").exits(0);
 }
+
+#[test]
+fn amounts_are_compared_only_in_one_unit() {
+    let columns = "name = 't'
+columns.amount = { type = 'decimal', scale = 2, unit_from = 'ccy' }
+columns.ccy = { type = 'text', required = false }
+columns.cap = { type = 'decimal', scale = 2, unit_from = 'cap_ccy', required = false }
+columns.cap_ccy.type = 'text'
+derived.pounds = { expr = '100', unit = 'GBP' }
+";
+    let rows = "amount,ccy,cap,cap_ccy\n5,GBP,100,GBP\n5,gbp,100,GBP\n0,GBP,100,JPY\n5,GBP,,JPY\n\
+                5,GBP,100,JPY\n5,GBp,100,GBP\n5,,100,GBP\n";
+    for (line, held) in [
+        ("rules.r.check = 'amount <= cap'", json!([5, 6, 7])),
+        ("rules.r.check = 'amount between 0 and cap'", json!([5, 6, 7])),
+        ("rules.r.check = 'amount not in (7, cap)'", json!([5, 6, 7])),
+        ("rules.r.check = 'least(amount, 7) < greatest(cap, 7)'", json!([4, 5, 6, 7])),
+        ("rules.r.check = 'case amount when cap then false else true end'", json!([5, 6, 7])),
+        ("rules.r.check = 'amount % cap >= 0'", json!([5, 6, 7])),
+        ("rules.r = { check = 'true', when = 'amount < cap' }", json!([5, 6, 7])),
+        ("derived.d.expr = 'amount < cap'", json!([5, 6, 7])),
+        ("rules.r.check = 'amount <= pounds'", json!([6, 7])),
+        ("rules.r = { check = 'amount <= cap', when = 'ccy = cap_ccy' }", json!([])),
+        ("rules.r.check = 'ccy <> cap_ccy or amount <= cap'", json!([7])),
+    ] {
+        let sandbox = Sandbox::with(&format!("{columns}{line}"));
+        sandbox.import("b.csv", rows, "", if held == json!([]) { 0 } else { 3 });
+        assert_eq!(held_rows(&sandbox), held, "{line}");
+    }
+
+    let sandbox = Sandbox::with(&format!("{columns}rules.r.check = 'amount <= cap'"));
+    sandbox.import("b.csv", rows, "", 3);
+    sandbox.run("rejects t/b").says("ccy=GBP, cap=100.00, cap_ccy=JPY").says("two units");
+}
+
+fn held_rows(sandbox: &Sandbox) -> Value {
+    let rows = sandbox.objects("sql 'select cast(_row as text) n from \"t/b:quarantined\"'", 0);
+    rows.iter().map(|row| row["n"].as_str().unwrap().parse::<u64>().unwrap()).collect()
+}
+
+#[test]
+fn a_move_after_a_flat_window_is_held_under_its_rule() {
+    let columns = "name = 't'
+columns = { n.type = 'integer', px.type = 'integer' }
+derived.z = { trailing = { stat = 'zscore', of = 'px', rows = 3, order = 'n' }, scale = 2 }
+derived.size.expr = 'abs(z)'
+";
+    let rows = "n,px\n1,1\n2,1\n3,1\n4,1\n5,1000\n";
+    for check in ["abs(z) < 4", "size < 4", "coalesce(z, 0) < 4"] {
+        let sandbox = Sandbox::with(&format!("{columns}rules.spike.check = '{check}'"));
+        sandbox.import("b.csv", rows, "", 3);
+        assert_eq!(held_rows(&sandbox), json!([5]), "{check}");
+        assert_eq!(sandbox.fix("t/b", "--code rule --waive spike")["state"], "ready");
+        assert_eq!(column(&sandbox, "t/b", "z"), json!([null, null, null, null, null]));
+    }
+    Sandbox::with(columns).import("b.csv", rows, "", 0);
+}

@@ -59,6 +59,21 @@ fn shifted(expr: Expr, places: u8) -> Compiled<Expr> {
     })
 }
 
+/// An operation that means something only in one unit. Where a column gives a unit, only the row can tell.
+fn in_one_unit(op: Binary, operands: [Expr; 2], units: [&Result<Unit, UnclearUnit>; 2]) -> Expr {
+    let text = |unit: &Unit| match unit {
+        Unit::None => Expr::NullText,
+        Unit::Fixed(code) => Expr::Text(code.clone()),
+        Unit::From(column) => Expr::Field(*column),
+    };
+    match units {
+        [Ok(Unit::None), _] | [_, Ok(Unit::None)] | [Ok(Unit::Fixed(_)), Ok(Unit::Fixed(_))] => {}
+        [Ok(a), Ok(b)] if a != b => return Expr::InOneUnit(op, Box::new(operands), Box::new([text(a), text(b)])),
+        _ => {}
+    }
+    Expr::Binary(op, Box::new(operands))
+}
+
 /// Stored contracts were compiled by this answer, so it must not come to cover more codes.
 fn is_money(unit: &Unit) -> bool {
     match unit {
@@ -154,7 +169,8 @@ impl Operand {
         if let (Ok(Unit::Fixed(_)), Ok(Unit::Fixed(_))) = (&a.unit, &b.unit) {
             a.shared_unit(&b, context)?.ok();
         }
-        Ok(times(a.expr, &b.over).binary(Binary::Compare(comparison), times(b.expr, &a.over)))
+        let operands = [times(a.expr, &b.over), times(b.expr, &a.over)];
+        Ok(in_one_unit(Binary::Compare(comparison), operands, [&a.unit, &b.unit]))
     }
 
     /// Adds or subtracts. Days move a date, and seconds a timestamp.
@@ -216,7 +232,7 @@ impl Operand {
     pub fn remainder(self, other: Self, context: &ExprContext) -> Compiled {
         match self.numeric()?.aligned(other, context)? {
             [a, b] if a.over.is_none() && b.over.is_none() => {
-                Ok(Self { expr: a.expr.binary(Binary::Remainder, b.expr), ..a })
+                Ok(Self { expr: in_one_unit(Binary::Remainder, [a.expr, b.expr], [&a.unit, &b.unit]), ..a })
             }
             _ => Err("round a quotient before taking a remainder".into()),
         }
