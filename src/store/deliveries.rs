@@ -17,6 +17,12 @@ impl Store {
         self.first(sql, [dataset], |row| row.get(0))
     }
 
+    /// The hashes of all the contracts that a dataset has had.
+    pub fn contracts_of(&self, dataset: &str) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT d.body ->> 'contract' FROM batch b CROSS JOIN delivery d ON d.batch = b.id WHERE b.dataset = ?1";
+        self.all(sql, [dataset], |row| row.get(0))
+    }
+
     pub fn delivery(&self, id: DeliveryId) -> Result<Delivery> {
         self.first("SELECT body FROM delivery WHERE id = ?1", [id.0], |row| json(row, 0))?
             .ok_or_else(|| Error::damaged("a delivery is missing"))

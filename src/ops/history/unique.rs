@@ -7,8 +7,9 @@ use crate::model::BatchName;
 use crate::ops::desk::Desk;
 use crate::ops::read::{KeySearch, open_revision};
 use crate::revision::RevisionReader;
-use crate::store::{KeyEntries, RevisionInUse};
+use crate::store::{DeliveryId, KeyEntries, RevisionInUse};
 use crate::support::Result;
+use std::collections::BTreeSet;
 
 pub(super) fn rivals(desk: &Desk, reader: &RevisionReader, among: Among) -> Result<Vec<RevisionInUse>> {
     if reader.contract.gates.unique.is_empty() {
@@ -52,9 +53,7 @@ fn each_unindexed(
     mut each: impl FnMut(KeyEntries) -> Result<()>,
 ) -> Result<()> {
     for rival in rivals.iter().filter(|it| it.contract != ours.hash) {
-        let names = |columns: &[usize]| Vec::from_iter(columns.iter().map(|&at| ours.fields[at].name.to_lowercase()));
-        let parts = [&ours.gates.unique[..], &ours.key, ours.id.as_slice()].map(|it| names(it).join("\0"));
-        let subject = format!("unique {} {}", rival.revision, parts.join("\n"));
+        let subject = subject(ours, rival.revision);
         if desk.store()?.is_indexed(rival.delivery, &subject)? {
             continue;
         }
@@ -71,6 +70,39 @@ fn each_unindexed(
         each(KeyEntries { delivery: rival.delivery, subject, entries })?;
     }
     Ok(())
+}
+
+/// What the entries that `ours` needs of another batch's revision are indexed under.
+fn subject(ours: &Contract, revision: u32) -> String {
+    let names = |columns: &[usize]| Vec::from_iter(columns.iter().map(|&at| ours.fields[at].name.to_lowercase()));
+    let parts = [&ours.gates.unique[..], &ours.key, ours.id.as_slice()].map(|it| names(it).join("\0"));
+    format!("unique {revision} {}", parts.join("\n"))
+}
+
+/// Whether the index has every entry of a revision that it claims to have, for its own contract and for `contracts`.
+///
+/// An entry too many does no harm, since a match is confirmed on the values. One too few would let a key through.
+pub fn is_fully_indexed(
+    desk: &Desk,
+    reader: &RevisionReader,
+    delivery: DeliveryId,
+    revision: u32,
+    contracts: &[String],
+) -> Result<bool> {
+    let store = desk.store()?;
+    let mut indexed = BTreeSet::from([reader.contract.gates.unique.clone()]);
+    for hash in contracts {
+        let other = desk.contract(hash)?;
+        if !other.gates.unique.is_empty() && store.is_indexed(delivery, &subject(&other, revision))? {
+            indexed.extend(unique_columns_in(&other, &reader.contract));
+        }
+    }
+    for columns in indexed {
+        if !store.has_unique_keys(delivery, &unique_entries_in(reader, &columns, reader.blocks())?)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// Adds the other batches to the index, so that each is read only once for a new `unique` gate.

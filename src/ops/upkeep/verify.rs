@@ -5,9 +5,9 @@ use super::verification::Verification;
 use super::verify_log::check_log;
 use super::verify_releases::{check_releases, check_strays};
 use crate::block::PartKind;
-use crate::gates::unique_entries;
 use crate::model::Pin;
 use crate::ops::desk::Desk;
+use crate::ops::history::is_fully_indexed;
 use crate::ops::read::{Published, open_revision, write_delivered_bytes};
 use crate::revision::Delivery;
 use crate::store::{BatchHead, DeliveryId, Revision, StoredPart};
@@ -44,11 +44,15 @@ impl Desk {
         })?;
 
         let mut published = Published::now(self);
-        for batch in &batches {
-            let checked = check_batch(self, batch, reprocess, &mut found);
-            found.note(&batch.name, checked)?;
-            let checked = check_overlaps(&mut published, batch, &mut found);
-            found.note(&batch.name, checked)?;
+        for of_dataset in batches.chunk_by(|a, b| a.name.dataset() == b.name.dataset()) {
+            let dataset = of_dataset[0].name.dataset();
+            let contracts = found.note(dataset, store.contracts_of(dataset))?.unwrap_or_default();
+            for batch in of_dataset {
+                let checked = check_batch(self, batch, &contracts, reprocess, &mut found);
+                found.note(&batch.name, checked)?;
+                let checked = check_overlaps(&mut published, batch, &mut found);
+                found.note(&batch.name, checked)?;
+            }
         }
 
         let strays = check_strays(self, &batches, &mut found);
@@ -58,7 +62,14 @@ impl Desk {
     }
 }
 
-fn check_batch(desk: &Desk, batch: &BatchHead, reprocess: bool, found: &mut Verification) -> Result<()> {
+/// `contracts` are those of its dataset.
+fn check_batch(
+    desk: &Desk,
+    batch: &BatchHead,
+    contracts: &[String],
+    reprocess: bool,
+    found: &mut Verification,
+) -> Result<()> {
     let store = desk.store()?;
     let revisions = store.revisions(batch.id)?;
     let releases = store.release_history(batch.id)?.releases;
@@ -80,10 +91,9 @@ fn check_batch(desk: &Desk, batch: &BatchHead, reprocess: bool, found: &mut Veri
 
     for revision in &revisions {
         found.revisions += 1;
-        found.note(
-            batch.name.at(Pin::Revision(revision.status.revision)),
-            check_accounts(desk, revision, revision.status.revision == batch.revision),
-        )?;
+        let number = revision.status.revision;
+        let is_in_use = number == batch.revision || batch.release_in_force().is_some_and(|it| it.revision == number);
+        found.note(batch.name.at(Pin::Revision(number)), check_accounts(desk, revision, is_in_use, contracts))?;
     }
     check_releases(desk, batch, found)
 }
@@ -123,7 +133,7 @@ fn check_delivery(desk: &Desk, id: DeliveryId, delivery: &Delivery) -> Result<()
     }
 }
 
-fn check_accounts(desk: &Desk, revision: &Revision, is_latest: bool) -> Result<()> {
+fn check_accounts(desk: &Desk, revision: &Revision, is_in_use: bool, contracts: &[String]) -> Result<()> {
     let status = &revision.status;
     let reader = open_revision(desk, revision.delivery, revision.status.revision)?;
     let summary = reader.summary();
@@ -136,8 +146,7 @@ fn check_accounts(desk: &Desk, revision: &Revision, is_latest: bool) -> Result<(
         return Err(Error::damaged("its counts or totals do not match its blocks"));
     }
 
-    let entries = unique_entries(&reader, if is_latest { reader.blocks() } else { Vec::new() })?;
-    if desk.store()?.has_unique_keys(revision.delivery, &entries)? {
+    if !is_in_use || is_fully_indexed(desk, &reader, revision.delivery, status.revision, contracts)? {
         Ok(())
     } else {
         Err(Error::damaged("the index of the `unique` gate lacks some of its keys"))

@@ -170,3 +170,16 @@ fn a_page_that_the_disk_lost_is_found() {
         sandbox.refused("verify");
     }
 }
+
+#[test]
+fn a_lost_entry_for_a_batch_from_before_the_unique_gate_is_found() {
+    let contract = "name = 't'\ncolumns.id.type = 'text'\n";
+    let sandbox = Sandbox::with(contract);
+    sandbox.import("a.csv", "id\nT1\n", "--publish", 0);
+    sandbox.write("c.toml", format!("{contract}gates.unique = ['id']"));
+    sandbox.import("b.csv", "id\nT2\n", "--publish", 0);
+    assert_eq!(faults(&sandbox), "");
+
+    assert_eq!(sandbox.database().execute("DELETE FROM unique_key WHERE delivery = 1 AND block < 9", []), Ok(1));
+    assert!(faults(&sandbox).contains("t/a@1: the index of the `unique` gate"), "{}", faults(&sandbox));
+}
