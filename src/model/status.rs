@@ -182,6 +182,8 @@ pub struct Status {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub compared_with: Option<Vec<BatchRef>>,
     /// For each rule, the accepted rows on which it did not run for want of a value. Empty if 0.1.0 read the rows.
+    ///
+    /// A gate that lacked a time or its history stands here too, as `gates.volume`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub not_run: BTreeMap<String, u64>,
     /// The other open proposals, which must be answered before this revision is published.

@@ -27,7 +27,7 @@ pub struct GatesSpec {
     pub balance: Option<BalanceSpec>,
     pub subtotals: Option<SubtotalsSpec>,
     pub statement: Option<StatementSpec>,
-    /// Columns whose values must not stand in another batch of the dataset.
+    /// Columns whose values must not stand in another batch of the dataset. Within a batch, `key` sees to that.
     pub unique: Vec<String>,
 }
 
