@@ -2,10 +2,12 @@
 
 use super::draft::Section;
 use super::names::{
-    COINS, COMMON_CURRENCIES, CURRENCY_WORDS, LABELS, LEVELS, MONEY, QUANTITIES, RATIOS, SUBJECTS, SUMS, TIMES, Words,
+    COINS, COMMON_CURRENCIES, CURRENCY_WORDS, LABELS, LEVELS, MONEY, QUANTITIES, RATIOS, SUBJECTS, SUMS, TIMES,
+    adds_up, is_balance, is_sum_of_money, side_of,
 };
+use super::place::{ColumnPlace, Origin};
 use super::profile::{IDENTIFIERS, Profile};
-use super::shape::ColumnPlace;
+use super::unit::DraftedUnit;
 use crate::source::fold;
 use crate::value::{Kind, Mark, agrees, is_day_serial, is_hundredth, is_unit, read_boolean};
 
@@ -23,6 +25,9 @@ pub(super) struct DraftedColumn<'a> {
     /// The format of dates or times that are written as numbers.
     number_format: Option<&'a str>,
     pub is_required: bool,
+    pub unit: Option<DraftedUnit>,
+    /// Whether it has no header, and the column of currencies before it has that of an amount.
+    pub is_unnamed_amount: bool,
     pub section: Section,
 }
 
@@ -73,9 +78,14 @@ fn likely_type<'a>(name: &str, has_header: bool, profile: &'a Profile) -> (Kind,
 
     // The name vouches for numbers that are too few to speak for themselves.
     let is_number = profile.is_mostly(numbers.count) || (is_amount && numbers.count * 2 >= profile.filled.max(1));
-    let kind = if profile.is_mostly(times.count) && times.timed * 20 > times.count {
+    // A statement with no credits still has a column for them.
+    let is_empty_side =
+        profile.filled == 0 && side_of(name).is_some() && is_sum_of_money(name) && name.split('_').count() <= 3;
+    let is_number = is_number || is_empty_side;
+    let dated = if times.count > 0 { times.count + profile.unbooked.total() } else { 0 };
+    let kind = if profile.is_mostly(dated) && times.timed * 20 > times.count {
         Kind::Timestamp(if times.finer_than_micros > 0 { 9 } else { 6 })
-    } else if profile.is_mostly(times.count + times.compact) && times.count > 0 {
+    } else if profile.is_mostly(dated + times.compact) && times.count > 0 {
         Kind::Date
     } else if is_number {
         Kind::Integer
@@ -103,6 +113,8 @@ impl<'a> DraftedColumn<'a> {
             identifier,
             number_format,
             is_required: true,
+            unit: None,
+            is_unnamed_amount: false,
             section: Section::default(),
         }
     }
@@ -142,7 +154,10 @@ impl<'a> DraftedColumn<'a> {
     /// Money has cents, even where this file shows none.
     pub fn settle_scale(&mut self, mark: Option<Mark>, has_currency: bool) {
         let numbers = &self.profile.numbers;
-        let is_money = has_currency || MONEY.end(&self.name);
+        let is_money = has_currency
+            || MONEY.end(&self.name)
+            || is_balance(&self.name)
+            || (numbers.count == 0 && is_sum_of_money(&self.name));
         let scale = numbers.scale(mark).max(if is_money { 2 } else { 0 });
         if self.kind.is_number() && (scale > 0 || numbers.long * 20 > numbers.count) {
             self.kind = Kind::Decimal(scale);
@@ -151,8 +166,12 @@ impl<'a> DraftedColumn<'a> {
 
     pub fn declare_type(&mut self, mark: Option<Mark>, lacks_header: bool) {
         let section = self.section.set("type", self.kind.name());
-        if !lacks_header && self.place.from.as_str().is_none_or(|header| fold(header) != fold(&self.name)) {
-            section.set("from", self.place.from.clone());
+        let is_implied = match &self.place.origin {
+            Origin::From(from) => lacks_header || from.as_str().is_some_and(|header| fold(header) == fold(&self.name)),
+            _ => false,
+        };
+        if !is_implied {
+            self.place.declare(section);
         }
 
         if let Kind::Decimal(scale) | Kind::Timestamp(scale @ 9) = self.kind {
@@ -226,8 +245,13 @@ impl<'a> DraftedColumn<'a> {
     }
 
     pub fn adds_up(&self) -> bool {
-        let is_named = |words: Words| words.occur_in(&self.name);
-        self.kind.is_number() && (is_named(SUMS) || is_named(QUANTITIES)) && !is_named(LEVELS) && !is_named(RATIOS)
+        self.kind.is_number() && (adds_up(&self.name) || self.is_unnamed_amount)
+    }
+
+    pub fn declare_unit(&mut self) {
+        if let Some(unit) = self.unit.clone() {
+            unit.declare(&mut self.section);
+        }
     }
 
     pub fn is_one_day(&self) -> bool {

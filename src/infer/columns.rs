@@ -3,14 +3,17 @@
 use super::column::DraftedColumn;
 use super::numbers::MARKS;
 use super::table::ScannedTable;
-use super::units::DraftedUnit;
+use super::unit::DraftedUnit;
 use super::{names, units};
 use crate::value::Mark;
 
 pub(super) fn draft_columns(table: &ScannedTable) -> Vec<DraftedColumn<'_>> {
     let places = &table.shape.places;
     let names = names::of_columns(places.iter().map(|place| place.header.as_str()));
-    let kept = names.into_iter().enumerate().filter(|(at, _)| !is_from_trailing_delimiter(table, *at));
+    let kept = names
+        .into_iter()
+        .enumerate()
+        .filter(|(at, _)| !places[*at].is_left_out && !is_from_trailing_delimiter(table, *at));
     let mut columns: Vec<_> =
         kept.map(|(at, name)| DraftedColumn::new(name, at, &places[at], &table.scan.profiles[at])).collect();
 
@@ -18,12 +21,13 @@ pub(super) fn draft_columns(table: &ScannedTable) -> Vec<DraftedColumn<'_>> {
     let shared_markers = shared_markers(&columns);
     for at in 0..columns.len() {
         let unit = units::of(&columns[at], &columns, at, &table.layout.title);
+        let is_under = |codes: &DraftedColumn<'_>| codes.holds_currencies() && names::is_sum_of_money(&codes.name);
+        let is_unnamed_amount = columns[at].place.header.is_empty() && columns[..at].last().is_some_and(is_under);
         let column = &mut columns[at];
+        column.is_unnamed_amount = is_unnamed_amount;
         column.settle_scale(mark, unit.as_ref().is_some_and(DraftedUnit::is_currency));
         column.declare_type(mark, table.shape.lacks_header);
-        if let Some(unit) = unit {
-            unit.declare(&mut column.section);
-        }
+        column.unit = unit;
         column.declare_gaps(&shared_markers);
     }
     columns

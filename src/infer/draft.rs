@@ -1,9 +1,11 @@
 //! A contract's text in the making: settings, comments and open choices.
 
+use super::names::Words;
 use super::request::{Drafted, OpenChoice};
 use crate::contract::Contract;
 use crate::support::{Result, clip, visible};
 use crate::validate::toml_string;
+use sqlparser::keywords::ALL_KEYWORDS;
 use toml::Value;
 
 /// One TOML table.
@@ -11,6 +13,8 @@ use toml::Value;
 pub(super) struct Section {
     pub text: String,
     choices: Vec<OpenChoice>,
+    /// The settings under which the draft is tried while those choices are open.
+    assumed: String,
 }
 
 /// A piece of the file, for a comment.
@@ -18,10 +22,28 @@ pub(super) fn quoted(text: &str) -> String {
     format!("\"{}\"", clip(text, 40))
 }
 
+/// A column's name in an expression.
+pub(super) fn sql_name(name: &str) -> String {
+    // These are keywords only in other places.
+    const HARMLESS: Words = Words("status state text");
+    let is_word = name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.is_ascii();
+    let is_keyword = ALL_KEYWORDS.contains(&name.to_uppercase().as_str()) && !HARMLESS.has(name);
+    if is_word && !is_keyword { name.into() } else { format!("\"{name}\"") }
+}
+
+pub(super) fn sql_text(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}
+
 impl Section {
     pub fn set(&mut self, key: &str, value: impl Into<Value>) -> &mut Self {
         self.text += &format!("{key} = {}\n", value.into());
         self
+    }
+
+    /// A table's keys, a line for each.
+    pub fn set_each(&mut self, table: &str, keys: toml::Table) {
+        keys.into_iter().for_each(|(key, value)| _ = self.set(&format!("{table}.{key}"), value));
     }
 
     pub fn set_some(&mut self, key: &str, value: Option<impl Into<Value>>) -> &mut Self {
@@ -43,6 +65,18 @@ impl Section {
 
     pub fn choose<V: Into<Value>>(&mut self, key: &str, question: String, options: impl IntoIterator<Item = V>) {
         self.mark_choice("CHOOSE", key, question, options);
+    }
+
+    /// A choice that stops the import while it is open. The draft is tried with its first option.
+    pub fn choose_assuming<V: Into<Value>>(
+        &mut self,
+        key: &str,
+        question: String,
+        options: impl IntoIterator<Item = V>,
+    ) {
+        let options: Vec<Value> = options.into_iter().map(Into::into).collect();
+        self.assumed.extend(options.first().map(|first| format!("{key} = {first}\n")));
+        self.choose(key, question, options);
     }
 
     /// A choice for which no option at all may be the right one, so that it never stops an import.
@@ -80,6 +114,7 @@ pub(super) struct Draft {
     pub batch: Section,
     pub source: Section,
     pub columns: Vec<(String, Section)>,
+    pub derived: Vec<(String, Section)>,
     pub subtotal_rule: Section,
     pub gates: Section,
     pub not_carried_over: Vec<String>,
@@ -93,13 +128,15 @@ impl Draft {
     }
 
     fn tables(&self) -> impl Iterator<Item = (String, &Section)> {
-        let columns = self.columns.iter().map(|(name, section)| {
+        let key = |name: &String| {
             let is_bare = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-            (format!("columns.{}", if is_bare { name.clone() } else { toml_string(name) }), section)
-        });
+            if is_bare { name.clone() } else { toml_string(name) }
+        };
+        let columns = self.columns.iter().map(move |(name, section)| (format!("columns.{}", key(name)), section));
+        let derived = self.derived.iter().map(move |(name, section)| (format!("derived.{}", key(name)), section));
         let first = [("batch".into(), &self.batch), ("source".into(), &self.source)];
         let last = [("rules.no_subtotal".into(), &self.subtotal_rule), ("gates".into(), &self.gates)];
-        first.into_iter().chain(columns).chain(last).filter(|(_, it)| !it.text.is_empty())
+        first.into_iter().chain(columns).chain(derived).chain(last).filter(|(_, it)| !it.text.is_empty())
     }
 
     fn choices(&self) -> Vec<OpenChoice> {
@@ -110,7 +147,7 @@ impl Draft {
         self.tables().flat_map(of_table).collect()
     }
 
-    fn text(&self) -> String {
+    fn text(&self, of: fn(&Section) -> String) -> String {
         let mut intro = self.intro.clone();
         if !self.choices().is_empty() {
             intro.note("CHOOSE marks what the file cannot prove: uncomment or edit the line below each mark.");
@@ -118,17 +155,18 @@ impl Draft {
         for what in &self.not_carried_over {
             intro.note(format!("Not carried over: {what}"));
         }
-        let tables: String = self.tables().map(|(name, section)| format!("\n[{name}]\n{}", section.text)).collect();
+        let tables: String = self.tables().map(|(name, section)| format!("\n[{name}]\n{}", of(section))).collect();
         format!("{}\n{}{tables}", intro.text, self.top.text)
     }
 
     pub fn contract(&self) -> Result<Contract> {
-        Contract::parse_draft(&self.text())
+        Contract::parse_draft(&self.text(|section| section.text.clone() + &section.assumed))
     }
 
     pub fn finish(self) -> Result<Drafted> {
+        self.contract()?;
         Ok(Drafted {
-            contract: self.contract()?.text.toml,
+            contract: self.text(|section| section.text.clone()),
             choices: self.choices(),
             columns: self.columns.into_iter().map(|(name, _)| name).collect(),
             name: self.name,

@@ -16,8 +16,52 @@ pub(super) const TIMES: Words = Words("t ts at time timestamp date datetime epoc
 /// Money that adds up.
 pub(super) const SUMS: Words = Words(
     "amount amt value money commission commissions fee fees cost debit credit net gross total proceeds pnl tax \
-     notional turnover betrag umsatz gutschrift lastschrift montant bedrag importe importo",
+     notional turnover betrag umsatz gutschrift lastschrift montant bedrag importe importo \
+     valor belopp beløb beløp kwota částka mutatie principal summa",
 );
+/// The two sides of a statement that has a column for each.
+const DEBITS: Words = Words(
+    "debit debits dr withdrawal withdrawals outflow soll belastung lastschrift ausgang débit débito debito cargo cargos \
+     debe uscite addebiti dare uttag debet",
+);
+const CREDITS: Words = Words(
+    "credit credits cr deposit deposits inflow haben gutschrift eingang crédit crédito credito abono abonos haber entrate \
+     accrediti avere insättning kredit",
+);
+const BALANCES: Words = Words("balance bal saldo solde kontostand zůstatek egyenleg bakiye остаток 残高 余额");
+/// What an entry that is not booked says of itself.
+const UNBOOKED: [&str; 28] = [
+    "pending transactions",
+    "vorgemerkte umsätze",
+    "pending",
+    "processing",
+    "uncleared",
+    "authorisation",
+    "authorization",
+    "reserved",
+    "vorgemerkt",
+    "umsatz vorgemerkt",
+    "ausstehend",
+    "en attente",
+    "en cours",
+    "pendiente",
+    "pendente",
+    "in attesa",
+    "in behandeling",
+    "reserverat",
+    "reserverad",
+    "reserveret",
+    "reservert",
+    "venter",
+    "failed",
+    "declined",
+    "denied",
+    "reverted",
+    "cancelled",
+    "canceled",
+];
+/// These say so only in place of a date.
+const UNDATED: [&str; 3] = ["open", "offen", "varaus"];
 /// Money that does not.
 pub(super) const LEVELS: Words = Words("price px open high low close bid ask nav balance saldo solde preis prix kurs");
 /// Money, whatever else the name says.
@@ -45,6 +89,47 @@ impl Words {
     pub fn end(self, name: &str) -> bool {
         name.rsplit('_').next().is_some_and(|word| self.has(word))
     }
+}
+
+pub(super) fn is_balance(name: &str) -> bool {
+    BALANCES.occur_in(name)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Side {
+    Debit,
+    Credit,
+}
+
+/// Which side of a statement a column has. `in` names one in `Paid in (GBP)`, and none in `Value in GBP`.
+pub(super) fn side_of(name: &str) -> Option<Side> {
+    let has_short = |words: Words| {
+        let rest = ["paid_", "money_"].iter().find_map(|start| name.strip_prefix(start));
+        words.end(name) || rest.and_then(|rest| rest.split('_').next()).is_some_and(|word| words.has(word))
+    };
+    match (
+        DEBITS.occur_in(name) || has_short(Words("out af ut")),
+        CREDITS.occur_in(name) || has_short(Words("in bij inn")),
+    ) {
+        (true, false) => Some(Side::Debit),
+        (false, true) => Some(Side::Credit),
+        _ => None,
+    }
+}
+
+pub(super) fn is_sum_of_money(name: &str) -> bool {
+    let is_other = [LEVELS, RATIOS, BALANCES].iter().any(|words| words.occur_in(name));
+    (SUMS.occur_in(name) || side_of(name).is_some()) && !is_other
+}
+
+pub(super) fn adds_up(name: &str) -> bool {
+    is_sum_of_money(name) || (QUANTITIES.occur_in(name) && !LEVELS.occur_in(name) && !RATIOS.occur_in(name))
+}
+
+/// Whether a cell says that its entry is pending, or has failed.
+pub(super) fn is_unbooked(text: &str, is_for_date: bool) -> bool {
+    let is_it = |word: &&str| word.eq_ignore_ascii_case(text);
+    UNBOOKED.iter().any(is_it) || (is_for_date && UNDATED.iter().any(is_it))
 }
 
 /// The file's stem, less the date or serial number that differs from one delivery to the next.

@@ -1,9 +1,11 @@
 //! How a column's numbers are written: their marks, places and units.
 
 use super::occurrences::{Occurrences, add_counts};
-use crate::value::{Code, Fault, MAX_DIGITS, Mark, Number, NumberStyle};
+use crate::value::{Code, Fault, MAX_DIGITS, Mark, Number, NumberStyle, Round, same_mark, sign_mark, usual_marks};
 
 pub(super) const MARKS: [Mark; 2] = [Mark::Point, Mark::Comma];
+/// The places at which figures are compared before their columns have a scale.
+pub(super) const SCALE: u8 = 8;
 
 /// How many numbers have each count of decimal places.
 type Places = [u64; MAX_DIGITS as usize + 1];
@@ -19,6 +21,8 @@ pub(super) struct Numbers {
     pub doubtful: Option<String>,
     /// Signs and codes beside the numbers.
     pub labels: Occurrences,
+    /// Marks such as `DR`.
+    pub sign_marks: Occurrences,
     /// Those that are digits and nothing else.
     pub bare: u64,
     pub zero_padded: u64,
@@ -34,6 +38,27 @@ fn label(text: &str) -> Option<&str> {
     let is_syntax = |c: char| c.is_ascii_digit() || c.is_whitespace() || "+-\u{2212}\u{2013}(),".contains(c);
     let word = text.split(is_syntax).find(|word| word.contains(|c| !".'’eE".contains(c)))?.trim_start_matches('.');
     Some(word.strip_suffix('.').filter(|sign| !sign.ends_with(char::is_alphabetic)).unwrap_or(word))
+}
+
+/// An amount and its mark of a debit or a credit. `5D` and `C3` are no amounts, so it must have decimal places.
+pub(super) fn split_mark(text: &str) -> Option<(&str, &str)> {
+    let mark = sign_mark(text).filter(|mark| usual_marks(mark).is_some())?;
+    let before = text.trim_end_matches('.').strip_suffix(mark);
+    let number = before.or_else(|| Some(text.strip_prefix(mark)?.trim_start_matches('.')))?.trim();
+    let has_places = number.as_bytes().windows(2).any(|it| b".,".contains(&it[0]) && it[1].is_ascii_digit());
+    (has_places || (mark.len() > 1 && text.contains(' '))).then_some((number, mark))
+}
+
+pub(super) fn is_debit_mark(mark: &str) -> bool {
+    usual_marks(mark).is_some_and(|[debit, _]| same_mark(debit, mark))
+}
+
+/// A cell's number at [`SCALE`], whatever its unit and its sign mark. It is evidence for a draft, and never a value.
+pub(super) fn rough_value(text: &str, mark: Mark) -> Option<i128> {
+    let text = split_mark(text).map_or(text, |(number, _)| number);
+    let read =
+        |mark| NumberStyle { scale: SCALE, mark: Some(mark), round: Some(Round::HalfEven) }.read(text, label(text));
+    read(mark).or_else(|_| read(mark.other())).ok().map(|number| number.mantissa)
 }
 
 /// The digits before `mark`, and the decimal places as written, with any exponent applied.
@@ -61,6 +86,7 @@ impl Numbers {
             return true;
         }
 
+        let (text, sign_mark) = split_mark(text).map_or((text, None), |(number, mark)| (number, Some(mark)));
         let mut unit = None;
         let readings = MARKS.map(|mark| {
             let mark = if is_native { Mark::Point } else { mark };
@@ -90,6 +116,7 @@ impl Numbers {
         let after_apostrophe = text.split_once(['\'', '’']).and_then(|(_, after)| after.parse::<u16>().ok());
         self.like_32nds += u64::from(after_apostrophe.is_some_and(|after| after < 320));
         unit.into_iter().for_each(|unit| self.labels.add(unit, 1));
+        sign_mark.into_iter().for_each(|mark| self.sign_marks.add(mark, 1));
         self.count_in(readings);
         true
     }
@@ -116,6 +143,7 @@ impl Numbers {
         self.places.iter_mut().zip(&later.places).for_each(|(places, more)| add_counts(places, more));
         add_counts(&mut self.proofs, &later.proofs);
         self.labels.merge(&later.labels);
+        self.sign_marks.merge(&later.sign_marks);
         self.doubtful = self.doubtful.take().or(later.doubtful);
     }
 

@@ -1,12 +1,12 @@
 //! What one column's cells could be. Profiles add up from piece to piece, and stay small.
 
-use super::names::COINS;
+use super::names::{COINS, is_unbooked};
 use super::numbers::Numbers;
 use super::occurrences::{Occurrences, add_counts};
-use super::sum_labels::is_sure_label;
+use super::sum_labels::is_sure_sum;
 use super::times::Times;
 use crate::source::{CellKind, SheetNumber};
-use crate::value::{Identifier, is_currency, is_hundredth, is_missing_marker};
+use crate::value::{Identifier, Locale, is_currency, is_hundredth, is_missing_marker};
 use std::borrow::Cow;
 
 /// Each kind, its name in a contract, and its lengths.
@@ -36,6 +36,8 @@ pub(super) struct Profile {
     pub currency_codes: u64,
     /// Those that say `Subtotal` or the like.
     pub sum_labels: u64,
+    /// Those that say `Pending` or the like.
+    pub unbooked: Occurrences,
     /// The first value that is not ASCII.
     pub accented: Option<String>,
     /// Whether a sheet has computed some of them to more digits than it shows.
@@ -54,17 +56,17 @@ fn as_shown(text: &str, kind: CellKind) -> Cow<'_, str> {
 }
 
 impl Profile {
-    pub fn add(&mut self, text: &str, kind: CellKind) {
+    pub fn add(&mut self, text: &str, kind: CellKind, locale: Option<&Locale>) {
         if text.is_empty() {
             self.empty += 1;
         } else if kind == CellKind::Text && text.len() <= 4 && is_missing_marker(text) {
             self.markers.add(text, 1);
         } else if kind != CellKind::Broken {
-            self.add_value(text, kind);
+            self.add_value(text, kind, locale);
         }
     }
 
-    fn add_value(&mut self, text: &str, kind: CellKind) {
+    fn add_value(&mut self, text: &str, kind: CellKind, locale: Option<&Locale>) {
         self.filled += 1;
         self.has_long_numbers |= kind == CellKind::LongNumber;
         if !self.values.is_partial {
@@ -78,7 +80,7 @@ impl Profile {
             return;
         }
 
-        self.sum_labels += u64::from(is_sure_label(text));
+        self.sum_labels += u64::from(is_sure_sum(text));
         if matches!(text.len(), 3 | 4) && text.bytes().all(|byte| byte.is_ascii_alphabetic()) {
             let code = text.to_ascii_uppercase();
             self.currency_codes += u64::from(is_currency(&code) || is_hundredth(&code) || COINS.has(&code));
@@ -86,7 +88,9 @@ impl Profile {
 
         if text.bytes().any(|byte| byte.is_ascii_digit()) {
             let is_number = self.numbers.add(&as_shown(text, kind), kind.is_number());
-            if is_number { self.times.add_digits(text) } else { _ = self.times.add(text) }
+            if is_number { self.times.add_digits(text) } else { _ = self.times.add(text, locale) }
+        } else if is_unbooked(text, true) {
+            self.unbooked.add(text, 1);
         }
 
         if text.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b' ') {
@@ -103,6 +107,7 @@ impl Profile {
         self.sum_labels += later.sum_labels;
         self.has_long_numbers |= later.has_long_numbers;
         self.markers.merge(&later.markers);
+        self.unbooked.merge(&later.unbooked);
         self.values.merge(&later.values);
         self.numbers.merge(later.numbers);
         self.times.merge(later.times);

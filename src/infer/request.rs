@@ -24,6 +24,8 @@ pub struct Init {
     pub timezone: Option<String>,
     /// As `source.records`.
     pub records: Option<String>,
+    /// Which of several tables in one file, from 1.
+    pub table: Option<usize>,
 }
 
 /// A drafted contract.

@@ -2,14 +2,17 @@
 
 use super::profile::Profile;
 use super::shifted::Shift;
+use crate::block::Block;
 use crate::contract::Contract;
 use crate::source::{Delivered, Framing, Layout, Piece, Records};
 use crate::support::{Progress, Result};
 use crate::validate::{Validator, read_pieces};
-use crate::value::Code;
+use crate::value::{Code, Locale};
 
 /// How many of the last records are looked at for a footer.
 const TAIL_RECORDS: usize = 40;
+/// How many cells of the first rows are kept.
+const FIRST_CELLS: usize = 200_000;
 
 #[derive(Clone, Copy)]
 pub(super) struct FileReading<'a> {
@@ -19,7 +22,6 @@ pub(super) struct FileReading<'a> {
 
 /// A run of records within a piece.
 pub(super) struct RecordRun<'a> {
-    pub validator: Validator<'a>,
     pub records: &'a Records<'a>,
     piece: &'a Piece,
 }
@@ -60,26 +62,46 @@ pub(super) struct LastRecord {
 pub(super) struct FileScan {
     pub rows: u64,
     pub profiles: Vec<Profile>,
+    /// The cells of the first rows that split.
+    pub first_rows: Vec<Vec<String>>,
+    has_later_rows: bool,
     pub tail: Vec<LastRecord>,
     pub has_bad_bytes: bool,
 }
 
 impl FileScan {
-    fn add(&mut self, run: &RecordRun<'_>, columns: usize, shift: Option<Shift>) {
+    fn add(&mut self, run: &RecordRun<'_>, columns: usize, shift: Option<Shift>, locale: Option<&Locale>) {
         self.rows += run.records.len() as u64;
         self.has_bad_bytes |= run.records.faults.iter().any(|(_, fault)| fault.cause.code == Code::Encoding);
         self.profiles.resize_with(columns, Profile::default);
         let is_shifted = |at: usize| shift.is_some_and(|shift| shift.moves(|column| run.text(at, column)));
         let sound: Vec<usize> = run.sound().filter(|&at| !is_shifted(at)).collect();
         for (column, profile) in self.profiles.iter_mut().enumerate() {
-            sound.iter().for_each(|&at| profile.add(run.text(at, column), run.records.cell(at, column).1));
+            sound.iter().for_each(|&at| profile.add(run.text(at, column), run.records.cell(at, column).1, locale));
         }
+
+        // No row that far down can be among the first, so its cells need no copy.
+        let is_early = |&&at: &&usize| run.line(at) <= (FIRST_CELLS / columns) as u64;
+        self.has_later_rows |= !sound.iter().all(|at| is_early(&at));
+        self.keep_rows(
+            sound.iter().filter(is_early).map(|&at| (0..columns).map(|column| run.text(at, column).into()).collect()),
+        );
         let last = run.records.len().saturating_sub(TAIL_RECORDS)..run.records.len();
         self.extend_tail(last.map(|at| LastRecord {
             line: run.line(at),
             raw: String::from_utf8_lossy(&run.raw(at)[..run.raw(at).len().min(400)]).into(),
             filled: run.is_sound(at).then(|| (0..columns).map(|column| !run.text(at, column).is_empty()).collect()),
         }));
+    }
+
+    fn keep_rows(&mut self, mut rows: impl Iterator<Item = Vec<String>>) {
+        let room = (FIRST_CELLS / self.profiles.len().max(1)).saturating_sub(self.first_rows.len());
+        self.first_rows.extend(rows.by_ref().take(room));
+        self.has_later_rows |= rows.next().is_some();
+    }
+
+    pub fn is_all_in_first_rows(&self) -> bool {
+        !self.has_later_rows
     }
 
     fn extend_tail(&mut self, records: impl IntoIterator<Item = LastRecord>) {
@@ -91,8 +113,23 @@ impl FileScan {
         self.rows += later.rows;
         self.has_bad_bytes |= later.has_bad_bytes;
         self.profiles.iter_mut().zip(later.profiles).for_each(|(profile, more)| profile.merge(more));
+        self.has_later_rows |= later.has_later_rows;
+        self.keep_rows(later.first_rows.into_iter());
         self.extend_tail(later.tail);
     }
+}
+
+fn fold_records<T: Default>(
+    validator: Validator<'_>,
+    layout: &Layout,
+    piece: &Piece,
+    add: &impl Fn(&mut T, &RecordRun<'_>),
+) -> (T, Framing) {
+    let mut sum = T::default();
+    let framing = validator.splitting(layout, |splitting| {
+        splitting.piece(piece, &mut |records| add(&mut sum, &RecordRun { records, piece }))
+    });
+    (sum, framing)
 }
 
 impl FileReading<'_> {
@@ -101,17 +138,40 @@ impl FileReading<'_> {
         self,
         contract: &Contract,
         add: impl Fn(&mut T, &RecordRun<'_>) + Sync,
+        merge: impl FnMut(T),
+    ) -> Result<(Layout, Framing)> {
+        self.each_piece(contract, |validator, layout, piece| fold_records(validator, layout, piece, &add), merge)
+    }
+
+    /// As [`FileReading::pass`], and hands each piece's validated rows to `add_block`.
+    pub fn validate<T: Default + Send>(
+        self,
+        contract: &Contract,
+        add: impl Fn(&mut T, &RecordRun<'_>) + Sync,
+        add_block: impl Fn(&mut T, &Block) + Sync,
+        merge: impl FnMut(T),
+    ) -> Result<(Layout, Framing)> {
+        let fold = |validator: Validator<'_>, layout: &Layout, piece: &Piece| {
+            let (mut sum, _) = fold_records(validator, layout, piece, &add);
+            let (block, framing) = validator.piece(layout, piece);
+            add_block(&mut sum, &block);
+            (sum, framing)
+        };
+        self.each_piece(contract, fold, merge)
+    }
+
+    fn each_piece<T: Send>(
+        self,
+        contract: &Contract,
+        fold: impl Fn(Validator<'_>, &Layout, &Piece) -> (T, Framing) + Sync,
         mut merge: impl FnMut(T),
     ) -> Result<(Layout, Framing)> {
         self.progress.begin("reading", 0);
-        let fold = |validator: Validator<'_>, layout: &Layout, piece: &Piece| {
-            let mut sum = T::default();
-            let framing = validator.splitting(layout, |splitting| {
-                splitting.piece(piece, &mut |records| add(&mut sum, &RecordRun { validator, records, piece }))
-            });
+        let with_size = |validator: Validator<'_>, layout: &Layout, piece: &Piece| {
+            let (sum, framing) = fold(validator, layout, piece);
             ((sum, piece.text.len()), framing)
         };
-        read_pieces(self.file, contract, fold, |_, (sum, bytes)| {
+        read_pieces(self.file, contract, with_size, |_, (sum, bytes)| {
             merge(sum);
             self.progress.advance(bytes as u64)
         })
@@ -133,12 +193,17 @@ impl FileReading<'_> {
         Ok(envelope)
     }
 
-    pub fn scan(self, contract: &Contract, shift: Option<Shift>) -> Result<(FileScan, Layout, Framing)> {
+    pub fn scan(
+        self,
+        contract: &Contract,
+        shift: Option<Shift>,
+        locale: Option<&Locale>,
+    ) -> Result<(FileScan, Layout, Framing)> {
         let mut all = FileScan::default();
         all.profiles.resize_with(contract.inputs, Profile::default);
         let (layout, framing) = self.pass(
             contract,
-            |scan: &mut FileScan, run| scan.add(run, contract.inputs, shift),
+            |scan: &mut FileScan, run| scan.add(run, contract.inputs, shift, locale),
             |scan| all.merge(scan),
         )?;
         Ok((all, layout, framing))

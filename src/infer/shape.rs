@@ -1,12 +1,11 @@
 //! Which columns a file has, and where each stands.
 
-use super::numbers::Numbers;
+use super::apparent::{ApparentType, apparent_type};
+use super::place::{ColumnPlace, Origin};
 use super::scan::FileReading;
-use super::times::Times;
 use crate::contract::{Contract, MAX_COLUMNS};
 use crate::source::{Survey, fold, json_members};
 use crate::support::{Error, Result, list};
-use crate::value::is_missing_marker;
 use indexmap::IndexMap;
 use std::collections::HashMap;
 use toml::Value;
@@ -17,14 +16,6 @@ const ROWS_BELOW: usize = 50;
 const MAX_TITLE_LINES: usize = 20;
 /// How deep a JSON record is searched for columns.
 const MAX_STEPS: usize = 6;
-
-#[derive(Clone)]
-pub(super) struct ColumnPlace {
-    /// Empty if the column has none.
-    pub header: String,
-    /// The value of `from`.
-    pub from: Value,
-}
 
 #[derive(Default)]
 pub(super) struct Shape {
@@ -40,25 +31,6 @@ pub(super) struct Shape {
 
 fn position(at: usize) -> Value {
     Value::Integer(at as i64 + 1)
-}
-
-/// What a cell seems to hold, which tells a header from a row.
-#[derive(Clone, Copy, PartialEq)]
-enum ApparentType {
-    Words,
-    Year,
-    Number,
-    Time,
-}
-
-fn apparent_type(cell: &str) -> Option<ApparentType> {
-    Some(match cell {
-        _ if cell.is_empty() || is_missing_marker(cell) => return None,
-        _ if cell.len() == 4 && cell.parse().is_ok_and(|year: u16| (1900..2100).contains(&year)) => ApparentType::Year,
-        _ if Numbers::default().add(cell, false) => ApparentType::Number,
-        _ if Times::default().add(cell) => ApparentType::Time,
-        _ => ApparentType::Words,
-    })
 }
 
 /// Among the columns that hold values, in how many the first line looks different, and in how many alike.
@@ -111,7 +83,7 @@ pub(super) fn of_table(survey: &Survey, has_header: Option<bool>, is_trusted: im
     let lines = &survey.lines[start..];
     let (different, alike) = votes(lines);
     if !has_header.unwrap_or(different > alike || alike == 0) {
-        let places = (0..survey.width).map(|at| ColumnPlace { header: String::new(), from: position(at) }).collect();
+        let places = (0..survey.width).map(|at| ColumnPlace::new("", Origin::From(position(at)))).collect();
         return Shape { places, lacks_header: true, lines_above: start, ..Shape::default() };
     }
 
@@ -120,8 +92,8 @@ pub(super) fn of_table(survey: &Survey, has_header: Option<bool>, is_trusted: im
     let place = |(at, header): (usize, &String)| {
         let folded = fold(header);
         let is_name = !folded.is_empty() && uses[&folded] == 1 && is_trusted(header);
-        let known = header.chars().filter(|c| is_trusted(c.encode_utf8(&mut [0; 4]))).collect();
-        ColumnPlace { header: known, from: if is_name { header.as_str().into() } else { position(at) } }
+        let known: String = header.chars().filter(|c| is_trusted(c.encode_utf8(&mut [0; 4]))).collect();
+        ColumnPlace::new(known, Origin::From(if is_name { header.as_str().into() } else { position(at) }))
     };
     let places = lines[0].iter().enumerate().map(place).collect();
     Shape {
@@ -210,9 +182,7 @@ pub(super) fn of_json(reading: FileReading<'_>, contract: &Contract) -> Result<S
         match member {
             JsonMember::List => shape.lists.push(key.into()),
             JsonMember::Object => {}
-            _ => shape
-                .places
-                .push(ColumnPlace { header: if from.is_integer() { String::new() } else { key.into() }, from }),
+            _ => shape.places.push(ColumnPlace::new(if from.is_integer() { "" } else { key }, Origin::From(from))),
         }
     }
     Ok(shape)

@@ -25,7 +25,7 @@ struct Strays {
     rows: Vec<usize>,
 }
 
-fn strays(rows: &[Vec<String>], column: usize) -> Option<Strays> {
+fn strays(rows: &[&[String]], column: usize) -> Option<Strays> {
     let cells = rows.iter().enumerate().filter_map(|(row, cells)| Some((row, is_number(cells.get(column)?)?)));
     let (numbers, words): (Vec<_>, Vec<_>) = cells.partition(|(_, is_number)| *is_number);
     let are_numbers = numbers.len() < words.len();
@@ -35,7 +35,7 @@ fn strays(rows: &[Vec<String>], column: usize) -> Option<Strays> {
 }
 
 impl Shift {
-    pub fn among(rows: &[Vec<String>], width: usize) -> Option<Self> {
+    pub fn among(rows: &[&[String]], width: usize) -> Option<Self> {
         let strays: Vec<Option<Strays>> = (0..width).map(|column| strays(rows, column)).collect();
         let rows_with = |column: usize, numbers: bool| {
             strays.get(column)?.as_ref().filter(|strays| strays.are_numbers == numbers).map(|strays| &strays.rows)

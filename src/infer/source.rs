@@ -5,6 +5,7 @@ use super::columns::{decimal_mark, mark_proofs, shared_markers};
 use super::draft::{Section, quoted};
 use super::request::Init;
 use super::table::{STAND_IN, ScannedTable};
+use super::zones;
 use crate::support::{clip, count, list, plural};
 
 const MAX_TITLE_LINES_SHOWN: usize = 5;
@@ -90,6 +91,10 @@ pub(super) fn describe(table: &ScannedTable, columns: &[DraftedColumn<'_>], init
     if table.is_encoding_unknown {
         table.describe_encoding(&mut section);
     }
+
+    table.months.declare(&mut section);
+    let timed = columns.iter().filter(|column| column.kind.is_time());
+    zones::declare(&timed.flat_map(|column| column.profile.times.abbreviations.texts()).collect(), &mut section);
 
     let local: Vec<&str> = columns.iter().filter(|column| column.is_local_time()).map(DraftedColumn::name).collect();
     if !local.is_empty() && init.timezone.is_none() {

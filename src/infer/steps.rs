@@ -3,13 +3,17 @@
 use super::column::DraftedColumn;
 use super::columns::{decimal_mark, draft_columns};
 use super::draft::Draft;
+use super::keys::KeyCandidates;
+use super::pending::Pending;
 use super::request::{Drafted, Init};
 use super::scan::FileReading;
-use super::{footer, keys, names, shape, source, subtotals, table, table_schema, trial};
+use super::statement::{DraftedStatement, draft_statement};
+use super::table::ScannedTable;
+use super::{asides, footer, names, source, table, table_schema, trial};
 use crate::model::check_name_part;
 use crate::source::Delivered;
 use crate::support::{Progress, Result, plural};
-use crate::validate::text_contract;
+use crate::value::Mark;
 
 /// Drafts a contract.
 pub fn draft_contract(init: &Init, progress: &Progress) -> Result<Drafted> {
@@ -23,21 +27,14 @@ pub fn draft_contract(init: &Init, progress: &Progress) -> Result<Drafted> {
 
     let reading = FileReading { file: &file, progress };
     let table = table::read(reading, init)?;
-    if table.layout.is_json_array() && init.records.is_none() {
-        shape::check_only_array(reading, &text_contract(&table.settings.text, ["1".into()])?)?;
-    }
-    let columns = draft_columns(&table);
+    let mut columns = draft_columns(&table);
     let mut draft = Draft::new(&name);
     draft.intro.note(format!("Drafted from {}, which has {}.", file.label(), plural(table.scan.rows, "row")));
-    draft.source = source::describe(&table, &columns, init);
-    draft.columns = columns.iter().map(|column| (column.name.clone(), column.section.clone())).collect();
-    draft.subtotal_rule = subtotals::rule(&columns, &table.first_rows, decimal_mark(&table, &columns));
-    footer::add_gate(&table.layout.title, &table.framing.footer, table.scan.rows, &mut draft.gates);
+    let totals = draft_tables(&table, &mut columns, init, &mut draft);
 
-    let trial = trial::run(reading, &draft.contract()?, keys::KeyCandidates::among(&columns))?;
+    let trial = trial::run(reading, &draft.contract()?, KeyCandidates::among(&columns))?;
     trial.annotate(&mut draft);
     trial.keys.declare(&columns, &mut draft.top);
-    let totals: Vec<&str> = columns.iter().filter(|column| column.adds_up()).map(DraftedColumn::name).collect();
     if !totals.is_empty() {
         draft.top.note("Added up for each batch, per unit.").set("totals", totals);
     }
@@ -47,4 +44,43 @@ pub fn draft_contract(init: &Init, progress: &Progress) -> Result<Drafted> {
         draft.batch.offer("from_column", day.name());
     }
     Ok(Drafted { rows: Some(trial.rows), held: Some(trial.held), ..draft.finish()? })
+}
+
+/// Drafts all that it takes to read the file. Gives the columns to add up.
+fn draft_tables(
+    table: &ScannedTable,
+    columns: &mut [DraftedColumn<'_>],
+    init: &Init,
+    draft: &mut Draft,
+) -> Vec<String> {
+    let pending = Pending::find(columns);
+    let rows = table.scan.first_rows.iter().map(Vec::as_slice);
+    let booked: Vec<&[String]> = rows.filter(|row| !pending.as_ref().is_some_and(|it| it.covers(row))).collect();
+    let mark = decimal_mark(table, columns).unwrap_or(Mark::Point);
+    let DraftedStatement { derived, gates, totals, not_totals, unread } =
+        draft_statement(table, columns, &booked, mark);
+    columns.iter_mut().for_each(DraftedColumn::declare_unit);
+
+    draft.source = source::describe(table, columns, init);
+    asides::declare_skipped(&table.plan, &unread, pending.as_ref(), columns, &mut draft.source);
+    draft.columns = columns.iter().map(|column| (column.name.clone(), column.section.clone())).collect();
+    draft.columns.extend(pending.and_then(|pending| pending.column));
+    draft.subtotal_rule = asides::rule_against_sums(&table.plan, columns, !table.is_planned_whole);
+
+    if table.plan.count.is_none() {
+        footer::add_gate(&table.layout.title, &table.framing.footer, table.scan.rows, &mut draft.gates);
+    }
+    asides::declare_gates(&table.plan, columns, draft);
+    draft.gates.text += &gates.text;
+
+    let stated = table.plan.totals.iter().map(|it| it.field).chain(table.plan.subtotals.iter().map(|it| it.field));
+    let stated: Vec<usize> = stated.collect();
+    let adds_up = |it: &&DraftedColumn<'_>| {
+        it.adds_up() || totals.contains(&it.name) || (it.kind.is_number() && stated.contains(&it.position))
+    };
+    let of_columns = columns.iter().filter(adds_up).map(|column| &column.name);
+    let of_derived = derived.iter().map(|(name, _)| name).filter(|name| totals.contains(name));
+    let totals = of_columns.chain(of_derived).filter(|name| !not_totals.contains(name)).cloned().collect();
+    draft.derived = derived;
+    totals
 }

@@ -2,7 +2,8 @@
 
 use super::draft::{Section, quoted};
 use super::occurrences::Occurrences;
-use crate::value::{TimeFormat, day_readings, iso_date};
+use super::zones::is_abbreviation;
+use crate::value::{Locale, TimeFormat, day_readings, day_readings_in, iso_date};
 use toml::Value;
 
 #[derive(Default)]
@@ -11,6 +12,8 @@ pub(super) struct Times {
     /// Those with a time of day other than midnight, or an offset.
     pub timed: u64,
     pub with_offset: u64,
+    /// Such as `PST`.
+    pub abbreviations: Occurrences,
     pub finer_than_micros: u64,
     /// Those whose order of day, month and year takes a format, the first of them, and the formats that they fit.
     ordered: u64,
@@ -34,9 +37,25 @@ fn split_time_of_day(text: &str) -> (&str, &str, &str) {
     (day, &text[day.len()..start], &text[start..])
 }
 
+/// The word in the middle of a day such as `3 maj 2026`, whatever its language.
+pub(super) fn month_word(text: &str) -> Option<&str> {
+    let mut parts = split_time_of_day(text).0.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty());
+    let [day, month, year] = [parts.next()?, parts.next()?, parts.next()?];
+    let is_day = day.parse().is_ok_and(|day: u8| (1..=31).contains(&day));
+    let is_year = matches!(year.len(), 2 | 4) && year.bytes().all(|byte| byte.is_ascii_digit());
+    let is_word = month.chars().count() >= 3 && month.chars().all(char::is_alphabetic);
+    (is_day && is_word && is_year && parts.next().is_none()).then_some(month)
+}
+
+/// What follows a time's digits and its `AM` or `PM`.
+fn zone_in(suffix: &str) -> &str {
+    let suffix = suffix.trim_start();
+    ["AM", "PM", "am", "pm"].iter().find_map(|half| suffix.strip_prefix(half)).unwrap_or(suffix).trim_start()
+}
+
 /// The format of a time of day, given as its digits and what follows them.
 fn time_of_day_format(digits: &str, suffix: &str) -> Option<String> {
-    let zone = suffix.trim_start_matches([' ', 'A', 'P', 'a', 'p']).trim_start_matches(['M', 'm']).trim_start();
+    let zone = zone_in(suffix);
     let between = &suffix[..suffix.len() - zone.len()];
     let hour = if between.trim().is_empty() { "%H" } else { "%I" };
     let rest = match digits.matches(':').count() {
@@ -49,6 +68,7 @@ fn time_of_day_format(digits: &str, suffix: &str) -> Option<String> {
 
     let zone = match zone {
         "" | "Z" | "UTC" | "GMT" => zone,
+        _ if is_abbreviation(zone) => "%Z",
         _ if !zone.starts_with(['+', '-']) => return None,
         _ if zone.contains(':') => "%:z",
         _ => "%z",
@@ -74,7 +94,7 @@ impl Times {
     }
 
     /// Counts `text` if it is a date or a timestamp.
-    pub fn add(&mut self, text: &str) -> bool {
+    pub fn add(&mut self, text: &str, locale: Option<&Locale>) -> bool {
         if text.len() < 6 {
             return false;
         }
@@ -84,7 +104,7 @@ impl Times {
             time_of_day.find(|c: char| !c.is_ascii_digit() && !":.".contains(c)).unwrap_or(time_of_day.len()),
         );
         if iso_date(day.as_bytes()).is_none() {
-            let mut formats: Vec<String> = day_readings(day).into_iter().map(|(_, format)| format).collect();
+            let mut formats: Vec<String> = day_readings_in(day, locale).into_iter().map(|(_, format)| format).collect();
             formats.dedup();
             let Some(time_of_day) = time_of_day_format(digits, suffix).filter(|_| !formats.is_empty()) else {
                 return false;
@@ -97,7 +117,9 @@ impl Times {
             }
         }
 
-        let has_offset = suffix.contains(['Z', 'z', 'U', 'G', '+', '-']);
+        let abbreviation = Some(zone_in(suffix)).filter(|zone| is_abbreviation(zone));
+        abbreviation.into_iter().for_each(|word| self.abbreviations.add(word, 1));
+        let has_offset = abbreviation.is_some() || suffix.contains(['Z', 'z', 'U', 'G', '+', '-']);
         let is_midnight = digits.bytes().all(|byte| b"0:.".contains(&byte))
             || (suffix.trim() == "AM" && digits.trim_end_matches(['0', ':']) == "12");
         self.count += 1;
@@ -117,6 +139,7 @@ impl Times {
         self.recent_epochs += later.recent_epochs;
         self.example = self.example.take().or(later.example);
         self.formats.merge(&later.formats);
+        self.abbreviations.merge(&later.abbreviations);
         self.epochs.merge(&later.epochs);
     }
 

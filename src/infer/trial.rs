@@ -32,19 +32,18 @@ pub(super) struct DraftTrial {
 pub(super) fn run(reading: FileReading<'_>, contract: &Contract, mut keys: KeyCandidates) -> Result<DraftTrial> {
     let key_columns = keys.tried.clone();
     let mut all = TrialCounts::default();
-    let (layout, framing) = reading.pass(
+    let (layout, framing) = reading.validate(
         contract,
-        |tried: &mut TrialCounts, run| {
-            let block = run.validator.records(run.records);
+        |tried: &mut TrialCounts, run| hash_cells(&key_columns, run, &mut tried.hashes),
+        |tried, block| {
             tried.rows += block.len() as u64;
             tried.held += block.notes.len() as u64;
             for note in &block.notes {
                 for finding in &note.findings {
-                    let first = || (0, run.line(note.index()), finding.message(None));
+                    let first = || (0, block.line(note.index()).unwrap_or_default(), finding.message(None));
                     tried.causes.entry(finding.cause).or_insert_with(first).0 += 1;
                 }
             }
-            hash_cells(&key_columns, run, &mut tried.hashes);
         },
         |tried| {
             all.rows += tried.rows;
@@ -63,12 +62,16 @@ impl DraftTrial {
     /// Says, beside each column, which rows the draft holds.
     pub fn annotate(&self, draft: &mut Draft) {
         for (cause, (rows, line, message)) in &self.causes {
-            let section = cause.column().map_or(&mut draft.source, |at| &mut draft.columns[at].1);
+            let section =
+                cause.column().and_then(|at| draft.columns.get_mut(at)).map_or(&mut draft.source, |it| &mut it.1);
             let place = if *rows == 1 { "on" } else { "from" };
             section.note(format!("Holds {}, {place} line {line}: {}", plural(*rows, "row"), clip(message, 140)));
         }
         for drift in &self.drift {
             draft.source.note(format!("Holds the batch: {drift}"));
+        }
+        if let Some(line) = self.framing.aside.first_row {
+            draft.source.note(format!("Holds the batch: line {line} is skipped, and also reads as a row."));
         }
         if let Some(line) = self.framing.first_row_in_footer {
             draft.source.note(format!("Holds the batch: line {line}, in the footer, also reads as a row."));

@@ -1,8 +1,10 @@
 //! The unit of a column of numbers: from its cells, its header, or a column of currency codes.
 
 use super::column::DraftedColumn;
-use super::draft::{Section, quoted};
-use super::names::{COINS, COMMON_CURRENCIES, CURRENCY_WORDS, LEVELS, QUANTITIES, RATIOS, SUMS, Words};
+use super::names::{
+    COINS, COMMON_CURRENCIES, CURRENCY_WORDS, LEVELS, QUANTITIES, RATIOS, SUMS, Words, is_balance, is_sum_of_money,
+};
+use super::unit::DraftedUnit;
 use crate::value::{agrees, currencies_of, is_currency, is_hundredth};
 use regex::Regex;
 
@@ -23,78 +25,6 @@ const SAME_CURRENCY: Words = Words(
     "transaction txn trade order market paid due refund refunded discount vat interest principal invoice payment \
      running available opening closing unit average last of",
 );
-
-pub(super) enum DraftedUnit {
-    Fixed(String),
-    /// A sign that stands for several currencies.
-    Sign(String),
-    From(String),
-    /// One of these columns.
-    FromOneOf(Vec<String>),
-    /// One of these currencies.
-    OneOf(Vec<String>),
-    /// Cents or thousands of it, as `word` says.
-    Multiple {
-        word: String,
-        of: Box<Self>,
-    },
-}
-
-impl DraftedUnit {
-    fn of_label(label: &str) -> Self {
-        let mut codes: Vec<_> = COMMON_CURRENCIES.0.split(' ').filter(|code| agrees(label, code)).collect();
-        // No one country's rupee is the obvious one.
-        if codes.is_empty() || currencies_of(label).any(|code| code == "PKR") {
-            codes = currencies_of(label).collect();
-        }
-        match codes.as_slice() {
-            [] => Self::Fixed(label.into()),
-            [code] => Self::Fixed((*code).into()),
-            _ => Self::Sign(label.into()),
-        }
-    }
-
-    pub fn is_currency(&self) -> bool {
-        match self {
-            Self::Fixed(unit) => is_currency(unit),
-            Self::Multiple { .. } => false,
-            _ => true,
-        }
-    }
-
-    pub fn declare(self, section: &mut Section) {
-        match self {
-            Self::Fixed(unit) => _ = section.set("unit", unit),
-            Self::From(column) => _ = section.set("unit_from", column),
-            Self::Sign(sign) => {
-                let question = format!("{sign} stands for several currencies; write the right one's code instead");
-                section.set_for_now("unit", sign, question);
-            }
-            Self::FromOneOf(columns) => {
-                let question = "which column has its currency? If none has, write it as `unit`";
-                section.choose("unit_from", question.into(), columns);
-            }
-            Self::OneOf(codes) => section.choose("unit", "which of the header's currencies is it in?".into(), codes),
-            Self::Multiple { word, of } => of.declare_multiple(&word, section),
-        }
-    }
-
-    /// 1050 cents are not USD 1,050, so the currency alone is offered and not set.
-    fn declare_multiple(self, word: &str, section: &mut Section) {
-        let question = format!(
-            "{} suggests that these are not whole units of their currency; cents need a decimal with implied = 2, and \
-             thousands a unit of their own",
-            quoted(word)
-        );
-        match self {
-            Self::Fixed(unit) | Self::Sign(unit) => section.choose("unit", question, [format!("{unit} {word}"), unit]),
-            Self::OneOf(units) => section.choose("unit", question, units),
-            Self::From(column) => section.choose("unit_from", question, [column]),
-            Self::FromOneOf(columns) => section.choose("unit_from", question, columns),
-            Self::Multiple { of, .. } => of.declare_multiple(word, section),
-        }
-    }
-}
 
 /// The unit that ends `Price (USD)`, `amount_eur` or `Weight %`. A header that is only `USD` names a rate.
 fn ending_header(header: &str) -> Option<String> {
@@ -173,8 +103,10 @@ pub(super) fn of(
     }
 
     let is_named = |words: Words| words.occur_in(&column.name);
-    let is_money =
-        label.is_some() || ((is_named(SUMS) || is_named(LEVELS)) && !is_named(RATIOS) && !is_named(QUANTITIES));
+    let is_money = label.is_some()
+        || ((is_named(SUMS) || is_named(LEVELS) || is_sum_of_money(&column.name) || is_balance(&column.name))
+            && !is_named(RATIOS)
+            && !is_named(QUANTITIES));
     let named = match within_header(column) {
         several if is_money && several.iter().any(|it| !agrees(it, &several[0]) && !agrees(&several[0], it)) => {
             return Some(DraftedUnit::OneOf(several));
@@ -227,6 +159,16 @@ fn from_column(
 
     let own: Vec<_> = columns.iter().filter(is_codes).filter(|codes| is_for(codes, column)).collect();
     let general = || columns.iter().filter(is_codes).filter(|codes| !columns.iter().any(|other| is_for(codes, other)));
+    // Where each amount is followed by a column `Currency`, that is its own.
+    let follows_amount = |at: usize| at > 0 && columns[at - 1].kind.is_number();
+    if let Some(next) = columns.get(at + 1).filter(is_codes) {
+        let twins: Vec<usize> =
+            (0..columns.len()).filter(|&other| columns[other].place.header == next.place.header).collect();
+        if twins.len() > 1 && !next.place.header.is_empty() && twins.into_iter().all(follows_amount) {
+            return Some(DraftedUnit::From(next.name.clone()));
+        }
+    }
+
     let is_own = !own.is_empty();
     let mut fitting = if is_own { own } else { general().collect() };
     if fitting.is_empty() {

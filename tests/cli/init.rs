@@ -1,5 +1,7 @@
 //! `init`: what a draft says, what it leaves open, and how it fares on its own file.
 
+mod statements;
+
 use crate::formats::{encoded, failed_gates, gzip, values};
 use crate::support::{ONE_BAD_ROW, Run, Sandbox};
 use serde_json::{Value, json};
@@ -28,6 +30,12 @@ impl Draft {
         let text = self.sandbox.read("c.toml");
         assert!(text.contains(&format!("# {line}\n")), "{text}");
         self.sandbox.write("c.toml", text.replace(&format!("# {line}\n"), &format!("{line}\n")));
+    }
+
+    /// An open choice stops the import.
+    #[track_caller]
+    fn is_stopped(&self) {
+        self.sandbox.run(&format!("import {} --contract c.toml", self.file)).exits(2).says("this choice is still open");
     }
 
     #[track_caller]
@@ -227,22 +235,6 @@ fn currencies_stand_apart_however_they_are_written() {
 }
 
 #[test]
-fn subtotals_are_held_and_not_added_up() {
-    for label in ["Subtotal,Stocks", "Total Stocks,x", "x,Stocks total", ",", ",Equities"] {
-        let file = format!(
-            "symbol,name,value\nA,a,10.00\nB,b,20.00\n{label},30.00\nC,c,5.00\nD,d,7.00\n{label},12.00\nE,e,1.00\n"
-        );
-        let status = Draft::of("b.csv", file, "").check(3);
-        assert_eq!(
-            (&status["rows"]["quarantined"], &status["totals"][0]["sum"]),
-            (&json!(2), &json!("43.00")),
-            "{label}"
-        );
-    }
-    Draft::of("b.csv", "name,value\nBP,1.00\nShell,2.00\nTotal SA,4.00\nEni,7.00\n", "").check(0);
-}
-
-#[test]
 fn shifted_rows_are_the_ones_held() {
     let good = "a,1.5,USD,\nb,2.5,USD,\nc,3.5,EUR,-3.08\nd,4.5,USD,\n";
     let draft = Draft::of("b.csv", format!("name,price,ccy,result\n{good}{}", "e,X1,5.5,USD\n".repeat(3)), "");
@@ -272,7 +264,7 @@ fn an_open_choice_that_can_change_a_number_stops_the_import() {
         ("id,price\na,110'165\nb,111'020\n", "decimal = \".\""),
     ] {
         let draft = Draft::of("b.csv", file, "");
-        draft.sandbox.run("import b.csv --contract c.toml").exits(2).says("this choice is still open");
+        draft.is_stopped();
         draft.uncomment(line);
         draft.check(0);
     }
@@ -331,7 +323,7 @@ fn an_amount_that_may_be_converted_or_in_cents_takes_no_currency_unasked() {
     ] {
         let draft = Draft::of("b.csv", format!("Currency,Amount,{header}\nJPY,1500,1050\nCHF,4.00,200\n"), "");
         assert_eq!(draft.choices().len(), 1, "{header}");
-        draft.sandbox.run("import b.csv --contract c.toml").exits(2).says("this choice is still open");
+        draft.is_stopped();
     }
     let titled = Draft::of("b.csv", "All amounts in thousands\n\nname,ccy,amount\na,USD,5\nb,EUR,6\n", "");
     assert_eq!(titled.choices(), ["columns.amount.unit_from"]);

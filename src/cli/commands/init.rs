@@ -41,6 +41,9 @@ pub struct InitArgs {
     /// A JSON pointer to the array of records
     #[arg(long, value_name = "POINTER")]
     records: Option<String>,
+    /// Which of several tables in one file or sheet, from 1
+    #[arg(long, value_name = "N")]
+    table: Option<usize>,
 }
 
 pub fn init(args: &InitArgs, desk: &Desk, out: &mut Out) -> Result<()> {
@@ -67,6 +70,7 @@ pub fn init(args: &InitArgs, desk: &Desk, out: &mut Out) -> Result<()> {
         decimal: args.decimal.clone(),
         timezone: args.timezone.clone(),
         records: args.records.clone(),
+        table: args.table,
     })?;
     if output.is_some() || !out.is_json {
         write_to(output, desk, out, |stream| Ok(stream.write_all(drafted.contract.as_bytes())?))?;

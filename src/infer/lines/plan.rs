@@ -1,0 +1,98 @@
+//! What the lines of a file that are not rows turn out to be.
+
+use super::labels::End;
+use crate::infer::draft::Section;
+
+/// Lines of one kind that are not rows.
+#[derive(Clone)]
+pub struct Aside {
+    pub pattern: String,
+    /// The label of one of them.
+    pub example: String,
+    /// Where they would pass for rows.
+    pub labels: Option<Labels>,
+}
+
+#[derive(Clone)]
+pub struct Labels {
+    pub field: usize,
+    /// Patterns for SQL's `like`.
+    pub like: Vec<String>,
+}
+
+impl Aside {
+    pub fn matching(pattern: String) -> Self {
+        Self { pattern, example: String::new(), labels: None }
+    }
+}
+
+/// The values that `source.only` may have. The first is taken meanwhile.
+pub struct Only {
+    pub patterns: Vec<String>,
+    /// `None` if the file leaves no doubt.
+    pub question: Option<String>,
+}
+
+pub struct OtherTables {
+    pub patterns: Vec<String>,
+    pub question: String,
+}
+
+pub struct Subtotals {
+    pub pattern: String,
+    pub field: usize,
+    pub is_off: bool,
+}
+
+pub struct StatedTotal {
+    pub field: usize,
+    pub unit: Option<String>,
+    pub pattern: String,
+    pub is_off: bool,
+}
+
+/// Lines of one kind whose figure may be an opening or a closing balance.
+pub struct StatedBalance {
+    /// `None` if their words do not say.
+    pub end: Option<End>,
+    /// Whether their words say that it is a balance at all.
+    pub is_labelled: bool,
+    /// Each figure at [`SCALE`](crate::infer::numbers::SCALE), negative under the mark of a debit.
+    pub values: Vec<i128>,
+    /// Its group is the number alone. It matches only lines with the mark of a credit, if these have one.
+    pub pattern: Option<String>,
+    /// Its group takes in a sign mark, which stands in the figure's cell or the next.
+    pub marked: Option<String>,
+    pub is_mark_apart: bool,
+    /// Where they stand below the header.
+    pub aside: Option<Aside>,
+}
+
+#[derive(Default)]
+pub struct LinePlan {
+    pub only: Option<Only>,
+    pub other_tables: Option<OtherTables>,
+    pub skipped: Vec<Aside>,
+    /// Lines that may be balances or entries.
+    pub doubtful: Vec<Aside>,
+    /// The field and label of lines that may be sums, and that no gate can test.
+    pub held: Vec<(usize, String)>,
+    pub subtotals: Option<Subtotals>,
+    pub totals: Vec<StatedTotal>,
+    /// The pattern of a trailer's count of rows.
+    pub count: Option<String>,
+    pub balances: Vec<StatedBalance>,
+}
+
+impl LinePlan {
+    /// The settings under which only the rows are read.
+    pub fn declare_for_probe(&self, source: &mut Section) {
+        let balances = self.balances.iter().filter_map(|it| it.aside.as_ref());
+        let asides = self.skipped.iter().chain(&self.doubtful).chain(balances).map(|it| &it.pattern);
+        let others = self.other_tables.iter().flat_map(|it| &it.patterns);
+        let patterns: Vec<String> =
+            asides.chain(others).chain(self.subtotals.iter().map(|it| &it.pattern)).cloned().collect();
+        source.set_some("only", self.only.as_ref().map(|only| only.patterns[0].as_str()));
+        source.set_some("skip", Some(patterns).filter(|it| !it.is_empty()));
+    }
+}

@@ -1,0 +1,185 @@
+//! Looks for a column of running balances, by trying which amounts lead from each to the next.
+
+use super::movement::{Movement, Series};
+use super::signs::Certainty;
+use crate::infer::column::DraftedColumn;
+use crate::infer::names::{LEVELS, Words, adds_up, is_balance};
+use crate::infer::place::Origin;
+use crate::infer::unit::DraftedUnit;
+use crate::value::Kind;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+/// How many rows each reading is tried on.
+const ROWS_TRIED: usize = 200;
+const MAX_GROUPINGS: usize = 5;
+/// So few steps may all be off in a statement that has lost lines.
+const FEW_STEPS: usize = 3;
+const ACCOUNTS: Words = Words(
+    "account acct konto kontonummer iban rekening compte cuenta conta conto product wallet card portfolio asset coin",
+);
+
+/// How the steps from one balance to the next fare.
+#[derive(Clone, Copy, Default)]
+pub struct Steps {
+    pub held: usize,
+    pub broken: usize,
+    /// The sums of the accounts' first and last balances.
+    pub opening: i128,
+    pub closing: i128,
+}
+
+pub struct Chain<'a> {
+    pub movement: Movement<'a>,
+    pub balance: &'a Series,
+    pub by: Option<usize>,
+    /// Over all the rows.
+    pub steps: Steps,
+}
+
+/// `accounts` has the rows of each, oldest first.
+fn follow(accounts: &[Vec<usize>], movement: &Movement<'_>, balance: &Series) -> Steps {
+    let mut steps = Steps::default();
+    for rows in accounts {
+        let mut last = None;
+        let mut since = 0_i128;
+        for &row in rows {
+            since = since.saturating_add(movement.at(row));
+            let Some(stated) = balance.values[row] else { continue };
+            match last.replace(stated) {
+                None => steps.opening = steps.opening.saturating_add(stated.saturating_sub(since)),
+                Some(before) if before.saturating_add(since) != stated => steps.broken += 1,
+                // Nothing plus nothing proves nothing.
+                Some(_) => steps.held += usize::from(since != 0),
+            }
+            since = 0;
+        }
+        steps.closing = steps.closing.saturating_add(last.map_or(0, |last: i128| last.saturating_add(since)));
+    }
+    steps
+}
+
+pub struct ChainSearch<'a, 'r> {
+    pub columns: &'r [DraftedColumn<'r>],
+    pub rows: &'r [&'r [String]],
+    pub series: &'a [Series],
+    pub movements: &'r [Movement<'a>],
+}
+
+struct Reading<'a, 'r> {
+    movement: &'r Movement<'a>,
+    balance: &'a Series,
+    by: Option<usize>,
+    is_newest_first: bool,
+    steps: Steps,
+}
+
+impl<'a, 'r> ChainSearch<'a, 'r> {
+    fn is_account(&self, column: usize) -> bool {
+        let column = &self.columns[column];
+        ACCOUNTS.occur_in(&column.name) || matches!(column.place.origin, Origin::Heading(_))
+    }
+
+    /// The gate keeps currencies apart by itself.
+    fn accounts(&self, balance: &Series, by: Option<usize>, is_newest_first: bool, rows: usize) -> Vec<Vec<usize>> {
+        let unit = match &self.columns[balance.column].unit {
+            Some(DraftedUnit::From(name)) => self.columns.iter().position(|column| column.name == *name),
+            _ => None,
+        };
+        let mut accounts = BTreeMap::<_, Vec<usize>>::new();
+        for (at, row) in self.rows.iter().enumerate().take(rows) {
+            accounts
+                .entry([unit, by].map(|column| column.map(|it| &row[self.columns[it].position])))
+                .or_default()
+                .push(at);
+        }
+        accounts.values_mut().filter(|_| is_newest_first).for_each(|rows| rows.reverse());
+        accounts.into_values().collect()
+    }
+
+    fn readings(&self) -> Vec<Reading<'a, 'r>> {
+        let name = |series: &Series| self.columns[series.column].name.as_str();
+        let has_named = self.series.iter().any(|it| is_balance(name(it)));
+        let is_balance = |series: &&Series| match has_named {
+            true => is_balance(name(series)),
+            false => series.signing.is_none() && !LEVELS.occur_in(name(series)),
+        };
+        // Two readings of a balance's own marks would both fit, with the amounts turned round.
+        let mut balances: Vec<&Series> = self.series.iter().filter(is_balance).collect();
+        balances.dedup_by_key(|series| series.column);
+
+        let is_label = |&at: &usize| {
+            let values = &self.columns[at].profile.values;
+            self.columns[at].kind == Kind::Text
+                && values.counts.len() > 1
+                && (self.is_account(at) || !values.is_partial)
+        };
+        let mut labels: Vec<usize> = (0..self.columns.len()).filter(is_label).collect();
+        labels.sort_by_key(|&at| !self.is_account(at));
+
+        let mut readings = Vec::new();
+        for balance in balances {
+            let groupings = [None].into_iter().chain(labels.iter().copied().take(MAX_GROUPINGS).map(Some));
+            for (by, is_newest_first) in groupings.flat_map(|by| [(by, false), (by, true)]) {
+                let accounts = self.accounts(balance, by, is_newest_first, ROWS_TRIED);
+                for movement in self.movements.iter().filter(|it| !it.reads(balance.column)) {
+                    readings.push(Reading {
+                        movement,
+                        balance,
+                        by,
+                        is_newest_first,
+                        steps: follow(&accounts, movement, balance),
+                    });
+                }
+            }
+        }
+        readings
+    }
+
+    /// Whether a reading is good enough to draft a gate from.
+    fn is_convincing(&self, reading: &Reading<'_, '_>) -> bool {
+        let Steps { held, broken, .. } = reading.steps;
+        let movement = reading.movement;
+        let is_named = is_balance(&self.columns[reading.balance.column].name);
+        let is_dated = self.columns.iter().any(|column| column.kind.is_time());
+        let is_signed = movement.terms.len() > 1 || (0..self.rows.len()).any(|row| movement.at(row) < 0);
+        let is_plain = is_named && movement.is_named && movement.certainty() == Certainty::Certain;
+        // A grouping of many small accounts can hide breaks, so it must hold as often as the rows allow.
+        let is_enough = reading.by.is_none_or(|by| self.is_account(by) || held * 2 >= self.rows.len().min(ROWS_TRIED));
+        let is_money = |term: &super::movement::Term<'_>| {
+            let column = &self.columns[term.series.column];
+            adds_up(&column.name) || matches!(column.kind, Kind::Decimal(_))
+        };
+
+        is_enough
+            && match () {
+                () if is_plain && is_dated && is_signed && reading.by.is_none() && held + broken <= FEW_STEPS => true,
+                () if is_plain => held >= 1 && held * 3 >= broken,
+                () if is_named && movement.certainty() != Certainty::Guess => held >= 1 && held >= broken,
+                () => held >= 2 && held > broken && (is_named || (is_dated && movement.terms.iter().all(is_money))),
+            }
+    }
+
+    pub fn best(&self) -> Option<Chain<'a>> {
+        let readings: Vec<Reading<'_, '_>> = self.readings().into_iter().filter(|it| self.is_convincing(it)).collect();
+        let rank = |it: &Reading<'_, '_>| {
+            (Reverse(it.steps.held), it.by.is_some_and(|by| !self.is_account(by)), it.steps.broken)
+        };
+        // Where no step holds, only the names speak.
+        let best = readings.iter().min_by_key(|it| rank(it))?;
+
+        // Signs are proven only if no other signs fit as well.
+        let signing = |it: &Reading<'a, 'r>| it.movement.terms[0].series.signing.as_ref();
+        let is_rival = |other: &&Reading<'a, 'r>| {
+            let differs = signing(other).zip(signing(best)).is_some_and(|(a, b)| a.from == b.from && a != b);
+            differs && rank(other) == rank(best)
+        };
+        if best.movement.certainty() != Certainty::Certain && readings.iter().any(|it| is_rival(&it)) {
+            return None;
+        }
+
+        let accounts = self.accounts(best.balance, best.by, best.is_newest_first, self.rows.len());
+        let steps = follow(&accounts, best.movement, best.balance);
+        Some(Chain { movement: best.movement.clone(), balance: best.balance, by: best.by, steps })
+    }
+}
