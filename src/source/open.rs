@@ -1,8 +1,11 @@
 //! Tells a delivery's format, and turns its bytes into UTF-8 text.
 
-use super::archive::Foreign;
+#[path = "parquet/mod.rs"]
+mod parquet;
+
+use self::parquet::{PARQUET_START, write_table};
 use super::archive::{
-    Capped, Packing, ZIP_MAGIC, packing_of, refuse_bomb, unpacked_file, unpacked_start, with_unpacked,
+    Capped, Foreign, Packing, ZIP_MAGIC, packing_of, refuse_bomb, unpacked_file, unpacked_start, with_unpacked,
 };
 use super::buffer::Buffer;
 use super::delivered::Delivered;
@@ -19,7 +22,8 @@ use std::io::Write;
 const START_BYTES: u64 = 32 << 10;
 
 /// The formats that their first bytes prove, whatever the file's name and the contract say.
-const MAGICS: [(&[u8], Format); 2] = [(ZIP_MAGIC, Format::Xlsx), (OFFICE_MAGIC, Format::Xls)];
+const MAGICS: [(&[u8], Format); 3] =
+    [(ZIP_MAGIC, Format::Xlsx), (OFFICE_MAGIC, Format::Xls), (PARQUET_START, Format::Parquet)];
 
 /// A delivery's text, and its format; `None` where only the text itself can tell.
 pub(super) fn open_text(file: &Delivered, contract: &Contract) -> Result<(Buffer, Option<Format>)> {
@@ -29,16 +33,17 @@ pub(super) fn open_text(file: &Delivered, contract: &Contract) -> Result<(Buffer
     let format = format_of(&start, &inner_name, contract.source.format, encoding).map_err(|it| it.refusal(file))?;
 
     let request = SheetRequest::of(contract);
+    let has_header = !contract.source.no_header;
     let buffer = match format {
         Some(Format::Xlsx) => of_whole_file(file, packing, move |file, out| write_xlsx(file, &request, out))?,
         Some(Format::Xls) => of_whole_file(file, packing, move |file, out| write_xls(file, &request, out))?,
+        Some(Format::Parquet) => {
+            of_whole_file(file, packing, move |file, out| write_table(file, has_header, encoding, out))?
+        }
         _ if packing == Packing::None && is_utf8(file, encoding) => Buffer::of_file(file.clone()),
         _ => of_encoded_text(file.clone(), packing, encoding)?,
     };
-
-    // These all become the text of a sheet.
-    let is_typed = matches!(format, Some(Format::Xls));
-    Ok((buffer, if is_typed { Some(Format::Xlsx) } else { format }))
+    Ok((buffer, format))
 }
 
 /// Goes by the unpacked `start` of a file, then by the contract, and then by the file's name.
@@ -79,6 +84,7 @@ fn format_by_name(name: &str) -> Option<Format> {
         "jsonl" | "ndjson" => Some(Format::Jsonl),
         "xlsx" | "xlsm" => Some(Format::Xlsx),
         "xls" => Some(Format::Xls),
+        "parquet" => Some(Format::Parquet),
         _ => None,
     }
 }

@@ -10,8 +10,7 @@ const TAR_MAGIC_AT: usize = 257;
 const TAR_MAGICS: [&[u8]; 2] = [b"ustar\0", b"ustar  \0"];
 
 /// The first bytes of formats that are not text.
-const MAGICS: [(&[u8], Foreign); 16] = [
-    (b"PAR1\x15", Foreign::Data("Parquet")),
+const MAGICS: [(&[u8], Foreign); 15] = [
     (b"%PDF-", Foreign::Pdf),
     (b"\xfd7zXZ\0", Foreign::Archive("an xz archive")),
     (b"BZh91AY&SY", Foreign::Archive("a bzip2 archive")),

@@ -1,4 +1,4 @@
-//! Compressed deliveries: gzip, zstd, and a zip of one file.
+//! What a delivery comes in: gzip, zstd or a zip of one file, or a `foreign` format, which is refused by name.
 
 mod cap;
 mod foreign;

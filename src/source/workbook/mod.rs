@@ -24,6 +24,6 @@ mod xlsx;
 
 pub use choice::SheetRequest;
 pub use digits::{SHEET_DIGITS, SheetNumber};
-pub use notation::{Unreadable, bare_kind, without_brackets};
+pub use notation::{EMPTY, Unreadable, bare_kind, mark_exact, push_text, without_brackets};
 pub use sheet::{write_xls, write_xlsx};
 pub use xls::OFFICE_MAGIC;

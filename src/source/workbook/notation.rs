@@ -108,6 +108,14 @@ pub fn push_text(text: &str, out: &mut String) {
     }
 }
 
+/// Marks the number that `out` has from `start` on, if its last digits could be taken for a spreadsheet's noise.
+pub fn mark_exact(start: usize, out: &mut String) {
+    let number = &out.as_bytes()[start..];
+    if is_long(number.strip_prefix(b"-").unwrap_or(number)) {
+        out.push(EXACT.into());
+    }
+}
+
 fn is_digits(text: &[u8]) -> bool {
     text.first().is_some_and(u8::is_ascii_digit) && text.iter().all(|&byte| byte.is_ascii_digit() || byte == b'.')
 }

@@ -4,6 +4,7 @@ mod cells;
 mod file;
 mod fixes;
 mod oracle;
+mod parquet;
 mod sheets;
 mod xls;
 pub mod xls_file;

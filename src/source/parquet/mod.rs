@@ -1,0 +1,28 @@
+//! Reads Parquet: a delivery, which is written out as the text of a sheet, and the data of a release.
+//!
+//! The library that writes releases does not read here. It counts a reference for each text, trusts the sizes that a
+//! file states, and panics on some damage.
+//!
+//! | File | Its job |
+//! |---|---|
+//! | `thrift` | The encoding of the footer and of page headers. |
+//! | `footer`, `schema` | Which columns a file has, and where they lie. |
+//! | `pages`, `codec` | A column's pages, unpacked. |
+//! | `integers`, `values`, `column` | The values in those pages. |
+//! | `field`, `table` | Values as fields, and rows of them. |
+
+mod codec;
+mod column;
+mod field;
+mod footer;
+mod integers;
+mod pages;
+mod schema;
+mod table;
+#[cfg(test)]
+mod tests;
+mod thrift;
+mod values;
+
+pub use footer::PARQUET_START;
+pub(super) use table::write_table;
