@@ -130,6 +130,9 @@ pub enum CliCommand {
         /// Why, for the log
         #[arg(long, allow_hyphen_values = true)]
         reason: String,
+        /// Leaves your own stand-in in its place; the log will say so
+        #[arg(long = "self")]
+        allow_self: bool,
     },
     /// Writes released rows
     #[command(after_help = example!("export positions --from 2026-12-01 --purpose valuation --output december.parquet"))]

@@ -36,7 +36,7 @@ pub fn dispatch(command: CliCommand, desk: &Desk, out: &mut Out) -> Result<Exit>
         CliCommand::Decline { number, reason } => desk.decline(number, &reason).map(|it| proposals::answered(&it, out)),
         CliCommand::Withdraw { number } => desk.withdraw(number).map(|it| proposals::answered(&it, out)),
         CliCommand::Publish(args) => publish::publish(&args, desk, out),
-        CliCommand::Retract { batch, reason } => publish::retract(&batch, &reason, desk, out),
+        CliCommand::Retract { batch, reason, allow_self } => publish::retract(&batch, &reason, allow_self, desk, out),
         CliCommand::Export(args) => export::export(&args, desk, out),
         CliCommand::Join(args) => export::join(&args, desk, out),
         CliCommand::Members { change } => upkeep::members(change.as_ref(), desk, out),

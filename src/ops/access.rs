@@ -58,15 +58,16 @@ impl Desk {
         self.require_none_of(&authors, allow_self, what)
     }
 
+    /// Before a store has members, people may share an account and go by names. Afterwards an account is a person.
+    pub(crate) fn is_actor(&self, author: &Author, identity: Identity) -> bool {
+        self.actor.is(&author.name)
+            || (identity == Identity::Account && author.account.as_ref() == Some(&self.actor.account))
+    }
+
     /// As [`Desk::require_second_person`], for work with any number of authors.
     pub(crate) fn require_none_of(&self, authors: &[Author], allow_self: bool, what: &str) -> Result<bool> {
         let identity = self.require(Role::Reviewer)?;
-        // Before a store has members, people may share an account and go by names. Afterwards an account is a person.
-        let is_actor = |author: &Author| {
-            self.actor.is(&author.name)
-                || (identity == Identity::Account && author.account.as_ref() == Some(&self.actor.account))
-        };
-        let is_own = authors.iter().any(is_actor);
+        let is_own = authors.iter().any(|author| self.is_actor(author, identity));
         let own_work = format!("{what} is {}'s own, and needs a second person", self.actor.name());
         match identity {
             Identity::Account if allow_self => {

@@ -13,7 +13,7 @@ mod upkeep;
 
 pub use desk::{Desk, VERSION};
 pub use import::{Import, ImportOutcome, Imported, OpenWork, WorkKind};
-pub use publish::{PublishOptions, gates_failing_now, publishable, refuse_for};
+pub use publish::{PublishOptions, gates_failing_now, publishable, refuse_for, retractable};
 pub use read::{
     BatchLine, DatasetStatus, Derivation, Export, ExportFormat, ExportPlan, Exported, Join, Lineage, RowRef, Snapshot,
     Step, decisions_behind, missing_days, released_rows, restatement_of,

@@ -98,6 +98,13 @@ impl Store {
         self.all(&format!("{HEADS} WHERE +b.dataset = ?1 AND b.id IN (SELECT batch FROM retraction)"), [dataset], head)
     }
 
+    /// The other batches of a dataset that were signed off after this one first was.
+    pub fn batches_published_since(&self, batch: &BatchHead) -> Result<Vec<BatchHead>> {
+        let later = "SELECT batch FROM signoff WHERE id > (SELECT min(id) FROM signoff WHERE batch = ?2)";
+        let sql = format!("{HEADS} WHERE b.dataset = ?1 AND b.id <> ?2 AND b.id IN ({later}) ORDER BY b.name");
+        self.all(&sql, (batch.name.dataset(), batch.id.0), head)
+    }
+
     /// A dataset's name as the store spells it.
     pub fn dataset_spelling(&self, dataset: &str) -> Result<Option<String>> {
         self.first("SELECT dataset FROM batch WHERE dataset = ?1", [dataset], |row| row.get(0))

@@ -15,7 +15,7 @@ pub enum Signing {
 
 impl Signing {
     /// `attempt` is told whether self-approval is asked for.
-    pub(super) fn of(attempt: &dyn Fn(bool) -> Result<()>) -> Self {
+    pub fn of(attempt: &dyn Fn(bool) -> Result<()>) -> Self {
         match attempt(false) {
             Ok(()) => Self::Allowed,
             Err(_) if attempt(true).is_ok() => Self::OnlyAsSelf,

@@ -141,3 +141,24 @@ fn a_name_from_before_there_were_members_is_no_second_person() {
     as_account(&format!("members add {} --role reviewer", Actor::current(None).account)).exits(0);
     as_account("publish positions/a").exits(5).says("second person");
 }
+
+#[test]
+fn retracting_in_favour_of_ones_own_stand_in_needs_a_second_person() {
+    let contract = "name = 'd'\ncolumns = { day.type = 'date', n.type = 'integer' }\ntime.observed = 'day'";
+    for (stand_in, settled_by) in [("2026-01-05-v2", "--as reviewer"), ("mended", "--self")] {
+        let sandbox = Sandbox::with(contract);
+        sandbox.import("2026-01-05.csv", "day,n\n2026-01-05,3\n", "--publish", 0);
+        sandbox.import(&format!("{stand_in}.csv"), "day,n\n2026-01-05,201\n", "--publish", 0);
+        sandbox.run("retract d/2026-01-05 --reason replaced").exits(5).says(stand_in).says("--self");
+        assert!(sandbox.path("releases/d/current/2026-01-05.parquet").exists());
+        sandbox.run(&format!("retract d/2026-01-05 --reason replaced {settled_by}")).exits(0);
+        assert_eq!(sandbox.run("log d/2026-01-05").stdout.contains("with --self"), settled_by == "--self");
+    }
+
+    // Neither another day nor the release that was there first stands in.
+    let sandbox = Sandbox::with(contract);
+    sandbox.import("first.csv", "day,n\n2026-01-05,1\n", "--publish", 0);
+    sandbox.import("again.csv", "day,n\n2026-01-05,2\n", "--publish", 0);
+    sandbox.import("next.csv", "day,n\n2026-01-06,3\n", "--publish", 0);
+    sandbox.run("retract d/again --reason twice").exits(0);
+}

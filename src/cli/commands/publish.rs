@@ -78,8 +78,8 @@ fn show_restatement(out: &mut Out, restatement: &Restatement) {
     }
 }
 
-pub fn retract(batch: &BatchName, reason: &str, desk: &Desk, out: &mut Out) -> Result<()> {
-    let status = desk.retract(batch, reason)?;
+pub fn retract(batch: &BatchName, reason: &str, allow_self: bool, desk: &Desk, out: &mut Out) -> Result<()> {
+    let status = desk.retract_with(batch, reason, allow_self)?;
     out.either(&status, |out, status| {
         show::headline(out, status, "it is out of current/ and of exports; its history stays")
     });

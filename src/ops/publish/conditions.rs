@@ -1,10 +1,9 @@
 //! What must hold before a revision is published.
 
-use super::replacement::replaced_release;
+use super::replacement::{importer_of, replaced_release};
 use super::types::check_types;
 use crate::gates::Blocker;
-use crate::model::{BatchRef, EventKind, Pin, Status};
-use crate::ops::access::Author;
+use crate::model::{BatchRef, Pin, Status};
 use crate::ops::desk::Desk;
 use crate::ops::read::check_in_use;
 use crate::support::{Error, Result};
@@ -47,9 +46,7 @@ pub fn publishable(desk: &Desk, batch: &BatchRef, options: PublishOptions) -> Re
         return Ok((status, desk.require_second_person(None, options.allow_self, "")?));
     };
 
-    let event = if delivery.number > 1 { EventKind::Revised } else { EventKind::Imported };
-    let account = desk.store()?.account_of(&head.name, event, "delivery", delivery.number.into())?;
-    let importer = Author { name: delivery.imported_by, account };
+    let importer = importer_of(desk, &head.name, head.delivery)?;
     let is_self = desk.require_none_of(&[importer], options.allow_self, &what)?;
     Ok((status, is_self))
 }

@@ -13,3 +13,4 @@ mod version;
 pub use conditions::{PublishOptions, publishable};
 pub use pending::unknown_release;
 pub use rejudge::{gates_failing_now, refuse_for};
+pub use retract::retractable;

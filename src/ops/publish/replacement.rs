@@ -1,45 +1,87 @@
 //! Whether a batch takes the place of a retracted release under another name.
 
 use crate::contract::Naming;
-use crate::model::BatchName;
+use crate::model::{BatchName, EventKind, Role};
+use crate::ops::access::Author;
 use crate::ops::desk::Desk;
 use crate::ops::read::open_revision;
 use crate::revision::{DecodedBlock, RevisionReader};
-use crate::store::BatchHead;
+use crate::store::{BatchHead, DeliveryId};
 use crate::support::Result;
 use crate::value::{Kind, NULL, date_of};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use std::collections::BTreeSet;
 
-/// A retracted release whose name this batch's starts with, or whose day it covers by its name or its rows.
+/// A revision of a batch, and the days of its rows once they have been read.
+struct Dated<'a> {
+    desk: &'a Desk,
+    batch: &'a BatchHead,
+    revision: u32,
+    days: Option<BTreeSet<Date>>,
+}
+
+impl<'a> Dated<'a> {
+    fn new(desk: &'a Desk, batch: &'a BatchHead, revision: u32) -> Self {
+        Self { desk, batch, revision, days: None }
+    }
+
+    fn days(&mut self) -> Result<&BTreeSet<Date>> {
+        if self.days.is_none() {
+            let delivery = self.desk.store()?.revision(self.batch.id, self.revision)?.delivery;
+            self.days = Some(days_of_rows(&open_revision(self.desk, delivery, self.revision)?)?);
+        }
+        Ok(self.days.get_or_insert_default())
+    }
+
+    /// Whether its name starts with the other's, or it covers the other's day by its name or its rows.
+    fn stands_in_for(&mut self, old: &mut Dated<'_>) -> Result<bool> {
+        let name = &self.batch.name;
+        if name.name().to_ascii_lowercase().starts_with(&old.batch.name.name().to_ascii_lowercase()) {
+            return Ok(true);
+        }
+        let days = match old.batch.name.date() {
+            Some(day) => &BTreeSet::from([day]),
+            None => old.days()?,
+        };
+        Ok(days.iter().any(|&day| name.covers(day)) || (!days.is_empty() && !self.days()?.is_disjoint(days)))
+    }
+}
+
+/// A retracted release that this batch stands in for.
 pub(super) fn replaced_release(desk: &Desk, batch: &BatchHead) -> Result<Option<BatchName>> {
-    let store = desk.store()?;
-    let name = batch.name.name().to_ascii_lowercase();
-    let mut own_days = None;
-    for other in store.batches_once_retracted(batch.name.dataset())? {
+    let mut own = Dated::new(desk, batch, batch.revision);
+    for other in desk.store()?.batches_once_retracted(batch.name.dataset())? {
         let release = other.release.filter(|_| other.release_in_force().is_none() && other.id != batch.id);
         let Some(release) = release else { continue };
-        if name.starts_with(&other.name.name().to_ascii_lowercase()) {
-            return Ok(Some(other.name));
-        }
-
-        let days = match other.name.date() {
-            Some(day) => BTreeSet::from([day]),
-            None => {
-                let delivery = store.revision(other.id, release.revision)?.delivery;
-                days_of_rows(&open_revision(desk, delivery, release.revision)?)?
-            }
-        };
-        if own_days.is_none() && !days.is_empty() {
-            own_days = Some(days_of_rows(&open_revision(desk, batch.delivery, batch.revision)?)?);
-        }
-        let covers = |day: &Date| batch.name.covers(*day) || own_days.as_ref().is_some_and(|own| own.contains(day));
-        if days.iter().any(covers) {
+        if own.stands_in_for(&mut Dated::new(desk, &other, release.revision))? {
             return Ok(Some(other.name));
         }
     }
     Ok(None)
+}
+
+/// A batch that the actor imported, that was published after this one, and that would stand in for it.
+pub(super) fn own_stand_in(desk: &Desk, batch: &BatchHead) -> Result<Option<(BatchName, Author)>> {
+    let store = desk.store()?;
+    let Some(release) = batch.release_in_force() else { return Ok(None) };
+    let identity = desk.require(Role::Reviewer)?;
+    let mut old = Dated::new(desk, batch, release.revision);
+    for other in store.batches_published_since(batch)? {
+        let Some(release) = other.release_in_force() else { continue };
+        let importer = importer_of(desk, &other.name, store.revision(other.id, release.revision)?.delivery)?;
+        if desk.is_actor(&importer, identity) && Dated::new(desk, &other, release.revision).stands_in_for(&mut old)? {
+            return Ok(Some((other.name, importer)));
+        }
+    }
+    Ok(None)
+}
+
+pub(super) fn importer_of(desk: &Desk, batch: &BatchName, delivery: DeliveryId) -> Result<Author> {
+    let delivery = desk.store()?.delivery(delivery)?;
+    let event = if delivery.number > 1 { EventKind::Revised } else { EventKind::Imported };
+    let account = desk.store()?.account_of(batch, event, "delivery", delivery.number.into())?;
+    Ok(Author { name: delivery.imported_by, account })
 }
 
 /// The days of the accepted rows, by the columns that the contract dates them with.

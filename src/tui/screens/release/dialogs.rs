@@ -1,8 +1,8 @@
 //! The dialogs that publish and retract.
 
 use super::view::{glyph, totals};
-use crate::model::{BatchRef, Pin, Status};
-use crate::ops::Desk;
+use crate::model::{BatchName, BatchRef, Pin, Status};
+use crate::ops::{Desk, retractable};
 use crate::support::{Result, count, list};
 use crate::tui::paint::{labelled, refusal};
 use crate::tui::popup::Dialog;
@@ -62,8 +62,25 @@ pub(super) fn ask_to_retract(review: &ReleaseReview) -> Request {
     Dialog::new(format!("Retract {batch}?"), lines).ask("retract", "Reason", move |reason| {
         let batch = batch.clone();
         Request::task(move |desk| {
-            let status = desk.retract(&batch, &reason)?;
-            tell(desk, format!("Retracted {}.", status.batch), &status)
+            if Signing::of(&|allow_self| retractable(desk, &batch, allow_self).map(drop)) != Signing::OnlyAsSelf {
+                return retract(desk, &batch, &reason, false);
+            }
+            Ok(ask_to_retract_alone(batch.clone(), reason.clone()))
         })
     })
+}
+
+fn ask_to_retract_alone(batch: BatchName, reason: String) -> Request {
+    let warning = "A batch that you delivered would be left in its place, so this needs a second person. \
+                   If you work alone you may retract it, which the log will show.";
+    Dialog::new(format!("Retract {batch}?"), vec![refusal(warning.into())]).demand("retract", "self", move || {
+        let batch = batch.clone();
+        let reason = reason.clone();
+        Request::task(move |desk| retract(desk, &batch, &reason, true))
+    })
+}
+
+fn retract(desk: &Desk, batch: &BatchName, reason: &str, is_own: bool) -> Result<Request> {
+    let status = desk.retract_with(batch, reason, is_own)?;
+    tell(desk, format!("Retracted {}.", status.batch), &status)
 }
