@@ -150,7 +150,10 @@ fn add_runs(decoded: &DecodedBlock, runs: &mut Vec<HeadedRun>) {
     let mut starts: Vec<(u32, u64)> =
         headings.map(|it| (it.span.start, first_line + u64::from(it.span.line))).collect();
     // A bank format names the account with each opening balance.
-    let openings = block.figures.iter().filter(|it| it.figure.claim == Claim::Opening && it.figure.account.is_some());
+    let openings = block
+        .figures
+        .iter()
+        .filter(|it| matches!(it.figure.claim, Claim::Opening | Claim::PageOpening) && it.figure.account.is_some());
     starts.extend(openings.map(|it| (it.at, it.figure.line)));
     starts.sort_unstable();
 

@@ -47,6 +47,25 @@ pub enum Malformed {
     SpillsOver {
         character: usize,
     },
+    /// A part of a bank statement's entry, and the text in its place.
+    EntryLacks {
+        wanted: String,
+        found: String,
+    },
+    /// In the parser's words.
+    NotXml {
+        why: String,
+    },
+    ElementTwice {
+        path: String,
+    },
+    /// Than its statement's.
+    OtherCurrency {
+        found: String,
+        wanted: String,
+    },
+    /// A fix gave an entry that is pending, or only for information.
+    NotBooked,
 }
 
 impl fmt::Display for Malformed {
@@ -69,6 +88,14 @@ impl fmt::Display for Malformed {
                 write!(f, "has {}, not {wanted}: its columns may have slipped", plural(*found as u64, "character"))
             }
             Self::SpillsOver { character } => write!(f, "has a number that runs over into character {character}"),
+            Self::EntryLacks { wanted, found } if found.is_empty() => write!(f, "lacks {wanted}"),
+            Self::EntryLacks { wanted, found } => write!(f, "has `{found}` in the place of {wanted}"),
+            Self::NotXml { why } => write!(f, "is not XML: {why}"),
+            Self::ElementTwice { path } => write!(f, "has the element {path} twice"),
+            Self::OtherCurrency { found, wanted } => {
+                write!(f, "is in {found}, and its statement in {wanted}; to take it, give the amount unit_from = \"currency\"")
+            }
+            Self::NotBooked => f.write_str("is an entry that is not booked"),
             Self::NotOneRecord => f.write_str("is not exactly one record"),
             Self::KeyTwice { key } => write!(f, "has the key {key:?} twice"),
             Self::TooDeep { most } => write!(f, "is nested more than {most} deep"),

@@ -3,6 +3,7 @@
 use super::aside::Aside;
 use super::lines::MAX_MARGIN_LINES;
 use super::lines::count_byte;
+use crate::contract::spec::Format;
 use crate::contract::{Contract, MAX_COLUMNS, Pattern, Place};
 use crate::stored;
 use crate::value::Amount;
@@ -35,6 +36,35 @@ pub struct LineShape {
 }
 stored_as!(struct LineShape => stored::LineShape { newline, usual, longest, is_padded });
 
+/// A format of bank statements.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum BankFormat {
+    Mt940,
+    Camt,
+}
+stored_as!(enum BankFormat => stored::BankFormat { Mt940, Camt });
+
+impl BankFormat {
+    pub(super) fn of(format: Option<Format>) -> Option<Self> {
+        [Self::Mt940, Self::Camt].into_iter().find(|it| Some(it.format()) == format)
+    }
+
+    /// As a contract names it.
+    pub fn format(self) -> Format {
+        match self {
+            Self::Mt940 => Format::Mt940,
+            Self::Camt => Format::Camt,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct BankSyntax {
+    pub format: BankFormat,
+    pub newline: u8,
+}
+stored_as!(struct BankSyntax => stored::BankSyntax { format, newline });
+
 /// The rules by which text is split. A stored delivery keeps its own, so that its records split as they did.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Edition {
@@ -50,8 +80,9 @@ pub enum Syntax {
     JsonLines,
     JsonArray,
     Fixed(LineShape),
+    Bank(BankSyntax),
 }
-stored_as!(enum Syntax => stored::Syntax { Delimited(it), JsonLines, JsonArray, Fixed(it) });
+stored_as!(enum Syntax => stored::Syntax { Delimited(it), JsonLines, JsonArray, Fixed(it), Bank(it) });
 
 /// Where the cells of one delivered column are.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -152,7 +183,9 @@ impl Layout {
 
     pub fn newline(&self) -> u8 {
         match self.syntax {
-            Syntax::Delimited(Dialect { newline, .. }) | Syntax::Fixed(LineShape { newline, .. }) => newline,
+            Syntax::Delimited(Dialect { newline, .. })
+            | Syntax::Fixed(LineShape { newline, .. })
+            | Syntax::Bank(BankSyntax { newline, .. }) => newline,
             Syntax::JsonLines | Syntax::JsonArray => b'\n',
         }
     }
@@ -164,9 +197,7 @@ impl Layout {
 
     /// Whether the format itself gives opening and closing balances.
     pub fn states_balances(&self) -> bool {
-        match self.syntax {
-            Syntax::Delimited(_) | Syntax::JsonLines | Syntax::JsonArray | Syntax::Fixed(_) => false,
-        }
+        matches!(self.syntax, Syntax::Bank(_))
     }
 
     fn is_sheet(&self) -> bool {

@@ -3,7 +3,7 @@
 //! A [`Delivered`] file is unpacked and decoded to text. A [`Reader`] finds its [`Layout`] and cuts it into
 //! [`Piece`]s at record boundaries, in one pass. Any thread can then split a piece into [`Records`].
 //!
-//! Each family of formats has a folder: `archive`, `delimited`, `fixed`, `json` and `workbook`. Four files choose among them:
+//! Each family of formats has a folder: `archive`, `bank`, `delimited`, `fixed`, `json` and `workbook`. Four files choose among them:
 //!
 //! | File | Asks a family to |
 //! |---|---|
@@ -14,6 +14,7 @@
 
 mod archive;
 mod aside;
+mod bank;
 mod buffer;
 mod delimited;
 mod delivered;

@@ -7,6 +7,7 @@ use self::parquet::{PARQUET_START, write_table};
 use super::archive::{
     Capped, Foreign, Packing, ZIP_MAGIC, packing_of, refuse_bomb, unpacked_file, unpacked_start, with_unpacked,
 };
+use super::bank::{bank_format_of, xml_encoding};
 use super::buffer::Buffer;
 use super::delivered::Delivered;
 use super::encoding::decode;
@@ -28,8 +29,9 @@ const MAGICS: [(&[u8], Format); 3] =
 /// A delivery's text, and its format; `None` where only the text itself can tell.
 pub(super) fn open_text(file: &Delivered, contract: &Contract) -> Result<(Buffer, Option<Format>)> {
     let (packing, inner_name) = packing_of(file)?;
-    let encoding = contract.source.encoding.unwrap_or(TextEncoding::UTF_8);
     let start = unpacked_start(file, packing, START_BYTES)?;
+    let own_encoding = || xml_encoding(&start).map(TextEncoding::Other);
+    let encoding = contract.source.encoding.or_else(own_encoding).unwrap_or(TextEncoding::UTF_8);
     let format = format_of(&start, &inner_name, contract.source.format, encoding).map_err(|it| it.refusal(file))?;
 
     let request = SheetRequest::of(contract);
@@ -67,7 +69,11 @@ fn format_of(
     let mut text = Vec::new();
     // Memory can always be read and written.
     _ = decode(&mut &*start, encoding, &mut text);
-    if let Some(foreign) = Foreign::of_text(&text) {
+    if let Some(bank) = bank_format_of(&text) {
+        return Ok(Some(bank.format()));
+    }
+    let is_declared = |foreign| foreign == Foreign::Xml && declared == Some(Format::Camt);
+    if let Some(foreign) = Foreign::of_text(&text).filter(|&foreign| !is_declared(foreign)) {
         return Err(foreign);
     }
 

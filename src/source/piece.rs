@@ -1,6 +1,7 @@
 //! A piece of a delivery's text, and its records.
 
 use super::aside::{line_text, why_skipped};
+use super::bank::{BankSplitter, Outline};
 use super::delimited::{EarlierTable, Reading, Splitter, is_row_of_other_shape};
 use super::fixed::FixedSplitter;
 use super::heading::is_declared_title;
@@ -30,6 +31,8 @@ pub struct Piece {
     pub kind: PieceKind,
     /// The records of a JSON array, which only the [`Reader`](super::Reader) can tell apart.
     pub(super) spans: Vec<Span>,
+    /// Likewise a bank statement's entries, and what stands between them.
+    pub(super) outline: Outline,
     /// What the headings above it have said.
     pub(super) headings: Headings,
 }
@@ -110,6 +113,11 @@ impl<'a> Splitting<'a> {
                 splitter.push(span);
                 splitter.records
             }
+            Syntax::Bank(syntax) => {
+                let mut splitter = BankSplitter::new(text, self.layout, syntax.format, self.contract);
+                splitter.push(span);
+                splitter.records
+            }
             Syntax::Delimited(dialect) => {
                 let mut splitter =
                     Splitter::new(text, self.layout, dialect, self.contract, Some(&|_| false)).reading(reading);
@@ -177,6 +185,12 @@ impl<'a> Splitting<'a> {
                     each,
                 );
                 Framing { blank_lines, ..Framing::default() }
+            }
+            Syntax::Bank(syntax) => {
+                let mut splitter = BankSplitter::new(text, self.layout, syntax.format, self.contract);
+                splitter.records.headings = Some(piece.headings.clone());
+                splitter.split(&piece.outline, each);
+                Framing { blank_lines: piece.outline.blank_lines, ..Framing::default() }
             }
             Syntax::JsonLines | Syntax::JsonArray => {
                 let (spans, blank_lines) =

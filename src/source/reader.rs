@@ -1,18 +1,19 @@
 //! Cuts a delivery's text, in one pass, into pieces that split the same on their own.
 
+use super::bank::{Outline, Walker, bank_table_start, refuse_other_message};
 use super::buffer::{Buffer, Cut};
 use super::delimited::{HeaderSearch, Splitter, must_walk, sheet_rows, walk_records};
 use super::delivered::Delivered;
 use super::fixed::fixed_table_start;
 use super::json::{array_records, envelope_damage, is_json, json_table_start};
-use super::layout::{Layout, Slot, Syntax, TableStart};
+use super::layout::{BankFormat, Layout, Syntax, TableStart};
 use super::limits::HEAD_BYTES;
 use super::lines::{count_byte, line_end};
 use super::open::open_text;
 use super::piece::{Piece, PieceKind, Splitting};
 use super::records::{Headings, RowTest, Span};
-use crate::contract::Contract;
 use crate::contract::spec::Format;
+use crate::contract::{Contract, Place};
 use crate::support::Result;
 use sha2::Digest;
 
@@ -31,6 +32,8 @@ pub struct Reader<'a> {
     head: Option<Piece>,
     /// The text of a JSON document around its array.
     envelope: Vec<u8>,
+    /// Knows what stands above the unread part of a bank statement.
+    walker: Option<Walker>,
     kind: PieceKind,
     headings: Headings,
     pub layout: Layout,
@@ -43,6 +46,9 @@ impl<'a> Reader<'a> {
 
         let TableStart { mut layout, title_end, rows_start } = if is_json(format, buffer.bytes()) {
             json_table_start(&mut buffer, contract, format, &file.name)?
+        } else if let Some(format) = BankFormat::of(format) {
+            refuse_other_message(format, buffer.bytes(), file)?;
+            bank_table_start(buffer.bytes(), format, contract, &file.name)
         } else if format == Some(Format::Fixed) {
             fixed_table_start(buffer.whole_lines()?, contract, &file.name)
         } else {
@@ -64,12 +70,14 @@ impl<'a> Reader<'a> {
             first_line: 1,
             kind: PieceKind::Head(title_end),
             spans: Vec::new(),
+            outline: Outline::default(),
             headings: headings.clone(),
         };
 
         // Delimited lines under no header are held as rows. JSON with no array has nothing to hold.
         let kind = if layout.dialect().is_some() || layout.has_table() { PieceKind::Rows } else { PieceKind::Footer };
-        Ok(Self { buffer, contract, test, block_bytes, head: Some(head), envelope, kind, headings, layout })
+        let walker = if let Syntax::Bank(syntax) = layout.syntax { Some(Walker::new(syntax, contract)) } else { None };
+        Ok(Self { buffer, contract, test, block_bytes, head: Some(head), envelope, walker, kind, headings, layout })
     }
 
     /// After the last piece: the delivery's hash if its text was the delivery itself, and why it is not whole.
@@ -78,7 +86,7 @@ impl<'a> Reader<'a> {
         let json_damage =
             if has_envelope { envelope_damage(&self.envelope, self.contract.source.records.as_deref()) } else { None };
         let hash = self.buffer.hasher.map(|hasher| hex::encode(hasher.finalize()));
-        (hash, self.buffer.damage.or(json_damage))
+        (hash, self.buffer.damage.or(json_damage).or_else(|| self.walker?.damage()))
     }
 
     fn most_lines(&self) -> usize {
@@ -96,7 +104,9 @@ impl<'a> Reader<'a> {
             let kind = self.kind;
             let window = self.buffer.bytes().len().min(size);
             let is_last = self.buffer.is_whole && window == self.buffer.bytes().len();
+            let mut outline = Outline::default();
             let (cut, spans) = match (self.layout.syntax, kind) {
+                (Syntax::Bank(_), _) => (self.cut_statements(window, is_last, &mut outline), Vec::new()),
                 (Syntax::JsonArray, PieceKind::Rows) => self.cut_array(window, is_last),
                 (Syntax::JsonArray, _) => (self.cut_after_array(window, is_last), Vec::new()),
                 (Syntax::Delimited(_) | Syntax::JsonLines | Syntax::Fixed(_), _) => {
@@ -110,12 +120,21 @@ impl<'a> Reader<'a> {
             if cut.length > 0 {
                 let first_line = self.buffer.line;
                 let text = self.buffer.take(cut.length, cut.lines);
-                return Ok(Some(Piece { text, first_line, kind, spans, headings: self.headings.clone() }));
+                return Ok(Some(Piece { text, first_line, kind, spans, outline, headings: self.headings.clone() }));
             }
             if !cut.ends_rows {
                 size = self.buffer.larger(size)?;
             }
         }
+    }
+
+    /// Cuts after the window's last whole entry or statement.
+    fn cut_statements(&mut self, window: usize, is_last: bool, outline: &mut Outline) -> Cut {
+        let most_entries = self.most_lines();
+        let Some(walker) = &mut self.walker else { return Cut::default() };
+        let cut;
+        (cut, *outline) = walker.cut(&self.buffer.bytes()[..window], self.buffer.line, is_last, most_entries);
+        cut
     }
 
     /// Cuts after the window's last whole record of a JSON array.
@@ -165,7 +184,7 @@ impl<'a> Reader<'a> {
 
     /// Notes the last headings of a piece, for the rows of the next.
     fn follow_headings(&mut self, piece: &Piece) {
-        if !self.layout.slots.contains(&Slot::Heading) {
+        if !self.contract.inputs().any(|(_, _, input)| matches!(input.place, Place::Heading(_))) {
             return;
         }
         let splitting =

@@ -136,7 +136,8 @@ pub struct Records<'a> {
     pub faults: Vec<(usize, Finding)>,
     /// The lines among them that are not rows.
     pub skipped: Vec<SkippedLine>,
-    /// The balances that the format itself states among them. Their lines count from the piece's first, as spans do.
+    /// The balances that the format itself states among them. Their lines are the delivery's, since one may be
+    /// written in an earlier piece than it counts in.
     pub figures: Vec<PlacedFigure>,
 }
 

@@ -1,10 +1,11 @@
 //! A first look at a file for which there is no contract yet.
 
+use super::bank::{BANK_COLUMNS, refuse_other_message};
 use super::delimited::{Scanner, possible_dialects};
 use super::delivered::Delivered;
 use super::json::{is_json, nested_records};
-use super::layout::Dialect;
-use super::limits::MAX_RECORD_BYTES;
+use super::layout::{BankFormat, Dialect};
+use super::limits::{HEAD_BYTES, MAX_RECORD_BYTES};
 use super::lines::line_starts;
 use super::open::open_text;
 use crate::contract::Contract;
@@ -15,6 +16,9 @@ use std::collections::BTreeMap;
 /// What the start of a file shows.
 #[derive(Debug, Default)]
 pub struct Survey {
+    /// The format of a bank statement. Its only line is then the names of its columns.
+    #[expect(dead_code, reason = "no draft is made of a bank statement yet")]
+    pub bank: Option<BankFormat>,
     pub is_json: bool,
     /// The pointer to a JSON document's array of records, unless that is the document itself.
     pub records: Option<String>,
@@ -42,6 +46,13 @@ impl Survey {
 /// Only `contract`'s source options count: a format, sheet, encoding or delimiter that the user has named.
 pub fn survey_file(file: &Delivered, contract: &Contract) -> Result<Survey> {
     let (mut buffer, format) = open_text(file, contract)?;
+    if let Some(bank) = BankFormat::of(format) {
+        buffer.fill(HEAD_BYTES)?;
+        refuse_other_message(bank, buffer.bytes(), file)?;
+        let lines = vec![BANK_COLUMNS.map(String::from).into()];
+        return Ok(Survey { bank: Some(bank), lines, width: BANK_COLUMNS.len(), ..Survey::default() });
+    }
+
     buffer.fill(4 << 10)?;
     if is_json(format, buffer.bytes()) {
         buffer.fill(MAX_RECORD_BYTES)?;

@@ -94,6 +94,20 @@ pub enum Syntax {
     JsonLines,
     JsonArray,
     Fixed(LineShape),
+    Bank(BankSyntax),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct BankSyntax {
+    pub format: BankFormat,
+    pub newline: u8,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BankFormat {
+    Mt940,
+    Camt,
 }
 
 #[derive(Serialize, Deserialize)]

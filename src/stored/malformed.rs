@@ -22,9 +22,15 @@ pub enum Malformed {
     LostDelimiter { field: usize },
     LineLength { found: usize, wanted: usize },
     SpillsOver { character: usize },
+    EntryLacks { wanted: String, found: String },
+    NotXml { why: String },
+    ElementTwice { path: String },
+    OtherCurrency { found: String, wanted: String },
+    NotBooked,
 }
 stored_as!(enum model::Malformed => Malformed {
     TextAfterQuote, UnclosedQuote, FieldCount { found, wanted }, ValueUnderNoHeader { field }, NoHeader,
     RepeatsHeader, AboveHeader, NotOneRecord, KeyTwice { key }, TooDeep { most }, JsonCutShort, NotJson { why, at },
     OtherTableAboveHeader, LostDelimiter { field }, LineLength { found, wanted }, SpillsOver { character },
+    EntryLacks { wanted, found }, NotXml { why }, ElementTwice { path }, OtherCurrency { found, wanted }, NotBooked,
 });

@@ -3,6 +3,7 @@
 //! A case depends on its number alone. `LAZARET_FUZZ=600s` runs each test for that long, `LAZARET_FUZZ=100000` for
 //! that many cases, and `LAZARET_FUZZ_FROM=N` starts at case N.
 
+mod banks;
 mod block_sizes;
 mod contracts;
 mod dates;

@@ -51,7 +51,6 @@ impl Validator<'_> {
             framing.reordered_at = other_header_line(self.contract, layout, piece, &block);
             framing.retitled_at = other_title_line(self.contract, layout, piece, &block);
             account_for_skipped(splitting, piece, &block, &mut framing);
-            block.figures.iter_mut().for_each(|it| it.figure.line += piece.first_line);
             block.figures.extend(stated_figures(splitting, piece, &block));
             (block, framing)
         })

@@ -9,14 +9,12 @@ const BAI2: &str = "01,BANK,US,260101,0200,1,,,2/\n02,US,BANK,1,260101,,USD,2/\n
 #[test]
 fn each_is_refused_by_every_command_and_inside_an_archive() {
     let of_parts = |names: [&str; 2]| zip(&names.map(|name| (name, "x")));
-    let files: [(Vec<u8>, &str); 17] = [
+    let files: [(Vec<u8>, &str); 15] = [
         ("\r\nOFXHEADER:100\r\nDATA:OFXSGML\r\n".into(), "an OFX or QFX statement"),
         ("<OFX>\n<STMTRS><CURDEF>USD\n</STMTRS>".into(), "an OFX or QFX statement"),
         (encoded("<?xml version=\"1.0\"?><?OFX OFXHEADER=\"200\"?>", "utf-16"), "an OFX or QFX statement"),
         (BAI2.into(), "a BAI2 statement"),
         ("!Type:Bank\rD1/1/26\r".into(), "a QIF statement"),
-        (MT940.into(), "a SWIFT message"),
-        ("<Document xmlns='urn:iso:std:iso:20022:tech:xsd:camt.053.001.02'></Document>".into(), "a camt statement"),
         ("<!DOCTYPE html>\n<p>Log in".into(), "HTML"),
         ("<?xml version='1.0'?>\n<Workbook>".into(), "an XML spreadsheet of Excel 2003"),
         ("\u{feff}<rows>\n<row a='1'/>".into(), "XML"),

@@ -3,6 +3,7 @@
 mod access;
 mod advice;
 mod archives;
+mod banks;
 mod cases;
 mod decisions;
 mod earlier_batches;

@@ -4,8 +4,6 @@ use crate::source::delivered::Delivered;
 use crate::source::lines::without_bom;
 use crate::support::Error;
 
-const LINES_LOOKED_AT: usize = 200;
-
 const TAR_MAGIC_AT: usize = 257;
 const TAR_MAGICS: [&[u8]; 2] = [b"ustar\0", b"ustar  \0"];
 
@@ -47,8 +45,6 @@ const PARTS: [(&str, Foreign); 11] = [
 /// A format that is not read. A text in a variant is the format's name in a sentence.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Foreign {
-    Mt940,
-    Camt,
     Statement(&'static str),
     Html,
     Xml,
@@ -92,12 +88,7 @@ impl Foreign {
     pub fn of_text(start: &[u8]) -> Option<Self> {
         let text = String::from_utf8_lossy(without_bom(start));
         let text = text.trim_start();
-        let lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).take(LINES_LOOKED_AT);
-        let first = lines.clone().next()?;
-
-        // A quoted field of a table may well hold a bank's message.
-        let unquoted = lines.take_while(|line| line.matches('"').count().is_multiple_of(2));
-        let has_tag = |tags: &[&str]| unquoted.clone().any(|line| tags.iter().any(|tag| line.starts_with(tag)));
+        let first = text.split(['\n', '\r']).map(str::trim).find(|line| !line.is_empty())?;
         let starts_with = |word: &str| first.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word));
 
         if starts_with("OFXHEADER") {
@@ -106,8 +97,6 @@ impl Foreign {
             Some(Self::of_markup(&text.to_ascii_lowercase()))
         } else if starts_with("MIME-Version:") {
             Some(Self::Html)
-        } else if starts_with("{1:") || (has_tag(&[":20:", ":25:"]) && has_tag(&[":60F:", ":60M:", ":61:", ":28C:"])) {
-            Some(Self::Mt940)
         } else if ["!Type:", "!Account", "!Option:"].into_iter().any(starts_with) && !first.contains([',', ';', '\t']) {
             Some(Self::Statement("a QIF statement"))
         } else if starts_with("01,") && first.contains('/') && is_bai2(first, text) {
@@ -122,8 +111,6 @@ impl Foreign {
         let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
         if has(&["<ofx>", "<?ofx"]) {
             Self::Statement("an OFX or QFX statement")
-        } else if has(&["xsd:camt.", "bktocstmr"]) {
-            Self::Camt
         } else if has(&["<?mso-application", "<workbook", "<ss:workbook"]) {
             Self::Spreadsheet("an XML spreadsheet of Excel 2003")
         } else if has(&["<office:document"]) {
@@ -136,11 +123,9 @@ impl Foreign {
     }
 
     pub fn refusal(self, file: &Delivered) -> Error {
-        let from_bank = "download the statement as CSV or xlsx, and import that";
+        let from_bank = "download the statement as camt.053, MT940, CSV or xlsx, and import that";
         let from_source = "ask the source for the data as CSV, xlsx, JSON or Parquet";
         let (what, hint) = match self {
-            Self::Mt940 => ("a SWIFT message, such as MT940", from_bank),
-            Self::Camt => ("a camt statement in XML", from_bank),
             Self::Statement(what) => (what, from_bank),
             Self::Html => ("HTML", "if it shows a table, open it in a spreadsheet and save it as xlsx or CSV"),
             Self::Xml => ("XML", "ask the source for CSV, xlsx or JSON; if it is a table, set source.format = \"csv\""),
