@@ -128,6 +128,12 @@ impl Contract {
         self.fields.iter().any(|field| matches!(field.origin, Origin::Trailing(_)))
     }
 
+    /// The column that dates each row: `time.observed`, or else the first date or timestamp of a record.
+    pub(crate) fn row_time(&self) -> Option<usize> {
+        let mut times = self.inputs().filter(|(_, field, input)| field.kind.is_time() && input.place.is_in_record());
+        self.time.observed.or(times.next().map(|(at, ..)| at))
+    }
+
     /// Whether a rule reads the previous release.
     pub(crate) fn looks_back(&self) -> bool {
         self.fields.len() > self.visible

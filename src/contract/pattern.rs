@@ -8,6 +8,9 @@ use std::sync::OnceLock;
 /// `\w` holds the letters of every script, so that `\w{1,255}` is beyond the usual limit.
 const MAX_COMPILED_BYTES: usize = 128 << 20;
 
+/// A printed report has one before the first line of each page.
+const FORM_FEED: char = '\u{c}';
+
 /// A regex that is shown as it was written.
 #[derive(Debug, Clone)]
 pub struct Pattern {
@@ -44,7 +47,7 @@ impl Pattern {
     fn readings(&self, line: &str) -> impl Iterator<Item = (&Regex, usize)> {
         let compile_resaved = || with_any_delimiter(&self.written).and_then(|written| compile(&written).ok());
         let resaved = self.resaved.get_or_init(compile_resaved);
-        let starts = 0..=usize::from(line.starts_with('"'));
+        let starts = 0..=usize::from(line.starts_with(['"', FORM_FEED]));
         [&self.regex].into_iter().chain(resaved).flat_map(move |regex| starts.clone().map(move |at| (regex, at)))
     }
 }

@@ -38,6 +38,15 @@ impl Place {
         }
     }
 
+    pub fn is_same_cell(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Named(a), Self::Named(b)) => a.iter().any(|name| b.contains(name)),
+            (Self::Position(a), Self::Position(b)) => a == b,
+            (Self::Characters(a), Self::Characters(b)) => a == b,
+            _ => false,
+        }
+    }
+
     pub fn is_in_record(&self) -> bool {
         !self.cells().is_empty()
     }

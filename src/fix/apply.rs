@@ -7,12 +7,13 @@ use super::kept_cells::{Rewritten, keep_cells};
 use super::row_actions::{BlockActions, record_hint, refusal};
 use super::waive::waive;
 use crate::block::{Block, Edit, NumberFlags, Removal};
-use crate::contract::Contract;
+use crate::contract::{Contract, Place};
 use crate::model::{Action, Fix};
 use crate::revision::{
     DecodedBlock, KeyLookup, RevisionReader, Rewrite, more_keys, read_amended_cells, settle_keys, settle_windows,
     split_record,
 };
+use crate::source::Slot;
 use crate::support::{Error, Result};
 use crate::validate::{Validator, key_hashes};
 use sha2::{Digest, Sha256};
@@ -87,13 +88,39 @@ pub(super) fn settable(contract: &Contract, name: &str) -> Result<usize> {
     })
 }
 
+/// A cell that another column reads too, as its sign or as a part, cannot be set alone: that column would not follow.
+fn check_shared_cell(reader: &RevisionReader, column: usize, actions: &[&Action]) -> Result<()> {
+    let contract = &*reader.contract;
+    let Some(own) = contract.fields[column].input().map(|input| &input.place) else { return Ok(()) };
+    let slots = &reader.delivery.layout.slots;
+    let is_set = |at| {
+        actions.iter().any(|it| matches!(it, Action::Set { column, .. } if contract.column(column).ok() == Some(at)))
+    };
+    let reads_it = |at: usize, place: &Place| {
+        let is_shared = matches!(slots[column], Slot::At(position) if slots[at].positions().contains(&position));
+        place.cells().len() > 1 && (is_shared || place.cells().iter().any(|cell| cell.is_same_cell(own)))
+    };
+    match contract.inputs().find(|&(at, _, input)| reads_it(at, &input.place) && !is_set(at)) {
+        None => Ok(()),
+        Some((_, other, _)) => Err(Error::unfit(
+            format!(
+                "{} is read from the cell of {} too, and would keep its value",
+                other.name, contract.fields[column].name
+            ),
+            format!("set {} as well, or replace the record", other.name),
+        )),
+    }
+}
+
 /// Folds a row's actions into its edit, and says whether its cells changed.
 fn fold(reader: &RevisionReader, validator: Validator<'_>, edit: &mut Edit, actions: &[&Action]) -> Result<bool> {
     let mut is_rewritten = false;
     for action in actions {
         match action {
             Action::Set { column, text } => {
-                let column = settable(&reader.contract, column)? as u16;
+                let column = settable(&reader.contract, column)?;
+                check_shared_cell(reader, column, actions)?;
+                let column = column as u16;
                 edit.sets.retain(|(other, _)| *other != column);
                 edit.sets.push((column, text.clone()));
                 edit.removal = None;

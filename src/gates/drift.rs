@@ -38,7 +38,7 @@ impl GateInputs<'_> {
             return gate(GateKind::Empty, Figure::Rows(0), Figure::Rows(0), None);
         }
         let failure = (rows == 0).then(|| match self.delivery.framing.aside.lines.iter().max_by_key(|it| it.lines) {
-            Some(most) => format!("the delivery has no rows; {} skipped by `{}`", plural(most.lines, "line"), most.by),
+            Some(most) => format!("the delivery has no rows; {} skipped as `{}`", plural(most.lines, "line"), most.by),
             None => "the delivery has no rows".into(),
         });
         gate(GateKind::Empty, Figure::AtLeastOneRow, Figure::Rows(rows), failure)

@@ -21,17 +21,21 @@ pub struct History {
     pub unordered: Option<BatchName>,
     /// If the earlier releases are no longer those of the import, how the rows fare against the present ones.
     pub recompared: Option<Recompared>,
-    /// For a `statement` gate that `continues`, unless no batch comes before this one.
-    pub earlier_balances: Option<EarlierBalances>,
+    /// Empty unless a `statement` gate `continues`.
+    pub neighbours: Neighbours,
 }
 
-/// Where the batches before left this batch's accounts.
-#[derive(Debug, Clone)]
-pub struct EarlierBalances {
+/// Where other batches have this batch's accounts. There are two balances where a batch's rows fit both orders.
+#[derive(Debug, Clone, Default)]
+pub struct Neighbours {
     /// The batch just before.
-    pub nearest: BatchName,
-    /// With the nearest batch that has the account. There are two balances where its rows fit both orders.
-    pub closing: BTreeMap<Account, (BatchName, Vec<Amount>)>,
+    pub nearest: Option<BatchName>,
+    /// Where the nearest earlier batch that has the account left it.
+    pub before: BTreeMap<Account, (BatchName, Vec<Amount>)>,
+    /// Where the next published batch takes it up.
+    pub after: BTreeMap<Account, (BatchName, Vec<Amount>)>,
+    /// Whether any of its rows are left to a batch that comes before it.
+    pub repeats_earlier_rows: bool,
 }
 
 /// Accepted rows whose unique columns stand in another batch too, and the first of them.

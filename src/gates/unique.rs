@@ -1,8 +1,9 @@
 //! The gate that allows a value in only one batch, and the entries of its index.
 
 use super::inputs::{GateInputs, gate};
+use crate::contract::spec::Overlap;
 use crate::model::{Figure, Gate, GateKind};
-use crate::revision::{DecodedBlock, RevisionReader};
+use crate::revision::{DecodedBlock, RevisionReader, compared_columns};
 use crate::support::{Result, list};
 use crate::validate::{has_key, portable_key};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -37,9 +38,19 @@ pub fn unique_key(
     decoded: &DecodedBlock,
     index: usize,
 ) -> Option<(i64, String)> {
-    let is_there = has_key(&reader.contract, columns, &decoded.block, index)
-        && !columns.iter().all(|&at| decoded.block.columns[at].is_null(index));
-    let key = is_there.then(|| portable_key(&reader.contract, columns, &decoded.block, index))?;
+    let contract = &*reader.contract;
+    let block = &decoded.block;
+    let key_in = |columns: &[usize]| {
+        has_key(contract, columns, block, index).then(|| portable_key(contract, columns, block, index))
+    };
+    let key = match columns.iter().all(|&at| block.columns[at].is_null(index)) {
+        false => key_in(columns)?,
+        // Fees often have no reference, and must not be counted twice. With its date, all of the row is its key.
+        true if contract.spec.batch.overlap == Some(Overlap::Dismiss) && contract.row_time().is_some() => {
+            key_in(&Vec::from_iter(compared_columns(contract)))?
+        }
+        true => return None,
+    };
     Some((xxh3_64_with_seed(key.as_bytes(), xxh3_64(reader.delivery.batch.dataset().as_bytes())) as i64, key))
 }
 

@@ -25,7 +25,11 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
     let reconciled = controls().next().is_some() && controls().all(|gate| gate.passed);
     let may_hide_rows = |gate: &Gate| gate.waived && gate.may_hide_rows();
     // A total in dollars says nothing of a dismissed row in euros.
-    let totals = || controls().filter(|gate| gate.passed && gate.column.is_some());
+    // Nor does a closing balance of the oldest rows, unless there is an opening one.
+    let lacks_opening =
+        contract.gates.statement.as_ref().is_some_and(|it| it.closing.is_some() && it.opening.is_none());
+    let adds_up_all = |gate: &Gate| gate.column.is_some() && !(gate.kind == GateKind::Statement && lacks_opening);
+    let totals = || controls().filter(|gate| gate.passed && adds_up_all(gate));
     let has_matching_total = totals().next().is_some()
         && summary.dismissed_currencies.iter().all(|unit| totals().any(|gate| gate.unit.as_ref() == Some(unit)));
     let complete = !is_held

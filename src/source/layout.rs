@@ -6,7 +6,7 @@ use super::lines::count_byte;
 use crate::contract::spec::Format;
 use crate::contract::{Contract, MAX_COLUMNS, Pattern, Place};
 use crate::stored;
-use crate::value::Amount;
+use crate::value::{Amount, is_sign};
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -214,7 +214,10 @@ impl Layout {
         let is_whole_cell = (place.start == 0 || row[..place.start].ends_with(','))
             && (place.end == row.len() || row[place.end..].starts_with(','));
         let is_quoted = row[..place.start].matches('"').count() % 2 == 1;
-        row[place].parse().ok().filter(|_| self.is_sheet() && is_whole_cell && !is_quoted)
+        // The sheet shows it with a currency sign.
+        let labelled = row[place.clone()].strip_prefix('[').and_then(|rest| rest.split_once(']'));
+        let digits = labelled.filter(|(label, _)| is_sign(label)).map_or(&row[place], |(_, digits)| digits);
+        digits.trim_end().parse().ok().filter(|_| self.is_sheet() && is_whole_cell && !is_quoted)
     }
 
     /// For a format with no order of its own: a record is the contract's [cells](Contract::cells), in their order.

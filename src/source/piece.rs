@@ -34,7 +34,7 @@ pub struct Piece {
     /// Likewise a bank statement's entries, and what stands between them.
     pub(super) outline: Outline,
     /// What the headings above it have said.
-    pub(super) headings: Headings,
+    pub headings: Headings,
 }
 
 impl Piece {

@@ -57,6 +57,10 @@ pub(super) fn preceding<T>(own: &BatchName, others: Vec<T>, name: fn(&T) -> &Bat
     Preceding { items: places.into_iter().filter_map(|at| others[at].take()).collect(), unclear }
 }
 
+pub fn any_precedes(own: &BatchName, others: Vec<BatchName>) -> bool {
+    !preceding(own, others, |it| it).items.is_empty()
+}
+
 fn places_before(own: &Entry, others: &[Entry]) -> (Vec<usize>, Option<usize>) {
     let days: Vec<&NameDay> = others.iter().chain([own]).filter_map(|it| it.day.as_ref()).collect();
     if own.day.is_none() || days.iter().all(|day| matches!(day, NameDay::YearFirst(..))) {

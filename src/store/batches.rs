@@ -8,6 +8,7 @@ use crate::gates::GateWaiver;
 use crate::model::{BatchName, Status};
 use crate::stored;
 use crate::support::{Error, Result};
+use foldhash::HashSet;
 use jiff::Timestamp;
 use rusqlite::Row;
 
@@ -91,6 +92,24 @@ impl Store {
             found.extend(self.find_batch(&other)?.filter(test));
         }
         Ok(found)
+    }
+
+    /// The nearest batch after `name` that has a release in force.
+    pub fn next_published_batch(&self, name: &BatchName) -> Result<Option<BatchHead>> {
+        let sql =
+            "SELECT dataset, name FROM batch WHERE dataset = ?1 AND name <> ?2 AND id IN (SELECT batch FROM signoff)";
+        let mut later = self.all(sql, [name.dataset(), name.name()], |row| self::name(row, 0))?;
+        let earlier: HashSet<BatchName> = preceding(name, later.clone(), |it| it).items.into_iter().collect();
+        later.retain(|it| !earlier.contains(it));
+
+        while let Some((any, others)) = later.split_last() {
+            let first = preceding(any, others.to_vec(), |it| it).items.pop().unwrap_or_else(|| any.clone());
+            if let Some(batch) = self.find_batch(&first)?.filter(|it| it.release_in_force().is_some()) {
+                return Ok(Some(batch));
+            }
+            later.retain(|it| *it != first);
+        }
+        Ok(None)
     }
 
     /// The batches that have been retracted at some time.

@@ -26,6 +26,7 @@ mod staging;
 mod upkeep;
 
 pub use batch_head::BatchHead;
+pub use batch_order::any_precedes;
 pub use batches::Revision;
 pub use dataset::{ReleasedRevision, RevisionInUse};
 pub use handle::{Store, Tx};

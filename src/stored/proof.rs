@@ -57,6 +57,15 @@ pub struct Chain {
     pub movement: Movement,
     pub oldest_first: Links,
     pub newest_first: Links,
+    pub trend: Trend,
+    pub has_empty_balances: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Trend {
+    pub ends: Option<(i128, i128)>,
+    pub rises: bool,
+    pub falls: bool,
 }
 
 #[derive(Serialize, Deserialize)]

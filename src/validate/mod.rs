@@ -5,6 +5,7 @@
 mod cell;
 mod eval;
 mod extract;
+mod figures;
 mod joined;
 mod keys;
 mod lookback;

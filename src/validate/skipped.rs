@@ -1,14 +1,12 @@
-//! Accounts for the lines of a piece that are not rows, and reads the figures that they state.
+//! Accounts for the lines of a piece that are not rows.
 
 use super::eval::rows_where;
 use super::rules::lacks_input;
-use super::typed::{read_typed, without_noise};
 use crate::block::Block;
-use crate::contract::{Contract, Pattern, Unit};
-use crate::model::{Claim, Skip, SkippedLines, StatedFigure, StatedValue};
-use crate::source::{Aside, CellKind, Framing, Piece, PlacedFigure, Records, SkippedLine, Span, Splitting, line_text};
+use crate::contract::{Contract, Pattern};
+use crate::model::{Skip, SkippedLines};
+use crate::source::{Aside, Framing, Piece, SkippedLine, Splitting, line_text};
 use crate::support::clip;
-use crate::value::{Amount, is_currency};
 
 /// Takes the rows for which `source.skip_when` is true out of a block. One for which it cannot be told stays a row.
 pub(super) fn skip_by_condition(contract: &Contract, block: &mut Block) {
@@ -67,62 +65,4 @@ fn count(aside: &mut Aside, contract: &Contract, by: Skip, line: u64, lines: u64
     });
     aside.lines[at].lines += lines;
     aside.lines[at].add_range(line, line + lines - 1);
-}
-
-/// The subtotals and balances that the contract finds in a piece's skipped, title and footer lines.
-pub(super) fn stated_figures(splitting: Splitting<'_>, piece: &Piece, block: &Block) -> Vec<PlacedFigure> {
-    let gates = &splitting.contract.gates;
-    let mut figures = Vec::new();
-    let mut state = |span: Span, claim, (value, unit)| {
-        let line = piece.first_line + u64::from(span.line);
-        figures.push(PlacedFigure { at: span.start, figure: StatedFigure { claim, line, value, account: None, unit } });
-    };
-
-    let mut others: Vec<Span> = block.skipped.iter().map(|it| it.span).collect();
-    if gates.subtotals.is_some() || gates.statement.is_some() {
-        others.extend(splitting.margin_spans(piece));
-        others.sort_by_key(|span| span.start);
-        others.dedup_by_key(|span| span.start);
-    }
-
-    for span in others {
-        let bytes = &piece.text[span.range()];
-        let text = line_text(bytes);
-        if let Some(subtotals) = gates.subtotals.as_ref().filter(|it| it.line.matches_line(&text)) {
-            let read = |cells: &Records<'_>| subtotal(splitting.contract, subtotals.column, cells, &text);
-            state(span, Claim::Subtotal, splitting.record_of_any_width(bytes, read));
-        }
-
-        let Some(statement) = &gates.statement else { continue };
-        for (claim, pattern) in [(Claim::Opening, &statement.opening), (Claim::Closing, &statement.closing)] {
-            if let Some(figure) = pattern.as_ref().and_then(|pattern| pattern.group_in_line(&text)) {
-                let typed = splitting.layout.typed_number(&text, figure.clone());
-                let value = typed.map_or_else(|| StatedValue::Text(text[figure].trim().into()), StatedValue::Amount);
-                state(span, claim, (value, None));
-            }
-        }
-    }
-    figures
-}
-
-/// A subtotal line's figure, and its currency if it names one where rows do.
-fn subtotal(contract: &Contract, column: usize, cells: &Records<'_>, line: &str) -> (StatedValue, Option<String>) {
-    if !cells.faults.is_empty() {
-        return (StatedValue::Text(clip(line, 80).into()), None);
-    }
-    let text_in = |column| String::from_utf8_lossy(cells.cell(0, column).0).trim().to_owned();
-    let field = &contract.fields[column];
-    let unit = match field.unit {
-        Unit::From(at) if at < contract.inputs => Some(text_in(at)).filter(|unit| is_currency(unit)),
-        _ => None,
-    };
-
-    let text = text_in(column);
-    let kind: CellKind = cells.cell(0, column).1;
-    let typed = field.input().filter(|_| kind.is_number()).and_then(|input| {
-        let text = without_noise(field, input, &text, kind).ok()?;
-        read_typed(field, input, &text, kind, unit.as_deref().or(field.unit.fixed())).ok()
-    });
-    let typed = typed.map(|number| StatedValue::Amount(Amount::new(number.mantissa, field.kind.scale())));
-    (typed.unwrap_or(StatedValue::Text(text)), unit)
 }

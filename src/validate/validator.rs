@@ -3,10 +3,11 @@
 //! It reads a column at a time. A fast reader may accept a cell; every other cell goes to [`read_cell`].
 
 use super::cell::{check_text, flags_of, read_cell};
+use super::figures::stated_figures;
 use super::joined::{other_header_line, other_title_line};
 use super::lookback::Lookback;
 use super::rules::{apply_rules, derive};
-use super::skipped::{account_for_skipped, skip_by_condition, stated_figures};
+use super::skipped::{account_for_skipped, skip_by_condition};
 use super::unit::unit_of;
 use crate::block::{Block, Column, Note, NumberFlags};
 use crate::contract::{Contract, Field, Input, Origin};

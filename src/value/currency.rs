@@ -126,7 +126,7 @@ pub fn is_unit(label: &str) -> bool {
 }
 
 /// Whether `label` can be some unit, where one is expected.
-pub(super) fn is_sign(label: &str) -> bool {
+pub fn is_sign(label: &str) -> bool {
     label == "%" || is_currency(label) || is_hundredth(label) || currencies_of(label).next().is_some()
 }
 

@@ -29,7 +29,7 @@ mod zone;
 pub use amount::{Amount, MAX_DIGITS, Round, divide, fits, pow10};
 pub use century::Century;
 pub use code::Code;
-pub use currency::{agrees, currencies_of, is_currency, is_hundredth, is_iso_currency, is_unit};
+pub use currency::{agrees, currencies_of, is_currency, is_hundredth, is_iso_currency, is_sign, is_unit};
 pub use date::{date_of, day_number, day_readings, day_readings_in};
 pub use day::{day_of, day_range};
 pub use fault::Fault;

@@ -129,3 +129,70 @@ fn the_first_new_row_follows_on_where_days_overlap() {
     assert_eq!(day(&sandbox, 15, "a,2,13\na,4,17\n", "--publish", 0)["totals"][0]["sum"], "4");
     assert_eq!(failed_gates(&day(&sandbox, 16, "a,8,30\na,1,31\n", "", 3)), ["statement"]);
 }
+
+#[test]
+fn a_batch_must_lead_to_the_next_one_that_is_published() {
+    let sandbox = Sandbox::with(CASH);
+    day(&sandbox, 14, "a,1,11\na,2,13\n", "--publish", 0);
+    day(&sandbox, 15, "a,4,17\n", "--publish", 0);
+    let cut_short = day(&sandbox, 14, "a,1,11\n", "--revise --reason again", 3);
+    assert_eq!(statement(&cut_short)["difference"], "-2");
+
+    day(&sandbox, 13, "a,1,10\n", "--publish", 0);
+    assert_eq!(statement(&day(&sandbox, 11, "a,1,5\n", "", 3))["difference"], "-4");
+}
+
+#[test]
+fn a_statement_that_fills_a_gap_may_repeat_rows_at_both_ends() {
+    let sandbox = Sandbox::with(&format!("{CASH}gates.unique = ['account', 'balance']\nbatch.overlap = 'dismiss'"));
+    day(&sandbox, 18, "a,8,25\na,1,26\n", "--publish", 0);
+    day(&sandbox, 14, "a,1,11\na,2,13\n", "", 3);
+    sandbox.fix("cash/2026-12-14", "--waive statement");
+    assert_eq!(day(&sandbox, 16, "a,2,13\na,4,17\na,8,25\n", "", 0)["totals"][0]["sum"], "4");
+}
+
+#[test]
+fn a_new_row_that_only_looks_like_a_repeat_is_not_lost() {
+    let sandbox = Sandbox::with(
+        "name = 'cash'\nbatch.overlap = 'dismiss'\ncolumns = { text.type = 'text', amount.type = 'integer' }\n[gates]\n\
+         unique = ['text']\nstatement = { amount = 'amount', opening = '^From,(.+)', closing = '^To,(.+)', continues = true }",
+    );
+    sandbox.import("1.csv", "text,amount\nFrom,100\nfare,-3\nTo,97\n", "--publish", 0);
+    assert_eq!(failed_gates(&sandbox.import("2.csv", "text,amount\nFrom,97\nfare,-3\nTo,94\n", "", 3)), ["statement"]);
+}
+
+#[test]
+fn an_account_with_no_rows_must_follow_on_too() {
+    let sandbox = Sandbox::with(
+        "name = 'cash'\ncolumns.account = { type = 'text', from_heading = '^Account (.+)' }\n\
+         columns.text.type = 'text'\ncolumns.amount.type = 'integer'\n[gates.statement]\namount = 'amount'\n\
+         opening = '^From,(.+)'\nclosing = '^To,(.+)'\nby = ['account']\ncontinues = true",
+    );
+    let file = |one: u8, two: u8| {
+        format!("Account 1\ntext,amount\nFrom,{one}\nx,1\nTo,{}\nAccount 2\nFrom,{two}\nTo,{two}\n", one + 1)
+    };
+    sandbox.import("1.csv", file(1, 20), "--publish", 0);
+    sandbox.import("2.csv", file(2, 20), "--publish", 0);
+    assert_eq!(statement(&sandbox.import("3.csv", file(3, 70), "", 3))["difference"], "-50");
+}
+
+#[test]
+fn a_closing_balance_alone_does_not_cover_a_dismissed_row() {
+    let sandbox = Sandbox::with(
+        "name = 't'\ncolumns = { day.type = 'date', amount.type = 'integer', balance.type = 'integer' }\n\
+         gates.statement = { amount = 'amount', balance = 'balance', closing = '^To,,(.+)' }",
+    );
+    sandbox.import("b.csv", "day,amount,balance\nsoon,500,500\n2026-01-02,5,505\nTo,,505\n", "", 3);
+    assert_eq!(sandbox.fix("t/b", "--row 1 --dismiss")["complete"], false);
+}
+
+#[test]
+fn a_mark_cannot_be_set_without_the_amount_that_it_signs() {
+    let sandbox = Sandbox::with(
+        "name = 't'\ntotals = ['amount']\ncolumns.mark.type = 'text'\n\
+         columns.amount = { type = 'integer', sign_from = 'Mark', negative = ['S'], positive = ['H'] }",
+    );
+    sandbox.import("b.csv", "amount,mark\n5,H\n", "", 0);
+    sandbox.run("propose t/b --row 1 --set mark=S --reason r").exits(3).says("set amount as well");
+    assert_eq!(sandbox.fix("t/b", "--row 1 --set mark=S --set amount=-5")["totals"][0]["sum"], "-5");
+}

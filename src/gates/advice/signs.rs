@@ -19,6 +19,10 @@ pub(super) fn for_number(column: &str, input: &Input, fault: &Fault, text: &str)
         Fault::NoSignMark => {
             format!("{} if a number with no mark is positive, or \"\" in `negative`", positive_with(""))
         }
+        // A letter that touches the digits may be a mistyped one, as in `5.1O`.
+        Fault::OtherSignMark { found } if found.len() == 1 && !text.contains(' ') && usual_marks(found).is_none() => {
+            return None;
+        }
         Fault::OtherSignMark { found } => format!("{} or {}", negative_with(found), positive_with(found)),
         Fault::SignOnUnmarked if !text.contains('+') => format!("{}, if a minus is never a refund", negative_with("-")),
         Fault::SignOnUnmarked => positive_with("+"),

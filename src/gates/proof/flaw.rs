@@ -17,6 +17,10 @@ pub(super) enum Subject {
     AfterStatement,
     /// The balance before the first new row, against the last of this batch.
     AfterBatch(BatchName),
+    /// Likewise, where the file itself opens at that balance, and only its dismissed rows make the difference.
+    NotRepeats(BatchName),
+    /// The last balance, against that from which this published batch goes on.
+    BeforeBatch(BatchName),
 }
 
 /// Why a figure cannot be held against the rows at all.
@@ -96,7 +100,15 @@ impl Flaw {
             }
             Subject::AfterBatch(batch) => format!(
                 "{missing} is missing: the balance{of} goes on from {stated}, and {batch} left it at {reached}; a \
-                 statement between them may be missing"
+                 statement between them may be missing, or a row of it held"
+            ),
+            Subject::NotRepeats(batch) => format!(
+                "{missing} is missing: the balance{of} opens at {reached}, where {batch} left it, so the rows that look \
+                 like repeats are new; add a column that tells them apart to gates.unique"
+            ),
+            Subject::BeforeBatch(batch) => format!(
+                "{missing} is missing: the balance{of} ends at {reached}, and {batch} goes on from {stated}; the file may \
+                 be cut short, or a statement between them missing"
             ),
         }
     }

@@ -7,8 +7,10 @@
 //! | `subtotals` | The rows above each subtotal. |
 //! | `pairs` | The rows between each opening and closing balance. |
 //! | `running` | Running balances. |
-//! | `statement` | Those two together, and how a batch follows on from the one before. |
+//! | `statement` | Those two together. |
+//! | `continuity` | How a batch follows on from the one before, and leads to the next. |
 
+mod continuity;
 mod flaw;
 mod pairs;
 mod running;

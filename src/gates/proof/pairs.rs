@@ -8,8 +8,9 @@ use super::sums::{StatedSum, read_figure};
 use crate::contract::{Contract, Statement, Unit};
 use crate::model::{Claim, StatedFigure};
 use crate::revision::{Account, Movement, Section};
-use crate::support::list;
+use crate::support::{list, plural};
 use crate::value::Amount;
+use indexmap::IndexMap;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
@@ -25,6 +26,26 @@ impl Run {
     fn add(&mut self, section: &Section) {
         self.first_line = self.first_line.or(section.first_line);
         section.sums.iter().for_each(|(account, sum)| self.sums.entry(account.clone()).or_default().add(*sum));
+    }
+}
+
+/// What a figure's line says of its account.
+#[derive(PartialEq, Eq, Hash)]
+struct Label<'a> {
+    name: Option<&'a str>,
+    unit: Option<&'a str>,
+}
+
+impl<'a> Label<'a> {
+    fn of(figure: &'a StatedFigure, with_name: bool) -> Self {
+        Self { name: figure.account.as_deref().filter(|_| with_name), unit: figure.unit.as_deref() }
+    }
+
+    /// Those that would mean this account. None is blank.
+    fn all_for(account: &'a Account, with_name: bool) -> impl Iterator<Item = Self> {
+        let name = Some(account.name.as_str()).filter(|_| with_name);
+        let labels = [account.unit.as_deref(), None].into_iter().map(move |unit| Self { name, unit });
+        labels.filter(|it| it.name.is_some() || it.unit.is_some())
     }
 }
 
@@ -47,12 +68,16 @@ impl Pairs<'_> {
     pub fn statements(&self) -> (Vec<StatedSum>, Vec<Flaw>) {
         let (openings, closings): (Vec<_>, Vec<_>) = self.figures().partition(|figure| is_opening(figure));
         let (Some(opening), Some(closing)) = (openings.first(), closings.first()) else {
-            return (Vec::new(), vec![self.absent(openings.is_empty())]);
+            return (Vec::new(), vec![Flaw::CannotTell(self.absent(openings.is_empty()))]);
         };
 
+        if let Some(sums) = self.by_label(true).or_else(|| self.by_label(false)) {
+            return sums;
+        }
+
         // One statement may repeat its figures, as on each page.
-        let is_repeated = |all: &[&StatedFigure]| all.iter().all(|it| it.value == all[0].value && it.account.is_none());
-        if is_repeated(&openings) && is_repeated(&closings) {
+        let is_repeated = |all: &[&StatedFigure]| all.iter().all(|it| it.value == all[0].value);
+        if !self.is_bank_format() && is_repeated(&openings) && is_repeated(&closings) {
             let mut all = Run::default();
             self.sections.iter().for_each(|section| all.add(section));
             let is_alone = openings.len() == 1 || closings.len() == 1;
@@ -65,11 +90,77 @@ impl Pairs<'_> {
         self.several()
     }
 
-    pub fn absent(&self, is_opening: bool) -> Flaw {
+    fn absent(&self, is_opening: bool) -> Doubt {
         let (what, pattern) =
             if is_opening { ("opening", &self.statement.opening) } else { ("closing", &self.statement.closing) };
         let lack = pattern.as_ref().map_or(format!("there is no {what} balance"), |it| format!("no line matches {it}"));
-        Flaw::cannot_tell(None, format!("{lack}; the file may be cut short"))
+        Doubt::new(None, format!("{lack}; the file may be cut short"))
+    }
+
+    /// Whether the format states the figures, each with its account. A pattern's figures only may have one.
+    fn is_bank_format(&self) -> bool {
+        self.statement.opening.is_none() && self.statement.closing.is_none()
+    }
+
+    /// Where each of several accounts or currencies has one pair of figures that name it, they may stand anywhere.
+    fn by_label(&self, with_names: bool) -> Option<(Vec<StatedSum>, Vec<Flaw>)> {
+        let mut labelled = IndexMap::<Label<'_>, (Vec<&StatedFigure>, Run)>::new();
+        for figure in self.figures().filter(|_| !self.is_bank_format()) {
+            labelled.entry(Label::of(figure, with_names)).or_default().0.push(figure);
+        }
+        if labelled.len() < 2 {
+            return None;
+        }
+        for (account, sum) in self.sections.iter().flat_map(|section| &section.sums) {
+            let at = Label::all_for(account, with_names).find_map(|label| labelled.get_index_of(&label))?;
+            labelled[at].1.sums.entry(account.clone()).or_default().add(*sum);
+        }
+
+        let mut found = (Vec::new(), Vec::new());
+        for (figures, run) in labelled.values() {
+            let (opening, closing) = match figures[..] {
+                [a, b] if is_opening(a) != is_opening(b) => {
+                    if is_opening(a) {
+                        (a, b)
+                    } else {
+                        (b, a)
+                    }
+                }
+                _ => return None,
+            };
+            match self.sum(opening, closing, run, 0..=u64::MAX) {
+                Ok(sum) => found.0.push(sum),
+                Err(doubt) => found.1.push(Flaw::CannotTell(doubt)),
+            }
+        }
+        Some(found)
+    }
+
+    /// Where only one sort of figure is declared, that of each account: by what it names, or else in their order.
+    pub fn one_for_each(&self, accounts: &[&Account]) -> Result<Vec<&StatedFigure>, Doubt> {
+        let mut figures: Vec<&StatedFigure> = self.figures().collect();
+        if accounts.len() == 1 {
+            figures.dedup_by_key(|figure| &figure.value);
+        }
+        let labelled = |with_names| {
+            let by_label: IndexMap<_, _> = figures.iter().map(|&it| (Label::of(it, with_names), it)).collect();
+            let of = |account| Label::all_for(account, with_names).find_map(|label| by_label.get(&label).copied());
+            let is_one_each = by_label.len() == figures.len() && figures.len() >= accounts.len();
+            accounts.iter().copied().map(of).collect::<Option<Vec<_>>>().filter(|_| is_one_each)
+        };
+
+        match (figures.first(), labelled(true).or_else(|| labelled(false))) {
+            (None, _) if self.is_bank_format() => Ok(Vec::new()),
+            (None, _) => Err(self.absent(self.statement.opening.is_some())),
+            (_, Some(figures)) => Ok(figures),
+            _ if figures.len() == accounts.len() => Ok(figures),
+            (Some(first), None) => {
+                let balances = plural(figures.len() as u64, "balance");
+                let accounts = plural(accounts.len() as u64, "account");
+                let why = format!("the file states {balances} for {accounts}; declare both `opening` and `closing`");
+                Err(Doubt::new(first.line, why))
+            }
+        }
     }
 
     fn several(&self) -> (Vec<StatedSum>, Vec<Flaw>) {
@@ -99,7 +190,7 @@ impl Pairs<'_> {
             others.filter_map(|(_, run)| run.first_line).next()
         };
         // A format that names the account with each figure has its rows between them.
-        let offsets: &[usize] = if figures[0].account.is_some() { &[1] } else { &[1, 2, 0] };
+        let offsets: &[usize] = if self.is_bank_format() { &[1] } else { &[1, 2, 0] };
         let Some(offset) = offsets.iter().copied().find(|&offset| strays(offset).is_none()) else {
             return (
                 Vec::new(),
@@ -113,9 +204,9 @@ impl Pairs<'_> {
             let (opening, closing) = if is_opening(pair[0]) { (pair[0], pair[1]) } else { (pair[1], pair[0]) };
             let above = at.checked_sub(1).map_or(0, |above| figures[above].line + 1);
             // camt states its closing balance above its entries, so there a statement ends where the next one starts.
-            let below = match closing.account {
-                Some(_) => figures.get(at + 1).map_or(u64::MAX, |next| next.line),
-                None => figures.get(at).map_or(u64::MAX, |figure| figure.line),
+            let below = match self.is_bank_format() {
+                true => figures.get(at + 1).map_or(u64::MAX, |next| next.line),
+                false => figures.get(at).map_or(u64::MAX, |figure| figure.line),
             };
             match self.sum(opening, closing, &runs[at], above.min(closing.line)..=below.max(closing.line)) {
                 Ok(sum) => sums.push(sum),
@@ -137,7 +228,8 @@ impl Pairs<'_> {
             let why = format!("one closing balance covers rows of {}, which are never added", list(run.sums.keys()));
             return Err(Doubt::new(closing.line, why));
         }
-        if opening.account != closing.account || opening.unit != closing.unit {
+        let is_other_unit = opening.unit.as_ref().zip(closing.unit.as_ref()).is_some_and(|(a, b)| a != b);
+        if is_other_unit || (self.is_bank_format() && opening.account != closing.account) {
             return Err(Doubt::new(
                 closing.line,
                 "the closing balance is not in the opening one's account or currency",
@@ -145,11 +237,14 @@ impl Pairs<'_> {
         }
 
         let of_rows = run.sums.first_key_value();
-        let account = match &closing.account {
-            Some(name) => Some(Account { name: name.clone(), unit: closing.unit.clone() }),
-            None => of_rows.map(|(account, _)| account.clone()).or_else(|| self.only_account()),
+        let account = match (&closing.account, of_rows) {
+            (Some(name), _) if self.is_bank_format() => {
+                Some(Account { name: name.clone(), unit: closing.unit.clone() })
+            }
+            (_, Some((account, _))) => Some(account.clone()),
+            (_, None) => self.quiet_account(opening, closing),
         };
-        let unit = account.as_ref().and_then(|it| it.unit.as_deref());
+        let unit = closing.unit.as_deref().or(account.as_ref().and_then(|it| it.unit.as_deref()));
         if let Some(own) = of_rows.and_then(|(it, _)| it.unit.as_deref()).filter(|&own| unit != Some(own)) {
             let why = format!("the balances are in {}, and the amounts in {own}", unit.unwrap_or_default());
             return Err(Doubt::new(closing.line, why));
@@ -167,11 +262,17 @@ impl Pairs<'_> {
         })
     }
 
-    /// The account of a statement with no rows, if the contract allows only one.
-    fn only_account(&self) -> Option<Account> {
-        let unit = &self.contract.fields[self.statement.amount].unit;
-        let is_one = self.statement.by.is_empty() && !matches!(unit, Unit::From(_));
-        is_one.then(|| Account { name: String::new(), unit: unit.fixed().map(String::from) })
+    /// The account of a statement with no rows, if the contract allows only one or both figures name it.
+    fn quiet_account(&self, opening: &StatedFigure, closing: &StatedFigure) -> Option<Account> {
+        let name = match self.statement.by.is_empty() {
+            true => String::new(),
+            false => closing.account.clone().filter(|_| opening.account == closing.account)?,
+        };
+        let unit = match &self.contract.fields[self.statement.amount].unit {
+            Unit::From(_) => Some(closing.unit.clone()?),
+            other => other.fixed().map(String::from),
+        };
+        Some(Account { name, unit })
     }
 
     pub fn read(&self, figure: &StatedFigure, unit: Option<&str>) -> Result<Amount, Doubt> {

@@ -13,6 +13,7 @@ pub(super) struct Followed {
     pub opening: i128,
     pub closing: i128,
     pub movement: Movement,
+    has_empty_balances: bool,
 }
 
 /// All chains, taken to run in one order.
@@ -25,13 +26,18 @@ pub(super) struct Reading {
     pub more_breaks: u64,
 }
 
-/// The reading with the fewest breaks; both, where the rows fit either order as well.
+/// The reading with the fewest breaks; both, where neither the balances nor the dates tell the order.
 pub(super) fn best_readings(proof: &Proof, scale: u8) -> Vec<Reading> {
-    let mut readings = Vec::from(Order::BOTH.map(|order| read_in(proof, order, scale)));
-    let breaks = |reading: &Reading| reading.flaws.len() as u64 + reading.more_breaks;
-    let fewest = readings.iter().map(breaks).min();
-    readings.retain(|reading| Some(breaks(reading)) == fewest);
-    readings
+    let rises = proof.chains.values().any(|chain| chain.trend.rises);
+    let falls = proof.chains.values().any(|chain| chain.trend.falls);
+    let scored = Order::BOTH.map(|order| {
+        let reading = read_in(proof, order, scale);
+        let is_against_dates = rises != falls && rises == (order == Order::NewestFirst);
+        // A few rows can fit the wrong way by chance, so the dates outweigh one break. They do not outweigh two.
+        (2 * (reading.flaws.len() as u64 + reading.more_breaks) + 3 * u64::from(is_against_dates), reading)
+    });
+    let best = scored[0].0.min(scored[1].0);
+    scored.into_iter().filter(|(score, _)| *score == best).map(|(_, reading)| reading).collect()
 }
 
 fn read_in(proof: &Proof, order: Order, scale: u8) -> Reading {
@@ -50,7 +56,14 @@ fn read_in(proof: &Proof, order: Order, scale: u8) -> Reading {
             continue;
         };
         let opening = closing.wrapping_sub(row.amount.sum);
-        let followed = Followed { account: account.clone(), first_line: None, opening, closing, movement: row.amount };
+        let followed = Followed {
+            account: account.clone(),
+            first_line: None,
+            opening,
+            closing,
+            movement: row.amount,
+            has_empty_balances: false,
+        };
         reading.close(followed, Vec::new(), rows, scale);
     }
     reading.accounts.sort_by_key(|it| it.first_line.unwrap_or(u64::MAX));
@@ -70,7 +83,14 @@ impl Reading {
         };
         let links = chain.links(order);
         self.more_breaks += links.more_breaks;
-        let followed = Followed { account: account.clone(), first_line, opening, closing, movement: chain.movement };
+        let followed = Followed {
+            account: account.clone(),
+            first_line,
+            opening,
+            closing,
+            movement: chain.movement,
+            has_empty_balances: chain.has_empty_balances,
+        };
         self.close(followed, links.breaks.clone(), added, scale);
     }
 
@@ -78,7 +98,7 @@ impl Reading {
     fn close(&mut self, mut chain: Followed, mut breaks: Vec<Break>, mut added: Vec<&AddedRow>, scale: u8) {
         // One row may make the place of another. Breaks come first, since a row can also fit an end by chance.
         while let Some(at) = (0..added.len())
-            .find(|&at| mend(&mut breaks, added[at]))
+            .find(|&at| mend(&mut breaks, added[at], chain.has_empty_balances))
             .or_else(|| (0..added.len()).find(|&at| extend(&mut chain, added[at])))
         {
             chain.movement.add(added.remove(at).amount);
@@ -101,11 +121,12 @@ impl Reading {
 }
 
 /// Puts a row into the break that it fits, if there is one.
-fn mend(breaks: &mut [Break], row: &AddedRow) -> bool {
+fn mend(breaks: &mut [Break], row: &AddedRow, has_empty_balances: bool) -> bool {
     let amount = row.amount.sum;
     let fits = |gap: &&mut Break| match row.balance {
         _ if gap.missing == 0 => false,
-        Some(balance) => gap.earlier.wrapping_add(amount) == balance,
+        // Rows with no balance may lie between it and the last one.
+        Some(balance) => gap.earlier.wrapping_add(amount) == balance || (has_empty_balances && gap.missing == amount),
         None => row.before_line.map_or(gap.missing == amount, |line| line == gap.line || gap.missing == amount),
     };
     let Some(gap) = breaks.iter_mut().find(fits) else { return false };

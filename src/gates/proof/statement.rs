@@ -1,26 +1,17 @@
 //! The gate that holds amounts against balances: within a delivery, and from one batch to the next.
 
+use super::continuity::{Balances, gaps};
 use super::flaw::{Flaw, Subject, failed_gate};
 use super::pairs::{Pairs, is_opening};
-use super::running::{Reading, best_readings};
+use super::running::{Followed, Reading, best_readings};
 use super::sums::{StatedSum, place_added};
 use crate::contract::{Contract, Statement};
-use crate::gates::history::EarlierBalances;
 use crate::gates::inputs::{GateInputs, gate};
-use crate::model::{Figure, Gate, GateKind, StatedFigure};
-use crate::revision::{Account, Movement, Proof, RevisionReader};
+use crate::model::{Figure, Gate, GateKind};
+use crate::revision::{Account, Proof, RevisionReader};
 use crate::support::plural;
 use crate::value::Amount;
 use std::collections::BTreeMap;
-
-/// Where one account starts and ends in a batch. Each has two values only where the rows fit both orders.
-#[derive(Debug, Clone, Default)]
-pub struct Balances {
-    opening: Vec<Amount>,
-    pub closing: Vec<Amount>,
-    line: Option<u64>,
-    movement: Movement,
-}
 
 /// What a delivery's own balances show.
 #[derive(Default)]
@@ -46,9 +37,7 @@ impl GateInputs<'_> {
         };
 
         let mut found = Findings::of(self.contract, &statement, &self.summary.proof);
-        if let Some(earlier) = &self.history.earlier_balances {
-            found.follow_on_from(earlier, statement.scale(&self.contract.fields));
-        }
+        found.flaws.extend(gaps(&found.accounts, &self.history.neighbours));
 
         let (unit, figure) = match found.closings.as_slice() {
             [] => (None, Figure::UnbrokenChain),
@@ -78,13 +67,14 @@ impl Findings {
         }
 
         // Of two orders that fit the rows, that which fits the stated figures is the true one.
-        let with_figures = readings.into_iter().map(|reading| Self::against_figures(reading, &pairs, scale));
+        let with_figures = readings.into_iter().map(|reading| found.against_figures(reading, &pairs, scale));
         if let Some(chains) = with_figures.min_by_key(|it| it.flaws.len()) {
             found.drop_flaws_explained_by(&chains.flaws);
             found.flaws.extend(chains.flaws);
             found.closings.extend(chains.closings);
             found.more_breaks = chains.more_breaks;
         }
+        found.accounts.values_mut().for_each(|balances| balances.scale = scale);
         found
     }
 
@@ -145,81 +135,66 @@ impl Findings {
     }
 
     /// A reading's own flaws, and those of its ends against the figures that the file states.
-    fn against_figures(reading: Reading, pairs: &Pairs<'_>, scale: u8) -> Self {
+    fn against_figures(&self, reading: Reading, pairs: &Pairs<'_>, scale: u8) -> Self {
         let mut found = Self { flaws: reading.flaws, more_breaks: reading.more_breaks, ..Self::default() };
-        let statement = pairs.statement;
-        let has_both = statement.has_both_figures();
-        if reading.accounts.is_empty() && found.flaws.is_empty() && !has_both {
-            found.flaws.push(Flaw::cannot_tell(None, "no accepted row has a balance"));
+        let differs = |subject, line, chain: &Followed, stated, reached| {
+            (stated != reached).then(|| Flaw::Differs {
+                subject,
+                line,
+                account: chain.account.clone(),
+                stated,
+                reached,
+            })
+        };
+
+        // With both figures, each statement has been held against its own rows already.
+        if pairs.statement.has_both_figures() {
+            found.flaws.extend(reading.accounts.iter().filter_map(|chain| {
+                let stated = self.accounts.get(&chain.account)?;
+                differs(
+                    Subject::Opening,
+                    stated.line,
+                    chain,
+                    Amount::new(chain.opening, scale),
+                    *stated.opening.first()?,
+                )
+            }));
+            return found;
+        }
+        if reading.accounts.is_empty() {
+            found
+                .flaws
+                .extend(found.flaws.is_empty().then(|| Flaw::cannot_tell(None, "no accepted row has a balance")));
+            return found;
         }
 
-        for (wants_opening, pattern) in [(true, &statement.opening), (false, &statement.closing)] {
-            let mut figures: Vec<&StatedFigure> =
-                pairs.figures().filter(|it| is_opening(it) == wants_opening).collect();
-            if reading.accounts.len() == 1 {
-                figures.dedup_by_key(|figure| &figure.value);
-            }
-            // With both figures, each statement has been held against its own rows already.
-            if pattern.is_none() || (has_both && (!wants_opening || figures.len() != reading.accounts.len())) {
-                continue;
-            } else if figures.is_empty() {
-                found.flaws.push(pairs.absent(wants_opening));
-            } else if figures.len() != reading.accounts.len() {
-                let counts = [(figures.len(), "balance"), (reading.accounts.len(), "account")];
-                let [balances, accounts] = counts.map(|(count, noun)| plural(count as u64, noun));
-                let why = format!("the file states {balances} for {accounts}; declare both `opening` and `closing`");
-                found.flaws.push(Flaw::cannot_tell(figures[0].line, why));
-            }
-
-            for (figure, chain) in
-                figures.iter().zip(&reading.accounts).filter(|_| figures.len() == reading.accounts.len())
-            {
-                let account = chain.account.clone();
-                let line = Some(figure.line);
-                let stated = match pairs.read(figure, account.unit.as_deref()) {
-                    Ok(stated) => stated,
-                    Err(doubt) => {
-                        found.flaws.push(Flaw::CannotTell(doubt));
-                        continue;
-                    }
-                };
-                let own = Amount::new(if wants_opening { chain.opening } else { chain.closing }, scale);
-                found.closings.extend((!wants_opening).then(|| (account.unit.clone(), stated)));
-                found.flaws.extend((own != stated).then_some(match wants_opening {
-                    true => Flaw::Differs { subject: Subject::Opening, line, account, stated: own, reached: stated },
-                    false => Flaw::Differs { subject: Subject::Closing, line, account, stated, reached: own },
-                }));
+        let accounts = Vec::from_iter(reading.accounts.iter().map(|chain| &chain.account));
+        let figures = pairs.one_for_each(&accounts).map_err(|flaw| found.flaws.push(Flaw::CannotTell(flaw)));
+        for (figure, chain) in figures.into_iter().flatten().zip(&reading.accounts) {
+            let line = Some(figure.line);
+            match pairs.read(figure, chain.account.unit.as_deref()) {
+                Err(doubt) => found.flaws.push(Flaw::CannotTell(doubt)),
+                Ok(stated) if is_opening(figure) => {
+                    found.flaws.extend(differs(
+                        Subject::Opening,
+                        line,
+                        chain,
+                        Amount::new(chain.opening, scale),
+                        stated,
+                    ));
+                }
+                Ok(stated) => {
+                    found.closings.push((chain.account.unit.clone(), stated));
+                    found.flaws.extend(differs(
+                        Subject::Closing,
+                        line,
+                        chain,
+                        stated,
+                        Amount::new(chain.closing, scale),
+                    ));
+                }
             }
         }
         found
-    }
-
-    /// Each account's first new row must follow on from the nearest earlier batch that has the account.
-    fn follow_on_from(&mut self, earlier: &EarlierBalances, scale: u8) {
-        if earlier.closing.is_empty() && !self.accounts.is_empty() {
-            let why = format!(
-                "{} and the batches before it have no balance for any of these accounts; if they are new, or the gate is, \
-                 waive this once",
-                earlier.nearest
-            );
-            self.flaws.push(Flaw::NoEarlierBalance { why });
-        }
-
-        for (account, own) in &self.accounts {
-            let Some((batch, closing)) = earlier.closing.get(account) else { continue };
-            let repeated = Amount::new(own.movement.repeated, scale);
-            let starts: Vec<Amount> = own.opening.iter().filter_map(|opening| opening.checked_add(repeated)).collect();
-            let is_all_repeated = own.movement.new_rows == 0 && own.movement.repeated != 0;
-            if is_all_repeated || starts.iter().any(|start| closing.contains(start)) {
-                continue;
-            }
-            self.flaws.push(Flaw::Differs {
-                subject: Subject::AfterBatch(batch.clone()),
-                line: own.line,
-                account: account.clone(),
-                stated: starts.first().copied().unwrap_or_default(),
-                reached: closing.first().copied().unwrap_or_default(),
-            });
-        }
     }
 }

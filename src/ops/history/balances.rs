@@ -1,36 +1,43 @@
-//! Where the batches before left each account, for a `statement` gate that `continues`.
+//! Where the batches before and after have each account, for a `statement` gate that `continues`.
 
-use crate::gates::{EarlierBalances, balances_of};
+use crate::gates::{Neighbours, balances_of};
 use crate::ops::desk::Desk;
 use crate::ops::read::open_revision;
 use crate::revision::RevisionReader;
-use crate::store::BatchHead;
+use crate::store::{BatchHead, any_precedes};
 use crate::support::Result;
-use std::collections::BTreeMap;
 
-/// `None` if the gate does not look back, or no batch that `counts` comes before this one.
-pub(super) fn earlier_balances(
-    desk: &Desk,
-    reader: &RevisionReader,
-    counts: fn(&BatchHead) -> bool,
-) -> Result<Option<EarlierBalances>> {
+/// Of the earlier batches, only those that `counts` picks are read.
+pub(super) fn neighbours(desk: &Desk, reader: &RevisionReader, counts: fn(&BatchHead) -> bool) -> Result<Neighbours> {
+    let mut found = Neighbours::default();
     if !reader.contract.gates.statement.as_ref().is_some_and(|it| it.continues) {
-        return Ok(None);
+        return Ok(found);
     }
-    let before = |name| desk.store()?.batches_before(name, 1, counts).map(|mut found| found.pop());
-    let Some(mut batch) = before(&reader.delivery.batch)? else { return Ok(None) };
-    let mut earlier = EarlierBalances { nearest: batch.name.clone(), closing: BTreeMap::new() };
-    let mut wanted = balances_of(reader).unwrap_or_default();
+    let store = desk.store()?;
+    let own = &reader.delivery.batch;
+    let balances = |batch: &BatchHead| open_revision(desk, batch.delivery, batch.revision).map(|it| balances_of(&it));
+    found.repeats_earlier_rows = any_precedes(own, reader.summary().elsewhere.into_iter().map(|it| it.batch).collect());
+
+    if let Some(next) = store.next_published_batch(own)? {
+        let theirs = balances(&next)?.into_iter().flatten().filter(|(_, it)| !it.has_only_repeats());
+        found.after = theirs.map(|(account, it)| (account, (next.name.clone(), it.starts()))).collect();
+    }
 
     // An account with no movement may be absent for days. A batch with no such gate ends the search.
-    while let Some(theirs) = balances_of(&open_revision(desk, batch.delivery, batch.revision)?) {
-        for (account, balances) in theirs.into_iter().filter(|(account, _)| wanted.remove(account).is_some()) {
-            earlier.closing.insert(account, (batch.name.clone(), balances.closing));
+    let mut wanted = balances_of(reader).unwrap_or_default();
+    let mut last = own.clone();
+    while let Some(batch) = store.batches_before(&last, 1, counts)?.pop() {
+        found.nearest.get_or_insert_with(|| batch.name.clone());
+        let Some(theirs) = balances(&batch)? else { break };
+        for (account, it) in theirs.into_iter().filter(|(_, it)| !it.has_only_repeats()) {
+            if wanted.remove(&account).is_some() {
+                found.before.insert(account, (batch.name.clone(), it.closing));
+            }
         }
-        match desk.store()?.batches_before(&batch.name, 1, counts)?.pop() {
-            Some(older) if !wanted.is_empty() => batch = older,
-            _ => break,
+        if wanted.is_empty() {
+            break;
         }
+        last = batch.name;
     }
-    Ok(Some(earlier))
+    Ok(found)
 }

@@ -1,7 +1,7 @@
 //! The part of a batch's history that reads no rows.
 
 use super::among::Among;
-use super::balances::earlier_balances;
+use super::balances::neighbours;
 use super::unique::batches_without_columns;
 use crate::gates::History;
 use crate::model::BatchName;
@@ -25,7 +25,7 @@ pub fn history_of(desk: &Desk, reader: &RevisionReader, own: DeliveryId, among: 
         earlier_rows: earlier.iter().map(|it| it.brief.rows.records()).collect(),
         without_unique_columns: batches_without_columns(desk, reader, among)?,
         unordered: unordered_release(desk, reader)?,
-        earlier_balances: earlier_balances(desk, reader, counts)?,
+        neighbours: neighbours(desk, reader, counts)?,
         ..History::default()
     })
 }

@@ -120,6 +120,8 @@ impl<'a> Published<'a> {
             let counterpart = note.elsewhere()?;
             let doubt = doubts.get(&*counterpart.other)?;
             let is_changed = doubt.changed.as_ref().is_none_or(|rows| rows.contains(&counterpart.row));
+            // Of equal rows it is the last that goes missing, whichever of them changed there.
+            let is_changed = is_changed || counterpart.occurrence > 1;
             (is_changed || counterpart.amended.is_some()).then_some((doubt.at, counterpart.occurrence))
         };
 

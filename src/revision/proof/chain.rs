@@ -54,14 +54,42 @@ pub struct Links {
 }
 stored_as!(struct Links => stored::Links { ends, breaks, more_breaks });
 
+/// Which way the rows' dates go.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Trend {
+    ends: Option<(i128, i128)>,
+    pub rises: bool,
+    pub falls: bool,
+}
+stored_as!(struct Trend => stored::Trend { ends, rises, falls });
+
+impl Trend {
+    pub(super) fn push(&mut self, time: i128) {
+        let (_, last) = self.ends.get_or_insert((time, time));
+        self.rises |= time > *last;
+        self.falls |= time < *last;
+        *last = time;
+    }
+
+    fn merge(&mut self, later: Self) {
+        let Some((first, last)) = later.ends else { return };
+        self.push(first);
+        self.ends = self.ends.map(|(top, _)| (top, last));
+        self.rises |= later.rises;
+        self.falls |= later.falls;
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Chain {
     pub first_line: u64,
     pub movement: Movement,
     pub oldest_first: Links,
     pub newest_first: Links,
+    pub trend: Trend,
+    pub has_empty_balances: bool,
 }
-stored_as!(struct Chain => stored::Chain { first_line, movement, oldest_first, newest_first });
+stored_as!(struct Chain => stored::Chain { first_line, movement, oldest_first, newest_first, trend, has_empty_balances });
 
 impl Links {
     /// Goes on to `next`. `room` says how many more breaks may be kept.
@@ -102,7 +130,7 @@ impl Chain {
         // A balance includes its own row's amount, which comes before it in the file only if the oldest is first.
         let above = self.movement.sum;
         self.movement.add(amount);
-        let Some(balance) = balance else { return };
+        let Some(balance) = balance else { return self.has_empty_balances = true };
         for ((order, sum), room) in Order::BOTH.into_iter().zip([self.movement.sum, above]).zip(room) {
             self.links_mut(order).follow(order, Link { line, balance, at_top: order.at_top(balance, sum) }, room);
         }
@@ -111,6 +139,8 @@ impl Chain {
     pub(super) fn merge(&mut self, later: &Self) {
         let above = self.movement.sum;
         self.movement.add(later.movement);
+        self.trend.merge(later.trend);
+        self.has_empty_balances |= later.has_empty_balances;
         for order in Order::BOTH {
             let more = later.links(order);
             let Some((first, last)) = more.ends else { continue };

@@ -93,11 +93,13 @@ impl<'a> Amounts<'a> {
 
     fn chains(&self, balance: usize) -> BTreeMap<Account, Chain> {
         let mut chains: Vec<Option<Chain>> = vec![None; self.accounts.len()];
+        let times = self.contract.row_time().map(|column| self.block.columns[column].numbers());
         let mut room = [MAX_BREAKS; 2];
         for index in 0..self.block.len() {
             let Some(((account, amount), line)) = self.row(index).zip(self.block.line(index)) else { continue };
             let chain = chains[account].get_or_insert_with(|| Chain { first_line: line, ..Chain::default() });
             chain.push(line, amount, self.value(balance, index), &mut room);
+            times.map(|it| it[index]).filter(|&time| time != NULL).into_iter().for_each(|time| chain.trend.push(time));
         }
         self.accounts.iter().zip(chains).filter_map(|(account, chain)| Some((account.clone(), chain?))).collect()
     }

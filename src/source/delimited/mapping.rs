@@ -34,7 +34,8 @@ pub fn map_header(layout: &mut Layout, contract: &Contract) {
             }
         }
 
-        let is_renamed = absent.iter().any(|name| others.iter().any(|other| looks_renamed(name, other)));
+        let is_renamed =
+            absent.iter().any(|name| others.iter().any(|other| looks_renamed(name, other, field.kind.is_number())));
         if !input.may_be_absent || absent.len() < cells.len() || is_renamed {
             lost.extend(absent);
         }
@@ -71,11 +72,14 @@ fn positions_of_cells(header: &[String], contract: &Contract) -> Vec<Vec<usize>>
 }
 
 /// Whether a column that may be absent is rather there as `Fees` or `Fee (EUR)`, where its values would be lost.
-fn looks_renamed(wanted: &str, other: &str) -> bool {
+fn looks_renamed(wanted: &str, other: &str, is_number: bool) -> bool {
     let wanted = fold(wanted);
     let other = fold(other);
     let is_slip = wanted.len() > 3
         && !wanted.ends_with(|c: char| c.is_ascii_digit())
         && strsim::damerau_levenshtein(&wanted, &other) == 1;
-    is_slip || other.strip_prefix(&wanted).is_some_and(|rest| rest == "s" || rest.trim_start().starts_with('('))
+    let has_its_words = is_number && format!(" {other} ").contains(&format!(" {wanted} "));
+    is_slip
+        || has_its_words
+        || other.strip_prefix(&wanted).is_some_and(|rest| rest == "s" || rest.trim_start().starts_with('('))
 }

@@ -315,3 +315,26 @@ fn overlap_needs_the_gate() {
     sandbox.write("a.csv", "id,qty\nX,1\n");
     sandbox.run("import a.csv -c c.toml").exits(2).says("`overlap` needs gates.unique");
 }
+
+const FARES: &str = "name = 't'\ntotals = ['qty']\ngates.unique = ['id']\nbatch.overlap = 'dismiss'\n\
+                     columns = { day.type = 'date', id = { type = 'text', required = false }, qty.type = 'integer' }";
+
+#[test]
+fn a_change_to_any_of_several_equal_rows_leaves_a_hole() {
+    let sandbox = Sandbox::with(FARES);
+    let fares = "day,id,qty\n2026-01-05,bus,3\n2026-01-05,bus,3\n";
+    sandbox.import("a.csv", fares, "--publish", 0);
+    sandbox.import("b.csv", format!("{fares}2026-01-06,tram,1\n"), "--publish", 0);
+    sandbox.fix("t/a", "--row 1 --set id=taxi");
+    sandbox.run("publish t/a").exits(0);
+    assert_eq!(sandbox.json("status t/b", 0)["overlaps"][0]["missing"], 1);
+}
+
+#[test]
+fn a_repeat_with_no_reference_is_known_by_all_of_its_values() {
+    let sandbox = Sandbox::with(FARES);
+    sandbox.import("a.csv", "day,id,qty\n2026-01-05,,3\n", "--publish", 0);
+    let status = sandbox.import("b.csv", "day,id,qty\n2026-01-05,,3\n2026-01-05,,4\n2026-01-06,,3\n", "--publish", 0);
+    assert_eq!(brief(&status), json!(["published", 2, 1, "7", true]));
+    derives_again(&sandbox);
+}
