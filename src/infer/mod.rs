@@ -6,6 +6,7 @@
 
 mod apparent;
 mod asides;
+mod bank;
 mod column;
 mod columns;
 mod draft;

@@ -9,7 +9,7 @@ use super::request::{Drafted, Init};
 use super::scan::FileReading;
 use super::statement::{DraftedStatement, draft_statement};
 use super::table::ScannedTable;
-use super::{asides, footer, names, source, table, table_schema, trial};
+use super::{asides, bank, footer, names, source, table, table_schema, trial};
 use crate::model::check_name_part;
 use crate::source::Delivered;
 use crate::support::{Progress, Result, plural};
@@ -26,7 +26,12 @@ pub fn draft_contract(init: &Init, progress: &Progress) -> Result<Drafted> {
     }
 
     let reading = FileReading { file: &file, progress };
-    let table = table::read(reading, init)?;
+    let survey = table::survey(reading, init)?;
+    if let Some(format) = survey.bank {
+        return bank::draft(reading, format.format(), &survey.lines.concat(), &name, init);
+    }
+
+    let table = table::read(reading, init, &survey)?;
     let mut columns = draft_columns(&table);
     let mut draft = Draft::new(&name);
     draft.intro.note(format!("Drafted from {}, which has {}.", file.label(), plural(table.scan.rows, "row")));

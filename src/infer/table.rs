@@ -63,15 +63,27 @@ pub(super) fn check_given(init: &Init) -> Result<()> {
     })
 }
 
-pub(super) fn read(reading: FileReading<'_>, init: &Init) -> Result<ScannedTable> {
+/// A first look, under the settings that the user gave.
+pub(super) fn survey(reading: FileReading<'_>, init: &Init) -> Result<Survey> {
+    let survey = survey_file(reading.file, &text_contract(&given(init).text, ["1".into()])?)?;
+    if survey.lines.iter().take(5).flatten().any(|cell| cell.contains('\0')) {
+        return Err(Error::unfit(
+            format!("{} is not text, or is UTF-16 with no byte-order mark", reading.file.label()),
+            "check that this is the right file; for UTF-16 pass --encoding utf-16le or utf-16be",
+        ));
+    }
+    Ok(survey)
+}
+
+pub(super) fn read(reading: FileReading<'_>, init: &Init, survey: &Survey) -> Result<ScannedTable> {
     let reader = |is_encoding_unknown| TableReader { reading, init, settings: given(init), is_encoding_unknown };
-    let (table, texts) = reader(false).read()?;
+    let (table, texts) = reader(false).read(survey)?;
     // Text that has sound UTF-8 beyond ASCII is UTF-8 with some bad bytes.
     let is_accented = |text: &str| text.contains(|c: char| !c.is_ascii() && c != '\u{fffd}' && c != '\u{feff}');
     let margins = || table.layout.header.iter().chain(&table.layout.title).chain(&table.framing.footer).chain(&texts);
     let is_utf8 = table.scan.profiles.iter().any(|it| it.accented.is_some()) || margins().any(|it| is_accented(it));
     let has_bad_bytes = table.scan.has_bad_bytes || margins().any(|text| text.contains('\u{fffd}'));
-    Ok(if has_bad_bytes && !is_utf8 && init.encoding.is_none() { reader(true).read()?.0 } else { table })
+    Ok(if has_bad_bytes && !is_utf8 && init.encoding.is_none() { reader(true).read(survey)?.0 } else { table })
 }
 
 struct TableReader<'a> {
@@ -139,27 +151,21 @@ impl TableReader<'_> {
     }
 
     /// Also gives those of the first lines that are not ASCII.
-    fn read(mut self) -> Result<(ScannedTable, Vec<String>)> {
-        let file = self.reading.file;
-        let contract = self.first_column(&Section::default())?;
-        let survey = survey_file(file, &contract)?;
-        if survey.lines.iter().take(5).flatten().any(|cell| cell.contains('\0')) {
-            return Err(Error::unfit(
-                format!("{} is not text, or is UTF-16 with no byte-order mark", file.label()),
-                "check that this is the right file; for UTF-16 pass --encoding utf-16le or utf-16be",
-            ));
-        }
-
+    fn read(mut self, survey: &Survey) -> Result<(ScannedTable, Vec<String>)> {
         let Some(dialect) = survey.dialect.filter(|_| !survey.is_json) else {
             return Ok((self.read_json(survey)?, Vec::new()));
         };
-        let first = self.settle_dialect(FirstLines::read(file, &contract, dialect)?)?;
+        let first = self.settle_dialect(FirstLines::read(
+            self.reading.file,
+            &self.first_column(&Section::default())?,
+            dialect,
+        )?)?;
         let accented = first.texts().filter(|text| !text.is_ascii()).map(String::from).collect();
         Ok((self.read_lines(Sample::of(first, self.declared_mark()))?, accented))
     }
 
-    fn read_json(mut self, survey: Survey) -> Result<ScannedTable> {
-        self.settings.set_some("records", survey.records.filter(|_| self.init.records.is_none()));
+    fn read_json(mut self, survey: &Survey) -> Result<ScannedTable> {
+        self.settings.set_some("records", survey.records.as_deref().filter(|_| self.init.records.is_none()));
         let contract = self.first_column(&Section::default())?;
         if self.init.records.is_none() {
             shape::check_only_array(self.reading, &contract)?;

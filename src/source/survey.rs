@@ -17,7 +17,6 @@ use std::collections::BTreeMap;
 #[derive(Debug, Default)]
 pub struct Survey {
     /// The format of a bank statement. Its only line is then the names of its columns.
-    #[expect(dead_code, reason = "no draft is made of a bank statement yet")]
     pub bank: Option<BankFormat>,
     pub is_json: bool,
     /// The pointer to a JSON document's array of records, unless that is the document itself.

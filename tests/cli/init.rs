@@ -248,7 +248,6 @@ fn what_is_no_table_is_refused_by_name() {
     for (text, name) in [
         ("<?xml version=\"1.0\"?>\n<Document>\n<Amt>1,5</Amt>\n</Document>\n", "XML"),
         ("<Document>\n<Amt>1</Amt>\n</Document>\n", "XML"),
-        ("Bank\n:20:A\n:25:123\n:60F:C260101EUR1,00\n:62F:C260101EUR1,00\n", "MT940"),
     ] {
         sandbox.write("b.txt", text);
         sandbox.run("init b.txt").exits(3).says(name);

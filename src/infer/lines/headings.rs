@@ -172,8 +172,8 @@ fn labelled_heading(body: &Body<'_>, label: &str, lines: &[&Line]) -> Option<Col
     parts.push(value);
     if field == 0 {
         parts[0] = Part::Text(format!(
-            "{} *({}+?)",
-            literal(label) + if label.ends_with(':') { "" } else { " " },
+            "{}({}+?)",
+            literal(label) + if label.ends_with(':') { " *" } else { " +" },
             patterns.character(0)
         ));
     }

@@ -240,3 +240,28 @@ Date        Description        Debit    Credit   Balance
     sandbox.write("b.txt", "H20261201\nD0012340000123456\nD0056780000000544\nT0002\n");
     sandbox.run("init b.txt").exits(3).says("fixed-width");
 }
+
+#[test]
+fn bank_formats_are_drafted_ready_to_publish() {
+    let mt940 = ":20:A\n:25:123\n:28C:1/1\n:60F:C260301KWD10,000\n:61:2603020302D1,255NTRFREF1\n:86:Rent\n:62F:C260302KWD8,745\n";
+    let balance = |code: &str, amount: &str| {
+        format!(
+            "<Bal><Tp><CdOrPrtry><Cd>{code}</Cd></CdOrPrtry></Tp><Amt Ccy=\"KWD\">{amount}</Amt><CdtDbtInd>CRDT</CdtDbtInd></Bal>"
+        )
+    };
+    let camt = format!(
+        "<Document xmlns=\"urn:iso:std:iso:20022:tech:xsd:camt.053.001.02\"><BkToCstmrStmt><Stmt><Id>1</Id>\
+         <Acct><Id><Othr><Id>123</Id></Othr></Id></Acct>{}{}<Ntry><Amt Ccy=\"KWD\">1.255</Amt><CdtDbtInd>DBIT</CdtDbtInd>\
+         <Sts>BOOK</Sts><BookgDt><Dt>2026-03-02</Dt></BookgDt></Ntry></Stmt></BkToCstmrStmt></Document>",
+        balance("OPBD", "10.000"),
+        balance("CLBD", "8.745"),
+    );
+
+    for file in [mt940, &camt] {
+        let draft = Draft::of("b.txt", file, "");
+        let status = draft.check(0);
+        assert_eq!((draft.choices().len(), total(&status, "amount")), (0, "-1.255".into()));
+        assert_eq!(status["reconciled"], true);
+        assert_eq!(failed_gates(&Draft::of("b.txt", file.replace("745", "740"), "").check(3)), ["statement"]);
+    }
+}
