@@ -196,3 +196,14 @@ fn a_mark_cannot_be_set_without_the_amount_that_it_signs() {
     sandbox.run("propose t/b --row 1 --set mark=S --reason r").exits(3).says("set amount as well");
     assert_eq!(sandbox.fix("t/b", "--row 1 --set mark=S --set amount=-5")["totals"][0]["sum"], "-5");
 }
+
+#[test]
+fn statements_that_follow_on_are_published_in_any_order() {
+    let sandbox = Sandbox::with(CASH);
+    for (number, row) in [(14, "a,1,11\n"), (15, "a,2,13\n"), (16, "a,4,17\n")] {
+        day(&sandbox, number, row, "", 0);
+    }
+    for number in [16, 14, 15] {
+        sandbox.run(&format!("publish cash/2026-12-{number}")).exits(0);
+    }
+}

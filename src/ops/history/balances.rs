@@ -1,10 +1,11 @@
 //! Where the batches before and after have each account, for a `statement` gate that `continues`.
 
 use crate::gates::{Neighbours, balances_of};
+use crate::model::BatchName;
 use crate::ops::desk::Desk;
 use crate::ops::read::open_revision;
 use crate::revision::RevisionReader;
-use crate::store::{BatchHead, any_precedes};
+use crate::store::{BatchHead, Store, any_precedes};
 use crate::support::Result;
 
 /// Of the earlier batches, only those that `counts` picks are read.
@@ -18,7 +19,7 @@ pub(super) fn neighbours(desk: &Desk, reader: &RevisionReader, counts: fn(&Batch
     let balances = |batch: &BatchHead| open_revision(desk, batch.delivery, batch.revision).map(|it| balances_of(&it));
     found.repeats_earlier_rows = any_precedes(own, reader.summary().elsewhere.into_iter().map(|it| it.batch).collect());
 
-    if let Some(next) = store.next_published_batch(own)? {
+    if let Some(next) = next_batch(store, own, counts)? {
         let theirs = balances(&next)?.into_iter().flatten().filter(|(_, it)| !it.has_only_repeats());
         found.after = theirs.map(|(account, it)| (account, (next.name.clone(), it.starts()))).collect();
     }
@@ -40,4 +41,11 @@ pub(super) fn neighbours(desk: &Desk, reader: &RevisionReader, counts: fn(&Batch
         last = batch.name;
     }
     Ok(found)
+}
+
+/// The next published batch, unless one that `counts` picks lies between, and so answers for the way there.
+fn next_batch(store: &Store, own: &BatchName, counts: fn(&BatchHead) -> bool) -> Result<Option<BatchHead>> {
+    let Some(next) = store.next_published_batch(own)? else { return Ok(None) };
+    let nearest = store.batches_before(&next.name, 1, counts)?.pop().map(|it| it.name);
+    Ok(nearest.is_none_or(|it| it == *own || any_precedes(own, vec![it])).then_some(next))
 }
