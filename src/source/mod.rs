@@ -3,7 +3,8 @@
 //! A [`Delivered`] file is unpacked and decoded to text. A [`Reader`] finds its [`Layout`] and cuts it into
 //! [`Piece`]s at record boundaries, in one pass. Any thread can then split a piece into [`Records`].
 //!
-//! Each family of formats has a folder: `archive`, `bank`, `delimited`, `fixed`, `json` and `workbook`. Four files choose among them:
+//! Each family of formats has a folder: `archive`, `bank`, `delimited`, `fixed`, `json`, `parquet` and `workbook`.
+//! Four files choose among them:
 //!
 //! | File | Asks a family to |
 //! |---|---|
@@ -29,6 +30,7 @@ mod limits;
 mod line_spans;
 mod lines;
 mod open;
+pub mod parquet;
 mod piece;
 mod reader;
 mod records;
@@ -45,5 +47,6 @@ pub use layout::{Dialect, Framing, Layout, Slot};
 pub use piece::{Piece, Splitting};
 pub use reader::{BLOCK_BYTES, MAX_BLOCK_ROWS, Reader};
 pub use records::{CellKind, PlacedFigure, Records, SkippedLine, Span};
+pub use stream::StreamError;
 pub use survey::{Survey, survey_file};
 pub use workbook::{SHEET_DIGITS, SheetNumber, Unreadable};

@@ -1,9 +1,5 @@
 //! Tells a delivery's format, and turns its bytes into UTF-8 text.
 
-#[path = "parquet/mod.rs"]
-mod parquet;
-
-use self::parquet::{PARQUET_START, write_table};
 use super::archive::{
     Capped, Foreign, Packing, ZIP_MAGIC, packing_of, refuse_bomb, unpacked_file, unpacked_start, with_unpacked,
 };
@@ -12,6 +8,7 @@ use super::buffer::Buffer;
 use super::delivered::Delivered;
 use super::encoding::decode;
 use super::lines::BOM;
+use super::parquet::{PARQUET_START, write_table};
 use super::stream::StreamResult;
 use super::workbook::{OFFICE_MAGIC, SheetRequest, write_xls, write_xlsx};
 use crate::contract::spec::Format;

@@ -16,6 +16,7 @@ mod init;
 mod layout;
 mod manual;
 mod openlineage;
+mod parquet;
 mod publishing;
 mod redelivery;
 mod releases;

@@ -16,7 +16,7 @@ use std::sync::Arc;
 /// The bits of an `i128` that a stored decimal does not have.
 const SPARE_BITS: usize = 8 * (size_of::<i128>() - DECIMAL_BYTES);
 
-/// A column as the library's page readers and writers are to see it.
+/// A column as the library's page writers are to see it.
 pub(super) fn column_for_pages(column: &ColumnDescPtr) -> Result<ColumnDescPtr> {
     if column.physical_type() != PhysicalType::FIXED_LEN_BYTE_ARRAY {
         return Ok(column.clone());
@@ -31,12 +31,6 @@ pub(super) fn to_int96(number: i128) -> Int96 {
     let mut value = Int96::new();
     value.set_data(word(64), word(32), word(0));
     value
-}
-
-pub(super) fn from_int96(value: &Int96) -> i128 {
-    let bits = value.data().iter().fold(0, |bits, word| bits << 32 | i128::from(word.swap_bytes()));
-    // Shifting up and down again carries the sign along.
-    bits << SPARE_BITS >> SPARE_BITS
 }
 
 /// What the footer says of one row group's decimals. Readers skip a chunk by its range.

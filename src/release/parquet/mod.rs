@@ -1,6 +1,7 @@
 //! Frames to Parquet and back. Row groups are encoded side by side.
 //!
-//! This uses the library's column writers and readers. Its Arrow layer would add a quarter to the build.
+//! Writing uses the library's column writers, since its Arrow layer would add a quarter to the build. Reading uses
+//! the reader of deliveries, so a release is checked by other code than wrote it.
 
 mod decimal;
 mod read;

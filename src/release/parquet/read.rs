@@ -1,19 +1,14 @@
 //! Parquet to frames.
 
-use super::decimal::{column_for_pages, from_int96};
-use super::schema::{BATCH_ROWS, DECIMAL_BYTES, PRESENT, another_type, column_type, unsound};
+use super::schema::{BATCH_ROWS, DECIMAL_BYTES, another_type, unsound};
 use crate::block::{Column, Texts};
 use crate::release::frame::{ColumnInfo, Frame};
-use crate::support::{Result, in_order};
+use crate::source::parquet::{self, ColumnReader, Footer, HeldBytes, Meaning, RowGroup, Storage, big_endian, signed};
+use crate::source::{Delivered, StreamError};
+use crate::support::{Error, ErrorKind, Result, in_order};
 use crate::value::{Kind, NULL};
-use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
-use parquet::data_type::{ByteArray, DataType};
-use parquet::file::metadata::{ParquetMetaDataReader, RowGroupMetaData};
-use parquet::file::serialized_reader::SerializedPageReader;
-use parquet::schema::types::SchemaDescriptor;
 use std::fs::File;
 use std::path::Path;
-use std::sync::Arc;
 
 /// Room for this much text a row spares most columns from growing as they are read.
 const TYPICAL_TEXT_BYTES: usize = 40;
@@ -25,105 +20,85 @@ pub fn read_parquet<T: Send>(
     start: impl Fn() -> T + Sync,
     add: impl Fn(&mut T, &Frame) + Sync,
 ) -> Result<Vec<T>> {
-    let metadata = ParquetMetaDataReader::new().parse_and_finish(&File::open(path)?)?;
-    let schema = metadata.file_metadata().schema_descr();
-    let positions = columns.iter().map(|column| position_of(column, schema)).collect::<Result<Vec<_>>>()?;
+    let file = Delivered::of(File::open(path)?, "the file")?;
+    let footer = Footer::read(&file).map_err(of_release)?;
+    let found = columns.iter().map(|column| find_column(column, &footer)).collect::<Result<Vec<_>>>()?;
 
     let of_group = |group| {
         let mut folded = start();
-        read_group(path, group, &positions, &mut |frame| add(&mut folded, frame))?;
+        read_group(&file, group, &found, &mut |frame| add(&mut folded, frame)).map_err(of_release)?;
         Ok(folded)
     };
 
     let mut results = Vec::new();
-    in_order(metadata.row_groups().iter().map(Ok), of_group, |folded| {
+    in_order(footer.groups.iter().map(Ok), of_group, |folded| {
         results.push(folded);
         Ok(())
     })?;
     Ok(results)
 }
 
-/// Where a file has this column, which must be of the type that lazaret would write.
-fn position_of(column: &ColumnInfo, schema: &SchemaDescriptor) -> Result<usize> {
-    let position = schema.columns().iter().position(|it| it.path().parts() == std::slice::from_ref(&column.name));
-    let position = position.ok_or_else(|| unsound(format!("it has no column {}", column.name)))?;
-
-    let found = schema.column(position);
-    let wanted = column_type(column)?;
-    let is_decimal = matches!(column.kind, Kind::Decimal(_));
-    let is_as_wanted = found.physical_type() == wanted.get_physical_type()
-        && found.logical_type_ref() == wanted.get_basic_info().logical_type_ref()
-        && (!is_decimal || found.type_length() == DECIMAL_BYTES as i32)
-        && found.max_rep_level() == 0;
-    if is_as_wanted { Ok(position) } else { Err(another_type()) }
+/// lazaret writes nothing that it would refuse as a delivery, so that is damage too.
+fn of_release(error: StreamError) -> Error {
+    match error {
+        StreamError::Damaged(why) => unsound(why),
+        StreamError::Failed(error) if error.kind == ErrorKind::Unfit => unsound(error),
+        StreamError::Failed(error) => error,
+    }
 }
 
-fn read_group(path: &Path, group: &RowGroupMetaData, positions: &[usize], add: &mut dyn FnMut(&Frame)) -> Result<()> {
-    // Threads cannot share an open file, which has one position.
-    let file = Arc::new(File::open(path)?);
-    let mut rows_left = usize::try_from(group.num_rows()).map_err(unsound)?;
+/// The file's column of this name, which must be of the type that lazaret would write.
+fn find_column<'a>(column: &ColumnInfo, footer: &'a Footer) -> Result<&'a parquet::Column> {
+    let found = footer.columns.iter().find(|it| it.name == column.name);
+    let found = found.ok_or_else(|| unsound(format!("it has no column {}", column.name)))?;
 
-    let mut readers = Vec::new();
-    for &position in positions {
-        let chunk = group.columns().get(position).ok_or_else(|| unsound("a row group lacks a column"))?;
-        let pages = SerializedPageReader::new(file.clone(), chunk, rows_left, None)?;
-        readers.push(get_column_reader(column_for_pages(&chunk.column_descr_ptr())?, Box::new(pages)));
-    }
+    let wanted = match column.kind {
+        Kind::Text => (Storage::Varying, Meaning::Text),
+        Kind::Integer => (Storage::Integer(8), Meaning::Signed),
+        Kind::Decimal(scale) => (Storage::Bytes(DECIMAL_BYTES), Meaning::Decimal { scale }),
+        Kind::Date => (Storage::Integer(4), Meaning::Date),
+        Kind::Timestamp(9) => (Storage::Integer(8), Meaning::Timestamp { places: 9, is_utc: true }),
+        Kind::Timestamp(_) => (Storage::Integer(8), Meaning::Timestamp { places: 6, is_utc: true }),
+        Kind::Boolean => (Storage::Bit, Meaning::Boolean),
+    };
+    if (found.storage, found.meaning) == wanted { Ok(found) } else { Err(another_type()) }
+}
 
+fn read_group(
+    file: &Delivered,
+    group: &RowGroup,
+    columns: &[&parquet::Column],
+    add: &mut dyn FnMut(&Frame),
+) -> Result<(), StreamError> {
+    let held = HeldBytes::default();
+    let readers = columns.iter().map(|column| ColumnReader::new(file, group, column, &held));
+    let mut readers = readers.collect::<Result<Vec<_>, _>>()?;
+
+    let mut rows_left = group.rows as usize;
     while rows_left > 0 {
         let rows = rows_left.min(BATCH_ROWS);
-        let columns = readers.iter_mut().map(|reader| read_column(reader, rows)).collect::<Result<_>>()?;
-        add(&Frame { columns, rows });
+        let read = readers.iter_mut().zip(columns).map(|(reader, column)| read_column(reader, column.storage, rows));
+        add(&Frame { columns: read.collect::<Result<_, _>>()?, rows });
         rows_left -= rows;
     }
-    Ok(())
+    readers.into_iter().try_for_each(ColumnReader::finish)
 }
 
 /// The next `rows` rows of a column.
-fn read_column(reader: &mut ColumnReader, rows: usize) -> Result<Column> {
-    let mut numbers = Vec::with_capacity(rows);
-
-    match reader {
-        ColumnReader::BoolColumnReader(reader) => {
-            read_rows(reader, rows, |value| numbers.push(value.map_or(NULL, |&it| it.into())))
-        }
-        ColumnReader::Int32ColumnReader(reader) => {
-            read_rows(reader, rows, |value| numbers.push(value.map_or(NULL, |&it| it.into())))
-        }
-        ColumnReader::Int64ColumnReader(reader) => {
-            read_rows(reader, rows, |value| numbers.push(value.map_or(NULL, |&it| it.into())))
-        }
-        ColumnReader::Int96ColumnReader(reader) => {
-            read_rows(reader, rows, |value| numbers.push(value.map_or(NULL, from_int96)))
-        }
-        ColumnReader::ByteArrayColumnReader(reader) => {
-            let mut texts =
-                Texts { bytes: Vec::with_capacity(rows * TYPICAL_TEXT_BYTES), ends: Vec::with_capacity(rows) };
-            read_rows(reader, rows, |value| texts.push(value.map(ByteArray::data).unwrap_or_default()))?;
-            simdutf8::basic::from_utf8(&texts.bytes).map_err(unsound)?;
-            return Ok(Column::Text(texts));
-        }
-        _ => Err(another_type()),
-    }?;
-    Ok(Column::Numbers(numbers))
-}
-
-/// Hands `each` the value of the next `rows` rows; `None` for null.
-fn read_rows<T: DataType>(
-    reader: &mut ColumnReaderImpl<T>,
-    rows: usize,
-    mut each: impl FnMut(Option<&T::T>),
-) -> Result<()> {
-    let mut levels = Vec::with_capacity(rows);
-    let mut values = Vec::with_capacity(rows);
-    let (rows_read, ..) = reader.read_records(rows, Some(&mut levels), None, &mut values)?;
-    if rows_read < rows {
-        return Err(unsound("a column has fewer rows than its row group"));
+fn read_column(reader: &mut ColumnReader<'_>, storage: Storage, rows: usize) -> Result<Column, StreamError> {
+    if storage == Storage::Varying {
+        let mut texts = Texts { bytes: Vec::with_capacity(rows * TYPICAL_TEXT_BYTES), ends: Vec::with_capacity(rows) };
+        reader.read(rows, |bytes| texts.push(bytes.unwrap_or_default()))?;
+        simdutf8::basic::from_utf8(&texts.bytes).map_err(StreamError::damaged)?;
+        return Ok(Column::Text(texts));
     }
 
-    // A column that cannot be null has no levels.
-    levels.resize(rows, PRESENT);
-    let mut values = values.iter();
-    levels.into_iter().for_each(|level| each(if level == PRESENT { values.next() } else { None }));
-    Ok(())
+    let mut numbers = Vec::with_capacity(rows);
+    if storage == Storage::Bytes(DECIMAL_BYTES) {
+        let decimal = |bytes: &[u8]| bytes.first_chunk::<DECIMAL_BYTES>().map(|bytes| big_endian(bytes));
+        reader.read(rows, |bytes| numbers.push(bytes.and_then(decimal).unwrap_or(NULL)))?;
+    } else {
+        reader.read(rows, |bytes| numbers.push(bytes.map_or(NULL, |bytes| signed(bytes).into())))?;
+    }
+    Ok(Column::Numbers(numbers))
 }

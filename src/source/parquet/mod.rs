@@ -24,5 +24,9 @@ mod tests;
 mod thrift;
 mod values;
 
-pub use footer::PARQUET_START;
+pub use column::ColumnReader;
+pub use field::{big_endian, signed};
+pub use footer::{Footer, PARQUET_START, RowGroup};
+pub use pages::HeldBytes;
+pub use schema::{Column, Meaning, Storage};
 pub(super) use table::write_table;

@@ -4,7 +4,6 @@ mod cells;
 mod file;
 mod fixes;
 mod oracle;
-mod parquet;
 mod sheets;
 mod xls;
 pub mod xls_file;
