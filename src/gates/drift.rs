@@ -46,8 +46,16 @@ impl GateInputs<'_> {
 
     fn repeat(&self) -> Gate {
         let other = self.history.repeat_of.as_ref();
-        let failure = other.map(|other| format!("these very bytes were already delivered as {other}"));
-        gate(GateKind::Repeat, Figure::NewBytes, other.cloned().map_or(Figure::NewBytes, Figure::BytesOf), failure)
+        let failure = other.map(|other| match other.is_repacked {
+            false => format!("these very bytes were already delivered as {}", other.batch),
+            true => format!(
+                "this text was already delivered as {}, in another packing or encoding; if both count, \
+                 propose --waive repeat",
+                other.batch
+            ),
+        });
+        let actual = other.map_or(Figure::NewBytes, |other| Figure::BytesOf(other.batch.clone()));
+        gate(GateKind::Repeat, Figure::NewBytes, actual, failure)
     }
 
     fn time_unit(&self) -> Option<Gate> {

@@ -8,8 +8,7 @@ use std::collections::BTreeMap;
 /// What the rest of the dataset says about a batch.
 #[derive(Debug, Clone, Default)]
 pub struct History {
-    /// A batch that these bytes were delivered as before.
-    pub repeat_of: Option<BatchName>,
+    pub repeat_of: Option<Repeat>,
     /// The row counts of the batches before it.
     pub earlier_rows: Vec<u64>,
     pub shared_keys: Option<SharedKeys>,
@@ -36,6 +35,14 @@ pub struct Neighbours {
     pub after: BTreeMap<Account, (BatchName, Vec<Amount>)>,
     /// Whether any of its rows are left to a batch that comes before it.
     pub repeats_earlier_rows: bool,
+}
+
+/// A batch that this text was delivered as before.
+#[derive(Debug, Clone)]
+pub struct Repeat {
+    pub batch: BatchName,
+    /// Whether that was in another packing or encoding.
+    pub is_repacked: bool,
 }
 
 /// Accepted rows whose unique columns stand in another batch too, and the first of them.

@@ -20,7 +20,7 @@ mod waiver;
 pub use advice::{ContractMend, contract_mends};
 pub use blocker::Blocker;
 pub use comparison::{Comparison, differing, unique_columns_in};
-pub use history::{History, Neighbours, Recompared, SharedKeys};
+pub use history::{History, Neighbours, Recompared, Repeat, SharedKeys};
 pub use other_rows::{Likeness, Occurrences, OtherRow, OtherRows};
 pub use proof::balances_of;
 pub use unique::{unique_entries, unique_entries_in, unique_key};

@@ -17,6 +17,8 @@ pub struct Delivery {
     pub file: String,
     pub origin: String,
     pub sha256: String,
+    /// Equal for the same text in any packing or encoding. Store format 1 and a damaged file have none.
+    pub text_hash: Option<String>,
     pub bytes: u64,
     /// The contract's hash.
     pub contract: String,
@@ -40,7 +42,7 @@ pub struct Delivery {
 }
 
 stored_as!(struct Delivery => stored::Delivery {
-    batch, is_named_by_column, number, file, origin, sha256, bytes, contract, version, received_at, available_at,
+    batch, is_named_by_column, number, file, origin, sha256, text_hash, bytes, contract, version, received_at, available_at,
     imported_by, reason, controls, lapsed, looked_back_to, earlier, layout, framing,
 });
 

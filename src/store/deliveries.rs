@@ -35,10 +35,11 @@ impl Store {
         })
     }
 
-    /// The deliveries of these bytes, in the order in which they were stored.
-    pub fn deliveries_of_bytes(&self, sha256: &str) -> Result<Vec<DeliveryId>> {
-        let sql = "SELECT id FROM delivery d WHERE sha256 = ?1 ORDER BY (SELECT min(id) FROM revision r WHERE r.batch = d.batch AND r.delivery = d.id)";
-        self.all(sql, [sha256], |row| row.get(0).map(DeliveryId))
+    /// The deliveries with this one's bytes or text, in the order in which they were stored.
+    pub fn deliveries_like(&self, delivery: &Delivery) -> Result<Vec<DeliveryId>> {
+        let sql = "SELECT id FROM delivery d WHERE sha256 = ?1 OR body ->> 'text_hash' = ?2
+            ORDER BY (SELECT min(id) FROM revision r WHERE r.batch = d.batch AND r.delivery = d.id)";
+        self.all(sql, (&delivery.sha256, &delivery.text_hash), |row| row.get(0).map(DeliveryId))
     }
 
     /// The newest revision of any batch of a dataset, as a number that only grows.

@@ -24,6 +24,8 @@ pub struct Delivery {
     pub file: String,
     pub origin: String,
     pub sha256: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text_hash: Option<String>,
     pub bytes: u64,
     pub contract: String,
     pub version: String,

@@ -58,3 +58,26 @@ fn no_file_in_an_archive_is_passed_over() {
     let tar = [&[0; 257][..], b"ustar\0", &[0; 249], CSV.as_bytes()].concat();
     check("b.tar.gz", gzip(tar)).exits(3).says("tar archive");
 }
+
+#[test]
+fn the_same_text_is_a_repeat_in_any_packing_or_encoding() {
+    let utf16 = format!("\u{feff}{CSV}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let files = [
+        ("plain.csv", CSV.into()),
+        ("marked.csv", format!("\u{feff}{CSV}").into()),
+        ("wide.csv", utf16),
+        ("packed.csv.gz", gzip(CSV)),
+        ("zipped.zip", zip(&[("a.csv", CSV)])),
+    ];
+    for (at, (first, bytes)) in files.iter().enumerate() {
+        let sandbox = Sandbox::with(CONTRACT);
+        sandbox.import(first, bytes, "--batch mon --publish", 0);
+        let (second, other_bytes) = &files[(at + 1) % files.len()];
+        let status = sandbox.import(second, other_bytes, "--batch tue", 3);
+        assert!(status["gates"].to_string().contains("in another packing or encoding"), "{status}");
+
+        // Only the same bytes are a replay.
+        sandbox.run(&format!("import {second} --contract c.toml --batch mon")).exits(4).says("other bytes");
+        sandbox.import("new.csv.gz", gzip("name,amount\na,2\n"), "", 0);
+    }
+}

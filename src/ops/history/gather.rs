@@ -3,7 +3,7 @@
 use super::among::Among;
 use super::balances::neighbours;
 use super::unique::batches_without_columns;
-use crate::gates::History;
+use crate::gates::{History, Repeat};
 use crate::model::BatchName;
 use crate::ops::desk::Desk;
 use crate::revision::RevisionReader;
@@ -38,19 +38,20 @@ fn unordered_release(desk: &Desk, reader: &RevisionReader) -> Result<Option<Batc
     Ok(store.releases_before(&reader.delivery.batch, &store.history_mark()?)?.unclear)
 }
 
-/// Of two batches with the same bytes, only the later is the repeat.
+/// Of two batches with the same bytes or text, only the later is the repeat.
 fn repeat_of(
     desk: &Desk,
     reader: &RevisionReader,
     own: DeliveryId,
     counts: fn(&BatchHead) -> bool,
-) -> Result<Option<BatchName>> {
+) -> Result<Option<Repeat>> {
     let store = desk.store()?;
     let name = &reader.delivery.batch;
-    for earlier in store.deliveries_of_bytes(&reader.delivery.sha256)?.into_iter().take_while(|id| *id != own) {
+    for earlier in store.deliveries_like(&reader.delivery)?.into_iter().take_while(|id| *id != own) {
         let other = store.batch_of(earlier)?.filter(|it| it.name != *name && it.name.dataset() == name.dataset());
         if let Some(other) = other.filter(counts) {
-            return Ok(Some(other.name));
+            let is_repacked = store.delivery(earlier)?.sha256 != reader.delivery.sha256;
+            return Ok(Some(Repeat { batch: other.name, is_repacked }));
         }
     }
     Ok(None)

@@ -75,6 +75,7 @@ fn deliver(desk: &Desk, import: &Import, aim: Aim) -> Result<Imported> {
         file: file.name.clone(),
         origin: import.origin.clone().unwrap_or_else(|| name::origin(&import.file)),
         sha256: contents.sha256,
+        text_hash: contents.text_hash,
         bytes: file.size,
         contract: contract.hash.clone(),
         version: VERSION.into(),

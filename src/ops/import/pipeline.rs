@@ -14,6 +14,7 @@ use crate::validate::{Lookback, Validator};
 use sha2::{Digest, Sha256};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use xxhash_rust::xxh3::Xxh3Default;
 
 pub struct Pipeline<'a> {
     pub import: &'a Import,
@@ -28,6 +29,7 @@ pub struct Pipeline<'a> {
 /// What is known of a file only once it has been read.
 pub struct Contents {
     pub sha256: String,
+    pub text_hash: Option<String>,
     pub layout: Layout,
     pub framing: Framing,
 }
@@ -39,6 +41,25 @@ struct Encoded {
     framing: Framing,
     keys: BlockKeys,
     text_bytes: usize,
+}
+
+/// Hashes a delivery's text, less its byte-order mark. A match only ever holds a batch, so a quick hash will do.
+#[derive(Default)]
+struct TextHasher {
+    hasher: Xxh3Default,
+    has_begun: bool,
+}
+
+impl TextHasher {
+    fn add(&mut self, piece: &Piece) {
+        let unmarked = piece.text.strip_prefix("\u{feff}".as_bytes()).filter(|_| !self.has_begun);
+        self.hasher.update(unmarked.unwrap_or(&piece.text));
+        self.has_begun |= !piece.text.is_empty();
+    }
+
+    fn finish(&self) -> String {
+        format!("{:032x}", self.hasher.digest128())
+    }
 }
 
 impl Pipeline<'_> {
@@ -63,7 +84,8 @@ impl Pipeline<'_> {
         self.progress.begin("checking", if layout.is_verbatim { self.file.size } else { 0 });
 
         let has_failed = AtomicBool::new(false);
-        let pieces = source.by_ref().zip(0..).map(|(piece, number)| Ok((number, piece?)));
+        let mut text = TextHasher::default();
+        let pieces = source.by_ref().zip(0..).map(|(piece, number)| Ok((number, piece.inspect(|it| text.add(it))?)));
         let pieces = pieces.take_while(|_| !has_failed.load(Ordering::Relaxed));
         in_order(
             pieces,
@@ -85,7 +107,8 @@ impl Pipeline<'_> {
 
         let (sha256, damage) = source.finish();
         let sha256 = sha256.map_or_else(|| self.keep_original(&mut staging), Ok)?;
-        let delivery = describe(Contents { sha256, layout, framing: Framing { damage, ..framing } });
+        let text_hash = damage.is_none().then(|| text.finish());
+        let delivery = describe(Contents { sha256, text_hash, layout, framing: Framing { damage, ..framing } });
         self.file.check_unchanged()?;
         summary_parts.into_iter().try_for_each(|part| staging.add(part))?;
         self.progress.begin("finding repeated keys", 0);
