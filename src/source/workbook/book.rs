@@ -1,8 +1,9 @@
 //! What a workbook has, whatever its format.
 
 use super::address::Area;
-use super::cell::Cells;
+use super::cell::{Cells, SheetCell, ValueType};
 use super::number_format::NumberFormat;
+use super::runs::{Look, Run, is_figure};
 use super::serial::DateSystem;
 use crate::source::delivered::Delivered;
 use crate::source::stream::StreamResult;
@@ -24,7 +25,10 @@ pub(super) struct Workbook {
     /// The shared texts one after the other, and where each ends.
     texts: String,
     text_ends: Vec<usize>,
-    /// By style.
+    /// By shared text, where they matter.
+    runs: HashMap<usize, Vec<Run>>,
+    /// By style, as are `formats`.
+    pub looks: Vec<Look>,
     formats: Vec<Rc<NumberFormat>>,
     general: NumberFormat,
 }
@@ -54,9 +58,24 @@ impl Workbook {
         self.formats.get(style).map_or(&self.general, |format| format)
     }
 
-    /// Adds the next shared text, which `push` appends.
-    pub fn add_text(&mut self, push: impl FnOnce(&mut String) -> StreamResult) -> StreamResult {
-        push(&mut self.texts)?;
+    pub fn look(&self, style: usize) -> Look {
+        self.looks.get(style).copied().unwrap_or_default()
+    }
+
+    pub fn runs_of<'a>(&'a self, cell: &'a SheetCell) -> &'a [Run] {
+        if cell.value_type != ValueType::SharedText || self.runs.is_empty() {
+            return &cell.runs;
+        }
+        cell.value.trim().parse().ok().and_then(|index| self.runs.get(&index)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Adds the next shared text. `push` appends it, and gives its runs.
+    pub fn add_text(&mut self, push: impl FnOnce(&mut String) -> StreamResult<Vec<Run>>) -> StreamResult {
+        let start = self.texts.len();
+        let runs = push(&mut self.texts)?;
+        if !runs.is_empty() && is_figure(&self.texts[start..]) {
+            self.runs.insert(self.text_ends.len(), runs);
+        }
         self.text_ends.push(self.texts.len());
         Ok(())
     }

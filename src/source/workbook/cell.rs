@@ -1,6 +1,7 @@
 //! A sheet's cell as the file has it. A number stays the text that was written.
 
 use super::address::{Address, Area};
+use super::runs::Run;
 use crate::source::stream::{StreamError, StreamResult};
 
 /// What a cell's `value` is.
@@ -25,6 +26,8 @@ pub(super) struct SheetCell {
     pub style: usize,
     pub value_type: ValueType,
     pub value: String,
+    /// Those of a text of its own.
+    pub runs: Vec<Run>,
     /// Whether a value was saved, if only an empty text.
     pub has_value: bool,
     pub has_formula: bool,

@@ -1,13 +1,11 @@
 //! Which of a workbook's sheets is the delivery.
 
 use super::book::{Sheet, Sheets, Workbook};
-use super::field::text_of;
+use super::continued::{continues, first_rows};
 use crate::contract::Contract;
 use crate::source::heading::HeaderNames;
-use crate::source::limits::MAX_LOOKAHEAD_LINES;
 use crate::source::stream::{StreamError, StreamResult};
 use crate::support::{Error, Result, list, nearest};
-use std::collections::BTreeSet;
 
 /// What the contract says about the sheet to read.
 pub struct SheetRequest {
@@ -47,11 +45,7 @@ pub(super) fn choose_sheet<'a>(
             workbook.sheets.first().ok_or_else(|| StreamError::damaged("the workbook has no sheet"))
         }
         [only] => Ok(only),
-        _ => match sheets_with_header(file, workbook, &filled, &request.headers)?.as_slice() {
-            [] => Err(unnamed(label, "has several sheets", &filled)),
-            [only] => Ok(only),
-            several => Err(unnamed(label, "has several sheets with the contract's header", several)),
-        },
+        _ => sheet_with_header(file, workbook, &filled, &request.headers, label),
     }
 }
 
@@ -86,28 +80,39 @@ fn filled_sheets<'a>(file: &mut dyn Sheets, sheets: impl Iterator<Item = &'a She
     Ok(filled)
 }
 
-/// The sheets with a row that names every required column. Where none is required, any column will do.
-fn sheets_with_header<'a>(
+/// The one sheet with the contract's header, unless its rows go on in another.
+fn sheet_with_header<'a>(
     file: &mut dyn Sheets,
     workbook: &Workbook,
     sheets: &[&'a Sheet],
     headers: &HeaderNames,
-) -> StreamResult<Vec<&'a Sheet>> {
+    label: &str,
+) -> StreamResult<&'a Sheet> {
     let mut found = Vec::new();
+    let mut table = Vec::new();
     for &sheet in sheets {
-        let mut cells = file.cells(sheet)?;
-        let mut row = 0;
-        let mut named = BTreeSet::new();
-        while let Some(cell) = cells.next_filled()?.filter(|cell| cell.at.row as usize <= MAX_LOOKAHEAD_LINES) {
-            if std::mem::replace(&mut row, cell.at.row) != cell.at.row {
-                named.clear();
-            }
-            named.extend(headers.columns_under(text_of(cell, workbook)?.unwrap_or(&cell.value)));
-            if !named.is_empty() && headers.required.is_subset(&named) {
-                found.push(sheet);
-                break;
-            }
+        let rows = first_rows(file, workbook, sheet, headers)?;
+        if rows.iter().any(|row| row.is_header(headers)) {
+            found.push(sheet);
+            table = rows;
         }
     }
-    Ok(found)
+    let only = match found.as_slice() {
+        [] => return Err(unnamed(label, "has several sheets", sheets)),
+        [only] => *only,
+        several => return Err(unnamed(label, "has several sheets with the contract's header", several)),
+    };
+
+    for other in sheets.iter().filter(|sheet| sheet.position != only.position) {
+        if continues(&table, &first_rows(file, workbook, other, headers)?, headers) {
+            let message =
+                format!("{label} seems to go on from the sheet {:?} in the sheet {:?}", only.name, other.name);
+            let hint = format!(
+                "have all rows sent in one sheet; or, to leave the other out, set source.sheet = {:?}",
+                only.name
+            );
+            return Err(Error::usage(message, hint).into());
+        }
+    }
+    Ok(only)
 }

@@ -5,6 +5,7 @@ use super::cell::{SheetCell, ValueType, boolean};
 use super::digits::SheetNumber;
 use super::notation::{Unreadable, push_text};
 use super::number_format::{Meaning, Section};
+use super::runs::as_shown;
 use super::serial::time_text;
 use crate::source::stream::{StreamError, StreamResult};
 use crate::support::clip;
@@ -27,7 +28,14 @@ pub(super) fn push_field(cell: &SheetCell, is_stale: bool, workbook: &Workbook, 
     match text_of(cell, workbook)?.filter(|_| cell.has_value) {
         None if value.is_empty() && cell.has_formula => out.push_str(Unreadable::NoValue.marker()),
         _ if is_stale => out.push_str(Unreadable::NotComputed.marker()),
-        Some(text) => push_text(text, out),
+        Some(text) if cell.value_type == ValueType::IsoDate => {
+            let section = workbook.format(cell.style).section(SheetNumber::default());
+            push_text(&in_zone(text.into(), section.and_then(|it| it.zone.as_deref())), out);
+        }
+        Some(text) => {
+            let shown = as_shown(text, workbook.runs_of(cell), workbook.look(cell.style));
+            push_text(shown.as_deref().unwrap_or(text), out);
+        }
         None if value.is_empty() => {}
         None if cell.value_type == ValueType::Error => {
             out.push('#');
@@ -55,12 +63,24 @@ fn push_number(number: SheetNumber, style: usize, workbook: &Workbook, out: &mut
     let section = workbook.format(style).section(number).unwrap_or(&general);
     let in_days = || format!("{} days", number.as_shown());
     match section.meaning {
-        Meaning::Time => out.push_str(&time_text(number, workbook.dates).unwrap_or_else(in_days)),
+        Meaning::Time => {
+            let time = time_text(number, workbook.dates).map(|time| in_zone(time, section.zone.as_deref()));
+            out.push_str(&time.unwrap_or_else(in_days));
+        }
         Meaning::Duration => out.push_str(&in_days()),
         Meaning::Number if section.shows_minus && !number.is_negative() && number != SheetNumber::default() => {
             out.push_str(Unreadable::TwoSigns.marker());
         }
         Meaning::Number => push_formatted(number.as_typed(), section, out),
+    }
+}
+
+/// An ISO date or time, with the zone that its format shows, unless it has one of its own.
+fn in_zone(time: String, zone: Option<&str>) -> String {
+    match (zone, time.split_once(':')) {
+        (Some(zone), None) => format!("{time} 00:00:00 {zone}"),
+        (Some(zone), Some((_, rest))) if !rest.contains(['Z', '+', '-']) => format!("{time} {zone}"),
+        _ => time,
     }
 }
 

@@ -3,24 +3,28 @@
 //! | File | Its job |
 //! |---|---|
 //! | `xlsx`, `xls` | A file's bytes to a `book` and its `cell`s. All that follows is the same for both. |
-//! | `number_format`, `digits`, `serial` | What a number shows, and what it stands for. |
+//! | `number_format`, `digits`, `serial`, `zone` | What a number shows, and what it stands for. |
+//! | `runs` | What a text in several fonts shows. |
 //! | `field`, `notation` | A cell as a field of text that keeps its type, and back. |
 //! | `merged`, `sheet` | Rows of fields. |
-//! | `choice` | Which sheet is the delivery. |
+//! | `choice`, `continued` | Which sheet is the delivery. |
 
 mod address;
 mod book;
 mod cell;
 mod choice;
+mod continued;
 mod digits;
 mod field;
 mod merged;
 mod notation;
 mod number_format;
+mod runs;
 mod serial;
 mod sheet;
 mod xls;
 mod xlsx;
+mod zone;
 
 pub use choice::SheetRequest;
 pub use digits::{SHEET_DIGITS, SheetNumber};

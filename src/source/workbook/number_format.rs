@@ -3,6 +3,7 @@
 //! What only hides or groups digits is left out, since every digit of the value counts.
 
 use super::digits::SheetNumber;
+use super::zone::{FIELD, zone_in};
 use crate::value::is_unit;
 use std::cmp::Ordering;
 
@@ -36,6 +37,8 @@ pub(super) struct Section {
     pub among: Vec<(usize, String)>,
     /// Whether it shows a minus or brackets of its own, which are no part of the words above.
     pub shows_minus: bool,
+    /// The zone that a time is shown to be in.
+    pub zone: Option<String>,
     condition: Option<Condition>,
 }
 
@@ -56,6 +59,8 @@ enum Token {
     Percent,
     Exponent,
     Literal(char),
+    /// A letter that stands for a part of a date or time.
+    Field(char),
 }
 
 impl NumberFormat {
@@ -81,6 +86,7 @@ impl NumberFormat {
             let mut section = Section::default();
             let tokens = section.take_tokens(&mut rest);
             section.lay_out(&tokens);
+            section.zone = zone_of(&tokens).filter(|_| section.meaning == Meaning::Time);
             sections.push(section);
         }
         Self { sections }
@@ -147,8 +153,9 @@ impl Section {
                 'g' if take_word(rest, "eneral") => tokens.push(Token::Digit),
                 'e' if take_word(rest, "+") || take_word(rest, "-") => tokens.push(Token::Exponent),
                 'a' if take_word(rest, "aa") || take_word(rest, "/p") => self.meaning = Meaning::Time,
-                'd' | 'm' | 'y' | 'h' | 's' | 'b' | 'e' | 'g' if self.meaning == Meaning::Number => {
+                letter @ ('d' | 'm' | 'y' | 'h' | 's' | 'b' | 'e' | 'g') if self.meaning != Meaning::Duration => {
                     self.meaning = Meaning::Time;
+                    tokens.push(Token::Field(letter));
                 }
                 _ => tokens.push(Token::Literal(next)),
             }
@@ -220,6 +227,16 @@ impl Section {
         self.before = self.before.trim_start().into();
         self.after = self.after.trim_end().into();
     }
+}
+
+fn zone_of(tokens: &[Token]) -> Option<String> {
+    let shown = |token: &Token| match *token {
+        Token::Literal(c) => c,
+        Token::Zero => '0',
+        Token::Field(_) => FIELD,
+        _ => ' ',
+    };
+    zone_in(&tokens.iter().map(shown).collect::<String>(), tokens.contains(&Token::Field('h')))
 }
 
 fn is_group_mark(c: char) -> bool {

@@ -186,3 +186,42 @@ fn a_draft_reads_the_workbook_that_it_was_made_from() {
     let first = &sandbox.objects("rows t/b", 0)[0]["values"];
     assert_eq!([&first["code"], &first["price"], &first["rate"]], ["00042", "0.30", "11.75"]);
 }
+
+#[test]
+fn a_time_is_in_the_zone_that_its_format_shows() {
+    let cases = [
+        ("=46027.5 yyyy-mm-dd\"T\"hh:mm:ss\"Z\"", "2026-01-05T12:00:00Z"),
+        ("=46027.5 yyyy-mm-dd hh:mm:ss.000 \"UTC\"", "2026-01-05T12:00:00Z"),
+        ("=46027.5 yyyy-mm-dd\"T\"hh:mm:ss\"+09:00\"", "2026-01-05T03:00:00Z"),
+        ("=46027.5 d/m/yy h:mm AM/PM \"(GMT-3)\"", "2026-01-05T15:00:00Z"),
+        ("=46027 yyyy-mm-dd hh:mm\\Z", "2026-01-05T00:00:00Z"),
+        ("=46027.5 yyyy-mm-dd hh:mm \"EST\"", "2026-01-05T17:00:00Z"),
+        ("=46027.5 dd-mm-yyyy hh:mm \"Uhr\"", "2026-01-05T17:00:00Z"),
+    ];
+    let rows = [vec!["x"], cases.map(|(cell, _)| cell).to_vec(), vec!["=46027.5 yyyy-mm-dd hh:mm \"JST\""]].concat();
+    let xls = super::xls_file::XlsFile::default().bytes(&[("S", &rows)]);
+    for (name, bytes) in [("b.xlsx", workbook(&[("S", &rows)], "")), ("b.xls", xls)] {
+        let sandbox = Sandbox::with("name = 't'\nsource.timezone = 'America/New_York'\ncolumns.x.type = 'timestamp'");
+        assert_eq!(sandbox.import(name, bytes, "", 3)["rows"]["quarantined"], 1);
+        assert_eq!(crate::formats::values(&sandbox, "t/b", "x"), cases.map(|(_, instant)| instant));
+    }
+}
+
+#[test]
+fn raised_and_struck_digits_do_not_join_a_number() {
+    let cell = |runs: &[(&str, &str)]| {
+        let runs: String = runs.iter().map(|(font, text)| format!("<r><rPr>{font}</rPr><t>{text}</t></r>")).collect();
+        format!(" t=\"inlineStr\"><is>{runs}</is>")
+    };
+    let raised = "<vertAlign val=\"superscript\"/>";
+    let cells = [
+        cell(&[("", "100"), (raised, "1")]),
+        cell(&[("<strike/>", "10"), ("", "12")]),
+        cell(&[("<strike val=\"0\"/>", "10"), ("<b/>", "12")]),
+        cell(&[("", "Fund m"), (raised, "2")]),
+    ];
+    let cells = Vec::from_iter(cells.iter().map(String::as_str));
+    assert_eq!(read("type = 'integer'", &cells, ""), ["!type", "!type", "1012", "!type"]);
+    assert_eq!(read("type = 'text'", &cells, ""), ["100¹", "1\u{336}0\u{336}12", "1012", "Fund m2"]);
+    assert_eq!(read("type = 'integer', extract = '^([^¹²³⁰-⁹]+)'", &cells[..2], "")[0], "100");
+}

@@ -65,3 +65,19 @@ fn a_narrower_table_above_the_header_is_held() {
         .exits(3)
         .says("above the header");
 }
+
+#[test]
+fn rows_that_go_on_in_another_sheet_are_not_left_out_unasked() {
+    for more in [&["b|=200", "c|=300"][..], &["Page 2", "b|200.00"], &["name|sum", "b|=200"]] {
+        let sheets = [("Holdings", HOLDINGS), ("More", more)];
+        check("", &sheets).exits(2).says("in the sheet \"More\"").says("source.sheet = \"Holdings\"");
+        check("source.sheet = 'Holdings'", &sheets).exits(0).says("1.50");
+    }
+    for other in [&["Total|=1.5"][..], &["code|rate", "EUR|=1.1"], &["=1|note|=2"]] {
+        check("", &[("Holdings", HOLDINGS), ("Other", other)]).exits(0).says("1.50");
+    }
+
+    let sandbox = Sandbox::with(CONTRACT);
+    sandbox.write("b.xls", super::xls_file::XlsFile::default().bytes(&[("A", HOLDINGS), ("B", &["b|=200"])]));
+    sandbox.run("check b.xls --contract c.toml").exits(2).says("in the sheet \"B\"");
+}

@@ -157,3 +157,20 @@ fn a_cut_file_fails_intact_and_no_damage_panics_or_loses_a_row_unnoticed() {
         }
     }
 }
+
+#[test]
+fn raised_and_struck_digits_are_shown_as_such() {
+    let font = |flags, escapement| record(0x0031, &halves(&[200, flags, 0, 400, escapement, 0, 0, 0]));
+    // No font has the number 4, so the last two are 5 and 6.
+    let globals = [font(0, 0).repeat(4), font(0, 1), font(8, 0)].concat();
+    for is_biff5 in [false, true] {
+        let mut file = XlsFile { is_biff5, globals: globals.clone(), ..XlsFile::default() };
+        let rich = |row, text, changes: &[u8]| {
+            let list = [&[changes.len() as u8 / 2], changes].concat();
+            let list = if is_biff5 { list } else { halves(&Vec::from_iter(list.into_iter().map(u16::from))) };
+            cell(0x00d6, row, &[file.text(text, true), list].concat())
+        };
+        file.in_sheet = [rich(1, "1001", &[3, 5]), rich(2, "12", &[0, 6, 1, 0]), rich(3, "12", &[1, 3])].concat();
+        assert_eq!(read(&file, 3), ["100¹", "1\u{336}2", "12"]);
+    }
+}

@@ -1,5 +1,6 @@
 //! A cell's record as the cell that an xlsx file would have.
 
+use super::fonts::Fonts;
 use super::records::{Record, Version, id, unsound};
 use crate::source::stream::StreamResult;
 use crate::source::workbook::address::{Address, Area};
@@ -55,6 +56,7 @@ impl FormulaResult {
 pub(super) struct SheetCells<'a> {
     pub stream: &'a [u8],
     pub version: Version,
+    pub fonts: &'a Fonts,
     pub places: &'a [CellPlace],
     pub cell: SheetCell,
 }
@@ -92,7 +94,11 @@ impl SheetCells<'_> {
             id::FORMULA => self.read_formula(record)?,
             _ => {
                 self.cell.value_type = ValueType::InlineText;
-                record.push_text(self.version, &mut self.cell.value)?;
+                let mut changes = record.push_text(self.version, &mut self.cell.value)?;
+                if record.id == id::RSTRING && !record.body.is_empty() {
+                    changes = record.listed_font_changes(self.version)?;
+                }
+                self.cell.runs = self.fonts.runs(&changes);
             }
         }
         Ok(())

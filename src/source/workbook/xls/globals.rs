@@ -1,5 +1,6 @@
 //! The start of a workbook's stream, with what its sheets share.
 
+use super::fonts::Fonts;
 use super::records::{Record, Version, id, unsound};
 use crate::source::archive::Foreign;
 use crate::source::delivered::Delivered;
@@ -19,6 +20,7 @@ const HIDDEN_BITS: u8 = 0b11;
 pub(super) struct Globals {
     pub workbook: Workbook,
     pub version: Version,
+    pub fonts: Fonts,
     /// Where in the stream each of the workbook's sheets starts.
     pub sheet_starts: Vec<usize>,
     /// Whether a spreadsheet has noted that it computed the formulas, which no library does.
@@ -33,8 +35,13 @@ impl Globals {
             (id::BOF, BIFF8) => Version::Biff8,
             _ => return Err(unsound()),
         };
-        let mut globals =
-            Self { workbook: Workbook::default(), version, sheet_starts: Vec::new(), was_calculated: false };
+        let mut globals = Self {
+            workbook: Workbook::default(),
+            version,
+            fonts: Fonts::default(),
+            sheet_starts: Vec::new(),
+            was_calculated: false,
+        };
 
         let mut codes = HashMap::new();
         let mut format_ids = Vec::new();
@@ -48,8 +55,9 @@ impl Globals {
                 }
                 id::DATE_1904 if record.body.starts_with(&[1]) => globals.workbook.dates = DateSystem::From1904,
                 id::FORMAT => _ = codes.insert(record.u16()?.into(), globals.format_code(&mut record)?),
+                id::FONT => globals.fonts.add(&mut record)?,
                 id::XF => {
-                    let _font = record.u16()?;
+                    globals.workbook.looks.push(globals.fonts.look(record.u16()?));
                     format_ids.push(record.u16()?.into());
                 }
                 id::BOUND_SHEET => globals.add_sheet(&mut record)?,
@@ -96,7 +104,7 @@ impl Globals {
             if !record.continue_if_read() && record.body.is_empty() {
                 break;
             }
-            self.workbook.add_text(|texts| record.push_text(self.version, texts))?;
+            self.workbook.add_text(|texts| Ok(self.fonts.runs(&record.push_text(self.version, texts)?)))?;
         }
         Ok(())
     }

@@ -11,6 +11,7 @@
 
 mod cells;
 mod container;
+mod fonts;
 mod globals;
 mod records;
 mod scan;

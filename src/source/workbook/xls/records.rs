@@ -10,6 +10,7 @@ pub(super) mod id {
     pub const CALC_MODE: u16 = 0x000d;
     pub const DATE_1904: u16 = 0x0022;
     pub const FILE_PASS: u16 = 0x002f;
+    pub const FONT: u16 = 0x0031;
     pub const CONTINUE: u16 = 0x003c;
     pub const CODE_PAGE: u16 = 0x0042;
     pub const UNCALCED: u16 = 0x005e;
@@ -53,6 +54,12 @@ pub(super) enum Version {
     Biff5(&'static Encoding),
     /// In UTF-16, or its low bytes alone.
     Biff8,
+}
+
+/// Where in a text another font starts.
+pub(super) struct FontChange {
+    pub at: u16,
+    pub font: u16,
 }
 
 /// What is still unread of a record.
@@ -120,24 +127,29 @@ impl<'a> Record<'a> {
     }
 
     /// Appends a text that starts with its length in two bytes.
-    pub fn push_text(&mut self, version: Version, out: &mut String) -> StreamResult {
+    pub fn push_text(&mut self, version: Version, out: &mut String) -> StreamResult<Vec<FontChange>> {
         let length = self.u16()?;
         self.push_characters(length.into(), version, out)
     }
 
     /// Appends a text whose length has been read.
-    pub fn push_characters(&mut self, length: usize, version: Version, out: &mut String) -> StreamResult {
+    pub fn push_characters(
+        &mut self,
+        length: usize,
+        version: Version,
+        out: &mut String,
+    ) -> StreamResult<Vec<FontChange>> {
         let Version::Biff5(encoding) = version else { return self.push_unicode(length, out) };
         let mut bytes = Vec::new();
         self.each_run(length, |run| bytes.extend_from_slice(run))?;
         out.push_str(&encoding.decode_without_bom_handling_and_without_replacement(&bytes).ok_or_else(not_text)?);
-        Ok(())
+        Ok(Vec::new())
     }
 
-    fn push_unicode(&mut self, length: usize, out: &mut String) -> StreamResult {
+    fn push_unicode(&mut self, length: usize, out: &mut String) -> StreamResult<Vec<FontChange>> {
         // Some writers leave out the flags of an empty text.
         if length == 0 && self.body.is_empty() {
-            return Ok(());
+            return Ok(Vec::new());
         }
         let mut flags = self.u8()?;
         let runs = if flags & HAS_RUNS != 0 { self.u16()? } else { 0 };
@@ -160,7 +172,30 @@ impl<'a> Record<'a> {
         for character in char::decode_utf16(units) {
             out.push(character.map_err(|_| not_text())?);
         }
-        self.each_run(usize::from(runs) * RUN_BYTES + phonetic_bytes as usize, |_| {})
+        let changes = self.font_changes(runs)?;
+        self.each_run(phonetic_bytes as usize, |_| {})?;
+        Ok(changes)
+    }
+
+    fn font_changes(&mut self, count: u16) -> StreamResult<Vec<FontChange>> {
+        let mut bytes = Vec::new();
+        self.each_run(usize::from(count) * RUN_BYTES, |run| bytes.extend_from_slice(run))?;
+        let change = |&[a, b, c, d]: &[u8; RUN_BYTES]| FontChange {
+            at: u16::from_le_bytes([a, b]),
+            font: u16::from_le_bytes([c, d]),
+        };
+        Ok(bytes.as_chunks::<RUN_BYTES>().0.iter().map(change).collect())
+    }
+
+    /// The list that follows the text of an `RSTRING`.
+    pub fn listed_font_changes(&mut self, version: Version) -> StreamResult<Vec<FontChange>> {
+        if version == Version::Biff8 {
+            let count = self.u16()?;
+            return self.font_changes(count);
+        }
+        (0..self.u8()?)
+            .map(|_| self.bytes::<2>().map(|[at, font]| FontChange { at: at.into(), font: font.into() }))
+            .collect()
     }
 }
 

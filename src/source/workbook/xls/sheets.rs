@@ -2,6 +2,7 @@
 
 use super::cells::SheetCells;
 use super::container::workbook_stream;
+use super::fonts::Fonts;
 use super::globals::Globals;
 use super::records::Version;
 use super::scan::ScannedSheet;
@@ -14,12 +15,13 @@ use crate::source::workbook::cell::{Cells, SheetCell};
 pub(in crate::source::workbook) struct XlsSheets {
     stream: Vec<u8>,
     version: Version,
+    fonts: Fonts,
     sheets: Vec<ScannedSheet>,
 }
 
 pub(in crate::source::workbook) fn open(file: &Delivered) -> StreamResult<(XlsSheets, Workbook)> {
     let stream = workbook_stream(file)?;
-    let Globals { mut workbook, version, sheet_starts, was_calculated } = Globals::read(&stream, file)?;
+    let Globals { mut workbook, version, fonts, sheet_starts, was_calculated } = Globals::read(&stream, file)?;
 
     // Each sheet ends before the next starts, so that no byte is scanned twice.
     let mut in_order = sheet_starts.clone();
@@ -36,13 +38,19 @@ pub(in crate::source::workbook) fn open(file: &Delivered) -> StreamResult<(XlsSh
         workbook.awaits_calculation |= sheet.awaits_calculation() || (sheet.has_stand_in_result && !was_calculated);
         sheets.push(sheet);
     }
-    Ok((XlsSheets { stream, version, sheets }, workbook))
+    Ok((XlsSheets { stream, version, fonts, sheets }, workbook))
 }
 
 impl Sheets for XlsSheets {
     fn cells(&mut self, sheet: &Sheet) -> StreamResult<Box<dyn Cells + '_>> {
         let places = &self.sheets[sheet.position].cells;
-        Ok(Box::new(SheetCells { stream: &self.stream, version: self.version, places, cell: SheetCell::default() }))
+        Ok(Box::new(SheetCells {
+            stream: &self.stream,
+            version: self.version,
+            fonts: &self.fonts,
+            places,
+            cell: SheetCell::default(),
+        }))
     }
 
     fn merged_areas(&mut self, sheet: &Sheet) -> StreamResult<Vec<Area>> {

@@ -48,7 +48,7 @@ impl<'a> SheetCells<'a> {
                         cell.has_value = true;
                         cell.value_type = ValueType::InlineText;
                         cell.value.clear();
-                        self.xml.push_rich_text(&mut cell.value)?;
+                        cell.runs = self.xml.push_rich_text(&mut cell.value)?;
                     }
                     _ => {}
                 },

@@ -1,12 +1,13 @@
 //! The parts of an xlsx file, and what its sheets share.
 
-use super::xml::{Xml, attribute};
+use super::xml::{Xml, attribute, note_look};
 use crate::source::archive::Foreign;
 use crate::source::archive::{Capped, refuse_unreadable_zip};
 use crate::source::delivered::Delivered;
 use crate::source::stream::{StreamError, StreamResult, pump};
 use crate::source::workbook::book::{MAX_HELD_BYTES, Sheet, Workbook};
 use crate::source::workbook::cell::boolean;
+use crate::source::workbook::runs::Look;
 use crate::source::workbook::serial::DateSystem;
 use crate::support::Error;
 use quick_xml::events::{BytesStart, Event};
@@ -172,14 +173,22 @@ impl Workbook {
 fn read_formats(xml: Xml<'_>, workbook: &mut Workbook) -> StreamResult {
     let mut codes = HashMap::new();
     let mut ids = Vec::new();
+    let mut fonts = Vec::new();
     // Other lists have tags of the same names, for named styles and conditional formats.
     let mut list = String::new();
     xml.each_tag(|name, tag| {
-        let id = || attribute(tag, "numFmtId").map(|id| id.and_then(|id| id.trim().parse::<u32>().ok()).unwrap_or(0));
+        let id = |name| attribute(tag, name).map(|id| id.and_then(|id| id.trim().parse::<u32>().ok()).unwrap_or(0));
         match (name, list.as_str()) {
-            ("numFmts" | "cellXfs" | "cellStyleXfs" | "dxfs" | "extLst", _) => list = name.into(),
-            ("numFmt", "numFmts") => _ = codes.insert(id()?, attribute(tag, "formatCode")?.unwrap_or_default()),
-            ("xf", "cellXfs") => ids.push(id()?),
+            ("numFmts" | "fonts" | "cellXfs" | "cellStyleXfs" | "dxfs" | "extLst", _) => list = name.into(),
+            ("numFmt", "numFmts") => {
+                _ = codes.insert(id("numFmtId")?, attribute(tag, "formatCode")?.unwrap_or_default())
+            }
+            ("font", "fonts") => fonts.push(Look::Plain),
+            (_, "fonts") => fonts.last_mut().map_or(Ok(()), |look| note_look(name, tag, look))?,
+            ("xf", "cellXfs") => {
+                ids.push(id("numFmtId")?);
+                workbook.looks.push(fonts.get(id("fontId")? as usize).copied().unwrap_or_default());
+            }
             _ => {}
         }
         Ok(())

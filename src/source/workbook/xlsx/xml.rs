@@ -1,6 +1,8 @@
 //! One XML part of a workbook, as a stream of tags and texts.
 
 use crate::source::stream::{StreamError, StreamResult};
+use crate::source::workbook::cell::boolean;
+use crate::source::workbook::runs::{Look, Run};
 use quick_xml::escape::{resolve_xml_entity, unescape};
 use quick_xml::events::{BytesStart, Event};
 use std::borrow::Cow;
@@ -52,15 +54,27 @@ impl<'a> Xml<'a> {
     }
 
     /// As [`Xml::push_text`], for a text that may come in runs of several fonts. Phonetic hints are no part of it.
-    pub fn push_rich_text(&mut self, out: &mut String) -> StreamResult {
+    pub fn push_rich_text(&mut self, out: &mut String) -> StreamResult<Vec<Run>> {
         let start = out.len();
+        let mut runs: Vec<Run> = Vec::new();
+        let mut run_at = start;
         let mut depth = 0_u64;
         let mut is_phonetic = false;
         loop {
             match self.event()? {
                 Event::Start(tag) if tag.local_name().as_ref() == "t" && !is_phonetic => self.push_text(out)?,
                 Event::Start(tag) => {
-                    is_phonetic |= tag.local_name().as_ref() == "rPh";
+                    match (tag.local_name().as_ref(), runs.last_mut()) {
+                        ("rPh", _) => is_phonetic = true,
+                        ("r", last) => {
+                            let length = out[std::mem::replace(&mut run_at, out.len())..].encode_utf16().count();
+                            let start = last.map_or(0, |run| run.start) + length;
+                            runs.push(Run { start, look: None });
+                        }
+                        ("rPr", Some(run)) => run.look = Some(Look::Plain),
+                        (name, Some(Run { look: Some(look), .. })) => note_look(name, &tag, look)?,
+                        _ => {}
+                    }
                     depth += 1;
                 }
                 Event::End(_) if depth == 0 => break,
@@ -73,8 +87,21 @@ impl<'a> Xml<'a> {
             }
         }
         decode_escapes(out, start);
-        Ok(())
+        Ok(runs)
     }
+}
+
+/// Takes what one of a font's tags says of its look.
+pub(super) fn note_look(name: &str, tag: &BytesStart<'_>, look: &mut Look) -> StreamResult {
+    if matches!(name, "strike" | "vertAlign") && *look != Look::Struck {
+        match (name, attribute(tag, "val")?.as_deref()) {
+            ("strike", value) if value.and_then(boolean) != Some(false) => *look = Look::Struck,
+            (_, Some("superscript")) => *look = Look::Raised,
+            (_, Some("subscript")) => *look = Look::Lowered,
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn broken() -> StreamError {
