@@ -3,7 +3,7 @@
 use super::field::Field;
 use super::gates::Gates;
 use super::mistake::{At, Checked};
-use super::pattern::Pattern;
+use super::pattern::{AnyPattern, Pattern};
 use super::place::Place;
 use super::spec::SourceSpec;
 use crate::model::Skip;
@@ -12,6 +12,7 @@ use crate::model::Skip;
 pub struct LineRules {
     /// In the order in which they are tried.
     patterns: Vec<(Skip, Pattern)>,
+    any: Option<AnyPattern>,
     pub only: Option<Pattern>,
 }
 
@@ -31,7 +32,8 @@ impl LineRules {
         }
 
         let only = spec.only.as_ref().map(|text| at.key("only").regex(text)).transpose()?;
-        Ok(Self { patterns, only })
+        let any = (patterns.len() > 1).then(|| AnyPattern::of(patterns.iter().map(|(_, it)| it))).flatten();
+        Ok(Self { patterns, any, only })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -40,7 +42,8 @@ impl LineRules {
 
     /// `None` for a row.
     pub fn why_skipped(&self, line: &str) -> Option<Skip> {
-        match self.patterns.iter().find(|(_, pattern)| pattern.matches_line(line)) {
+        let may_match = self.any.as_ref().is_none_or(|any| any.matches_line(line));
+        match self.patterns.iter().filter(|_| may_match).find(|(_, pattern)| pattern.matches_line(line)) {
             Some((why, _)) => Some(*why),
             None => self.only.as_ref().filter(|only| !only.matches_line(line)).map(|_| Skip::NotOnly),
         }

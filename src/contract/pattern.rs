@@ -1,8 +1,8 @@
 //! A contract's regexes, in which a digit is 0 to 9.
 
-use regex::{Regex, RegexBuilder, bytes};
+use regex::{Regex, RegexBuilder, RegexSet, bytes};
 use std::fmt;
-use std::ops::{Deref, Range};
+use std::ops::{Deref, Range, RangeInclusive};
 use std::sync::OnceLock;
 
 /// `\w` holds the letters of every script, so that `\w{1,255}` is beyond the usual limit.
@@ -45,11 +45,33 @@ impl Pattern {
 
     /// Each regex to try on a line, and where in the line to start.
     fn readings(&self, line: &str) -> impl Iterator<Item = (&Regex, usize)> {
-        let compile_resaved = || with_any_delimiter(&self.written).and_then(|written| compile(&written).ok());
-        let resaved = self.resaved.get_or_init(compile_resaved);
-        let starts = 0..=usize::from(line.starts_with(['"', FORM_FEED]));
-        [&self.regex].into_iter().chain(resaved).flat_map(move |regex| starts.clone().map(move |at| (regex, at)))
+        let starts = starts_in(line);
+        self.regexes().flat_map(move |regex| starts.clone().map(move |at| (regex, at)))
     }
+
+    fn regexes(&self) -> impl Iterator<Item = &Regex> {
+        let compile_resaved = || with_any_delimiter(&self.written).and_then(|written| compile(&written).ok());
+        [&self.regex].into_iter().chain(self.resaved.get_or_init(compile_resaved))
+    }
+}
+
+/// Several patterns as one, since most lines are rows and match none of them.
+#[derive(Debug)]
+pub(super) struct AnyPattern(RegexSet);
+
+impl AnyPattern {
+    /// `None` if they are too large together.
+    pub fn of<'a>(patterns: impl Iterator<Item = &'a Pattern>) -> Option<Self> {
+        RegexSet::new(patterns.flat_map(Pattern::regexes).map(Regex::as_str)).ok().map(Self)
+    }
+
+    pub fn matches_line(&self, line: &str) -> bool {
+        starts_in(line).any(|at| self.0.is_match(&line[at..]))
+    }
+}
+
+fn starts_in(line: &str) -> RangeInclusive<usize> {
+    0..=usize::from(line.starts_with(['"', FORM_FEED]))
 }
 
 fn compile(written: &str) -> Result<Regex, regex::Error> {

@@ -9,7 +9,9 @@ use std::borrow::Cow;
 /// A line as patterns see it.
 pub fn line_text(line: &[u8]) -> Cow<'_, str> {
     let line = without_bom(line);
-    String::from_utf8_lossy(line.strip_suffix(b"\r").unwrap_or(line))
+    let line = line.strip_suffix(b"\r").unwrap_or(line);
+    // The strict check is the quicker one.
+    std::str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
 }
 
 /// Why a line is no row, going by its text. A blank line is counted as such, and not as skipped.

@@ -84,7 +84,8 @@ impl Label {
         let built_on = |word: &'_ String| beside_balance(word).filter(is_part).map(str::to_owned);
         let phrase = words.join(" ");
         let is_forward = ["brought forward", "carried forward"].iter().any(|it| phrase.contains(it));
-        if !is_forward && !words.iter().any(|word| built_on(word).is_some()) {
+        let is_bare_end = matches!(phrase.as_str(), "opening" | "closing");
+        if !is_forward && !is_bare_end && !words.iter().any(|word| built_on(word).is_some()) {
             return None;
         }
 
@@ -150,6 +151,7 @@ fn a_label_says_what_its_line_is() {
     for (text, meaning, is_pure) in [
         ("Anfangssaldo", opening, true),
         ("Balance B/F", opening, true),
+        ("Opening", opening, true),
         ("Beginning balance as of Jan 1, 2026", opening, true),
         ("S A L D O", Meaning::Balance(None), true),
         ("Balance transfer", Meaning::Balance(None), false),

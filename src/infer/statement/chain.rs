@@ -178,8 +178,21 @@ impl<'a, 'r> ChainSearch<'a, 'r> {
             return None;
         }
 
-        let accounts = self.accounts(best.balance, best.by, best.is_newest_first, self.rows.len());
-        let steps = follow(&accounts, best.movement, best.balance);
-        Some(Chain { movement: best.movement.clone(), balance: best.balance, by: best.by, steps })
+        let over_all_rows = |by| {
+            let accounts = self.accounts(best.balance, by, best.is_newest_first, self.rows.len());
+            Chain {
+                movement: best.movement.clone(),
+                balance: best.balance,
+                by,
+                steps: follow(&accounts, best.movement, best.balance),
+            }
+        };
+        // The second account may start below the rows that were tried.
+        let chain = over_all_rows(best.by);
+        let has_several = |at: usize| self.is_account(at) && self.columns[at].profile.values.counts.len() > 1;
+        let mut by_account = (0..self.columns.len())
+            .filter(|&at| best.by.is_none() && has_several(at))
+            .map(|at| over_all_rows(Some(at)));
+        by_account.find(|it| it.steps.held >= chain.steps.held && it.steps.broken <= chain.steps.broken).or(Some(chain))
     }
 }

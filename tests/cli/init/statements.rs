@@ -265,3 +265,17 @@ fn bank_formats_are_drafted_ready_to_publish() {
         assert_eq!(failed_gates(&Draft::of("b.txt", file.replace("745", "740"), "").check(3)), ["statement"]);
     }
 }
+
+#[test]
+fn a_second_account_is_found_below_a_long_first_one() {
+    let rows = |account: u8| (1..=300).map(move |n| format!("2026-03-01,A{account},2.00,{}.00\n", n * 2));
+    let file: String = ["day,account,amount,balance\n".to_owned()].into_iter().chain(rows(1)).chain(rows(2)).collect();
+    let draft = proves(&file, ("amount", "1200.00"), "A2,2.00,20.00", "statement");
+    assert_eq!(draft.toml["gates"]["statement"]["by"], json!(["account"]));
+}
+
+#[test]
+fn opening_and_closing_need_no_word_for_a_balance() {
+    let file = "day,text,amount\nOpening,,10.00\n2026-03-01,Pay,5.00\n2026-03-02,Bus,-2.00\n2026-03-03,Tax,-1.00\nClosing,,12.00\n";
+    assert_eq!(proves(file, ("amount", "2.00"), "Bus", "statement").check(0)["reconciled"], true);
+}
