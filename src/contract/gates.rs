@@ -194,7 +194,9 @@ fn subtotals(at: &At, spec: &SubtotalsSpec, names: Names<'_>) -> Checked<Subtota
 }
 
 fn statement(at: &At, spec: &StatementSpec, names: Names<'_>, source: &SourceOptions) -> Checked<Statement> {
-    let is_bank_format = matches!(source.format, Some(Format::Mt940 | Format::Camt));
+    // With nothing but `continues`, the gate leaves the rest to a bank's format, which its files will show.
+    let names_nothing = [&spec.amount, &spec.balance, &spec.opening, &spec.closing].iter().all(|it| it.is_none());
+    let is_bank_format = source.format.map_or(names_nothing, |it| matches!(it, Format::Mt940 | Format::Camt));
     let amount = match (&spec.amount, Statement::of_bank_format(names.0).filter(|_| is_bank_format)) {
         (Some(name), _) => names.number(&at.key("amount"), name)?,
         (None, Some(undeclared)) => undeclared.amount,
@@ -203,7 +205,10 @@ fn statement(at: &At, spec: &StatementSpec, names: Names<'_>, source: &SourceOpt
 
     let balance = spec.balance.as_ref().map(|name| names.number(&at.key("balance"), name)).transpose()?;
     let has_figures = is_bank_format || balance.is_some() || (spec.opening.is_some() && spec.closing.is_some());
-    at.ensure(has_figures, "give a running `balance`, or both `opening` and `closing`")?;
+    at.ensure(
+        has_figures,
+        "give a running `balance`, or both `opening` and `closing`; for MT940 or camt, leave out `amount`",
+    )?;
     at.key("balance").require(balance != Some(amount), "the balance and the amounts are two columns")?;
     let units = [Some(amount), balance].map(|column| column.map_or(&Unit::None, |at| &names.0[at].unit));
     let is_alike = units[0] == units[1] || units.contains(&&Unit::None);

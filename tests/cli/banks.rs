@@ -394,3 +394,17 @@ fn a_contract_declares_what_it_needs_and_may_read_other_lines() {
         .has("bank", &["Nord"; 2]);
     Imported::with("columns.valuedate.type = 'date'", "b.sta", &swift).fails("columns", "value_date");
 }
+
+#[test]
+fn an_accounts_statements_in_one_file_stand_once_and_follow_on_in_either_order() {
+    let statement = |from: u8| {
+        let to = from - 10;
+        format!(":20:A\n:25:1\n:28C:{from}\n:60F:C260302EUR{from},\n:61:260302D10,NTRFX\n:62F:C260302EUR{to},\n-\n")
+    };
+    let continuing =
+        |froms: [u8; 2]| Imported::with("gates.statement.continues = true", "b.sta", froms.map(statement).concat());
+    continuing([100, 90]).proves();
+    continuing([90, 100]).proves();
+    assert_eq!(failed_gates(&continuing([100, 80]).status), ["statement"]);
+    assert_eq!(failed_gates(&Imported::of(statement(100).repeat(2)).status), ["statement"]);
+}

@@ -11,12 +11,14 @@ use crate::model::{Figure, Gate, GateKind};
 use crate::revision::{Account, Proof, RevisionReader};
 use crate::support::plural;
 use crate::value::Amount;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What a delivery's own balances show.
 #[derive(Default)]
 struct Findings {
     accounts: BTreeMap<Account, Balances>,
+    /// The opening and closing figures so far.
+    statements: BTreeSet<(Account, Amount, Amount)>,
     flaws: Vec<Flaw>,
     more_breaks: u64,
     /// The closing figures that the source states.
@@ -110,17 +112,23 @@ impl Findings {
         let first = || Balances { opening: vec![sum.from], line: Some(sum.from_line), ..Balances::default() };
         let balances = self.accounts.entry(account.clone()).or_insert_with(first);
         balances.movement.add(sum.movement);
+        let is_repeat = !self.statements.insert((account.clone(), sum.from, sum.to)) && sum.from != sum.to;
 
-        let above = std::mem::replace(&mut balances.closing, vec![sum.to]).pop();
-        if let Some(reached) = above.filter(|&above| continues && above != sum.from) {
-            let line = Some(sum.from_line);
-            self.flaws.push(Flaw::Differs {
-                subject: Subject::AfterStatement,
-                line,
-                account,
-                stated: sum.from,
-                reached,
-            });
+        let line = Some(sum.from_line);
+        let Some(reached) = balances.closing.first().copied().filter(|&above| above != sum.from) else {
+            return balances.closing = vec![sum.to];
+        };
+        if is_repeat {
+            self.flaws
+                .push(Flaw::cannot_tell(line, "a statement above has the same balances, so it seems to stand twice"));
+        } else if balances.opening == [sum.to] {
+            // The newest statement comes first.
+            balances.opening = vec![sum.from];
+            balances.line = line;
+        } else {
+            balances.closing = vec![sum.to];
+            let gap = Flaw::Differs { subject: Subject::AfterStatement, line, account, stated: sum.from, reached };
+            self.flaws.extend(continues.then_some(gap));
         }
     }
 
