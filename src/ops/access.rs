@@ -52,10 +52,9 @@ impl Desk {
         ))
     }
 
-    /// Fails unless the actor may review `what`, which `author` made. Returns whether they review their own work.
-    pub fn require_second_person(&self, author: Option<&str>, allow_self: bool, what: &str) -> Result<bool> {
-        let authors = Vec::from_iter(author.map(|name| Author { name: name.into(), account: None }));
-        self.require_none_of(&authors, allow_self, what)
+    /// Fails unless the actor may review work that nobody has authored.
+    pub(crate) fn require_reviewer(&self, allow_self: bool) -> Result<bool> {
+        self.require_none_of(&[], allow_self, "")
     }
 
     /// Before a store has members, people may share an account and go by names. Afterwards an account is a person.
@@ -64,7 +63,7 @@ impl Desk {
             || (identity == Identity::Account && author.account.as_ref() == Some(&self.actor.account))
     }
 
-    /// As [`Desk::require_second_person`], for work with any number of authors.
+    /// Fails unless the actor may review `what`, which `authors` made. Returns whether they review their own work.
     pub(crate) fn require_none_of(&self, authors: &[Author], allow_self: bool, what: &str) -> Result<bool> {
         let identity = self.require(Role::Reviewer)?;
         let is_own = authors.iter().any(|author| self.is_actor(author, identity));

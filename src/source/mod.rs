@@ -24,6 +24,7 @@ mod encoding;
 mod first_lines;
 mod fixed;
 mod heading;
+mod hidden_rows;
 mod json;
 mod layout;
 mod limits;

@@ -1,17 +1,15 @@
 //! A piece of a delivery's text, and its records.
 
-use super::aside::{line_text, why_skipped};
+use super::aside::why_skipped;
 use super::bank::{BankSplitter, Outline};
-use super::delimited::{EarlierTable, Reading, Splitter, is_row_of_other_shape};
+use super::delimited::{Reading, Splitter};
 use super::fixed::FixedSplitter;
-use super::heading::is_declared_title;
 use super::json::JsonSplitter;
 use super::layout::{Framing, Layout, Syntax};
 use super::line_spans::filled_lines;
-use super::lines::{BOM, count_byte, margin_lines};
-use super::records::{Headings, Records, RowTest, SkippedLine, Span};
+use super::records::{Headings, Records, RowTest, Span};
 use crate::contract::Contract;
-use crate::model::{Malformed, Skip};
+use crate::model::Malformed;
 
 /// What a piece of the text is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -99,7 +97,7 @@ impl<'a> Splitting<'a> {
         then(&self.one_record(text, Reading::AnyWidth))
     }
 
-    fn one_record(self, text: &'a [u8], reading: Reading) -> Records<'a> {
+    pub(super) fn one_record(self, text: &'a [u8], reading: Reading) -> Records<'a> {
         let span = Span { start: 0, end: text.len() as u32, line: 0 };
         match self.layout.syntax {
             Syntax::JsonLines | Syntax::JsonArray => {
@@ -131,41 +129,7 @@ impl<'a> Splitting<'a> {
         }
     }
 
-    /// Whether a line that a pattern has set aside is a row after all.
-    pub fn hides_row(self, line: &[u8], why: Skip) -> bool {
-        if !matches!(why, Skip::Pattern | Skip::Heading) || !self.layout.has_table() {
-            return false;
-        }
-        let is_cut_label = || {
-            let text = line_text(line);
-            let text = text.trim_start_matches('"');
-            let mut found = self.contract.line_rules.patterns_for(why).filter_map(|pattern| pattern.find(text));
-            found.any(|it| self.cuts_label(text.as_bytes(), it.end()))
-        };
-        let record = self.one_record(line, Reading::Record);
-        record.faults.is_empty() && ((self.test)(&record) || (is_cut_label() && (self.looks_like_row)(&record)))
-    }
-
-    /// Whether a pattern that matches up to `end` has only the start of a name, as `^Total` has of `Total Energies`.
-    fn cuts_label(self, line: &[u8], end: usize) -> bool {
-        let (matched, rest) = line.split_at(end);
-        let is_plain = |byte: &&u8| self.layout.dialect().is_none_or(|dialect| **byte != dialect.delimiter);
-        let label = || rest.iter().take_while(is_plain);
-        matched.last().is_some_and(|last| is_plain(&last))
-            && label().any(u8::is_ascii_alphabetic)
-            && (self.layout.dialect().is_none() || !label().any(u8::is_ascii_digit))
-    }
-
-    /// The lines of a title or footer, which may state figures.
-    pub fn margin_spans(self, piece: &Piece) -> Vec<Span> {
-        match piece.kind {
-            PieceKind::Head(title_end) => filled_lines(&piece.text[..title_end], self.layout.newline()).0,
-            PieceKind::Footer => filled_lines(&piece.text, self.layout.newline()).0,
-            PieceKind::Rows => Vec::new(),
-        }
-    }
-
-    fn rows(self, piece: &'a Piece, each: &mut dyn FnMut(&Records<'_>)) -> Framing {
+    pub(super) fn rows(self, piece: &'a Piece, each: &mut dyn FnMut(&Records<'_>)) -> Framing {
         let text = piece.text.as_slice();
         match self.layout.syntax {
             Syntax::Delimited(dialect) => {
@@ -222,87 +186,5 @@ impl<'a> Splitting<'a> {
             }
         }
         each(splitter.records());
-    }
-
-    /// A line above the header that looks like a row is held, since calling it a title could lose it.
-    fn head(self, piece: &Piece, title_end: usize, each: &mut dyn FnMut(&Records<'_>)) -> Framing {
-        let (title, header) = piece.text.split_at(title_end);
-        let header_lines = header.split_inclusive(|&byte| byte == self.layout.newline()).count() as u64;
-        let header_lines = if header == BOM { 0 } else { header_lines };
-        let mut framing = Framing { header_lines, ..Framing::default() };
-        if let Syntax::Fixed(shape) = self.layout.syntax {
-            let (lines, blank_lines) = filled_lines(title.strip_prefix(BOM).unwrap_or(title), shape.newline);
-            return Framing { title_lines: lines.len() as u64, blank_lines, ..framing };
-        }
-
-        let Some(dialect) = self.layout.dialect() else { return framing };
-        let mut lines =
-            Splitter::new(title, self.layout, dialect, self.contract, dialect.is_sheet.then_some(self.test));
-        let mut held = Records::new(title, self.layout);
-        held.headings = Some(piece.headings.clone());
-        let mut earlier = EarlierTable::new(self.contract, dialect);
-
-        while title != BOM && !lines.is_done() {
-            let is_row = lines.step_is_valid(self.looks_like_row);
-            if let Some(&SkippedLine { span, why }) = lines.records.skipped.first() {
-                earlier.has_row(&title[span.range()]);
-                match why {
-                    Skip::NotOnly | Skip::Balance => framing.title_lines += 1,
-                    _ => held.skip(span, why, self.contract),
-                }
-            }
-
-            let Some(&span) = lines.records.spans.first() else { continue };
-            let line = &title[span.range()];
-            let is_in_earlier_table = earlier.has_row(line);
-            let is_other_row = || is_in_earlier_table || self.is_row_of_other_shape(line);
-            if (is_row || is_other_row()) && !is_declared_title(self.contract, line) {
-                held.reject(span, if is_row { Malformed::AboveHeader } else { Malformed::OtherTableAboveHeader });
-            } else {
-                framing.title_lines += 1;
-            }
-        }
-        each(&held);
-        Framing { blank_lines: lines.blank_lines, ..framing }
-    }
-
-    fn is_row_of_other_shape(self, line: &[u8]) -> bool {
-        let dialect = self.layout.dialect();
-        dialect.is_some_and(|dialect| is_row_of_other_shape(line, self.layout, dialect, self.looks_like_row))
-    }
-
-    fn footer(self, piece: &Piece) -> Framing {
-        let text = piece.text.as_slice();
-        let newline = self.layout.newline();
-        let mut framing = Framing { footer: margin_lines(text, newline), ..Framing::default() };
-        if self.layout.is_json_array() {
-            return framing;
-        }
-
-        framing.footer_lines = count_byte(newline, text) + u64::from(text.last() != Some(&newline));
-        self.rows(piece, &mut |records| {
-            let hidden = records.skipped.iter().filter(|it| self.hides_row(&text[it.span.range()], it.why));
-            let mut rows: Vec<Span> = hidden.map(|it| it.span).collect();
-            rows.retain(|span| !self.contract.source.starts_footer(&text[span.range()]));
-            for (at, span) in records.spans.iter().enumerate() {
-                let is_split = records.faults.binary_search_by_key(&at, |(faulty, _)| *faulty).is_err();
-                let line = &text[span.range()];
-                let only = || records.only(at);
-                let is_declared = || {
-                    let matched = self.contract.source.footer_match_end(line);
-                    matched.is_some_and(|end| !self.cuts_label(line, end)) || is_declared_title(self.contract, line)
-                };
-                let looks_like_row =
-                    || if is_split { (self.looks_like_row)(&only()) } else { self.is_row_of_other_shape(line) };
-                if (is_split && (self.test)(&only())) || (!is_declared() && looks_like_row()) {
-                    rows.push(*span);
-                }
-            }
-
-            let first = rows.iter().map(|span| piece.first_line + u64::from(span.line)).min();
-            framing.rows_in_footer += rows.len() as u64;
-            framing.first_row_in_footer = framing.first_row_in_footer.or(first);
-        });
-        framing
     }
 }

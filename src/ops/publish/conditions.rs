@@ -28,7 +28,7 @@ pub fn publishable(desk: &Desk, batch: &BatchRef, options: PublishOptions) -> Re
     let head = desk.find(&batch.batch)?;
     let status = unblocked(desk, batch)?;
     if status.release.is_some() {
-        return Ok((status, desk.require_second_person(None, options.allow_self, "")?));
+        return Ok((status, desk.require_reviewer(options.allow_self)?));
     }
     if !options.mixed_types {
         check_types(desk, &head)?;
@@ -43,7 +43,7 @@ pub fn publishable(desk: &Desk, batch: &BatchRef, options: PublishOptions) -> Re
         None
     };
     let Some(what) = replaces else {
-        return Ok((status, desk.require_second_person(None, options.allow_self, "")?));
+        return Ok((status, desk.require_reviewer(options.allow_self)?));
     };
 
     let importer = importer_of(desk, &head.name, head.delivery)?;

@@ -23,7 +23,7 @@ impl Desk {
 
     /// As [`Desk::publish`], with every option.
     pub fn publish_with(&self, batch: &BatchRef, options: PublishOptions) -> Result<Status> {
-        self.require_second_person(None, options.allow_self, "")?;
+        self.require_reviewer(options.allow_self)?;
         let head = self.find(&batch.batch)?;
         let store = self.store()?;
         let folder = self.folder(&head.name)?;
@@ -55,7 +55,7 @@ impl Desk {
         store.write(|tx| {
             // The locks keep out other publishers, but not a proposal, an approval or a redelivery.
             unblocked(self, &revision)?;
-            self.require_second_person(None, options.allow_self, "")?;
+            self.require_reviewer(options.allow_self)?;
             let signoff = Signoff {
                 number: unknown.or(newest_known).map_or(1, |newest| newest.saturating_add(1)),
                 revision: status.revision,

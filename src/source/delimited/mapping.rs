@@ -5,6 +5,7 @@ use crate::source::drift::describe_drift;
 use crate::source::heading::{HeaderNames, fold};
 use crate::source::layout::{Layout, Slot};
 use crate::support::list;
+use crate::value::is_hundredth;
 
 /// Fills the slots, width and drift of a layout that has its header.
 pub fn map_header(layout: &mut Layout, contract: &Contract) {
@@ -24,6 +25,10 @@ pub fn map_header(layout: &mut Layout, contract: &Contract) {
         let mut absent = Vec::new();
         for (cell, all) in cells.iter().zip(found.by_ref()) {
             match (all.as_slice(), cell) {
+                ([position], Place::Named(names)) if field.kind.is_number() => {
+                    layout.drift.extend(change_of_unit(names, &layout.header[*position]));
+                    positions.push(*position);
+                }
                 ([position], _) => positions.push(*position),
                 ([], Place::Named(headers)) => absent.push(headers[0].as_str()),
                 ([], _) => absent.push(field.name.as_str()),
@@ -69,6 +74,22 @@ fn positions_of_cells(header: &[String], contract: &Contract) -> Vec<Vec<usize>>
         names.columns_under(name).for_each(|cell| found[cell].push(position));
     }
     found
+}
+
+/// Letter case does not count in a header, but `Price (GBp)` is a hundredth of `Price (GBP)`.
+fn change_of_unit(declared: &[String], header: &str) -> Option<String> {
+    let has_word = |text: &str, test: &dyn Fn(&str) -> bool| text.split(|c: char| !c.is_ascii_alphabetic()).any(test);
+    let is_changed = |from: &str, to: &str| {
+        has_word(from, &|code| {
+            let whole = code.to_ascii_uppercase();
+            is_hundredth(code) && whole != code && has_word(to, &|word| word == whole)
+        })
+    };
+    let mut alike = declared.iter().filter(|name| fold(name) == fold(header));
+    let name = alike.clone().next()?;
+    alike.all(|name| is_changed(name, header) || is_changed(header, name)).then(|| {
+        format!("the header {header:?} names another unit than {name:?}; mend `from` and `unit`, or add it to `from`")
+    })
 }
 
 /// Whether a column that may be absent is rather there as `Fees` or `Fee (EUR)`, where its values would be lost.
