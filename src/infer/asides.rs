@@ -55,7 +55,8 @@ pub(super) fn declare_skipped(
         source.note("These lines are not rows. They are counted, and can be listed.").set("skip", patterns);
     }
 
-    let of_lines = plan.doubtful.iter().filter_map(|it| Some((quoted(&it.example), condition(it, columns)?)));
+    let doubtful = plan.doubtful.iter().chain(&plan.coincidences);
+    let of_lines = doubtful.filter_map(|it| Some((quoted(&it.example), condition(it, columns)?)));
     let of_pending = pending.map(|it| (list(it.words.iter().map(|word| quoted(word))), it.condition.clone()));
     declare_conditions(conditions, of_pending.into_iter().chain(of_lines).collect(), source);
 }

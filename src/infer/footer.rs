@@ -4,6 +4,7 @@ use super::draft::Section;
 use super::names::Words;
 use super::scan::{FileScan, LastRecord};
 use crate::support::count;
+use crate::value::Locale;
 use regex::Regex;
 
 const SUMS: Words = Words("total totals subtotal sum summe gesamt gesamtsumme totaal totale");
@@ -27,10 +28,13 @@ fn words(cell: &str) -> Vec<String> {
 }
 
 /// How many rows stand before the footer, and patterns for its first line, the plainest first.
-pub(super) fn find(scan: &FileScan, delimiter: u8) -> Option<(u64, Vec<String>)> {
+///
+/// `last_entry` is a line that is known to be a row.
+pub(super) fn find(scan: &FileScan, delimiter: u8, last_entry: Option<&str>) -> Option<(u64, Vec<String>)> {
     let delimiter = char::from(delimiter);
-    let loose =
-        scan.tail.iter().rev().take_while(|record| lacks_cells(record, scan) || is_sum(record, delimiter)).count();
+    let below_entries =
+        scan.tail.iter().rev().take_while(|record| Some(record.raw.trim()) != last_entry.map(str::trim));
+    let loose = below_entries.take_while(|record| lacks_cells(record, scan) || is_sum(record, delimiter)).count();
     let start = (scan.tail.len() - loose..scan.tail.len()).find(|&at| opens_footer(scan, at, delimiter))?;
 
     // Rows with a gap may follow a row whose text merely looks like a footer's.
@@ -73,13 +77,28 @@ fn opens_footer(scan: &FileScan, at: usize, delimiter: char) -> bool {
     let is_count = is_alone && counts_in(cell, true).iter().any(|it| it.is_sure);
     let is_prose = is_alone && (words.len() >= PROSE_WORDS || (is_set_apart && !cell.contains(char::is_numeric)));
     let is_cue_first = words.first().is_some_and(|word| OPENERS.has(word) && (is_alone || words.len() == 1));
+    let is_stamp = is_alone && follows_blank_line && words.len() > 2 && leading_day(cell).is_some();
     !words.is_empty()
-        && (is_cue_first || is_count || is_sum(record, delimiter) || is_prose || (has_cue && is_set_apart))
+        && (is_cue_first || is_stamp || is_count || is_sum(record, delimiter) || is_prose || (has_cue && is_set_apart))
+}
+
+/// A pattern for any day that is written as the one with which a cell starts, as in `Tuesday, Mar 31, 2026 10:00`.
+fn leading_day(cell: &str) -> Option<&'static str> {
+    const DAY: &str = r"\pL+,? (?:\pL+\.? \d\d?|\d\d?\.? \pL+\.?),? \d{4}\b";
+    let day = Regex::new(&format!("^{DAY}")).ok()?.find(cell)?;
+    let words = words(day.as_str());
+    (words.first()?.ends_with("day") && Locale::is_month(words.get(1)?, None)).then_some(DAY)
 }
 
 /// Patterns for a footer's first line: the words that later deliveries should share, and its whole first cell.
 fn patterns(record: &LastRecord, delimiter: char) -> Option<Vec<String>> {
-    let (cell, _) = opening(record, delimiter);
+    let (cell, is_alone) = opening(record, delimiter);
+    // The next delivery is printed on another day. A row with such a date has more cells.
+    if let Some(day) = leading_day(cell).filter(|_| is_alone) {
+        let delimiter = regex::escape(&delimiter.to_string());
+        return Some(vec![format!(r#"^\W*{day}[^"{delimiter}]*\W*$"#)]);
+    }
+
     let fixed = cell.split(|c: char| c.is_numeric() || !c.is_ascii()).next().unwrap_or_default();
     let fixed = fixed.split(' ').take(3).collect::<Vec<_>>().join(" ");
     if !fixed.contains(char::is_alphabetic) {

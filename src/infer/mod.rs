@@ -10,6 +10,7 @@ mod bank;
 mod column;
 mod columns;
 mod draft;
+mod flows;
 mod footer;
 mod keys;
 mod lines;

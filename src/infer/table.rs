@@ -229,7 +229,7 @@ impl TableReader<'_> {
             plan.declare_for_probe(more.set_some("footer", footer));
             self.reading.scan(&self.probe(&more, &shape.places)?, shift, months.likeliest())
         };
-        let (footer, (scan, layout, framing)) = scan_up_to_footer(scan_with)?;
+        let (footer, (scan, layout, framing)) = scan_up_to_footer(scan_with, plan.last_entry.as_deref())?;
         if layout.dialect().is_some_and(|dialect| dialect.is_sheet) {
             leave_out_nested(&mut shape, &scan);
         }
@@ -279,9 +279,14 @@ fn check_width(columns: usize, label: &str) -> Result<()> {
 }
 
 /// Scans the whole file and, if it ends in a footer, again without that. Gives the footer's pattern too.
-fn scan_up_to_footer(scan_with: impl Fn(Option<&str>) -> Result<Scanned>) -> Result<(Option<String>, Scanned)> {
+fn scan_up_to_footer(
+    scan_with: impl Fn(Option<&str>) -> Result<Scanned>,
+    last_entry: Option<&str>,
+) -> Result<(Option<String>, Scanned)> {
     let (scan, layout, framing) = scan_with(None)?;
-    if let Some((rows, patterns)) = layout.dialect().and_then(|dialect| footer::find(&scan, dialect.delimiter)) {
+    if let Some((rows, patterns)) =
+        layout.dialect().and_then(|dialect| footer::find(&scan, dialect.delimiter, last_entry))
+    {
         for pattern in patterns {
             // A pattern that also matches a row further up would cut the table short.
             let cut = scan_with(Some(&pattern))?;

@@ -2,10 +2,11 @@
 
 use super::body::Body;
 use super::labels::{End, Label, Meaning, is_unbooked_balance};
-use super::patterns::{Part, Patterns, Stem, literal};
+use super::marks::{MarkedFigure, mark_field, signed_by};
+use super::patterns::{Stem, literal};
 use super::plan::{LinePlan, StatedBalance};
 use super::sample::{Class, Labelled, Line, grouped};
-use crate::infer::numbers::{is_debit_mark, split_mark};
+use crate::infer::numbers::is_debit_mark;
 use crate::value::usual_marks;
 use regex::Regex;
 use std::sync::LazyLock;
@@ -141,10 +142,10 @@ pub fn take_balances(body: &mut Body<'_>, plan: &mut LinePlan) {
     }
 }
 
-/// The mark in a figure's cell or the next, and whether it is the next.
-fn mark_of(line: &Line, field: usize) -> Option<(&str, bool)> {
-    let apart = Some(line.cell(field + 1)).filter(|cell| usual_marks(cell).is_some());
-    split_mark(line.cell(field)).map(|(_, mark)| (mark, false)).or(apart.map(|mark| (mark, true)))
+/// The mark between a label's words and its inline figure, as in `Balance on 1 May: CR 5.00`.
+fn inline_mark(line: &Line) -> Option<&str> {
+    let before = line.text.get(..inline_figure(line)?.start())?.trim_end_matches(|c: char| !c.is_alphanumeric());
+    before.rsplit([' ', ':', '(']).next().filter(|word| usual_marks(word).is_some())
 }
 
 fn stated(body: &Body<'_>, kind: &Kind, lines: &[&Line]) -> StatedBalance {
@@ -157,6 +158,8 @@ fn stated(body: &Body<'_>, kind: &Kind, lines: &[&Line]) -> StatedBalance {
         pattern: None,
         marked: None,
         is_mark_apart: false,
+        has_mark: false,
+        other_fields: Vec::new(),
         aside,
     };
     if is_unbooked_balance(lines[0].cell(kind.label)) {
@@ -168,26 +171,28 @@ fn stated(body: &Body<'_>, kind: &Kind, lines: &[&Line]) -> StatedBalance {
             balance.values =
                 lines.iter().filter_map(|line| body.sample.value_of(inline_figure(line)?.as_str())).collect();
             let stem = Stem::of(lines[0].cell(kind.label)).text.trim_end_matches(':');
-            balance.pattern = Some(format!(r"^\W*{}.*?{INLINE_FIGURE}", literal(stem)));
+            let mark = inline_mark(lines[0]);
+            balance.has_mark = mark.is_some();
+            // The stem has the mark already, unless a date stands between them.
+            let credit = mark.filter(|mark| !stem.ends_with(mark)).map(|mark| format!(r"\b{}\b\W*?", literal(mark)));
+            let pattern = format!(r"^\W*{}.*?{}{INLINE_FIGURE}", literal(stem), credit.unwrap_or_default());
+            balance.pattern = Some(pattern).filter(|_| !mark.is_some_and(is_debit_mark));
         }
         Position::Field(field) => {
-            let signed = |line: &&Line| {
-                let value = line.number(field)?;
-                Some(if mark_of(line, field).is_some_and(|(mark, _)| is_debit_mark(mark)) {
-                    -value.abs()
-                } else {
-                    value
-                })
-            };
-            balance.values = lines.iter().filter_map(signed).collect();
+            let is_in_table = kind.is_below_header && lines.iter().all(|line| body.fits(line));
+            let mark = mark_field(body, lines, kind.label, field, is_in_table);
+            balance.values = lines.iter().filter_map(|line| signed_by(line, field, mark.unwrap_or(field))).collect();
+            let filled = lines.iter().filter(|_| is_in_table).flat_map(|line| line.filled());
+            balance.other_fields = filled.filter(|&at| Some(at) != mark).collect();
             let parts = body.parts(lines, kind.label, Stem::of);
-            match lines.iter().find_map(|line| mark_of(line, field)) {
+            match mark {
                 None => balance.pattern = patterns.with_figure(&parts, field),
-                Some((mark, is_apart)) => {
-                    let figure = MarkedFigure { patterns: &patterns, parts: &parts, field, is_apart };
-                    balance.is_mark_apart = is_apart;
+                Some(at) => {
+                    let figure = MarkedFigure { patterns: &patterns, lines, parts: &parts, field, at };
+                    balance.has_mark = true;
+                    balance.is_mark_apart = at != field;
                     balance.marked = figure.with_mark();
-                    balance.pattern = figure.before(mark).filter(|_| !is_debit_mark(mark));
+                    balance.pattern = figure.without_mark(body);
                 }
             }
         }
@@ -197,36 +202,4 @@ fn stated(body: &Body<'_>, kind: &Kind, lines: &[&Line]) -> StatedBalance {
         |pattern: &String| balance.values.len() == lines.len() && patterns.is_exact(pattern, body.rows.iter().copied());
     let (pattern, marked) = (balance.pattern.clone().filter(is_exact), balance.marked.clone().filter(is_exact));
     StatedBalance { pattern, marked, ..balance }
-}
-
-/// A figure with the mark of a debit or a credit.
-struct MarkedFigure<'a> {
-    patterns: &'a Patterns<'a>,
-    parts: &'a [Part],
-    field: usize,
-    is_apart: bool,
-}
-
-impl MarkedFigure<'_> {
-    fn pattern(&self, cell: impl Fn(&str) -> String, wanted: impl Fn(&Line, &str) -> bool) -> Option<String> {
-        let mut parts = self.patterns.extended(self.parts, self.field + 1);
-        parts.truncate(self.field + 1);
-        self.patterns.figures().iter().find_map(|figure| {
-            parts[self.field] = Part::Figure(cell(figure));
-            Some(self.patterns.line(&parts, false)).filter(|it| self.patterns.captures(it, &wanted))
-        })
-    }
-
-    fn with_mark(&self) -> Option<String> {
-        let next = if self.is_apart { format!(r"{}\pL+", self.patterns.between()) } else { String::new() };
-        self.pattern(|figure| format!("({figure}{next})"), |line, group| group.starts_with(line.cell(self.field)))
-    }
-
-    fn before(&self, mark: &str) -> Option<String> {
-        let between = if self.is_apart { self.patterns.between() } else { " ?".into() };
-        let is_number = |line: &Line, group: &str| {
-            group == split_mark(line.cell(self.field)).map_or(line.cell(self.field), |(number, _)| number)
-        };
-        self.pattern(|figure| format!(r"({figure}){between}{}\.?", literal(mark)), is_number)
-    }
 }

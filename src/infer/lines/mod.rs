@@ -5,11 +5,13 @@
 
 mod balances;
 mod body;
+mod entries;
 mod fixed;
 mod headings;
 mod joins;
 mod kinds;
 mod labels;
+mod marks;
 mod patterns;
 mod plan;
 mod planning;

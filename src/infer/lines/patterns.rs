@@ -165,6 +165,15 @@ impl<'a> Patterns<'a> {
             .map_or(r"\s+".into(), |(delimiter, quote)| format!("{quote}?{}{quote}?", literal(&delimiter.to_string())))
     }
 
+    /// What stands between a cell's text and a later one's, with so many cells between them. Spaces cannot be counted.
+    pub fn across(&self, cells: usize) -> Option<String> {
+        let (delimiter, quote) = self.delimiter_and_quote()?;
+        let separator = literal(&delimiter.to_string());
+        let any = format!("(?: *{quote}[^{quote}]*{quote} *|[^{}]*){separator}", in_class(delimiter));
+        let between = if cells > 1 { format!("(?:{any}){{{cells}}}") } else { any.repeat(cells) };
+        Some(format!("[ {quote}]*{separator}{between}[ {quote}]*"))
+    }
+
     /// A pattern for lines that start with these cells. With `is_all`, nothing may follow them.
     pub fn line(&self, parts: &[Part], is_all: bool) -> String {
         let Some((delimiter, quote)) = self.delimiter_and_quote() else { return spaced(parts, is_all) };

@@ -59,11 +59,15 @@ pub struct StatedBalance {
     pub is_labelled: bool,
     /// Each figure at [`SCALE`](crate::infer::numbers::SCALE), negative under the mark of a debit.
     pub values: Vec<i128>,
-    /// Its group is the number alone. It matches only lines with the mark of a credit, if these have one.
+    /// Its group is the number alone. A line with the mark of a debit does not match, or gives a group that is no number.
     pub pattern: Option<String>,
     /// Its group takes in a sign mark, which stands in the figure's cell or the next.
     pub marked: Option<String>,
     pub is_mark_apart: bool,
+    /// Whether its lines have a mark, or a place for one.
+    pub has_mark: bool,
+    /// The fields of the table that they fill, but for that of their mark.
+    pub other_fields: Vec<usize>,
     /// Where they stand below the header.
     pub aside: Option<Aside>,
 }
@@ -75,6 +79,10 @@ pub struct LinePlan {
     pub skipped: Vec<Aside>,
     /// Lines that may be balances or entries.
     pub doubtful: Vec<Aside>,
+    /// Rows that may be sums. They count towards the types.
+    pub coincidences: Vec<Aside>,
+    /// The last line that a running balance shows to be a row. No footer starts at it or above it.
+    pub last_entry: Option<String>,
     /// The field and label of lines that may be sums, and that no gate can test.
     pub held: Vec<(usize, String)>,
     pub subtotals: Option<Subtotals>,

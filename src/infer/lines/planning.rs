@@ -2,6 +2,7 @@
 
 use super::balances::take_balances;
 use super::body::Body;
+use super::entries::mark_entries;
 use super::headings::{skip_furniture, skip_run_on_text, skip_whole, take_headings};
 use super::joins::join_times;
 use super::kinds::keep_one_kind;
@@ -49,6 +50,9 @@ pub fn plan_lines(sample: &Sample, init: &Init, is_trusted: &dyn Fn(&str) -> boo
     if names.len() < 2 {
         return Ok(Planned { shape, plan, shift: None });
     }
+
+    mark_entries(sample.lines.get_mut(shape.lines_above..).unwrap_or_default(), &names);
+    plan.last_entry = sample.lines.iter().rfind(|line| line.moves_balance).map(|line| line.text.clone());
 
     let mut body = Body::new(&sample, shape.lines_above, has_header, names);
     let mut headings = Vec::new();

@@ -44,6 +44,8 @@ pub struct Line {
     /// Each cell's number, once the sample's decimal mark is known.
     numbers: Vec<Option<i128>>,
     pub labelled: Option<Labelled>,
+    /// Whether a running balance shows that it is a row.
+    pub moves_balance: bool,
 }
 
 impl Line {
@@ -51,7 +53,8 @@ impl Line {
         let classes: Vec<Class> = cells.iter().map(|cell| Class::of(cell)).collect();
         let of_words = (0..cells.len()).filter(|&field| classes[field] == Class::Words);
         let labels = of_words.filter_map(|field| Some(Labelled { field, label: Label::of(&cells[field])? }));
-        Self { labelled: labels.min_by_key(|it| !it.label.is_pure), classes, numbers: Vec::new(), text, cells }
+        let labelled = labels.min_by_key(|it| !it.label.is_pure);
+        Self { labelled, moves_balance: false, classes, numbers: Vec::new(), text, cells }
     }
 
     fn with_numbers(self, mark: Mark) -> Self {

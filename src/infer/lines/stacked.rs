@@ -109,7 +109,9 @@ pub fn sections(sample: &Sample) -> Vec<Section> {
 pub fn evident_header(sample: &Sample) -> Option<usize> {
     let header = sections(sample).into_iter().max_by_key(|section| section.rows(sample).len())?.header;
     let is_entry = |line: &&Line| {
-        line.has(Class::Number) && line.filled().count() * 4 >= sample.lines[header].filled().count() * 3
+        let is_wide = line.filled().count() * 4 >= sample.lines[header].filled().count() * 3;
+        let states_figure = line.labelled.is_some_and(|it| it.label.is_pure);
+        line.has(Class::Number) && is_wide && !states_figure
     };
     (sample.lines[..header].iter().filter(is_entry).count() <= 1
         && sample.lines[header + 1..].iter().any(|it| it.has(Class::Time)))

@@ -33,6 +33,7 @@ pub fn take_sums(body: &mut Body<'_>, plan: &mut LinePlan) {
 
 fn take_proven(body: &mut Body<'_>, plan: &mut LinePlan) {
     let sums = Sums::find(body);
+    note_coincidences(&sums, plan);
     let mut left: Vec<usize> = (0..sums.lines.len()).collect();
 
     let firsts = first_level(&sums);
@@ -77,6 +78,27 @@ fn take_proven(body: &mut Body<'_>, plan: &mut LinePlan) {
     plan.held.sort_unstable();
     plan.held.dedup();
     body.set_aside(&aside);
+}
+
+/// Asks about a row that may be a sum, or holds it where no words tell it from the other rows.
+fn note_coincidences(sums: &Sums<'_, '_>, plan: &mut LinePlan) {
+    let body = sums.body;
+    for &line in sums.coincidences.iter().take(MAX_TRIED) {
+        let others = body.others(&[line]);
+        let is_own = |&field: &usize| {
+            let stem = Stem::of(line.cell(field)).text;
+            line.class(field) == Class::Words && !others.iter().any(|other| other.cell(field).contains(stem))
+        };
+        match body.fields_of(Class::Words).find(is_own) {
+            Some(field) => {
+                let aside = body.labelled_aside(&[line], field);
+                if plan.coincidences.iter().all(|known| known.pattern != aside.pattern) {
+                    plan.coincidences.push(aside);
+                }
+            }
+            None => plan.held.extend(body.gap(&[line]).map(|gap| (gap, String::new()))),
+        }
+    }
 }
 
 /// Whether it is the sum of the rows below it, or of those since some earlier line of sums.

@@ -1,9 +1,10 @@
 //! Finds the lines that add up others, and what each adds up.
 
-use super::body::Body;
+use super::body::{Body, without};
 use super::labels::{Meaning, is_sum_word, words};
 use super::sample::{Class, Labelled, Line};
 use crate::infer::numbers::SCALE;
+use crate::value::is_currency;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -25,6 +26,8 @@ pub struct Sums<'a, 'b> {
     pub body: &'b Body<'a>,
     pub rows: Vec<&'a Line>,
     pub lines: Vec<SumLine<'a>>,
+    /// Rows that equal the sum of their neighbours, and may do so by chance.
+    pub coincidences: Vec<&'a Line>,
     currency: Option<usize>,
 }
 
@@ -43,24 +46,56 @@ impl<'a, 'b> Sums<'a, 'b> {
                 && line.filled().all(|at| line.class(at) == Class::Number)
         };
 
-        let with_words = Self::of(body, &|line| has_word(line) || is_bare_end(line));
-        if with_words.is_borne_out(|it| !is_evident(it.line) && !is_bare_end(it.line)) {
-            return with_words;
-        }
+        let mut coincidences = Vec::new();
+        let is_certain = |line: &Line| is_evident(line) || is_bare_end(line);
+        let with_words = Self::proven(body, &is_certain, &has_word, &mut coincidences);
         // A line of sums may have no label, but then it lacks what a record has.
         let lacking = |field: usize| {
-            Self::of(body, &|line| is_evident(line) || (line.cell(field).is_empty() && line.has(Class::Number)))
+            let has_gap = |line: &Line| line.cell(field).is_empty() && line.has(Class::Number);
+            Self::proven(body, &is_evident, &has_gap, &mut coincidences)
         };
-        let by_gap = body.anchors().take(4).map(lacking).find(|sums| sums.is_borne_out(|it| !is_evident(it.line)));
-        by_gap.unwrap_or_else(|| Self::of(body, &|line| is_evident(line) || is_bare_end(line)))
+        let found = with_words.or_else(|| body.anchors().take(4).find_map(lacking));
+        let sums = found.unwrap_or_else(|| Self::of(body, &is_certain));
+
+        let taken: Vec<&Line> = sums.lines.iter().map(|sum| sum.line).collect();
+        Self { coincidences: without(&coincidences, &taken), ..sums }
+    }
+
+    /// The certain sums and the possible ones, if the figures bear those out. Lines that are like records need several
+    /// sections to agree; short of that they stay rows, and those that add up go to `coincidences`.
+    fn proven(
+        body: &'b Body<'a>,
+        is_certain: &dyn Fn(&Line) -> bool,
+        is_possible: &dyn Fn(&Line) -> bool,
+        coincidences: &mut Vec<&'a Line>,
+    ) -> Option<Self> {
+        let all = Self::of(body, &|line| is_certain(line) || is_possible(line));
+        let mut proofs = all.proofs(is_certain)?;
+        let is_record = |line: &Line| !is_certain(line) && is_like_record(body, line);
+        proofs.retain(|(line, _)| is_record(line));
+        // Two entries often have the same amount, so a section of one row says little for a line with a date and a text.
+        let is_telling =
+            |(line, rows): &&(&Line, usize)| *rows > 1 || !line.has(Class::Time) || !is_described(body, line);
+        if proofs.iter().filter(is_telling).count() > 1 || !all.lines.iter().any(|sum| is_record(sum.line)) {
+            return Some(all);
+        }
+
+        coincidences.extend(proofs.iter().filter(is_telling).map(|(line, _)| *line));
+        let rest = Self::of(body, &|line| is_certain(line) || (is_possible(line) && !is_record(line)));
+        rest.proofs(is_certain).map(|_| rest)
     }
 
     fn of(body: &'b Body<'a>, is_sum: &dyn Fn(&Line) -> bool) -> Self {
-        let mut sums = Self { body, rows: Vec::new(), lines: Vec::new(), currency: body.currency_field() };
+        let currency = body.currency_field();
+        let mut sums = Self { body, rows: Vec::new(), lines: Vec::new(), coincidences: Vec::new(), currency };
         for &line in &body.lines {
-            if is_sum(line) {
+            if !line.moves_balance && is_sum(line) {
                 let labelled = line.labelled.filter(|it| it.label.is_sum());
-                let is_doubtful = labelled.is_none_or(|it| !it.label.is_pure && it.label.meaning != Meaning::SureSum);
+                // No payee's name stands in place of a currency.
+                let is_no_payee = |it: Labelled| currency == Some(it.field) && body.is_undated(line);
+                let is_sure =
+                    |it: Labelled| it.label.is_pure || it.label.meaning == Meaning::SureSum || is_no_payee(it);
+                let is_doubtful = !labelled.is_some_and(is_sure);
                 sums.lines.push(SumLine {
                     line,
                     label: labelled.map(|it| it.field),
@@ -74,20 +109,23 @@ impl<'a, 'b> Sums<'a, 'b> {
         sums
     }
 
-    /// Whether the figures show the lines in question to be sums. Among many, a few are so by chance.
-    fn is_borne_out(&self, is_in_question: impl Fn(&SumLine<'_>) -> bool) -> bool {
-        let doubtful: Vec<usize> = (0..self.lines.len()).filter(|&at| is_in_question(&self.lines[at])).collect();
-        let bears_out = |field: usize| {
+    /// The lines in question that add up rows, each with the number of those. `None` if too few do: among many, a few
+    /// do so by chance.
+    fn proofs(&self, is_certain: &dyn Fn(&Line) -> bool) -> Option<Vec<(&'a Line, usize)>> {
+        let doubtful: Vec<usize> = (0..self.lines.len()).filter(|&at| !is_certain(self.lines[at].line)).collect();
+        (1..=self.rows.len()).contains(&doubtful.len()).then_some(())?;
+        let in_field = |field: usize| {
             let parts = |&at: &usize| {
                 let all = Some(0..self.rows.len())
                     .filter(|_| self.lines[at].rows_above == self.rows.len() && self.above(at).is_empty());
                 let ranges = [self.above(at), self.below(at)].into_iter().chain(all);
-                ranges.filter(|rows| self.is_near(&self.lines[at], rows.clone(), field)).map(|rows| rows.len()).max()
+                let near = ranges.filter(|rows| self.is_near(&self.lines[at], rows.clone(), field));
+                Some((self.lines[at].line, near.map(|rows| rows.len()).max()?))
             };
-            let proven: Vec<usize> = doubtful.iter().filter_map(parts).collect();
-            proven.len() * 2 >= doubtful.len() && proven.iter().any(|&rows| rows > 1)
+            let proven: Vec<(&Line, usize)> = doubtful.iter().filter_map(parts).collect();
+            (proven.len() * 2 >= doubtful.len() && proven.iter().any(|&(_, rows)| rows > 1)).then_some(proven)
         };
-        (1..=self.rows.len()).contains(&doubtful.len()) && self.body.fields_of(Class::Number).any(bears_out)
+        self.body.fields_of(Class::Number).filter_map(in_field).max_by_key(Vec::len)
     }
 
     /// The rows since the last line of sums.
@@ -128,6 +166,23 @@ impl<'a, 'b> Sums<'a, 'b> {
         let slack = (ROUNDING * rows.len() as i128).min(stated.abs() / 1_000);
         self.sum_for(sum.line, rows, field).saturating_sub(stated).saturating_abs() <= slack
     }
+}
+
+/// Whether a line has words of its own, where rows have theirs.
+fn is_described(body: &Body<'_>, line: &Line) -> bool {
+    let is_tag =
+        |field: usize| body.is_undated(line) && body.rows.iter().all(|row| row.cell(field) == line.cell(field));
+    line.fields_of(Class::Words).any(|field| !is_currency(line.cell(field)) && !is_tag(field))
+}
+
+/// Whether only its figure speaks against its being a record. A date makes `Total Energies` one.
+fn is_like_record(body: &Body<'_>, line: &Line) -> bool {
+    let is_dated = body.fields_of(Class::Time).any(|field| line.class(field) == Class::Time);
+    body.fits(line)
+        && match line.labelled.filter(|it| it.label.is_sum()) {
+            Some(it) => is_dated && !it.label.is_pure && it.label.meaning != Meaning::SureSum,
+            None => is_dated || is_described(body, line),
+        }
 }
 
 /// Whether a line is a sum whatever its figures are.

@@ -220,7 +220,11 @@ impl Drafter<'_, '_, '_> {
             self.marks_of(proof.balance.unwrap_or(terms[0].series)).filter(|_| is_column || proof.balance.is_some());
         let needs_plain = marks.is_some() && proof.balance.is_none() && ends().all(|it| it.marked.is_none());
         let marks = marks.filter(|_| !needs_plain);
+        // Words that only the balances show to be marks may also stand beside a figure.
+        let signing = terms[0].series.signing.as_ref().filter(|_| proof.balance.is_none());
+        let mark_field = signing.and_then(|it| it.from).map(|from| self.columns[from].position);
         let pattern = |at: &usize| match (&stated[*at], marks) {
+            (it, _) if mark_field.is_some_and(|field| it.other_fields.contains(&field)) => None,
             (it, Some(marks)) if it.marked.is_some() => {
                 it.marked.clone().filter(|_| marks.from.is_some() || !it.is_mark_apart)
             }
@@ -236,6 +240,10 @@ impl Drafter<'_, '_, '_> {
             opening: proof.ends.opening.filter(|_| patterns[0].is_some()),
             closing: proof.ends.closing.filter(|_| patterns[1].is_some()),
         };
+        let is_credit_only = |(at, pattern): (Option<usize>, &Option<String>)| {
+            at.is_some_and(|at| stated[at].has_mark && *pattern == stated[at].pattern)
+        };
+        let is_credit_only = [read.opening, read.closing].into_iter().zip(&patterns).any(is_credit_only);
         let amount = if is_column && !needs_plain {
             self.name_of(terms[0].series)
         } else {
@@ -255,6 +263,11 @@ impl Drafter<'_, '_, '_> {
         gates.note("The amounts must lead from each balance to the next.");
         if proof.is_off {
             gates.note("In this file they do not: a line may be missing.");
+        }
+        if is_credit_only {
+            gates.note(
+                "The mark of a debit cannot be read with these figures, so an overdrawn balance holds the batch.",
+            );
         }
         gates.set_each("statement", gate);
         gates.note("To catch a statement that is missing between two deliveries:").offer("statement.continues", true);

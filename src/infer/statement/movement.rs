@@ -98,10 +98,14 @@ pub fn movements<'a>(series: &'a [Series], columns: &[DraftedColumn<'_>]) -> Vec
     let unnamed = |terms| Movement { terms, is_named: false };
 
     let side = |side: Side| certain().find(|it| side_of(name(it)) == Some(side));
-    let of_sides = side(Side::Credit).zip(side(Side::Debit)).map(|(credit, debit)| {
-        let is_signed = debit.values.iter().flatten().map(|value| value.signum()).sum::<i128>() < 0;
-        vec![term(credit, false), term(debit, !is_signed)]
-    });
+    let sides = side(Side::Credit).zip(side(Side::Debit));
+    let less = |added: &'a Series, taken: &'a Series| {
+        let is_signed = taken.values.iter().flatten().map(|value| value.signum()).sum::<i128>() < 0;
+        vec![term(added, false), term(taken, !is_signed)]
+    };
+    let of_sides = sides.map(|(credit, debit)| less(credit, debit));
+    // In a ledger, or on a card, a debit adds to the balance.
+    let of_ledger = sides.map(|(credit, debit)| unnamed(less(debit, credit)));
     let of_amount = || {
         amounts()
             .find(|it| is_sum_of_money(name(it)) && it.certainty != Certainty::Guess)
@@ -117,5 +121,8 @@ pub fn movements<'a>(series: &'a [Series], columns: &[DraftedColumn<'_>]) -> Vec
         })
     });
     let reversed = certain().map(|it| unnamed(vec![term(it, true)]));
-    named.into_iter().chain(singles).chain(reversed).chain(pairs).collect()
+    // One side alone may fit this file, and would fail on the next.
+    let is_whole =
+        |it: &Movement<'a>| sides.is_none_or(|(credit, debit)| it.reads(credit.column) == it.reads(debit.column));
+    named.into_iter().chain(of_ledger).chain(singles).chain(reversed).chain(pairs).filter(is_whole).collect()
 }

@@ -2,6 +2,7 @@
 
 use crate::infer::column::DraftedColumn;
 use crate::infer::draft::{Section, quoted};
+use crate::infer::flows::by_flow;
 use crate::infer::names::{Words, is_balance, is_sum_of_money};
 use crate::infer::numbers::{is_debit_mark, split_mark};
 use crate::support::list;
@@ -15,8 +16,6 @@ const SIDES: Words = Words(
 const TYPES: Words = Words("type typ tipo indicator ind direction");
 /// A debit card is no debit.
 const MEANS: Words = Words("card funding method account payment instrument");
-const FLOWS: [[&str; 2]; 5] =
-    [["out", "in"], ["outgoing", "incoming"], ["withdrawal", "deposit"], ["expense", "income"], ["-", "+"]];
 /// A column with more words than this is not tried as one of marks.
 const MAX_MARKS: usize = 4;
 
@@ -156,10 +155,12 @@ fn from_marks(from: usize, marks: &DraftedColumn<'_>) -> Option<(Vec<Signing>, C
     }
 
     let is_named = |known: Words| known.occur_in(&marks.name);
-    let flow = FLOWS.into_iter().find(|flow| words.iter().all(|word| flow.iter().any(|it| same_mark(it, word))));
-    let as_written =
-        |usual: &str| vec![(*words.iter().find(|word| same_mark(usual, word)).unwrap_or(&usual)).to_owned()];
-    let Some([negative, positive]) = by_side(words.iter().copied()).or(flow.map(|it| it.map(as_written))) else {
+    let has_signs = words.iter().any(|word| ["-", "+"].contains(word));
+    let are_signs = words.iter().all(|word| ["-", "+"].contains(word));
+    // Beside words, a dash stands for none.
+    let flow = by_flow(&words).filter(|_| are_signs || !has_signs);
+    let is_flow = flow.is_some();
+    let Some([negative, positive]) = by_side(words.iter().copied()).or(flow) else {
         let is_distinct = words
             .iter()
             .enumerate()
@@ -175,15 +176,13 @@ fn from_marks(from: usize, marks: &DraftedColumn<'_>) -> Option<(Vec<Signing>, C
     };
 
     let usual = Signing { from: Some(from), negative, positive };
-    let is_spelled = flow.is_none() && words.iter().all(|word| word.len() > 1);
-    let is_sign = flow == Some(["-", "+"]) && words.contains(&"+");
+    let is_spelled = !is_flow && words.iter().all(|word| word.len() > 1);
+    let is_sign = are_signs && words.contains(&"+");
     Some(match () {
-        () if is_sign
-            || (!is_named(MEANS) && flow.is_none() && (is_named(SIDES) || (is_spelled && is_named(TYPES)))) =>
-        {
+        () if is_sign || (!is_named(MEANS) && !is_flow && (is_named(SIDES) || (is_spelled && is_named(TYPES)))) => {
             (vec![usual], Certainty::Certain)
         }
-        () if flow == Some(["-", "+"]) => return None,
+        () if are_signs => return None,
         () if words.len() > 1 && !is_named(MEANS) => (vec![usual.clone(), usual.reversed()], Certainty::Doubtful),
         () => (vec![usual.clone(), usual.reversed()], Certainty::Guess),
     })
