@@ -1,5 +1,6 @@
 //! `init`: what a draft says, what it leaves open, and how it fares on its own file.
 
+mod lookalikes;
 mod statements;
 
 use crate::formats::{encoded, failed_gates, gzip, values};

@@ -83,16 +83,16 @@ fn take_proven(body: &mut Body<'_>, plan: &mut LinePlan) {
 /// Asks about a row that may be a sum, or holds it where no words tell it from the other rows.
 fn note_coincidences(sums: &Sums<'_, '_>, plan: &mut LinePlan) {
     let body = sums.body;
-    for &line in sums.coincidences.iter().take(MAX_TRIED) {
-        let others = body.others(&[line]);
+    let others = body.others(&sums.coincidences);
+    for (tried, &line) in sums.coincidences.iter().enumerate() {
         let is_own = |&field: &usize| {
             let stem = Stem::of(line.cell(field)).text;
             line.class(field) == Class::Words && !others.iter().any(|other| other.cell(field).contains(stem))
         };
-        match body.fields_of(Class::Words).find(is_own) {
+        match body.fields_of(Class::Words).filter(|_| tried < MAX_TRIED).find(is_own) {
             Some(field) => {
                 let aside = body.labelled_aside(&[line], field);
-                if plan.coincidences.iter().all(|known| known.pattern != aside.pattern) {
+                if plan.coincidences.iter().all(|known| known.example != aside.example) {
                     plan.coincidences.push(aside);
                 }
             }

@@ -26,7 +26,7 @@ pub struct Sums<'a, 'b> {
     pub body: &'b Body<'a>,
     pub rows: Vec<&'a Line>,
     pub lines: Vec<SumLine<'a>>,
-    /// Rows that equal the sum of their neighbours, and may do so by chance.
+    /// Rows of a shape in which one equals the sum of its neighbours, perhaps by chance.
     pub coincidences: Vec<&'a Line>,
     currency: Option<usize>,
 }
@@ -62,7 +62,7 @@ impl<'a, 'b> Sums<'a, 'b> {
     }
 
     /// The certain sums and the possible ones, if the figures bear those out. Lines that are like records need several
-    /// sections to agree; short of that they stay rows, and those that add up go to `coincidences`.
+    /// sections to agree; short of that they stay rows, and go to `coincidences` if any adds up.
     fn proven(
         body: &'b Body<'a>,
         is_certain: &dyn Fn(&Line) -> bool,
@@ -80,7 +80,9 @@ impl<'a, 'b> Sums<'a, 'b> {
             return Some(all);
         }
 
-        coincidences.extend(proofs.iter().filter(is_telling).map(|(line, _)| *line));
+        if !proofs.is_empty() {
+            coincidences.extend(all.lines.iter().map(|sum| sum.line).filter(|line| is_record(line)));
+        }
         let rest = Self::of(body, &|line| is_certain(line) || (is_possible(line) && !is_record(line)));
         rest.proofs(is_certain).map(|_| rest)
     }
