@@ -207,3 +207,15 @@ fn statements_that_follow_on_are_published_in_any_order() {
         sandbox.run(&format!("publish cash/2026-12-{number}")).exits(0);
     }
 }
+
+#[test]
+fn both_figures_prove_the_rows_that_lie_outside_every_balance() {
+    for (rows, added) in [("a,1,\nc,4,17\n", "b,2,"), ("a,1,11\nb,2,\n", "c,4,"), ("a,1,\nb,2,\n", "c,4,17")] {
+        let sandbox = Sandbox::with(
+            "name = 't'\ncolumns = { text.type = 'text', amount.type = 'integer', balance = { type = 'integer', required = false } }\n\
+             gates.statement = { amount = 'amount', balance = 'balance', opening = '^From,(.+)', closing = '^To,(.+)' }",
+        );
+        sandbox.import("b.csv", format!("text,amount,balance\nFrom,10\n{rows}To,17\n"), "", 3);
+        assert_eq!(sandbox.fix("t/b", &format!("--add {added}"))["reconciled"], true, "{rows}");
+    }
+}

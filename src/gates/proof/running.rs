@@ -14,6 +14,8 @@ pub(super) struct Followed {
     pub closing: i128,
     pub movement: Movement,
     has_empty_balances: bool,
+    /// The sum of the added rows that may lie above or below all of its balances.
+    pub unplaced: i128,
 }
 
 /// All chains, taken to run in one order.
@@ -22,6 +24,8 @@ pub(super) struct Reading {
     /// In the order in which the accounts first appear.
     pub accounts: Vec<Followed>,
     pub flaws: Vec<Flaw>,
+    /// What the balances cannot show, though an opening and a closing figure can.
+    pub unproven: Vec<Flaw>,
     /// Breaks that were only counted.
     pub more_breaks: u64,
 }
@@ -34,7 +38,11 @@ pub(super) fn best_readings(proof: &Proof, scale: u8) -> Vec<Reading> {
         let reading = read_in(proof, order, scale);
         let is_against_dates = rises != falls && rises == (order == Order::NewestFirst);
         // A few rows can fit the wrong way by chance, so the dates outweigh one break. They do not outweigh two.
-        (2 * (reading.flaws.len() as u64 + reading.more_breaks) + 3 * u64::from(is_against_dates), reading)
+        (
+            2 * ((reading.flaws.len() + reading.unproven.len()) as u64 + reading.more_breaks)
+                + 3 * u64::from(is_against_dates),
+            reading,
+        )
     });
     let best = scored[0].0.min(scored[1].0);
     scored.into_iter().filter(|(score, _)| *score == best).map(|(_, reading)| reading).collect()
@@ -52,7 +60,7 @@ fn read_in(proof: &Proof, order: Order, scale: u8) -> Reading {
     for (account, mut rows) in added {
         let start = rows.iter().position(|row| row.balance.is_some()).map(|at| rows.remove(at));
         let Some((row, closing)) = start.and_then(|row| Some((row, row.balance?))) else {
-            reading.flaws.push(no_balance(account, None));
+            reading.unproven.push(no_balance(account, None));
             continue;
         };
         let opening = closing.wrapping_sub(row.amount.sum);
@@ -63,6 +71,7 @@ fn read_in(proof: &Proof, order: Order, scale: u8) -> Reading {
             closing,
             movement: row.amount,
             has_empty_balances: false,
+            unplaced: 0,
         };
         reading.close(followed, Vec::new(), rows, scale);
     }
@@ -79,7 +88,7 @@ impl Reading {
     fn follow(&mut self, account: &Account, chain: &Chain, order: Order, added: Vec<&AddedRow>, scale: u8) {
         let first_line = Some(chain.first_line);
         let Some((opening, closing)) = chain.opening_and_closing(order) else {
-            return self.flaws.push(no_balance(account, first_line));
+            return self.unproven.push(no_balance(account, first_line));
         };
         let links = chain.links(order);
         self.more_breaks += links.more_breaks;
@@ -89,6 +98,7 @@ impl Reading {
             opening,
             closing,
             movement: chain.movement,
+            unplaced: 0,
             has_empty_balances: chain.has_empty_balances,
         };
         self.close(followed, links.breaks.clone(), added, scale);
@@ -112,10 +122,12 @@ impl Reading {
             stated: amount(it.later),
             reached: amount(it.later.wrapping_sub(it.missing)),
         }));
-        self.flaws.extend(added.iter().map(|row| {
+        for row in added {
             let why = format!("the added row of {} follows from no balance", amount(row.amount.sum).grouped());
-            Flaw::cannot_tell(None, why)
-        }));
+            let may_lie_outside = row.balance.is_none() || chain.has_empty_balances;
+            chain.unplaced = chain.unplaced.wrapping_add(if may_lie_outside { row.amount.sum } else { 0 });
+            if may_lie_outside { &mut self.unproven } else { &mut self.flaws }.push(Flaw::cannot_tell(None, why));
+        }
         self.accounts.push(chain);
     }
 }

@@ -158,7 +158,8 @@ impl Findings {
         // With both figures, each statement has been held against its own rows already.
         if pairs.statement.has_both_figures() {
             found.flaws.extend(reading.accounts.iter().filter_map(|chain| {
-                let stated = self.accounts.get(&chain.account)?;
+                let with_unplaced = Amount::new(chain.opening.wrapping_sub(chain.unplaced), scale);
+                let stated = self.accounts.get(&chain.account).filter(|it| it.opening != [with_unplaced])?;
                 differs(
                     Subject::Opening,
                     stated.line,
@@ -169,6 +170,7 @@ impl Findings {
             }));
             return found;
         }
+        found.flaws.extend(reading.unproven);
         if reading.accounts.is_empty() {
             found
                 .flaws
