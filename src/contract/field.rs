@@ -30,6 +30,11 @@ impl Unit {
     pub fn fixed(&self) -> Option<&str> {
         if let Self::Fixed(unit) = self { Some(unit) } else { None }
     }
+
+    /// The column that holds it, if each row has its own.
+    pub fn column(&self) -> Option<usize> {
+        if let Self::From(column) = self { Some(*column) } else { None }
+    }
 }
 
 /// Where a field's values come from.

@@ -38,6 +38,12 @@ impl Place {
         }
     }
 
+    /// What a line says of the rows below it, if it is this column's heading.
+    pub fn heading_in<'l>(&self, line: &'l str) -> Option<&'l str> {
+        let Self::Heading(pattern) = self else { return None };
+        pattern.group_in_line(line).map(|group| &line[group])
+    }
+
     pub fn is_same_cell(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Named(a), Self::Named(b)) => a.iter().any(|name| b.contains(name)),

@@ -3,7 +3,7 @@
 use super::respell::{Meaning, Respelling};
 use super::row_actions::record_hint;
 use crate::block::{Block, Edit};
-use crate::model::{Action, Claim, Fix, Gate, Skip};
+use crate::model::{Action, Fix, Gate, Skip};
 use crate::revision::{CellText, DecodedBlock, RevisionReader, read_cells, split_record};
 use crate::source::Slot;
 use crate::support::{Error, Result};
@@ -149,11 +149,8 @@ fn add_runs(decoded: &DecodedBlock, runs: &mut Vec<HeadedRun>) {
     let headings = block.skipped.iter().filter(|it| it.why == Skip::Heading);
     let mut starts: Vec<(u32, u64)> =
         headings.map(|it| (it.span.start, first_line + u64::from(it.span.line))).collect();
-    // A bank format names the account with each opening balance.
-    let openings = block
-        .figures
-        .iter()
-        .filter(|it| matches!(it.figure.claim, Claim::Opening | Claim::PageOpening) && it.figure.account.is_some());
+    // An opening balance that names its account, as a bank format's all do, heads its rows too.
+    let openings = block.figures.iter().filter(|it| it.figure.claim.is_opening() && it.figure.account.is_some());
     starts.extend(openings.map(|it| (it.at, it.figure.line)));
     starts.sort_unstable();
 

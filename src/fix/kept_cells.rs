@@ -1,7 +1,6 @@
 //! A fix leaves alone the cells that it does not set, even where this version would read their text differently.
 
 use crate::block::{Block, Column};
-use crate::contract::Unit;
 use crate::model::{Action, Finding, Standing, same_column};
 use crate::revision::RevisionReader;
 use crate::source::Slot;
@@ -18,7 +17,7 @@ impl Rewritten<'_> {
     fn keeps(&self, reader: &RevisionReader, column: usize) -> bool {
         let contract = &reader.contract;
         let field = &contract.fields[column];
-        let unit_column = if let Unit::From(at) = field.unit { Some(&contract.fields[at]) } else { None };
+        let unit_column = field.unit.column().map(|at| &contract.fields[at]);
         !self.actions.iter().any(|action| match action {
             Action::Replace(_) => reader.delivery.layout.slots[column] != Slot::Heading,
             Action::Set { column, .. } => {

@@ -90,6 +90,13 @@ pub enum Claim {
     PageClosing,
 }
 
+impl Claim {
+    /// Of a statement, or of one of its pages.
+    pub fn is_opening(self) -> bool {
+        matches!(self, Self::Opening | Self::PageOpening)
+    }
+}
+
 /// A subtotal or balance that the delivery states.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct StatedFigure {

@@ -32,7 +32,7 @@ pub fn units_by_batch(columns: &[ColumnInfo], contracts: &[Arc<Contract>], is_ra
 
     // A batch from before `unit_from` was declared has its units in that column all the same.
     for column in 0..columns.len() {
-        let from = |units: &BatchUnits| if let Some(Unit::From(at)) = units[column] { Some(at) } else { None };
+        let from = |units: &BatchUnits| units[column].as_ref()?.column();
         let Some(from) = batches.iter().rev().find_map(from) else { continue };
         for units in batches.iter_mut().filter(|units| units[column] == Some(Unit::None) && units[from].is_some()) {
             units[column] = Some(Unit::From(from));

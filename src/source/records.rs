@@ -1,7 +1,7 @@
 //! Split records: cells that point into a piece's text.
 
 use super::layout::{Dialect, Layout, Slot};
-use crate::contract::{Contract, Place};
+use crate::contract::Contract;
 use crate::model::{Finding, Reason, Skip, StatedFigure};
 use std::ops::Range;
 
@@ -237,8 +237,9 @@ impl<'a> Records<'a> {
         let line = line.trim_start_matches('\u{feff}');
 
         for &(column, _) in &self.made {
-            let Some(Place::Heading(pattern)) = contract.fields[column].input().map(|it| &it.place) else { continue };
-            let Some(group) = pattern.group_in_line(line).map(|group| line[group].trim()) else { continue };
+            let Some(group) = contract.fields[column].input().and_then(|it| it.place.heading_in(line)) else {
+                continue;
+            };
             let has_bad_bytes = group.contains('\u{fffd}') && std::str::from_utf8(bytes).is_err();
             headings[column] = if has_bad_bytes { String::new() } else { group.into() };
         }

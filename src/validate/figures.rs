@@ -3,7 +3,7 @@
 use super::cell::read_cell;
 use super::typed::{read_typed, without_noise};
 use crate::block::Block;
-use crate::contract::{Contract, Place, Statement, Unit};
+use crate::contract::{Contract, Statement, Unit};
 use crate::model::{Claim, StatedFigure, StatedValue};
 use crate::source::{CellKind, Piece, PlacedFigure, Records, Slot, Span, Splitting, line_text};
 use crate::support::clip;
@@ -66,8 +66,7 @@ impl<'a> Surroundings<'a> {
 
     fn pass(&mut self, line: &str) {
         for ((_, _, input), value) in self.contract.inputs().zip(&mut self.values) {
-            let Place::Heading(pattern) = &input.place else { continue };
-            *value = pattern.group_in_line(line).map(|group| line[group].into()).or(value.take());
+            *value = input.place.heading_in(line).map(String::from).or(value.take());
         }
     }
 
@@ -86,8 +85,7 @@ impl<'a> Surroundings<'a> {
 
     /// The account and the currency that a balance's line seems to be of. The gate sees whether they fit.
     fn label(&self, statement: &Statement, cells: &Records<'_>, figure: &str) -> (Option<String>, Option<String>) {
-        let unit_column =
-            if let Unit::From(at) = self.contract.fields[statement.amount].unit { Some(at) } else { None };
+        let unit_column = self.contract.fields[statement.amount].unit.column();
         let in_figure =
             || figure.split(|c: char| !c.is_ascii_alphabetic()).find(|word| is_currency(word)).map(String::from);
         let unit = unit_column.and_then(|at| self.value(at, cells).filter(|unit| is_currency(unit)).or_else(in_figure));

@@ -2,7 +2,7 @@
 
 use super::eval::{EMPTY_TEXT, evaluate};
 use crate::block::{Block, Column, Note};
-use crate::contract::{Contract, Origin, Rule, Unit};
+use crate::contract::{Contract, Origin, Rule};
 use crate::model::{ArithmeticFault, Cause, Finding, Reason, Standing};
 use crate::value::{Code, NULL, fits};
 use std::collections::BTreeSet;
@@ -130,7 +130,7 @@ fn inputs_of_failure(
     if failure != Some(ArithmeticFault::TwoUnits) {
         return inputs_text(contract, block, index, reads);
     }
-    let unit = |&read: &usize| if let Unit::From(column) = contract.fields[read].unit { Some(column) } else { None };
+    let unit = |&read: &usize| contract.fields[read].unit.column();
     let all: BTreeSet<usize> = reads.iter().copied().chain(reads.iter().filter_map(unit)).collect();
     inputs_text(contract, block, index, &Vec::from_iter(all))
 }

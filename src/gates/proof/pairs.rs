@@ -56,7 +56,7 @@ pub(super) struct Pairs<'a> {
 }
 
 pub(super) fn is_opening(figure: &StatedFigure) -> bool {
-    matches!(figure.claim, Claim::Opening | Claim::PageOpening)
+    figure.claim.is_opening()
 }
 
 impl Pairs<'_> {

@@ -200,6 +200,7 @@ fn stated(body: &Body<'_>, kind: &Kind, lines: &[&Line]) -> StatedBalance {
 
     let is_exact =
         |pattern: &String| balance.values.len() == lines.len() && patterns.is_exact(pattern, body.rows.iter().copied());
-    let (pattern, marked) = (balance.pattern.clone().filter(is_exact), balance.marked.clone().filter(is_exact));
+    let pattern = balance.pattern.clone().filter(is_exact);
+    let marked = balance.marked.clone().filter(is_exact);
     StatedBalance { pattern, marked, ..balance }
 }

@@ -7,6 +7,7 @@ use crate::ops::read::open_revision;
 use crate::revision::RevisionReader;
 use crate::store::{BatchHead, Store, any_precedes};
 use crate::support::Result;
+use std::collections::BTreeSet;
 
 /// Of the earlier batches, only those that `counts` picks are read.
 pub(super) fn neighbours(desk: &Desk, reader: &RevisionReader, counts: fn(&BatchHead) -> bool) -> Result<Neighbours> {
@@ -17,7 +18,8 @@ pub(super) fn neighbours(desk: &Desk, reader: &RevisionReader, counts: fn(&Batch
     let store = desk.store()?;
     let own = &reader.delivery.batch;
     let balances = |batch: &BatchHead| open_revision(desk, batch.delivery, batch.revision).map(|it| balances_of(&it));
-    found.repeats_earlier_rows = any_precedes(own, reader.summary().elsewhere.into_iter().map(|it| it.batch).collect());
+    let repeated = BTreeSet::from_iter(reader.summaries().iter().flat_map(|it| &it.elsewhere).map(|it| &it.batch));
+    found.repeats_earlier_rows = any_precedes(own, repeated.into_iter().cloned().collect());
 
     if let Some(next) = next_batch(store, own, counts)? {
         let theirs = balances(&next)?.into_iter().flatten().filter(|(_, it)| !it.has_only_repeats());

@@ -14,7 +14,7 @@ use serde_json::json;
 pub fn retractable(desk: &Desk, batch: &BatchName, allow_self: bool) -> Result<Option<BatchName>> {
     let head = desk.find(batch)?;
     let Some((stand_in, importer)) = own_stand_in(desk, &head)? else {
-        return desk.require_none_of(&[], allow_self, "").map(|_| None);
+        return desk.require_reviewer(allow_self).map(|_| None);
     };
     desk.require_none_of(&[importer], allow_self, &format!("{stand_in}, which would stand in for {},", head.name))?;
     Ok(Some(stand_in))

@@ -1,7 +1,7 @@
 //! The rows whose amounts may be added up: those of one account, in one unit.
 
 use crate::block::Block;
-use crate::contract::{Contract, Unit};
+use crate::contract::Contract;
 use crate::stored;
 use crate::validate::unit_of;
 use foldhash::HashMap;
@@ -56,7 +56,7 @@ pub(super) fn accounts_of(
     by: &[usize],
 ) -> (Vec<Account>, Vec<usize>) {
     let field = &contract.fields[amount];
-    let unit_column = if let Unit::From(column) = field.unit { Some(column) } else { None };
+    let unit_column = field.unit.column();
     let account = |index: usize| {
         let values = by.iter().map(|&at| block.columns[at].text(index, contract.fields[at].kind).unwrap_or_default());
         Account { name: values.collect::<Vec<_>>().join(", "), unit: unit_of(field, block, index).map(String::from) }

@@ -22,7 +22,7 @@ pub fn table_columns(table: &QueryTable, number: usize, alias: &str) -> Columns 
     let mut columns = Columns::new();
     for (at, (name, kind)) in table.columns.iter().enumerate() {
         let declared = batches_by_unit(table, at);
-        let mut told_by = BTreeSet::from_iter(declared.iter().filter_map(|(unit, _)| unit_place(unit)));
+        let mut told_by = BTreeSet::from_iter(declared.iter().filter_map(|(unit, _)| unit.column()));
         let fixed: Vec<&str> = declared.iter().filter_map(|(unit, _)| unit.fixed()).collect();
         let unit = match (fixed.as_slice(), told_by.is_empty()) {
             ([], true) => ExprUnit::None,
@@ -47,10 +47,6 @@ pub fn table_columns(table: &QueryTable, number: usize, alias: &str) -> Columns 
     }
     telling.into_iter().for_each(|at| _ = columns[at].tells.insert(unit_column(at)));
     columns
-}
-
-fn unit_place(unit: &Unit) -> Option<usize> {
-    if let Unit::From(at) = unit { Some(*at) } else { None }
 }
 
 /// Leaves out the batches that lack the column.

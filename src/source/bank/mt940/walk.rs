@@ -192,7 +192,7 @@ impl Walk {
         let content = String::from_utf8_lossy(field.content);
         let balance = Balance::read(&content);
         self.has_statement = true;
-        if matches!(claim, Claim::Opening | Claim::PageOpening) {
+        if claim.is_opening() {
             self.head.currency = balance.currency.unwrap_or_default().into();
             self.open_since.get_or_insert(line);
         } else {
