@@ -23,6 +23,12 @@ pub enum EventKind {
     Retracted,
     Pruned,
     Membership,
+    Noted,
+    Assigned,
+    TookOver,
+    Applied,
+    Ended,
+    Reapplied,
 }
 
 impl fmt::Display for EventKind {

@@ -43,10 +43,16 @@ pub enum EventKind {
     Retracted,
     Pruned,
     Membership,
+    Noted,
+    Assigned,
+    TookOver,
+    Applied,
+    Ended,
+    Reapplied,
 }
 stored_as!(enum model::EventKind => EventKind {
     Imported, Revised, Proposed, Approved, Declined, Withdrawn, Superseded, SignedOff, Published, Retracted, Pruned,
-    Membership,
+    Membership, Noted, Assigned, TookOver, Applied, Ended, Reapplied,
 });
 
 #[derive(Serialize, Deserialize)]
