@@ -49,11 +49,11 @@ pub use cli::main;
 pub use contract::Contract;
 pub use fix::{Change, Changes};
 pub use model::{
-    Action, Actor, BatchName, BatchRef, ControlTotal, Controls, Counts, Event, Figure, Fix, Gate, GateKind, Impact,
-    Lines, Pin, ProposalState, Role, RowState, RowsElsewhere, State, Status, Suggestion, Target, Total,
+    Action, Actor, Author, BatchName, BatchRef, ControlTotal, Controls, Counts, Event, Figure, Fix, Gate, GateKind,
+    Impact, Lines, Pin, ProposalState, Role, RowState, RowsElsewhere, State, Status, Suggestion, Target, Total,
 };
 pub use ops::{
-    BatchLine, DatasetStatus, Derivation, Desk, Effect, Export, ExportFormat, ExportPlan, Exported, Import,
+    BatchLine, DatasetStatus, Derivation, Desk, DraftLine, Effect, Export, ExportFormat, ExportPlan, Exported, Import,
     ImportOutcome, Imported, Join, Lineage, OpenWork, Preview, Proposed, Prunable, PublishOptions, Remedy, Reread,
     RowRef, Snapshot, Step, Verification, WorkKind, verify_release,
 };

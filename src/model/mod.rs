@@ -1,6 +1,7 @@
 //! The words of the product as types: names, findings, fixes, status, events and errors. No I/O.
 
 mod actor;
+mod author;
 mod column_name;
 mod controls;
 mod event;
@@ -18,6 +19,7 @@ mod suggestion;
 mod total;
 
 pub use actor::{Actor, Identity, Role};
+pub use author::Author;
 pub use column_name::{ColumnName, same_column};
 pub use controls::{ControlTotal, Controls};
 pub use event::{Event, EventKind};

@@ -1,16 +1,9 @@
 //! Who may do what. Both front ends get here, and nowhere else is it decided.
 
 use super::desk::Desk;
-use crate::model::{Actor, Identity, Role};
+use crate::model::{Actor, Author, Identity, Role};
 use crate::support::{Error, Result, list};
 use std::collections::{BTreeMap, BTreeSet};
-
-/// Someone whose work needs a second person.
-pub struct Author {
-    pub name: String,
-    /// The OS account that they used, where the log tells.
-    pub account: Option<String>,
-}
 
 impl Actor {
     /// The process's real OS account, under a declared name if one is given.

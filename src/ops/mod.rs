@@ -18,5 +18,5 @@ pub use read::{
     BatchLine, DatasetStatus, Derivation, Export, ExportFormat, ExportPlan, Exported, Join, Lineage, RowRef, Snapshot,
     Step, decisions_behind, missing_days, released_rows, restatement_of,
 };
-pub use review::{Effect, Preview, Proposed, Remedy, may_approve};
+pub use review::{DraftEdit, DraftLine, Effect, Preview, Proposed, Remedy, may_approve};
 pub use upkeep::{Prunable, Reread, Verification, verify_release};

@@ -61,6 +61,16 @@ pub fn any_precedes(own: &BatchName, others: Vec<BatchName>) -> bool {
     !preceding(own, others, |it| it).items.is_empty()
 }
 
+/// All of a dataset's batches, earliest first.
+pub fn sort_batches<T>(batches: Vec<T>, name: fn(&T) -> &BatchName) -> Vec<T> {
+    let mut entries: Vec<(Entry, T)> = batches.into_iter().map(|it| (Entry::of(name(&it)), it)).collect();
+    let days: Vec<&NameDay> = entries.iter().filter_map(|(it, _)| it.day.as_ref()).collect();
+    let sorts_by_name = days.iter().all(|day| matches!(day, NameDay::YearFirst(..)));
+    let layout = if sorts_by_name { None } else { likely_layouts(&days).first().copied() };
+    entries.sort_by_cached_key(|(it, _)| (layout.and_then(|layout| it.read(layout)), it.key.clone()));
+    entries.into_iter().map(|(_, it)| it).collect()
+}
+
 fn places_before(own: &Entry, others: &[Entry]) -> (Vec<usize>, Option<usize>) {
     let days: Vec<&NameDay> = others.iter().chain([own]).filter_map(|it| it.day.as_ref()).collect();
     if own.day.is_none() || days.iter().all(|day| matches!(day, NameDay::YearFirst(..))) {
@@ -131,6 +141,8 @@ mod tests {
             "eu-2026-01-05 eu-2026-01-06 us-2026-01-06 us-2026-01-07",
         ] {
             let names: Vec<&str> = series.split(' ').collect();
+            let backwards = names.iter().rev().map(|name| BatchName::new("d", name).unwrap()).collect();
+            assert_eq!(Vec::from_iter(sort_batches(backwards, |it| it).iter().map(BatchName::name)), names);
             for (at, own) in names.iter().enumerate() {
                 let others = [&names[at + 1..], &names[..at]].concat();
                 let expected = names[..at].iter().rev().map(ToString::to_string).collect();

@@ -1,4 +1,4 @@
-//! Proposals, their answers, drafts and precedents.
+//! Proposals, their answers and precedents.
 
 use super::handle::{Store, Tx, json, to_json};
 use super::ids::{BatchId, DeliveryId};
@@ -146,18 +146,6 @@ impl Store {
         }
         Ok(precedents)
     }
-
-    /// Someone's staged fixes for a delivery, as the steps in which they can be undone.
-    pub fn draft(&self, delivery: DeliveryId, author: &str) -> Result<Vec<Vec<Fix>>> {
-        let sql = "SELECT steps FROM draft WHERE delivery = ?1 AND author = ?2";
-        self.first(sql, (delivery.0, author), |row| row.get::<_, Vec<u8>>(0))?
-            .map_or(Ok(Vec::new()), |packed| Ok(Stored::from_stored(stored::Draft::from_bytes(&packed)?.steps)))
-    }
-
-    /// The authors who have a draft for a delivery.
-    pub fn draft_authors(&self, delivery: DeliveryId) -> Result<Vec<String>> {
-        self.all("SELECT author FROM draft WHERE delivery = ?1 ORDER BY author", [delivery.0], |row| row.get(0))
-    }
 }
 
 impl Tx<'_> {
@@ -202,15 +190,5 @@ impl Tx<'_> {
             .try_for_each(|[column, raw, text]| self.execute(sql, (proposal, dataset, column, raw, text)).map(drop))?;
         self.will_seal("precedent", [proposal as i64, 0]);
         Ok(())
-    }
-
-    pub fn save_draft(&self, delivery: DeliveryId, author: &str, steps: &[Vec<Fix>]) -> Result<()> {
-        if steps.is_empty() {
-            return self
-                .execute("DELETE FROM draft WHERE delivery = ?1 AND author = ?2", (delivery.0, author))
-                .map(drop);
-        }
-        let packed = stored::Draft { steps: steps.iter().map(Stored::to_stored).collect() }.to_bytes()?;
-        self.execute("INSERT OR REPLACE INTO draft VALUES (?1, ?2, ?3)", (delivery.0, author, packed)).map(drop)
     }
 }

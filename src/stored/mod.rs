@@ -13,6 +13,7 @@ mod convert;
 mod batch;
 mod compress;
 mod delivery;
+mod draft;
 mod fault;
 mod finding;
 mod fix;
@@ -34,6 +35,7 @@ pub use packed::{Packed, pack, unpack};
 
 pub use batch::*;
 pub use delivery::*;
+pub use draft::Draft;
 pub use finding::*;
 pub use fix::*;
 pub use gate::*;

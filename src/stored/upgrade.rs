@@ -1,9 +1,10 @@
 //! The blobs of format 1 as today's stored types. A field that format 1 lacks gets its default here.
 
 use super::batch::{Counts, Quality, RowState};
+use super::draft::Draft;
 use super::fault::Fault;
 use super::finding::{ArithmeticFault, Cause, Code, Finding, Peer, Reason, Standing};
-use super::fix::{Action, CellChange, Change, Changes, Draft, Fix, ProposalFixes};
+use super::fix::{Action, CellChange, Change, Changes, Fix, ProposalFixes};
 use super::format1;
 use super::format1::known_line;
 use super::malformed::Malformed;
@@ -229,7 +230,7 @@ impl From<format1::MoreKeys> for MoreKeys {
 
 impl From<format1::Draft> for Draft {
     fn from(old: format1::Draft) -> Self {
-        Self { steps: old.steps.into_iter().map(all).collect() }
+        Self { steps: old.steps.into_iter().map(all).collect(), ..Self::default() }
     }
 }
 

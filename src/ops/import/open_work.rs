@@ -7,33 +7,21 @@ use crate::model::{Action, BatchName, Fix, Impact};
 use crate::ops::desk::Desk;
 use crate::ops::review::{Effect, NewProposal, UNNUMBERED, store_proposal};
 use crate::revision::RevisionReader;
-use crate::store::{BatchHead, DeliveryId, Proposal, Store, Tx};
+use crate::store::{BatchHead, DeliveryId, Draft, Proposal, Store, Tx};
 use crate::support::Result;
 use crate::validate::Validator;
-
-type Steps = Vec<Vec<Fix>>;
 
 /// Each proposal and draft as it was found, with its successor if it has one.
 #[derive(Default)]
 pub(super) struct Unfinished {
     proposals: Vec<(Proposal, Option<Successor>)>,
-    drafts: Vec<(Draft, Option<Steps>)>,
+    /// By owner.
+    drafts: Vec<((String, Draft), Option<Draft>)>,
 }
 
 struct Successor {
     fixes: Vec<Fix>,
     effect: Effect,
-}
-
-#[derive(PartialEq)]
-struct Draft {
-    author: String,
-    steps: Steps,
-}
-
-fn drafts_of(store: &Store, delivery: DeliveryId) -> Result<Vec<Draft>> {
-    let read = |author: String| Ok(Draft { steps: store.draft(delivery, &author)?, author });
-    store.draft_authors(delivery)?.into_iter().map(read).collect()
 }
 
 /// A proposal that came back with a redelivery is left out: its fixes are carried as approved ones are.
@@ -46,7 +34,7 @@ impl Unfinished {
         let store = desk.store()?;
         let mut found = Self {
             proposals: open_proposals(store, batch)?.into_iter().map(|proposal| (proposal, None)).collect(),
-            drafts: drafts_of(store, batch.delivery)?.into_iter().map(|draft| (draft, None)).collect(),
+            drafts: store.drafts(batch.delivery)?.into_iter().map(|draft| (draft, None)).collect(),
         };
         let has_any = !found.proposals.is_empty() || !found.drafts.is_empty();
         if !has_any || store.delivery(batch.delivery)?.sha256 != new.delivery.sha256 {
@@ -62,8 +50,8 @@ impl Unfinished {
                 *successor = successor_of(store, proposal, respelling)?;
             }
         }
-        for (draft, steps) in &mut found.drafts {
-            *steps = draft.steps.iter().map(|step| respelling.unapproved(step)).collect::<Result<_>>()?;
+        for ((_, draft), successor) in &mut found.drafts {
+            *successor = respelled(draft, respelling)?;
         }
         Ok(found)
     }
@@ -71,7 +59,7 @@ impl Unfinished {
     /// Whether nobody has proposed, answered or staged anything since.
     pub fn is_current(&self, store: &Store, batch: &BatchHead) -> Result<bool> {
         Ok(open_proposals(store, batch)?.iter().eq(self.proposals.iter().map(|(proposal, _)| proposal))
-            && drafts_of(store, batch.delivery)?.iter().eq(self.drafts.iter().map(|(draft, _)| draft)))
+            && store.drafts(batch.delivery)?.iter().eq(self.drafts.iter().map(|(draft, _)| draft)))
     }
 
     /// Stores the successors on the new delivery's first revision.
@@ -101,12 +89,21 @@ impl Unfinished {
             let kind = WorkKind::Proposal { proposal: old.number, now };
             work.push(OpenWork { kind, author: old.author.clone(), kept: now.is_some() });
         }
-        for (old, steps) in &self.drafts {
-            steps.iter().try_for_each(|steps| tx.save_draft(delivery, &old.author, steps))?;
-            work.push(OpenWork { kind: WorkKind::Draft, author: old.author.clone(), kept: steps.is_some() });
+        for ((owner, _), successor) in &self.drafts {
+            successor.iter().try_for_each(|draft| tx.put_draft(delivery, owner, draft))?;
+            work.push(OpenWork { kind: WorkKind::Draft, author: owner.clone(), kept: successor.is_some() });
         }
         Ok(work)
     }
+}
+
+/// The same draft for the new delivery, with its authors and its age.
+fn respelled(draft: &Draft, respelling: Respelling<'_>) -> Result<Option<Draft>> {
+    let steps: Option<Vec<_>> = draft.steps.iter().map(|step| respelling.unapproved(step)).collect::<Result<_>>()?;
+    let Some(steps) = steps else { return Ok(None) };
+    let outcome = attempt(respelling.to, respelling.to_validator, &steps.concat(), UNNUMBERED)?;
+    let impact = outcome.map(|it| Impact::between(&respelling.to.totals(), &it.reader.totals())).unwrap_or_default();
+    Ok(Some(Draft { steps, impact, ..draft.clone() }))
 }
 
 fn successor_of(store: &Store, proposal: &Proposal, respelling: Respelling<'_>) -> Result<Option<Successor>> {

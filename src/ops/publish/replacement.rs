@@ -1,8 +1,7 @@
 //! Whether a batch takes the place of a retracted release under another name.
 
 use crate::contract::Naming;
-use crate::model::{BatchName, EventKind, Role};
-use crate::ops::access::Author;
+use crate::model::{Author, BatchName, EventKind, Role};
 use crate::ops::desk::Desk;
 use crate::ops::read::open_revision;
 use crate::revision::{DecodedBlock, RevisionReader};

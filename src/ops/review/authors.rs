@@ -1,7 +1,6 @@
 //! Everyone who had a hand in a proposal. None of them is its second person.
 
-use crate::model::{EventKind, ProposalState};
-use crate::ops::access::Author;
+use crate::model::{Author, EventKind, ProposalState};
 use crate::ops::desk::Desk;
 use crate::store::Proposal;
 use crate::support::{Error, Result};

@@ -2,6 +2,7 @@
 
 mod answer;
 mod authors;
+mod drafts;
 mod preview;
 mod propose;
 mod remedy;
@@ -10,6 +11,7 @@ mod worksheet_cells;
 
 pub use answer::close_proposal;
 pub use authors::may_approve;
+pub use drafts::{DraftEdit, DraftLine};
 pub use preview::{Effect, Preview, UNNUMBERED};
 pub use propose::{NewProposal, Proposed, store_proposal};
 pub use remedy::Remedy;

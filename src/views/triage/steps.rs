@@ -5,7 +5,7 @@ use super::filter::Filter;
 use super::listing::Listing;
 use crate::fix::place_at_gap;
 use crate::model::{Action, Cause, Fix};
-use crate::ops::{Desk, Preview, Remedy};
+use crate::ops::{Desk, DraftEdit, Preview, Remedy};
 use crate::revision::Selection;
 use crate::store::Proposal;
 use crate::support::{Error, Result};
@@ -148,10 +148,8 @@ impl DraftView {
     }
 
     fn replace(&self, desk: &Desk, next: Self) -> Result<Self> {
-        if desk.draft(&self.base)? != self.steps {
-            return Err(Error::conflict("your draft was changed in another window", "look at it, and try again"));
-        }
-        desk.save_draft(&next.base, &next.steps)?;
+        let edit = DraftEdit { seen: &self.steps, steps: &next.steps, effect: next.effect.as_ref(), authors: &[] };
+        desk.edit_draft(&next.base, &edit)?;
         Ok(next)
     }
 

@@ -1,0 +1,25 @@
+//! Drafts, and who had a hand in them.
+
+use super::fix::{Fix, Impact};
+use crate::model;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+/// `draft.steps`. An older draft has nothing but its steps.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Draft {
+    pub steps: Vec<Vec<Fix>>,
+    pub authors: Vec<Author>,
+    pub started_at: Option<Timestamp>,
+    pub saved_at: Option<Timestamp>,
+    pub rows: u64,
+    pub impact: Vec<Impact>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Author {
+    pub name: String,
+    pub account: Option<String>,
+}
+stored_as!(struct model::Author => Author { name, account });
