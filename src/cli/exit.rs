@@ -25,3 +25,8 @@ pub fn exit_code(kind: ErrorKind) -> Exit {
 pub fn exit_of(status: &Status) -> Exit {
     if status.state == State::Held { NOT_FIT } else { DONE }
 }
+
+/// The code for several acts. A failure needs a script's attention more than unfit data does.
+pub fn worse(so_far: Exit, next: Exit) -> Exit {
+    if matches!(so_far, DONE | NOT_FIT) && next != DONE { next } else { so_far }
+}

@@ -3,6 +3,7 @@
 mod conditions;
 mod owner;
 mod pending;
+mod ready;
 mod rejudge;
 mod replacement;
 mod retract;
