@@ -1,5 +1,6 @@
 //! A compiled expression: exact operations on mantissas, with no types left to check.
 
+use super::pattern::Pattern;
 use crate::value::{Amount, MAX_DIGITS, NumberStyle, Round};
 use jiff::tz::TimeZone;
 use regex::bytes::Regex;
@@ -21,6 +22,23 @@ pub enum Expr {
     InOneUnit(Binary, Box<[Expr; 2]>, Box<[Expr; 2]>),
     /// The second where the first is true, else the third.
     If(Box<[Expr; 3]>),
+    /// A text made from the first argument. It is null if any argument is.
+    OnText(TextFunction, Vec<Expr>),
+}
+
+#[derive(Debug, Clone)]
+pub enum TextFunction {
+    Replace,
+    ReplaceMatches { pattern: Pattern, replacement: String },
+    Substring,
+    Trim(Ends),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Ends {
+    Start,
+    End,
+    Both,
 }
 
 #[derive(Debug, Clone)]
@@ -36,6 +54,8 @@ pub enum Unary {
     Upper,
     Lower,
     Matches(Regex),
+    /// Reads a text as a number.
+    Number(NumberStyle),
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -102,6 +122,7 @@ impl Expr {
             Self::Unary(_, operand) => std::slice::from_ref(&**operand),
             Self::Binary(_, operands) | Self::InOneUnit(_, operands, _) => &operands[..],
             Self::If(operands) => &operands[..],
+            Self::OnText(_, operands) => operands,
         };
         operands.iter().for_each(|operand| operand.visit(each));
     }

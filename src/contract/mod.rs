@@ -13,6 +13,7 @@ mod compile;
 mod derived;
 pub mod expr;
 mod field;
+mod formula;
 mod gates;
 mod identity;
 mod line_rules;
@@ -26,6 +27,7 @@ mod strictness;
 
 pub use checked::{Contract, ContractText, Naming, Rule};
 pub use field::{Allowed, Field, Input, Origin, Trailing, Unit};
+pub use formula::Formula;
 pub use gates::{DeclaredOrder, Statement, TrailerTotal, Volume};
 pub use pattern::Pattern;
 pub use place::{MAX_COLUMNS, Place};

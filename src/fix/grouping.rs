@@ -2,6 +2,7 @@
 
 use crate::model::{Action, Fix};
 use crate::support::{clip, list, plural};
+use foldhash::HashSet;
 use std::collections::BTreeMap;
 
 /// Groups actions by what they do. Whatever their order, a record is replaced before a cell of it is set.
@@ -20,14 +21,30 @@ pub fn grouped(actions: impl IntoIterator<Item = (Option<u64>, Action)>) -> Vec<
 /// `set qty=1 in 3 rows; exclude 1 row`.
 pub fn in_a_line(fixes: &[Fix]) -> String {
     let mut kinds: indexmap::IndexMap<String, (usize, &Fix)> = indexmap::IndexMap::new();
+    let mut worked_out = HashSet::default();
     for fix in fixes {
+        // A formula stands for the values that it gave.
+        let columns = fix.action.columns();
+        let cells = columns.iter().flat_map(|column| fix.rows.iter().map(|&row| (column.to_lowercase(), row)));
+        let own_rows = match fix.action {
+            Action::Set { .. } if !worked_out.is_empty() => cells.filter(|cell| !worked_out.remove(cell)).count(),
+            Action::Formula(_) => {
+                worked_out.extend(cells);
+                fix.rows.len()
+            }
+            _ => fix.rows.len().max(1),
+        };
+        if own_rows == 0 {
+            continue;
+        }
+
         let kind = match &fix.action {
             Action::Set { column, .. } => format!("set {column}"),
             Action::Replace(_) => "replace".into(),
             Action::Add(_) | Action::Insert { .. } => "add".into(),
             other => other.to_string(),
         };
-        kinds.entry(kind).or_insert((0, fix)).0 += fix.rows.len().max(1);
+        kinds.entry(kind).or_insert((0, fix)).0 += own_rows;
     }
 
     let describe = |(kind, (rows, first)): (String, (usize, &Fix))| match &first.action {
@@ -35,7 +52,9 @@ pub fn in_a_line(fixes: &[Fix]) -> String {
         Action::Set { .. } if rows == first.rows.len() => {
             format!("{} in {}", clip(&first.action.to_string(), 60), plural(rows as u64, "row"))
         }
-        Action::Set { .. } | Action::Waive(_) => format!("{kind} in {}", plural(rows as u64, "row")),
+        Action::Set { .. } | Action::Waive(_) | Action::Formula(_) => {
+            format!("{kind} in {}", plural(rows as u64, "row"))
+        }
         _ => format!("{kind} {}", plural(rows as u64, "row")),
     };
     list(kinds.into_iter().map(describe))

@@ -35,12 +35,34 @@ pub enum Action {
         /// The line before which it would stand.
         before_line: u64,
     },
+    /// Works out cells from the row's own. All of its formulas read the row as it was.
+    ///
+    /// `fix::work_out` follows it with a [`Action::Set`] for each value. Those change the rows, and this is the record of why.
+    Formula(Vec<Assignment>),
+}
+
+/// A formula for one column.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct Assignment {
+    /// The column's name.
+    pub column: String,
+    /// As it was typed.
+    pub formula: String,
 }
 
 impl Action {
     /// Whether the action is done to rows rather than to the batch.
     pub fn needs_rows(&self) -> bool {
         !matches!(self, Self::Add(_) | Self::Insert { .. } | Self::WaiveGate(_) | Self::Recheck)
+    }
+
+    /// The columns that it sets.
+    pub fn columns(&self) -> Vec<&str> {
+        match self {
+            Self::Set { column, .. } => vec![column],
+            Self::Formula(assignments) => assignments.iter().map(|it| it.column.as_str()).collect(),
+            _ => Vec::new(),
+        }
     }
 
     /// Supplies a record, before a line if one is given.
@@ -73,6 +95,10 @@ impl fmt::Display for Action {
             Self::Waive(name) => write!(f, "waive {name}"),
             Self::WaiveGate(name) => write!(f, "waive the gate {name}"),
             Self::Recheck => f.write_str("check the gates again"),
+            Self::Formula(assignments) => {
+                let each = assignments.iter().map(|it| format!("{} to ({})", it.column, it.formula));
+                write!(f, "set {}", Vec::from_iter(each).join(" and "))
+            }
         }
     }
 }

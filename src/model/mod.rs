@@ -25,7 +25,7 @@ pub use controls::{ControlTotal, Controls};
 pub use event::{Event, EventKind};
 pub use figure::Figure;
 pub use finding::{Cause, CauseCount, Finding, Standing};
-pub use fix::{Action, Fix, ProposalState};
+pub use fix::{Action, Assignment, Fix, ProposalState};
 pub use gate::{Gate, GateKind};
 pub use malformed::Malformed;
 pub use name::{BatchName, BatchRef, Pin, Target, check_name_part, slug};

@@ -102,11 +102,19 @@ pub enum Action {
     WaiveGate(String),
     Recheck,
     Insert { record: String, before_line: u64 },
+    Formula(Vec<Assignment>),
 }
 stored_as!(enum model::Action => Action {
     Set { column, text }, Replace(it), Add(it), Exclude, Dismiss, Waive(it), WaiveGate(it), Recheck,
-    Insert { record, before_line },
+    Insert { record, before_line }, Formula(it),
 });
+
+#[derive(Serialize, Deserialize)]
+pub struct Assignment {
+    pub column: String,
+    pub formula: String,
+}
+stored_as!(struct model::Assignment => Assignment { column, formula });
 
 #[derive(Serialize, Deserialize)]
 pub struct Changes {

@@ -2,8 +2,9 @@
 //!
 //! A row on which arithmetic fails gets a [`ArithmeticFault`] in place of its value, which spreads as null does.
 
+use super::text_functions::text_of;
 use crate::block::{Block, Column, Texts};
-use crate::contract::expr::{Binary, Expr, Unary};
+use crate::contract::expr::{Binary, Expr, TextFunction, Unary};
 use crate::model::ArithmeticFault;
 use crate::value::{Kind, NULL, agrees, day_number, day_of, divide};
 use std::borrow::Cow;
@@ -52,7 +53,7 @@ pub fn rows_where(condition: &Expr, block: &Block) -> Vec<bool> {
     evaluate(condition, block).numbers().iter().map(|&truth| truth == 1).collect()
 }
 
-pub(super) fn evaluate<'a>(expr: &Expr, block: &'a Block) -> Cow<'a, Column> {
+pub fn evaluate<'a>(expr: &Expr, block: &'a Block) -> Cow<'a, Column> {
     Cow::Owned(match expr {
         Expr::Field(at) => return Cow::Borrowed(&block.columns[*at]),
         Expr::Number(value) => Column::Numbers(vec![*value; block.len()]),
@@ -89,7 +90,42 @@ pub(super) fn evaluate<'a>(expr: &Expr, block: &'a Block) -> Cow<'a, Column> {
             }
             chosen
         }
+        Expr::OnText(function, arguments) => {
+            let arguments: Vec<_> = arguments.iter().map(|argument| evaluate(argument, block)).collect();
+            let mut results = Texts::default();
+            for index in 0..block.len() {
+                match on_arguments(function, &arguments, index) {
+                    Ok(text) => results.push(text.as_ref().map_or(&[], |text| marked(text.as_bytes()))),
+                    Err(failure) => results.push(&failure.text()),
+                }
+            }
+            Column::Text(results)
+        }
     })
+}
+
+/// One row's result of an expression that gives text; `None` for null.
+pub fn text_result(cell: &[u8]) -> Result<Option<&str>, ArithmeticFault> {
+    let text = || unmarked(cell).map(|text| std::str::from_utf8(text).unwrap_or_default());
+    ArithmeticFault::of_text(cell).map_or_else(|| Ok(text()), Err)
+}
+
+fn on_arguments<'a>(
+    function: &TextFunction,
+    arguments: &'a [Cow<'_, Column>],
+    index: usize,
+) -> Result<Option<Cow<'a, str>>, ArithmeticFault> {
+    let mut texts = Vec::new();
+    let mut numbers = Vec::new();
+    for argument in arguments {
+        match &**argument {
+            Column::Text(cells) => texts.extend(text_result(cells.get(index))?),
+            Column::Numbers(values) if values[index] == NULL => {}
+            Column::Numbers(values) => numbers.push(ArithmeticFault::of(values[index]).map_or(Ok(values[index]), Err)?),
+        }
+    }
+    let has_null = texts.len() + numbers.len() < arguments.len();
+    (!has_null).then(|| text_of(function, &texts, &numbers).ok_or(ArithmeticFault::Overflow)).transpose()
 }
 
 /// An amount whose unit is empty goes only with another such.
@@ -148,6 +184,9 @@ fn on_texts(op: &Unary, texts: &Texts) -> Column {
         Unary::Lower => changed(str::to_lowercase),
         Unary::Length => numbers(&|text| text.chars().count() as i128),
         Unary::Matches(regex) => numbers(&|text| regex.is_match(text.as_bytes()).into()),
+        Unary::Number(style) => {
+            numbers(&|text| style.read(text.trim(), None).map_or(ArithmeticFault::Overflow.value(), |it| it.mantissa))
+        }
         _ => Column::Numbers(texts.iter().map(|text| text.is_empty().into()).collect()),
     }
 }

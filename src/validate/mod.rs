@@ -13,13 +13,14 @@ mod past;
 mod rules;
 mod skipped;
 mod tables;
+mod text_functions;
 mod typed;
 mod unit;
 mod validator;
 mod waiver_names;
 
 pub use cell::read_cell;
-pub use eval::rows_where;
+pub use eval::{evaluate, rows_where, text_result};
 pub use keys::{BLOCK_BITS, BLOCK_MASK, has_key, key_hashes, portable_key, write_portable_key};
 pub use lookback::{Lookback, hidden_fields, looked_at};
 pub use past::{Past, PastColumn, PastValue};

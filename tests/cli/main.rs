@@ -10,6 +10,7 @@ mod earlier_batches;
 mod expressions;
 mod foreign;
 mod formats;
+mod formulas;
 mod gates;
 mod guarantees;
 mod init;

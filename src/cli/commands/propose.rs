@@ -4,7 +4,7 @@ use super::proposals::show_review;
 use super::which::Which;
 use crate::cli::out::{Out, WARN};
 use crate::cli::parsers::parsed;
-use crate::model::{Action, BatchRef};
+use crate::model::{Action, Assignment, BatchRef};
 use crate::ops::{Desk, Remedy};
 use crate::support::{Error, Result, plural};
 use crate::views::ProposalReview;
@@ -34,6 +34,9 @@ struct ActionArgs {
     /// Gives a cell new text, read as the contract reads a cell; repeat it for several
     #[arg(long, value_name = "COL=TEXT")]
     set: Vec<String>,
+    /// Works out a cell of each row by a formula, such as price=price/100; raw(COL) is a cell's text
+    #[arg(long, value_name = "COL=EXPR", conflicts_with_all = ["suggested", "replace", "exclude", "dismiss", "file"])]
+    set_expr: Vec<String>,
     /// Takes each reject's suggestion, where just one fits
     #[arg(long, conflicts_with_all = ["set", "replace", "add", "exclude", "dismiss", "waive", "recheck", "file"])]
     suggested: bool,
@@ -63,14 +66,23 @@ struct ActionArgs {
     file: Option<PathBuf>,
 }
 
+/// Splits each `COLUMN=…` of an option.
+fn by_column(option: &str, value: &str, given: &[String]) -> Result<Vec<(String, String)>> {
+    let split = |text: &String| match text.split_once('=') {
+        Some((column, text)) => Ok((column.trim().into(), text.into())),
+        None => Err(Error::usage(format!("{option} {text} has no ="), format!("write {option} COLUMN={value}"))),
+    };
+    given.iter().map(split).collect()
+}
+
 impl ActionArgs {
     fn actions(&self) -> Result<Vec<Action>> {
-        let set = |text: &String| match text.split_once('=') {
-            Some((column, text)) => Ok(Action::Set { column: column.trim().into(), text: text.into() }),
-            None => Err(Error::usage(format!("--set {text} has no ="), "write --set COLUMN=TEXT")),
-        };
         let mut actions = Vec::from_iter(self.replace.clone().map(Action::Replace));
-        actions.extend(self.set.iter().map(set).collect::<Result<Vec<_>>>()?);
+        let formulas = by_column("--set-expr", "EXPR", &self.set_expr)?;
+        let formulas = Vec::from_iter(formulas.into_iter().map(|(column, formula)| Assignment { column, formula }));
+        actions.extend((!formulas.is_empty()).then_some(Action::Formula(formulas)));
+        let sets = by_column("--set", "TEXT", &self.set)?;
+        actions.extend(sets.into_iter().map(|(column, text)| Action::Set { column, text }));
         actions.extend(self.add.iter().map(|record| Action::add(record.clone(), self.before_line)));
         actions.extend(self.exclude.then_some(Action::Exclude));
         actions.extend(self.dismiss.then_some(Action::Dismiss));

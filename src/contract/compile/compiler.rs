@@ -7,10 +7,11 @@ use crate::contract::field::{Field, Unit};
 use crate::contract::pattern::byte_pattern;
 use crate::contract::strictness::Strictness;
 use crate::support::{clip, list, nearest};
-use crate::value::{Amount, Kind, NULL, Round, TimeReader, read_duration};
+use crate::value::{Amount, Kind, NULL, NumberStyle, Round, TimeReader, read_duration};
 use jiff::tz::TimeZone;
 use sqlparser::ast::{self, BinaryOperator as Op, Expr as Sql, UnaryOperator, Value};
 use sqlparser::dialect::AnsiDialect;
+use sqlparser::keywords::Keyword;
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Token, Tokenizer};
 
@@ -25,6 +26,8 @@ pub struct Compiler<'a> {
     pub(super) fields: &'a mut Vec<Field>,
     pub(super) context: ExprContext,
     pub(super) looks_back: bool,
+    /// Of a steward's formula, which may also call `raw` and `number`: how its column reads numbers.
+    pub(super) formula_style: Option<NumberStyle>,
 }
 
 fn parse(text: &str, is_column: &dyn Fn(&str) -> bool) -> Compiled<Sql> {
@@ -47,6 +50,15 @@ fn parse(text: &str, is_column: &dyn Fn(&str) -> bool) -> Compiled<Sql> {
         }
     }
 
+    // These are called like any other function, and not with SQL's FROM.
+    for token in &mut tokens {
+        if let Token::Word(word) = token
+            && matches!(word.keyword, Keyword::TRIM | Keyword::SUBSTR)
+        {
+            word.keyword = Keyword::NoKeyword;
+        }
+    }
+
     let mut parser = Parser::new(&AnsiDialect {}).with_recursion_limit(MAX_NESTING).with_tokens(tokens);
     let tree = parser.parse_expr().map_err(|error| error.to_string().replace("sql parser error: ", ""))?;
     match parser.peek_token().token {
@@ -63,7 +75,7 @@ pub fn normal_form(text: &str) -> String {
 impl<'a> Compiler<'a> {
     pub fn new(fields: &'a mut Vec<Field>, zone: TimeZone, strictness: Strictness) -> Self {
         let time_reader = TimeReader { zone: Some(zone), ..TimeReader::default() };
-        Self { fields, context: ExprContext { time_reader, strictness }, looks_back: false }
+        Self { fields, context: ExprContext { time_reader, strictness }, looks_back: false, formula_style: None }
     }
 
     /// Allows `previous` and `unchanged`, each of which adds a hidden field.
@@ -83,6 +95,15 @@ impl<'a> Compiler<'a> {
     ) -> Compiled<(Expr, Kind, Result<Unit, UnclearUnit>)> {
         let typed = self.whole(text)?.settled(scale, round)?;
         Ok((typed.expr, typed.kind, typed.unit))
+    }
+
+    /// A value for `field`, its type, and whether it is only another cell's.
+    pub fn formula(&mut self, text: &str, field: &Field) -> Compiled<(Expr, Kind, bool)> {
+        self.formula_style = field.input().map(|input| input.style);
+        let value = self.whole(text)?;
+        let is_copy = matches!(value.expr, Expr::Field(_)) && value.over.is_none();
+        let value = value.for_column(field.kind)?;
+        Ok((value.expr, value.kind, is_copy))
     }
 
     fn whole(&mut self, text: &str) -> Compiled {

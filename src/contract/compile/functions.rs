@@ -2,15 +2,15 @@
 
 use super::compiler::Compiler;
 use super::operand::{Compiled, Operand};
-use crate::contract::expr::{Binary, Comparison, Expr, Unary};
+use crate::contract::expr::{Binary, Comparison, Ends, Expr, Unary};
 use crate::contract::field;
 use crate::contract::field::{Field, Origin, Unit};
 use crate::support::nearest;
-use crate::value::{Kind, MAX_DIGITS, Round};
+use crate::value::{Kind, MAX_DIGITS, NumberStyle, Round};
 use jiff::tz::TimeZone;
 use sqlparser::ast::{Expr as Sql, Function, FunctionArg, FunctionArgExpr, FunctionArguments};
 
-const SIGNATURES: [&str; 12] = [
+const SIGNATURES: [&str; 20] = [
     "abs(number)",
     "round(number, places)",
     "least(a, b)",
@@ -20,10 +20,21 @@ const SIGNATURES: [&str; 12] = [
     "upper(text)",
     "lower(text)",
     "matches(text, 'regex')",
+    "replace(text, 'from', 'to')",
+    "regexp_replace(text, 'regex', 'to')",
+    "substr(text, start, length)",
+    "trim(text)",
+    "ltrim(text, 'characters')",
+    "rtrim(text, 'characters')",
+    "raw(column)",
+    "number(text)",
     "date(timestamp)",
     "previous(column)",
     "unchanged(column)",
 ];
+
+/// The places that `number` reads. It leaves room to multiply the result by a rate.
+const NUMBER_SCALE: u8 = 12;
 
 fn name_of(signature: &str) -> &str {
     signature.split('(').next().unwrap_or(signature)
@@ -62,6 +73,17 @@ impl Compiler<'_> {
                 Expr::Text(pattern) => self.matches(text, &pattern).map(Operand::boolean),
                 _ => Err("matches needs a quoted regex".into()),
             },
+            ("replace", &[text, from, to]) => self.replace([text, from, to]),
+            ("regexp_replace", [text, pattern, replacement]) => self.regexp_replace(text, pattern, replacement),
+            ("substr", [text, numbers @ ..]) if (1..=2).contains(&numbers.len()) => self.substr(text, numbers),
+            ("trim", arguments @ ([_] | [_, _])) => self.trim(Ends::Both, arguments),
+            ("ltrim", arguments @ ([_] | [_, _])) => self.trim(Ends::Start, arguments),
+            ("rtrim", arguments @ ([_] | [_, _])) => self.trim(Ends::End, arguments),
+            ("raw", [Sql::Identifier(column)]) => self.raw(&column.value),
+            ("number", [text]) => {
+                let style = NumberStyle { scale: NUMBER_SCALE, round: None, ..self.formula_style(&name)? };
+                Ok(Operand::new(self.compile(text)?.text()?.unary(Unary::Number(style)), Kind::Decimal(NUMBER_SCALE)))
+            }
             ("date", [time]) => {
                 let time = self.compile(time)?.expect(|kind| matches!(kind, Kind::Timestamp(_)), "a timestamp")?;
                 let zone = self.context.time_reader.zone.clone().unwrap_or(TimeZone::UTC);
@@ -75,6 +97,18 @@ impl Compiler<'_> {
                 None => format!("there is no function `{name}`; there are {}", SIGNATURES.map(name_of).join(", ")),
             }),
         }
+    }
+
+    fn formula_style(&self, function: &str) -> Compiled<NumberStyle> {
+        self.formula_style.ok_or_else(|| format!("{function}() is for the formula of a fix, as in --set-expr"))
+    }
+
+    /// The texts of the delivered cells stand after all the fields.
+    fn raw(&self, column: &str) -> Compiled {
+        self.formula_style("raw")?;
+        let at = self.column(column)?;
+        self.fields[at].input().ok_or_else(|| format!("{column} is a derived column, which has no text"))?;
+        Ok(Operand::new(Expr::Field(self.fields.len() + at), Kind::Text))
     }
 
     /// One of two values. A null loses to any value.

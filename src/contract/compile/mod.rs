@@ -6,6 +6,7 @@
 mod compiler;
 mod functions;
 mod operand;
+mod text;
 
 pub use compiler::{Compiler, normal_form};
 pub use operand::UnclearUnit;

@@ -261,6 +261,23 @@ impl Operand {
         Ok(Self { expr, over: None, kind: Kind::Decimal(scale), unit: it.unit })
     }
 
+    /// The value as a formula gives it to a column of this type. A row that would lose a digit fails.
+    pub fn for_column(self, kind: Kind) -> Compiled {
+        match (self.kind, kind) {
+            _ if matches!(self.expr, Expr::Number(NULL)) => Ok(self),
+            (_, Kind::Text) if self.over.is_some() => Err("round a quotient before it becomes text".into()),
+            (Kind::Text, _) | (_, Kind::Text) => Ok(self),
+            (own, _) if own.is_number() && kind.is_number() => self.at_scale(kind.scale(), None),
+            (Kind::Timestamp(own), Kind::Timestamp(scale)) => {
+                Self { kind: Kind::Decimal(own), ..self }.at_scale(scale, None).map(|it| Self { kind, ..it })
+            }
+            (own, _) if own == kind => Ok(self),
+            (own, _) => {
+                Err(format!("this gives a value of type {}, and the column is of type {}", own.name(), kind.name()))
+            }
+        }
+    }
+
     /// The value as a derived column keeps it.
     pub fn settled(self, scale: Option<u8>, round: Option<Round>) -> Compiled {
         match scale {

@@ -3,7 +3,7 @@
 use super::preview::{Effect, Preview};
 use super::remedy::Remedy;
 use crate::fix::{in_a_line, place_at_gap};
-use crate::model::{BatchName, BatchRef, EventKind, Fix, Pin, ProposalState, Role};
+use crate::model::{Action, BatchName, BatchRef, EventKind, Fix, Pin, ProposalState, Role};
 use crate::ops::desk::{Desk, required_reason};
 use crate::ops::read::{Snapshot, check_in_use};
 use crate::source::Delivered;
@@ -56,8 +56,10 @@ fn try_remedy(desk: &Desk, before: &Snapshot, remedy: &Remedy, sheet: Option<&De
 fn is_retry_of(earlier: &Proposal, tried: &Result<Tried>) -> bool {
     match (earlier.state, tried) {
         (ProposalState::Open, Ok(tried)) => tried.preview.effect.is_as_in(earlier),
-        // A row could be added again and again. Any other fix, once approved, has nothing left to do.
-        (ProposalState::Approved, Ok(tried)) => tried.fixes.iter().any(|fix| fix.action.addition().is_some()),
+        // A row could be added, or a price divided, again and again. Any other fix, once approved, has nothing left to do.
+        (ProposalState::Approved, Ok(tried)) => {
+            tried.fixes.iter().any(|fix| fix.action.addition().is_some() || matches!(fix.action, Action::Formula(_)))
+        }
         (ProposalState::Approved, Err(error)) => matches!(error.kind, ErrorKind::Unfit | ErrorKind::Conflict),
         _ => false,
     }

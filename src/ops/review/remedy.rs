@@ -1,6 +1,6 @@
 //! From what a steward asks for to fixes of known rows.
 
-use crate::fix::grouped;
+use crate::fix::{grouped, work_out};
 use crate::model::{Action, Fix, GateKind, RowState, Suggestion, same_column};
 use crate::ops::read::{RowRef, Snapshot};
 use crate::revision::{FindingView, Selection};
@@ -44,10 +44,7 @@ impl Snapshot {
         let mut fixes = Vec::new();
         let mut set = Vec::new();
 
-        for column in actions
-            .iter()
-            .filter_map(|action| if let Action::Set { column, .. } = action { Some(column) } else { None })
-        {
+        for column in actions.iter().flat_map(Action::columns) {
             let at = self.contract().column(column)?;
             if set.contains(&at) {
                 return Err(Error::usage(format!("{column} is set twice"), "give it one value"));
@@ -86,7 +83,12 @@ impl Snapshot {
                 "drop --row and the other options that pick rows",
             ));
         }
-        Ok(fixes)
+        self.work_out(fixes)
+    }
+
+    /// The fixes, with the values that their formulas give these rows.
+    pub(crate) fn work_out(&self, fixes: Vec<Fix>) -> Result<Vec<Fix>> {
+        work_out(&self.reader, self.validator()?, fixes)
     }
 
     fn some_rows(&self, selection: &Selection) -> Result<Vec<u64>> {

@@ -92,7 +92,7 @@ impl DraftView {
         match intent {
             Intent::Do(actions) => {
                 let fixes = actions.iter().map(|action| Fix { rows: rows.clone(), action: action.clone() });
-                let mut fixes = Vec::from_iter(fixes);
+                let mut fixes = with_progress(desk, &self.drafted).work_out(fixes.collect())?;
                 place_at_gap(&self.drafted.reader, &self.drafted().gates, &mut fixes);
                 Ok((fixes, 0))
             }

@@ -1,0 +1,43 @@
+//! A steward's formula for a column, compiled.
+
+use super::checked::Contract;
+use super::compile::Compiler;
+use super::expr::Expr;
+use super::strictness::Strictness;
+use crate::support::{Error, Result};
+use crate::value::{Kind, NULL};
+
+/// It reads a row's fields and, after them, the text of each delivered cell.
+#[derive(Debug)]
+pub struct Formula {
+    /// The column that it gives a value.
+    pub column: usize,
+    pub expr: Expr,
+    /// Text is read as the column reads a cell. Anything else is the value itself.
+    pub kind: Kind,
+    /// The fields whose values it reads.
+    pub values: Vec<usize>,
+    /// The columns whose text it reads, with `raw`.
+    pub texts: Vec<usize>,
+    /// Whether it asks for an empty cell, and does not merely come to one because something is missing.
+    pub may_give_null: bool,
+}
+
+impl Contract {
+    /// Compiles a formula for the delivered column at `column`.
+    pub(crate) fn formula(&self, column: usize, text: &str) -> Result<Formula> {
+        let mut fields = self.fields.clone();
+        let field = &self.fields[column];
+        let mut compiler = Compiler::new(&mut fields, self.zone(), Strictness::New);
+        let (expr, kind, is_copy) = compiler.formula(text, field).map_err(|message| {
+            let hint = "write a formula such as \"price / 100\" or \"replace(raw(ccy), '.L', '')\"";
+            Error::usage(format!("in {text:?}: {message}"), hint)
+        })?;
+
+        let mut has_null = false;
+        expr.visit(&mut |part| has_null |= matches!(part, Expr::Number(NULL) | Expr::NullText));
+        let (values, texts): (Vec<_>, Vec<_>) = expr.fields().into_iter().partition(|&at| at < self.fields.len());
+        let texts = texts.into_iter().map(|at| at - self.fields.len()).collect();
+        Ok(Formula { column, expr, kind, values, texts, may_give_null: is_copy || has_null })
+    }
+}
