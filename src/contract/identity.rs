@@ -16,6 +16,22 @@ pub(super) fn hash(
     columns: &[Field],
     keep_raw: Option<SignedDuration>,
 ) -> String {
+    let spec = normal_spec(written, source, columns, keep_raw);
+    let order: Vec<&str> = columns.iter().map(|field| field.name.as_str()).collect();
+    let purposes: Vec<&String> = written.purposes.keys().collect();
+    let mut meaning = json!({ "spec": spec, "order": order, "purposes": purposes });
+    drop_unset(&mut meaning);
+    meaning.sort_all_objects();
+    sha256_hex(meaning.to_string())
+}
+
+/// The settings, with one spelling for each meaning and the reference lists written in.
+pub(super) fn normal_spec(
+    written: &Spec,
+    source: &SourceOptions,
+    columns: &[Field],
+    keep_raw: Option<SignedDuration>,
+) -> Spec {
     let mut spec = written.clone();
     spec.source.header = spec.source.header.filter(|has_header| !has_header);
     spec.source.other_columns = spec.source.other_columns.filter(|it| *it != OtherColumns::Hold);
@@ -35,12 +51,7 @@ pub(super) fn hash(
     let derived = spec.derived.values_mut().filter_map(|derived| derived.expr.as_mut());
     let rules = spec.rules.values_mut().flat_map(|rule| rule.when.iter_mut().chain([&mut rule.check]));
     derived.chain(rules).chain(&mut spec.source.skip_when).for_each(|text| *text = normal_form(text));
-    let order: Vec<&str> = columns.iter().map(|field| field.name.as_str()).collect();
-    let purposes: Vec<&String> = written.purposes.keys().collect();
-    let mut meaning = json!({ "spec": spec, "order": order, "purposes": purposes });
-    drop_unset(&mut meaning);
-    meaning.sort_all_objects();
-    sha256_hex(meaning.to_string())
+    spec
 }
 
 fn normalise(column: &mut ColumnSpec) {

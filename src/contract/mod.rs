@@ -11,6 +11,7 @@ mod choices;
 mod column;
 mod compile;
 mod derived;
+mod difference;
 pub mod expr;
 mod field;
 mod formula;
@@ -26,6 +27,7 @@ pub mod spec;
 mod strictness;
 
 pub use checked::{Contract, ContractText, Naming, Rule};
+pub use difference::{ContractDifference, DifferenceKind, differences};
 pub use field::{Allowed, Field, Input, Origin, Trailing, Unit};
 pub use formula::Formula;
 pub use gates::{DeclaredOrder, Statement, TrailerTotal, Volume};
