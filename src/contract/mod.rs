@@ -25,6 +25,7 @@ mod place;
 mod source;
 pub mod spec;
 mod strictness;
+mod written;
 
 pub use checked::{Contract, ContractText, Naming, Rule};
 pub use difference::{ContractDifference, DifferenceKind, differences};

@@ -1,0 +1,1 @@
+//! A contract's text, to be used again.
