@@ -50,16 +50,18 @@ pub use contract::Contract;
 pub use fix::{Change, Changes};
 pub use model::{
     Action, Actor, Author, BatchName, BatchRef, ControlTotal, Controls, Counts, Event, Figure, Fix, Gate, GateKind,
-    Impact, Lines, Pin, ProposalState, Role, RowState, RowsElsewhere, State, Status, Suggestion, Target, Total,
+    Impact, ItemKind, Lines, Pin, ProposalState, Role, RowState, RowsElsewhere, Stake, State, Status, Suggestion,
+    Target, Total,
 };
 pub use ops::{
-    BatchLine, DatasetStatus, Derivation, Desk, DraftLine, Effect, Export, ExportFormat, ExportPlan, Exported, Import,
-    ImportOutcome, Imported, Join, Lineage, OpenWork, Preview, Proposed, Prunable, PublishOptions, Remedy, Reread,
-    RowRef, Snapshot, Step, Verification, WorkKind, verify_release,
+    AssignmentChange, BatchLine, DatasetStatus, Derivation, Desk, DraftLine, Due, Effect, Export, ExportFormat,
+    ExportPlan, Exported, Import, ImportOutcome, Imported, Inbox, Item, ItemId, Join, Lineage, OpenWork, Preview,
+    Proposed, Prunable, PublishOptions, Remedy, Reread, RowRef, Snapshot, Step, Subject, TrackRecord, Verification,
+    WorkKind, verify_release,
 };
 pub use release::Readers;
 pub use revision::{CellChange, Difference, FindingView, OtherVersion, RereadRow, Row, RowDifference, Selection};
-pub use store::Proposal;
+pub use store::{Excuse, Proposal};
 pub use support::{Error, ErrorKind, Progress, Result};
 pub use validate::load_contract;
 pub use value::{Amount, Code};

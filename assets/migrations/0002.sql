@@ -2,3 +2,15 @@
 -- cannot read, so the new version number makes it refuse the store. Rows of format 1 stay as they are.
 
 CREATE INDEX delivery_by_text ON delivery (body ->> 'text_hash');
+
+-- Who is to deal with what is open in a batch. The batch is named in the body, since a day that is late has no row.
+CREATE TABLE assignment (
+    id   INTEGER PRIMARY KEY,
+    body TEXT NOT NULL
+) STRICT;
+
+-- Days whose delivery is no longer waited for. The newest row that covers a day counts.
+CREATE TABLE excuse (
+    id   INTEGER PRIMARY KEY,
+    body TEXT NOT NULL
+) STRICT;

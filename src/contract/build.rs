@@ -1,6 +1,6 @@
 //! Checks a contract as a whole, and resolves its names.
 
-use super::calendar::Calendar;
+use super::calendar::{Calendar, DueTime};
 use super::checked::{Contract, ContractText, JoinTerms, Naming, Rule, TimeColumns};
 use super::column::ColumnContext;
 use super::compile::Compiler;
@@ -263,12 +263,19 @@ fn naming(root: &At, spec: &Spec, names: Names<'_>) -> Checked<Naming> {
 
 fn calendar(root: &At, spec: &Spec) -> Checked<Option<Calendar>> {
     let at = root.key("batch").key("holidays");
+    let at_due = root.key("batch").key("due");
     let Some(days) = spec.batch.calendar else {
+        at_due.ensure(spec.batch.due.is_none(), "`due` needs `calendar`, which says on which days")?;
         return at.ensure(spec.batch.holidays.is_empty(), "`holidays` needs `calendar`").map(|()| None);
     };
     let read =
         |day: &Literal| day.0.parse().map_err(|_| at.mistake(format!("{:?} is not a date such as 2026-12-25", day.0)));
-    Ok(Some(Calendar { days, holidays: spec.batch.holidays.iter().map(read).collect::<Checked<_>>()? }))
+    let holidays = spec.batch.holidays.iter().map(read).collect::<Checked<_>>()?;
+
+    let how = "write a time as in \"07:30\", or \"+1d 07:30\" for the day after";
+    let due_time =
+        spec.batch.due.as_deref().map(|it| DueTime::read(it).ok_or_else(|| at_due.mistake(how))).transpose()?;
+    Ok(Some(Calendar { days, holidays, due_time }))
 }
 
 fn time(root: &At, spec: &Spec, names: Names<'_>) -> Checked<TimeColumns> {

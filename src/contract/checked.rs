@@ -12,8 +12,9 @@ use super::source::SourceOptions;
 use super::spec::Spec;
 use crate::stored;
 use crate::support::{Error, Result, list, nearest};
-use jiff::SignedDuration;
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeMap;
 
 /// All that is needed to build a contract again: its text, and the reference lists that it named.
@@ -137,6 +138,16 @@ impl Contract {
     /// Whether a rule reads the previous release.
     pub(crate) fn looks_back(&self) -> bool {
         self.fields.len() > self.visible
+    }
+
+    /// Whether a day can be late.
+    pub(crate) fn has_due_time(&self) -> bool {
+        self.calendar.as_ref().is_some_and(|it| it.due_time.is_some())
+    }
+
+    /// When a day's delivery must have come, if one is due on that day by some time.
+    pub(crate) fn deadline(&self, day: Date) -> Option<Timestamp> {
+        self.calendar.as_ref().filter(|it| it.is_due(day))?.due_time?.deadline(day, &self.zone())
     }
 
     /// The zone in which an instant has a date.

@@ -29,6 +29,7 @@ pub enum EventKind {
     Applied,
     Ended,
     Reapplied,
+    Excused,
 }
 
 impl fmt::Display for EventKind {

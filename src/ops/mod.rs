@@ -6,6 +6,7 @@ mod access;
 mod desk;
 mod history;
 mod import;
+mod inbox;
 mod publish;
 mod read;
 mod review;
@@ -13,6 +14,7 @@ mod upkeep;
 
 pub use desk::{Desk, VERSION};
 pub use import::{Import, ImportOutcome, Imported, OpenWork, WorkKind};
+pub use inbox::{AssignmentChange, Due, Inbox, Item, ItemId, Subject, TrackRecord};
 pub use publish::{PublishOptions, gates_failing_now, publishable, refuse_for, retractable};
 pub use read::{
     BatchLine, DatasetStatus, Derivation, Export, ExportFormat, ExportPlan, Exported, Join, Lineage, RowRef, Snapshot,

@@ -26,7 +26,7 @@ const IN_UNIT: [&str; 3] = ["sum", "expected", "actual"];
 const COUNTS: &str = "received=rows/received added=rows/added accepted=rows/accepted quarantined=rows/quarantined \
                       excluded=rows/excluded dismissed=rows/dismissed";
 
-pub const STORE_TABLES: [StoreTable; 9] = [
+pub const STORE_TABLES: [StoreTable; 13] = [
     StoreTable {
         name: "batches",
         about: "a batch at its latest revision",
@@ -146,6 +146,57 @@ pub const STORE_TABLES: [StoreTable; 9] = [
         },
     },
     StoreTable {
+        name: "inbox",
+        about: "an item that is open",
+        columns: &[
+            (Kind::Integer, "item"),
+            (Kind::Text, "kind batch dataset"),
+            (Kind::Integer, "proposal row_count=rows unknown"),
+            (TIME, "since"),
+            (Kind::Text, "owner"),
+            (Kind::Date, "due"),
+            (TIME, "due_at"),
+            (Kind::Boolean, "overdue"),
+            (Kind::Text, "detail"),
+        ],
+        objects: open_items,
+    },
+    StoreTable {
+        name: "inbox_money",
+        about: "an open item's money at stake in one unit; drafts and proposals move money that other items hold",
+        columns: &[(Kind::Integer, "item"), (Kind::Text, "kind batch dataset owner column unit"), (AMOUNT, "sum")],
+        objects: |desk| {
+            let sums = |item: &Value| {
+                let sums = item["money"].as_array().into_iter().flatten();
+                sums.map(|sum| with(item.clone(), sum.clone())).collect::<Vec<_>>()
+            };
+            Ok(open_items(desk)?.iter().flat_map(sums).collect())
+        },
+    },
+    StoreTable {
+        name: "assignments",
+        about: "an owner or due date as it was given; one with neither clears the earlier ones",
+        columns: &[
+            (Kind::Text, "batch kind owner"),
+            (Kind::Date, "due"),
+            (Kind::Text, "assigned_by=by"),
+            (TIME, "assigned_at=at"),
+        ],
+        objects: |desk| Ok(desk.store()?.assignments()?.iter().map(|it| json!(it)).collect()),
+    },
+    StoreTable {
+        name: "excuses",
+        about: "a decision to stop waiting for some days, or to wait for them again",
+        columns: &[
+            (Kind::Text, "dataset"),
+            (Kind::Date, "first_day=first last_day=last"),
+            (Kind::Boolean, "undo"),
+            (Kind::Text, "reason decided_by=by"),
+            (TIME, "decided_at=at"),
+        ],
+        objects: |desk| Ok(desk.store()?.excuses()?.iter().map(|it| json!(it)).collect()),
+    },
+    StoreTable {
         name: "log",
         about: "an event of the audit trail",
         columns: &[(Kind::Integer, "seq"), (TIME, "at"), (Kind::Text, "event actor account batch summary detail hash")],
@@ -181,6 +232,12 @@ fn revisions(desk: &Desk) -> Result<Vec<Value>> {
         };
         desk.store()?.revisions(batch.id)?.into_iter().map(object).collect()
     })
+}
+
+/// Numbered from the oldest, so that their money can be joined to them.
+fn open_items(desk: &Desk) -> Result<Vec<Value>> {
+    let items = (1_u64..).zip(desk.inbox(None)?.items);
+    Ok(items.map(|(at, it)| with(json!(it), json!({ "item": at, "dataset": it.id.batch.dataset() }))).collect())
 }
 
 fn parts_of_revisions(desk: &Desk, list: &str) -> Result<Vec<Value>> {

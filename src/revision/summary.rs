@@ -2,7 +2,7 @@
 
 use super::proof::Proof;
 use crate::contract::{Contract, DeclaredOrder, Unit};
-use crate::model::{Cause, Counts, Finding, Quality, RowsElsewhere, Standing, Total};
+use crate::model::{Cause, Counts, Finding, Quality, RowsElsewhere, Stake, Standing, Total};
 use crate::stored;
 use crate::value::Amount;
 use std::borrow::Cow;
@@ -112,6 +112,8 @@ pub struct Summary {
     /// As `sums`, over those rows.
     pub sums_elsewhere: BTreeMap<(u16, Option<String>), i128>,
     pub proof: Proof,
+    /// The money in the quarantined rows. A block of store format 1 counts none of them.
+    pub rejected: Stake,
 }
 
 impl DeclaredOrder {
@@ -124,6 +126,7 @@ stored_as!(struct Summary => stored::Summary {
     counts, sums, causes, quality, unexplained_dismissals, dismissed_currencies, has_edits, has_waivers, ids, bytes,
     proves_point, decimal_commas, doubtful_points, other_time_unit, outside_batch, after_receipt, out_of_order,
     order_ends, stretches, imbalances, not_run, untimed, accepted_untimed, compared, has_counterparts, elsewhere, sums_elsewhere, proof,
+    rejected,
 });
 stored_as!(struct CauseTally => stored::CauseTally { rows, first_line, first });
 stored_as!(struct Tally => stored::Tally { rows, line, example });
@@ -196,6 +199,7 @@ impl Summary {
         self.quality.rounded_cells += later.quality.rounded_cells;
         self.unexplained_dismissals += later.unexplained_dismissals;
         self.dismissed_currencies.extend(later.dismissed_currencies.iter().cloned());
+        self.rejected.merge(&later.rejected);
         self.proof.merge(&later.proof);
         self.bytes += later.bytes;
         self.proves_point |= later.proves_point;

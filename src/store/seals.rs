@@ -7,7 +7,7 @@ use rusqlite::types::ValueRef;
 use sha2::{Digest, Sha256};
 
 /// By table: what a seal covers, and the keys of all that should be sealed. The columns are part of the format.
-const TABLES: [(&str, &str, &str); 14] = [
+const TABLES: [(&str, &str, &str); 16] = [
     (
         "store",
         "SELECT id FROM store WHERE rowid = ?1 + ?2",
@@ -46,6 +46,8 @@ const TABLES: [(&str, &str, &str); 14] = [
     ("retraction", "SELECT batch, revision, body FROM retraction WHERE id = ?1 + ?2", "SELECT id, 0 FROM retraction"),
     ("pruning", "SELECT at FROM pruning WHERE id = ?1 + ?2", "SELECT id, 0 FROM pruning"),
     ("membership", "SELECT account, roles FROM membership WHERE id = ?1 + ?2", "SELECT id, 0 FROM membership"),
+    ("assignment", "SELECT body FROM assignment WHERE id = ?1 + ?2", "SELECT id, 0 FROM assignment"),
+    ("excuse", "SELECT body FROM excuse WHERE id = ?1 + ?2", "SELECT id, 0 FROM excuse"),
 ];
 
 /// A row by table and id, or a revision's parts by delivery and revision, with its hash.
@@ -83,8 +85,17 @@ impl Store {
 
     /// Everything that some event should have sealed.
     pub fn sealable(&self) -> Result<Vec<(&'static str, [i64; 2])>> {
-        let keys =
-            TABLES.iter().map(|(table, _, sql)| self.all(sql, [], |row| Ok((*table, [row.get(0)?, row.get(1)?]))));
-        Ok(keys.collect::<Result<Vec<_>>>()?.concat())
+        let mut keys = Vec::new();
+        for (table, _, sql) in TABLES {
+            if self.has_table(table)? {
+                keys.extend(self.all(sql, [], |row| Ok((table, [row.get(0)?, row.get(1)?])))?);
+            }
+        }
+        Ok(keys)
+    }
+
+    /// Reading does not migrate a store, so one of an earlier format lacks the later tables.
+    pub(super) fn has_table(&self, name: &str) -> Result<bool> {
+        Ok(self.first("SELECT 1 FROM sqlite_schema WHERE name = ?1", [name], |_| Ok(()))?.is_some())
     }
 }

@@ -49,10 +49,11 @@ pub enum EventKind {
     Applied,
     Ended,
     Reapplied,
+    Excused,
 }
 stored_as!(enum model::EventKind => EventKind {
     Imported, Revised, Proposed, Approved, Declined, Withdrawn, Superseded, SignedOff, Published, Retracted, Pruned,
-    Membership, Noted, Assigned, TookOver, Applied, Ended, Reapplied,
+    Membership, Noted, Assigned, TookOver, Applied, Ended, Reapplied, Excused,
 });
 
 #[derive(Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 
 use super::batch::{Counts, Quality, RowsElsewhere};
 use super::finding::{Cause, Finding, Reason, Standing};
+use super::inbox::Stake;
 use super::lines::{SkippedLine, StatedFigure};
 use super::proof::Proof;
 use crate::model::BatchName;
@@ -131,6 +132,8 @@ pub struct Summary {
     pub sums_elsewhere: BTreeMap<(u16, Option<String>), i128>,
     #[serde(skip_serializing_if = "Proof::is_empty")]
     pub proof: Proof,
+    #[serde(skip_serializing_if = "Stake::is_empty")]
+    pub rejected: Stake,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -62,6 +62,8 @@ pub struct BatchSpec {
     pub calendar: Option<Days>,
     /// Days on which none is due.
     pub holidays: Vec<Literal>,
+    /// When a day without a delivery becomes late: "07:30" or "+1d 07:30", in source.timezone or else in UTC.
+    pub due: Option<String>,
     /// What becomes of a row that another batch has with the same values, under gates.unique.
     pub overlap: Option<Overlap>,
 }
