@@ -50,14 +50,14 @@ pub use contract::Contract;
 pub use fix::{Change, Changes};
 pub use model::{
     Action, Actor, Author, BatchName, BatchRef, ControlTotal, Controls, Counts, Event, Figure, Fix, Gate, GateKind,
-    Impact, ItemKind, Lines, Pin, ProposalState, Role, RowState, RowsElsewhere, Stake, State, Status, Suggestion,
-    Target, Total,
+    Impact, ItemKind, Lines, Pin, ProposalState, Remark, Role, RowState, RowsElsewhere, Stake, State, Status,
+    Suggestion, Target, Total,
 };
 pub use ops::{
-    AssignmentChange, BatchLine, DatasetStatus, Derivation, Desk, DraftLine, Due, Effect, Export, ExportFormat,
-    ExportPlan, Exported, Import, ImportOutcome, Imported, Inbox, Item, ItemId, Join, Lineage, OpenWork, Preview,
-    Proposed, Prunable, PublishOptions, Remedy, Reread, RowRef, Snapshot, Step, Subject, TrackRecord, Verification,
-    WorkKind, verify_release,
+    Approval, AssignmentChange, BatchLine, DatasetStatus, Derivation, Desk, DraftLine, Due, Effect, Export,
+    ExportFormat, ExportPlan, Exported, Import, ImportOutcome, Imported, Inbox, Item, ItemId, Join, Lineage, OpenWork,
+    Preview, Proposed, Prunable, PublishOptions, Remedy, Reread, RowRef, Snapshot, Step, Subject, TrackRecord,
+    Verification, WorkKind, verify_release,
 };
 pub use release::Readers;
 pub use revision::{CellChange, Difference, FindingView, OtherVersion, RereadRow, Row, RowDifference, Selection};

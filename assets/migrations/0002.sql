@@ -14,3 +14,5 @@ CREATE TABLE excuse (
     id   INTEGER PRIMARY KEY,
     body TEXT NOT NULL
 ) STRICT;
+
+CREATE INDEX note_by_batch ON event (batch) WHERE body ->> 'event' = 'noted';

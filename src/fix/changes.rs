@@ -24,6 +24,8 @@ pub struct Change {
     pub line: Option<u64>,
     /// The source's id for it.
     pub id: Option<String>,
+    /// The values of its key, unless that is just its id.
+    pub key: Option<String>,
     /// Its state before; `None` if this adds it.
     pub before: Option<RowState>,
     /// Its state after.
@@ -42,7 +44,7 @@ pub struct Change {
     /// The unit of that.
     pub unit: Option<String>,
 }
-stored_as!(struct Change => stored::Change { row, line, id, before, after, cells, waives, is_named, amount, is_amount_unknown, unit });
+stored_as!(struct Change => stored::Change { row, line, id, key, before, after, cells, waives, is_named, amount, is_amount_unknown, unit });
 
 impl Change {
     /// `USD +50.00`, or `unknown`; `None` if the contract adds nothing up.
@@ -129,7 +131,7 @@ fn review_block(contract: &Contract, old: Option<&DecodedBlock>, new: &DecodedBl
     Ok(changes)
 }
 
-fn is_unchanged(contract: &Contract, old: &Block, new: &Block, index: usize) -> bool {
+pub(super) fn is_unchanged(contract: &Contract, old: &Block, new: &Block, index: usize) -> bool {
     let open_causes = |block: &Block| {
         let findings = block.note(index).into_iter().flat_map(|note| &note.findings);
         findings.filter(|it| it.is_open()).map(|it| it.cause).collect::<Vec<_>>()
@@ -162,6 +164,7 @@ fn outline(contract: &Contract, old: Option<&DecodedBlock>, new: &DecodedBlock, 
         row: new.row(index),
         line: new.block.line(index),
         id: None,
+        key: None,
         before: old.map(|old| old.block.state(index)),
         after: note.state(),
         cells: Vec::new(),
@@ -173,7 +176,7 @@ fn outline(contract: &Contract, old: Option<&DecodedBlock>, new: &DecodedBlock, 
     }
 }
 
-/// Adds the row's id, the cells that change, and the findings that are waived.
+/// Adds the row's id and key, the cells that change, and the findings that are waived.
 fn describe(contract: &Contract, old: Option<&DecodedBlock>, new: &DecodedBlock, change: &mut Change) {
     let index = (change.row - new.first_row) as usize;
     let before = old.map(|old| old.view_values(contract, index));
@@ -186,5 +189,6 @@ fn describe(contract: &Contract, old: Option<&DecodedBlock>, new: &DecodedBlock,
     };
     change.waives = after.findings.iter().filter(is_newly_waived).map(|it| it.message.clone()).collect();
     change.cells = CellChange::between(before.as_ref(), Some(&after));
+    change.key = after.key(contract);
     change.id = after.id;
 }

@@ -15,10 +15,12 @@ mod upkeep;
 pub use desk::{Desk, VERSION};
 pub use import::{Import, ImportOutcome, Imported, OpenWork, WorkKind};
 pub use inbox::{AssignmentChange, Due, Inbox, Item, ItemId, Subject, TrackRecord};
-pub use publish::{PublishOptions, gates_failing_now, publishable, refuse_for, retractable};
-pub use read::{
-    BatchLine, DatasetStatus, Derivation, Export, ExportFormat, ExportPlan, Exported, Join, Lineage, RowRef, Snapshot,
-    Step, decisions_behind, missing_days, released_rows, restatement_of,
+pub use publish::{
+    Allowance, PublishOptions, allowances_needed, gates_failing_now, publishable, refuse_for, retractable,
 };
-pub use review::{DraftEdit, DraftLine, Effect, Preview, Proposed, Remedy, may_approve};
+pub use read::{
+    BatchLine, DatasetStatus, Derivation, Export, ExportFormat, ExportPlan, Exported, Join, Lineage, RowNotes, RowRef,
+    Snapshot, Step, decisions_behind, missing_days, released_rows, restatement_of,
+};
+pub use review::{Approval, DraftEdit, DraftLine, Effect, Preview, Proposed, Remedy, may_approve};
 pub use upkeep::{Prunable, Reread, Verification, verify_release};

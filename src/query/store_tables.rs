@@ -26,7 +26,7 @@ const IN_UNIT: [&str; 3] = ["sum", "expected", "actual"];
 const COUNTS: &str = "received=rows/received added=rows/added accepted=rows/accepted quarantined=rows/quarantined \
                       excluded=rows/excluded dismissed=rows/dismissed";
 
-pub const STORE_TABLES: [StoreTable; 13] = [
+pub const STORE_TABLES: [StoreTable; 15] = [
     StoreTable {
         name: "batches",
         about: "a batch at its latest revision",
@@ -125,6 +125,7 @@ pub const STORE_TABLES: [StoreTable; 13] = [
             (Kind::Integer, "row_count=rows"),
             (Kind::Text, "answered_by=answer/by answer=answer/reason"),
             (TIME, "answered_at=answer/at"),
+            (Kind::Text, "co_authors held_back=answer/held_back"),
         ],
         objects: |desk| Ok(desk.proposals(None, false)?.iter().map(|it| json!(it)).collect()),
     },
@@ -138,7 +139,7 @@ pub const STORE_TABLES: [StoreTable; 13] = [
             (Kind::Text, "summary reason proposed_by=author approved_by=answer/by"),
             (Kind::Boolean, "self=answer/self"),
             (TIME, "proposed_at=at approved_at=answer/at"),
-            (Kind::Text, "impact"),
+            (Kind::Text, "impact co_authors held_back=answer/held_back"),
         ],
         objects: |desk| {
             let approved = desk.proposals(None, false)?.into_iter();
@@ -195,6 +196,29 @@ pub const STORE_TABLES: [StoreTable; 13] = [
             (TIME, "decided_at=at"),
         ],
         objects: |desk| Ok(desk.store()?.excuses()?.iter().map(|it| json!(it)).collect()),
+    },
+    StoreTable {
+        name: "drafts",
+        about: "someone's staged fixes on a current delivery",
+        columns: &[
+            (Kind::Text, "batch owner authors summary"),
+            (Kind::Integer, "steps row_count=rows"),
+            (TIME, "since saved_at"),
+            (Kind::Text, "impact"),
+        ],
+        objects: |desk| Ok(desk.drafts(None)?.iter().map(|it| json!(it)).collect()),
+    },
+    StoreTable {
+        name: "notes",
+        about: "a note on a batch, or on a row of one delivery",
+        columns: &[
+            (Kind::Integer, "seq"),
+            (Kind::Text, "batch"),
+            (Kind::Integer, "delivery _row=row"),
+            (Kind::Text, "id row_key=key note=text noted_by=by"),
+            (TIME, "noted_at=at"),
+        ],
+        objects: |desk| Ok(desk.notes(None)?.iter().map(|it| json!(it)).collect()),
     },
     StoreTable {
         name: "log",

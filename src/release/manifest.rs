@@ -5,7 +5,7 @@ use super::frame::ColumnInfo;
 use crate::model::{Identity, Impact, SkippedLines, Status};
 use crate::revision::Delivery;
 use crate::stored;
-use crate::support::{Error, Result, sha256_hex};
+use crate::support::{Error, Result, list, rows_in_words, sha256_hex};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
@@ -104,6 +104,9 @@ pub struct Decision {
     pub rows: u64,
     pub reason: String,
     pub proposed_by: String,
+    /// Who else had a hand in it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub co_authors: Vec<String>,
     pub proposed_at: Timestamp,
     pub approved_by: String,
     pub approved_at: Timestamp,
@@ -111,6 +114,25 @@ pub struct Decision {
     #[serde(rename = "self")]
     pub is_self: bool,
     pub impact: Vec<Impact>,
+    /// The rows that its reviewer held back. Nothing else here counts them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub held_back: Vec<u64>,
+    /// What its reviewer said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approval_reason: Option<String>,
+}
+
+impl Decision {
+    /// `sam, anna`.
+    pub fn authors(&self) -> String {
+        list(std::iter::once(&self.proposed_by).chain(&self.co_authors))
+    }
+
+    /// `row 2 held back: b is sterling`.
+    pub fn reservation(&self) -> Option<String> {
+        let reason = self.approval_reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+        (!self.held_back.is_empty()).then(|| format!("{} held back{reason}", rows_in_words(&self.held_back)))
+    }
 }
 
 /// How the totals moved since the batch's last release.

@@ -116,6 +116,13 @@ pub struct Row {
 }
 
 impl Row {
+    /// The values of its key, unless that is just its id or it has none.
+    pub(crate) fn key(&self, contract: &Contract) -> Option<String> {
+        let values = Vec::from_iter(contract.key.iter().map(|&at| self.shown(&contract.fields[at].name)));
+        let says_more = contract.key != contract.id.as_slice() && values.iter().any(|value| !value.is_empty());
+        says_more.then(|| values.join(", "))
+    }
+
     /// A cell's value or, if it has none, the text that could not be read.
     pub fn shown(&self, column: &str) -> &str {
         let in_another_case = || self.values.get_key_value(self.values.keys().find(|it| same_column(it, column))?);

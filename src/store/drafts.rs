@@ -50,10 +50,6 @@ fn key(owner: &str) -> String {
 }
 
 impl Store {
-    pub fn draft(&self, delivery: DeliveryId, owner: &str) -> Result<Vec<Vec<Fix>>> {
-        Ok(self.draft_of(delivery, owner)?.steps)
-    }
-
     pub fn draft_of(&self, delivery: DeliveryId, owner: &str) -> Result<Draft> {
         let sql = "SELECT steps FROM draft WHERE delivery = ?1 AND author = ?2";
         let packed = self.first(sql, (delivery.0, key(owner)), |row| row.get::<_, Vec<u8>>(0))?;
@@ -74,10 +70,6 @@ impl Store {
 }
 
 impl Tx<'_> {
-    pub fn save_draft(&self, delivery: DeliveryId, owner: &str, steps: &[Vec<Fix>]) -> Result<()> {
-        self.put_draft(delivery, owner, &Draft { steps: steps.to_vec(), ..self.draft_of(delivery, owner)? })
-    }
-
     /// Replaces someone's draft; one with no steps removes it.
     pub fn put_draft(&self, delivery: DeliveryId, owner: &str, draft: &Draft) -> Result<()> {
         if draft.steps.is_empty() {

@@ -51,6 +51,15 @@ impl Store {
         }
     }
 
+    /// The events that are notes, oldest first.
+    pub fn notes(&self, batch: Option<&BatchName>) -> Result<Vec<Logged>> {
+        let of_batch = if batch.is_some() { "batch = ?1" } else { "?1 IS NULL" };
+        // The `+` keeps SQLite from walking the whole log for the sake of its order.
+        let sql =
+            format!("SELECT seq, body, hash FROM event WHERE {of_batch} AND body ->> 'event' = 'noted' ORDER BY +seq");
+        self.all(&sql, [batch.map(ToString::to_string)], logged)
+    }
+
     /// The OS account behind a batch's event of some kind whose `detail` is `number`.
     pub fn account_of(&self, batch: &BatchName, kind: EventKind, detail: &str, number: u64) -> Result<Option<String>> {
         // Newest first, since what is asked about is mostly recent.

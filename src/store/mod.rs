@@ -37,6 +37,6 @@ pub use ids::DeliveryId;
 pub use inbox::{Excuse, ItemAssignment};
 pub use key_index::KeyEntries;
 pub use parts::StoredPart;
-pub use proposals::{Answer, Proposal};
+pub use proposals::{Answer, ApprovedPart, Proposal};
 pub use release_history::{Publication, Release, Retraction, Signoff};
 pub use staging::Staging;

@@ -2,8 +2,8 @@
 
 use super::handle::{Store, Tx, json, to_json};
 use super::ids::{BatchId, DeliveryId};
-use crate::fix::{Changes, Precedents};
-use crate::model::{BatchName, Fix, Gate, Impact, ProposalState};
+use crate::fix::{Changes, Precedents, split_fixes};
+use crate::model::{Author, BatchName, Fix, Gate, Impact, ProposalState};
 use crate::stored;
 use crate::stored::{Packed, Stored, format1_digest};
 use crate::support::{Error, Result};
@@ -24,11 +24,14 @@ pub struct Proposal {
     pub revision: u32,
     /// Who made it.
     pub author: String,
+    /// Who else had a hand in it, through a draft that changed hands.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub co_authors: Vec<Author>,
     /// When.
     pub at: Timestamp,
     /// Why.
     pub reason: String,
-    /// What it does, in a line.
+    /// What it does, in a line. Once rows are held back, this, `rows` and `impact` tell of what was approved.
     pub summary: String,
     /// How many rows its fixes change or add.
     pub rows: u64,
@@ -52,10 +55,25 @@ pub struct Proposal {
 }
 stored_as!(struct Proposal => stored::Proposal {
     number, batch, state, revision, author, at, reason, summary, rows, impact, returns, continues, answer, digest, waived_gates,
-    delivery,
+    co_authors, delivery,
 });
 
 impl Proposal {
+    /// The names of its author and co-authors.
+    pub fn authors(&self) -> Vec<String> {
+        std::iter::once(self.author.clone()).chain(Author::names(&self.co_authors)).collect()
+    }
+
+    /// The rows that its reviewer did not approve with the others, in order.
+    pub fn held_back(&self) -> &[u64] {
+        self.answer.as_ref().map_or(&[], |answer| &answer.held_back)
+    }
+
+    /// Whether a reviewer sent all or some of it back to its authors.
+    pub fn is_returned(&self) -> bool {
+        self.state == ProposalState::Declined || !self.held_back().is_empty()
+    }
+
     pub(crate) fn is_of_format_1(&self) -> bool {
         self.waived_gates.is_none()
     }
@@ -82,21 +100,43 @@ pub struct Answer {
     pub by: String,
     /// When.
     pub at: Timestamp,
-    /// Why, if it was declined.
+    /// Why, if a reason was given.
     pub reason: Option<String>,
     /// The revision that its approval made.
     pub revision: Option<u32>,
     /// Whether its author approved it, with `--self`.
     #[serde(rename = "self")]
     pub is_self: bool,
+    /// The rows whose fixes were not approved with the others, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub held_back: Vec<u64>,
+    #[serde(skip)]
+    pub(crate) part: Option<ApprovedPart>,
 }
-stored_as!(struct Answer => stored::Answer { state, by, at, reason, revision, is_self });
+stored_as!(struct Answer => stored::Answer { state, by, at, reason, revision, is_self, held_back, part });
+
+/// What a proposal came to without the rows that were held back.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ApprovedPart {
+    pub summary: String,
+    /// How many rows its fixes changed, and how many more changed because of those.
+    pub rows: u64,
+    pub other_rows: u64,
+    pub impact: Vec<Impact>,
+    /// Of the rows that the proposal describes, those that stayed as they were.
+    pub unchanged: Vec<u64>,
+}
+stored_as!(struct ApprovedPart => stored::ApprovedPart { summary, rows, other_rows, impact, unchanged });
 
 const PROPOSALS: &str = "SELECT p.body, a.body FROM proposal p LEFT JOIN answer a USING (id)";
 
 fn proposal(row: &rusqlite::Row<'_>) -> rusqlite::Result<Proposal> {
+    let mut proposal: Proposal = json(row, 0)?;
     let answer: Option<Answer> = json(row, 1)?;
-    Ok(Proposal { state: answer.as_ref().map_or(ProposalState::Open, |answer| answer.state), answer, ..json(row, 0)? })
+    if let Some(part) = answer.as_ref().and_then(|answer| answer.part.clone()) {
+        proposal = Proposal { summary: part.summary, rows: part.rows, impact: part.impact, ..proposal };
+    }
+    Ok(Proposal { state: answer.as_ref().map_or(ProposalState::Open, |answer| answer.state), answer, ..proposal })
 }
 
 impl Store {
@@ -123,8 +163,18 @@ impl Store {
         )
     }
 
-    /// A proposal's fixes, and what they did to each row when it was made.
+    /// A proposal's fixes, and what they did to each row when it was made. Rows that were held back are left out.
     pub fn proposal_fixes(&self, number: u64) -> Result<(Vec<Fix>, Changes)> {
+        let (fixes, mut changes) = self.fixes_as_proposed(number)?;
+        let answer = self.proposal(number)?.and_then(|it| it.answer);
+        let Some(Answer { held_back, part: Some(part), .. }) = answer else { return Ok((fixes, changes)) };
+
+        changes.largest.retain(|it| !part.unchanged.contains(&it.row) && held_back.binary_search(&it.row).is_err());
+        Ok((split_fixes(&fixes, &held_back).0, Changes { named: part.rows, others: part.other_rows, ..changes }))
+    }
+
+    /// The same, with the rows that were held back.
+    pub fn fixes_as_proposed(&self, number: u64) -> Result<(Vec<Fix>, Changes)> {
         let packed: Option<Vec<u8>> =
             self.first("SELECT fixes FROM proposal WHERE id = ?1", [number], |row| row.get(0))?;
         let packed = packed.ok_or_else(|| Error::damaged(format!("proposal {number} is missing")))?;

@@ -1,7 +1,6 @@
-//! Drafts, and who had a hand in them.
+//! A steward's staged fixes.
 
-use super::fix::{Fix, Impact};
-use crate::model;
+use super::fix::{Author, Fix, Impact};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -16,10 +15,3 @@ pub struct Draft {
     pub rows: u64,
     pub impact: Vec<Impact>,
 }
-
-#[derive(Serialize, Deserialize)]
-pub struct Author {
-    pub name: String,
-    pub account: Option<String>,
-}
-stored_as!(struct model::Author => Author { name, account });

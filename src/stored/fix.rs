@@ -35,6 +35,8 @@ pub struct Proposal {
     #[serde(default)]
     pub waived_gates: Option<Vec<Gate>>,
     pub delivery: i64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub co_authors: Vec<Author>,
 }
 
 /// `answer.body`.
@@ -47,7 +49,27 @@ pub struct Answer {
     pub revision: Option<u32>,
     #[serde(rename = "self")]
     pub is_self: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub held_back: Vec<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<ApprovedPart>,
 }
+
+#[derive(Serialize, Deserialize)]
+pub struct ApprovedPart {
+    pub summary: String,
+    pub rows: u64,
+    pub other_rows: u64,
+    pub impact: Vec<Impact>,
+    pub unchanged: Vec<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Author {
+    pub name: String,
+    pub account: Option<String>,
+}
+stored_as!(struct model::Author => Author { name, account });
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -75,12 +97,6 @@ stored_as!(struct model::Impact => Impact { column, unit, change, before, after 
 pub struct ProposalFixes {
     pub fixes: Vec<Fix>,
     pub changes: Changes,
-}
-
-/// `draft.steps`.
-#[derive(Serialize, Deserialize)]
-pub struct Draft {
-    pub steps: Vec<Vec<Fix>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -128,6 +144,8 @@ pub struct Change {
     pub row: u64,
     pub line: Option<u64>,
     pub id: Option<String>,
+    #[serde(default)]
+    pub key: Option<String>,
     pub before: Option<RowState>,
     pub after: RowState,
     pub cells: Vec<CellChange>,

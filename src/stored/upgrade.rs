@@ -256,6 +256,7 @@ impl From<format1::Change> for Change {
             row: old.row,
             line: old.line,
             id: old.id,
+            key: None,
             before: old.before.map(RowState::from),
             after: old.after.into(),
             cells: cells.collect(),

@@ -14,4 +14,4 @@ pub use fail_point::fail_point;
 pub use hash::sha256_hex;
 pub use parallel::in_order;
 pub use progress::{Progress, Stage};
-pub use words::{MAX_LISTED, clip, count, list, list_of, nearest, plural, visible};
+pub use words::{MAX_LISTED, clip, count, list, list_of, nearest, plural, rows_in_words, visible};

@@ -38,6 +38,11 @@ pub fn list_of(first: &[String], more: u64) -> String {
     }
 }
 
+/// `row 2`, `rows 2, 5`.
+pub fn rows_in_words(rows: &[u64]) -> String {
+    format!("{} {}", if rows.len() == 1 { "row" } else { "rows" }, list(rows))
+}
+
 /// At most `chars` characters of `text`, with an ellipsis where it is cut.
 pub fn clip(text: &str, chars: usize) -> Cow<'_, str> {
     match text.char_indices().nth(chars) {

@@ -45,6 +45,8 @@ pub enum ChecklistItem {
     /// How the totals differ from the last release.
     Restatement(Box<Restatement>),
     FirstRelease,
+    /// What someone noted on the batch or on one of its rows.
+    Note(String),
 }
 
 /// Accepted rows that carry findings.
@@ -113,9 +115,12 @@ impl ChecklistItem {
             Self::Rejects(0) | Self::PassedGates(_) => Bearing::Good,
             Self::FailedGate(gate) if gate.waived => Bearing::Notice,
             Self::Rejects(_) | Self::Returned(_) | Self::Open(_) | Self::FailedGate(_) => Bearing::Blocks,
-            Self::Waiting(_) | Self::NotRun(_) | Self::Hole(_) | Self::Rounding(_) | Self::Restatement(_) => {
-                Bearing::Notice
-            }
+            Self::Waiting(_)
+            | Self::NotRun(_)
+            | Self::Hole(_)
+            | Self::Note(_)
+            | Self::Rounding(_)
+            | Self::Restatement(_) => Bearing::Notice,
             Self::Reconciliation(it) => good_if(matches!(it, Reconciliation::Matches(_))),
             Self::Coverage { is_complete, .. } => good_if(*is_complete),
             Self::Waivers(it) | Self::Warnings(it) => good_if(it.rows == 0),
@@ -138,6 +143,7 @@ impl ChecklistItem {
             Self::Coverage { .. } => "coverage".into(),
             Self::Overlap(_) => "overlap".into(),
             Self::Hole(_) => "hole".into(),
+            Self::Note(_) => "note".into(),
             Self::Waivers(_) => "waivers".into(),
             Self::Warnings(_) => "warnings".into(),
             Self::Rounding(_) => "rounding".into(),
@@ -155,7 +161,9 @@ impl ChecklistItem {
             Self::Rejects(rows) => format!("{} open", count(*rows)),
             Self::Returned(number) => format!("{number} came back with the redelivery, and must be answered"),
             Self::Open(number) => format!("{number} is open, and must be answered"),
-            Self::Compared(text) | Self::NotRun(text) | Self::Overlap(text) | Self::Hole(text) => text.clone(),
+            Self::Compared(text) | Self::NotRun(text) | Self::Overlap(text) | Self::Hole(text) | Self::Note(text) => {
+                text.clone()
+            }
             Self::Waiting(number) => format!("{number} waits for a reviewer, and is not in this revision"),
             Self::FailedGate(gate) if gate.difference.is_some() => format!("{}: {}", gate.kind, gate_result(gate)),
             Self::FailedGate(gate) => gate.failure(),
@@ -190,10 +198,16 @@ fn coverage(is_complete: bool, rows: &Counts) -> String {
 
 fn decided(decision: &Decision) -> String {
     let by = match decision.is_self {
-        true => format!("{} alone", decision.proposed_by),
-        false => format!("{} and {}", decision.proposed_by, decision.approved_by),
+        true => format!("{} alone", decision.authors()),
+        false => format!("{} and {}", decision.authors(), decision.approved_by),
     };
-    format!("{}, by {by}: {} ({})", plural(decision.rows, "row"), decision.reason, moment(decision.approved_at))
+    let held_back = decision.reservation().map(|text| format!("; {text}")).unwrap_or_default();
+    format!(
+        "{}, by {by}: {} ({}){held_back}",
+        plural(decision.rows, "row"),
+        decision.reason,
+        moment(decision.approved_at)
+    )
 }
 
 fn moved(impact: &[Impact]) -> String {

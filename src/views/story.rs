@@ -3,6 +3,7 @@
 use super::side_by_side::{SideBySide, overlap_in_words};
 use super::words::state_change;
 use crate::ops::{Derivation, Lineage};
+use crate::release::Decision;
 use crate::revision::{CellChange, Row};
 use crate::support::list;
 use jiff::Timestamp;
@@ -56,7 +57,9 @@ impl<'a> RowStory<'a> {
         let mut origin = delivery(lineage, time);
         origin.extend(record(lineage, time));
         origin.extend(fixes(lineage, time));
+        origin.extend(lineage.held_back_in.iter().map(|it| held_back(it, time)));
         origin.extend(overlap(&lineage.row));
+        origin.extend(lineage.notes.iter().map(|note| Fact::new("note", note.signed())));
 
         let row = &lineage.row;
         let values = row.values.keys().map(|column| (column.as_str(), row.shown(column))).collect();
@@ -119,7 +122,7 @@ fn fixes(lineage: &Lineage, time: WriteTime) -> Vec<Fact<'_>> {
         let it = &step.decision;
         let cause = if step.is_named { "" } else { ", through another row" };
         let change = format!("{}{cause}  ", state_change(step.before, step.after));
-        let proposed = format!("proposal {} by {} at {}", it.proposal, it.proposed_by, time(it.proposed_at));
+        let proposed = format!("proposal {} by {} at {}", it.proposal, it.authors(), time(it.proposed_at));
         let alone = if it.is_self { " with --self" } else { "" };
         facts.extend([
             Fact { cells: &step.cells, ..Fact::new(format!("revision {}", it.revision), change) },
@@ -129,6 +132,12 @@ fn fixes(lineage: &Lineage, time: WriteTime) -> Vec<Fact<'_>> {
         ]);
     }
     facts
+}
+
+fn held_back(decision: &Decision, time: WriteTime) -> Fact<'_> {
+    let reason = decision.approval_reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+    let when = time(decision.approved_at);
+    Fact::new("held back", format!("from proposal {} by {} at {when}{reason}", decision.proposal, decision.approved_by))
 }
 
 fn overlap(row: &Row) -> Vec<Fact<'_>> {

@@ -69,6 +69,7 @@ fn claim(item: &ChecklistItem, all: &[ChecklistItem]) -> Option<Claim> {
         | ChecklistItem::Rounding(_)
         | ChecklistItem::Decision(_)
         | ChecklistItem::Restatement(_)
+        | ChecklistItem::Note(_)
         | ChecklistItem::FirstRelease => return None,
     };
     Some(Claim { is_met: item.bearing() == Bearing::Good, what, detail })

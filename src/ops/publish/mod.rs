@@ -1,5 +1,6 @@
 //! Releasing a revision, and taking a batch out of use.
 
+mod allowances;
 mod conditions;
 mod owner;
 mod pending;
@@ -11,6 +12,7 @@ mod sign_off;
 mod types;
 mod version;
 
+pub use allowances::{Allowance, allowances_needed};
 pub use conditions::{PublishOptions, publishable};
 pub use pending::unknown_release;
 pub use rejudge::{gates_failing_now, refuse_for};

@@ -1,7 +1,7 @@
 //! The approved proposals behind a revision, and how its totals differ from the release before.
 
 use super::snapshot::Snapshot;
-use crate::model::{Impact, ProposalState, Total};
+use crate::model::{Author, Impact, ProposalState, Total};
 use crate::ops::desk::Desk;
 use crate::release::{Decision, Released, Restatement};
 use crate::store::{Proposal, Revision};
@@ -21,11 +21,14 @@ pub fn decisions_behind(desk: &Desk, snapshot: &Snapshot) -> Result<Vec<Decision
             rows: it.rows,
             reason: it.reason,
             proposed_by: it.author,
+            co_authors: Author::names(&it.co_authors),
             proposed_at: it.at,
             approved_by: answer.by,
             approved_at: answer.at,
             is_self: answer.is_self,
             impact: it.impact,
+            held_back: answer.held_back,
+            approval_reason: answer.reason,
         })
     };
 

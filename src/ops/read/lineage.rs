@@ -4,7 +4,7 @@ use super::decisions::{decisions_behind, released_rows};
 use super::revision::open_revision;
 use super::snapshot::Snapshot;
 use crate::contract::spec::DerivedSpec;
-use crate::model::{BatchName, BatchRef, Pin, RowState};
+use crate::model::{BatchName, BatchRef, Pin, Remark, RowState};
 use crate::ops::desk::Desk;
 use crate::release::{Decision, DeliveryInfo};
 use crate::revision::{CellChange, DecodedBlock, Difference, Row, RowDifference, Selection, compare, rows_with_key};
@@ -58,6 +58,12 @@ pub struct Lineage {
     pub derived: Vec<Derivation>,
     /// The last release of an earlier delivery, and how the row differs from its namesake there.
     pub earlier_release: Option<(u32, Vec<CellChange>)>,
+    /// The approvals that left its fix out, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub held_back_in: Vec<Decision>,
+    /// The notes on it, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Remark>,
 }
 
 /// One approval's change to a row.
@@ -193,6 +199,8 @@ impl Desk {
             delivered: state,
             derived: contract.spec.derived.iter().map(derivation).collect(),
             earlier_release: in_earlier_release(self, snapshot, &row)?,
+            held_back_in: decisions.iter().filter(|it| it.held_back.contains(&number)).cloned().collect(),
+            notes: self.row_notes(snapshot)?.on(number).to_vec(),
             fixes,
             row,
         })

@@ -1,24 +1,52 @@
 //! The end of a proposal: approval, which makes a revision, or a decline or withdrawal, which does not.
 
 use super::authors::may_approve;
+use super::hold_back::{Approved, hold_back};
 use super::preview::{Preview, preview_as};
 use crate::gates::unique_entries;
 use crate::model::{Action, EventKind, Fix, Pin, ProposalState, Role, RowState, Status, same_column};
 use crate::ops::desk::{Desk, required_reason};
 use crate::ops::read::Snapshot;
 use crate::store::{Answer, Proposal, Revision, Tx};
-use crate::support::{Error, ErrorKind, Result};
+use crate::support::{Error, ErrorKind, Result, list, rows_in_words};
 use foldhash::HashMap;
 use serde_json::json;
+use std::collections::BTreeSet;
+
+/// How a reviewer approves a proposal.
+#[derive(Debug, Clone, Default)]
+pub struct Approval {
+    /// Approves the actor's own work, on record.
+    pub allow_self: bool,
+    /// The rows whose fixes return to the author.
+    pub held_back: BTreeSet<u64>,
+    /// Why, for the author and the log.
+    pub reason: Option<String>,
+}
 
 impl Desk {
     /// What approving a proposal would do now. It is a conflict if the proposal is stale.
     pub fn review(&self, proposal: &Proposal) -> Result<Preview> {
-        preview_again(self, proposal, &self.snapshot(&proposal.batch.latest())?).map(|(_, preview)| preview)
+        self.review_part(proposal, &BTreeSet::new())
+    }
+
+    /// What approving it without some rows would do. It fails as that approval would.
+    pub fn review_part(&self, proposal: &Proposal, held_back: &BTreeSet<u64>) -> Result<Preview> {
+        let before = self.snapshot(&proposal.batch.latest())?;
+        let held_back = Vec::from_iter(held_back.iter().copied());
+        Ok(hold_back(self, &before, proposal.number, preview_again(self, proposal, &before)?, &held_back)?.after)
     }
 
     /// Approves a proposal, which makes a revision, and returns the batch's status. Approving it again changes nothing.
     pub fn approve(&self, number: u64, allow_self: bool) -> Result<Status> {
+        self.approve_with(number, &Approval { allow_self, ..Approval::default() })
+    }
+
+    /// As [`Desk::approve`], perhaps without some rows. What is left must do nothing that the whole would not.
+    pub fn approve_with(&self, number: u64, approval: &Approval) -> Result<Status> {
+        let allow_self = approval.allow_self;
+        let held_back = Vec::from_iter(approval.held_back.iter().copied());
+        let reason = approval.reason.as_deref().map(required_reason).transpose()?;
         let store = self.store()?;
         // Rows are worked on outside the write lock, so another approval can get in first; then it starts again.
         loop {
@@ -29,9 +57,10 @@ impl Desk {
 
             may_approve(self, &proposal, allow_self)?;
             if !is_open_unless(&proposal, ProposalState::Approved)? {
-                return self.status(&batch.latest());
+                return check_same_rows(&proposal, &held_back).and_then(|()| self.status(&batch.latest()));
             }
-            let (fixes, after) = preview_again(self, &proposal, &before)?;
+            let approved = hold_back(self, &before, number, preview_again(self, &proposal, &before)?, &held_back)?;
+            let after = &approved.after;
             let unique = unique_entries(&after.reader, after.reader.changed_blocks())?;
             let is_stored = store.write(|tx| {
                 let is_overtaken = self.find(&batch)?.revision != before.status.revision
@@ -40,8 +69,17 @@ impl Desk {
                     return Ok(false);
                 }
                 tx.add_unique_keys(proposal.delivery, &unique)?;
-                store_approval(self, tx, &proposal, may_approve(self, &proposal, allow_self)?, &before, &fixes, &after)
-                    .map(|()| true)
+                let answer = Answer {
+                    state: ProposalState::Approved,
+                    by: self.actor.name().into(),
+                    at: self.now(),
+                    reason: reason.clone(),
+                    revision: Some(after.status.revision),
+                    is_self: may_approve(self, &proposal, allow_self)?,
+                    held_back: held_back.clone(),
+                    part: approved.part.clone(),
+                };
+                store_approval(self, tx, &proposal, &answer, &before, &approved).map(|()| true)
             })?;
             if is_stored {
                 return self.status(&batch.at(Pin::Revision(after.status.revision)));
@@ -98,6 +136,17 @@ fn is_open_unless(proposal: &Proposal, wanted: ProposalState) -> Result<bool> {
     }
 }
 
+/// An approval is repeated only by one that holds back the same rows.
+fn check_same_rows(proposal: &Proposal, held_back: &[u64]) -> Result<()> {
+    let how = match proposal.held_back() {
+        rows if rows == held_back => return Ok(()),
+        [] => "in full".into(),
+        rows => format!("with {} held back", rows_in_words(rows)),
+    };
+    let message = format!("proposal {} was already approved {how}", proposal.number);
+    Err(Error::conflict(message, "a new proposal can change what it left").for_scripts())
+}
+
 /// The column, raw value and new text of each reject that the fixes set, as far as they are described.
 fn precedents<'a>(fixes: &'a [Fix], after: &'a Preview) -> Vec<[&'a str; 3]> {
     let rejects: HashMap<u64, _> = after
@@ -122,7 +171,7 @@ fn precedents<'a>(fixes: &'a [Fix], after: &'a Preview) -> Vec<[&'a str; 3]> {
     found
 }
 
-fn preview_again(desk: &Desk, proposal: &Proposal, before: &Snapshot) -> Result<(Vec<Fix>, Preview)> {
+fn preview_again(desk: &Desk, proposal: &Proposal, before: &Snapshot) -> Result<Approved> {
     let next = if proposal.returns.is_empty() { "withdraw or decline it" } else { "decline it" };
     let stale = |why: &str| {
         Error::conflict(
@@ -136,7 +185,7 @@ fn preview_again(desk: &Desk, proposal: &Proposal, before: &Snapshot) -> Result<
 
     let (fixes, _) = desk.store()?.proposal_fixes(proposal.number)?;
     match preview_as(desk, before, &fixes, proposal.number) {
-        Ok(preview) if preview.effect.is_as_in(proposal) => Ok((fixes, preview)),
+        Ok(after) if after.effect.is_as_in(proposal) => Ok(Approved { fixes, after, part: None }),
         Ok(_) => Err(stale("one of its rows, their key peers, or a figure that it waives has changed")),
         Err(error) if error.kind == ErrorKind::Unfit => Err(stale(&error.message)),
         Err(error) => Err(error),
@@ -147,12 +196,12 @@ fn store_approval(
     desk: &Desk,
     tx: &Tx<'_>,
     proposal: &Proposal,
-    is_self: bool,
+    answer: &Answer,
     before: &Snapshot,
-    fixes: &[Fix],
-    after: &Preview,
+    approved: &Approved,
 ) -> Result<()> {
-    let at = desk.now();
+    let Approved { fixes, after, .. } = approved;
+    let Answer { at, is_self, .. } = *answer;
     let number = proposal.number;
     let revision = after.status.revision;
     tx.add_parts(proposal.delivery, revision, after.reader.changes())?;
@@ -167,25 +216,22 @@ fn store_approval(
         },
     )?;
 
-    tx.add_answer(
-        number,
-        &Answer {
-            state: ProposalState::Approved,
-            by: desk.actor.name().into(),
-            at,
-            reason: None,
-            revision: Some(revision),
-            is_self,
-        },
-    )?;
-
+    tx.add_answer(number, answer)?;
     tx.add_precedents(number, proposal.batch.dataset(), precedents(fixes, after).into_iter())?;
-    let summary = format!(
+
+    let mut summary = format!(
         "revision {revision}: proposal {number} by {}{}",
-        proposal.author,
+        list(proposal.authors()),
         if is_self { ", approved with --self" } else { "" }
     );
-    let detail = json!({ "proposal": number, "revision": revision, "self": is_self, "rows": after.status.rows, "impact": after.effect.impact });
+    let mut detail = json!({ "proposal": number, "revision": revision, "self": is_self, "rows": after.status.rows, "impact": after.effect.impact });
+    if let Some(part) = &answer.part {
+        summary += &format!(", with {} held back: {}", rows_in_words(&answer.held_back), part.summary);
+        detail["held_back"] = json!(answer.held_back);
+    }
+    if let Some(reason) = &answer.reason {
+        detail["reason"] = json!(reason);
+    }
     desk.log(tx, EventKind::Approved, Some(&proposal.batch), summary, detail)
 }
 
@@ -206,7 +252,16 @@ pub fn close_proposal(
         ProposalState::Withdrawn => EventKind::Withdrawn,
         _ => EventKind::Superseded,
     };
-    let answer = Answer { state, by: desk.actor.name().into(), at: desk.now(), reason, revision: None, is_self: false };
+    let answer = Answer {
+        state,
+        by: desk.actor.name().into(),
+        at: desk.now(),
+        reason,
+        revision: None,
+        is_self: false,
+        held_back: Vec::new(),
+        part: None,
+    };
     tx.add_answer(proposal.number, &answer)?;
 
     let summary = format!("proposal {} by {}", proposal.number, proposal.author);

@@ -1,8 +1,8 @@
 //! Everyone who had a hand in a proposal. None of them is its second person.
 
-use crate::model::{Author, EventKind, ProposalState};
+use crate::model::{Author, EventKind, Fix, ProposalState};
 use crate::ops::desk::Desk;
-use crate::store::Proposal;
+use crate::store::{DeliveryId, Proposal, Store};
 use crate::support::{Error, Result};
 use foldhash::HashSet;
 use std::collections::BTreeSet;
@@ -13,7 +13,7 @@ pub fn may_approve(desk: &Desk, proposal: &Proposal, allow_self: bool) -> Result
 }
 
 /// A proposal that came with a redelivery has the authors of those behind it, and not whoever imported the file.
-fn authors_of(desk: &Desk, proposal: &Proposal) -> Result<Vec<Author>> {
+pub(super) fn authors_of(desk: &Desk, proposal: &Proposal) -> Result<Vec<Author>> {
     let mut authors = Vec::new();
     let mut waiting = BTreeSet::from([proposal.number]);
     while let Some(number) = waiting.pop_last() {
@@ -23,9 +23,38 @@ fn authors_of(desk: &Desk, proposal: &Proposal) -> Result<Vec<Author>> {
             let account = desk.store()?.account_of(&proposal.batch, EventKind::Proposed, "proposal", number)?;
             authors.push(Author { name: proposal.author, account });
         }
+        Author::join(&mut authors, proposal.co_authors);
         waiting.extend(earlier.into_iter().filter(|&earlier| earlier < number));
     }
     Ok(authors)
+}
+
+/// Who else had a hand in a new proposal: in the `earlier` ones that it repeats, or in the draft that it draws on.
+pub(super) fn co_authors_of(
+    store: &Store,
+    delivery: DeliveryId,
+    author: &str,
+    fixes: &[Fix],
+    earlier: &[u64],
+) -> Result<Vec<Author>> {
+    let mut found = Vec::new();
+    for &number in earlier {
+        Author::join(&mut found, store.proposal(number)?.into_iter().flat_map(|it| it.co_authors));
+    }
+    let draft = store.draft_of(delivery, author)?;
+    if draft.authors.len() > 1 && overlap(&draft.steps.concat(), fixes) {
+        Author::join(&mut found, draft.authors);
+    }
+    found.retain(|it| it.name.to_lowercase() != author.to_lowercase());
+    Ok(found)
+}
+
+/// Whether both fix some row, or both do something to the batch.
+fn overlap(staged: &[Fix], proposed: &[Fix]) -> bool {
+    let rows: HashSet<u64> = staged.iter().flat_map(|fix| &fix.rows).copied().collect();
+    let is_on_batch = |fix: &Fix| !fix.action.needs_rows();
+    proposed.iter().flat_map(|fix| &fix.rows).any(|row| rows.contains(row))
+        || (staged.iter().any(is_on_batch) && proposed.iter().any(is_on_batch))
 }
 
 fn proposals_behind(desk: &Desk, proposal: &Proposal) -> Result<Vec<u64>> {

@@ -89,7 +89,18 @@ impl Desk {
         drafts_on(self, &self.find(batch)?)
     }
 
-    /// Replaces the actor's draft.
+    /// The actor's staged fixes for a batch's delivery, as the steps in which they can be undone.
+    pub fn draft(&self, batch: &Snapshot) -> Result<Vec<Vec<Fix>>> {
+        Ok(self.store()?.draft_of(batch.revision.delivery, self.actor.name())?.steps)
+    }
+
+    /// Replaces the actor's draft; with no steps, removes it. Steps that do not apply are kept all the same.
+    pub fn save_draft(&self, batch: &Snapshot, steps: &[Vec<Fix>]) -> Result<()> {
+        let effect = self.preview(batch, &steps.concat()).ok().map(|it| it.effect);
+        self.edit_draft(batch, &DraftEdit { seen: &self.draft(batch)?, steps, effect: effect.as_ref(), authors: &[] })
+    }
+
+    /// As [`Desk::save_draft`], for a caller that has tried the steps.
     pub(crate) fn edit_draft(&self, batch: &Snapshot, edit: &DraftEdit<'_>) -> Result<()> {
         self.require(Role::Steward)?;
         self.store()?.write(|tx| put_own_draft(self, tx, batch, edit, None).map(drop))

@@ -3,13 +3,16 @@
 mod answer;
 mod authors;
 mod drafts;
+mod handover;
+mod hold_back;
+mod note;
 mod preview;
 mod propose;
 mod remedy;
 mod worksheet;
 mod worksheet_cells;
 
-pub use answer::close_proposal;
+pub use answer::{Approval, close_proposal};
 pub use authors::may_approve;
 pub use drafts::{DraftEdit, DraftLine};
 pub use preview::{Effect, Preview, UNNUMBERED};

@@ -1,5 +1,6 @@
-//! Making a proposal, and the draft that comes before one.
+//! Making a proposal.
 
+use super::authors::co_authors_of;
 use super::preview::{Effect, Preview};
 use super::remedy::Remedy;
 use crate::fix::{in_a_line, place_at_gap};
@@ -142,26 +143,18 @@ impl Desk {
             Ok(Proposed { proposal: store_proposal(self, tx, new)?, preview: Some(preview.clone()), skipped })
         })
     }
-
-    /// The actor's staged fixes for a batch's delivery, as the steps in which they can be undone.
-    pub fn draft(&self, batch: &Snapshot) -> Result<Vec<Vec<Fix>>> {
-        self.store()?.draft(batch.revision.delivery, &self.actor.name().to_lowercase())
-    }
-
-    /// Replaces the actor's draft; with no steps, removes it.
-    pub fn save_draft(&self, batch: &Snapshot, steps: &[Vec<Fix>]) -> Result<()> {
-        self.require(Role::Steward)?;
-        self.store()?.write(|tx| tx.save_draft(batch.revision.delivery, &self.actor.name().to_lowercase(), steps))
-    }
 }
 
 pub fn store_proposal(desk: &Desk, tx: &Tx<'_>, new: NewProposal<'_>) -> Result<Proposal> {
+    let earlier = Vec::from_iter(new.returns.iter().copied().chain(new.continues));
+    let co_authors = co_authors_of(tx, new.delivery, new.author, new.fixes, &earlier)?;
     let proposal = Proposal {
         number: 0,
         batch: new.batch.clone(),
         state: ProposalState::Open,
         revision: new.revision,
         author: new.author.into(),
+        co_authors,
         at: desk.now(),
         reason: new.reason,
         summary: in_a_line(new.fixes),
@@ -176,7 +169,10 @@ pub fn store_proposal(desk: &Desk, tx: &Tx<'_>, new: NewProposal<'_>) -> Result<
     };
 
     let it = tx.add_proposal(desk.find(new.batch)?.id, proposal, &new.request, new.fixes, &new.effect.changes)?;
-    let detail = json!({ "proposal": it.number, "rows": it.rows, "reason": it.reason, "impact": it.impact });
+    let mut detail = json!({ "proposal": it.number, "rows": it.rows, "reason": it.reason, "impact": it.impact });
+    if !it.co_authors.is_empty() {
+        detail["authors"] = json!(it.authors());
+    }
     desk.log(tx, EventKind::Proposed, Some(new.batch), format!("proposal {}: {}", it.number, it.summary), detail)?;
     Ok(it)
 }

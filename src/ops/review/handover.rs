@@ -1,0 +1,167 @@
+//! What is done with a draft as a whole: taking it over, bringing returned fixes into it, proposing and discarding it.
+
+use super::authors::authors_of;
+use super::drafts::{DraftEdit, DraftLine, changed_elsewhere, put_own_draft};
+use super::preview::Preview;
+use super::propose::Proposed;
+use super::remedy::Remedy;
+use crate::fix::split_fixes;
+use crate::model::{Author, BatchName, BatchRef, EventKind, Fix, ProposalState, Role, State};
+use crate::ops::desk::Desk;
+use crate::ops::read::{Snapshot, check_in_use};
+use crate::store::{Draft, Proposal};
+use crate::support::{Error, ErrorKind, Result, list, plural};
+use serde_json::json;
+
+impl Desk {
+    /// What someone's draft would do now.
+    pub fn review_draft(&self, batch: &Snapshot, owner: &str) -> Result<Preview> {
+        self.preview(batch, &existing_draft(self, batch, owner)?.steps.concat())
+    }
+
+    /// Moves someone's draft into the actor's own. Both are then its authors, and neither may approve it.
+    ///
+    /// Its steps come first, so where both drafts set one cell, the actor's value stands.
+    pub fn take_over(&self, batch: &BatchName, owner: &str) -> Result<DraftLine> {
+        let before = open_for_drafting(self, &batch.latest())?;
+        let delivery = before.revision.delivery;
+        let theirs = existing_draft(self, &before, owner)?;
+        if self.actor.is(owner) {
+            return Err(Error::usage("that draft is already yours", "name the steward whose draft you take over"));
+        }
+
+        let own = self.draft(&before)?;
+        let steps = [theirs.steps.as_slice(), &own].concat();
+        let preview = match self.preview(&before, &steps.concat()) {
+            Err(error) if !matches!(error.kind, ErrorKind::Unfit | ErrorKind::Usage) => return Err(error),
+            Err(error) if !own.is_empty() => {
+                let message = format!("{owner}'s draft and yours do not go together: {error}");
+                return Err(Error::unfit(message, "propose or discard your own first"));
+            }
+            // One that no longer applies can still be taken over, to be undone or discarded.
+            result => result.ok(),
+        };
+
+        self.store()?.write(|tx| {
+            self.require(Role::Steward)?;
+            let head = self.find(batch)?;
+            if head.delivery != delivery || tx.draft_of(delivery, owner)? != theirs {
+                return Err(Error::conflict(format!("{owner}'s draft has just changed"), "look at it, and try again"));
+            }
+            let effect = preview.as_ref().map(|it| &it.effect);
+            let edit = DraftEdit { seen: &own, steps: &steps, effect, authors: &theirs.authors };
+            let merged = put_own_draft(self, tx, &before, &edit, theirs.started_at)?;
+            tx.put_draft(delivery, owner, &Draft::default())?;
+
+            let taken = DraftLine::of(&head, owner, theirs.clone());
+            let merged = DraftLine::of(&head, self.actor.name(), merged);
+            let summary = format!("the draft of {}: {}", taken.owner, taken.summary);
+            let detail =
+                json!({ "from": taken.owner, "authors": merged.authors, "rows": taken.rows, "impact": taken.impact });
+            self.log(tx, EventKind::TookOver, Some(&head.name), summary, detail)?;
+            Ok(merged)
+        })
+    }
+
+    /// The actor's proposals that were declined or had rows held back, where they have proposed nothing since.
+    pub fn returned(&self, batch: Option<&BatchName>) -> Result<Vec<Proposal>> {
+        let mut own = self.proposals(batch, false)?;
+        own.retain(|it| it.authors().iter().any(|name| self.actor.is(name)));
+        own.sort_by_key(|it| (it.batch.clone(), it.number));
+
+        let mut returned = Vec::new();
+        for (at, proposal) in own.iter().enumerate().filter(|(_, it)| it.is_returned()) {
+            let mut later = own[at + 1..].iter().take_while(|it| it.batch == proposal.batch);
+            if later.any(|it| proposal.answer.as_ref().is_some_and(|answer| it.at >= answer.at)) {
+                continue;
+            }
+            let head = self.find(&proposal.batch)?;
+            let is_published_since = head.state() == State::Published
+                && (proposal.state == ProposalState::Approved || head.revision > proposal.revision);
+            if head.delivery == proposal.delivery && !head.is_retracted() && !is_published_since {
+                returned.push(proposal.clone());
+            }
+        }
+        Ok(returned)
+    }
+
+    /// The fixes of a proposal that its reviewer sent back, and their authors.
+    pub(crate) fn returned_fixes(&self, number: u64) -> Result<(Vec<Fix>, Vec<Author>)> {
+        let proposal = self.proposal(number)?;
+        if !proposal.is_returned() {
+            return Err(Error::usage(
+                format!("proposal {number} is {}, and nothing of it was sent back", proposal.state),
+                "`lazaret proposals --returned` lists what was",
+            ));
+        }
+        let (all, _) = self.store()?.fixes_as_proposed(number)?;
+        let fixes = if proposal.held_back().is_empty() { all } else { split_fixes(&all, proposal.held_back()).1 };
+        Ok((fixes, authors_of(self, &proposal)?))
+    }
+
+    /// Stages a declined proposal's fixes again, or those to the rows that were held back. Its authors stay authors.
+    pub fn bring_back(&self, batch: &BatchName, number: u64) -> Result<DraftLine> {
+        let before = open_for_drafting(self, &batch.latest())?;
+        if self.proposal(number)?.delivery != before.revision.delivery {
+            let message = format!("proposal {number} was not made on the delivery that {batch} has now");
+            return Err(Error::conflict(message, format!("`lazaret rejects {batch}` shows what is open")));
+        }
+        let (fixes, authors) = self.returned_fixes(number)?;
+        let own = self.draft(&before)?;
+        let steps = if own.contains(&fixes) { own.clone() } else { [own.as_slice(), &[fixes]].concat() };
+        let preview = self.preview(&before, &steps.concat())?;
+        if preview.changes_nothing(&before.status) {
+            return Err(Error::unfit("these fixes change nothing any more", "nothing was staged"));
+        }
+
+        let edit = DraftEdit { seen: &own, steps: &steps, effect: Some(&preview.effect), authors: &authors };
+        let draft = self.store()?.write(|tx| put_own_draft(self, tx, &before, &edit, None))?;
+        Ok(DraftLine::of(&before.batch, self.actor.name(), draft))
+    }
+
+    /// Makes one proposal of the actor's draft, which is then gone. With `seen`, only if those are still its steps.
+    pub fn propose_draft(&self, batch: &BatchRef, seen: Option<&[Vec<Fix>]>, reason: &str) -> Result<Proposed> {
+        let before = open_for_drafting(self, batch)?;
+        if seen.is_some_and(|seen| self.draft(&before).is_ok_and(|steps| steps != seen)) {
+            return Err(changed_elsewhere());
+        }
+        let steps = existing_draft(self, &before, self.actor.name())?.steps;
+        let proposed = self.propose(&before.name(), &Remedy::Fixes(steps.concat()), reason)?;
+
+        match self.edit_draft(&before, &DraftEdit { seen: &steps, steps: &[], effect: None, authors: &[] }) {
+            // What another window has staged meanwhile is kept.
+            Err(error) if error.kind != ErrorKind::Conflict => Err(error),
+            _ => Ok(proposed),
+        }
+    }
+
+    /// Removes the actor's draft, and returns what it was.
+    pub fn discard_draft(&self, batch: &BatchName) -> Result<DraftLine> {
+        let before = open_for_drafting(self, &batch.latest())?;
+        let draft = existing_draft(self, &before, self.actor.name())?;
+        self.edit_draft(&before, &DraftEdit { seen: &draft.steps, steps: &[], effect: None, authors: &[] })?;
+        Ok(DraftLine::of(&before.batch, self.actor.name(), draft))
+    }
+}
+
+fn open_for_drafting(desk: &Desk, batch: &BatchRef) -> Result<Snapshot> {
+    desk.require(Role::Steward)?;
+    let snapshot = desk.snapshot(batch)?;
+    check_in_use(&snapshot.status)?;
+    Ok(snapshot)
+}
+
+fn existing_draft(desk: &Desk, batch: &Snapshot, owner: &str) -> Result<Draft> {
+    let store = desk.store()?;
+    let draft = store.draft_of(batch.revision.delivery, owner)?;
+    if !draft.steps.is_empty() {
+        return Ok(draft);
+    }
+
+    let owners = Vec::from_iter(store.drafts(batch.revision.delivery)?.into_iter().map(|(owner, _)| owner));
+    let hint = match owners.len() {
+        0 => "nobody has; drafts are staged in Triage".into(),
+        drafts => format!("it has {}, of {}", plural(drafts as u64, "draft"), list(owners)),
+    };
+    Err(Error::usage(format!("{owner} has no draft on {}", batch.status.batch), hint))
+}
