@@ -115,6 +115,7 @@ pub(super) struct Draft {
     pub source: Section,
     pub columns: Vec<(String, Section)>,
     pub derived: Vec<(String, Section)>,
+    pub rules: Section,
     pub subtotal_rule: Section,
     pub gates: Section,
     pub not_carried_over: Vec<String>,
@@ -135,7 +136,11 @@ impl Draft {
         let columns = self.columns.iter().map(move |(name, section)| (format!("columns.{}", key(name)), section));
         let derived = self.derived.iter().map(move |(name, section)| (format!("derived.{}", key(name)), section));
         let first = [("batch".into(), &self.batch), ("source".into(), &self.source)];
-        let last = [("rules.no_subtotal".into(), &self.subtotal_rule), ("gates".into(), &self.gates)];
+        let last = [
+            ("rules".into(), &self.rules),
+            ("rules.no_subtotal".into(), &self.subtotal_rule),
+            ("gates".into(), &self.gates),
+        ];
         first.into_iter().chain(columns).chain(derived).chain(last).filter(|(_, it)| !it.text.is_empty())
     }
 

@@ -17,6 +17,7 @@ mod lines;
 mod names;
 mod numbers;
 mod occurrences;
+mod odcs;
 mod pending;
 mod place;
 mod profile;

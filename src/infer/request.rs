@@ -8,7 +8,7 @@ use std::path::PathBuf;
 pub struct Init {
     /// `-` is standard input.
     pub file: PathBuf,
-    /// The dataset's name. It also picks the resource of a Data Package.
+    /// The dataset's name. It also picks the resource of a Data Package, or the table of an ODCS file.
     pub name: Option<String>,
     /// As `source.sheet`.
     pub sheet: Option<String>,
@@ -35,13 +35,13 @@ pub struct Drafted {
     pub name: String,
     /// The names of its columns.
     pub columns: Vec<String>,
-    /// The file's rows; `None` for a Table Schema.
+    /// The file's rows; `None` for a Table Schema or an ODCS file.
     pub rows: Option<u64>,
     /// How many of them the draft holds for their own values, with its choices still open.
     pub held: Option<u64>,
     /// What the file cannot prove.
     pub choices: Vec<OpenChoice>,
-    /// What a Table Schema says and the contract does not.
+    /// What a Table Schema or an ODCS file says and the contract does not.
     pub not_carried_over: Vec<String>,
     /// The contract's text.
     pub contract: String,

@@ -11,9 +11,9 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use toml::Value;
 
-const MAX_SCHEMA_BYTES: u64 = 16 << 20;
+pub(super) const MAX_SCHEMA_BYTES: u64 = 16 << 20;
 /// A schema does not say how many places a number has. More than these are held, never rounded.
-const SCALE_FOR_NOW: u8 = 6;
+pub(super) const SCALE_FOR_NOW: u8 = 6;
 /// What a number may have between its digits.
 const SEPARATORS: &str = ".,'’ \u{a0}\u{202f}";
 /// Properties that say nothing about which data is valid.

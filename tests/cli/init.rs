@@ -1,6 +1,7 @@
 //! `init`: what a draft says, what it leaves open, and how it fares on its own file.
 
 mod lookalikes;
+mod odcs;
 mod statements;
 
 use crate::formats::{encoded, failed_gates, gzip, values};

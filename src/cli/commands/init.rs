@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct InitArgs {
-    /// A delivery in any format that import reads, or a Table Schema; - is standard input
+    /// A delivery in any format that import reads, a Table Schema, or an ODCS 3 contract; - is standard input
     file: PathBuf,
     /// A new file for the contract, instead of standard output
     #[arg(long, short, value_name = "C")]
