@@ -26,6 +26,7 @@ pub use lookback::{Lookback, hidden_fields, looked_at};
 pub use past::{Past, PastColumn, PastValue};
 pub use rules::{
     add_findings, apply_rules, derive, hold_moves_after_flat_window, inputs_text, lacks_input, rows_not_run,
+    undecided_rows,
 };
 pub use tables::{TableCell, load_contract, read_pieces, read_rows, read_typed_table, text_contract, toml_string};
 pub use unit::unit_of;

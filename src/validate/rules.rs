@@ -136,7 +136,7 @@ fn inputs_of_failure(
 }
 
 /// For each row, whether a null keeps the rule from saying yes or no, in its check or in its `when`.
-pub(super) fn undecided_rows(rule: &Rule, block: &Block) -> Vec<bool> {
+pub fn undecided_rows(rule: &Rule, block: &Block) -> Vec<bool> {
     let mut undecided = vec![false; block.len()];
     for condition in [Some(&rule.holds), rule.when.as_ref()].into_iter().flatten() {
         let truths = evaluate(condition, block);

@@ -1,0 +1,7 @@
+//! The verdict of `check` as JUnit XML, for CI servers.
+
+mod cases;
+mod rows;
+mod xml;
+
+pub use cases::TestReport;
