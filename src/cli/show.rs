@@ -2,10 +2,10 @@
 
 use super::out::{BAD, BOLD, DIM, GOOD, Out, PLAIN, WARN};
 use crate::gates::Blocker;
-use crate::model::{Impact, RowState, State, Status, Suggestion};
+use crate::model::{Gate, Impact, RowState, State, Status, Suggestion};
 use crate::revision::CellChange;
 use crate::support::{count, list, plural};
-use crate::views::{Fitness, Reconciliation, compared_with, failed_gates, passed_gates, rules_not_run};
+use crate::views::{Fitness, Misreading, Reconciliation, compared_with, failed_gates, passed_gates, rules_not_run};
 use clap::builder::styling::Style;
 
 const MAX_CAUSES: usize = 10;
@@ -46,7 +46,11 @@ pub fn stored_status(out: &mut Out, stored: &Status, remark: &str) {
             out.field("next", &format!("lazaret publish {}", stored.batch))
         }
         (None, State::Held | State::Ready) => {
-            let mut remedies: Vec<String> = Blocker::all(stored).iter().map(|it| it.remedy(&stored.batch)).collect();
+            let blockers = match Misreading::of(stored) {
+                Some(misreading) => vec![Blocker::Gate(Box::new(misreading.gate.clone()))],
+                None => Blocker::all(stored),
+            };
+            let mut remedies: Vec<String> = blockers.iter().map(|it| it.remedy(&stored.batch)).collect();
             remedies.dedup();
             remedies.iter().for_each(|remedy| out.field("next", remedy));
         }
@@ -66,10 +70,18 @@ pub fn status(out: &mut Out, status: &Status, remark: &str) {
         out.field(if is_held { "subtotal" } else { "total" }, &format!("{}  {}{caveat}", total.column, total.money()));
     }
 
+    let misreading = Misreading::of(status);
+    if let Some(misreading) = &misreading {
+        failed_gate(out, misreading.gate);
+        misreading.advice.iter().for_each(|advice| out.field("advice", advice));
+        misreading.warning().iter().for_each(|warning| out.field("", warning));
+    }
     causes(out, status);
-    for gate in failed_gates(status) {
-        let (style, word) = if gate.waived { (WARN, "waived ") } else { (BAD, "failed ") };
-        out.styled(&[(DIM, "  gate        "), (style, word), (PLAIN, &gate.failure())]);
+    if misreading.as_ref().is_none_or(|it| it.advice.is_empty()) {
+        status.advice.iter().for_each(|advice| out.field("advice", advice));
+    }
+    for gate in failed_gates(status).filter(|&gate| misreading.as_ref().is_none_or(|it| it.gate != gate)) {
+        failed_gate(out, gate);
     }
     out.field("passed", &passed_gates(status).join(", "));
     compared_with(status).iter().for_each(|text| out.field("compared", text));
@@ -79,6 +91,11 @@ pub fn status(out: &mut Out, status: &Status, remark: &str) {
         out.field("coverage", &coverage(status));
         Fitness::all(status).iter().for_each(|fitness| out.field("purpose", &fitness.to_string()));
     }
+}
+
+fn failed_gate(out: &mut Out, gate: &Gate) {
+    let (style, word) = if gate.waived { (WARN, "waived ") } else { (BAD, "failed ") };
+    out.styled(&[(DIM, "  gate        "), (style, word), (PLAIN, &gate.failure())]);
 }
 
 fn other_lines(out: &mut Out, status: &Status) {
@@ -104,7 +121,6 @@ fn causes(out: &mut Out, status: &Status) {
     if status.causes.len() > MAX_CAUSES {
         out.field("", &format!("and {} more", plural((status.causes.len() - MAX_CAUSES) as u64, "cause")));
     }
-    status.advice.iter().for_each(|advice| out.field("advice", advice));
 }
 
 fn coverage(status: &Status) -> String {

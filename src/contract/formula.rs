@@ -1,7 +1,7 @@
 //! A steward's formula for a column, compiled.
 
 use super::checked::Contract;
-use super::compile::Compiler;
+use super::compile::{Compiler, SIGNATURES};
 use super::expr::Expr;
 use super::strictness::Strictness;
 use crate::support::{Error, Result};
@@ -21,6 +21,13 @@ pub struct Formula {
     pub texts: Vec<usize>,
     /// Whether it asks for an empty cell, and does not merely come to one because something is missing.
     pub may_give_null: bool,
+}
+
+impl Formula {
+    /// The functions that it may call, each with its arguments. It cannot look back at other releases.
+    pub fn functions() -> impl Iterator<Item = &'static str> {
+        SIGNATURES.into_iter().filter(|it| !it.starts_with("previous(") && !it.starts_with("unchanged("))
+    }
 }
 
 impl Contract {

@@ -14,8 +14,10 @@ pub struct Brief {
     pub rows: Counts,
     pub totals: Vec<Total>,
     pub failed_gates: Vec<GateKind>,
+    /// `None` if an earlier version stored it.
+    pub complete: Option<bool>,
 }
-stored_as!(struct Brief => stored::Brief { state, at, rows, totals, failed_gates });
+stored_as!(struct Brief => stored::Brief { state, at, rows, totals, failed_gates, complete });
 
 /// A release's number, and the revision that it holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

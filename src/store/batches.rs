@@ -155,6 +155,7 @@ impl Tx<'_> {
             rows: status.rows,
             totals: status.totals.clone(),
             failed_gates,
+            complete: Some(status.complete),
         };
 
         let sql = "INSERT INTO revision (batch, number, delivery, brief, body) VALUES (?1, ?2, ?3, ?4, ?5)";

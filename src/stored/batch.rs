@@ -29,6 +29,8 @@ pub struct Brief {
     pub rows: Counts,
     pub totals: Vec<Total>,
     pub failed_gates: Vec<GateKind>,
+    #[serde(default)]
+    pub complete: Option<bool>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -11,6 +11,7 @@
 mod changed_rows;
 mod checklist;
 mod comparison;
+mod misreading;
 mod overview;
 mod proposal;
 mod reading;
@@ -25,6 +26,7 @@ mod words;
 pub use changed_rows::ChangedRows;
 pub use checklist::{Bearing, ChecklistItem, checklist};
 pub use comparison::RevisionComparison;
+pub use misreading::Misreading;
 pub use overview::{Overview, arrivals};
 pub use proposal::{Outlook, ProposalReview};
 pub use release::ReleaseReview;
@@ -37,6 +39,6 @@ pub use status::{
 pub use story::{Fact, RowStory};
 pub use triage::{
     Contribution, DraftView, Entry, Filter, Intent, KeyConflict, Listing, Pick, PricedSuggestion, RawValues, RowOrder,
-    RowSet, StepPreview, Topic,
+    RowSet, StepPreview, Topic, fields_at_fault, inputs_behind,
 };
 pub use words::{moment, place, state_change};

@@ -2,8 +2,11 @@
 
 mod driver;
 mod flows;
+mod formulas;
 mod generated;
 mod overlap;
 mod pictures;
 mod random;
+mod svg;
 mod terminal;
+mod triage;

@@ -8,11 +8,11 @@ use crate::cli::parsers::parsed;
 use crate::cli::show;
 use crate::cli::table::{TextTable, left, right};
 use crate::contract::Contract;
-use crate::model::{BatchRef, RowState, Standing};
+use crate::model::{BatchRef, RowState, Standing, Status};
 use crate::ops::{Desk, Snapshot};
 use crate::revision::{Row, Selection};
-use crate::support::{Result, clip};
-use crate::views::{SideBySide, overlap_in_words};
+use crate::support::{Result, clip, visible};
+use crate::views::{Misreading, SideBySide, overlap_in_words};
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -99,7 +99,24 @@ pub fn rejects(args: &RejectsArgs, desk: &Desk, out: &mut Out) -> Result<()> {
     Ok(())
 }
 
+/// What to know before fixing any row: that the file was misread, and what the contract may need.
+fn explanation(status: &Status) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Some(misreading) = Misreading::of(status) {
+        lines.push(format!("The gate {} failed: {}", misreading.gate.kind, misreading.gate.message));
+        lines.extend(misreading.warning().map(|warning| format!("{warning}.")));
+    }
+    lines.extend(status.advice.iter().map(|advice| format!("Advice: {advice}")));
+    lines
+}
+
 fn write_table(snapshot: &Snapshot, selection: &Selection, out: &mut (dyn Write + Send)) -> Result<()> {
+    let explanation = explanation(&snapshot.status);
+    if !explanation.is_empty() {
+        explanation.iter().try_for_each(|line| writeln!(out, "{}", visible(line)))?;
+        writeln!(out)?;
+    }
+
     let mut table = RejectTable::new(out, snapshot.contract());
     snapshot.rows(selection, |row| table.add(&row))?;
     if !table.finish()? {

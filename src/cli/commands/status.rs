@@ -46,7 +46,9 @@ pub fn status(args: &StatusArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
         }
         Some(Target::Batch(batch)) => {
             let status = desk.status(batch)?;
-            out.either(&status, |out, status| show_status(out, status, ""));
+            let is_partial = matches!(status.state, State::Ready | State::Published) && !status.complete;
+            let remark = if is_partial { "not complete" } else { "" };
+            out.either(&status, |out, status| show_status(out, status, remark));
             return Ok(exit_of(&status));
         }
         None if out.is_json => {
@@ -97,8 +99,12 @@ fn batch_cells(it: &BatchLine) -> [String; 7] {
     let blank_zero = |n: u64| if n == 0 { String::new() } else { count(n) };
     let totals = list(it.totals.iter().map(|total| format!("{} {}", total.column, total.money())));
     let gates = if it.failed_gates.is_empty() { String::new() } else { format!(" ({})", list(&it.failed_gates)) };
-    let hole =
-        if it.missing_rows == 0 { String::new() } else { format!(" (lacks {})", plural(it.missing_rows, "row")) };
+    let hole = match (it.missing_rows, it.rows.excluded) {
+        (rows @ 1.., _) => format!(" (lacks {})", plural(rows, "row")),
+        _ if !it.is_partial() => String::new(),
+        (_, 0) => " (not complete)".into(),
+        (_, rows) => format!(" (not complete: {} excluded)", count(rows)),
+    };
     [
         format!("{}@{}", it.batch, it.revision),
         format!("{}{gates}{hole}", it.state),

@@ -10,7 +10,7 @@ use crate::value::{Kind, MAX_DIGITS, NumberStyle, Round};
 use jiff::tz::TimeZone;
 use sqlparser::ast::{Expr as Sql, Function, FunctionArg, FunctionArgExpr, FunctionArguments};
 
-const SIGNATURES: [&str; 20] = [
+pub const SIGNATURES: [&str; 20] = [
     "abs(number)",
     "round(number, places)",
     "least(a, b)",

@@ -9,4 +9,5 @@ mod operand;
 mod text;
 
 pub use compiler::{Compiler, normal_form};
+pub(super) use functions::SIGNATURES;
 pub use operand::UnclearUnit;

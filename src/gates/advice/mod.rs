@@ -1,6 +1,7 @@
 //! When rows fail for one reason, the line of the contract that would mend it.
 
 mod cells;
+mod headers;
 mod lines;
 mod signs;
 mod times;
@@ -32,7 +33,7 @@ pub(super) fn advice(contract: &Contract, delivery: &Delivery, summary: &Summary
         format!("{} with `{}`{subject}: the contract may need {}", plural(mend.rows, "row"), mend.cause.code, mend.need)
     };
     if has_drifted(contract, delivery) {
-        return lines::for_header(delivery).into_iter().collect();
+        return lines::for_header(delivery).map_or_else(|| headers::for_other_names(contract, delivery), |it| vec![it]);
     }
 
     let mut advice: Vec<String> = contract_mends(contract, delivery, summary).into_iter().map(sentence).collect();

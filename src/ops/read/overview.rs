@@ -18,6 +18,8 @@ pub struct BatchLine {
     pub batch: BatchName,
     pub revision: u32,
     pub state: State,
+    /// As in its status: nothing is open, excluded or waived in a way that could hide a row.
+    pub complete: bool,
     pub rows: Counts,
     pub totals: Vec<Total>,
     pub failed_gates: Vec<GateKind>,
@@ -35,15 +37,31 @@ fn is_zero(count: &u64) -> bool {
     *count == 0
 }
 
+/// Whether the latest revision of a batch that is not held was complete when it was stored.
+fn was_complete(desk: &Desk, batch: &BatchHead) -> Result<bool> {
+    match batch.brief.complete {
+        Some(complete) => Ok(complete),
+        None if batch.revision == 1 && batch.brief.rows.dismissed == 0 => Ok(true),
+        None => Ok(desk.store()?.revision(batch.id, batch.revision)?.status.complete),
+    }
+}
+
 impl BatchLine {
-    fn of(it: BatchHead, published: &mut Published<'_>) -> Result<Self> {
+    /// Whether it is published, or could be, although it is not complete.
+    pub fn is_partial(&self) -> bool {
+        matches!(self.state, State::Ready | State::Published) && !self.complete
+    }
+
+    fn of(desk: &Desk, it: BatchHead, published: &mut Published<'_>) -> Result<Self> {
         let state = it.state();
         let hole = if it.is_retracted() { None } else { published.hole_in(&it, it.revision)? };
+        let complete = state != State::Held && hole.is_none() && was_complete(desk, &it)?;
 
         Ok(Self {
             batch: it.name,
             revision: it.revision,
             state,
+            complete,
             rows: it.brief.rows,
             totals: it.brief.totals,
             failed_gates: it.brief.failed_gates,
@@ -76,7 +94,7 @@ impl Desk {
     /// Every batch, or those of one dataset, in the order of their names.
     pub fn batches(&self, dataset: Option<&str>) -> Result<Vec<BatchLine>> {
         let mut published = Published::now(self);
-        self.store()?.batches(dataset)?.into_iter().map(|it| BatchLine::of(it, &mut published)).collect()
+        self.store()?.batches(dataset)?.into_iter().map(|it| BatchLine::of(self, it, &mut published)).collect()
     }
 
     /// Without `from` or `to`, the range runs from the first batch or to the last.
@@ -94,7 +112,7 @@ impl Desk {
 
         let mut published = Published::now(self);
         let within = all.into_iter().filter(|it| is_within(&it.name, from, to));
-        let batches = within.map(|it| BatchLine::of(it, &mut published)).collect::<Result<_>>()?;
+        let batches = within.map(|it| BatchLine::of(self, it, &mut published)).collect::<Result<_>>()?;
         Ok(DatasetStatus { dataset, missing, batches })
     }
 

@@ -138,6 +138,6 @@ impl App {
             Some(rows) => format!("{label} {}", count(rows)),
             None => label.into(),
         };
-        Some(FooterKey { key: binding.key(), label, is_usable: self.why_not(binding.command).is_none() })
+        self.why_not(binding.command).is_none().then(|| FooterKey { key: binding.key(), label })
     }
 }

@@ -1,5 +1,6 @@
 //! The lines around a screen: the current batch, progress and the footer.
 
+use crate::model::State;
 use crate::ops::BatchLine;
 use crate::support::{Stage, count};
 use crate::tui::jobs::JobHandle;
@@ -14,7 +15,11 @@ pub(super) fn batch_line(latest: &BatchLine, draft: Option<&DraftView>, room: us
     let revision = shown.map_or(latest.revision, |status| status.revision);
     let state = shown.map_or(latest.state, |status| status.state);
     let rows = shown.map_or(latest.rows, |status| status.rows);
-    let mut line = spans![format!("{}@{revision}", latest.batch).bold(), "  ", state_badge(state), "  "];
+    let mut line = spans![format!("{}@{revision}", latest.batch).bold(), "  ", state_badge(state)];
+    if matches!(state, State::Ready | State::Published) && !shown.map_or(latest.complete, |status| status.complete) {
+        line.push_span(", not complete".magenta());
+    }
+    line.push_span("  ");
 
     let mut parts =
         vec![(rows.accepted, "accepted", "█".green()), (rows.excluded + rows.dismissed, "left out", "▚".dim())];
@@ -56,28 +61,23 @@ pub(super) fn progress_line(job: &JobHandle) -> Line<'static> {
     line
 }
 
-/// An action that may get a place in the footer.
+/// An action that works now, and may get a place in the footer.
 pub(super) struct FooterKey {
     pub key: &'static str,
     pub label: String,
-    pub is_usable: bool,
 }
 
 impl FooterKey {
     fn line(&self) -> Line<'static> {
-        match self.is_usable {
-            true => spans![self.key.cyan().bold(), " ", self.label.clone(), "  "],
-            false => spans![self.key.dim(), " ", self.label.clone().dim(), "  "],
-        }
+        spans![self.key.cyan().bold(), " ", self.label.clone(), "  "]
     }
 }
 
-/// The keys that fit. Those that cannot be used now are dim, and the first to go, except the screen's main one.
+/// The keys that fit. Help lists the others, and says why any cannot be used.
 pub(super) fn footer_line(mut keys: Vec<FooterKey>, room: usize) -> Line<'static> {
     let help = key_hint("`?` help");
     while !keys.is_empty() && keys.iter().map(|key| key.line().width()).sum::<usize>() + help.width() > room {
-        let unusable = keys.iter().rposition(|key| !key.is_usable).filter(|&at| at > 0);
-        keys.remove(unusable.unwrap_or(keys.len() - 1));
+        keys.pop();
     }
     keys.iter().flat_map(FooterKey::line).chain(help).collect()
 }

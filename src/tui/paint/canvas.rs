@@ -75,6 +75,11 @@ impl<'a> Canvas<'a> {
         }
     }
 
+    /// Dims what is drawn there, since it is about to be replaced.
+    pub fn fade(&mut self, area: Rect) {
+        self.buffer.set_style(area, Style::new().dim().not_bold());
+    }
+
     /// A remark at the right of the border below `inner`.
     pub fn footnote(&mut self, inner: Rect, text: &str) {
         let note = spans![format!(" {text} ").not_bold().dim()];

@@ -1,5 +1,6 @@
 //! A revision with the actor's draft laid over it.
 
+use super::net::Netting;
 use crate::contract::Contract;
 use crate::gates::{ContractMend, contract_mends};
 use crate::model::{BatchRef, Cause, Fix, ProposalState, Role, RowState, Standing, Status};
@@ -99,7 +100,7 @@ impl DraftView {
     pub(super) fn with_steps(&self, desk: &Desk, steps: Vec<Vec<Fix>>) -> Result<Self> {
         let mut draft = Self { drafted: self.base.clone(), steps, effect: None, failure: None, ..self.clone() };
         if !draft.steps.is_empty() {
-            match desk.preview(&draft.base, &draft.steps.concat()) {
+            match desk.preview(&draft.base, &draft.fixes()) {
                 Ok(preview) => draft.lay_over(preview),
                 Err(error) if matches!(error.kind, ErrorKind::Unfit | ErrorKind::Usage) => draft.failure = Some(error),
                 Err(error) => return Err(error),
@@ -107,6 +108,16 @@ impl DraftView {
         }
         count_groups(desk, &mut draft)?;
         Ok(draft)
+    }
+
+    /// What the draft's steps come to: a fix to a row replaces the earlier ones that it contradicts.
+    pub fn fixes(&self) -> Vec<Fix> {
+        self.net(&self.steps).concat()
+    }
+
+    pub(super) fn net(&self, steps: &[Vec<Fix>]) -> Vec<Vec<Fix>> {
+        let causes = self.base.reader.summary().causes.into_keys().map(|(_, cause)| cause).collect();
+        Netting { contract: self.contract(), causes }.net(steps)
     }
 
     /// The contract that the rows were read by.

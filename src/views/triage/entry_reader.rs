@@ -142,6 +142,11 @@ impl DraftView {
         Ok(rows.iter().filter_map(|row| found.remove(row)).collect())
     }
 
+    /// One row by its number, unless it is one that a step which is only being tried would add.
+    pub fn entry(&self, row: u64) -> Result<Option<Entry>> {
+        if row < self.drafted.reader.next_row() { Ok(self.entries(&[row])?.pop()) } else { Ok(None) }
+    }
+
     /// The rows that still compete for a row's key, with the row itself.
     pub fn key_conflict(&self, desk: &Desk, row: u64) -> Result<KeyConflict> {
         let mut rows = key_peers(&with_progress(desk, &self.drafted).reader, row)?;

@@ -12,6 +12,8 @@ use std::cmp::Reverse;
 
 /// Raw values past this many different ones are not counted, so that a million odd values cost no more.
 const MAX_VALUES: usize = 20_000;
+/// A cell's values that stand in one row each are worth a list only while they are as few as this.
+const MAX_LONE_VALUES: usize = 20;
 
 /// The raw values behind one cause.
 #[derive(Debug, Clone, Default)]
@@ -20,6 +22,8 @@ pub struct RawValues {
     pub counts: Vec<(String, u64)>,
     /// Whether there are more than these.
     pub is_cut: bool,
+    /// Whether those that only one row has are left out.
+    pub are_repeats: bool,
 }
 
 impl DraftView {
@@ -54,7 +58,15 @@ impl DraftView {
 
         let mut counts: Vec<(String, u64)> = all.into_iter().collect();
         counts.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
-        Ok(RawValues { counts, is_cut })
+
+        // What a rule saw is several figures at once, which the rows themselves show better.
+        let repeats = counts.partition_point(|(_, rows)| *rows > 1);
+        let is_rule = set.cause().is_some_and(|cause| cause.rule.is_some());
+        let are_repeats = counts.len() - repeats > if is_rule { 0 } else { MAX_LONE_VALUES };
+        if are_repeats {
+            counts.truncate(repeats);
+        }
+        Ok(RawValues { counts, is_cut, are_repeats })
     }
 
     /// How many of a cause's rows the draft deals with, by raw value. It reads only the blocks that the draft changes.

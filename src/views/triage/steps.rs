@@ -3,12 +3,13 @@
 use super::draft::{DraftView, count_groups};
 use super::filter::Filter;
 use super::listing::Listing;
+use super::net::without_rows;
 use crate::fix::place_at_gap;
 use crate::model::{Action, Cause, Fix};
-use crate::ops::{Desk, DraftEdit, Preview, Remedy};
+use crate::ops::{Desk, DraftEdit, Preview, Remedy, Snapshot};
 use crate::revision::Selection;
 use crate::store::Proposal;
-use crate::support::{Error, Result};
+use crate::support::{Error, ErrorKind, Result};
 use crate::views::changed_rows::ChangedRows;
 use crate::views::reading::with_progress;
 use crate::views::status::StatusChange;
@@ -77,14 +78,47 @@ impl DraftView {
         let proposed = (picked - rows.len()) as u64;
 
         let (fixes, unsuggested) = self.fixes_for(desk, rows, intent)?;
-        let preview = desk.preview(&self.drafted, &fixes)?;
-        if preview.changes_nothing(self.drafted()) {
-            return Err(Error::unfit("this changes nothing", "nothing was staged"));
+        let without_replaced = self.without_replaced(desk, &fixes)?;
+        let before = without_replaced.as_ref().unwrap_or(&self.drafted);
+        let preview = desk.preview(before, &fixes)?;
+        if preview.changes_nothing(&before.status) {
+            return Err(match without_replaced {
+                Some(_) => Error::unfit("this only takes back what you staged", "unstage the row instead"),
+                None => Error::unfit("this changes nothing", "nothing was staged"),
+            });
         }
 
         let status = StatusChange { before: self.drafted().clone(), after: preview.status.clone() };
-        let rows = ChangedRows::read(&self.drafted, preview.effect.changes.clone())?;
+        let rows = ChangedRows::read(before, preview.effect.changes.clone())?;
         Ok(StepPreview { fixes, proposed, unsuggested, status, rows, preview })
+    }
+
+    /// The batch under the draft less what a new step would replace, if it replaces anything and the rest applies.
+    fn without_replaced(&self, desk: &Desk, step: &[Fix]) -> Result<Option<Snapshot>> {
+        if self.steps.is_empty() {
+            return Ok(None);
+        }
+        let mut kept = self.net(&[self.steps.as_slice(), &[step.to_vec()]].concat());
+        kept.pop();
+        if kept.concat() == self.fixes() {
+            return Ok(None);
+        }
+
+        kept.retain(|step| !step.is_empty());
+        let rest = self.with_steps(desk, kept)?;
+        Ok(rest.failure.is_none().then_some(rest.drafted))
+    }
+
+    /// How many open rejects of a listing have just one suggestion that fits.
+    pub fn count_suggested(&self, desk: &Desk, filter: &Filter) -> Result<u64> {
+        let mut rows = self.picked_rows(desk, &Pick::Listing(filter.clone()))?;
+        rows.retain(|&row| self.proposal_of(row).is_none());
+        let open = rows.len() as u64;
+        match self.fixes_for(desk, rows, &Intent::Suggested(filter.set.cause())) {
+            Ok((_, unsuggested)) => Ok(open - unsuggested),
+            Err(error) if error.kind == ErrorKind::Unfit => Ok(0),
+            Err(error) => Err(error),
+        }
     }
 
     /// With the number of rows that no single suggestion fits.
@@ -147,6 +181,36 @@ impl DraftView {
         self.replace(desk, self.with_steps(desk, steps)?)
     }
 
+    /// Those of some rows that the draft has a fix for, in order.
+    pub fn staged_rows(&self, desk: &Desk, pick: &Pick) -> Result<Vec<u64>> {
+        let mut rows = match pick {
+            Pick::Batch => Vec::new(),
+            Pick::Rows(rows) => rows.clone(),
+            Pick::Listing(filter) => {
+                filter.rows(&with_progress(desk, &self.base).reader)?.into_iter().map(u64::from).collect()
+            }
+        };
+        let staged = foldhash::HashSet::from_iter(self.steps.iter().flatten().flat_map(|fix| &fix.rows));
+        rows.retain(|row| staged.contains(row));
+        rows.sort_unstable();
+        Ok(rows)
+    }
+
+    /// Takes some rows, given in order, out of every step. It fails if the draft applies only with them.
+    pub fn unstage_rows(&self, desk: &Desk, rows: &[u64]) -> Result<Self> {
+        let rest_of = |step: &Vec<Fix>| {
+            Vec::from_iter(step.iter().filter_map(|fix| without_rows(fix, |row| rows.binary_search(&row).is_ok())))
+        };
+        let next = self.with_steps(desk, self.steps.iter().map(rest_of).filter(|step| !step.is_empty()).collect())?;
+        match next.failure.as_ref().filter(|_| self.failure.is_none()) {
+            Some(error) => {
+                let message = format!("the rest of your draft depends on this: {}", error.message);
+                Err(Error::unfit(message, "unstage or undo that first"))
+            }
+            None => self.replace(desk, next),
+        }
+    }
+
     fn replace(&self, desk: &Desk, next: Self) -> Result<Self> {
         let edit = DraftEdit { seen: &self.steps, steps: &next.steps, effect: next.effect.as_ref(), authors: &[] };
         desk.edit_draft(&next.base, &edit)?;
@@ -161,7 +225,7 @@ impl DraftView {
 
     /// Makes one proposal of the draft, on the revision that was shown.
     pub fn propose(&self, desk: &Desk, reason: &str) -> Result<Proposal> {
-        let proposed = desk.propose(&self.base.name(), &Remedy::Fixes(self.steps.concat()), reason)?;
+        let proposed = desk.propose(&self.base.name(), &Remedy::Fixes(self.fixes()), reason)?;
         if desk.draft(&self.base)? == self.steps {
             desk.save_draft(&self.base, &[])?;
         }

@@ -2,22 +2,33 @@
 
 use super::draft::{CauseGroup, DraftView};
 use super::row_set::{RowSet, Topic};
+use crate::gates::ContractMend;
 use crate::model::{Gate, RowState, Standing};
+use crate::views::misreading::is_main_cause;
 
 impl DraftView {
-    /// Open causes first, then failed gates, other causes, and the rows by state.
+    /// Gates that mean a misread file first, then open causes, other failed gates, other causes, and the rows by state.
     pub fn topics(&self) -> Vec<Topic> {
         let status = &self.base.status;
         let causes = |is_open: bool| {
             let groups = self.groups.iter().filter(move |group| (group.standing == Standing::Open) == is_open);
             groups.map(|group| Topic::Rows(RowSet::Cause(group.standing, group.cause)))
         };
-        let gates = status.gates.iter().filter(|gate| !gate.passed).map(|gate| Topic::Gate(gate.full_name()));
+        let gates = |can_be_waived: bool| {
+            let failed = status.gates.iter().filter(move |gate| !gate.passed && gate.can_be_waived() == can_be_waived);
+            failed.map(|gate| Topic::Gate(gate.full_name()))
+        };
 
         let states = [RowState::Quarantined, RowState::Accepted, RowState::Excluded, RowState::Dismissed];
         let states = states.into_iter().filter(|&state| status.rows.of(state) > 0).map(RowSet::State);
         let others = states.chain([RowSet::Raw]).map(Topic::Rows);
-        causes(true).chain(gates).chain(causes(false)).chain(others).collect()
+        gates(false).chain(causes(true)).chain(gates(true)).chain(causes(false)).chain(others).collect()
+    }
+
+    /// What the contract may need, if that would mend most of the rejects and some of those are still open.
+    pub fn main_mend(&self) -> Option<&ContractMend> {
+        let is_open = |mend: &ContractMend| self.open_rows(RowSet::Cause(Standing::Open, mend.cause)) > 0;
+        self.mends.iter().find(|mend| is_main_cause(mend.rows, &self.base.status) && is_open(mend))
     }
 
     /// A gate as the draft leaves it, by its full name.

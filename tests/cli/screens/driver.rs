@@ -35,6 +35,7 @@ pub fn key(name: &str) -> Event {
         "Down" => KeyCode::Down,
         "Left" => KeyCode::Left,
         "PgDn" => KeyCode::PageDown,
+        "F1" => KeyCode::F(1),
         "Backspace" => KeyCode::Backspace,
         other => KeyCode::Char(other.parse().expect(other)),
     };

@@ -121,7 +121,7 @@ fn rows_are_grouped_by_value_and_sorted_by_money() {
 #[test]
 fn an_accepted_row_is_found_corrected_and_traced() {
     let (sandbox, mut driver) = held(ONE_BAD_ROW, "");
-    driver.press("e 1 Enter j j / r 3 Enter e Down 4 Enter");
+    driver.press("e 1 Enter j j / r 3 Enter e 4 Enter");
     assert_eq!(approved(&sandbox, &mut driver)["totals"][0]["sum"], "450.00");
     driver
         .refresh()

@@ -3,12 +3,15 @@
 use crate::model::{BatchName, State};
 use crate::ops::BatchLine;
 use crate::support::{count, list, plural};
-use crate::tui::paint::{TableColumn, age, state_badge};
+use crate::tui::paint::{TableColumn, age, state_badge, totals_within};
 use crate::views::Overview;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use ratatui::style::Stylize;
 use ratatui::text::Line;
+
+/// What the other columns usually take.
+const WIDTH_BESIDE_TOTALS: usize = 97;
 
 #[derive(Clone, PartialEq, Eq)]
 pub(super) enum BatchItem {
@@ -51,13 +54,13 @@ pub(super) fn batch_columns() -> [TableColumn; 9] {
     [
         TableColumn::text("batch", 0).at_least(22),
         TableColumn::text("state", 1).at_least(11),
-        TableColumn::number("rows", 5).at_least(5),
+        TableColumn::number("rows", 4).at_least(5),
         TableColumn::number("rejects", 2),
         TableColumn::text("to do", 3).at_least(18),
         TableColumn::number("total", 6),
         TableColumn::number("rev", 7),
         TableColumn::number("release", 8),
-        TableColumn::number("age", 4),
+        TableColumn::number("age", 5),
     ]
 }
 
@@ -66,18 +69,20 @@ pub(super) fn missing_cells(dataset: &str, first: Date, days: usize) -> Vec<Line
     vec![spans![format!("{dataset}/{first}").dim()], spans!["○ missing".red()], "".into(), "".into(), run.into()]
 }
 
-pub(super) fn batch_cells(line: &BatchLine, now: Timestamp) -> Vec<Line<'static>> {
+/// `width` is that of the table.
+pub(super) fn batch_cells(line: &BatchLine, now: Timestamp, width: usize) -> Vec<Line<'static>> {
     let rejects = if line.rows.quarantined > 0 { count(line.rows.quarantined) } else { String::new() };
-    let total = match line.totals.first() {
-        Some(_) if line.state == State::Held => spans!["not final".dim()],
-        Some(total) => spans![if line.totals.len() > 1 { "first: " } else { "" }.dim(), total.money()],
-        None => Line::default(),
+    let total = match line.state {
+        State::Held if !line.totals.is_empty() => spans!["not final".dim()],
+        _ => totals_within(&line.totals, width.saturating_sub(WIDTH_BESIDE_TOTALS)).into(),
     };
+    // Once nothing holds a batch, its rows are those that readers get.
+    let rows = if line.state == State::Held { line.rows.all() } else { line.rows.accepted };
 
     vec![
         spans![format!("{}/", line.batch.dataset()).dim(), line.batch.name().to_owned()],
         state_badge(line.state).into(),
-        count(line.rows.all()).into(),
+        count(rows).into(),
         spans![rejects.red()],
         to_do(line),
         total,
@@ -91,6 +96,10 @@ pub(super) fn needs_work(line: &BatchLine) -> bool {
     matches!(line.state, State::Held | State::Ready) || line.open_proposals > 0 || line.missing_rows > 0
 }
 
+pub(super) fn is_misread(line: &BatchLine) -> bool {
+    line.failed_gates.iter().any(|gate| !gate.can_be_waived())
+}
+
 /// What stands between a batch and its release.
 fn to_do(line: &BatchLine) -> Line<'static> {
     let gates = (!line.failed_gates.is_empty()).then(|| format!("gate {}", list(&line.failed_gates)));
@@ -98,12 +107,14 @@ fn to_do(line: &BatchLine) -> Line<'static> {
         _ if line.open_proposals > 0 => {
             spans![format!("{} waiting", plural(line.open_proposals, "proposal")).magenta()]
         }
-        State::Held if line.rows.quarantined > 0 => spans!["triage"],
+        State::Held if line.rows.quarantined > 0 && !is_misread(line) => spans!["triage"],
         State::Held => spans![gates.unwrap_or_default().red()],
+        State::Ready if line.is_partial() => spans!["publish; ", "not complete".magenta()],
         State::Ready => spans!["publish"],
         State::Published if line.missing_rows > 0 => {
             spans![format!("lacks {}", plural(line.missing_rows, "row")).red()]
         }
+        State::Published if line.is_partial() => spans!["not complete".magenta()],
         State::Published | State::Retracted => Line::default(),
     }
 }

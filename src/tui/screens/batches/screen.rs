@@ -1,6 +1,6 @@
 //! The cursor in the list of batches, which decides the current batch.
 
-use super::items::{BatchItem, batch_cells, batch_columns, items, missing_cells, needs_work};
+use super::items::{BatchItem, batch_cells, batch_columns, is_misread, items, missing_cells, needs_work};
 use super::trend::{draw_trend, trend_batches};
 use crate::model::{BatchName, Counts, State};
 use crate::ops::BatchLine;
@@ -99,6 +99,7 @@ impl Screen for BatchesScreen {
     fn why_not(&self, command: Command, cx: &ScreenContext) -> Unavailable {
         match command {
             Command::Open => unless(self.selected_line(cx).is_some(), "no batch is selected"),
+            Command::Filter => unless(!cx.batches().is_empty(), "there is no batch yet"),
             Command::Next => unless(self.next_to_do(cx).is_some(), "no other batch needs anything"),
             _ => None,
         }
@@ -130,7 +131,9 @@ impl Screen for BatchesScreen {
         let now = cx.now();
         let cells = |at: usize| match &self.items[at] {
             BatchItem::Missing { dataset, first, days } => missing_cells(dataset, *first, *days),
-            BatchItem::Batch(_) => self.line_at(at, cx).map_or_else(Vec::new, |line| batch_cells(line, now)),
+            BatchItem::Batch(_) => {
+                self.line_at(at, cx).map_or_else(Vec::new, |line| batch_cells(line, now, inner.width.into()))
+            }
         };
         canvas.table(inner, &self.cursor, self.items.len(), &batch_columns(), &cells);
 
@@ -147,7 +150,7 @@ impl Screen for BatchesScreen {
         Some(match (next_tab(line), line.state) {
             (Tab::Approvals, _) => "`Enter` shows the proposal that waits for a reviewer.".into(),
             (Tab::Release, _) => "Nothing holds this batch. `Enter` shows its release checklist.".into(),
-            (_, State::Held) if line.rows.quarantined > 0 => {
+            (_, State::Held) if line.rows.quarantined > 0 && !is_misread(line) => {
                 format!("`Enter` shows its {} by cause.", plural(line.rows.quarantined, "reject"))
             }
             (_, State::Held) => "`Enter` shows what holds it.".into(),

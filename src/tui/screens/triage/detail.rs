@@ -105,7 +105,9 @@ impl TriageScreen {
         };
 
         let cause = entry.open_finding(set).map(|finding| finding.cause);
-        if let Some(mend) = draft.mends.iter().find(|mend| Some(mend.cause) == cause) {
+        if let Some(mend) = draft.mends.iter().find(|mend| Some(mend.cause) == cause)
+            && draft.main_mend().is_none_or(|main| main.cause != mend.cause)
+        {
             lines.push(spans![format!("For later deliveries the contract may need {}", mend.need).dim()]);
         }
         canvas.sheet(inner, &lines, &Scroll::default());

@@ -2,18 +2,18 @@
 
 use super::conflict::side_by_side;
 use super::editor::{EditTarget, Editor};
-use super::staging::{ask_to_discard, ask_to_propose, try_step, undo};
+use super::staging::{ask_to_discard, ask_to_propose, try_step, undo, unstage_rows};
 use super::state::TriageScreen;
 use super::words::{adds, suggestion_line};
 use crate::contract::Contract;
-use crate::model::{Action, Cause, Standing};
+use crate::model::{Action, Standing};
 use crate::revision::FindingView;
 use crate::support::{clip, plural};
 use crate::tui::command::FixCommand;
 use crate::tui::paint::place;
 use crate::tui::popup::{Dialog, DialogChoice};
 use crate::tui::request::Request;
-use crate::views::{DraftView, Entry, Filter, Intent, Pick, PricedSuggestion, RowSet};
+use crate::views::{DraftView, Entry, Filter, Intent, Pick, PricedSuggestion, RowSet, fields_at_fault, inputs_behind};
 use ratatui::style::Stylize;
 use std::sync::Arc;
 
@@ -36,6 +36,7 @@ impl TriageScreen {
             }),
             FixCommand::Keep => self.entry().map_or(Request::Nothing, |entry| keep_one(draft, entry.now.row)),
             FixCommand::Edit => self.edit(draft, pick),
+            FixCommand::Formula => self.formula(draft),
             FixCommand::Replace => self.entry().map_or(Request::Nothing, |entry| replace(draft, entry)),
             FixCommand::Add => {
                 Editor::record(draft, EditTarget { pick: Pick::Batch, name: "Add a row".into() }, "", Action::Add)
@@ -45,6 +46,10 @@ impl TriageScreen {
                 None => Request::Nothing,
             },
             FixCommand::Undo => undo(draft),
+            FixCommand::Unstage => {
+                let own = self.entry().filter(|entry| pick == Pick::Rows(vec![entry.now.row]));
+                unstage_rows(draft, pick, own.map(|entry| place(entry.now.line)))
+            }
             FixCommand::Discard => ask_to_discard(draft),
             FixCommand::Propose => ask_to_propose(draft),
         }
@@ -76,14 +81,61 @@ impl TriageScreen {
         let name = match &pick {
             _ if is_own_row => place(entry.now.line),
             Pick::Rows(rows) => plural(rows.len() as u64, "row"),
-            _ => plural(self.len() as u64, "row"),
+            _ => plural(self.open_listed(&draft), "row"),
         };
         let mut targets = vec![EditTarget { pick, name }];
 
         let finding = entry.open_finding(set).or(entry.before().findings.first());
         targets.extend(finding.filter(|_| is_own_row).and_then(|finding| self.rows_alike(finding, set)));
-        let column = finding.and_then(|finding| input_at_fault(draft.contract(), finding.cause));
-        Editor::cells(draft, targets, entry, column.unwrap_or(0))
+        let column = self.column_in_question(draft.contract(), entry, set);
+        Editor::cells(draft, targets, entry, column)
+    }
+
+    /// A formula is for many rows, so unless some are marked it starts on all that are listed.
+    fn formula(&self, draft: Arc<DraftView>) -> Request {
+        let Some(((entry, set), filter)) = self.selected().zip(self.filter()) else { return Request::Nothing };
+        let listed = self.open_listed(&draft);
+        let mut targets = Vec::new();
+        if !self.marks.is_empty() {
+            let name = plural(self.marks.len() as u64, "marked row");
+            targets.push(EditTarget { pick: Pick::Rows(self.marks.iter().copied().collect()), name });
+        } else if listed > 0 && self.len() > 1 {
+            let name = match listed == self.len() as u64 {
+                true => format!("all {}", plural(listed, "listed row")),
+                false => format!("the {} of this list", plural(listed, "open row")),
+            };
+            targets.push(EditTarget { pick: Pick::Listing(filter), name });
+        }
+        targets.push(EditTarget { pick: Pick::Rows(vec![entry.now.row]), name: place(entry.now.line) });
+
+        let column = self.column_in_question(draft.contract(), entry, set);
+        Editor::formulas(draft, targets, entry, column)
+    }
+
+    /// The delivered column behind the row's finding, or else its staged fix, the filter or the first total.
+    fn column_in_question(&self, contract: &Contract, entry: &Entry, set: RowSet) -> usize {
+        let finding = entry.open_finding(set).map(|it| it.cause);
+        let cause = finding.or(set.cause()).or(entry.before().findings.first().map(|it| it.cause));
+        let staged = entry.staged_cells().into_iter().filter_map(|cell| contract.column(&cell.column).ok());
+        let is_condition = self.filter().is_some_and(|filter| filter.is_condition(contract));
+        let words = self.search.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|_| is_condition);
+        // A condition on the id or key only finds the row.
+        let names_row = |at: &usize| contract.key.contains(at) || contract.id == Some(*at);
+        let asked_about = words.filter_map(|word| contract.column(word).ok()).filter(|at| !names_row(at));
+
+        let candidates = [
+            cause.map_or(Vec::new(), |cause| fields_at_fault(contract, cause)),
+            staged.collect(),
+            asked_about.collect(),
+            contract.totals.clone(),
+            (0..contract.inputs).filter(|&at| contract.fields[at].kind.is_number() && !names_row(&at)).collect(),
+        ];
+        let mut inputs = candidates.iter().map(|fields| inputs_behind(contract, fields));
+        let inputs = inputs.find(|inputs| !inputs.is_empty()).unwrap_or_default();
+        // Of the cells that a rule reads, a figure is more often wrong than the text that picks its rows.
+        let is_rule = cause.is_some_and(|cause| cause.rule.is_some());
+        let figure = inputs.iter().find(|&&at| is_rule && contract.fields[at].kind.is_number());
+        figure.or(inputs.first()).copied().unwrap_or(0)
     }
 
     /// All rows whose cell has the same raw value as in a finding, if there are others.
@@ -96,15 +148,6 @@ impl TriageScreen {
             pick: Pick::Listing(Filter { value: Some(value.clone()), ..Filter::of(set) }),
             name: format!("all {} with \"{}\"", plural(*rows, "row"), clip(value, 30)),
         })
-    }
-}
-
-/// The delivered column that a cause is on or, for a rule, the first that it reads.
-fn input_at_fault(contract: &Contract, cause: Cause) -> Option<usize> {
-    let is_input = |at: &usize| *at < contract.inputs;
-    match cause.column() {
-        Some(column) => Some(column).filter(is_input),
-        None => contract.rules[usize::from(cause.rule?)].reads.iter().copied().find(is_input),
     }
 }
 

@@ -3,9 +3,9 @@
 use crate::model::{Figure, Gate, GateKind, money};
 use crate::support::plural;
 use crate::tui::paint::{Canvas, gap, key_hint, labelled, place, refusal};
-use crate::views::DraftView;
+use crate::views::{DraftView, Misreading};
 use ratatui::layout::Rect;
-
+use ratatui::style::Stylize;
 use ratatui::text::Line;
 
 pub(super) fn draw_gate(canvas: &mut Canvas<'_>, area: Rect, draft: &DraftView, name: &str) {
@@ -17,12 +17,15 @@ pub(super) fn draw_gate(canvas: &mut Canvas<'_>, area: Rect, draft: &DraftView, 
     };
 
     let mut lines = Vec::from_iter((!gate.passed).then(|| refusal(gate.message.clone())));
-    lines.extend([
-        labelled("expected", figure(&gate.expected)),
-        labelled("actual", figure(&gate.actual)),
-        labelled("result", gap(gate)),
-    ]);
-
+    // What to do about a misread file comes before its figures, which are long.
+    let misreading = Misreading::of(draft.drafted()).filter(|it| it.gate == gate);
+    if let Some(misreading) = &misreading {
+        lines.extend(misreading.advice.iter().map(|advice| spans!["→ ".cyan(), advice.clone().bold()]));
+        lines.extend(misreading.warning().map(|warning| format!("{warning}.").into()));
+        lines.push(Line::default());
+    }
+    lines.extend([labelled("expected", figure(&gate.expected)), labelled("actual", figure(&gate.actual))]);
+    lines.extend(misreading.is_none().then(|| labelled("result", gap(gate))));
     lines.extend(gate.line.map(|line| labelled("first at", place(Some(line)))));
     lines.push(Line::default());
     lines.extend(ways_out(draft, gate));

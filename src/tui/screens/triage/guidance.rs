@@ -1,12 +1,12 @@
 //! Which fixes can be made now, to how many rows, and what to do next.
 
 use super::state::{TriageScreen, VALUES};
-use crate::model::{Action, Gate, GateKind, State};
+use crate::model::{Action, Gate, GateKind, RowState, State};
 use crate::support::plural;
 use crate::tui::command::{FixCommand, Unavailable, unless};
 use crate::validate::waiver_name;
 use crate::value::Code;
-use crate::views::{DraftView, Entry, RowSet, Topic};
+use crate::views::{DraftView, Entry, Misreading, RowSet, Topic};
 
 impl TriageScreen {
     /// What waiving would name here: the selected gate, or the finding that holds the selected row.
@@ -38,50 +38,109 @@ impl TriageScreen {
         match fix {
             _ if draft.read_only.is_some() => draft.read_only.clone(),
             FixCommand::Undo | FixCommand::Discard => needs_steps(),
+            FixCommand::Unstage => needs_steps().or_else(|| self.why_not_unstage(draft, focus)),
             _ if draft.failure.is_some() => Some("your draft no longer applies; undo or discard it".into()),
             FixCommand::Propose => needs_steps(),
             FixCommand::BringBack => unless(draft.declined.is_some(), "no proposal of yours was just declined"),
             FixCommand::Add => None,
             FixCommand::Recheck if draft.drafted().missing_rows() > 0 => None,
             FixCommand::Recheck => unless(draft.drafted().gates.iter().any(Gate::blocks), "no gate holds the batch"),
-            FixCommand::Waive => self.waiver(draft).err().map(String::from),
+            FixCommand::Waive => match self.waiver(draft) {
+                Ok(_) if self.set().is_none() => None,
+                Ok(_) => self.why_not_fix_rows(fix, draft, focus),
+                Err(why) => Some(why.into()),
+            },
             _ => self.why_not_fix_rows(fix, draft, focus),
         }
     }
 
+    fn is_many(&self, focus: usize) -> bool {
+        !self.marks.is_empty() || self.picks_listing(focus)
+    }
+
+    fn why_not_unstage(&self, draft: &DraftView, focus: usize) -> Unavailable {
+        let Some(entry) = self.entry() else { return Some("no row is selected".into()) };
+        // A draft that no longer applies shows on no row.
+        let may_be_staged = self.is_many(focus) || entry.stored.is_some() || draft.failure.is_some();
+        unless(may_be_staged, "your draft does not touch this row")
+    }
+
+    /// Until they are counted, only the rows that have been read tell.
+    fn why_not_suggest_all(&self, set: RowSet) -> Unavailable {
+        let has_one = |entry: &Entry| entry.proposal.is_none() && entry.has_one_fitting_suggestion(set);
+        let none = "no open row here has just one suggestion";
+        match self.suggested.fresh() {
+            Some(rows) => unless(**rows > 0, none),
+            None if set.is_rejects() && self.loaded_entries().iter().any(has_one) => None,
+            None if self.suggested.is_pending() => Some("the suggestions are still being counted".into()),
+            None if set.is_rejects() && self.loaded_entries().len() < self.len() => {
+                Some("no row in view has just one suggestion; go to one that has".into())
+            }
+            None => Some(none.into()),
+        }
+    }
+
+    fn why_not_suggest_marked(&self, set: RowSet) -> Unavailable {
+        let read = Vec::from_iter(self.loaded_entries().iter().filter(|entry| self.is_marked(entry)));
+        let has_one = |entry: &&Entry| match self.marks.len() {
+            1 if entry.now.row == self.entry().map_or(0, |it| it.now.row) => !entry.suggestions_in(set).is_empty(),
+            _ => entry.has_one_fitting_suggestion(set),
+        };
+        unless(read.len() < self.marks.len() || read.iter().any(has_one), "no marked row has just one suggestion")
+    }
+
     fn why_not_fix_rows(&self, fix: FixCommand, draft: &DraftView, focus: usize) -> Unavailable {
         let Some((entry, set)) = self.selected() else { return Some("no row is selected".into()) };
-        let is_many = !self.marks.is_empty() || self.picks_listing(focus);
+        let is_many = self.is_many(focus);
+        let is_listing = is_many && self.marks.is_empty();
         match (fix, entry.proposal) {
-            (FixCommand::AllSuggestions, _) => {
-                let read = self.loaded_entries();
-                let has_one = |entry: &Entry| entry.proposal.is_none() && entry.has_one_fitting_suggestion(set);
-                let may_have = read.len() < self.len() || read.iter().any(has_one);
-                unless(draft.open_rows(set) > 0 && may_have, "no open row here has just one suggestion")
-            }
+            (FixCommand::AllSuggestions, _) => self.why_not_suggest_all(set),
+            (FixCommand::Formula, _) if entry.cells.is_none() => Some("this row does not split into cells".into()),
+            (FixCommand::Formula, _) if self.open_listed(draft) > 0 && self.len() > 1 => None,
+            _ if is_listing && self.open_listed(draft) == 0 => Some("none of these rows is still open".into()),
             (FixCommand::Replace, _) if is_many => Some("one line replaces one row; unmark the others".into()),
-            (FixCommand::Suggestion, _) if is_many => None,
+            // Rows with one value have the same readings to choose from.
+            (FixCommand::Suggestion, _)
+                if is_listing && self.value.is_some() && entry.suggestions_in(set).len() > 1 =>
+            {
+                None
+            }
+            (FixCommand::Suggestion, _) if is_listing => self.why_not_suggest_all(set),
+            (FixCommand::Suggestion, _) if is_many => self.why_not_suggest_marked(set),
             (_, Some(number)) if !is_many => Some(format!("proposal {number} already deals with this row")),
             (FixCommand::Suggestion, _) => unless(!entry.suggestions_in(set).is_empty(), "this row has no suggestion"),
+            (FixCommand::Waive, _) if !is_many => {
+                unless(entry.open_finding(set).is_some(), "no finding holds this row")
+            }
+            (FixCommand::Dismiss, _) if !is_many => {
+                unless(entry.now.state != RowState::Dismissed, "this row is already dismissed")
+            }
+            (FixCommand::Exclude, _) if !is_many => {
+                // One that is stored as excluded may be parked, and is given up by excluding it.
+                let is_staged = entry.now.state == RowState::Excluded && entry.stored.is_some();
+                unless(!is_staged, "your draft already excludes this row")
+            }
             (FixCommand::Keep, _) => unless(entry.is_in_conflict(), "this row is in no key conflict"),
             _ => None,
         }
     }
 
+    /// How many of the listed rows a fix to all of them would go to.
+    pub(super) fn open_listed(&self, draft: &DraftView) -> u64 {
+        let listed = self.len() as u64;
+        let Some(set) = self.set().filter(|set| set.is_rejects()) else { return listed };
+        let staged = self.value.as_ref().map_or(0, |value| self.staged_with(value));
+        draft.open_rows(set).min(listed.saturating_sub(staged))
+    }
+
     /// How many rows a fix would go to, where that is not just the selected one.
     pub(super) fn rows_for_fix(&self, fix: FixCommand, draft: &DraftView, focus: usize) -> Option<u64> {
-        let set = self.set()?;
-        let mut listed = self.len() as u64;
-        if set.is_rejects() {
-            let staged = self.value.as_ref().map_or(0, |value| self.staged_with(value));
-            listed = draft.open_rows(set).min(listed.saturating_sub(staged));
-        }
-
+        self.set()?;
         match fix {
-            FixCommand::AllSuggestions => set.is_rejects().then_some(listed),
+            FixCommand::AllSuggestions => self.suggested.fresh().map(|rows| **rows),
             FixCommand::Edit | FixCommand::Exclude | FixCommand::Dismiss | FixCommand::Waive => {
                 let is_listing = self.marks.is_empty() && self.picks_listing(focus);
-                Some(if is_listing { listed } else { self.marks.len() as u64 })
+                Some(if is_listing { self.open_listed(draft) } else { self.marks.len() as u64 })
             }
             _ => None,
         }
@@ -102,6 +161,11 @@ impl TriageScreen {
         let marked = if self.all_marked.is_some() { self.len() } else { self.marks.len() };
         if marked > 0 {
             return Some(format!("{} marked: the next fix goes to them. `Esc` unmarks.", plural(marked as u64, "row")));
+        }
+
+        if let Some(misreading) = Misreading::of(draft.drafted()) {
+            let gate = misreading.gate.kind;
+            return Some(format!("The file was misread (gate {gate}). Mend the contract or the file, not the rows."));
         }
 
         let text = match draft.open_rejects() {
@@ -127,6 +191,7 @@ impl TriageScreen {
             0 if entry.now.other.as_ref().is_some_and(|other| !other.is_same) => {
                 "If this row is right, correct the other batch, then `d` dismisses it here. If not, `e` corrects it."
             }
+            1 if !can(FixCommand::AllSuggestions) => "`s` takes this suggestion.",
             1 => "`s` takes this suggestion; `S` previews the suggestions of all these rows.",
             2.. => "More than one reading fits: `s` lets you choose.",
             0 if can(FixCommand::Waive) => "`e` corrects it, `w` accepts it as it is, and `x` leaves it out.",

@@ -1,20 +1,27 @@
 //! The lines above the panes: the money, and what the steward must hear.
 
 use crate::model::{Impact, State, money, signed_money};
+use crate::support::{count, plural};
 use crate::tui::paint::{gap, key_hint, refusal, width};
 use crate::views::DraftView;
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
+/// No line has room for more.
+const MAX_TOTALS: usize = 20;
+/// The rank of a control figure that does not match: only the first total comes before it.
+const FAILED_CONTROL: usize = 1;
+
 /// A part of the money line. Where not all fit, those of the lowest rank stay.
 struct MoneyPart {
     rank: usize,
+    is_total: bool,
     line: Line<'static>,
 }
 
 fn money_parts(draft: &DraftView) -> Vec<MoneyPart> {
     let status = draft.drafted();
-    let kind = match status.state {
+    let mut kind = match status.state {
         _ if draft.effect.is_some() => "with draft ",
         State::Held => "subtotal ",
         _ => "total ",
@@ -22,21 +29,20 @@ fn money_parts(draft: &DraftView) -> Vec<MoneyPart> {
 
     let mut parts = Vec::new();
     for impact in Impact::between(&draft.base.status.totals, &status.totals) {
-        let mut line = spans![kind.dim(), money(impact.unit.as_deref(), impact.after).bold()];
+        let mut line = spans![std::mem::take(&mut kind).dim(), money(impact.unit.as_deref(), impact.after).bold()];
         if status.totals.iter().any(|other| other.column != impact.column) {
             line.push_span(format!(" {}", impact.column).dim());
         }
-        parts.push(MoneyPart { rank: parts.len() * 2, line });
-
+        // A change stands with its total, so that it is never read as another's.
         if !impact.change.is_zero() {
-            let line = spans![signed_money(None, impact.change).cyan()];
-            parts.push(MoneyPart { rank: parts.len() * 2 + 1, line });
+            line.push_span(format!(" ({})", signed_money(None, impact.change)).cyan());
         }
+        parts.push(MoneyPart { rank: parts.len() * 2, is_total: true, line });
     }
 
     for gate in status.gates.iter().filter(|gate| gate.is_control()) {
-        let rank = if gate.passed { 2 } else { 1 };
-        parts.push(MoneyPart { rank, line: spans!["control ".dim(), gap(gate)] });
+        let rank = if gate.passed { 2 } else { FAILED_CONTROL };
+        parts.push(MoneyPart { rank, is_total: false, line: spans!["control ".dim(), gap(gate)] });
     }
     parts
 }
@@ -44,30 +50,53 @@ fn money_parts(draft: &DraftView) -> Vec<MoneyPart> {
 /// The totals as the draft leaves them, and how far they are from the source's.
 pub(super) fn money_line(draft: &DraftView, room: usize) -> Line<'static> {
     let mut parts = money_parts(draft);
-    while parts.len() > 1 && parts.iter().map(|part| width(&part.line) + 3).sum::<usize>() > room + 3 {
-        let least_needed = (0..parts.len()).max_by_key(|&at| parts[at].rank).unwrap_or(0);
-        parts.remove(least_needed);
-    }
-
-    let mut line = Line::default();
-    for part in parts {
-        if !line.spans.is_empty() {
-            line.push_span(" · ".dim());
+    let totals = parts.iter().filter(|part| part.is_total).count();
+    let mut hidden_totals = parts.drain(totals.min(MAX_TOTALS)..totals).count() as u64;
+    let mut hidden_controls = 0;
+    loop {
+        let mut all = Vec::from_iter(parts.iter().map(|part| part.line.clone()));
+        if hidden_totals > 0 {
+            let totals = parts.iter().filter(|part| part.is_total).count();
+            all.insert(totals, spans![format!("{} more", count(hidden_totals)).dim()]);
         }
-        line.extend(part.line);
+        if hidden_controls > 0 {
+            all.push(spans![format!("{} off", plural(hidden_controls, "control")).red()]);
+        }
+
+        let mut line = Line::default();
+        for part in all {
+            line.extend((!line.spans.is_empty()).then(|| " · ".dim()));
+            line.extend(part);
+        }
+        if parts.len() < 2 || width(&line) <= room {
+            return line;
+        }
+
+        let least_needed = parts.remove((0..parts.len()).max_by_key(|&at| parts[at].rank).unwrap_or(0));
+        hidden_totals += u64::from(least_needed.is_total);
+        hidden_controls += u64::from(least_needed.rank == FAILED_CONTROL);
     }
-    line
 }
 
 /// What the steward must hear before going on.
 pub(super) fn banner(draft: &DraftView) -> Option<Line<'static>> {
     let stale = draft.failure.as_ref().map(|error| refusal(format!("Your draft no longer applies: {}", error.message)));
-    stale.or_else(|| {
+    let declined = || {
         let proposal = draft.declined.as_ref().filter(|_| draft.steps.is_empty())?;
         let answer = proposal.answer.as_ref()?;
         let mut line = refusal(format!("{} declined proposal {}: ", answer.by, proposal.number));
         line.push_span(answer.reason.clone().unwrap_or_default().bold());
         line.extend(key_hint("  `b` brings it back to rework."));
         Some(line)
-    })
+    };
+    let mend = || {
+        let mend = draft.main_mend()?;
+        let share = format!("{} of {}", count(mend.rows), plural(draft.base.status.rows.quarantined, "reject"));
+        Some(spans![
+            "! ".magenta().bold(),
+            format!("{share} have one cause. The contract may need "),
+            mend.need.clone().bold()
+        ])
+    };
+    stale.or_else(declined).or_else(mend)
 }

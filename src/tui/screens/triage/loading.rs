@@ -6,7 +6,7 @@ use crate::tui::context::ScreenContext;
 use crate::tui::jobs::Workers;
 use crate::tui::paint::Move;
 use crate::tui::screen::Need;
-use crate::views::{DraftView, Filter, RowOrder, RowSet, Topic};
+use crate::views::{DraftView, Filter, Misreading, RowOrder, RowSet, Topic};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,6 +15,8 @@ const LEAST_PAGE: usize = 24;
 /// In a batch of more rows than this, values are grouped only once the cursor has lingered on their cause.
 const MANY_ROWS: u64 = 200_000;
 const LINGER: Duration = Duration::from_millis(200);
+/// The suggestions of more rows than this are not counted unasked.
+const MAX_WEIGHED: u64 = 100_000;
 
 impl TriageScreen {
     /// Starts afresh when another batch has become the current one.
@@ -70,13 +72,15 @@ impl TriageScreen {
             let accepted = Topic::Rows(RowSet::State(RowState::Accepted));
             let shows_accepted = draft.base.status.state != State::Held && self.topics.contains(&accepted);
             let at_rest = if shows_accepted { Some(accepted) } else { self.topics.first().cloned() };
-            self.select(self.next_topic(draft).or(at_rest));
+            let misread = Misreading::of(draft.drafted()).map(|it| Topic::Gate(it.gate.full_name()));
+            self.select(misread.or_else(|| self.next_topic(draft)).or(at_rest));
         }
         self.topic_cursor.at = self.topics.iter().position(|it| Some(it) == self.topic.as_ref()).unwrap_or(0);
     }
 
     fn load_rows(&mut self, workers: &Workers, draft: &Arc<DraftView>, filter: Filter) {
         let set = filter.set;
+        let unsorted = Filter { order: RowOrder::Line, ..filter.clone() };
         self.all_marked.take_if(|marked| Filter { order: filter.order, ..marked.clone() } != filter);
         self.want_listing(workers, draft.clone(), filter);
 
@@ -98,8 +102,14 @@ impl TriageScreen {
         }
 
         // Grouping reads every block, so the rows come first.
-        if self.has_values() && self.page.last().is_some() {
+        if self.can_group() && self.page.last().is_some() {
             self.want_values(workers, draft, set);
+        }
+        let open = draft.open_rows(set).min(self.len() as u64);
+        if self.page.last().is_some() && draft.read_only.is_none() && (1..=MAX_WEIGHED).contains(&open) {
+            let draft = draft.clone();
+            let key = (self.draft.serial, unsorted.clone());
+            self.suggested.want(workers, key, move |desk| draft.count_suggested(desk, &unsorted));
         }
     }
 

@@ -4,6 +4,7 @@ mod conflict;
 mod detail;
 mod editor;
 mod fixing;
+mod formula_help;
 mod gate;
 mod guidance;
 mod header;
@@ -13,6 +14,7 @@ mod rows;
 mod screen;
 mod staging;
 mod state;
+mod trial;
 mod view;
 mod words;
 

@@ -113,14 +113,18 @@ impl TriageScreen {
         self.go(ROWS, Move::By(1));
     }
 
-    /// By line, then by money, then by raw value, as far as each makes sense here.
     pub(super) fn next_order(&mut self, draft: &DraftView) {
+        self.order = self.order_after(draft);
+        self.anchor = None;
+    }
+
+    /// By line, then by money, then by raw value, as far as each makes sense here.
+    pub(super) fn order_after(&self, draft: &DraftView) -> RowOrder {
         let has_findings = self.set().is_some_and(|set| set.is_rejects() || set.cause().is_some());
-        self.order = match self.order {
+        match self.order {
             RowOrder::Line if !draft.contract().totals.is_empty() => RowOrder::Money,
             RowOrder::Line | RowOrder::Money if has_findings => RowOrder::Value,
             _ => RowOrder::Line,
-        };
-        self.anchor = None;
+        }
     }
 }

@@ -7,7 +7,7 @@ use crate::model::RowState;
 use crate::support::{clip, count, plural};
 use crate::tui::paint::{Canvas, TableColumn, absence, key_hint};
 use crate::value::Code;
-use crate::views::{Contribution, DraftView, Entry, Filter, RowOrder, RowSet};
+use crate::views::{Contribution, DraftView, Entry, Filter, RowOrder, RowSet, fields_at_fault};
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
@@ -30,11 +30,7 @@ struct RowColumns<'a> {
 impl<'a> RowColumns<'a> {
     fn new(contract: &'a Contract, filter: &Filter, first_column: usize) -> Self {
         let cause = filter.set.cause();
-        let at_fault = cause.map_or(Vec::new(), |cause| match (cause.column(), cause.rule) {
-            (Some(column), _) => vec![column],
-            (_, Some(rule)) => contract.rules[usize::from(rule)].reads.clone(),
-            _ => contract.key.clone(),
-        });
+        let at_fault = cause.map_or(Vec::new(), |cause| fields_at_fault(contract, cause));
 
         let is_unsplit = cause.is_some_and(|it| matches!(it.code, Code::Malformed | Code::Encoding));
         let is_raw = filter.set == RowSet::Raw || is_unsplit;

@@ -25,6 +25,7 @@ impl Screen for TriageScreen {
             &mut self.page,
             &mut self.values,
             &mut self.staged_values,
+            &mut self.suggested,
             &mut self.conflict,
         ]
     }
@@ -45,8 +46,21 @@ impl Screen for TriageScreen {
                 Some(draft) => self.why_not_fix(fix, draft, cx.focus),
                 None => Some("no batch is shown".into()),
             },
+            Command::Mark | Command::MarkAll if draft.is_some_and(|it| it.read_only.is_some()) => {
+                draft?.read_only.clone()
+            }
             Command::Mark | Command::MarkAll | Command::Open => unless(self.entry().is_some(), "no row is listed"),
-            Command::Filter | Command::Sort | Command::Columns(_) => unless(self.set().is_some(), "a gate has no rows"),
+            Command::Filter | Command::Sort | Command::Columns(_) if self.set().is_none() => {
+                Some("a gate has no rows".into())
+            }
+            Command::Sort => {
+                unless(draft.is_some_and(|it| self.order_after(it) != self.order), "there is nothing else to sort by")
+            }
+            Command::Columns(..0) => unless(self.first_column > 0, "the first column is shown"),
+            Command::Columns(_) => unless(
+                draft.is_some_and(|it| self.first_column + 1 < it.contract().visible),
+                "the last column is shown",
+            ),
             Command::Next => unless(draft.is_some_and(|draft| draft.open_rejects() > 0), "no reject is open"),
             Command::Skipped => {
                 unless(draft.is_some_and(|draft| draft.base.status.lines.skipped > 0), "no line was skipped")

@@ -1,19 +1,22 @@
 //! A step's way into the draft and out again, and the proposal that ends the draft.
 
 use super::state::TriageScreen;
-use crate::model::{Action, Impact, State};
+use crate::model::{Action, Impact, RowState, State};
 use crate::support::{clip, list, plural};
-use crate::tui::paint::{changed_rows, labelled, outcome};
+use crate::tui::paint::{changed_rows, labelled, outcome, place};
 use crate::tui::popup::Dialog;
 use crate::tui::request::{Destination, Request};
 use crate::views::{DraftView, Intent, Pick, StatusChange, StepPreview};
 use ratatui::style::Stylize;
+use ratatui::text::Line;
 use std::sync::Arc;
 
 /// `set qty in 3 rows`.
 fn brief(step: &StepPreview) -> String {
     let mut kinds = indexmap::IndexSet::new();
-    for fix in &step.fixes {
+    // A formula stands for the values that follow it.
+    let has_formula = step.fixes.iter().any(|fix| matches!(fix.action, Action::Formula(_)));
+    for fix in step.fixes.iter().filter(|fix| !has_formula || !matches!(fix.action, Action::Set { .. })) {
         kinds.insert(match &fix.action {
             Action::Set { column, .. } if step.fixes.len() > 1 => format!("set {column}"),
             Action::Replace(_) => "replace the line".into(),
@@ -44,22 +47,36 @@ pub(super) fn offer_step(draft: Arc<DraftView>, pick: &Pick, step: Arc<StepPrevi
         if is_one_row && triage.marks.is_empty() && step.rows.changes.named < 2 {
             return stage(draft, step);
         }
-        preview(&step).confirm("stage this in your draft", stage(draft, step))
+        let preview = Dialog::new(format!("Preview: {}", brief(&step)), preview_lines(&step));
+        preview.confirm("stage this in your draft", stage(draft, step))
     })
 }
 
-fn preview(step: &StepPreview) -> Dialog {
+/// What a step does to the totals and gates, and to each row.
+pub(super) fn preview_lines(step: &StepPreview) -> Vec<Line<'static>> {
     let mut lines = outcome(&step.status);
     for (rows, why) in [(step.unsuggested, "with no single suggestion"), (step.proposed, "in a waiting proposal")] {
         if rows > 0 {
             lines.push(labelled("left out", format!("{} {why}", plural(rows, "row")).magenta()));
         }
     }
+
+    // These move no money, so they come last in the list.
+    let held = Vec::from_iter(step.rows.listed().iter().filter(|it| it.is_named && it.after == RowState::Quarantined));
+    if let Some(first) = held.first() {
+        let least = if step.rows.unlisted() > 0 { "at least " } else { "" };
+        let stay = if held.len() == 1 { "stays a reject" } else { "stay rejects" };
+        let rows = plural(held.len() as u64, "row");
+        lines.push(labelled(
+            "but",
+            format!("{least}{rows} {stay} for another cause, as at {}", place(first.line)).red(),
+        ));
+    }
     lines.extend(changed_rows(&step.rows));
-    Dialog::new(format!("Preview: {}", brief(step)), lines)
+    lines
 }
 
-fn stage(old: Arc<DraftView>, step: Arc<StepPreview>) -> Request {
+pub(super) fn stage(old: Arc<DraftView>, step: Arc<StepPreview>) -> Request {
     Request::task(move |desk| {
         let new = old.stage(desk, &step)?;
 
@@ -97,6 +114,35 @@ fn unstage(old: Arc<DraftView>, kept: usize, news: String) -> Request {
 pub(super) fn undo(draft: Arc<DraftView>) -> Request {
     let kept = draft.steps.len().saturating_sub(1);
     unstage(draft, kept, format!("Undone. Your draft has {}.", plural(kept as u64, "step")))
+}
+
+/// Takes the row called `name` out of the draft at once, and any others after asking.
+pub(super) fn unstage_rows(old: Arc<DraftView>, pick: Pick, name: Option<String>) -> Request {
+    Request::task(move |desk| {
+        let rows = old.staged_rows(desk, &pick)?;
+        if rows.is_empty() {
+            return Ok(Request::refuse("your draft has no fix of its own for this; u undoes its last step"));
+        }
+
+        let what = name.clone().unwrap_or_else(|| plural(rows.len() as u64, "row"));
+        let mut changes = old.changed_rows()?;
+        changes.changes.largest.retain(|change| rows.binary_search(&change.row).is_ok());
+        changes.changes.named = rows.len() as u64;
+        changes.changes.others = 0;
+        let mut lines = vec!["These fixes leave your draft, and cannot be brought back.".into()];
+        lines.extend(changed_rows(&changes));
+        let question = Dialog::new(format!("Unstage {what}?"), lines);
+
+        let unstage = Request::task(move |desk| {
+            let new = old.unstage_rows(desk, &rows)?;
+            Ok(Request::update(move |triage: &mut TriageScreen, _| {
+                triage.unmark();
+                triage.replace_draft(&old, new);
+                Request::announce(format!("Unstaged {what}."))
+            }))
+        });
+        Ok(if name.is_some() { unstage } else { question.confirm("unstage them", unstage) })
+    })
 }
 
 pub(super) fn ask_to_discard(draft: Arc<DraftView>) -> Request {

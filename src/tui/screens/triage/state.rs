@@ -47,6 +47,8 @@ pub struct TriageScreen {
     pub(super) values: Loader<(BatchRef, RowSet), RawValues>,
     /// By the draft's serial.
     pub(super) staged_values: Loader<(u64, RowSet), HashMap<String, u64>>,
+    /// How many listed rows have one suggestion that fits, by the draft's serial.
+    pub(super) suggested: Loader<(u64, Filter), u64>,
     /// By the draft's serial and the selected row.
     pub(super) conflict: Loader<(u64, u64), KeyConflict>,
 
@@ -90,8 +92,15 @@ impl TriageScreen {
         if let Some(Topic::Rows(set)) = self.topic { Some(set) } else { None }
     }
 
-    pub(super) fn has_values(&self) -> bool {
+    /// Whether the selected topic's rows may share values.
+    pub(super) fn can_group(&self) -> bool {
         self.set().and_then(RowSet::cause).is_some_and(|cause| cause.column.is_some() || cause.rule.is_some())
+    }
+
+    /// Whether there is a pane of values. A rule gets one only once some of its rows are known to be alike.
+    pub(super) fn has_values(&self) -> bool {
+        let is_rule = self.set().and_then(RowSet::cause).is_some_and(|cause| cause.rule.is_some());
+        if is_rule { self.values().is_some_and(|values| !values.counts.is_empty()) } else { self.can_group() }
     }
 
     pub(super) fn filter(&self) -> Option<Filter> {

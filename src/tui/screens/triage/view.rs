@@ -83,8 +83,12 @@ impl TriageScreen {
     }
 
     fn draw_values(&self, canvas: &mut Canvas<'_>, area: Rect) {
-        let is_cut = self.values().is_some_and(|values| values.is_cut);
-        let inner = canvas.pane(area, Some(VALUES), if is_cut { "Values · the first" } else { "Values" }.into());
+        let title = match self.values() {
+            Some(values) if values.is_cut => "Values · the first",
+            Some(values) if values.are_repeats => "Values that repeat",
+            _ => "Values",
+        };
+        let inner = canvas.pane(area, Some(VALUES), title.into());
         let Some(values) = self.values() else {
             return canvas.text(inner, &[absence(self.values.error())]);
         };
