@@ -81,6 +81,7 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
         compared_with: contract.looks_back().then(|| history.compared_with.clone()),
         not_run: rules_not_run(reader, summary).into_iter().chain(inputs.not_run()).collect(),
         open_proposals: Vec::new(),
+        rejected: summary.rejected.clone(),
         overlaps: summary.elsewhere.clone(),
         causes,
         gates,

@@ -4,6 +4,7 @@ use super::finding::CauseCount;
 use super::gate::{Gate, GateKind};
 use super::name::{BatchName, BatchRef};
 use super::overlap::RowsElsewhere;
+use super::stake::Stake;
 use super::total::Total;
 use crate::support::{list, plural};
 use serde::Serialize;
@@ -192,6 +193,9 @@ pub struct Status {
     /// The rows that were dismissed because another batch has them, by that batch.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub overlaps: Vec<RowsElsewhere>,
+    /// The money in its quarantined rows, but for those in blocks that 0.1.0 stored. The inbox has it for all.
+    #[serde(skip)]
+    pub(crate) rejected: Stake,
 }
 
 impl Status {

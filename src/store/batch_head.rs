@@ -2,7 +2,7 @@
 
 use super::ids::{BatchId, DeliveryId};
 use super::release_history::is_in_force;
-use crate::model::{BatchName, Counts, GateKind, State, Total};
+use crate::model::{BatchName, Counts, GateKind, Stake, State, Total};
 use crate::stored;
 use jiff::Timestamp;
 
@@ -14,10 +14,12 @@ pub struct Brief {
     pub rows: Counts,
     pub totals: Vec<Total>,
     pub failed_gates: Vec<GateKind>,
+    /// As the status has it.
+    pub rejected: Stake,
     /// `None` if an earlier version stored it.
     pub complete: Option<bool>,
 }
-stored_as!(struct Brief => stored::Brief { state, at, rows, totals, failed_gates, complete });
+stored_as!(struct Brief => stored::Brief { state, at, rows, totals, failed_gates, complete, rejected });
 
 /// A release's number, and the revision that it holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -155,6 +155,7 @@ impl Tx<'_> {
             rows: status.rows,
             totals: status.totals.clone(),
             failed_gates,
+            rejected: status.rejected.clone(),
             complete: Some(status.complete),
         };
 

@@ -29,6 +29,8 @@ pub struct Brief {
     pub rows: Counts,
     pub totals: Vec<Total>,
     pub failed_gates: Vec<GateKind>,
+    #[serde(default, skip_serializing_if = "Stake::is_empty")]
+    pub rejected: Stake,
     #[serde(default)]
     pub complete: Option<bool>,
 }
@@ -59,10 +61,12 @@ pub struct Status {
     pub open_proposals: Vec<u64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub overlaps: Vec<RowsElsewhere>,
+    #[serde(default, skip_serializing_if = "Stake::is_empty")]
+    pub rejected: Stake,
 }
 stored_as!(struct model::Status => Status {
     batch, revision, state, rows, lines, totals, gates, complete, reconciled, reconciled_by, unmet, quality, causes,
-    advice, awaiting, release, compared_with, not_run, open_proposals, overlaps,
+    advice, awaiting, release, compared_with, not_run, open_proposals, overlaps, rejected,
 });
 
 #[derive(Serialize, Deserialize)]
@@ -130,6 +134,20 @@ pub struct Total {
     pub sum: Amount,
 }
 stored_as!(struct model::Total => Total { column, unit, sum });
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Stake {
+    pub rows: u64,
+    pub money: Vec<Total>,
+    pub unknown: u64,
+}
+stored_as!(struct model::Stake => Stake { rows, money, unknown });
+
+impl Stake {
+    pub(super) fn is_empty(&self) -> bool {
+        self.rows == 0
+    }
+}
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Quality {

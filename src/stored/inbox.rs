@@ -1,25 +1,10 @@
 //! Who is to deal with what, and the days that are not waited for.
 
-use super::batch::Total;
 use crate::model;
 use crate::model::BatchName;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
-
-#[derive(Default, Serialize, Deserialize)]
-pub struct Stake {
-    pub rows: u64,
-    pub money: Vec<Total>,
-    pub unknown: u64,
-}
-stored_as!(struct model::Stake => Stake { rows, money, unknown });
-
-impl Stake {
-    pub(super) fn is_empty(&self) -> bool {
-        self.rows == 0
-    }
-}
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,8 +1,7 @@
 //! The parts of a delivery that are not its text or values. `docs/store.md` lists them.
 
-use super::batch::{Counts, Quality, RowsElsewhere};
+use super::batch::{Counts, Quality, RowsElsewhere, Stake};
 use super::finding::{Cause, Finding, Reason, Standing};
-use super::inbox::Stake;
 use super::lines::{SkippedLine, StatedFigure};
 use super::proof::Proof;
 use crate::model::BatchName;

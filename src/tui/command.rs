@@ -7,6 +7,7 @@ use std::fmt;
 /// A screen, by name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tab {
+    Inbox,
     Batches,
     Triage,
     Approvals,
@@ -46,6 +47,7 @@ pub enum Command {
     Suspend,
     Quit,
     Fix(FixCommand),
+    Inbox(InboxCommand),
     MarkAll,
     Sort,
     Columns(isize),
@@ -57,6 +59,16 @@ pub enum Command {
     Retract,
     Lineage,
     Skipped,
+}
+
+/// What only the Inbox does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum InboxCommand {
+    Assign,
+    Due,
+    Unassign,
+    Excuse,
+    Summary,
 }
 
 /// What changes a draft.

@@ -12,8 +12,10 @@ use jiff::Timestamp;
 /// A screen reads this, and changes it only through a `Request`.
 pub struct ScreenContext {
     pub workers: Workers,
-    /// By the store's data version.
-    pub overview: Loader<i64, Overview>,
+    /// By the store's data version, and `alarms`.
+    pub overview: Loader<(i64, u64), Overview>,
+    /// How often the clock alone has put the overview out of date.
+    pub alarms: u64,
     /// The screen that is shown.
     pub tab: Tab,
     /// Which of its panes has the keys.

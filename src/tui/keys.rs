@@ -1,7 +1,7 @@
 //! The one table of actions. Keys, the footer, help, the palette and the manual's page all come from it.
 
-use super::command::Tab::{Approvals, Batches, History, Release, Triage};
-use super::command::{Command, FixCommand, Tab};
+use super::command::Tab::{Approvals, Batches, History, Inbox, Release, Triage};
+use super::command::{Command, FixCommand, InboxCommand, Tab};
 use super::paint::Move;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
@@ -24,6 +24,10 @@ const fn fix(keys: &'static str, fix: FixCommand, help: &'static str) -> Binding
     on(Triage, keys, Command::Fix(fix), help)
 }
 
+const fn inbox(keys: &'static str, command: InboxCommand, help: &'static str) -> Binding {
+    on(Inbox, keys, Command::Inbox(command), help)
+}
+
 const fn anywhere(keys: &'static str, command: Command, help: &'static str) -> Binding {
     Binding { command, tab: None, keys, label: None, help }
 }
@@ -31,6 +35,14 @@ const fn anywhere(keys: &'static str, command: Command, help: &'static str) -> B
 /// In the order in which they earn a place in the footer.
 #[rustfmt::skip]
 const BINDINGS: &[Binding] = &[
+    on(Inbox, "Enter", Command::Open, "Go to where the item is dealt with").footer("go there"),
+    inbox("x", InboxCommand::Excuse, "Excuse a late day whose delivery will never come").footer("excuse"),
+    inbox("a", InboxCommand::Assign, "Assign the item to an owner").footer("assign"),
+    inbox("d", InboxCommand::Due, "Give the item a due date").footer("due"),
+    on(Inbox, "o", Command::Sort, "Sort by age, money, due date, kind, owner or batch").footer("sort"),
+    on(Inbox, "/", Command::Filter, "Filter by text, kind, owner, age, money or due date").footer("filter"),
+    inbox("s", InboxCommand::Summary, "Show or hide the summary of how each dataset has fared").footer("summary"),
+    inbox("u", InboxCommand::Unassign, "Clear the owner and due date that were assigned").footer("unassign"),
     on(Batches, "Enter", Command::Open, "Open the batch where its next step is").footer("open"),
     on(Batches, "n", Command::Next, "Go to the next batch that is held or ready").footer("next to do"),
     on(Batches, "/", Command::Filter, "Filter by name or state").footer("filter"),
@@ -80,6 +92,7 @@ const BINDINGS: &[Binding] = &[
     anywhere("PgUp Ctrl-U", Command::Move(Move::Pages(-1)), "Move a page up"),
     anywhere("g Home", Command::Move(Move::To(0)), "Move to the top"),
     anywhere("G End", Command::Move(Move::End), "Move to the bottom"),
+    anywhere("0", Command::Go(Inbox), "Show the Inbox"),
     anywhere("1", Command::Go(Batches), "Show Batches"),
     anywhere("2", Command::Go(Triage), "Show Triage"),
     anywhere("3", Command::Go(Approvals), "Show Approvals"),

@@ -11,6 +11,7 @@
 mod changed_rows;
 mod checklist;
 mod comparison;
+pub mod inbox;
 mod misreading;
 mod overview;
 mod proposal;

@@ -1,14 +1,14 @@
 //! The whole store, in brief.
 
-use crate::model::{BatchName, Counts, Pin, State};
-use crate::ops::{BatchLine, Desk, missing_days};
+use crate::model::{BatchName, Counts, Pin, Role, State};
+use crate::ops::{BatchLine, Desk, Inbox, missing_days};
 use crate::store::Proposal;
 use crate::support::Result;
 use jiff::civil::Date;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-/// Every batch, missing day and proposal.
+/// Every batch, missing day and proposal, and all that is open.
 #[derive(Debug, Clone, Default)]
 pub struct Overview {
     /// By dataset, the last name first.
@@ -17,12 +17,18 @@ pub struct Overview {
     pub missing: BTreeMap<String, Vec<Date>>,
     /// Those that wait, oldest first; then the answered ones, newest first.
     pub proposals: Vec<Proposal>,
+    pub inbox: Inbox,
+    /// Why the actor may not assign an item, or excuse a late day.
+    pub cannot_assign: Option<String>,
+    pub cannot_excuse: Option<String>,
 }
 
 impl Overview {
     pub fn read(desk: &Desk) -> Result<Self> {
         desk.store()?.read(|| {
-            let mut batches = desk.batches(None)?;
+            let heads = desk.heads(None)?;
+            let inbox = desk.inbox_of(&heads)?;
+            let mut batches = desk.lines_of(heads)?;
             let mut missing = BTreeMap::new();
             for dataset in batches.chunk_by_mut(|a, b| a.batch.dataset() == b.batch.dataset()) {
                 let in_use: Vec<_> = dataset.iter().map(|it| (&it.batch, it.state != State::Retracted)).collect();
@@ -33,7 +39,9 @@ impl Overview {
 
             let mut proposals = desk.proposals(None, false)?;
             proposals.sort_by_key(|it| it.answer.as_ref().map(|answer| Reverse((answer.at, it.number))));
-            Ok(Self { batches, missing, proposals })
+            let cannot_assign = desk.require_assigner().err().map(|error| error.message);
+            let cannot_excuse = desk.require(Role::Reviewer).err().map(|error| error.message);
+            Ok(Self { batches, missing, proposals, inbox, cannot_assign, cannot_excuse })
         })
     }
 }

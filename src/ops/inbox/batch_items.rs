@@ -111,6 +111,10 @@ fn first_total<'a>(
 }
 
 fn rejected(desk: &Desk, batch: &BatchHead) -> Result<Stake> {
+    if batch.brief.rejected.rows == batch.brief.rows.quarantined {
+        return Ok(batch.brief.rejected.clone());
+    }
+
     let reader = open_revision(desk, batch.delivery, batch.revision)?;
     let mut stake = Stake::default();
     reader.summaries().iter().for_each(|it| stake.merge(&it.rejected));

@@ -93,8 +93,12 @@ pub(super) fn is_within(batch: &BatchName, from: Option<Date>, to: Option<Date>)
 impl Desk {
     /// Every batch, or those of one dataset, in the order of their names.
     pub fn batches(&self, dataset: Option<&str>) -> Result<Vec<BatchLine>> {
+        self.lines_of(self.store()?.batches(dataset)?)
+    }
+
+    pub(crate) fn lines_of(&self, batches: Vec<BatchHead>) -> Result<Vec<BatchLine>> {
         let mut published = Published::now(self);
-        self.store()?.batches(dataset)?.into_iter().map(|it| BatchLine::of(self, it, &mut published)).collect()
+        batches.into_iter().map(|it| BatchLine::of(self, it, &mut published)).collect()
     }
 
     /// Without `from` or `to`, the range runs from the first batch or to the last.

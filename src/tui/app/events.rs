@@ -3,7 +3,7 @@
 use super::state::{App, Overlay, TerminalRequest};
 use crate::model::Role;
 use crate::support::clip;
-use crate::tui::command::{Command, Tab};
+use crate::tui::command::Command;
 use crate::tui::keys::{command_for, tabs};
 use crate::tui::paint::{Hit, Move};
 use crate::tui::popup::{Palette, help, paste_into, type_into};
@@ -221,12 +221,12 @@ impl App {
         }
     }
 
-    /// One step at a time: out of a mark or filter, to the first pane, and to the batches.
+    /// One step at a time: out of a mark or filter, to the first pane, and to the list that the user came from.
     fn go_back(&mut self) {
         if self.screen_mut().0.go_back() {
             return;
         }
-        self.apply(if self.cx.focus > 0 { Request::Focus(0) } else { Request::Go(Destination::Tab(Tab::Batches)) });
+        self.apply(if self.cx.focus > 0 { Request::Focus(0) } else { Request::Go(Destination::Tab(self.home)) });
     }
 
     fn focus_next(&mut self, panes: Vec<usize>) {

@@ -3,10 +3,10 @@
 use super::lines::{FooterKey, batch_line, footer_line, progress_line};
 use super::state::{App, Overlay};
 use crate::support::count;
-use crate::tui::command::Command;
+use crate::tui::command::{Command, Tab};
 use crate::tui::keys::{Binding, bindings, tabs};
 use crate::tui::paint::{Canvas, Hit, absence, key_hint, trouble, width, wrap};
-use crate::tui::screen::Need;
+use crate::tui::screen::{Need, Screen};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Color, Stylize};
@@ -76,23 +76,43 @@ impl App {
         canvas.line(inset(footer), &self.footer(room));
     }
 
-    fn draw_tabs(&self, canvas: &mut Canvas<'_>, area: Rect) {
-        let mut line = spans![" lazaret ".bold().cyan()];
-        for (at, ((tab, key), screen)) in tabs().zip(&self.screens).enumerate() {
+    /// Each tab's key, name and count.
+    fn tab_labels(&self, has_margins: bool) -> Vec<Line<'static>> {
+        let label = |((tab, key), screen): ((Tab, &str), &dyn Screen)| {
+            let margin = if has_margins { " " } else { "" };
             let mut label = match tab == self.cx.tab {
-                true => spans![format!(" {key} {tab} ").bold().reversed()],
-                false => spans![format!(" {key} ").dim(), format!("{tab} ")],
+                true => {
+                    spans![format!("{margin}{key} {tab}{margin}").bold().reversed(), if has_margins { "" } else { " " }]
+                }
+                false => spans![format!("{margin}{key} ").dim(), format!("{tab} ")],
             };
             let waiting = screen.waiting(&self.cx);
-            if waiting > 0 {
-                label.push_span(format!("•{} ", count(waiting as u64)).magenta().bold());
+            label.extend((waiting > 0).then(|| format!("•{} ", count(waiting as u64)).magenta().bold()));
+            label
+        };
+        tabs().zip(self.screens.iter().map(|it| &**it)).map(label).collect()
+    }
+
+    /// Where the line is short, first the program's name gives way to the actor's, and then the tabs' margins.
+    fn draw_tabs(&self, canvas: &mut Canvas<'_>, area: Rect) {
+        let name = self.cx.actor();
+        let brand = spans![" lazaret ".bold().cyan()];
+        let mut labels = self.tab_labels(true);
+        let needed = labels.iter().map(Line::width).sum::<usize>() + width(&name.as_str().into()) + 1;
+        let mut line = match usize::from(area.width).checked_sub(needed) {
+            Some(spare) if spare >= brand.width() => brand,
+            Some(_) => Line::default(),
+            None => {
+                labels = self.tab_labels(false);
+                " ".into()
             }
+        };
+        for (at, label) in labels.into_iter().enumerate() {
             canvas.hits.push((Rect::new(line.width() as u16, area.y, label.width() as u16, 1), Hit::Tab(at)));
             line.extend(label);
         }
 
         let room = usize::from(area.width).saturating_sub(line.width() + 1);
-        let name = self.cx.actor();
         let role = match room {
             25.. if self.cx.is_demo => "demo · as ",
             _ if room > 3 + name.len() => "as ",

@@ -10,7 +10,7 @@ use crate::tui::keys::tabs;
 use crate::tui::loader::{AnyLoader, Loader};
 use crate::tui::paint::{Hit, trouble};
 use crate::tui::popup::Palette;
-use crate::tui::request::{Popup, Request};
+use crate::tui::request::{Destination, Popup, Request};
 use crate::tui::screen::{Notice, Screen};
 use crate::tui::screens::new_screen;
 use crate::views::Overview;
@@ -52,6 +52,10 @@ pub struct App {
     pub(super) cx: ScreenContext,
     /// In the order of their tabs.
     pub(super) screens: Vec<Box<dyn Screen>>,
+    /// The list that Esc goes back to: the Inbox or the batches, whichever was shown last.
+    pub(super) home: Tab,
+    /// Whether the Inbox is shown only until it proves to be empty.
+    is_opening: bool,
     pub(super) overlay: Option<Overlay>,
     pub(super) task: Option<RunningTask>,
     /// The task, or else the job that was started last.
@@ -73,7 +77,7 @@ pub(super) fn position(tab: Tab) -> usize {
 }
 
 impl App {
-    /// Opens a store, at a batch if one is named.
+    /// Opens a store: at a batch if one is named, and else on the Inbox if anything is open.
     pub fn new(desk: &Desk, batch: Option<&BatchName>) -> Result<Self> {
         let (workers, finished) = Workers::new(desk.detached());
         let status = batch.map(|batch| workers.desk.status(&batch.latest())).transpose()?;
@@ -81,7 +85,8 @@ impl App {
         let cx = ScreenContext {
             workers,
             overview: Loader::default(),
-            tab: status.as_ref().map_or(Tab::Batches, |status| Tab::for_state(status.state)),
+            alarms: 0,
+            tab: status.as_ref().map_or(Tab::Inbox, |status| Tab::for_state(status.state)),
             focus: 0,
             batch: status.map(|status| status.batch),
             is_demo: false,
@@ -93,6 +98,8 @@ impl App {
             is_quitting: false,
             cx,
             screens: tabs().map(|(tab, _)| new_screen(tab)).collect(),
+            home: if batch.is_some() { Tab::Batches } else { Tab::Inbox },
+            is_opening: batch.is_none(),
             overlay: None,
             task: None,
             busy: None,
@@ -111,6 +118,7 @@ impl App {
     pub fn demo(desk: &Desk) -> Result<Self> {
         let mut app = Self::new(desk, None)?;
         app.cx.is_demo = true;
+        app.apply(Request::Go(Destination::Tab(Tab::Batches)));
         Ok(app)
     }
 
@@ -119,10 +127,14 @@ impl App {
         self.is_quitting
     }
 
-    /// Notices what a script or a colleague has done to the store, and says whether there was anything.
+    /// Notices what a script or a colleague has done to the store, or that something has fallen due, and says whether
+    /// there was anything.
     pub fn look_for_changes(&mut self) -> bool {
+        let has_fallen_due =
+            self.cx.overview.fresh().and_then(|it| it.inbox.holds_until).is_some_and(|at| at <= self.cx.now());
+        self.cx.alarms += u64::from(has_fallen_due);
         match self.cx.workers.desk.data_version() {
-            Ok(version) => std::mem::replace(&mut self.version, version) != version,
+            Ok(version) => std::mem::replace(&mut self.version, version) != version || has_fallen_due,
             Err(error) => self.message.replace(trouble(&error)).is_none(),
         }
     }
@@ -179,6 +191,9 @@ impl App {
                 let tab = destination.tab();
                 self.notify(&Notice::Going(destination));
                 self.cx.tab = tab;
+                if matches!(tab, Tab::Inbox | Tab::Batches) {
+                    self.home = tab;
+                }
                 self.cx.focus = 0;
             }
             Request::Focus(pane) => self.cx.focus = pane,
@@ -223,7 +238,13 @@ impl App {
     pub(in crate::tui) fn sync(&mut self) {
         self.loaders().into_iter().for_each(AnyLoader::begin);
 
-        self.cx.overview.want(&self.cx.workers, self.version, Overview::read);
+        self.cx.overview.want(&self.cx.workers, (self.version, self.cx.alarms), Overview::read);
+        if let Some(is_empty) = self.cx.overview().map(|it| it.inbox.items.is_empty())
+            && std::mem::take(&mut self.is_opening)
+            && is_empty
+        {
+            self.apply(Request::Go(Destination::Tab(Tab::Batches)));
+        }
         if self.cx.overview().is_some() {
             let (screen, cx) = self.screen_mut();
             let request = screen.load(cx);

@@ -6,6 +6,7 @@
 mod approvals;
 mod batches;
 mod history;
+mod inbox;
 mod registry;
 mod release;
 mod triage;

@@ -3,6 +3,7 @@
 use super::approvals::ApprovalsScreen;
 use super::batches::BatchesScreen;
 use super::history::HistoryScreen;
+use super::inbox::InboxScreen;
 use super::release::ReleaseScreen;
 use super::triage::TriageScreen;
 use crate::tui::command::Tab;
@@ -10,6 +11,7 @@ use crate::tui::screen::Screen;
 
 pub fn new_screen(tab: Tab) -> Box<dyn Screen> {
     match tab {
+        Tab::Inbox => Box::<InboxScreen>::default(),
         Tab::Batches => Box::<BatchesScreen>::default(),
         Tab::Triage => Box::<TriageScreen>::default(),
         Tab::Approvals => Box::<ApprovalsScreen>::default(),

@@ -9,7 +9,7 @@ use lazaret::{Actor, Status};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 pub const NOW: &str = "2027-01-01T09:00:00Z";
 
@@ -18,6 +18,8 @@ pub struct Driver {
     pub desk: Desk,
     pub size: (u16, u16),
     pub presses: usize,
+    /// What the clock says, on screens that [`Driver::plain`] opened.
+    pub now: Arc<Mutex<Timestamp>>,
 }
 
 fn now() -> Timestamp {
@@ -44,7 +46,7 @@ pub fn key(name: &str) -> Event {
 
 impl Driver {
     fn of(app: App, desk: Desk) -> Self {
-        let mut driver = Self { app, desk, size: (100, 30), presses: 0 };
+        let mut driver = Self { app, desk, size: (100, 30), presses: 0, now: Arc::new(Mutex::new(now())) };
         driver.frame();
         driver
     }
@@ -59,6 +61,15 @@ impl Driver {
         let mut desk = Desk::new(sandbox.path("lazaret.db"), Actor::current(Some(actor.into())));
         desk.clock = Arc::new(now);
         Self::of(App::new(&desk, Some(&batch.parse().unwrap())).unwrap(), desk)
+    }
+
+    /// As `lazaret` with no command.
+    pub fn plain(sandbox: &Sandbox, actor: &str) -> Self {
+        let now = Arc::new(Mutex::new(now()));
+        let clock = now.clone();
+        let mut desk = Desk::new(sandbox.path("lazaret.db"), Actor::current(Some(actor.into())));
+        desk.clock = Arc::new(move || *clock.lock().unwrap());
+        Self { now, ..Self::of(App::new(&desk, None).unwrap(), desk) }
     }
 
     /// Presses keys, whose names stand apart by spaces, each on the frame that the last one led to.

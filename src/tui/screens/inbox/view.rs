@@ -1,0 +1,109 @@
+//! Drawing the list of items, the selected one in full, and the datasets' records.
+
+use crate::model::{ItemKind, Stake};
+use crate::ops::{Item, TrackRecord};
+use crate::support::{count, plural};
+use crate::tui::paint::{Canvas, ListCursor, TableColumn, age, amounts_within, labelled, width};
+use crate::views::inbox::{Headline, RECORD_COLUMNS, record_cells, stake_parts};
+use crate::views::moment;
+use jiff::Timestamp;
+use ratatui::layout::Rect;
+use ratatui::style::Stylize;
+use ratatui::text::{Line, Span};
+
+/// `7 open · oldest 4d · USD 1.00 and 2 more at stake + 3 unknown`, with as many amounts as fit.
+pub(super) fn title(headline: &Headline, now: Timestamp, room: usize) -> String {
+    let counts = headline.counts(now);
+    let amounts = headline.amounts();
+    let unknown = headline.unknown_rows();
+    if amounts.is_empty() {
+        return Vec::from_iter([counts].into_iter().chain(headline.unknown())).join(" · ");
+    }
+
+    let lead = format!("{counts} · at stake ");
+    let rest = if unknown > 0 { format!(" + {} unknown", count(unknown)) } else { String::new() };
+    let room = room.saturating_sub(width(&spans![lead.as_str(), rest.as_str()]));
+    format!("{lead}{}{rest}", amounts_within(&amounts, "unit", room))
+}
+
+pub(super) fn item_columns() -> [TableColumn; 8] {
+    [
+        TableColumn::text("what", 0).at_least(8),
+        TableColumn::text("batch", 0),
+        TableColumn::number("rows", 6),
+        TableColumn::number("at stake", 2),
+        TableColumn::number("age", 1),
+        TableColumn::text("owner", 3),
+        TableColumn::number("due", 1),
+        TableColumn::text("detail", 7),
+    ]
+}
+
+fn kind_badge(kind: ItemKind) -> Span<'static> {
+    let word = kind.to_string();
+    match kind {
+        ItemKind::Late | ItemKind::Gate | ItemKind::Rejects => word.red(),
+        ItemKind::Draft | ItemKind::Proposal | ItemKind::Parked => word.magenta(),
+        ItemKind::Publish => word.cyan(),
+    }
+}
+
+/// A sum that leaves rows out is marked, so that it is not read as the whole.
+fn stake_cell(stake: &Stake, room: usize) -> Line<'static> {
+    match stake_parts(stake) {
+        (amounts, Some(_)) if amounts.is_empty() => spans!["unknown".dim()],
+        (amounts, Some(_)) => spans![amounts_within(&amounts, "unit", room.saturating_sub(2)), "+?".dim()],
+        (amounts, None) => amounts_within(&amounts, "unit", room).into(),
+    }
+}
+
+/// The year is left out of a day that is near.
+fn due_cell(item: &Item, now: Timestamp) -> Line<'static> {
+    let Some(due) = item.due else { return Line::default() };
+    let is_near = due.at.duration_since(now).as_hours().abs() < 180 * 24;
+    let day = if is_near { due.day.strftime("%-d %b").to_string() } else { due.day.to_string() };
+    if item.is_overdue { spans![format!("! {day}").red().bold()] } else { day.into() }
+}
+
+/// `room` is the width of the whole table.
+pub(super) fn item_cells(item: &Item, now: Timestamp, room: usize) -> Vec<Line<'static>> {
+    let batch = &item.id.batch;
+    vec![
+        kind_badge(item.id.kind).into(),
+        spans![format!("{}/", batch.dataset()).dim(), batch.name().to_owned()],
+        if item.id.kind == ItemKind::Late { Line::default() } else { count(item.stake.rows).into() },
+        stake_cell(&item.stake, room / 4),
+        age(item.since, now).into(),
+        item.owner.clone().unwrap_or_default().into(),
+        due_cell(item, now),
+        spans![item.detail.clone().dim()],
+    ]
+}
+
+/// All of an item, with nothing left out for want of room.
+pub(super) fn details(item: &Item, now: Timestamp) -> Vec<Line<'static>> {
+    let mut lines = Vec::new();
+    let rows = (item.id.kind != ItemKind::Late).then(|| plural(item.stake.rows, "row"));
+    let what = Vec::from_iter(rows.into_iter().chain((!item.detail.is_empty()).then(|| item.detail.clone())));
+    lines.push(labelled(&item.id.kind.to_string(), what.join(" · ")));
+
+    let (amounts, _) = stake_parts(&item.stake);
+    let unknown = (item.stake.unknown > 0).then(|| format!("{} of unknown amount", plural(item.stake.unknown, "row")));
+    let stakes = Vec::from_iter(amounts.into_iter().chain(unknown));
+    lines.extend((!stakes.is_empty()).then(|| labelled("at stake", stakes.join(", "))));
+    lines.push(labelled("since", format!("{} ({})", moment(item.since), age(item.since, now))));
+
+    let mut owner = spans![item.owner.clone().map_or("nobody".dim(), Span::from)];
+    if let Some(due) = item.due {
+        owner.push_span(format!(" · due {}", due.day));
+        owner.extend(item.is_overdue.then(|| format!(", overdue since {}", moment(due.at)).red()));
+    }
+    lines.push(labelled("owner", owner));
+    lines
+}
+
+pub(super) fn draw_records(canvas: &mut Canvas<'_>, area: Rect, cursor: &ListCursor, records: &[TrackRecord]) {
+    let column = |(at, title)| if at == 0 { TableColumn::text(title, 0) } else { TableColumn::number(title, at) };
+    let columns = Vec::from_iter(RECORD_COLUMNS.into_iter().enumerate().map(column));
+    canvas.table(area, cursor, records.len(), &columns, &|at| record_cells(&records[at]).map(Line::from).into());
+}
