@@ -181,6 +181,7 @@ def big_batch(command: list[str], rows: int) -> None:
 
 def many_batches(command: list[str], batches: int) -> None:
     screens = start(command, "positions/", f"{batches:,} batches")
+    screens.press("1")
     time_keys(screens, ["j"] * 150 + [PAGE_DOWN] * 40 + ["G", "g"] * 10 + [*"j\r451" * 16] + ["/", *"2021-03", ESC])
     screens.quit()
 
