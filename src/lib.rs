@@ -47,21 +47,21 @@ mod views;
 
 pub use cli::main;
 pub use contract::Contract;
-pub use fix::{Change, Changes};
+pub use fix::{Change, Changes, StandingFix};
 pub use model::{
-    Action, Actor, Author, BatchName, BatchRef, ControlTotal, Controls, Counts, Event, Figure, Fix, Gate, GateKind,
-    Impact, ItemKind, Lines, Pin, ProposalState, Remark, Role, RowState, RowsElsewhere, Stake, State, Status,
+    Action, Actor, Assignment, Author, BatchName, BatchRef, ControlTotal, Controls, Counts, Event, Figure, Fix, Gate,
+    GateKind, Impact, ItemKind, Lines, Pin, ProposalState, Remark, Role, RowState, RowsElsewhere, Stake, State, Status,
     Suggestion, Target, Total,
 };
 pub use ops::{
     Approval, AssignmentChange, BatchLine, DatasetStatus, Derivation, Desk, DraftLine, Due, Effect, Export,
     ExportFormat, ExportPlan, Exported, Import, ImportOutcome, Imported, Inbox, Item, ItemId, Join, Lineage, OpenWork,
-    Preview, Proposed, Prunable, PublishOptions, Remedy, Reread, RowRef, Snapshot, Step, Subject, TrackRecord,
-    Verification, WorkKind, verify_release,
+    Preview, Proposed, Prunable, PublishOptions, Remedy, Reread, RowRef, Snapshot, StandingLine, StandingReport,
+    StandingResult, StandingState, Step, Subject, TrackRecord, Verification, WorkKind, verify_release,
 };
 pub use release::Readers;
 pub use revision::{CellChange, Difference, FindingView, OtherVersion, RereadRow, Row, RowDifference, Selection};
-pub use store::{Excuse, Proposal};
+pub use store::{Applies, Excuse, Proposal};
 pub use support::{Error, ErrorKind, Progress, Result};
 pub use validate::load_contract;
 pub use value::{Amount, Code};

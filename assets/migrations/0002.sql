@@ -16,3 +16,6 @@ CREATE TABLE excuse (
 ) STRICT;
 
 CREATE INDEX note_by_batch ON event (batch) WHERE body ->> 'event' = 'noted';
+
+CREATE INDEX standing_fix ON proposal (batch) WHERE body ->> 'standing' IS NOT NULL;
+CREATE INDEX use_of_standing_fix ON proposal (body ->> '$.applies.proposal');

@@ -1,8 +1,8 @@
 //! The commands and their options. The comments here are `--help`, the man page and `docs/commands.md`.
 
 use super::commands::{
-    check, diff, export, import, init, log, proposals, propose, publish, rejects, report, rows, sql, status, upkeep,
-    why,
+    check, diff, export, import, init, log, proposals, propose, publish, rejects, report, rows, sql, standing, status,
+    upkeep, why,
 };
 use super::parsers::parsed;
 use crate::model::{BatchName, BatchRef};
@@ -118,6 +118,9 @@ pub enum CliCommand {
         /// The proposal's number
         number: u64,
     },
+    /// Lists the fixes that apply to later deliveries, or ends one
+    #[command(after_help = example!("standing --end 7 --reason 'the vendor has mended it'"))]
+    Standing(standing::StandingArgs),
     /// Signs off and releases a batch's latest revision
     #[command(after_help = example!("publish positions/2026-12-31@2"))]
     Publish(publish::PublishArgs),

@@ -2,8 +2,8 @@
 
 use super::args::CliCommand;
 use super::commands::{
-    check, diff, export, import, init, log, proposals, propose, publish, rejects, report, rows, skipped, sql, status,
-    upkeep, why,
+    check, diff, export, import, init, log, proposals, propose, publish, rejects, report, rows, skipped, sql, standing,
+    status, upkeep, why,
 };
 use super::exit::{DONE, Exit};
 use super::manual;
@@ -35,6 +35,7 @@ pub fn dispatch(command: CliCommand, desk: &Desk, out: &mut Out) -> Result<Exit>
         CliCommand::Approve { number, allow_self } => proposals::approve(number, allow_self, desk, out),
         CliCommand::Decline { number, reason } => desk.decline(number, &reason).map(|it| proposals::answered(&it, out)),
         CliCommand::Withdraw { number } => desk.withdraw(number).map(|it| proposals::answered(&it, out)),
+        CliCommand::Standing(args) => standing::standing(&args, desk, out),
         CliCommand::Publish(args) => return publish::publish(&args, desk, out),
         CliCommand::Retract { batch, reason, allow_self } => publish::retract(&batch, &reason, allow_self, desk, out),
         CliCommand::Export(args) => export::export(&args, desk, out),

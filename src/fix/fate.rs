@@ -19,6 +19,8 @@ pub enum Fate {
     Gone,
     /// The row is as it was, but the fix is no longer valid for it, and is dropped.
     NoLongerFits,
+    /// A standing fix has fixed the row again.
+    Stands,
     /// The source now says what the fix said.
     Agrees,
 }
@@ -39,6 +41,7 @@ impl std::fmt::Display for Fate {
             Self::ThirdValue => "a third value: fix dropped",
             Self::Gone => "row not found: fix dropped",
             Self::NoLongerFits => "fix no longer valid: dropped",
+            Self::Stands => "fixed again by its standing fix",
             Self::Agrees => "the source now agrees",
         })
     }

@@ -54,7 +54,7 @@ impl fmt::Display for Blocker {
         match self {
             Self::Rejects(rows) => f.write_str(&plural(*rows, "open reject")),
             Self::Gate(gate) => write!(f, "the gate {}", gate.failure()),
-            Self::Returned(number) => write!(f, "proposal {number}, an earlier fix that came back with the redelivery"),
+            Self::Returned(number) => write!(f, "proposal {number}, an earlier fix that came back with this delivery"),
             Self::Proposal(number) => write!(f, "proposal {number}, which is still open"),
         }
     }

@@ -6,6 +6,7 @@ use crate::release::{Folder, Readers};
 use crate::revision::HistoryMark;
 use crate::store::{BatchHead, DeliveryId, Store, Tx};
 use crate::support::{Error, Progress, Result, list, nearest};
+use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 use std::collections::HashMap;
@@ -90,6 +91,11 @@ impl Desk {
     pub(crate) fn clock_time(&self) -> Timestamp {
         let now = (self.clock)();
         Timestamp::from_microsecond(now.as_microsecond()).unwrap_or(now)
+    }
+
+    /// The day that it is now in a contract's time zone.
+    pub(crate) fn today(&self, contract: &Contract) -> Date {
+        contract.zone().to_datetime(self.clock_time()).date()
     }
 
     pub(crate) fn folder(&self, batch: &BatchName) -> Result<Folder> {

@@ -10,6 +10,7 @@ mod inbox;
 mod publish;
 mod read;
 mod review;
+mod standing;
 mod upkeep;
 
 pub use desk::{Desk, VERSION};
@@ -23,4 +24,5 @@ pub use read::{
     Snapshot, Step, decisions_behind, missing_days, released_rows, restatement_of,
 };
 pub use review::{Approval, DraftEdit, DraftLine, Effect, Preview, Proposed, Remedy, may_approve};
+pub use standing::{StandingLine, StandingReport, StandingResult, StandingState};
 pub use upkeep::{Prunable, Reread, Verification, verify_release};

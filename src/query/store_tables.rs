@@ -26,7 +26,7 @@ const IN_UNIT: [&str; 3] = ["sum", "expected", "actual"];
 const COUNTS: &str = "received=rows/received added=rows/added accepted=rows/accepted quarantined=rows/quarantined \
                       excluded=rows/excluded dismissed=rows/dismissed";
 
-pub const STORE_TABLES: [StoreTable; 15] = [
+pub const STORE_TABLES: [StoreTable; 16] = [
     StoreTable {
         name: "batches",
         about: "a batch at its latest revision",
@@ -219,6 +219,23 @@ pub const STORE_TABLES: [StoreTable; 15] = [
             (TIME, "noted_at=at"),
         ],
         objects: |desk| Ok(desk.notes(None)?.iter().map(|it| json!(it)).collect()),
+    },
+    StoreTable {
+        name: "standing",
+        about: "a standing fix",
+        columns: &[
+            (Kind::Integer, "proposal"),
+            (Kind::Text, "dataset batch state terms author reason approved_by until"),
+            (Kind::Integer, "uses rows_fixed=rows"),
+            (TIME, "last_used"),
+        ],
+        objects: |desk| {
+            Ok(desk
+                .standing_fixes(None)?
+                .iter()
+                .map(|it| with(json!(it), json!({ "terms": it.fix.in_a_line() })))
+                .collect())
+        },
     },
     StoreTable {
         name: "log",

@@ -120,6 +120,9 @@ pub struct Decision {
     /// What its reviewer said.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approval_reason: Option<String>,
+    /// The standing fix that it applied. `approved_by` signed that, and `approved_at` is when it was applied.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub standing_fix: Option<u64>,
 }
 
 impl Decision {

@@ -54,7 +54,7 @@ fn literal(field: &Field, text: &str) -> Option<Column> {
 }
 
 impl Selection {
-    fn names_a_finding(&self) -> bool {
+    pub(crate) fn names_a_finding(&self) -> bool {
         self.code.is_some() || self.column.is_some() || self.value.is_some() || self.finding.is_some()
     }
 

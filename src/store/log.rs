@@ -60,11 +60,17 @@ impl Store {
         self.all(&sql, [batch.map(ToString::to_string)], logged)
     }
 
-    /// The OS account behind a batch's event of some kind whose `detail` is `number`.
-    pub fn account_of(&self, batch: &BatchName, kind: EventKind, detail: &str, number: u64) -> Result<Option<String>> {
+    /// A batch's event of some kind whose `detail` is `number`.
+    pub fn event_of(&self, batch: &BatchName, kind: EventKind, detail: &str, number: u64) -> Result<Option<Event>> {
         // Newest first, since what is asked about is mostly recent.
-        let sql = "SELECT body ->> 'account' FROM event WHERE batch = ?1 AND body ->> 'event' = ?2 AND body ->> ?3 = ?4 ORDER BY seq DESC";
-        self.first(sql, (batch.to_string(), kind.to_string(), detail, number), |row| row.get(0))
+        let sql = "SELECT seq, body, hash FROM event WHERE batch = ?1 AND body ->> 'event' = ?2 AND body ->> ?3 = ?4 ORDER BY seq DESC";
+        let found = self.first(sql, (batch.to_string(), kind.to_string(), detail, number), logged)?;
+        found.map(|logged| Ok(logged.read()?.0)).transpose()
+    }
+
+    /// The OS account behind that event.
+    pub fn account_of(&self, batch: &BatchName, kind: EventKind, detail: &str, number: u64) -> Result<Option<String>> {
+        Ok(self.event_of(batch, kind, detail, number)?.map(|event| event.account))
     }
 
     pub fn event_hash(&self, seq: u64) -> Result<Option<String>> {

@@ -25,6 +25,7 @@ mod release_history;
 mod releases;
 mod seals;
 mod staging;
+mod standing;
 mod upkeep;
 
 pub use batch_head::BatchHead;
@@ -37,6 +38,6 @@ pub use ids::DeliveryId;
 pub use inbox::{Excuse, ItemAssignment};
 pub use key_index::KeyEntries;
 pub use parts::StoredPart;
-pub use proposals::{Answer, ApprovedPart, Proposal};
+pub use proposals::{Answer, Applies, ApprovedPart, Proposal};
 pub use release_history::{Publication, Release, Retraction, Signoff};
 pub use staging::Staging;

@@ -2,7 +2,7 @@
 
 use super::handle::{Store, Tx, json, to_json};
 use super::ids::{BatchId, DeliveryId};
-use crate::fix::{Changes, Precedents, split_fixes};
+use crate::fix::{Changes, Precedents, StandingFix, split_fixes};
 use crate::model::{Author, BatchName, Fix, Gate, Impact, ProposalState};
 use crate::stored;
 use crate::stored::{Packed, Stored, format1_digest};
@@ -43,6 +43,12 @@ pub struct Proposal {
     /// The proposal that it takes the place of, if that was open when the same bytes were imported again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub continues: Option<u64>,
+    /// The terms on which it also applies to later deliveries, once it is approved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub standing: Option<StandingFix>,
+    /// The earlier approval that it applies to this delivery.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub applies: Option<Applies>,
     /// How it ended.
     pub answer: Option<Answer>,
     /// A digest of the rows and key peers that it rests on.
@@ -55,8 +61,18 @@ pub struct Proposal {
 }
 stored_as!(struct Proposal => stored::Proposal {
     number, batch, state, revision, author, at, reason, summary, rows, impact, returns, continues, answer, digest, waived_gates,
-    co_authors, delivery,
+    co_authors, delivery, standing, applies,
 });
+
+/// What a proposal that came with a delivery applies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Applies {
+    /// The standing fix.
+    pub proposal: u64,
+    /// Whether it goes beyond what was approved, so that a reviewer must answer it.
+    pub needs_review: bool,
+}
+stored_as!(struct Applies => stored::Applies { proposal, needs_review });
 
 impl Proposal {
     /// The names of its author and co-authors.
@@ -72,6 +88,18 @@ impl Proposal {
     /// Whether a reviewer sent all or some of it back to its authors.
     pub fn is_returned(&self) -> bool {
         self.state == ProposalState::Declined || !self.held_back().is_empty()
+    }
+
+    /// Whether it came with a delivery, which it holds until it is answered.
+    pub fn holds_batch(&self) -> bool {
+        !self.returns.is_empty() || self.applies.is_some()
+    }
+
+    /// What it will do to later deliveries, in a line for each step.
+    pub fn standing_terms(&self) -> Vec<String> {
+        let fix = self.standing.iter().filter(|_| self.held_back().is_empty());
+        fix.flat_map(|fix| fix.steps.iter().map(|step| format!("in later deliveries until {}, {step}", fix.until)))
+            .collect()
     }
 
     pub(crate) fn is_of_format_1(&self) -> bool {
@@ -128,9 +156,9 @@ pub struct ApprovedPart {
 }
 stored_as!(struct ApprovedPart => stored::ApprovedPart { summary, rows, other_rows, impact, unchanged });
 
-const PROPOSALS: &str = "SELECT p.body, a.body FROM proposal p LEFT JOIN answer a USING (id)";
+pub(super) const PROPOSALS: &str = "SELECT p.body, a.body FROM proposal p LEFT JOIN answer a USING (id)";
 
-fn proposal(row: &rusqlite::Row<'_>) -> rusqlite::Result<Proposal> {
+pub(super) fn proposal(row: &rusqlite::Row<'_>) -> rusqlite::Result<Proposal> {
     let mut proposal: Proposal = json(row, 0)?;
     let answer: Option<Answer> = json(row, 1)?;
     if let Some(part) = answer.as_ref().and_then(|answer| answer.part.clone()) {
@@ -152,6 +180,11 @@ impl Store {
             (batch.map(|id| id.0), only_open),
             proposal,
         )
+    }
+
+    /// The number that the next proposal will get.
+    pub fn next_proposal(&self) -> Result<u64> {
+        Ok(self.first("SELECT coalesce(max(id), 0) + 1 FROM proposal", [], |row| row.get(0))?.unwrap_or(1))
     }
 
     /// The newest proposal that asked for the same.
@@ -208,14 +241,14 @@ impl Tx<'_> {
         fixes: &[Fix],
         changes: &Changes,
     ) -> Result<Proposal> {
-        let number = self.first("SELECT coalesce(max(id), 0) + 1 FROM proposal", [], |row| row.get(0))?.unwrap_or(1);
+        let number = self.next_proposal()?;
         let proposal = Proposal { number, ..proposal };
         let values = (
             number,
             batch.0,
             proposal.delivery.0,
             request,
-            !proposal.returns.is_empty(),
+            proposal.holds_batch(),
             to_json(&proposal)?,
             stored::ProposalFixes { fixes: fixes.iter().map(Fix::to_stored).collect(), changes: changes.to_stored() }
                 .to_bytes()?,

@@ -88,6 +88,18 @@ impl<T: Stored> Stored for Option<T> {
     }
 }
 
+impl<T: Stored> Stored for Box<T> {
+    type Form = Box<T::Form>;
+
+    fn to_stored(&self) -> Self::Form {
+        T::to_stored(self).into()
+    }
+
+    fn from_stored(form: Self::Form) -> Self {
+        T::from_stored(*form).into()
+    }
+}
+
 impl<T: Stored> Stored for Vec<T> {
     type Form = Vec<T::Form>;
 

@@ -8,7 +8,9 @@ use crate::model::BatchName;
 use crate::support::{Error, Result, sha256_hex};
 use crate::value::Amount;
 use jiff::Timestamp;
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 /// `proposal.body`.
@@ -37,6 +39,10 @@ pub struct Proposal {
     pub delivery: i64,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub co_authors: Vec<Author>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub standing: Option<StandingFix>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub applies: Option<Applies>,
 }
 
 /// `answer.body`.
@@ -188,9 +194,10 @@ pub enum Remedy {
     Suggested(Selection),
     Fixes(Vec<Fix>),
     Worksheet(PathBuf),
+    Standing { remedy: Box<Remedy>, until: Option<Date>, condition: Option<String> },
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Selection {
     pub rows: Vec<u64>,
     pub ids: Vec<String>,
@@ -200,4 +207,35 @@ pub struct Selection {
     pub finding: Option<String>,
     pub condition: Option<String>,
     pub state: Option<RowState>,
+}
+
+/// The terms on which a proposal stands.
+#[derive(Serialize, Deserialize)]
+pub struct StandingFix {
+    pub until: Date,
+    pub steps: Vec<StandingStep>,
+    pub contract: String,
+    pub columns: BTreeSet<String>,
+    pub rules: BTreeSet<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StandingStep {
+    pub actions: Vec<Action>,
+    pub selection: Selection,
+    pub keys: Option<Keys>,
+    pub replaces: BTreeMap<String, BTreeSet<String>>,
+    pub records: Option<BTreeSet<String>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Keys {
+    pub columns: Vec<String>,
+    pub values: BTreeSet<Vec<String>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Applies {
+    pub proposal: u64,
+    pub needs_review: bool,
 }

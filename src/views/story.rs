@@ -124,11 +124,12 @@ fn fixes(lineage: &Lineage, time: WriteTime) -> Vec<Fact<'_>> {
         let change = format!("{}{cause}  ", state_change(step.before, step.after));
         let proposed = format!("proposal {} by {} at {}", it.proposal, it.authors(), time(it.proposed_at));
         let alone = if it.is_self { " with --self" } else { "" };
+        let how = it.standing_fix.map(|number| format!(" as standing fix {number}, and applied")).unwrap_or_default();
         facts.extend([
             Fact { cells: &step.cells, ..Fact::new(format!("revision {}", it.revision), change) },
             Fact::continued(format!("{proposed}: {}", it.summary)),
             Fact::continued(format!("reason: {}", it.reason)),
-            Fact::continued(format!("approved by {}{alone} at {}", it.approved_by, time(it.approved_at))),
+            Fact::continued(format!("approved by {}{alone}{how} at {}", it.approved_by, time(it.approved_at))),
         ]);
     }
     facts

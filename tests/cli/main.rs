@@ -29,6 +29,7 @@ mod screens;
 mod signs;
 mod source_tree;
 mod sql;
+mod standing;
 mod statements;
 mod suggestions;
 mod support;

@@ -123,6 +123,7 @@ fn one_line(out: &mut Out, imported: &Imported) {
         text += &format!(" · earlier fixes: {}", fates(&imported.earlier_fixes));
     }
     text.extend(imported.open_work.iter().map(|work| format!(" · {work}")));
+    text.extend(imported.standing.iter().map(|report| format!(" · {report}")));
     show::headline(out, status, &text);
 }
 
@@ -133,6 +134,7 @@ fn fates(fixes: &[Carried]) -> String {
 fn in_full(out: &mut Out, imported: &Imported) {
     show_status(out, &imported.status, outcome_word(imported));
     imported.open_work.iter().for_each(|work| out.field("open work", &work.to_string()));
+    imported.standing.iter().for_each(|report| out.field("fixes", &report.to_string()));
     if imported.earlier_fixes.is_empty() {
         return;
     }

@@ -16,6 +16,7 @@ pub mod report;
 pub mod rows;
 pub mod skipped;
 pub mod sql;
+pub mod standing;
 pub mod status;
 pub mod upkeep;
 mod which;

@@ -81,6 +81,7 @@ pub(super) fn show_review(out: &mut Out, review: &ProposalReview, remark: &str) 
     let subject = format!(" on {}@{}  {}  {remark}", proposal.batch, proposal.revision, proposal.state);
     out.styled(&[(BOLD, &format!("Proposal {number}")), (PLAIN, &subject)]);
     out.field("fixes", &proposal.summary);
+    proposal.standing_terms().iter().for_each(|terms| out.field("stands", terms));
     out.field("by", &format!("{} at {}", proposal.author, proposal.at));
     out.field("reason", &proposal.reason);
 

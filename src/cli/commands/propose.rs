@@ -5,7 +5,7 @@ use super::which::Which;
 use crate::cli::out::{Out, WARN};
 use crate::cli::parsers::parsed;
 use crate::model::{Action, Assignment, BatchRef};
-use crate::ops::{Desk, Remedy};
+use crate::ops::{Desk, Proposed, Remedy};
 use crate::support::{Error, Result, plural};
 use crate::views::ProposalReview;
 use std::path::PathBuf;
@@ -21,6 +21,12 @@ pub struct ProposeArgs {
     /// Why, for the reviewer and the log
     #[arg(long, value_name = "R", allow_hyphen_values = true)]
     reason: String,
+    /// Once approved, the fix also applies to later deliveries of the dataset
+    #[arg(long)]
+    standing: bool,
+    /// The last day on which it does; by default in 90 days
+    #[arg(long, value_name = "DATE", requires = "standing")]
+    until: Option<jiff::civil::Date>,
     #[command(flatten)]
     which: Which,
     #[command(flatten)]
@@ -92,13 +98,29 @@ impl ActionArgs {
     }
 }
 
+fn offer_to_stand(proposed: &Proposed, desk: &Desk, out: &mut Out) -> Result<()> {
+    if let Some(earlier) = desk.offer_to_stand(&proposed.proposal)? {
+        let before = format!("this was approved before, as proposal {} on {}", earlier.number, earlier.batch);
+        out.note(
+            (WARN, "note"),
+            &format!("{before}; run the same command with --standing to fix later deliveries too"),
+        );
+    }
+    Ok(())
+}
+
 pub fn propose(args: &ProposeArgs, desk: &Desk, out: &mut Out) -> Result<()> {
     let remedy = match &args.what.file {
         Some(file) => Remedy::Worksheet(file.clone()),
         None if args.what.suggested => Remedy::Suggested(args.which.selection()),
         None => Remedy::Actions(args.which.selection(), args.what.actions()?),
     };
+    let remedy = match args.standing {
+        true => Remedy::Standing { remedy: remedy.into(), until: args.until, condition: None },
+        false => remedy,
+    };
     let proposed = desk.propose(&args.batch, &remedy, &args.reason)?;
+    offer_to_stand(&proposed, desk, out)?;
 
     if proposed.skipped > 0 {
         let rejects = plural(proposed.skipped, "selected reject");

@@ -8,7 +8,7 @@ use crate::ops::review::{Effect, NewProposal, UNNUMBERED, store_proposal};
 use crate::revision::RevisionReader;
 use crate::store::{DeliveryId, Tx};
 use crate::support::{ErrorKind, Result, list};
-use crate::validate::{Lookback, Validator};
+use crate::validate::Validator;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// How far back a redelivery looks for fixes.
@@ -89,7 +89,8 @@ fn with_unanswered(desk: &Desk, old: &Snapshot) -> Result<RevisionReader> {
 }
 
 /// The fate of the last delivery's fixes, and of older ones whose rows were absent since, as from a file cut short.
-fn fates_of_fixes(desk: &Desk, new: &RevisionReader, validator: Validator<'_>) -> Result<Vec<Carried>> {
+pub(super) fn fates_of_fixes(desk: &Desk, new: &RevisionReader, validator: Validator<'_>) -> Result<Vec<Carried>> {
+    desk.progress.begin("comparing with earlier fixes", 0);
     let batch = desk.find(&new.delivery.batch)?;
     let mut fates = Vec::<Carried>::new();
     let mut since = Vec::<Snapshot>::new();
@@ -124,10 +125,12 @@ fn fates_of_fixes(desk: &Desk, new: &RevisionReader, validator: Validator<'_>) -
     Ok(fates)
 }
 
-pub(super) fn carry_fixes(desk: &Desk, new: &RevisionReader, lookback: &Lookback) -> Result<Returned> {
-    let validator = Validator { contract: &new.contract, lookback };
-    desk.progress.begin("comparing with earlier fixes", 0);
-    let mut fates = fates_of_fixes(desk, new, validator)?;
+pub(super) fn carry_fixes(
+    desk: &Desk,
+    new: &RevisionReader,
+    validator: Validator<'_>,
+    mut fates: Vec<Carried>,
+) -> Result<Returned> {
     let numbers: BTreeSet<u64> = fates.iter().map(|it| it.proposal).collect();
     let sources =
         numbers.into_iter().map(|number| Ok((number, desk.proposal(number)?))).collect::<Result<BTreeMap<_, _>>>()?;
@@ -190,6 +193,8 @@ pub(super) fn store_returned(
             request: String::new(),
             returns,
             continues: None,
+            standing: None,
+            applies: None,
             fixes: &it.fixes,
             effect: &it.effect,
         };

@@ -1,7 +1,7 @@
 //! The steps of an import, and the transaction that ends it.
 
 use super::admit::{Admission, Arrival, admit};
-use super::carry::{Returned, carry_fixes, store_returned};
+use super::carry::{Returned, carry_fixes, fates_of_fixes, store_returned};
 use super::name;
 use super::open_work::Unfinished;
 use super::pipeline::{Contents, Pipeline};
@@ -13,6 +13,7 @@ use crate::ops::desk::{Desk, VERSION, required_reason};
 use crate::ops::history::{Among, history_of, settle_delivery, store_unique_index};
 use crate::ops::read::{Snapshot, pin_earlier_releases};
 use crate::ops::review::close_proposal;
+use crate::ops::standing::{PlannedUses, approve_uses};
 use crate::revision::{Delivery, EarlierReleases, RevisionReader, SummaryTerms};
 use crate::source::Delivered;
 use crate::store::{BatchHead, DeliveryId, Revision, Staging, Store, Tx};
@@ -30,6 +31,7 @@ struct Staged {
     shared_keys: Option<SharedKeys>,
     compared_with: Vec<BatchRef>,
     returned: Returned,
+    uses: PlannedUses,
     unfinished: Unfinished,
 }
 
@@ -140,11 +142,14 @@ fn stored_spelling(desk: &Desk, name: BatchName) -> Result<BatchName> {
 }
 
 fn as_replay(desk: &Desk, name: &BatchName) -> Result<Imported> {
+    // The first try may have died before it applied the standing fixes.
+    approve_uses(desk, name)?;
     Ok(Imported {
         status: desk.status(&name.latest())?,
         outcome: ImportOutcome::Replayed,
         earlier_fixes: Vec::new(),
         open_work: Vec::new(),
+        standing: Vec::new(),
     })
 }
 
@@ -182,8 +187,10 @@ fn make_visible(
         staging.add_unique_keys(&unique_entries(reader, unindexed)?)?;
 
         let reader = &*reader;
-        let returned = seen.as_ref().map(|_| carry_fixes(desk, reader, lookback)).transpose()?.unwrap_or_default();
         let validator = Validator { contract: &reader.contract, lookback };
+        let mut fates = seen.as_ref().map(|_| fates_of_fixes(desk, reader, validator)).transpose()?.unwrap_or_default();
+        let uses = PlannedUses::of(desk, reader, validator, &mut fates)?;
+        let returned = carry_fixes(desk, reader, validator, fates)?;
         let unfinished = seen.as_ref().map(|batch| Unfinished::find(desk, batch, reader, validator)).transpose()?;
         lookback.check()?;
         let staged = Staged {
@@ -193,22 +200,26 @@ fn make_visible(
             shared_keys,
             compared_with: lookback.compared_with(),
             returned,
+            uses,
         };
         desk.progress.advance(0)?;
         let stored = store.write(|tx| {
             may_import(desk, &reader.contract)?;
             let is_overtaken = tx.find_batch(name)? != seen
+                || !staged.uses.is_current(desk, tx, reader)?
                 || !seen.as_ref().map_or(Ok(true), |batch| staged.unfinished.is_current(tx, batch))?
                 || (!reader.contract.gates.unique.is_empty() && tx.dataset_version(name.dataset())? != version);
             (!is_overtaken).then(|| store_delivery(desk, tx, seen.as_ref(), &staged)).transpose()
         })?;
         if let Some((revision, open_work)) = stored {
             let outcome = if seen.is_some() { ImportOutcome::Revised } else { ImportOutcome::Imported };
+            let revision = approve_uses(desk, name)?.unwrap_or(revision);
             return Ok(Imported {
                 status: desk.status(&name.at(Pin::Revision(revision)))?,
                 outcome,
                 earlier_fixes: staged.returned.fates,
                 open_work,
+                standing: staged.uses.reports,
             });
         }
     }
@@ -260,6 +271,7 @@ fn store_delivery(
     for open in tx.proposals(Some(batch), true)? {
         close_proposal(desk, tx, open, ProposalState::Superseded, Some("the batch was delivered again".into()))?;
     }
+    staged.uses.store(desk, tx, staged.id, &delivery.batch, number)?;
     store_returned(desk, tx, &staged.returned, staged.id, &delivery.batch, number)?;
     Ok((number, staged.unfinished.store(desk, tx, staged.id, &delivery.batch, number)?))
 }

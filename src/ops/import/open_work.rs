@@ -26,7 +26,7 @@ struct Successor {
 
 /// A proposal that came back with a redelivery is left out: its fixes are carried as approved ones are.
 fn open_proposals(store: &Store, batch: &BatchHead) -> Result<Vec<Proposal>> {
-    Ok(store.proposals(Some(batch.id), true)?.into_iter().filter(|it| it.returns.is_empty()).collect())
+    Ok(store.proposals(Some(batch.id), true)?.into_iter().filter(|it| !it.holds_batch()).collect())
 }
 
 impl Unfinished {
@@ -82,6 +82,8 @@ impl Unfinished {
                 request: String::new(),
                 returns: Vec::new(),
                 continues: Some(old.number),
+                standing: old.standing.clone(),
+                applies: None,
                 fixes: &it.fixes,
                 effect: &it.effect,
             });

@@ -3,6 +3,7 @@
 use crate::contract::{Contract, Unit};
 use crate::fix::Carried;
 use crate::model::{Controls, Status};
+use crate::ops::standing::StandingReport;
 use crate::source::BLOCK_BYTES;
 use crate::support::{Error, Result};
 use jiff::Timestamp;
@@ -59,6 +60,9 @@ pub struct Imported {
     /// And of each open proposal and draft.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub open_work: Vec<OpenWork>,
+    /// What each standing fix that had rows here did.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub standing: Vec<StandingReport>,
 }
 
 /// A proposal or draft that was open when its batch was delivered again.

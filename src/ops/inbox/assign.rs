@@ -44,7 +44,7 @@ impl Desk {
 
     /// The day that it is now in a dataset's time zone.
     pub(crate) fn today_in(&self, dataset: &str) -> Result<Date> {
-        Ok(newest_contract(self, dataset)?.zone().to_datetime(self.clock_time()).date())
+        Ok(self.today(&*newest_contract(self, dataset)?))
     }
 
     /// Fails unless the actor is a steward or a reviewer.

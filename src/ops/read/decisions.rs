@@ -27,6 +27,7 @@ pub fn decisions_behind(desk: &Desk, snapshot: &Snapshot) -> Result<Vec<Decision
             approved_at: answer.at,
             is_self: answer.is_self,
             impact: it.impact,
+            standing_fix: it.applies.filter(|it| !it.needs_review).map(|it| it.proposal),
             held_back: answer.held_back,
             approval_reason: answer.reason,
         })

@@ -161,12 +161,8 @@ fn resolve_revision(desk: &Desk, wanted: &BatchRef) -> Result<(BatchHead, Revisi
     }
 
     if batch.awaits_answers(number) {
-        status.awaiting = store
-            .proposals(Some(batch.id), true)?
-            .iter()
-            .filter(|it| !it.returns.is_empty())
-            .map(|it| it.number)
-            .collect();
+        status.awaiting =
+            store.proposals(Some(batch.id), true)?.iter().filter(|it| it.holds_batch()).map(|it| it.number).collect();
 
         status.complete = false;
     }

@@ -44,47 +44,11 @@ impl Desk {
 
     /// As [`Desk::approve`], perhaps without some rows. What is left must do nothing that the whole would not.
     pub fn approve_with(&self, number: u64, approval: &Approval) -> Result<Status> {
-        let allow_self = approval.allow_self;
-        let held_back = Vec::from_iter(approval.held_back.iter().copied());
-        let reason = approval.reason.as_deref().map(required_reason).transpose()?;
-        let store = self.store()?;
-        // Rows are worked on outside the write lock, so another approval can get in first; then it starts again.
-        loop {
-            let batch = self.proposal(number)?.batch;
-            let version = store.dataset_version(batch.dataset())?;
-            let before = self.snapshot(&batch.latest())?;
-            let proposal = self.proposal(number)?;
-
-            may_approve(self, &proposal, allow_self)?;
-            if !is_open_unless(&proposal, ProposalState::Approved)? {
-                return check_same_rows(&proposal, &held_back).and_then(|()| self.status(&batch.latest()));
-            }
-            let approved = hold_back(self, &before, number, preview_again(self, &proposal, &before)?, &held_back)?;
-            let after = &approved.after;
-            let unique = unique_entries(&after.reader, after.reader.changed_blocks())?;
-            let is_stored = store.write(|tx| {
-                let is_overtaken = self.find(&batch)?.revision != before.status.revision
-                    || self.proposal(number)?.state != ProposalState::Open;
-                if is_overtaken || (!unique.is_empty() && tx.dataset_version(batch.dataset())? != version) {
-                    return Ok(false);
-                }
-                tx.add_unique_keys(proposal.delivery, &unique)?;
-                let answer = Answer {
-                    state: ProposalState::Approved,
-                    by: self.actor.name().into(),
-                    at: self.now(),
-                    reason: reason.clone(),
-                    revision: Some(after.status.revision),
-                    is_self: may_approve(self, &proposal, allow_self)?,
-                    held_back: held_back.clone(),
-                    part: approved.part.clone(),
-                };
-                store_approval(self, tx, &proposal, &answer, &before, &approved).map(|()| true)
-            })?;
-            if is_stored {
-                return self.status(&batch.at(Pin::Revision(after.status.revision)));
-            }
-        }
+        let sign = |proposal: &Proposal| {
+            let is_self = may_approve(self, proposal, approval.allow_self)?;
+            Ok(Signature { by: self.actor.name().into(), is_self, is_standing: false })
+        };
+        approve_as(self, number, approval, &sign)
     }
 
     /// Turns a proposal down. Its author sees the reason.
@@ -108,7 +72,7 @@ impl Desk {
                     instead,
                 ));
             }
-            if !proposal.returns.is_empty() {
+            if proposal.holds_batch() {
                 return Err(Error::not_allowed(
                     format!("proposal {number} brings back an approved fix, which only a reviewer may drop"),
                     instead,
@@ -116,6 +80,66 @@ impl Desk {
             }
             close_proposal(self, tx, proposal, ProposalState::Withdrawn, None)
         })
+    }
+}
+
+/// In whose name a proposal is approved.
+#[derive(Clone)]
+pub struct Signature {
+    pub by: String,
+    /// Whether they approved their own work.
+    pub is_self: bool,
+    /// Whether they signed a standing fix earlier, and are not the actor now.
+    pub is_standing: bool,
+}
+
+/// `sign` fails unless the proposal may be approved. It is asked again under the write lock.
+pub fn approve_as(
+    desk: &Desk,
+    number: u64,
+    approval: &Approval,
+    sign: &dyn Fn(&Proposal) -> Result<Signature>,
+) -> Result<Status> {
+    let held_back = Vec::from_iter(approval.held_back.iter().copied());
+    let reason = approval.reason.as_deref().map(required_reason).transpose()?;
+    let store = desk.store()?;
+    // Rows are worked on outside the write lock, so another approval can get in first; then it starts again.
+    loop {
+        let batch = desk.proposal(number)?.batch;
+        let version = store.dataset_version(batch.dataset())?;
+        let before = desk.snapshot(&batch.latest())?;
+        let proposal = desk.proposal(number)?;
+
+        sign(&proposal)?;
+        if !is_open_unless(&proposal, ProposalState::Approved)? {
+            return check_same_rows(&proposal, &held_back).and_then(|()| desk.status(&batch.latest()));
+        }
+        let approved = hold_back(desk, &before, number, preview_again(desk, &proposal, &before)?, &held_back)?;
+        let after = &approved.after;
+        let unique = unique_entries(&after.reader, after.reader.changed_blocks())?;
+        let is_stored = store.write(|tx| {
+            let is_overtaken = desk.find(&batch)?.revision != before.status.revision
+                || desk.proposal(number)?.state != ProposalState::Open;
+            if is_overtaken || (!unique.is_empty() && tx.dataset_version(batch.dataset())? != version) {
+                return Ok(false);
+            }
+            tx.add_unique_keys(proposal.delivery, &unique)?;
+            let signature = sign(&proposal)?;
+            let answer = Answer {
+                state: ProposalState::Approved,
+                by: signature.by.clone(),
+                at: desk.now(),
+                reason: reason.clone(),
+                revision: Some(after.status.revision),
+                is_self: signature.is_self,
+                held_back: held_back.clone(),
+                part: approved.part.clone(),
+            };
+            store_approval(desk, tx, &proposal, &answer, &signature, &before, &approved).map(|()| true)
+        })?;
+        if is_stored {
+            return desk.status(&batch.at(Pin::Revision(after.status.revision)));
+        }
     }
 }
 
@@ -172,7 +196,7 @@ fn precedents<'a>(fixes: &'a [Fix], after: &'a Preview) -> Vec<[&'a str; 3]> {
 }
 
 fn preview_again(desk: &Desk, proposal: &Proposal, before: &Snapshot) -> Result<Approved> {
-    let next = if proposal.returns.is_empty() { "withdraw or decline it" } else { "decline it" };
+    let next = if proposal.holds_batch() { "decline it" } else { "withdraw or decline it" };
     let stale = |why: &str| {
         Error::conflict(
             format!("proposal {} is stale: {why}", proposal.number),
@@ -197,6 +221,7 @@ fn store_approval(
     tx: &Tx<'_>,
     proposal: &Proposal,
     answer: &Answer,
+    signature: &Signature,
     before: &Snapshot,
     approved: &Approved,
 ) -> Result<()> {
@@ -217,7 +242,9 @@ fn store_approval(
     )?;
 
     tx.add_answer(number, answer)?;
-    tx.add_precedents(number, proposal.batch.dataset(), precedents(fixes, after).into_iter())?;
+    if !signature.is_standing {
+        tx.add_precedents(number, proposal.batch.dataset(), precedents(fixes, after).into_iter())?;
+    }
 
     let mut summary = format!(
         "revision {revision}: proposal {number} by {}{}",
@@ -232,7 +259,12 @@ fn store_approval(
     if let Some(reason) = &answer.reason {
         detail["reason"] = json!(reason);
     }
-    desk.log(tx, EventKind::Approved, Some(&proposal.batch), summary, detail)
+    if let Some(applies) = proposal.applies.filter(|_| signature.is_standing) {
+        summary += &format!(", as {} approved in proposal {}", signature.by, applies.proposal);
+        detail["applies"] = json!(applies.proposal);
+    }
+    let kind = if signature.is_standing { EventKind::Applied } else { EventKind::Approved };
+    desk.log(tx, kind, Some(&proposal.batch), summary, detail)
 }
 
 /// Ends a proposal without a revision.

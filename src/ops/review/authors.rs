@@ -59,6 +59,7 @@ fn overlap(staged: &[Fix], proposed: &[Fix]) -> bool {
 
 fn proposals_behind(desk: &Desk, proposal: &Proposal) -> Result<Vec<u64>> {
     let mut numbers: Vec<u64> = proposal.returns.iter().copied().chain(proposal.continues).collect();
+    numbers.extend(proposal.applies.map(|it| it.proposal));
     if proposal.is_of_format_1() {
         for &last in &proposal.returns {
             numbers.extend(approved_on_same_rows(desk, &desk.proposal(last)?)?);

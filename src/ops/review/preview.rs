@@ -43,7 +43,7 @@ impl Effect {
     /// Whether a proposal's fixes, which gave this, still meet the rows and figures that they were made for.
     pub(crate) fn is_as_in(&self, proposal: &Proposal) -> bool {
         // One that was carried over to a redelivery was made without a look at the other batches.
-        let is_carried = !proposal.returns.is_empty() || proposal.continues.is_some();
+        let is_carried = proposal.holds_batch() || proposal.continues.is_some();
         let own_rows = self.digest.split_once('+').filter(|_| is_carried).map(|(own_rows, _)| own_rows);
         proposal.rests_on(own_rows.unwrap_or(&self.digest), &self.waived_gates)
     }

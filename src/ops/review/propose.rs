@@ -1,17 +1,19 @@
 //! Making a proposal.
 
+use super::answer::close_proposal;
 use super::authors::co_authors_of;
+use super::lasting::terms_of;
 use super::preview::{Effect, Preview};
 use super::remedy::Remedy;
-use crate::fix::{in_a_line, place_at_gap};
+use crate::fix::{StandingFix, in_a_line, place_at_gap};
 use crate::model::{Action, BatchName, BatchRef, EventKind, Fix, Pin, ProposalState, Role};
 use crate::ops::desk::{Desk, required_reason};
 use crate::ops::read::{Snapshot, check_in_use};
 use crate::source::Delivered;
-use crate::store::{DeliveryId, Proposal, Tx};
+use crate::store::{Applies, DeliveryId, Proposal, Tx};
 use crate::stored;
 use crate::stored::Stored;
-use crate::support::{Error, ErrorKind, Result};
+use crate::support::{Error, ErrorKind, Result, sha256_hex};
 use serde_json::json;
 
 /// A stored proposal.
@@ -76,6 +78,8 @@ pub struct NewProposal<'a> {
     pub request: String,
     pub returns: Vec<u64>,
     pub continues: Option<u64>,
+    pub standing: Option<StandingFix>,
+    pub applies: Option<Applies>,
     pub fixes: &'a [Fix],
     pub effect: &'a Effect,
 }
@@ -96,7 +100,8 @@ impl Desk {
         }
 
         check_in_use(&before.status)?;
-        let sheet = if let Remedy::Worksheet(path) = remedy { Some(Delivered::open(path)?) } else { None };
+        let sheet =
+            if let Remedy::Worksheet(path) = remedy.for_this_batch() { Some(Delivered::open(path)?) } else { None };
         let sheet_hash = sheet.as_ref().map(|sheet| sheet.sha256(&self.progress)).transpose()?;
         let request = stored::Request {
             author: self.actor.name().to_lowercase(),
@@ -104,13 +109,18 @@ impl Desk {
             delivery: delivery.to_stored(),
             asked: sheet_hash.ok_or_else(|| remedy.to_stored()),
         };
-        let request = request.hash()?;
+        let mut request = request.hash()?;
+        if let Remedy::Standing { until, .. } = remedy {
+            // A worksheet is asked for by its hash alone.
+            request = sha256_hex(format!("{request} standing {until:?}"));
+        }
         let earlier = store.proposal_for_request(before.batch.id, &request)?;
         let tried = try_remedy(self, &before, remedy, sheet.as_ref());
         if let Some(earlier) = earlier.clone().filter(|earlier| is_retry_of(earlier, &tried)) {
             return Ok(Proposed::again(earlier));
         }
         let Tried { fixes, skipped, preview } = tried?;
+        let standing = terms_of(self, &before.reader, remedy, &fixes)?;
 
         store.write(|tx| {
             self.require(Role::Steward)?;
@@ -128,6 +138,9 @@ impl Desk {
                 return Ok(Proposed::again(twin));
             }
 
+            if standing.is_some() {
+                withdraw_same_fixes(self, tx, &now.name, &fixes)?;
+            }
             let new = NewProposal {
                 batch: &now.name,
                 delivery,
@@ -137,6 +150,8 @@ impl Desk {
                 request,
                 returns: Vec::new(),
                 continues: None,
+                standing,
+                applies: None,
                 fixes: &fixes,
                 effect: &preview.effect,
             };
@@ -145,8 +160,20 @@ impl Desk {
     }
 }
 
+/// A standing fix takes the place of the actor's open proposal of the same fixes.
+fn withdraw_same_fixes(desk: &Desk, tx: &Tx<'_>, batch: &BatchName, fixes: &[Fix]) -> Result<()> {
+    for open in desk.proposals(Some(batch), true)? {
+        let is_own = desk.actor.is(&open.author) && open.co_authors.is_empty() && !open.holds_batch();
+        if is_own && tx.proposal_fixes(open.number)?.0 == fixes {
+            close_proposal(desk, tx, open, ProposalState::Withdrawn, Some("proposed again, to stand".into()))?;
+        }
+    }
+    Ok(())
+}
+
 pub fn store_proposal(desk: &Desk, tx: &Tx<'_>, new: NewProposal<'_>) -> Result<Proposal> {
-    let earlier = Vec::from_iter(new.returns.iter().copied().chain(new.continues));
+    let earlier =
+        Vec::from_iter(new.returns.iter().copied().chain(new.continues).chain(new.applies.map(|it| it.proposal)));
     let co_authors = co_authors_of(tx, new.delivery, new.author, new.fixes, &earlier)?;
     let proposal = Proposal {
         number: 0,
@@ -157,11 +184,13 @@ pub fn store_proposal(desk: &Desk, tx: &Tx<'_>, new: NewProposal<'_>) -> Result<
         co_authors,
         at: desk.now(),
         reason: new.reason,
-        summary: in_a_line(new.fixes),
+        summary: if new.fixes.is_empty() { "leave the rows as they came".into() } else { in_a_line(new.fixes) },
         rows: new.effect.changes.named,
         impact: new.effect.impact.clone(),
         returns: new.returns,
         continues: new.continues,
+        standing: new.standing,
+        applies: new.applies,
         answer: None,
         digest: new.effect.digest.clone(),
         waived_gates: Some(new.effect.waived_gates.clone()),
@@ -172,6 +201,9 @@ pub fn store_proposal(desk: &Desk, tx: &Tx<'_>, new: NewProposal<'_>) -> Result<
     let mut detail = json!({ "proposal": it.number, "rows": it.rows, "reason": it.reason, "impact": it.impact });
     if !it.co_authors.is_empty() {
         detail["authors"] = json!(it.authors());
+    }
+    if let Some(standing) = &it.standing {
+        detail["standing"] = json!(standing);
     }
     desk.log(tx, EventKind::Proposed, Some(new.batch), format!("proposal {}: {}", it.number, it.summary), detail)?;
     Ok(it)

@@ -7,6 +7,7 @@ use crate::revision::{FindingView, Selection};
 use crate::source::Delivered;
 use crate::stored;
 use crate::support::{Error, Result, plural};
+use jiff::civil::Date;
 
 /// What to propose.
 #[derive(Debug, Clone)]
@@ -19,8 +20,24 @@ pub enum Remedy {
     Fixes(Vec<Fix>),
     /// The fixes in a filled-in worksheet.
     Worksheet(std::path::PathBuf),
+    /// Another remedy, which is to apply to later deliveries too.
+    Standing {
+        /// What it does to this one.
+        remedy: Box<Remedy>,
+        /// Its last day; by default in 90 days.
+        until: Option<Date>,
+        /// For fixes whose rows are known, the condition that will pick later rows in place of their keys.
+        condition: Option<String>,
+    },
 }
-stored_as!(enum Remedy => stored::Remedy { Actions(selection, actions), Suggested(it), Fixes(it), Worksheet(it) });
+stored_as!(enum Remedy => stored::Remedy { Actions(selection, actions), Suggested(it), Fixes(it), Worksheet(it), Standing { remedy, until, condition } });
+
+impl Remedy {
+    /// What it does to its own batch.
+    pub(super) fn for_this_batch(&self) -> &Self {
+        if let Self::Standing { remedy, .. } = self { remedy.for_this_batch() } else { self }
+    }
+}
 
 impl Snapshot {
     /// The fixes that a remedy comes to, and how many selected rows it has nothing for.
@@ -29,6 +46,7 @@ impl Snapshot {
             Remedy::Fixes(fixes) => Ok((fixes.clone(), 0)),
             Remedy::Worksheet(path) => Ok((self.read_worksheet(&Delivered::open(path)?)?, 0)),
             Remedy::Actions(selection, actions) => Ok((self.on_selection(selection, actions)?, 0)),
+            Remedy::Standing { remedy, .. } => self.fixes(remedy),
             Remedy::Suggested(selection) => self.suggested(selection),
         }
     }

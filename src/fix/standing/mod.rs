@@ -1,0 +1,15 @@
+//! A fix that is approved once, and then applies to later deliveries.
+//!
+//! [`StandingFix`] is what a reviewer signs. `binding` makes one, as narrow as what was asked for, and `later_rows`
+//! finds what it does to another delivery.
+
+mod binding;
+mod later_rows;
+mod repeats;
+mod suspension;
+mod terms;
+
+pub use binding::Binding;
+pub use later_rows::LaterUse;
+pub use repeats::Answers;
+pub use terms::StandingFix;

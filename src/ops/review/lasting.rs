@@ -1,0 +1,45 @@
+//! The terms on which a new proposal is to stand.
+
+use super::remedy::Remedy;
+use crate::fix::{Binding, StandingFix};
+use crate::model::Fix;
+use crate::ops::desk::Desk;
+use crate::revision::RevisionReader;
+use crate::support::{Error, Result};
+use jiff::ToSpan;
+use jiff::civil::Date;
+
+/// For how many days a fix stands, unless its author says otherwise.
+const DEFAULT_DAYS: i32 = 90;
+
+/// The day from which a standing fix counts: today, or its batch's day if that is still to come.
+pub fn first_day(desk: &Desk, reader: &RevisionReader) -> Date {
+    let today = desk.today(&reader.contract);
+    reader.delivery.batch.date().map_or(today, |day| day.max(today))
+}
+
+pub fn default_end(desk: &Desk, reader: &RevisionReader) -> Date {
+    first_day(desk, reader).saturating_add(DEFAULT_DAYS.days())
+}
+
+/// `None` unless the remedy asks to stand. `fixes` are what it has come to in `reader`.
+pub(super) fn terms_of(
+    desk: &Desk,
+    reader: &RevisionReader,
+    remedy: &Remedy,
+    fixes: &[Fix],
+) -> Result<Option<StandingFix>> {
+    let Remedy::Standing { remedy, until, condition } = remedy else { return Ok(None) };
+    let until = until.unwrap_or_else(|| default_end(desk, reader));
+    if until < desk.today(&reader.contract) {
+        return Err(Error::usage(format!("{until} has passed, so the fix would never apply"), "give a later day"));
+    }
+
+    let binding = Binding::new(reader, until);
+    match &**remedy {
+        Remedy::Actions(selection, _) => binding.of_selection(selection, fixes),
+        Remedy::Suggested(selection) if !selection.is_empty() => binding.of_selection(selection, fixes),
+        _ => binding.of_rows(fixes, condition.as_deref()),
+    }
+    .map(Some)
+}
