@@ -2,6 +2,7 @@
 
 use super::paint::Move;
 use crate::model::State;
+use crate::ops::Allowance;
 use std::fmt;
 
 /// A screen, by name.
@@ -55,7 +56,11 @@ pub enum Command {
     Approve,
     Decline,
     Withdraw,
+    HoldBack,
+    Note,
     Publish,
+    PublishReady,
+    Allow(Allowance),
     Retract,
     Lineage,
     Skipped,
@@ -89,6 +94,7 @@ pub enum FixCommand {
     Unstage,
     Discard,
     BringBack,
+    TakeOver,
     Propose,
 }
 

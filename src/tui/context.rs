@@ -3,7 +3,7 @@
 use super::command::Tab;
 use super::jobs::Workers;
 use super::loader::Loader;
-use crate::model::BatchName;
+use crate::model::{BatchName, Remark};
 use crate::ops::BatchLine;
 use crate::store::Proposal;
 use crate::views::Overview;
@@ -40,6 +40,11 @@ impl ScreenContext {
     /// Those that wait, oldest first; then the answered ones, newest first.
     pub fn proposals(&self) -> &[Proposal] {
         self.overview().map_or(&[], |overview| &overview.proposals)
+    }
+
+    /// Oldest first.
+    pub fn notes_on<'a>(&'a self, batch: &'a BatchName) -> impl Iterator<Item = &'a Remark> {
+        self.overview().into_iter().flat_map(|overview| &overview.notes).filter(move |note| note.batch == *batch)
     }
 
     pub fn is_current(&self, batch: &BatchName) -> bool {

@@ -3,6 +3,7 @@
 use super::command::Tab::{Approvals, Batches, History, Inbox, Release, Triage};
 use super::command::{Command, FixCommand, InboxCommand, Tab};
 use super::paint::Move;
+use crate::ops::Allowance;
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 pub struct Binding {
@@ -60,7 +61,9 @@ const BINDINGS: &[Binding] = &[
     fix("A", FixCommand::Add, "Add a row that the delivery lacks").footer("add row"),
     fix("E", FixCommand::Replace, "Replace the whole line"),
     fix("C", FixCommand::Recheck, "Check the gates again, against the dataset as it is now"),
-    fix("b", FixCommand::BringBack, "Bring a declined proposal back into the draft"),
+    fix("b", FixCommand::BringBack, "Bring a declined proposal, or held-back rows, into the draft"),
+    fix("T", FixCommand::TakeOver, "Look at a colleague's draft, and take it over"),
+    on(Triage, "N", Command::Note, "Leave a note on the row; on a gate, on the batch"),
     fix("U", FixCommand::Discard, "Discard the whole draft"),
     on(Triage, "Space", Command::Mark, "Mark the row; fixes then go to all marked rows").footer("mark"),
     on(Triage, "a", Command::MarkAll, "Mark all listed rows"),
@@ -73,16 +76,26 @@ const BINDINGS: &[Binding] = &[
     on(Triage, "<", Command::Columns(-1), "Scroll the columns left"),
     on(Triage, "[", Command::Revision(-1), "Show the revision before"),
     on(Triage, "]", Command::Revision(1), "Show the revision after"),
-    on(Approvals, "a", Command::Approve, "Approve the proposal, which makes a revision").footer("approve"),
+    on(Approvals, "a", Command::Approve, "Approve the proposal, or the marked ones; each makes a revision").footer("approve"),
     on(Approvals, "d", Command::Decline, "Decline it, with a reason for its author").footer("decline"),
+    on(Approvals, "Enter", Command::Open, "Go to the proposal's rows; on a row, show all of it and its lineage").footer("read"),
+    on(Approvals, "x", Command::HoldBack, "Hold the row back from the approval, or let it through again").footer("hold back"),
+    on(Approvals, "Space", Command::Mark, "Mark the proposal, to approve several at once").footer("mark"),
     on(Approvals, "w", Command::Withdraw, "Withdraw your own proposal").footer("withdraw"),
-    on(Approvals, "Enter", Command::Open, "Go into the proposal, to scroll through its changes").footer("read"),
+    on(Approvals, "A", Command::MarkAll, "Mark all proposals that wait"),
+    on(Approvals, "N", Command::Note, "Leave a note on the row, or else on the batch").footer("note"),
     on(Release, "p P", Command::Publish, "Sign off and publish the revision that is shown").footer("publish"),
     on(Release, "Enter", Command::Open, "Go to where the selected item is dealt with").footer("go there"),
+    on(Release, "A", Command::PublishReady, "Publish all ready batches of the dataset, after a preview").footer("all ready"),
     on(Release, "X", Command::Retract, "Retract the batch, with a reason").footer("retract"),
+    on(Release, "N", Command::Note, "Leave a note on the batch").footer("note"),
+    on(Release, "m", Command::Allow(Allowance::MixedTypes), "Allow a type that differs from earlier releases (--mixed-types)"),
+    on(Release, "u", Command::Allow(Allowance::PastUnknown), "Allow it after releases that the store does not know (--past-unknown)"),
+    on(Release, "s", Command::Allow(Allowance::Shared), "Allow it into a folder that another store made (--shared)"),
     on(History, "Enter", Command::Open, "Open the revision's rows, or the proposal").footer("open"),
     on(History, "Space", Command::Mark, "Mark a revision, to compare any other with it").footer("compare"),
     on(History, "L", Command::Lineage, "Trace a row by its id, key or number").footer("lineage"),
+    on(History, "N", Command::Note, "Leave a note on the batch").footer("note"),
     anywhere("R", Command::SwitchRole, "In the demo, switch between steward and reviewer").footer("switch role"),
     anywhere("Tab l Right", Command::NextPane, "Go to the next pane"),
     anywhere("Shift-Tab h Left", Command::PreviousPane, "Go to the pane before"),

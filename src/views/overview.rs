@@ -1,7 +1,7 @@
 //! The whole store, in brief.
 
-use crate::model::{BatchName, Counts, Pin, Role, State};
-use crate::ops::{BatchLine, Desk, Inbox, missing_days};
+use crate::model::{BatchName, Counts, Pin, Remark, Role, State};
+use crate::ops::{BatchLine, Desk, DraftLine, Inbox, missing_days};
 use crate::store::Proposal;
 use crate::support::Result;
 use jiff::civil::Date;
@@ -17,6 +17,10 @@ pub struct Overview {
     pub missing: BTreeMap<String, Vec<Date>>,
     /// Those that wait, oldest first; then the answered ones, newest first.
     pub proposals: Vec<Proposal>,
+    /// Oldest first.
+    pub notes: Vec<Remark>,
+    /// Everyone's, by batch.
+    pub drafts: Vec<DraftLine>,
     pub inbox: Inbox,
     /// Why the actor may not assign an item, or excuse a late day.
     pub cannot_assign: Option<String>,
@@ -41,7 +45,16 @@ impl Overview {
             proposals.sort_by_key(|it| it.answer.as_ref().map(|answer| Reverse((answer.at, it.number))));
             let cannot_assign = desk.require_assigner().err().map(|error| error.message);
             let cannot_excuse = desk.require(Role::Reviewer).err().map(|error| error.message);
-            Ok(Self { batches, missing, proposals, inbox, cannot_assign, cannot_excuse })
+            Ok(Self {
+                batches,
+                missing,
+                proposals,
+                notes: desk.notes(None)?,
+                drafts: desk.drafts(None)?,
+                inbox,
+                cannot_assign,
+                cannot_excuse,
+            })
         })
     }
 }

@@ -5,9 +5,10 @@ use super::signing::Signing;
 use super::status::StatusChange;
 use crate::fix::Changes;
 use crate::model::{Impact, Pin, Status};
-use crate::ops::{Desk, Preview, may_approve};
+use crate::ops::{Desk, Preview, RowNotes, may_approve};
 use crate::store::Proposal;
-use crate::support::{Error, ErrorKind, Result};
+use crate::support::{Error, ErrorKind, Result, rows_in_words};
+use std::collections::BTreeSet;
 
 /// A waiting proposal as approving it now would turn out, or an answered one as it did.
 #[derive(Debug, Clone)]
@@ -16,8 +17,30 @@ pub struct ProposalReview {
     pub outlook: Outlook,
     /// What it does to each row.
     pub rows: ChangedRows,
+    /// What it would have done to the rows that its reviewer held back.
+    pub held_back: ChangedRows,
+    /// The revision that it would change or, if it cannot, that it was made on.
+    pub seen_at: u32,
+    pub notes: RowNotes,
     /// Whether the actor may approve it.
     pub signing: Signing,
+}
+
+/// A waiting proposal as approving it without some rows would turn out.
+#[derive(Debug, Clone)]
+pub struct PartReview {
+    pub status: StatusChange,
+    pub rows: ChangedRows,
+}
+
+impl PartReview {
+    pub fn read(desk: &Desk, number: u64, held_back: &BTreeSet<u64>) -> Result<Self> {
+        let proposal = desk.proposal(number)?;
+        let preview = desk.review_part(&proposal, held_back)?;
+        let before = desk.snapshot(&proposal.batch.at(Pin::Revision(preview.status.revision.saturating_sub(1))))?;
+        let rows = ChangedRows::read(&before, preview.effect.changes)?;
+        Ok(Self { status: StatusChange { before: before.status, after: preview.status }, rows })
+    }
 }
 
 /// What a proposal does to its batch.
@@ -48,9 +71,22 @@ impl ProposalReview {
     fn gather(desk: &Desk, proposal: Proposal, outlook: Outlook, changes: Changes) -> Result<Self> {
         let signing = Signing::of(&|allow_self| may_approve(desk, &proposal, allow_self).map(drop));
 
-        let made_on = desk.snapshot(&proposal.batch.at(Pin::Revision(proposal.revision)))?;
-        let rows = ChangedRows::read(&made_on, changes)?;
-        Ok(Self { proposal, outlook, rows, signing })
+        let seen_at = if let Outlook::Applies(status) = &outlook { status.before.revision } else { proposal.revision };
+        let before = desk.snapshot(&proposal.batch.at(Pin::Revision(seen_at)))?;
+        let rows = ChangedRows::read(&before, changes)?;
+        let held_back = ChangedRows::read(&before, held_back_changes(desk, &proposal)?)?;
+        Ok(Self { proposal, outlook, rows, held_back, seen_at, notes: desk.row_notes(&before)?, signing })
+    }
+
+    /// Why the actor cannot approve it, even as their own.
+    pub fn cannot_approve(&self) -> Option<String> {
+        match &self.signing {
+            _ if self.proposal.answer.is_some() => {
+                Some(format!("proposal {} is already {}", self.proposal.number, self.proposal.state))
+            }
+            Signing::Refused(why) => Some(why.message.clone()),
+            _ => self.stale().map(|why| why.message.clone()),
+        }
     }
 
     /// Why it can no longer be approved.
@@ -65,6 +101,27 @@ impl ProposalReview {
             Outlook::Stale(_) | Outlook::Dropped => self.proposal.impact.clone(),
         }
     }
+}
+
+/// `rita held back row 2 of proposal 1: b is sterling`.
+pub fn returned_in_words(proposal: &Proposal) -> String {
+    let Some(answer) = &proposal.answer else { return String::new() };
+    let act = match proposal.held_back() {
+        [] => "declined".into(),
+        rows => format!("held back {} of", rows_in_words(rows)),
+    };
+    let reason = answer.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+    format!("{} {act} proposal {}{reason}", answer.by, proposal.number)
+}
+
+fn held_back_changes(desk: &Desk, proposal: &Proposal) -> Result<Changes> {
+    let held = proposal.held_back();
+    if held.is_empty() {
+        return Ok(Changes::default());
+    }
+    let (_, mut changes) = desk.store()?.fixes_as_proposed(proposal.number)?;
+    changes.largest.retain(|change| held.binary_search(&change.row).is_ok());
+    Ok(Changes { named: held.len() as u64, others: 0, ..changes })
 }
 
 fn outlook_of(desk: &Desk, proposal: &Proposal, known: Option<Preview>) -> Result<(Outlook, Changes)> {

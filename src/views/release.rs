@@ -3,7 +3,10 @@
 use super::checklist::{ChecklistItem, checklist};
 use super::signing::Signing;
 use crate::model::{BatchName, Role, State, Status};
-use crate::ops::{Desk, PublishOptions, decisions_behind, gates_failing_now, publishable, refuse_for, restatement_of};
+use crate::ops::{
+    Allowance, Desk, PublishOptions, allowances_needed, decisions_behind, gates_failing_now, publishable, refuse_for,
+    restatement_of,
+};
 use crate::support::Result;
 
 #[derive(Debug, Clone)]
@@ -12,6 +15,8 @@ pub struct ReleaseReview {
     pub checklist: Vec<ChecklistItem>,
     /// Whether the actor may publish it.
     pub signing: Signing,
+    /// The refusals that a publisher would have to overrule.
+    pub needs: Vec<Allowance>,
     /// Why the actor may not retract it.
     pub cannot_retract: Option<String>,
     /// The batches that have left rows to this one.
@@ -19,7 +24,8 @@ pub struct ReleaseReview {
 }
 
 impl ReleaseReview {
-    pub fn read(desk: &Desk, batch: &BatchName) -> Result<Self> {
+    /// `allowed` are the refusals that the actor overrules.
+    pub fn read(desk: &Desk, batch: &BatchName, allowed: &[Allowance]) -> Result<Self> {
         let snapshot = desk.snapshot(&batch.latest())?;
         let decisions = decisions_behind(desk, &snapshot)?;
         let waiting: Vec<u64> = desk.proposals(Some(batch), true)?.iter().map(|it| it.number).collect();
@@ -31,10 +37,23 @@ impl ReleaseReview {
         status.gates.retain(|gate| failing.iter().all(|it| it.full_name() != gate.full_name()));
         status.gates.extend(failing.iter().cloned());
 
+        let refusals = if status.state == State::Ready { allowances_needed(desk, batch)? } else { Vec::new() };
+        let standing = refusals.iter().find(|(allowance, _)| !allowed.contains(allowance));
+
+        let mut checklist = checklist(&status, &waiting, &decisions, restatement.as_ref());
+        let delivery = snapshot.reader.delivery.number;
+        checklist.extend(desk.notes(Some(batch))?.iter().map(|note| ChecklistItem::Note(note.in_full(delivery))));
+
         Ok(Self {
-            checklist: checklist(&status, &waiting, &decisions, restatement.as_ref()),
+            checklist,
+            needs: refusals.iter().map(|(allowance, _)| *allowance).collect(),
             signing: Signing::of(&|allow_self| {
-                publishable(desk, &snapshot.name(), PublishOptions { allow_self, ..PublishOptions::default() })?;
+                publishable(
+                    desk,
+                    &snapshot.name(),
+                    PublishOptions { allow_self, ..PublishOptions::allowing(allowed) },
+                )?;
+                standing.map_or(Ok(()), |(_, why)| Err(why.clone()))?;
                 refuse_for(&status, &failing)
             }),
             cannot_retract: desk.require(Role::Reviewer).err().map(|error| error.message),

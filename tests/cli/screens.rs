@@ -7,6 +7,7 @@ mod generated;
 mod overlap;
 mod pictures;
 mod random;
+mod reviewing;
 mod svg;
 mod terminal;
 mod triage;

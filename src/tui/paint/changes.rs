@@ -57,33 +57,47 @@ fn what(change: &Change) -> Vec<Span<'static>> {
 
 /// Every changed row under a heading, the most money first.
 pub fn changed_rows(rows: &ChangedRows) -> Vec<Line<'static>> {
-    let leads: Vec<[String; 3]> = rows.listed().iter().map(lead_cells).collect();
-    let widest = |column: usize| leads.iter().map(|lead| lead[column].chars().count()).max().unwrap_or(0);
-    let [line_width, id_width, amount_width] = [0, 1, 2].map(widest);
-
     let mut lines = Vec::new();
     if rows.count() > 0 {
-        let order = if rows.count() > 1 && amount_width > 0 { ", the most money first" } else { "" };
+        let has_money = rows.listed().iter().any(|change| shown_money(change).is_some());
+        let order = if rows.count() > 1 && has_money { ", the most money first" } else { "" };
         lines.extend([Line::default(), spans![plural(rows.count(), "row").bold(), order.dim()]]);
     }
 
-    for (change, [line, id, amount]) in rows.listed().iter().zip(&leads) {
-        let parts =
-            [format!("line {line:>line_width$}"), format!("{id:<id_width$}"), format!("{amount:>amount_width$}")];
-        let lead: String = parts.iter().filter(|part| !part.is_empty()).map(|part| format!("{part}  ")).collect();
-        let record = rows.left_out(change).map(|record| clip(record, 1_000).into_owned().into());
-        lines.push(std::iter::once(lead.into()).chain(what(change)).chain(record).collect());
-    }
-
+    lines.extend(change_lines(rows));
     if rows.unlisted() > 0 {
         lines.push(spans![format!("and {} that move no more money than these", count(rows.unlisted())).dim()]);
     }
     lines
 }
 
-/// A changed row's line, its id and the money that it moves.
-fn lead_cells(change: &Change) -> [String; 3] {
-    let id = change.id.as_deref().map(|id| clip(id, 24).into_owned());
-    let amount = change.money().filter(|_| !change.amount.is_some_and(|it| it.is_zero()));
-    [change.line.map_or("new".into(), count), id.unwrap_or_default(), amount.unwrap_or_default()]
+/// A line for each listed row, with their places, ids, keys and amounts in columns.
+pub fn change_lines(rows: &ChangedRows) -> Vec<Line<'static>> {
+    let leads: Vec<[String; 4]> = rows.listed().iter().map(lead_cells).collect();
+    let widest = |column: usize| leads.iter().map(|lead| lead[column].chars().count()).max().unwrap_or(0);
+    let [line_width, id_width, key_width, amount_width] = [0, 1, 2, 3].map(widest);
+
+    let line = |(change, [line, id, key, amount]): (&Change, &[String; 4])| {
+        let parts = [
+            format!("line {line:>line_width$}"),
+            format!("{id:<id_width$}"),
+            format!("{key:<key_width$}"),
+            format!("{amount:>amount_width$}"),
+        ];
+        let lead: String = parts.iter().filter(|part| !part.is_empty()).map(|part| format!("{part}  ")).collect();
+        let record = rows.left_out(change).map(|record| clip(record, 1_000).into_owned().into());
+        std::iter::once(lead.into()).chain(what(change)).chain(record).collect()
+    };
+    rows.listed().iter().zip(&leads).map(line).collect()
+}
+
+fn shown_money(change: &Change) -> Option<String> {
+    change.money().filter(|_| !change.amount.is_some_and(|it| it.is_zero()))
+}
+
+/// A changed row's line, its id, its key and the money that it moves.
+fn lead_cells(change: &Change) -> [String; 4] {
+    let clipped = |text: &Option<String>, chars| clip(text.as_deref().unwrap_or_default(), chars).into_owned();
+    let line = change.line.map_or("new".into(), count);
+    [line, clipped(&change.id, 24), clipped(&change.key, 48), shown_money(change).unwrap_or_default()]
 }

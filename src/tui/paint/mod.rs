@@ -15,7 +15,7 @@ mod words;
 
 pub use crate::views::place;
 pub use canvas::{Canvas, Hit};
-pub use changes::{cell_changes, changed_rows};
+pub use changes::{cell_changes, change_lines, changed_rows};
 pub use charts::{bar, sparkline};
 pub use cursor::{ListCursor, Move, Scroll};
 pub use figures::{gap, impacts, outcome};

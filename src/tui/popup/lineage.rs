@@ -29,6 +29,14 @@ pub fn trace(batch: BatchRef, guesses: Vec<RowRef>) -> Request {
     })
 }
 
+/// Shows one row below some lines about it.
+pub fn trace_below(mut lines: Vec<Line<'static>>, batch: BatchRef, row: u64) -> Request {
+    Request::task(move |desk| {
+        lines.extend(story_lines(&RowStory::of(&desk.why(&desk.snapshot(&batch)?, row)?, moment)));
+        Ok(Dialog::new(batch.to_string(), lines).tell())
+    })
+}
+
 fn story_lines(story: &RowStory<'_>) -> Vec<Line<'static>> {
     let row = story.row;
     let mut lines = vec![spans![format!("Row {}, {}: {}", count(row.row), place(row.line), row.state).bold()]];

@@ -2,12 +2,14 @@
 
 mod dialog;
 mod lineage;
+mod note;
 mod palette;
 mod skipped;
 mod typing;
 
 pub use dialog::{Dialog, DialogChoice};
-pub use lineage::trace;
+pub use lineage::{trace, trace_below};
+pub use note::ask_for_note;
 pub use palette::{Palette, help};
 pub use skipped::skipped_lines;
 pub use typing::{paste_into, type_into};

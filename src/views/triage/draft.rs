@@ -3,7 +3,7 @@
 use super::net::Netting;
 use crate::contract::Contract;
 use crate::gates::{ContractMend, contract_mends};
-use crate::model::{BatchRef, Cause, Fix, ProposalState, Role, RowState, Standing, Status};
+use crate::model::{BatchRef, Cause, Fix, Role, RowState, Standing, Status};
 use crate::ops::{Desk, Effect, Preview, Snapshot};
 use crate::revision::{CauseTally, DecodedBlock};
 use crate::store::Proposal;
@@ -46,8 +46,8 @@ pub struct DraftView {
     pub(super) proposed: Vec<(u64, u64)>,
     /// How many rejects they deal with.
     pub proposed_rejects: u64,
-    /// The actor's last proposal, if it was declined.
-    pub declined: Option<Proposal>,
+    /// The actor's last proposal that was declined or had rows held back, unless they have proposed since.
+    pub returned: Option<Proposal>,
     /// The revision's findings by cause, most rows first.
     pub groups: Vec<CauseGroup>,
     /// What the contract may need for later deliveries.
@@ -70,11 +70,9 @@ impl DraftView {
             desk.require(Role::Steward).err().map(|error| error.message)
         };
 
-        let mut proposals = if is_latest { desk.proposals(Some(&batch.batch), false)? } else { Vec::new() };
+        let mut proposals = if is_latest { desk.proposals(Some(&batch.batch), true)? } else { Vec::new() };
         proposals.retain(|it| it.delivery == base.revision.delivery);
-        let last_own = proposals.iter().rfind(|it| desk.actor.is(&it.author));
-        let declined = last_own.filter(|it| it.state == ProposalState::Declined).cloned();
-        proposals.retain(|it| it.state == ProposalState::Open);
+        let returned = if is_latest { desk.returned(Some(&batch.batch))?.pop() } else { None };
 
         let proposed = proposed_rows(desk, &base, &proposals)?;
         let steps = if read_only.is_none() { desk.draft(&base)? } else { Vec::new() };
@@ -89,7 +87,7 @@ impl DraftView {
             waiting: proposals,
             proposed,
             proposed_rejects: 0,
-            declined,
+            returned,
             groups: Vec::new(),
             mends,
         };

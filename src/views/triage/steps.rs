@@ -5,7 +5,7 @@ use super::filter::Filter;
 use super::listing::Listing;
 use super::net::without_rows;
 use crate::fix::place_at_gap;
-use crate::model::{Action, Cause, Fix};
+use crate::model::{Action, Author, Cause, Fix};
 use crate::ops::{Desk, DraftEdit, Preview, Remedy, Snapshot};
 use crate::revision::Selection;
 use crate::store::Proposal;
@@ -32,7 +32,7 @@ pub enum Intent {
     Do(Vec<Action>),
     /// For each row the one suggestion that fits, for one cause or for all.
     Suggested(Option<Cause>),
-    /// Again what a proposal would have done.
+    /// Again what a reviewer sent back of a proposal.
     Redo(u64),
 }
 
@@ -50,6 +50,8 @@ pub struct StepPreview {
     /// What the step does to each row.
     pub rows: ChangedRows,
     preview: Preview,
+    /// Those whose work it brings into the draft.
+    authors: Vec<Author>,
 }
 
 impl DraftView {
@@ -90,7 +92,8 @@ impl DraftView {
 
         let status = StatusChange { before: self.drafted().clone(), after: preview.status.clone() };
         let rows = ChangedRows::read(before, preview.effect.changes.clone())?;
-        Ok(StepPreview { fixes, proposed, unsuggested, status, rows, preview })
+        let authors = if let Intent::Redo(number) = intent { desk.returned_fixes(*number)?.1 } else { Vec::new() };
+        Ok(StepPreview { fixes, proposed, unsuggested, status, rows, preview, authors })
     }
 
     /// The batch under the draft less what a new step would replace, if it replaces anything and the rest applies.
@@ -137,7 +140,7 @@ impl DraftView {
                 desk.progress.begin("weighing suggestions", 0);
                 with_progress(desk, &self.drafted).fixes(&Remedy::Suggested(selection))
             }
-            Intent::Redo(number) => Ok((desk.proposal_fixes(*number)?.0, 0)),
+            Intent::Redo(number) => Ok((desk.returned_fixes(*number)?.0, 0)),
         }
     }
 
@@ -165,20 +168,20 @@ impl DraftView {
             let mut next = Self { steps, ..self.clone() };
             next.lay_over(step.preview.clone());
             count_groups(desk, &mut next)?;
-            return self.replace(desk, next);
+            return self.replace(desk, next, &step.authors);
         }
 
         let next = self.with_steps(desk, steps)?;
         match next.failure {
             Some(error) => Err(error),
-            None => self.replace(desk, next),
+            None => self.replace(desk, next, &step.authors),
         }
     }
 
     /// Takes back all but the first `kept` steps.
     pub fn unstage(&self, desk: &Desk, kept: usize) -> Result<Self> {
         let steps = self.steps.iter().take(kept).cloned().collect();
-        self.replace(desk, self.with_steps(desk, steps)?)
+        self.replace(desk, self.with_steps(desk, steps)?, &[])
     }
 
     /// Those of some rows that the draft has a fix for, in order.
@@ -207,12 +210,12 @@ impl DraftView {
                 let message = format!("the rest of your draft depends on this: {}", error.message);
                 Err(Error::unfit(message, "unstage or undo that first"))
             }
-            None => self.replace(desk, next),
+            None => self.replace(desk, next, &[]),
         }
     }
 
-    fn replace(&self, desk: &Desk, next: Self) -> Result<Self> {
-        let edit = DraftEdit { seen: &self.steps, steps: &next.steps, effect: next.effect.as_ref(), authors: &[] };
+    fn replace(&self, desk: &Desk, next: Self, authors: &[Author]) -> Result<Self> {
+        let edit = DraftEdit { seen: &self.steps, steps: &next.steps, effect: next.effect.as_ref(), authors };
         desk.edit_draft(&next.base, &edit)?;
         Ok(next)
     }

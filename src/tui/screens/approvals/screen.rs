@@ -1,53 +1,64 @@
-//! The selected proposal, and what may be done with it.
+//! What may be done with the selected proposal, its rows, and the marked ones.
 
-use super::answers::{ask_to_approve, ask_to_decline, ask_to_withdraw};
-use super::view::{proposal_cells, proposal_columns, summary_lines};
-use crate::model::{ProposalState, State};
-use crate::ops::BatchLine;
+use super::answers::{ask_to_approve, ask_to_approve_part, ask_to_decline, ask_to_withdraw};
+use super::rows::open_row;
+use super::several::ask_to_approve_marked;
+use super::state::{ApprovalsScreen, LIST, ROWS, SUMMARY};
+use crate::model::{Pin, ProposalState, State};
 use crate::tui::command::{Command, Tab, Unavailable, unless};
 use crate::tui::context::ScreenContext;
-use crate::tui::loader::{AnyLoader, Loader};
-use crate::tui::paint::{Canvas, ListCursor, Scroll, absence, changed_rows, key_hint, list_and_details};
+use crate::tui::loader::AnyLoader;
+use crate::tui::paint::{Canvas, Move};
+use crate::tui::popup::ask_for_note;
 use crate::tui::request::{Destination, Request};
 use crate::tui::screen::{Need, Notice, Screen};
 use crate::views::{ProposalReview, Signing};
 use ratatui::layout::Rect;
-use ratatui::text::Line;
-
-const LIST: usize = 0;
-const DETAILS: usize = 1;
-
-/// All that a review depends on.
-#[derive(Clone, PartialEq)]
-struct ReviewKey {
-    number: u64,
-    state: ProposalState,
-    batch: Option<BatchLine>,
-    actor: String,
-}
-
-/// A review with its lines, which are too many to make for every frame.
-struct ShownReview {
-    review: ProposalReview,
-    lines: Vec<Line<'static>>,
-}
-
-#[derive(Default)]
-pub struct ApprovalsScreen {
-    /// The number of the proposal under the cursor.
-    selected: Option<u64>,
-    shown: Loader<ReviewKey, ShownReview>,
-    cursor: ListCursor,
-    scroll: Scroll,
-}
 
 impl ApprovalsScreen {
-    fn review(&self) -> Option<&ProposalReview> {
-        self.shown.fresh().map(|shown| &shown.review)
+    fn row_count(&self) -> usize {
+        self.shown.last().map_or(0, |(_, shown)| shown.rows.len())
     }
 
-    fn position(&self, cx: &ScreenContext) -> Option<usize> {
-        cx.proposals().iter().position(|it| Some(it.number) == self.selected)
+    fn go(&mut self, step: Move, cx: &ScreenContext) {
+        match cx.focus {
+            LIST => {
+                self.cursor.go(step, cx.proposals().len());
+                self.select(cx.proposals().get(self.cursor.at).map(|it| it.number));
+            }
+            ROWS => {
+                self.row_cursor.go(step, self.row_count());
+                self.row = self.change().map(|change| change.row);
+            }
+            _ => self.scroll.go(step),
+        }
+    }
+
+    fn why_not_approve(&self, review: &ProposalReview) -> Unavailable {
+        let held_part = || self.part.error().filter(|_| self.held_rows().is_some());
+        review.cannot_approve().or_else(|| held_part().map(|why| why.message.clone()))
+    }
+
+    fn why_not_hold_back(&self, review: &ProposalReview, cx: &ScreenContext) -> Unavailable {
+        review.cannot_approve().or_else(|| match self.change().filter(|_| cx.focus == ROWS) {
+            None => Some("go to one of its rows first, with Enter".into()),
+            Some(change) if change.before.is_none() => Some("an added row cannot be held back".into()),
+            Some(change) => unless(change.is_named, "this row changes only through another; hold that one back"),
+        })
+    }
+
+    fn approve(&self, review: &ProposalReview, cx: &ScreenContext) -> Request {
+        match (self.held_rows(), self.part.fresh()) {
+            (None, _) => ask_to_approve(review, cx.is_demo),
+            (Some(held), Some(part)) => ask_to_approve_part(review, held, part, cx.is_demo),
+            (Some(_), None) => Request::Nothing,
+        }
+    }
+
+    /// On the row under the cursor, or else on the batch.
+    fn note(&self, review: &ProposalReview, cx: &ScreenContext) -> Request {
+        let row = self.change().filter(|change| cx.focus == ROWS && change.before.is_some());
+        ask_for_note(review.proposal.batch.at(Pin::Revision(review.seen_at)), row.map(|change| change.row))
     }
 }
 
@@ -57,98 +68,88 @@ impl Screen for ApprovalsScreen {
     }
 
     fn loaders(&mut self) -> Vec<&mut dyn AnyLoader> {
-        vec![&mut self.shown]
+        vec![&mut self.shown, &mut self.part]
     }
 
     fn load(&mut self, cx: &ScreenContext) -> Request {
-        let position = self.position(cx);
-        if position.is_none() && self.selected.is_some() && cx.overview.is_pending() {
-            // A proposal that has just been made is not listed yet, and no other may take its place.
-            return Request::Nothing;
-        }
-
-        let of_current_batch = || cx.proposals().iter().position(|it| it.answer.is_none() && cx.is_current(&it.batch));
-        self.cursor.at = position.or_else(of_current_batch).unwrap_or(0);
-        let Some(proposal) = cx.proposals().get(self.cursor.at) else { return Request::Nothing };
-        let number = proposal.number;
-        self.selected = Some(number);
-
-        let key =
-            ReviewKey { number, state: proposal.state, batch: cx.line_of(&proposal.batch).cloned(), actor: cx.actor() };
-        self.shown.want(&cx.workers, key, move |desk| {
-            let review = ProposalReview::read(desk, desk.proposal(number)?)?;
-            let mut lines = summary_lines(&review);
-            lines.extend(changed_rows(&review.rows));
-            Ok(ShownReview { review, lines })
-        });
-        Request::SelectBatch(proposal.batch.clone())
+        self.load_all(cx)
     }
 
-    fn is_loading(&self, need: Need, _cx: &ScreenContext) -> bool {
-        need != Need::Move && self.shown.is_pending()
+    fn is_loading(&self, need: Need, cx: &ScreenContext) -> bool {
+        match need {
+            Need::Move => cx.focus != LIST && self.shown.is_pending(),
+            _ => self.shown.is_pending() || self.part.is_pending(),
+        }
     }
 
     fn why_not(&self, command: Command, cx: &ScreenContext) -> Unavailable {
-        if !matches!(command, Command::Approve | Command::Decline | Command::Withdraw) {
-            return None;
-        }
-        let Some(review) = self.review() else { return Some("no proposal is shown".into()) };
-        let proposal = &review.proposal;
-        if proposal.answer.is_some() {
-            return Some(format!("proposal {} is already {}", proposal.number, proposal.state));
+        match command {
+            Command::Approve if !self.marks.is_empty() => {
+                let in_part = self.marks.iter().find(|number| self.held.contains_key(number));
+                return in_part.map(|number| format!("proposal {number} has rows held back, so approve it unmarked"));
+            }
+            Command::MarkAll => return unless(self.waiting(cx) > 0, "no proposal waits"),
+            Command::Approve | Command::Decline | Command::Withdraw | Command::HoldBack | Command::Mark => {}
+            Command::Note => return unless(self.review().is_some(), "no proposal is shown"),
+            _ => return None,
         }
 
-        match (command, &review.signing) {
-            (Command::Approve, Signing::Refused(why)) => Some(why.message.clone()),
-            (Command::Approve, _) => review.stale().map(|why| why.message.clone()),
-            (Command::Withdraw, _) => {
-                unless(cx.workers.desk.actor.is(&proposal.author), "only its author may withdraw it")
-            }
+        let Some(review) = self.review() else { return Some("no proposal is shown".into()) };
+        let proposal = &review.proposal;
+        match command {
+            _ if proposal.answer.is_some() => review.cannot_approve(),
+            Command::Approve => self.why_not_approve(review),
+            Command::HoldBack => self.why_not_hold_back(review, cx),
+            Command::Withdraw => unless(cx.workers.desk.actor.is(&proposal.author), "only its author may withdraw it"),
             _ => None,
         }
     }
 
     fn run(&mut self, command: Command, cx: &ScreenContext) -> Request {
-        match (command, self.review()) {
-            (Command::Move(step), _) if cx.focus == DETAILS => self.scroll.go(step),
-            (Command::Move(step), _) => {
-                self.cursor.go(step, cx.proposals().len());
-                self.selected = cx.proposals().get(self.cursor.at).map(|it| it.number);
-                self.scroll = Scroll::default();
+        let shown = self.shown.fresh().cloned();
+        match (command, shown.as_ref().map(|shown| &shown.review)) {
+            (Command::Move(step), _) => self.go(step, cx),
+            (Command::Open, Some(review)) if cx.focus == ROWS => {
+                let item = shown.as_ref().and_then(|shown| shown.rows.get(self.row_cursor.at));
+                return item.map_or(Request::Nothing, |item| open_row(review, item));
             }
-            (Command::Open, _) => return Request::Focus(DETAILS),
-            (Command::Approve, Some(review)) => return ask_to_approve(review, cx.is_demo),
+            (Command::Open, _) => return Request::Focus(if self.row_count() > 0 { ROWS } else { SUMMARY }),
+            (Command::Approve, _) if !self.marks.is_empty() => {
+                return ask_to_approve_marked(self.marks.iter().copied().collect());
+            }
+            (Command::Approve, Some(review)) => return self.approve(review, cx),
             (Command::Decline, Some(review)) => return ask_to_decline(review),
             (Command::Withdraw, Some(review)) => return ask_to_withdraw(review),
+            (Command::Note, Some(review)) => return self.note(review, cx),
+            (Command::HoldBack, Some(review)) => {
+                if let Some(row) = self.change().map(|change| change.row) {
+                    self.toggle_hold(review.proposal.number, row);
+                }
+            }
+            (Command::Mark, Some(review)) => {
+                if !self.marks.remove(&review.proposal.number) {
+                    self.marks.insert(review.proposal.number);
+                }
+                if cx.focus == LIST && self.cursor.at + 1 < self.waiting(cx) {
+                    self.go(Move::By(1), cx);
+                }
+            }
+            (Command::MarkAll, _) => {
+                self.marks = cx.proposals()[..self.waiting(cx)].iter().map(|it| it.number).collect();
+            }
             _ => {}
         }
         Request::Nothing
     }
 
     fn draw(&self, canvas: &mut Canvas<'_>, area: Rect, cx: &ScreenContext) {
-        let proposals = cx.proposals();
-        let Some(selected) = self.position(cx).map(|at| &proposals[at]) else {
-            let inner = canvas.pane(area, Some(LIST), "Proposals".into());
-            let none = "Nothing has been proposed yet. Fixes are staged in Triage (`2`), and `p` there proposes them.";
-            return canvas.text(inner, &[if cx.overview.is_pending() { absence(None) } else { key_hint(none) }]);
-        };
-
-        let [list, details] = list_and_details(area, proposals.len());
-        let now = cx.now();
-        let inner = canvas.pane(list, Some(LIST), "Proposals".into());
-        canvas.table(inner, &self.cursor, proposals.len(), &proposal_columns(), &|at| {
-            proposal_cells(&proposals[at], now)
-        });
-
-        let title = format!("Proposal {} · {}@{}", selected.number, selected.batch, selected.revision);
-        let inner = canvas.pane(details, Some(DETAILS), title.into());
-        match self.shown.last().filter(|(key, _)| key.number == selected.number) {
-            Some((_, shown)) => canvas.sheet(inner, &shown.lines, &self.scroll),
-            None => canvas.text(inner, &[absence(self.shown.error())]),
-        }
+        self.draw_all(canvas, area, cx);
     }
 
     fn next_step(&self, cx: &ScreenContext) -> Option<String> {
+        if !self.marks.is_empty() {
+            return Some("`a` shows the marked proposals, to approve them all. `Esc` clears the marks.".into());
+        }
         let review = self.review()?;
         if review.proposal.state != ProposalState::Open {
             let is_ready = cx.line()?.state == State::Ready;
@@ -157,6 +158,11 @@ impl Screen for ApprovalsScreen {
 
         let text = match review.signing {
             _ if review.stale().is_some() => "It can no longer be approved: `d` declines it, `w` withdraws it.",
+            _ if self.held_rows().is_some() && self.part.error().is_some() => {
+                "`x` holds back another row or lets one through; `d` declines it all."
+            }
+            _ if self.held_rows().is_some() => "`a` approves the rest, and returns these rows to the author.",
+            Signing::Allowed if cx.focus == ROWS => "`x` holds this row back, and `Enter` shows all of it.",
             Signing::Allowed => "Read the changes, then `a` approves or `d` declines.",
             _ if cx.is_demo => "Your own proposal needs a second person: `R` makes you the reviewer.",
             _ => "It waits for a second person, who reviews it here.",
@@ -165,23 +171,31 @@ impl Screen for ApprovalsScreen {
     }
 
     fn panes(&self) -> Vec<usize> {
-        vec![LIST, DETAILS]
+        if self.row_count() > 0 { vec![LIST, SUMMARY, ROWS] } else { vec![LIST, SUMMARY] }
     }
 
     fn selected_text(&self, _cx: &ScreenContext) -> Option<String> {
         self.selected.map(|number| number.to_string())
     }
 
+    fn go_back(&mut self) -> bool {
+        !std::mem::take(&mut self.marks).is_empty()
+    }
+
     fn hear(&mut self, notice: &Notice, cx: &ScreenContext) {
         match notice {
-            Notice::Going(Destination::Proposal(number)) => self.selected = Some(*number),
+            Notice::Going(Destination::Proposal(number)) => self.select(Some(*number)),
             // Whoever comes from another screen starts at the current batch's proposal.
-            Notice::Going(to) if to.tab() == Tab::Approvals && cx.tab != Tab::Approvals => self.selected = None,
+            Notice::Going(to) if to.tab() == Tab::Approvals && cx.tab != Tab::Approvals => self.select(None),
             _ => {}
         }
     }
 
     fn waiting(&self, cx: &ScreenContext) -> usize {
         cx.proposals().iter().take_while(|it| it.answer.is_none()).count()
+    }
+
+    fn rows_affected(&self, command: Command, _cx: &ScreenContext) -> Option<u64> {
+        (command == Command::Approve && !self.marks.is_empty()).then_some(self.marks.len() as u64)
     }
 }

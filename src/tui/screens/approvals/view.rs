@@ -2,15 +2,17 @@
 
 use crate::model::{Impact, ProposalState};
 use crate::store::Proposal;
-use crate::support::count;
-use crate::tui::paint::{TableColumn, age, impacts, labelled, outcome, refusal};
-use crate::views::{Outlook, ProposalReview, moment};
+use crate::support::{Error, count, list, rows_in_words};
+use crate::tui::paint::{TableColumn, absence, age, amounts_within, impacts, labelled, outcome, refusal};
+use crate::views::{Outlook, PartReview, ProposalReview, moment};
 use jiff::Timestamp;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
+use std::collections::BTreeSet;
 
-fn badge(state: ProposalState) -> Span<'static> {
-    match state {
+fn badge(proposal: &Proposal) -> Span<'static> {
+    match proposal.state {
+        ProposalState::Approved if proposal.is_returned() => "✓ in part".magenta(),
         ProposalState::Open => "◷ waiting".magenta(),
         ProposalState::Approved => "✓ approved".green(),
         ProposalState::Declined => "✗ declined".red(),
@@ -30,14 +32,21 @@ pub(super) fn proposal_columns() -> [TableColumn; 7] {
     ]
 }
 
-pub(super) fn proposal_cells(proposal: &Proposal, now: Timestamp) -> Vec<Line<'static>> {
+/// The totals that move: all that fit in `room`, or how many there are.
+pub(super) fn moves(impact: &[Impact], room: usize) -> String {
+    let each = impact.chunks(1).map(Impact::brief).filter(|text| !text.is_empty());
+    amounts_within(&Vec::from_iter(each), "total", room)
+}
+
+/// `room` is for the money.
+pub(super) fn proposal_cells(proposal: &Proposal, is_marked: bool, now: Timestamp, room: usize) -> Vec<Line<'static>> {
     vec![
-        proposal.number.to_string().into(),
+        spans![if is_marked { "◆ " } else { "" }.cyan(), proposal.number.to_string()],
         proposal.batch.to_string().into(),
-        badge(proposal.state).into(),
-        proposal.author.clone().into(),
+        badge(proposal).into(),
+        list(proposal.authors()).into(),
         count(proposal.rows).into(),
-        Impact::brief(&proposal.impact).into(),
+        moves(&proposal.impact, room).into(),
         spans![age(proposal.at, now).dim()],
     ]
 }
@@ -46,8 +55,7 @@ pub(super) fn proposal_cells(proposal: &Proposal, now: Timestamp) -> Vec<Line<'s
 pub(super) fn summary_lines(review: &ProposalReview) -> Vec<Line<'static>> {
     let proposal = &review.proposal;
     let mut lines = Vec::from_iter(review.stale().map(|why| refusal(why.message.clone())));
-    lines.push(labelled("who", spans![proposal.author.clone(), format!(", {}", moment(proposal.at)).dim()]));
-    lines.push(labelled("why", spans![proposal.reason.clone().bold()]));
+    lines.extend(who_and_why(proposal));
     lines.push(labelled("what", proposal.summary.clone()));
 
     if let Some(answer) = &proposal.answer {
@@ -55,11 +63,40 @@ pub(super) fn summary_lines(review: &ProposalReview) -> Vec<Line<'static>> {
         let reason = answer.reason.as_ref().map(|reason| format!("{reason}  ")).unwrap_or_default();
         let by = format!("by {}{own}, {}", answer.by, moment(answer.at));
         lines.push(labelled(&answer.state.to_string(), spans![reason.bold(), by]));
+        if !answer.held_back.is_empty() {
+            lines.push(labelled(
+                "held back",
+                spans![rows_in_words(&answer.held_back).red(), ", returned to the author"],
+            ));
+        }
     }
 
     lines.extend(match &review.outlook {
         Outlook::Applies(status) => outcome(status),
         Outlook::Stale(_) | Outlook::Dropped => impacts(&review.impact()),
     });
+    lines
+}
+
+fn who_and_why(proposal: &Proposal) -> [Line<'static>; 2] {
+    [
+        labelled("who", spans![list(proposal.authors()), format!(", {}", moment(proposal.at)).dim()]),
+        labelled("why", spans![proposal.reason.clone().bold()]),
+    ]
+}
+
+/// The same without the rows of `held`. In place of `part` there may be why it is refused, or nothing yet.
+pub(super) fn part_lines(
+    review: &ProposalReview,
+    held: &BTreeSet<u64>,
+    part: Result<&PartReview, Option<&Error>>,
+) -> Vec<Line<'static>> {
+    let held = Vec::from_iter(held.iter().copied());
+    let mut lines = vec![labelled("held back", spans![rows_in_words(&held).red().bold(), ", to return to the author"])];
+    match part {
+        Ok(part) => lines.extend(outcome(&part.status)),
+        Err(why) => lines.push(absence(why)),
+    }
+    lines.extend(who_and_why(&review.proposal));
     lines
 }

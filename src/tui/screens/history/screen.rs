@@ -7,7 +7,7 @@ use crate::tui::command::{Command, Unavailable, unless};
 use crate::tui::context::ScreenContext;
 use crate::tui::loader::{AnyLoader, Loader};
 use crate::tui::paint::{Canvas, ListCursor, Scroll, absence, list_and_details};
-use crate::tui::popup::{Dialog, trace};
+use crate::tui::popup::{Dialog, ask_for_note, trace};
 use crate::tui::request::{Destination, Request};
 use crate::tui::screen::{Need, Screen};
 use crate::views::{RevisionComparison, moment};
@@ -19,8 +19,8 @@ const DETAILS: usize = 1;
 
 #[derive(Default)]
 pub struct HistoryScreen {
-    /// Newest first, by the batch and the store's count of proposals.
-    events: Loader<(BatchLine, usize), Vec<Event>>,
+    /// Newest first, by the batch and the reading of the store, since any act may add one.
+    events: Loader<(BatchLine, u64), Vec<Event>>,
     comparison: Loader<(BatchRef, BatchRef), Vec<Line<'static>>>,
     /// The revision that others are compared with, which may be of another batch.
     marked: Option<BatchRef>,
@@ -92,7 +92,7 @@ impl Screen for HistoryScreen {
     fn load(&mut self, cx: &ScreenContext) -> Request {
         let Some(line) = cx.line() else { return Request::Nothing };
         let batch = line.batch.clone();
-        self.events.want(&cx.workers, (line.clone(), cx.proposals().len()), move |desk| {
+        self.events.want(&cx.workers, (line.clone(), cx.overview.serial), move |desk| {
             Ok(desk.events(Some(&batch))?.into_iter().rev().map(|(event, _)| event).collect())
         });
 
@@ -129,6 +129,7 @@ impl Screen for HistoryScreen {
             }
             Command::Mark => self.marked = self.revision(cx).filter(|it| Some(it) != self.marked.as_ref()),
             Command::Open => return self.destination(cx).map_or(Request::Nothing, Request::Go),
+            Command::Note => return cx.batch.as_ref().map_or(Request::Nothing, |it| ask_for_note(it.latest(), None)),
             Command::Lineage => {
                 let batch = self.revision(cx).or_else(|| cx.batch.as_ref().map(BatchName::latest));
                 return batch.map_or(Request::Nothing, ask_to_trace);

@@ -24,6 +24,7 @@ pub(super) fn event_badge(kind: EventKind) -> Span<'static> {
         EventKind::Proposed => format!("◷ {word}").magenta(),
         EventKind::Approved | EventKind::SignedOff | EventKind::Published => format!("✓ {word}").green(),
         EventKind::Declined | EventKind::Retracted => format!("✗ {word}").red(),
+        EventKind::Noted => format!("✎ {word}").cyan(),
         _ => format!("– {word}").into(),
     }
 }

@@ -1,15 +1,16 @@
 //! The dialogs that publish and retract.
 
+use super::allowances::allowed_lines;
 use super::view::{glyph, totals};
 use crate::model::{BatchName, BatchRef, Pin, Status};
-use crate::ops::{Desk, retractable};
+use crate::ops::{Allowance, Desk, PublishOptions, retractable};
 use crate::support::{Result, count, list};
 use crate::tui::paint::{labelled, refusal};
 use crate::tui::popup::Dialog;
 use crate::tui::request::Request;
 use crate::views::{Bearing, ReleaseReview, Signing, holes_in_words};
 
-pub(super) fn ask_to_publish(review: &ReleaseReview, actor: String) -> Request {
+pub(super) fn ask_to_publish(review: &ReleaseReview, allowed: &[Allowance], actor: String) -> Request {
     let status = &review.status;
     let is_own = review.signing == Signing::OnlyAsSelf;
 
@@ -19,6 +20,7 @@ pub(super) fn ask_to_publish(review: &ReleaseReview, actor: String) -> Request {
                        If you work alone you may sign it, which the log and the manifest will show.";
         lines.push(refusal(warning.into()));
     }
+    lines.extend(allowed_lines(allowed));
     lines.push(labelled("rows", count(status.rows.accepted)));
     lines.extend(totals(status));
     for item in review.checklist.iter().filter(|item| item.bearing() == Bearing::Notice) {
@@ -29,12 +31,13 @@ pub(super) fn ask_to_publish(review: &ReleaseReview, actor: String) -> Request {
     // It names the revision, so that no later one is signed unseen.
     let shown = status.batch.at(Pin::Revision(status.revision));
     let word = if is_own { "self" } else { "publish" };
-    Dialog::new(format!("Publish {shown}?"), lines).demand("publish", word, move || publish(shown.clone(), is_own))
+    let options = PublishOptions { allow_self: is_own, ..PublishOptions::allowing(allowed) };
+    Dialog::new(format!("Publish {shown}?"), lines).demand("publish", word, move || publish(shown.clone(), options))
 }
 
-fn publish(revision: BatchRef, is_own: bool) -> Request {
+fn publish(revision: BatchRef, options: PublishOptions) -> Request {
     Request::task(move |desk| {
-        let status = desk.publish(&revision, is_own, false)?;
+        let status = desk.publish_with(&revision, options)?;
         let name = status.release.as_ref().map_or(revision, |release| status.batch.at(Pin::Release(release.number)));
         tell(desk, format!("Published {name}."), &status)
     })

@@ -1,6 +1,8 @@
 //! Release: the checklist that whoever publishes a batch signs.
 
+mod allowances;
 mod dialogs;
+mod ready;
 mod screen;
 mod view;
 

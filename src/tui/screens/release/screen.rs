@@ -1,22 +1,37 @@
 //! The cursor in the checklist, and where each item leads.
 
+use super::allowances::{advice, why_needless};
 use super::dialogs::{ask_to_publish, ask_to_retract};
+use super::ready::ask_to_publish_ready;
 use super::view::{draw_review, release_path};
-use crate::model::{RowState, State};
-use crate::ops::BatchLine;
+use crate::model::{BatchName, Pin, RowState, State};
+use crate::ops::{Allowance, BatchLine};
 use crate::tui::command::{Command, Tab, Unavailable};
 use crate::tui::context::ScreenContext;
 use crate::tui::loader::{AnyLoader, Loader};
 use crate::tui::paint::{Canvas, ListCursor, absence};
+use crate::tui::popup::ask_for_note;
 use crate::tui::request::{Destination, Request};
 use crate::tui::screen::{Need, Screen};
 use crate::views::{Bearing, ChecklistItem, ReleaseReview, RowSet, Signing, Topic};
 use ratatui::layout::Rect;
 
+/// All that a checklist depends on.
+#[derive(Clone, PartialEq)]
+struct ChecklistKey {
+    line: BatchLine,
+    actor: String,
+    allowed: Vec<Allowance>,
+    notes: usize,
+}
+
 #[derive(Default)]
 pub struct ReleaseScreen {
-    /// By the batch and the actor.
-    review: Loader<(BatchLine, String), ReleaseReview>,
+    review: Loader<ChecklistKey, ReleaseReview>,
+    /// The refusals that the actor overrules.
+    allowed: Vec<Allowance>,
+    /// They hold only for this batch as it stands.
+    allowed_for: Option<BatchLine>,
     cursor: ListCursor,
     /// Whether the cursor has been put into the checklist that is shown.
     is_placed: bool,
@@ -30,7 +45,9 @@ fn destination(item: &ChecklistItem) -> Destination {
             Destination::Proposal(*number)
         }
         ChecklistItem::Decision(decision) => Destination::Proposal(decision.proposal),
-        ChecklistItem::Restatement(_) | ChecklistItem::FirstRelease => Destination::Tab(Tab::History),
+        ChecklistItem::Restatement(_) | ChecklistItem::FirstRelease | ChecklistItem::Note(_) => {
+            Destination::Tab(Tab::History)
+        }
         ChecklistItem::FailedGate(gate) => triage(Some(Topic::Gate(gate.full_name()))),
         ChecklistItem::Coverage { rows, .. } => {
             let state = if rows.excluded > 0 { RowState::Excluded } else { RowState::Accepted };
@@ -46,9 +63,22 @@ fn destination(item: &ChecklistItem) -> Destination {
 impl ReleaseScreen {
     /// The current batch as it was last read.
     fn shown(&self, cx: &ScreenContext) -> Option<&ReleaseReview> {
-        let ((line, _), review) = self.review.last()?;
-        cx.is_current(&line.batch).then_some(review)
+        let (key, review) = self.review.last()?;
+        cx.is_current(&key.line.batch).then_some(review)
     }
+
+    fn toggle(&mut self, allowance: Allowance) {
+        match self.allowed.iter().position(|it| *it == allowance) {
+            Some(at) => _ = self.allowed.remove(at),
+            None => self.allowed.push(allowance),
+        }
+    }
+}
+
+/// How many batches of the current dataset are ready.
+fn ready_count(cx: &ScreenContext) -> u64 {
+    let dataset = cx.batch.as_ref().map(BatchName::dataset);
+    cx.batches().iter().filter(|it| it.state == State::Ready && Some(it.batch.dataset()) == dataset).count() as u64
 }
 
 impl Screen for ReleaseScreen {
@@ -63,7 +93,14 @@ impl Screen for ReleaseScreen {
     fn load(&mut self, cx: &ScreenContext) -> Request {
         let Some(line) = cx.line() else { return Request::Nothing };
         let batch = line.batch.clone();
-        self.review.want(&cx.workers, (line.clone(), cx.actor()), move |desk| ReleaseReview::read(desk, &batch));
+        if self.allowed_for.as_ref() != Some(line) {
+            self.allowed.clear();
+            self.allowed_for = Some(line.clone());
+        }
+        let allowed = self.allowed.clone();
+        let notes = cx.notes_on(&batch).count();
+        let key = ChecklistKey { line: line.clone(), actor: cx.actor(), allowed: allowed.clone(), notes };
+        self.review.want(&cx.workers, key, move |desk| ReleaseReview::read(desk, &batch, &allowed));
 
         // A batch that has just been opened starts at what blocks it.
         let items = self.shown(cx).map_or(&[][..], |review| &review.checklist);
@@ -80,7 +117,7 @@ impl Screen for ReleaseScreen {
     }
 
     fn why_not(&self, command: Command, cx: &ScreenContext) -> Unavailable {
-        if !matches!(command, Command::Publish | Command::Retract) {
+        if !matches!(command, Command::Publish | Command::PublishReady | Command::Retract | Command::Allow(_)) {
             return None;
         }
         let Some(review) = self.shown(cx) else { return Some("no checklist is shown".into()) };
@@ -89,7 +126,12 @@ impl Screen for ReleaseScreen {
             (Command::Publish, State::Published, _) => Some("this revision is already published".into()),
             (Command::Publish, _, Signing::Refused(why)) => Some(why.message.clone()),
             (Command::Retract, State::Retracted, _) => Some("it is already retracted".into()),
-            (Command::Retract, ..) => review.cannot_retract.clone(),
+            (Command::PublishReady, ..) if ready_count(cx) == 0 => Some("no batch of this dataset is ready".into()),
+            (Command::Allow(allowance), ..) if !review.needs.contains(&allowance) => {
+                Some(why_needless(allowance).into())
+            }
+            // All of these take the role of reviewer.
+            (Command::Retract | Command::PublishReady | Command::Allow(_), ..) => review.cannot_retract.clone(),
             _ => None,
         }
     }
@@ -102,7 +144,15 @@ impl Screen for ReleaseScreen {
                 Request::Nothing
             }
             (Command::Open, Some(item)) => Request::Go(destination(item)),
-            (Command::Publish, _) => ask_to_publish(review, cx.actor()),
+            (Command::Publish, _) => ask_to_publish(review, &self.allowed, cx.actor()),
+            (Command::PublishReady, _) => {
+                ask_to_publish_ready(review.status.batch.dataset().into(), self.allowed.clone())
+            }
+            (Command::Note, _) => ask_for_note(review.status.batch.at(Pin::Revision(review.status.revision)), None),
+            (Command::Allow(allowance), _) => {
+                self.toggle(allowance);
+                Request::Nothing
+            }
             (Command::Retract, _) => ask_to_retract(review),
             _ => Request::Nothing,
         }
@@ -110,7 +160,7 @@ impl Screen for ReleaseScreen {
 
     fn draw(&self, canvas: &mut Canvas<'_>, area: Rect, cx: &ScreenContext) {
         match self.shown(cx) {
-            Some(review) => draw_review(canvas, area, review, &self.cursor),
+            Some(review) => draw_review(canvas, area, review, &self.allowed, &self.cursor),
             None => canvas.text(area, &[absence(self.review.error())]),
         }
     }
@@ -119,6 +169,10 @@ impl Screen for ReleaseScreen {
         let review = self.shown(cx)?;
         let is_blocked = review.checklist.iter().any(|item| item.bearing() == Bearing::Blocks);
         let state = if is_blocked && review.status.state == State::Ready { State::Held } else { review.status.state };
+        let need = review.needs.iter().find(|need| !self.allowed.contains(need));
+        if let Some(&need) = need.filter(|_| state == State::Ready && review.cannot_retract.is_none()) {
+            return Some(advice(need).into());
+        }
         let text = match (state, &review.signing) {
             (State::Held, _) => "`Enter` on a ✗ goes to where it is dealt with.",
             (State::Retracted, _) | (State::Ready, Signing::Refused(_)) => return None,
@@ -127,6 +181,10 @@ impl Screen for ReleaseScreen {
             (State::Published, _) => "`y` copies the release's path, and `1` goes back to the batches.",
         };
         Some(text.into())
+    }
+
+    fn rows_affected(&self, command: Command, cx: &ScreenContext) -> Option<u64> {
+        (command == Command::PublishReady).then(|| ready_count(cx)).filter(|&ready| ready > 0)
     }
 
     fn needs_batch(&self) -> bool {

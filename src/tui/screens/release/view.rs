@@ -1,13 +1,18 @@
 //! The checklist, and the verdict below it.
 
+use super::allowances::allowed_lines;
 use crate::gates::Blocker;
 use crate::model::{State, Status};
+use crate::ops::Allowance;
 use crate::support::plural;
-use crate::tui::paint::{Canvas, ListCursor, Scroll, TableColumn, labelled, trouble};
+use crate::tui::paint::{Canvas, ListCursor, Scroll, TableColumn, labelled, totals_within, trouble, wrap};
 use crate::views::{Bearing, ChecklistItem, ReleaseReview, Signing};
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
+
+/// More totals than this share two lines; the dialog that publishes lists them all.
+const MAX_TOTAL_LINES: usize = 5;
 
 pub(super) fn glyph(item: &ChecklistItem) -> Span<'static> {
     match item.bearing() {
@@ -32,19 +37,26 @@ pub(super) fn release_path(status: &Status) -> Option<String> {
     status.release.as_ref().map(|release| release.path.display().to_string())
 }
 
-fn headline(status: &Status) -> Span<'static> {
+fn headline(status: &Status, is_refused: bool) -> Span<'static> {
     let blockers = Blocker::all(status).len() as u64;
     match (status.state, &status.release) {
         (State::Held | State::Ready, _) if blockers > 0 => {
             format!("Blocked by {}", plural(blockers, "item")).red().bold()
         }
+        (State::Ready, _) if is_refused => "Ready, but refused".red().bold(),
         (State::Retracted, _) => "Retracted".bold(),
         (_, Some(release)) => format!("Published as v{}", release.number).green().bold(),
         _ => "Ready to publish".green().bold(),
     }
 }
 
-pub(super) fn draw_review(canvas: &mut Canvas<'_>, area: Rect, review: &ReleaseReview, cursor: &ListCursor) {
+pub(super) fn draw_review(
+    canvas: &mut Canvas<'_>,
+    area: Rect,
+    review: &ReleaseReview,
+    allowed: &[Allowance],
+    cursor: &ListCursor,
+) {
     let status = &review.status;
     let items = &review.checklist;
 
@@ -54,15 +66,24 @@ pub(super) fn draw_review(canvas: &mut Canvas<'_>, area: Rect, review: &ReleaseR
     if let (State::Ready, Signing::Refused(why)) = (status.state, &review.signing) {
         lines.push(trouble(why));
     }
-    lines.extend(totals(status));
+    lines.extend(allowed_lines(allowed));
+    if status.totals.len() > MAX_TOTAL_LINES {
+        let label = if status.state == State::Held { "subtotals" } else { "totals" };
+        lines.push(labelled(label, totals_within(&status.totals, usize::from(area.width).saturating_sub(30) * 2)));
+    } else {
+        lines.extend(totals(status));
+    }
     lines.extend(release_path(status).map(|path| labelled("folder", path)));
 
-    let height = (items.len() + 2).min(usize::from(area.height).saturating_sub(2 + lines.len().clamp(3, 8)));
+    let columns = usize::from(area.width).saturating_sub(4);
+    let needed: usize = lines.iter().map(|line| wrap(line, columns, 8).len()).sum();
+    let height = (items.len() + 2).min(usize::from(area.height).saturating_sub(2 + needed.clamp(3, 8)));
     let [top, bottom] = Layout::vertical([Constraint::Length(height as u16), Constraint::Fill(1)]).areas(area);
     let inner = canvas.pane(top, Some(0), "Checklist".into());
     let cells = |at: usize| vec![spans![glyph(&items[at]), " ", items[at].name()], items[at].text().into()];
     canvas.table(inner, cursor, items.len(), &[TableColumn::text("", 0), TableColumn::text("", 0)], &cells);
 
-    let inner = canvas.pane(bottom, None, headline(status).into());
+    let is_refused = review.needs.iter().any(|need| !allowed.contains(need));
+    let inner = canvas.pane(bottom, None, headline(status, is_refused).into());
     canvas.sheet(inner, &lines, &Scroll::default());
 }

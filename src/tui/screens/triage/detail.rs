@@ -104,6 +104,9 @@ impl TriageScreen {
             None => row_lines(entry, set, inner.width.into()),
         };
 
+        let notes = self.colleagues.notes_on(draft, entry.now.row);
+        lines.extend(notes.map(|note| spans!["✎ ".cyan(), note.signed()]));
+
         let cause = entry.open_finding(set).map(|finding| finding.cause);
         if let Some(mend) = draft.mends.iter().find(|mend| Some(mend.cause) == cause)
             && draft.main_mend().is_none_or(|main| main.cause != mend.cause)

@@ -4,6 +4,7 @@ use super::conflict::side_by_side;
 use super::editor::{EditTarget, Editor};
 use super::staging::{ask_to_discard, ask_to_propose, try_step, undo, unstage_rows};
 use super::state::TriageScreen;
+use super::take_over::ask_to_take_over;
 use super::words::{adds, suggestion_line};
 use crate::contract::Contract;
 use crate::model::{Action, Standing};
@@ -41,10 +42,11 @@ impl TriageScreen {
             FixCommand::Add => {
                 Editor::record(draft, EditTarget { pick: Pick::Batch, name: "Add a row".into() }, "", Action::Add)
             }
-            FixCommand::BringBack => match draft.declined.as_ref().map(|proposal| proposal.number) {
+            FixCommand::BringBack => match draft.returned.as_ref().map(|proposal| proposal.number) {
                 Some(number) => try_step(draft, Pick::Batch, Intent::Redo(number)),
                 None => Request::Nothing,
             },
+            FixCommand::TakeOver => ask_to_take_over(&self.colleagues.drafts),
             FixCommand::Undo => undo(draft),
             FixCommand::Unstage => {
                 let own = self.entry().filter(|entry| pick == Pick::Rows(vec![entry.now.row]));

@@ -3,7 +3,7 @@
 use crate::model::{Impact, State, money, signed_money};
 use crate::support::{count, plural};
 use crate::tui::paint::{gap, key_hint, refusal, width};
-use crate::views::DraftView;
+use crate::views::{DraftView, returned_in_words};
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
@@ -81,11 +81,9 @@ pub(super) fn money_line(draft: &DraftView, room: usize) -> Line<'static> {
 /// What the steward must hear before going on.
 pub(super) fn banner(draft: &DraftView) -> Option<Line<'static>> {
     let stale = draft.failure.as_ref().map(|error| refusal(format!("Your draft no longer applies: {}", error.message)));
-    let declined = || {
-        let proposal = draft.declined.as_ref().filter(|_| draft.steps.is_empty())?;
-        let answer = proposal.answer.as_ref()?;
-        let mut line = refusal(format!("{} declined proposal {}: ", answer.by, proposal.number));
-        line.push_span(answer.reason.clone().unwrap_or_default().bold());
+    let returned = || {
+        let proposal = draft.returned.as_ref().filter(|_| draft.steps.is_empty())?;
+        let mut line = refusal(returned_in_words(proposal));
         line.extend(key_hint("  `b` brings it back to rework."));
         Some(line)
     };
@@ -98,5 +96,5 @@ pub(super) fn banner(draft: &DraftView) -> Option<Line<'static>> {
             mend.need.clone().bold()
         ])
     };
-    stale.or_else(declined).or_else(mend)
+    stale.or_else(returned).or_else(mend)
 }

@@ -1,5 +1,6 @@
 //! What Triage reads: the draft, then the listing, then a page of it, and last the raw values.
 
+use super::colleagues::Colleagues;
 use super::state::{DraftKey, PageKey, PlacedListing, ROWS, TriageScreen, VALUES};
 use crate::model::{Pin, RowState, State};
 use crate::tui::context::ScreenContext;
@@ -35,6 +36,7 @@ impl TriageScreen {
 
     pub(super) fn load_all(&mut self, cx: &ScreenContext) {
         self.follow_batch(cx);
+        self.colleagues = Colleagues::of(cx);
         let Some(line) = cx.line() else { return };
         let revision = line.batch.at(Pin::Revision(self.pin.unwrap_or(line.revision)));
         let proposals = cx.proposals().iter().filter(|it| it.batch == line.batch).count();

@@ -1,5 +1,6 @@
 //! Triage: a batch's rejects by cause, then by value, then by row; and the draft that fixes them.
 
+mod colleagues;
 mod conflict;
 mod detail;
 mod editor;
@@ -14,6 +15,7 @@ mod rows;
 mod screen;
 mod staging;
 mod state;
+mod take_over;
 mod trial;
 mod view;
 mod words;

@@ -59,10 +59,13 @@ impl<'a> RowColumns<'a> {
         columns
     }
 
-    fn cells(&self, entry: &Entry, is_marked: bool) -> Vec<Line<'static>> {
+    fn cells(&self, entry: &Entry, is_marked: bool, has_note: bool) -> Vec<Line<'static>> {
         let row = entry.before();
         let mark = if is_marked { "◆".cyan().bold() } else { row_mark(entry, self.set) };
-        let mut cells = vec![mark.into(), spans![row.line.map_or("new".into(), count).dim()]];
+        let mut cells = vec![
+            mark.into(),
+            spans![if has_note { "✎ " } else { "" }.cyan(), row.line.map_or("new".into(), count).dim()],
+        ];
 
         let is_held = entry.open_finding(RowSet::Raw).is_some();
         for &at in &self.fields {
@@ -128,7 +131,10 @@ impl TriageScreen {
         let columns = RowColumns::new(draft.contract(), filter, self.first_column);
         let headings = columns.headings(self.loaded_entries().iter().any(|it| !it.suggestions.is_empty()));
         let cells = |at: usize| match self.entry_at(at) {
-            Some(entry) => columns.cells(entry, self.is_marked(entry)),
+            Some(entry) => {
+                let has_note = self.colleagues.notes_on(draft, entry.now.row).next().is_some();
+                columns.cells(entry, self.is_marked(entry), has_note)
+            }
             None => vec![Line::default(), spans!["…".dim()]],
         };
 

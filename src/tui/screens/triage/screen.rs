@@ -6,7 +6,7 @@ use crate::tui::command::{Command, Unavailable, unless};
 use crate::tui::context::ScreenContext;
 use crate::tui::loader::AnyLoader;
 use crate::tui::paint::{Canvas, absence};
-use crate::tui::popup::{skipped_lines, trace};
+use crate::tui::popup::{ask_for_note, skipped_lines, trace};
 use crate::tui::request::{Destination, Request};
 use crate::tui::screen::{Need, Notice, Screen};
 use crate::views::DraftView;
@@ -79,6 +79,11 @@ impl Screen for TriageScreen {
             Command::Fix(fix) => return self.fix(fix, draft, cx.focus),
             Command::Next => return self.go_to_next_open(draft),
             Command::Skipped => return skipped_lines(draft.base.name()),
+            Command::Note => {
+                // A row that only the draft adds has no number yet.
+                let row = self.entry().map(|entry| entry.now.row).filter(|&row| row <= draft.base.status.rows.all());
+                return ask_for_note(draft.base.name(), row);
+            }
             Command::Open if cx.focus != ROWS => return Request::Focus(ROWS),
             Command::Open => {
                 let row = self.entry().map(|entry| RowRef::Number(entry.now.row));

@@ -1,5 +1,6 @@
 //! What Triage holds, and what is selected in it.
 
+use super::colleagues::Colleagues;
 use crate::model::{BatchName, BatchRef};
 use crate::ops::BatchLine;
 use crate::tui::context::ScreenContext;
@@ -41,6 +42,7 @@ pub(super) struct PlacedListing {
 
 #[derive(Default)]
 pub struct TriageScreen {
+    pub(super) colleagues: Colleagues,
     pub(super) draft: Loader<DraftKey, DraftView>,
     pub(super) listing: Loader<(BatchRef, Filter), PlacedListing>,
     pub(super) page: Loader<PageKey, Vec<Entry>>,

@@ -6,7 +6,7 @@ use super::state::{CAUSES, TriageScreen, VALUES};
 use super::words::named;
 use crate::model::{Gate, Standing};
 use crate::support::count;
-use crate::tui::paint::{Canvas, TableColumn, absence, wrap};
+use crate::tui::paint::{Canvas, TableColumn, absence, fit, wrap};
 use crate::views::{DraftView, RowSet, Topic};
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
@@ -51,6 +51,7 @@ impl TriageScreen {
         let mut head = vec![money_line(draft, room)];
         head.retain(|line| !line.spans.is_empty());
         head.extend(banner(draft).iter().flat_map(|line| wrap(line, room, 2)));
+        head.extend(self.colleagues.lines(draft).iter().map(|line| fit(line, room)));
 
         let [top, body] = Layout::vertical([Constraint::Length(head.len() as u16), Constraint::Fill(1)]).areas(area);
         canvas.text(Rect { x: top.x + 1, width: top.width - 2, ..top }, &head);

@@ -1,0 +1,90 @@
+//! Publishing all of a dataset's ready batches, after a preview of the exact set.
+
+use super::allowances::allowed_lines;
+use super::view::{glyph, totals};
+use crate::model::{BatchRef, Pin, Status};
+use crate::ops::{Allowance, Desk, PublishOptions};
+use crate::support::{Result, plural};
+use crate::tui::paint::{labelled, refusal, trouble};
+use crate::tui::popup::Dialog;
+use crate::tui::request::Request;
+use crate::views::{Bearing, ReleaseReview, Signing, holes_in_words};
+use ratatui::style::Stylize;
+use ratatui::text::Line;
+
+pub(super) fn ask_to_publish_ready(dataset: String, allowed: Vec<Allowance>) -> Request {
+    Request::task(move |desk| {
+        let mut revisions = Vec::new();
+        let mut own = Vec::new();
+        let mut left_out = Vec::new();
+        let mut details = Vec::new();
+        let ready = desk.ready_batches(&dataset)?;
+        desk.progress.begin("reading the checklists", ready.len() as u64);
+        for batch in ready {
+            desk.progress.advance(1)?;
+            let review = ReleaseReview::read(desk, &batch.batch, &allowed)?;
+            // It names the revision, so that no later one is signed unseen.
+            let shown = batch.batch.at(Pin::Revision(review.status.revision));
+            match &review.signing {
+                Signing::Refused(why) => {
+                    left_out.push(labelled("left out", refusal(format!("{shown}: {why}"))));
+                    continue;
+                }
+                Signing::OnlyAsSelf => {
+                    own.push(refusal(format!("You delivered {shown} yourself, in place of an earlier file.")))
+                }
+                Signing::Allowed => {}
+            }
+            details.extend(batch_lines(&shown, &review));
+            revisions.push(shown);
+        }
+        if revisions.is_empty() {
+            return Ok(Dialog::new(format!("No batch of {dataset} can be published"), left_out).tell());
+        }
+
+        let options = PublishOptions { allow_self: !own.is_empty(), ..PublishOptions::allowing(&allowed) };
+        if options.allow_self {
+            own.push("That needs a second person. If you work alone you may sign, which the log will show.".into());
+        }
+        let title = format!("Publish {} of {dataset}?", plural(revisions.len() as u64, "batch"));
+        let signer = vec![labelled("signed by", desk.actor.name().to_owned())];
+        let lines = [own, allowed_lines(&allowed), signer, left_out, details].concat();
+        let word = if options.allow_self { "self" } else { "publish" };
+
+        let dataset = dataset.clone();
+        Ok(Dialog::new(title, lines).demand("publish them", word, move || {
+            let dataset = dataset.clone();
+            let revisions = revisions.clone();
+            Request::task(move |desk| publish_each(desk, &dataset, &revisions, options))
+        }))
+    })
+}
+
+fn batch_lines(name: &BatchRef, review: &ReleaseReview) -> Vec<Line<'static>> {
+    let mut lines = vec![spans![name.to_string().bold(), format!("  {}", plural(review.status.rows.accepted, "row"))]];
+    lines.extend(totals(&review.status));
+    let notices = review.checklist.iter().filter(|item| item.bearing() == Bearing::Notice);
+    lines.extend(notices.map(|item| labelled("", spans![glyph(item), format!(" {}: {}", item.name(), item.text())])));
+    lines
+}
+
+fn publish_each(desk: &Desk, dataset: &str, revisions: &[BatchRef], options: PublishOptions) -> Result<Request> {
+    let mut published = 0;
+    let mut troubles = Vec::new();
+    desk.publish_each(revisions, options, &mut |revision, result: Result<Status>| match result {
+        Ok(_) => published += 1,
+        Err(error) => troubles.push(labelled(&revision.to_string(), trouble(&error))),
+    })?;
+
+    let news = format!("Published {} of {dataset}", plural(published, "batch"));
+    let holes = desk.holes(dataset)?;
+    let holes = (!holes.is_empty()).then(|| format!("Now {}.", holes_in_words(&holes)));
+    Ok(match (troubles.is_empty(), holes) {
+        (true, None) => Request::announce(format!("{news}.")),
+        (true, Some(holes)) => Request::refuse(format!("{news}. {holes}")),
+        (false, holes) => {
+            troubles.extend(holes.map(refusal));
+            Dialog::new(format!("{news}, but not these"), troubles).tell()
+        }
+    })
+}
