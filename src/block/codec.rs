@@ -2,7 +2,7 @@
 
 use super::column::{Column, Texts};
 use super::flags::NumberFlags;
-use super::integers::{pack_integers, unpack_integers};
+use super::integers::{pack_integers, skip_integers, unpack_integers};
 use super::notes_codec::{pack_notes, unpack_notes};
 use super::rows::Block;
 use crate::contract::Contract;
@@ -59,7 +59,13 @@ impl Block {
     }
 
     pub fn decode(values: &[u8], notes: &[u8]) -> Result<Self> {
-        let mut block = Unpacker(values).block().ok_or_else(|| Error::damaged("a block's values do not decode"))?;
+        Self::decode_some(values, notes, &|_| true)
+    }
+
+    /// A column that is not wanted is left with no values.
+    pub fn decode_some(values: &[u8], notes: &[u8], is_wanted: &dyn Fn(usize) -> bool) -> Result<Self> {
+        let mut block =
+            Unpacker(values).block(is_wanted).ok_or_else(|| Error::damaged("a block's values do not decode"))?;
         unpack_notes(notes, &mut block)?;
         match block.notes.last() {
             Some(note) if note.index() >= block.len() => Err(Error::damaged("a block's notes do not fit its values")),
@@ -212,7 +218,7 @@ impl<'a> Unpacker<'a> {
         (count <= MAX_ROWS).then(|| unpack_integers(&mut self.0, count))?
     }
 
-    fn block(&mut self) -> Option<Block> {
+    fn block(&mut self, is_wanted: &dyn Fn(usize) -> bool) -> Option<Block> {
         let first_line = Some(u64::from_le_bytes(self.array()?)).filter(|&line| line != NO_LINE);
         let rows = self.count()?;
         let columns = self.count()?;
@@ -227,8 +233,8 @@ impl<'a> Unpacker<'a> {
             Span { start, end, line: line as u32 }
         });
         let mut decoded = Vec::new();
-        for _ in 0..columns {
-            let column = self.column(rows, &decoded)?;
+        for at in 0..columns {
+            let column = if is_wanted(at) { self.column(rows, &decoded)? } else { self.skip_column(rows)? };
             decoded.push(column);
         }
 
@@ -268,6 +274,30 @@ impl<'a> Unpacker<'a> {
                 Some(Column::Numbers(numbers))
             }
         }
+    }
+
+    fn skip_column(&mut self, rows: usize) -> Option<Column> {
+        match self.array()? {
+            [PLAIN_TEXT] => self.skip_plain(rows),
+            [PRODUCT] => self.array::<8>().map(drop),
+            [DICTIONARY] => {
+                skip_integers(&mut self.0, rows)?;
+                let count = self.count()?;
+                self.skip_plain(count)
+            }
+            [tag] => {
+                (0..=u8::from(tag == WIDE)).try_for_each(|_| skip_integers(&mut self.0, rows))?;
+                let nulls = self.count()?;
+                skip_integers(&mut self.0, nulls)
+            }
+        }?;
+        Some(Column::Numbers(Vec::new()))
+    }
+
+    fn skip_plain(&mut self, rows: usize) -> Option<()> {
+        self.bytes()?;
+        skip_integers(&mut self.0, rows)?;
+        self.bytes().map(drop)
     }
 
     fn plain(&mut self, rows: usize) -> Option<Texts> {

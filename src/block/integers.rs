@@ -69,6 +69,13 @@ fn pack_bits(values: impl Iterator<Item = i64>, count: usize, base: i64, width: 
     out.truncate(start + length);
 }
 
+/// Drops `count` integers off the front of `input`; `None` if they are not there.
+pub fn skip_integers(input: &mut &[u8], count: usize) -> Option<()> {
+    let &[_mode, width] = input.first_chunk()?;
+    let head = 2 + 2 * size_of::<i64>();
+    input.split_off(..head + packed_length(count.saturating_sub(1), width.into())).map(drop)
+}
+
 /// Reads `count` integers off the front of `input`; `None` if they are not there.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 pub fn unpack_integers(input: &mut &[u8], count: usize) -> Option<Vec<i64>> {

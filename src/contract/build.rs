@@ -10,6 +10,7 @@ use super::line_rules::LineRules;
 use super::mistake::{At, Checked, Document};
 use super::names::Names;
 use super::place::{MAX_COLUMNS, Place};
+use super::reconcile::{ReconcileTerms, add_made_columns};
 use super::source::SourceOptions;
 use super::spec::{ListSpec, Literal, Severity, Spec};
 use super::strictness::Strictness;
@@ -28,6 +29,12 @@ impl Contract {
     pub(crate) fn parse(toml: &str, origin: &str, read_list: ReadList<'_>) -> Result<Self> {
         let document = Document::parse(toml, origin)?;
         let spec = document.spec()?;
+        if spec.reconcile.is_some() {
+            return Err(Error::usage(
+                format!("{origin} reconciles two datasets, and reads no file"),
+                "run it with `lazaret reconcile --contract C --batch NAME`",
+            ));
+        }
         let settled = choices::check_settled(&At::root(Strictness::New), &spec, toml);
         settled.and_then(|()| contract(spec, toml, read_list, None)).map_err(|mistake| document.explain(&mistake))
     }
@@ -44,7 +51,8 @@ impl Contract {
             text.lists.get(column).cloned().ok_or_else(|| Error::damaged(format!("the list of {column} is gone")))
         };
         let document = Document::parse(&text.toml, "the stored contract")?;
-        contract(document.spec()?, &text.toml, &read_list, Some(hash)).map_err(|mistake| document.explain(&mistake))
+        let spec = add_made_columns(document.spec()?, text.made_columns.as_deref())?;
+        contract(spec, &text.toml, &read_list, Some(hash)).map_err(|mistake| document.explain(&mistake))
     }
 
     /// Compiles a user's condition on rows.
@@ -58,7 +66,12 @@ impl Contract {
 }
 
 /// A stored contract keeps the hash by which its deliveries name it, whatever this version would work out.
-fn contract(spec: Spec, toml: &str, read_list: ReadList<'_>, stored_hash: Option<&str>) -> Checked<Contract> {
+pub(super) fn contract(
+    spec: Spec,
+    toml: &str,
+    read_list: ReadList<'_>,
+    stored_hash: Option<&str>,
+) -> Checked<Contract> {
     let root = &At::root(if stored_hash.is_some() { Strictness::Stored } else { Strictness::New });
     check_name_part(&spec.name).map_err(|error| root.key("name").error(error))?;
     check_column_names(root, &spec)?;
@@ -89,6 +102,7 @@ fn contract(spec: Spec, toml: &str, read_list: ReadList<'_>, stored_hash: Option
     let calendar = calendar(root, &spec)?;
     let time = time(root, &spec, names)?;
     let join = join(root, &spec, names)?;
+    let reconcile = ReconcileTerms::build(root, &spec, names)?;
     let keep_raw = keep_raw(root, &spec)?;
 
     let previous_by = match &spec.previous {
@@ -104,7 +118,7 @@ fn contract(spec: Spec, toml: &str, read_list: ReadList<'_>, stored_hash: Option
     Ok(Contract {
         name: spec.name.clone(),
         hash: stored_hash.map_or_else(|| identity::hash(&spec, &source, names.0, keep_raw), String::from),
-        text: ContractText { toml: toml.into(), lists },
+        text: ContractText { toml: toml.into(), lists, made_columns: None },
         spec,
         fields,
         inputs,
@@ -122,6 +136,7 @@ fn contract(spec: Spec, toml: &str, read_list: ReadList<'_>, stored_hash: Option
         time,
         previous_by,
         join,
+        reconcile,
         keep_raw,
     })
 }

@@ -8,6 +8,7 @@ use super::gates::Gates;
 use super::line_rules::LineRules;
 use super::pattern::Pattern;
 use super::place::Place;
+use super::reconcile::ReconcileTerms;
 use super::source::SourceOptions;
 use super::spec::Spec;
 use crate::stored;
@@ -23,8 +24,10 @@ pub struct ContractText {
     pub toml: String,
     /// By column.
     pub lists: BTreeMap<String, Vec<String>>,
+    /// The columns that a reconciliation took from its sides, as TOML.
+    pub made_columns: Option<String>,
 }
-stored_as!(struct ContractText => stored::ContractText { toml, lists });
+stored_as!(struct ContractText => stored::ContractText { toml, lists, made_columns });
 
 /// One dataset's columns, rules, gates and terms of release.
 #[derive(Debug)]
@@ -55,6 +58,8 @@ pub struct Contract {
     /// The columns that match a row with one of the previous release.
     pub(crate) previous_by: Vec<usize>,
     pub(crate) join: Option<JoinTerms>,
+    /// `None` unless its rows come from two other datasets.
+    pub(crate) reconcile: Option<ReconcileTerms>,
     /// How long raw bytes are kept after a release; for ever if `None`.
     pub(crate) keep_raw: Option<SignedDuration>,
 }

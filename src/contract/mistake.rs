@@ -118,6 +118,11 @@ impl<'a> Document<'a> {
             .map_err(|error| explain_toml(self.text, self.origin, &error))
     }
 
+    /// The keys at its top.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.root.get_ref().keys().map(|key| &**key.get_ref())
+    }
+
     /// Shows the mistake at the deepest of its keys that the text has.
     pub fn explain(&self, mistake: &Mistake) -> Error {
         let mut table = Some(self.root.get_ref());

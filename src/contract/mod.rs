@@ -22,9 +22,11 @@ mod mistake;
 mod names;
 mod pattern;
 mod place;
+mod reconcile;
 mod source;
 pub mod spec;
 mod strictness;
+mod two_sided;
 mod written;
 
 pub use checked::{Contract, ContractText, Naming, Rule};
@@ -34,4 +36,6 @@ pub use formula::Formula;
 pub use gates::{DeclaredOrder, Statement, TrailerTotal, Volume};
 pub use pattern::Pattern;
 pub use place::{MAX_COLUMNS, Place};
+pub use reconcile::{Compared, KeyPart, ReconcileTerms, Scaled, SideColumns};
 pub use source::TextEncoding;
+pub use two_sided::ReconcileContract;

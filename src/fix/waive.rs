@@ -12,7 +12,8 @@ use std::collections::BTreeMap;
 fn can_be_waived(block: &Block, index: usize, finding: &Finding) -> bool {
     let is_check =
         matches!(finding.cause.code, Code::Rule | Code::Range | Code::Identifier | Code::NotAllowed | Code::Pattern);
-    is_check && finding.cause.column().is_none_or(|column| !block.columns[column].is_null(index))
+    (is_check || finding.cause.code.is_break())
+        && finding.cause.column().is_none_or(|column| !block.columns[column].is_null(index))
 }
 
 /// Records the waivers among `actions`. With `must_match`, one that names no waivable finding is refused.

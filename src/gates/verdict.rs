@@ -83,6 +83,7 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
         open_proposals: Vec::new(),
         rejected: summary.rejected.clone(),
         overlaps: summary.elsewhere.clone(),
+        reconciliation: None,
         causes,
         gates,
     };

@@ -104,7 +104,7 @@ pub struct CauseCount {
 impl CauseCount {
     /// The column or rule at fault, or what stands for one.
     pub fn subject(&self) -> &str {
-        let whole_row = if self.code.is_about_key() { "key" } else { "line" };
+        let whole_row = if self.code.is_about_key() || self.code.is_break() { "key" } else { "line" };
         self.rule.as_deref().or(self.column.as_deref()).unwrap_or(whole_row)
     }
 }

@@ -2,6 +2,7 @@
 
 mod actor;
 mod author;
+mod breaks;
 mod column_name;
 mod controls;
 mod event;
@@ -23,6 +24,7 @@ mod total;
 
 pub use actor::{Actor, Identity, Role};
 pub use author::Author;
+pub use breaks::{BreakKind, Reconciled, SplitDifference};
 pub use column_name::{ColumnName, same_column};
 pub use controls::{ControlTotal, Controls};
 pub use event::{Event, EventKind};

@@ -1,5 +1,6 @@
 //! Why a row has a finding. Logic matches on these, and their words are made last.
 
+use super::breaks::BreakKind;
 use super::malformed::Malformed;
 use super::name::BatchName;
 use crate::value::{Code, Fault, Identifier};
@@ -89,6 +90,8 @@ pub enum Reason {
     },
     /// A figure with a footnote's mark, or with digits that are struck out.
     RaisedOrStruck,
+    /// The two sides of a reconciliation disagree.
+    Break(BreakKind),
 }
 
 /// A column's `min`, `max`, `gt` or `lt`.
@@ -143,6 +146,7 @@ impl Reason {
             Self::KeyConflict(_) | Self::DiffersFromOtherBatch(_) => Code::KeyConflict,
             Self::Malformed(_) => Code::Malformed,
             Self::BadBytes => Code::Encoding,
+            Self::Break(kind) => kind.code(),
             Self::FormulaNotComputed | Self::WordsInFormat | Self::TypeNotRead | Self::TooManyLines { .. } => {
                 Code::Type
             }
@@ -225,6 +229,7 @@ impl fmt::Display for Reason {
             Self::InOtherBatch(batch) => write!(f, "repeats a row of {batch}"),
             Self::DiffersFromOtherBatch(batch) => write!(f, "is in {batch} with other values"),
             Self::Malformed(malformed) => malformed.fmt(f),
+            Self::Break(kind) => kind.fmt(f),
             Self::BadBytes => f.write_str("has bytes that are not valid in the contract's encoding"),
             Self::Recorded { words, .. } => f.write_str(words),
         }

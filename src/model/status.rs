@@ -1,5 +1,6 @@
 //! The state of a batch: counts, totals and gates.
 
+use super::breaks::Reconciled;
 use super::finding::CauseCount;
 use super::gate::{Gate, GateKind};
 use super::name::{BatchName, BatchRef};
@@ -193,6 +194,9 @@ pub struct Status {
     /// The rows that were dismissed because another batch has them, by that batch.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub overlaps: Vec<RowsElsewhere>,
+    /// If it reconciles two releases: which, and how their difference splits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reconciliation: Option<Reconciled>,
     /// The money in its quarantined rows, but for those in blocks that 0.1.0 stored. The inbox has it for all.
     #[serde(skip)]
     pub(crate) rejected: Stake,

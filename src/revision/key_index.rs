@@ -9,7 +9,7 @@ use crate::contract::Contract;
 use crate::stored;
 use crate::stored::{pack, unpack};
 use crate::support::{Error, Result, in_order};
-use crate::validate::{BLOCK_BITS, BLOCK_MASK};
+use crate::validate::{BLOCK_BITS, BLOCK_MASK, key_hashes};
 use foldhash::HashSet;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -47,6 +47,13 @@ pub struct BlockKeys {
     pub(super) hashes: Vec<u64>,
     /// `None` unless they ascend.
     pub(super) range: Option<KeyRange>,
+}
+
+impl BlockKeys {
+    /// Of a block whose keys are known to differ.
+    pub fn of_distinct(contract: &Contract, block: &Block) -> Self {
+        Self { hashes: key_hashes(contract, block).into_iter().flatten().collect(), range: None }
+    }
 }
 
 /// Entries in chunks, since a vector that doubles would at times hold three times their memory.

@@ -7,6 +7,7 @@ mod cells;
 mod counterparts;
 mod delivery;
 mod diff;
+mod differences;
 mod key_conflicts;
 mod key_index;
 mod lookback;
@@ -27,6 +28,7 @@ pub use counterparts::{
 };
 pub use delivery::{Delivery, EarlierReleases, HistoryMark, SummaryTerms};
 pub use diff::{Difference, RowDifference, compare, label, names, positions};
+pub use differences::Sides;
 pub use key_conflicts::{settle_block, settle_keys};
 pub use key_index::{BlockKeys, KeyIndex, KeyLookup, more_keys};
 pub use lookback::{PastReading, read_past_column};

@@ -21,6 +21,9 @@ pub trait Parts: Send + Sync {
     fn all(&self, kind: PartKind) -> Result<Vec<(u32, Vec<u8>)>>;
 }
 
+/// Makes a block of its values and its notes.
+type Decode<'a> = &'a dyn Fn(&[u8], &[u8]) -> Result<Block>;
+
 /// What a step did to a block.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rewrite {
@@ -176,11 +179,27 @@ impl RevisionReader {
     }
 
     pub fn open(&self, number: u32) -> Result<DecodedBlock> {
+        self.open_by(number, &Block::decode)
+    }
+
+    /// As [`RevisionReader::open`], but the other columns may be left with no values.
+    pub fn open_columns(&self, number: u32, columns: &[usize]) -> Result<DecodedBlock> {
+        // A product is stored as the positions of its factors, which may be products themselves.
+        let mut is_wanted = Vec::from_iter((0..self.contract.fields.len()).map(|at| columns.contains(&at)));
+        for (at, field) in self.contract.fields.iter().enumerate().rev() {
+            if is_wanted[at] {
+                field.reads().iter().for_each(|&read| is_wanted[read] = true);
+            }
+        }
+        self.open_by(number, &|values, notes| Block::decode_some(values, notes, &|at| is_wanted.get(at) == Some(&true)))
+    }
+
+    fn open_by(&self, number: u32, decode: Decode<'_>) -> Result<DecodedBlock> {
         let missing =
             || Error::damaged(format!("block {number} of {} is missing or does not fit", self.delivery.batch));
         let [values, notes] =
             [PartKind::Values, PartKind::Notes].map(|kind| self.part(kind, number)?.ok_or_else(missing));
-        let block = Block::decode(&values?, &notes?)?;
+        let block = decode(&values?, &notes?)?;
         let rows = self.rows_of(number);
         if block.len() as u64 != rows.end - rows.start || block.columns.len() != self.contract.fields.len() {
             return Err(missing());

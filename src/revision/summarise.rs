@@ -1,6 +1,7 @@
 //! Makes the summary of one block.
 
 use super::delivery::SummaryTerms;
+use super::differences::Differences;
 use super::proof::Proof;
 use super::stake::stake_of_rejects;
 use super::summary::{CauseTally, Imbalance, Stretch, Summary, Tally, by_revision, gap_limit, joined};
@@ -24,6 +25,7 @@ impl Summary {
         summary.proof = Proof::of(contract, terms.statement.as_ref(), block);
         summary.not_run = (0..).zip(contract.rules.iter().map(|rule| rows_not_run(rule, block, &accepted))).collect();
         summary.rejected = stake_of_rejects(contract, block);
+        summary.differences = Differences::of(contract, block);
         summary.compared = count_compared(contract, block);
         summary.ids = contract.id.and_then(|id| id_range(&block.columns[id], block.len()));
         summary

@@ -1,5 +1,6 @@
 //! What gates and totals need to know of a block. Summaries merge, so a fix redoes only the blocks it touches.
 
+use super::differences::Differences;
 use super::proof::Proof;
 use crate::contract::{Contract, DeclaredOrder, Unit};
 use crate::model::{Cause, Counts, Finding, Quality, RowsElsewhere, Stake, Standing, Total};
@@ -114,6 +115,8 @@ pub struct Summary {
     pub proof: Proof,
     /// The money in the quarantined rows. A block of store format 1 counts none of them.
     pub rejected: Stake,
+    /// Only a reconciliation has them.
+    pub differences: Option<Differences>,
 }
 
 impl DeclaredOrder {
@@ -126,7 +129,7 @@ stored_as!(struct Summary => stored::Summary {
     counts, sums, causes, quality, unexplained_dismissals, dismissed_currencies, has_edits, has_waivers, ids, bytes,
     proves_point, decimal_commas, doubtful_points, other_time_unit, outside_batch, after_receipt, out_of_order,
     order_ends, stretches, imbalances, not_run, untimed, accepted_untimed, compared, has_counterparts, elsewhere, sums_elsewhere, proof,
-    rejected,
+    rejected, differences,
 });
 stored_as!(struct CauseTally => stored::CauseTally { rows, first_line, first });
 stored_as!(struct Tally => stored::Tally { rows, line, example });
@@ -200,6 +203,7 @@ impl Summary {
         self.unexplained_dismissals += later.unexplained_dismissals;
         self.dismissed_currencies.extend(later.dismissed_currencies.iter().cloned());
         self.rejected.merge(&later.rejected);
+        later.differences.iter().for_each(|later| self.differences.get_or_insert_default().merge(later));
         self.proof.merge(&later.proof);
         self.bytes += later.bytes;
         self.proves_point |= later.proves_point;

@@ -61,12 +61,14 @@ pub struct Status {
     pub open_proposals: Vec<u64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub overlaps: Vec<RowsElsewhere>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reconciliation: Option<Reconciled>,
     #[serde(default, skip_serializing_if = "Stake::is_empty")]
     pub rejected: Stake,
 }
 stored_as!(struct model::Status => Status {
     batch, revision, state, rows, lines, totals, gates, complete, reconciled, reconciled_by, unmet, quality, causes,
-    advice, awaiting, release, compared_with, not_run, open_proposals, overlaps, rejected,
+    advice, awaiting, release, compared_with, not_run, open_proposals, overlaps, reconciliation, rejected,
 });
 
 #[derive(Serialize, Deserialize)]
@@ -177,3 +179,27 @@ pub struct ReleaseRef {
     pub path: PathBuf,
 }
 stored_as!(struct model::ReleaseRef => ReleaseRef { number, path });
+
+#[derive(Serialize, Deserialize)]
+pub struct Reconciled {
+    pub left: BatchRef,
+    pub right: BatchRef,
+    pub incomplete: Vec<BatchRef>,
+    pub differences: Vec<SplitDifference>,
+}
+stored_as!(struct model::Reconciled => Reconciled { left, right, incomplete, differences });
+
+#[derive(Serialize, Deserialize)]
+pub struct SplitDifference {
+    pub column: String,
+    pub unit: Option<String>,
+    pub left: Amount,
+    pub right: Amount,
+    pub difference: Amount,
+    pub within_tolerance: Amount,
+    pub explained: Amount,
+    pub open: Amount,
+}
+stored_as!(struct model::SplitDifference => SplitDifference {
+    column, unit, left, right, difference, within_tolerance, explained, open,
+});

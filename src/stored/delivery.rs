@@ -2,7 +2,7 @@
 
 use super::lines::Aside;
 use crate::model;
-use crate::model::BatchName;
+use crate::model::{BatchName, BatchRef};
 use crate::value::Amount;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct ContractText {
     pub toml: String,
     pub lists: BTreeMap<String, Vec<String>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub made_columns: Option<String>,
 }
 
 /// `delivery.body`.
@@ -172,4 +174,14 @@ pub struct Framing {
     pub retitled_at: Option<u64>,
     #[serde(default)]
     pub aside: Aside,
+}
+
+/// What a reconciliation was made from.
+#[derive(Serialize, Deserialize)]
+pub struct Sides {
+    pub left: BatchRef,
+    pub right: BatchRef,
+    pub incomplete: Vec<BatchRef>,
+    pub follows: Option<BatchRef>,
+    pub partitions: u32,
 }

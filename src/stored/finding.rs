@@ -49,10 +49,13 @@ pub enum Code {
     KeyConflict,
     Malformed,
     Encoding,
+    OnlyLeft,
+    OnlyRight,
+    Differs,
 }
 stored_as!(enum value::Code => Code {
     Missing, Type, Ambiguous, Scale, Unit, Range, Pattern, NotAllowed, Identifier, Rule, Overflow, Duplicate,
-    KeyConflict, Malformed, Encoding,
+    KeyConflict, Malformed, Encoding, OnlyLeft, OnlyRight, Differs,
 });
 
 #[derive(Serialize, Deserialize)]
@@ -91,6 +94,7 @@ pub enum Reason {
     MovesAfterFlatWindow { rule: String },
     LostByExtract { lost: String },
     RaisedOrStruck,
+    Break(BreakKind),
 }
 stored_as!(enum model::Reason => Reason {
     Missing, Unreadable(it), FormulaWithoutValue, FormulaError, Nested, TooLargeForInteger,
@@ -100,7 +104,7 @@ stored_as!(enum model::Reason => Reason {
     FormulaNotComputed, MergedCell, ShownAsNegative, WordsInFormat, TooLongForSheet,
     PreviousInOtherUnit { rule, unit }, InOtherBatch(it), DiffersFromOtherBatch(it), TypeNotRead,
     TooManyLines { most },
-    MovesAfterFlatWindow { rule }, LostByExtract { lost }, RaisedOrStruck,
+    MovesAfterFlatWindow { rule }, LostByExtract { lost }, RaisedOrStruck, Break(it),
 });
 
 #[derive(Serialize, Deserialize)]
@@ -143,3 +147,14 @@ pub enum Identifier {
     Currency,
 }
 stored_as!(enum value::Identifier => Identifier { Isin, Cusip, Sedol, Lei, Iban, Currency });
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BreakKind {
+    OnlyLeft,
+    OnlyRight,
+    Differs,
+    LacksValue,
+    EmptyKey,
+}
+stored_as!(enum model::BreakKind => BreakKind { OnlyLeft, OnlyRight, Differs, LacksValue, EmptyKey });

@@ -133,6 +133,8 @@ pub struct Summary {
     pub proof: Proof,
     #[serde(skip_serializing_if = "Stake::is_empty")]
     pub rejected: Stake,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub differences: Option<Differences>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -181,4 +183,21 @@ pub struct KeyRanges {
 #[derive(Serialize, Deserialize)]
 pub struct MoreKeys {
     pub entries: Vec<u64>,
+}
+
+/// Of a block of a reconciliation.
+#[derive(Serialize, Deserialize)]
+pub struct Differences {
+    pub sums: BTreeMap<(u16, Option<String>), DifferenceSums>,
+    pub not_compared: BTreeMap<u16, u64>,
+    pub open_since: BTreeSet<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct DifferenceSums {
+    pub left: i128,
+    pub right: i128,
+    pub within_tolerance: i128,
+    pub explained: i128,
+    pub open: i128,
 }

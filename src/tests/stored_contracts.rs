@@ -35,7 +35,7 @@ const REFUSED: [&str; 14] = [
 ];
 
 fn restore(toml: &str) -> Result<Contract> {
-    Contract::restore(&ContractText { toml: toml.into(), lists: Default::default() }, HASH)
+    Contract::restore(&ContractText { toml: toml.into(), lists: Default::default(), made_columns: None }, HASH)
 }
 
 #[test]

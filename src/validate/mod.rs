@@ -28,7 +28,10 @@ pub use rules::{
     add_findings, apply_rules, derive, hold_moves_after_flat_window, inputs_text, lacks_input, rows_not_run,
     undecided_rows,
 };
-pub use tables::{TableCell, load_contract, read_pieces, read_rows, read_typed_table, text_contract, toml_string};
+pub use tables::{
+    TableCell, load_contract, load_reconcile_contract, read_pieces, read_rows, read_typed_table, text_contract,
+    toml_string,
+};
 pub use unit::unit_of;
 pub use validator::{Amendment, Validator};
 pub use waiver_names::{answers_to, waiver_name};

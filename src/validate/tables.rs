@@ -3,7 +3,7 @@
 use super::lookback::Lookback;
 use super::validator::Validator;
 use crate::block::Block;
-use crate::contract::Contract;
+use crate::contract::{Contract, ReconcileContract};
 use crate::source::{BLOCK_BYTES, CellKind, Delivered, Framing, Layout, Piece, Reader, Records, Slot, fold};
 use crate::support::{Error, IoContext, Result, in_order};
 use std::io::Read;
@@ -13,6 +13,17 @@ const MAX_CONTRACT_BYTES: u64 = 16 << 20;
 
 /// Reads and checks a contract, with the reference lists that it names.
 pub fn load_contract(path: &Path) -> Result<Contract> {
+    Contract::parse(&read_contract(path)?, &path.display().to_string(), &|_, list| {
+        read_list(&path.with_file_name("").join(&list.path), &list.column)
+    })
+}
+
+/// Reads a contract that reconciles two datasets, and checks it as far as it can without them.
+pub fn load_reconcile_contract(path: &Path) -> Result<ReconcileContract> {
+    ReconcileContract::parse(&read_contract(path)?, &path.display().to_string())
+}
+
+fn read_contract(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     let read = std::fs::File::open(path).and_then(|file| file.take(MAX_CONTRACT_BYTES + 1).read_to_end(&mut bytes));
     read.context("read the contract", path)
@@ -24,9 +35,7 @@ pub fn load_contract(path: &Path) -> Result<Contract> {
             "check the path, and save the contract as UTF-8",
         ));
     }
-    Contract::parse(&text, &path.display().to_string(), &|_, list| {
-        read_list(&path.with_file_name("").join(&list.path), &list.column)
-    })
+    Ok(text.into())
 }
 
 fn read_list(path: &Path, column: &str) -> Result<Vec<String>> {

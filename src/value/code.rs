@@ -24,6 +24,9 @@ pub enum Code {
     KeyConflict,
     Malformed,
     Encoding,
+    OnlyLeft,
+    OnlyRight,
+    Differs,
 }
 
 impl Code {
@@ -45,7 +48,15 @@ impl Code {
             Self::KeyConflict => "key_conflict",
             Self::Malformed => "malformed",
             Self::Encoding => "encoding",
+            Self::OnlyLeft => "only_left",
+            Self::OnlyRight => "only_right",
+            Self::Differs => "differs",
         }
+    }
+
+    /// Whether the finding is a break of a reconciliation.
+    pub fn is_break(self) -> bool {
+        matches!(self, Self::OnlyLeft | Self::OnlyRight | Self::Differs)
     }
 
     /// Whether the finding comes from another row with the same key.

@@ -3,6 +3,7 @@
 use super::column::{ColumnSpec, DerivedSpec};
 use super::gates::GatesSpec;
 use super::literal::Literal;
+use super::reconcile::ReconcileSpec;
 use super::source::SourceSpec;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -28,7 +29,8 @@ pub struct Spec {
     pub batch: BatchSpec,
     #[serde(default)]
     pub source: SourceSpec,
-    /// The delivered columns.
+    /// The delivered columns. Every contract has some, unless it has `reconcile`.
+    #[serde(default)]
     pub columns: IndexMap<String, ColumnSpec>,
     /// Columns worked out from those before them.
     #[serde(default)]
@@ -42,6 +44,7 @@ pub struct Spec {
     pub time: TimeSpec,
     pub previous: Option<PreviousSpec>,
     pub join: Option<JoinSpec>,
+    pub reconcile: Option<ReconcileSpec>,
     pub retention: Option<RetentionSpec>,
     /// What a release must be for each use.
     #[serde(default)]

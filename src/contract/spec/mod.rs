@@ -4,10 +4,12 @@ mod column;
 mod dataset;
 mod gates;
 mod literal;
+mod reconcile;
 mod source;
 
 pub use column::*;
 pub use dataset::*;
 pub use gates::*;
 pub use literal::*;
+pub use reconcile::*;
 pub use source::*;
