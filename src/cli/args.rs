@@ -1,8 +1,8 @@
 //! The commands and their options. The comments here are `--help`, the man page and `docs/commands.md`.
 
 use super::commands::{
-    check, diff, export, import, init, log, proposals, propose, publish, rejects, report, rows, sql, standing, status,
-    upkeep, why,
+    approve, check, diff, drafts, export, import, init, log, note, proposals, propose, publish, rejects, report, rows,
+    sql, standing, status, upkeep, why,
 };
 use super::parsers::parsed;
 use crate::model::{BatchName, BatchRef};
@@ -94,15 +94,15 @@ pub enum CliCommand {
     /// Lists the proposals that wait for a reviewer, or shows one in full
     #[command(after_help = example!("proposals", "proposals 1"))]
     Proposals(proposals::ProposalsArgs),
-    /// Approves a proposal, which makes a revision
-    #[command(after_help = example!("approve 1 --as reviewer"))]
-    Approve {
-        /// The proposal's number
-        number: u64,
-        /// Approves your own proposal; the log and the manifest will say so
-        #[arg(long = "self")]
-        allow_self: bool,
-    },
+    /// Lists everyone's drafts; shows, takes over, proposes or discards one
+    #[command(after_help = example!("drafts", "drafts positions/2026-12-31 --take-over steward", "drafts positions/2026-12-31 --propose --reason \"confirmed by the desk\""))]
+    Drafts(drafts::DraftsArgs),
+    /// Leaves a remark on a batch or a row, in the log
+    #[command(after_help = example!("note positions/2026-12-31 --row 2 \"asked the desk, ticket 4711\""))]
+    Note(note::NoteArgs),
+    /// Approves proposals, each of which makes a revision; or all but some rows of one
+    #[command(after_help = example!("approve 1 --as reviewer", "approve 2 3 4", "approve 5 --except-row 17 --reason \"the confirmation says 10\""))]
+    Approve(approve::ApproveArgs),
     /// Turns a proposal down
     #[command(after_help = example!("decline 1 --reason \"the confirmation says 10\""))]
     Decline {
@@ -121,8 +121,8 @@ pub enum CliCommand {
     /// Lists the fixes that apply to later deliveries, or ends one
     #[command(after_help = example!("standing --end 7 --reason 'the vendor has mended it'"))]
     Standing(standing::StandingArgs),
-    /// Signs off and releases a batch's latest revision
-    #[command(after_help = example!("publish positions/2026-12-31@2"))]
+    /// Signs off and releases a batch's latest revision, or all of a dataset's that are ready
+    #[command(after_help = example!("publish positions/2026-12-31@2", "publish positions --ready"))]
     Publish(publish::PublishArgs),
     /// Takes a batch out of use; its history stays
     #[command(after_help = example!("retract positions/2026-12-31 --reason \"another fund's file\""))]

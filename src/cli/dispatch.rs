@@ -2,8 +2,8 @@
 
 use super::args::CliCommand;
 use super::commands::{
-    check, diff, export, import, init, log, proposals, propose, publish, rejects, report, rows, skipped, sql, standing,
-    status, upkeep, why,
+    approve, check, diff, drafts, export, import, init, log, note, proposals, propose, publish, rejects, report, rows,
+    skipped, sql, standing, status, upkeep, why,
 };
 use super::exit::{DONE, Exit};
 use super::manual;
@@ -32,7 +32,9 @@ pub fn dispatch(command: CliCommand, desk: &Desk, out: &mut Out) -> Result<Exit>
         CliCommand::Report(args) => report::report(&args, desk, out),
         CliCommand::Propose(args) => propose::propose(&args, desk, out),
         CliCommand::Proposals(args) => proposals::proposals(&args, desk, out),
-        CliCommand::Approve { number, allow_self } => proposals::approve(number, allow_self, desk, out),
+        CliCommand::Drafts(args) => drafts::drafts(&args, desk, out),
+        CliCommand::Note(args) => note::note(&args, desk, out),
+        CliCommand::Approve(args) => return approve::approve(&args, desk, out),
         CliCommand::Decline { number, reason } => desk.decline(number, &reason).map(|it| proposals::answered(&it, out)),
         CliCommand::Withdraw { number } => desk.withdraw(number).map(|it| proposals::answered(&it, out)),
         CliCommand::Standing(args) => standing::standing(&args, desk, out),

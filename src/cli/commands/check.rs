@@ -63,7 +63,7 @@ pub fn check(args: &CheckArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
         let has_more = !is_cut_short && status.rows.quarantined > rejects.len() as u64;
         out.line(if has_more { "The first rejects:" } else { "" });
         let mut table = RejectTable::new(out.stream(), checked.contract());
-        rejects.iter().try_for_each(|row| table.add(row))?;
+        rejects.iter().try_for_each(|row| table.add(row, &[]))?;
         table.finish()?;
     }
     Ok(exit_of(&status))

@@ -1,12 +1,16 @@
 //! Each command: its options, a call to `ops`, and its result in words.
 
+pub mod approve;
+mod changes;
 pub mod check;
 mod delivery;
 pub mod diff;
+pub mod drafts;
 pub mod export;
 pub mod import;
 pub mod init;
 pub mod log;
+pub mod note;
 mod output;
 pub mod proposals;
 pub mod propose;

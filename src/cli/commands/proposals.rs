@@ -1,15 +1,14 @@
-//! `proposals`, `approve`, `decline` and `withdraw`.
+//! `proposals`, `decline` and `withdraw`.
 
-use super::status::show_status;
+use super::changes::{change_table, changes_json};
 use crate::cli::out::{BOLD, Out, PLAIN};
 use crate::cli::show;
 use crate::cli::table::{TextTable, left, right};
-use crate::fix::Change;
 use crate::model::{BatchName, Impact, ProposalState};
 use crate::ops::Desk;
 use crate::store::Proposal;
-use crate::support::{Result, clip, count};
-use crate::views::{ChangedRows, Outlook, ProposalReview, failed_gates, state_change};
+use crate::support::{Result, count, list, rows_in_words};
+use crate::views::{Outlook, ProposalReview, failed_gates};
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -20,6 +19,9 @@ pub struct ProposalsArgs {
     /// Lists answered proposals too
     #[arg(long)]
     all: bool,
+    /// Lists your own that were declined or had rows held back, where you have proposed nothing since
+    #[arg(long, conflicts_with = "all")]
+    returned: bool,
 }
 
 pub fn proposals(args: &ProposalsArgs, desk: &Desk, out: &mut Out) -> Result<()> {
@@ -28,7 +30,8 @@ pub fn proposals(args: &ProposalsArgs, desk: &Desk, out: &mut Out) -> Result<()>
     }
 
     let batch = args.which.as_ref().map(|text| text.parse::<BatchName>()).transpose()?;
-    let proposals = desk.proposals(batch.as_ref(), !args.all)?;
+    let proposals =
+        if args.returned { desk.returned(batch.as_ref())? } else { desk.proposals(batch.as_ref(), !args.all)? };
     if out.is_json {
         proposals.iter().for_each(|proposal| out.json(proposal));
         return Ok(());
@@ -43,8 +46,11 @@ pub fn proposals(args: &ProposalsArgs, desk: &Desk, out: &mut Out) -> Result<()>
         table.row(&[
             it.number.to_string(),
             it.batch.to_string(),
-            it.state.to_string(),
-            it.author.clone(),
+            match it.held_back() {
+                [] => it.state.to_string(),
+                rows => format!("{}, {} held back", it.state, rows_in_words(rows)),
+            },
+            list(it.authors()),
             it.summary.clone(),
             Impact::brief(&it.impact),
             it.reason.clone() + &answer.unwrap_or_default(),
@@ -52,7 +58,11 @@ pub fn proposals(args: &ProposalsArgs, desk: &Desk, out: &mut Out) -> Result<()>
     }
 
     if !table.finish()? {
-        out.line(if args.all { "No proposals." } else { "No open proposals; --all lists the answered ones." });
+        out.line(match (args.all, args.returned) {
+            (true, _) => "No proposals.",
+            (_, true) => "Nothing has been sent back to you.",
+            _ => "No open proposals; --all lists the answered ones.",
+        });
     }
     Ok(())
 }
@@ -63,13 +73,11 @@ fn one_proposal(number: u64, desk: &Desk, out: &mut Out) -> Result<()> {
         return show_review(out, &review, "");
     }
 
-    let with_record = |change: &Change| {
-        let mut object = json!(change);
-        review.rows.left_out(change).inspect(|record| object["record"] = json!(record));
-        object
-    };
     let mut object = json!(review.proposal);
-    object["changes"] = review.rows.listed().iter().map(with_record).collect();
+    object["changes"] = changes_json(&review.rows);
+    if review.held_back.count() > 0 {
+        object["held_back_changes"] = changes_json(&review.held_back);
+    }
     out.json(&object);
     Ok(())
 }
@@ -82,7 +90,7 @@ pub(super) fn show_review(out: &mut Out, review: &ProposalReview, remark: &str) 
     out.styled(&[(BOLD, &format!("Proposal {number}")), (PLAIN, &subject)]);
     out.field("fixes", &proposal.summary);
     proposal.standing_terms().iter().for_each(|terms| out.field("stands", terms));
-    out.field("by", &format!("{} at {}", proposal.author, proposal.at));
+    out.field("by", &format!("{} at {}", list(proposal.authors()), proposal.at));
     out.field("reason", &proposal.reason);
 
     if let Some(why) = review.stale() {
@@ -103,41 +111,26 @@ pub(super) fn show_review(out: &mut Out, review: &ProposalReview, remark: &str) 
         out.field(&answer.state.to_string(), &format!("by {}{alone} at {}  {reason}", answer.by, answer.at));
     }
 
-    change_table(out, &review.rows)?;
+    change_table(out, &review.rows, &review.notes)?;
     if review.rows.unlisted() > 0 {
         let more = count(review.rows.unlisted());
         out.line(&format!("and {more} more, none of them larger; `lazaret proposals {number}` lists up to 1,000"));
     }
 
+    if review.held_back.count() > 0 {
+        out.styled(&[
+            (BOLD, "Held back"),
+            (PLAIN, &format!(", and not changed: {}", rows_in_words(proposal.held_back()))),
+        ]);
+        change_table(out, &review.held_back, &review.notes)?;
+    }
+
+    if proposal.is_returned() {
+        out.field("to go on", &format!("lazaret drafts {} --bring-back {number}", proposal.batch));
+    }
     if proposal.state == ProposalState::Open && review.stale().is_none() {
         out.field("next", &format!("a second person runs `lazaret approve {number}`"));
     }
-    Ok(())
-}
-
-fn change_table(out: &mut Out, rows: &ChangedRows) -> Result<()> {
-    let mut table =
-        TextTable::new(out.stream(), &[right("row"), left("id"), right("amount"), left("state"), left("change")]);
-    for change in rows.listed() {
-        let mut what: Vec<String> = change.cells.iter().map(ToString::to_string).collect();
-        what.extend(change.waives.iter().map(|message| format!("waives {message}")));
-        what.extend((!change.is_named).then(|| "through another row".into()));
-        what.extend(rows.left_out(change).map(|record| format!("│ {}", clip(record, 300))));
-
-        table.row(&[
-            change.row.to_string(),
-            change.id.clone().unwrap_or_default(),
-            change.money().unwrap_or_default(),
-            state_change(change.before, change.after),
-            what.join(", "),
-        ])?;
-    }
-    table.finish().map(drop)
-}
-
-pub fn approve(number: u64, allow_self: bool, desk: &Desk, out: &mut Out) -> Result<()> {
-    let status = desk.approve(number, allow_self)?;
-    out.either(&status, |out, status| show_status(out, status, &format!("proposal {number} approved")));
     Ok(())
 }
 

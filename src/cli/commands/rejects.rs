@@ -8,8 +8,8 @@ use crate::cli::parsers::parsed;
 use crate::cli::show;
 use crate::cli::table::{TextTable, left, right};
 use crate::contract::Contract;
-use crate::model::{BatchRef, RowState, Standing, Status};
-use crate::ops::{Desk, Snapshot};
+use crate::model::{BatchRef, Remark, RowState, Standing, Status};
+use crate::ops::{Desk, RowNotes, Snapshot};
 use crate::revision::{Row, Selection};
 use crate::support::{Result, clip, visible};
 use crate::views::{Misreading, SideBySide, overlap_in_words};
@@ -56,7 +56,7 @@ impl<'a> RejectTable<'a> {
         Self { table: TextTable::new(out, &headings), has_id }
     }
 
-    pub fn add(&mut self, row: &Row) -> Result<()> {
+    pub fn add(&mut self, row: &Row, notes: &[Remark]) -> Result<()> {
         let mut lines = Vec::new();
         for finding in row.findings.iter().filter(|finding| finding.standing == Standing::Open) {
             lines.push((finding.code.name(), finding.message.clone()));
@@ -67,6 +67,7 @@ impl<'a> RejectTable<'a> {
             both.lines.retain(|line| line.differs);
             lines.extend(both.text().into_iter().filter(|_| !both.lines.is_empty()).map(|line| ("", line)));
         }
+        lines.extend(notes.iter().map(|note| ("", format!("note: {}", note.signed()))));
         lines.extend(row.raw.iter().map(|raw| ("", format!("│ {}", clip(raw, 300)))));
 
         let mut place = vec![row.row.to_string(), row.line.map(|line| line.to_string()).unwrap_or_default()];
@@ -90,10 +91,11 @@ pub fn rejects(args: &RejectsArgs, desk: &Desk, out: &mut Out) -> Result<()> {
     let snapshot = desk.snapshot(&args.batch)?;
     let is_json = out.is_json;
     let selection = args.which.selection_in(RowState::Quarantined);
+    let notes = desk.row_notes(&snapshot)?;
     let guarded = write_to(args.output.as_deref(), desk, out, |stream| match args.format {
         RejectsFormat::Csv => snapshot.write_worksheet(&selection, args.verbatim, stream),
-        RejectsFormat::Table if is_json => write_json_rows(&snapshot, &selection, stream).map(|()| 0),
-        RejectsFormat::Table => write_table(&snapshot, &selection, stream).map(|()| 0),
+        RejectsFormat::Table if is_json => write_json_rows(&snapshot, &selection, &notes, stream).map(|()| 0),
+        RejectsFormat::Table => write_table(&snapshot, &selection, &notes, stream).map(|()| 0),
     })?;
     note_guarded(guarded, out);
     Ok(())
@@ -110,7 +112,12 @@ fn explanation(status: &Status) -> Vec<String> {
     lines
 }
 
-fn write_table(snapshot: &Snapshot, selection: &Selection, out: &mut (dyn Write + Send)) -> Result<()> {
+fn write_table(
+    snapshot: &Snapshot,
+    selection: &Selection,
+    notes: &RowNotes,
+    out: &mut (dyn Write + Send),
+) -> Result<()> {
     let explanation = explanation(&snapshot.status);
     if !explanation.is_empty() {
         explanation.iter().try_for_each(|line| writeln!(out, "{}", visible(line)))?;
@@ -118,7 +125,7 @@ fn write_table(snapshot: &Snapshot, selection: &Selection, out: &mut (dyn Write 
     }
 
     let mut table = RejectTable::new(out, snapshot.contract());
-    snapshot.rows(selection, |row| table.add(&row))?;
+    snapshot.rows(selection, |row| table.add(&row, notes.on(row.row)))?;
     if !table.finish()? {
         writeln!(out, "No rejects in {}.", snapshot.name())?;
     }

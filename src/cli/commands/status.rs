@@ -5,11 +5,12 @@ use crate::cli::out::{BOLD, Out, WARN, json_line};
 use crate::cli::parsers::parsed;
 use crate::cli::show;
 use crate::cli::table::{TextTable, left, right};
-use crate::model::{State, Status, Target};
+use crate::model::{BatchRef, Pin, Remark, State, Status, Target};
 use crate::ops::{BatchLine, Desk};
 use crate::support::{Error, Result, count, list, plural};
-use crate::views::{hole_remedy, left_to_others};
+use crate::views::{hole_remedy, left_to_others, returned_in_words};
 use jiff::civil::Date;
+use serde_json::json;
 
 #[derive(clap::Args)]
 pub struct StatusArgs {
@@ -48,7 +49,17 @@ pub fn status(args: &StatusArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
             let status = desk.status(batch)?;
             let is_partial = matches!(status.state, State::Ready | State::Published) && !status.complete;
             let remark = if is_partial { "not complete" } else { "" };
-            out.either(&status, |out, status| show_status(out, status, remark));
+            let notes = desk.notes(Some(&status.batch))?;
+            if out.is_json && !notes.is_empty() {
+                let mut object = json!(status);
+                object["notes"] = json!(notes);
+                out.json(&object);
+            } else {
+                out.either(&status, |out, status| show_status(out, status, remark));
+            }
+            if !out.is_json {
+                show_open_work(out, desk, batch, &notes)?;
+            }
             return Ok(exit_of(&status));
         }
         None if out.is_json => {
@@ -57,6 +68,23 @@ pub fn status(args: &StatusArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
         None => batch_table(&desk.batches(None)?, out)?,
     }
     Ok(DONE)
+}
+
+/// What people have under way or have said, which no revision holds.
+fn show_open_work(out: &mut Out, desk: &Desk, batch: &BatchRef, notes: &[Remark]) -> Result<()> {
+    if batch.pin == Pin::Latest {
+        for draft in desk.drafts_on(&batch.batch)? {
+            out.field("draft", &format!("of {}: {}", draft.owner, draft.summary));
+        }
+        for proposal in desk.returned(Some(&batch.batch))? {
+            out.field("returned", &returned_in_words(&proposal));
+        }
+    }
+    if !notes.is_empty() {
+        let delivery = desk.snapshot(batch)?.reader.delivery.number;
+        notes.iter().for_each(|note| out.field("note", &note.in_full(delivery)));
+    }
+    Ok(())
 }
 
 /// A stored batch's status, with what it leaves to other batches. `remark` follows the state.

@@ -45,8 +45,8 @@ fn rows_that_depend_on_each_other_are_held_back_one_after_the_other() {
 fn marked_proposals_are_approved_together_after_a_preview() {
     let (sandbox, mut driver) =
         proposed(THREE_BAD, &["--row 1 --set qty=1", "--row 2 --set qty=1", "--row 3 --set qty=1"]);
-    driver.press("Space j Space").shows("2 marked").press("a").shows("Approve 2 proposals?").shows("qty z → 1");
-    driver.lacks("qty y → 1").press("Enter").shows("Approved 2 proposals: 1, 3").lacks("marked");
+    driver.press("Space j Space").shows("2 marked").press("a").shows("Approve 2 proposals?").shows("USD +400.00");
+    driver.lacks("USD +20.00").press("Enter").shows("Approved 2 proposals: 1, 3").lacks("marked");
     assert_eq!(sandbox.json("proposals", 0)["proposal"], 2);
 }
 
