@@ -88,24 +88,35 @@ fn is_gain(finding: &Finding, before: Option<&Note>) -> bool {
 
 /// What the proposal of that number has made of `before`. It fails if a row has gained a finding.
 pub fn review(before: &RevisionReader, after: &RevisionReader, proposal: u64) -> Result<Changes> {
+    review_up_to(before, after, proposal, MAX_DESCRIBED)
+}
+
+/// As [`review`], describing `most` rows in full.
+pub fn review_up_to(before: &RevisionReader, after: &RevisionReader, proposal: u64, most: usize) -> Result<Changes> {
     let mut all = Changes::default();
     let of_block = |new: DecodedBlock| {
         let old = (new.first_row < before.next_row()).then(|| before.open(new.number)).transpose()?;
-        review_block(&after.contract, old.as_ref(), &new, proposal)
+        review_block(&after.contract, old.as_ref(), &new, proposal, most)
     };
     after.scan(after.changed_blocks(), of_block, |changes| {
         all.named += changes.named;
         all.others += changes.others;
         all.largest.extend(changes.largest);
         all.largest.sort_by_key(magnitude);
-        all.largest.truncate(MAX_DESCRIBED);
+        all.largest.truncate(most);
         Ok(())
     })?;
     Ok(all)
 }
 
 /// `old` is the block before the fixes, unless they added it.
-fn review_block(contract: &Contract, old: Option<&DecodedBlock>, new: &DecodedBlock, proposal: u64) -> Result<Changes> {
+fn review_block(
+    contract: &Contract,
+    old: Option<&DecodedBlock>,
+    new: &DecodedBlock,
+    proposal: u64,
+    most: usize,
+) -> Result<Changes> {
     let mut changes = Changes::default();
     for note in new.block.notes.iter().filter(|note| note.changed_by == Some(proposal)) {
         let index = note.index();
@@ -126,7 +137,7 @@ fn review_block(contract: &Contract, old: Option<&DecodedBlock>, new: &DecodedBl
 
     // Only the changes that are kept are worth describing cell by cell.
     changes.largest.sort_by_key(magnitude);
-    changes.largest.truncate(MAX_DESCRIBED);
+    changes.largest.truncate(most);
     changes.largest.iter_mut().for_each(|change| describe(contract, old, new, change));
     Ok(changes)
 }

@@ -22,7 +22,7 @@ impl<'a> Misreading<'a> {
     /// Why the rejects are best left alone, if there are any.
     pub fn warning(&self) -> Option<String> {
         let rejects = plural(self.rejects, "reject");
-        (self.rejects > 0).then(|| format!("{rejects} may only come from this, and no fix to rows lifts it"))
+        (self.rejects > 0).then(|| format!("{rejects} may be due to this alone, so mend it first"))
     }
 }
 

@@ -42,6 +42,6 @@ pub use status::{
 pub use story::{Fact, RowStory};
 pub use triage::{
     Contribution, DraftView, Entry, Filter, Intent, KeyConflict, Listing, Pick, PricedSuggestion, RawValues, RowOrder,
-    RowSet, StepPreview, Topic, fields_at_fault, inputs_behind,
+    RowSet, StepPreview, Topic,
 };
 pub use words::{moment, place, state_change};

@@ -1,7 +1,7 @@
 //! Drafts: the fixes that stewards have staged, and not yet proposed.
 
-use super::preview::Effect;
-use crate::fix::in_a_line;
+use super::preview::{Effect, Preview, UNNUMBERED};
+use crate::fix::{Changes, in_a_line, net_steps, review_up_to};
 use crate::model::{Author, BatchName, Fix, Impact, Role, Total};
 use crate::ops::desk::Desk;
 use crate::ops::read::Snapshot;
@@ -48,12 +48,31 @@ impl DraftLine {
             since: draft.started_at.unwrap_or(batch.brief.at),
             saved_at: draft.saved_at,
             steps: draft.steps.len(),
-            summary: in_a_line(&draft.steps.concat()),
+            summary: in_a_line(&net_steps(None, &draft.steps).concat()),
             rows: draft.rows,
             money: moved.map(|it| Total { column: it.column.clone(), unit: it.unit.clone(), sum: it.change }).collect(),
             impact: draft.impact,
             authors,
         }
+    }
+}
+
+impl Snapshot {
+    /// What a draft's steps come to here: a fix to a row replaces the earlier ones that it contradicts.
+    pub fn net_fixes(&self, steps: &[Vec<Fix>]) -> Vec<Fix> {
+        net_steps(Some(&self.reader), steps).concat()
+    }
+}
+
+impl Preview {
+    /// What it does to each row of `before`, with up to `most` of them described.
+    pub(crate) fn changes_up_to(&self, before: &Snapshot, most: usize) -> Result<Changes> {
+        let changes = &self.effect.changes;
+        if changes.named + changes.others <= changes.largest.len() as u64 {
+            return Ok(changes.clone());
+        }
+        let largest = review_up_to(&before.reader, &self.reader, UNNUMBERED, most)?.largest;
+        Ok(Changes { largest, ..*changes })
     }
 }
 
@@ -96,7 +115,7 @@ impl Desk {
 
     /// Replaces the actor's draft; with no steps, removes it. Steps that do not apply are kept all the same.
     pub fn save_draft(&self, batch: &Snapshot, steps: &[Vec<Fix>]) -> Result<()> {
-        let effect = self.preview(batch, &steps.concat()).ok().map(|it| it.effect);
+        let effect = self.preview(batch, &batch.net_fixes(steps)).ok().map(|it| it.effect);
         self.edit_draft(batch, &DraftEdit { seen: &self.draft(batch)?, steps, effect: effect.as_ref(), authors: &[] })
     }
 

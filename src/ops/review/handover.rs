@@ -16,7 +16,7 @@ use serde_json::json;
 impl Desk {
     /// What someone's draft would do now.
     pub fn review_draft(&self, batch: &Snapshot, owner: &str) -> Result<Preview> {
-        self.preview(batch, &existing_draft(self, batch, owner)?.steps.concat())
+        self.preview(batch, &batch.net_fixes(&existing_draft(self, batch, owner)?.steps))
     }
 
     /// Moves someone's draft into the actor's own. Both are then its authors, and neither may approve it.
@@ -32,7 +32,7 @@ impl Desk {
 
         let own = self.draft(&before)?;
         let steps = [theirs.steps.as_slice(), &own].concat();
-        let preview = match self.preview(&before, &steps.concat()) {
+        let preview = match self.preview(&before, &before.net_fixes(&steps)) {
             Err(error) if !matches!(error.kind, ErrorKind::Unfit | ErrorKind::Usage) => return Err(error),
             Err(error) if !own.is_empty() => {
                 let message = format!("{owner}'s draft and yours do not go together: {error}");
@@ -109,7 +109,7 @@ impl Desk {
         let (fixes, authors) = self.returned_fixes(number)?;
         let own = self.draft(&before)?;
         let steps = if own.contains(&fixes) { own.clone() } else { [own.as_slice(), &[fixes]].concat() };
-        let preview = self.preview(&before, &steps.concat())?;
+        let preview = self.preview(&before, &before.net_fixes(&steps))?;
         if preview.changes_nothing(&before.status) {
             return Err(Error::unfit("these fixes change nothing any more", "nothing was staged"));
         }
@@ -126,7 +126,7 @@ impl Desk {
             return Err(changed_elsewhere());
         }
         let steps = existing_draft(self, &before, self.actor.name())?.steps;
-        let proposed = self.propose(&before.name(), &Remedy::Fixes(steps.concat()), reason)?;
+        let proposed = self.propose(&before.name(), &Remedy::Fixes(before.net_fixes(&steps)), reason)?;
 
         match self.edit_draft(&before, &DraftEdit { seen: &steps, steps: &[], effect: None, authors: &[] }) {
             // What another window has staged meanwhile is kept.

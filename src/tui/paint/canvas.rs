@@ -4,7 +4,7 @@ use super::cursor::Scroll;
 use super::text::{fit, width, wrap};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Position, Rect};
-use ratatui::style::{Style, Stylize};
+use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 use tui_input::Input;
@@ -82,7 +82,7 @@ impl<'a> Canvas<'a> {
 
     /// A remark at the right of the border below `inner`.
     pub fn footnote(&mut self, inner: Rect, text: &str) {
-        let note = spans![format!(" {text} ").not_bold().dim()];
+        let note = spans![format!(" {text} ").fg(Color::Reset).not_bold().dim()];
         let width = (note.width() as u16).min(inner.width);
         self.line(Rect::new(inner.right() - width, inner.bottom(), width, 1), &note);
     }
@@ -106,7 +106,8 @@ impl<'a> Canvas<'a> {
         let height = rows.saturating_add(2).min(over.height.into()) as u16;
         let area = Rect::new(over.x + (over.width - width) / 2, over.y + (over.height - height) / 3, width, height);
         self.buffer.set_style(over, Style::new().dim().not_bold());
-        Clear.render(Rect { x: area.x - 1, width: width + 2, ..area }, self.buffer);
+        // What stood beside it would be the ends of words and numbers.
+        Clear.render(Rect { x: over.x, width: over.width, ..area }, self.buffer);
         self.pane = None;
         self.is_focused = true;
         self.border(area, title)

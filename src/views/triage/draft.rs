@@ -1,6 +1,5 @@
 //! A revision with the actor's draft laid over it.
 
-use super::net::Netting;
 use crate::contract::Contract;
 use crate::gates::{ContractMend, contract_mends};
 use crate::model::{BatchRef, Cause, Fix, Role, RowState, Standing, Status};
@@ -110,12 +109,7 @@ impl DraftView {
 
     /// What the draft's steps come to: a fix to a row replaces the earlier ones that it contradicts.
     pub fn fixes(&self) -> Vec<Fix> {
-        self.net(&self.steps).concat()
-    }
-
-    pub(super) fn net(&self, steps: &[Vec<Fix>]) -> Vec<Vec<Fix>> {
-        let causes = self.base.reader.summary().causes.into_keys().map(|(_, cause)| cause).collect();
-        Netting { contract: self.contract(), causes }.net(steps)
+        self.base.net_fixes(&self.steps)
     }
 
     /// The contract that the rows were read by.

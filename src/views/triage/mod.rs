@@ -3,19 +3,16 @@
 //! A [`DraftView`] is one revision with the actor's draft laid over it. A [`Listing`] is some of its rows in some
 //! order, read a page of [`Entry`]s at a time, and a [`StepPreview`] is what one more step of the draft would do.
 
-mod columns;
 mod draft;
 mod entry;
 mod entry_reader;
 mod filter;
 mod listing;
-mod net;
 mod raw_values;
 mod row_set;
 mod steps;
 mod topics;
 
-pub use columns::{fields_at_fault, inputs_behind};
 pub use draft::DraftView;
 pub use entry::{Contribution, Entry, PricedSuggestion};
 pub use entry_reader::KeyConflict;

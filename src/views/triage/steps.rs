@@ -3,8 +3,7 @@
 use super::draft::{DraftView, count_groups};
 use super::filter::Filter;
 use super::listing::Listing;
-use super::net::without_rows;
-use crate::fix::place_at_gap;
+use crate::fix::{net_steps, place_at_gap, without_rows};
 use crate::model::{Action, Author, Cause, Fix};
 use crate::ops::{Desk, DraftEdit, Preview, Remedy, Snapshot};
 use crate::revision::Selection;
@@ -13,6 +12,9 @@ use crate::support::{Error, ErrorKind, Result};
 use crate::views::changed_rows::ChangedRows;
 use crate::views::reading::with_progress;
 use crate::views::status::StatusChange;
+
+/// Each row gets another value from a formula, so its preview lists more of them than a proposal keeps.
+const MAX_FORMULA_ROWS: usize = 10_000;
 
 /// What a step is meant for.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -91,7 +93,10 @@ impl DraftView {
         }
 
         let status = StatusChange { before: self.drafted().clone(), after: preview.status.clone() };
-        let rows = ChangedRows::read(before, preview.effect.changes.clone())?;
+        let has_formula = fixes.iter().any(|fix| matches!(fix.action, Action::Formula(_)));
+        let changes =
+            if has_formula { preview.changes_up_to(before, MAX_FORMULA_ROWS)? } else { preview.effect.changes.clone() };
+        let rows = ChangedRows::read(before, changes)?;
         let authors = if let Intent::Redo(number) = intent { desk.returned_fixes(*number)?.1 } else { Vec::new() };
         Ok(StepPreview { fixes, proposed, unsuggested, status, rows, preview, authors })
     }
@@ -101,7 +106,7 @@ impl DraftView {
         if self.steps.is_empty() {
             return Ok(None);
         }
-        let mut kept = self.net(&[self.steps.as_slice(), &[step.to_vec()]].concat());
+        let mut kept = net_steps(Some(&self.base.reader), &[self.steps.as_slice(), &[step.to_vec()]].concat());
         kept.pop();
         if kept.concat() == self.fixes() {
             return Ok(None);

@@ -17,7 +17,7 @@ fn a_formula_is_previewed_on_every_row_and_total_and_then_staged() {
     driver.shows("USD +80.00").shows("ready to publish").lacks("regexp_replace(");
     driver.press("F1").shows("regexp_replace(").press("F1 Tab").shows("Formula for line 2").lacks("→ 34.00");
 
-    driver.press("Tab Enter").shows("Staged: set price to (price / 100), 2 rows");
+    driver.press("Tab Enter").shows("Staged: a formula for price, 2 rows");
     assert_eq!(proposed(&mut driver)[0], "set price to (price / 100) [1, 2]");
     assert_eq!(sandbox.json("approve 1 --as reviewer", 0)["totals"][0]["sum"], "95.00");
     sandbox.run("verify --reprocess").exits(0);
@@ -62,4 +62,12 @@ fn a_formula_builds_on_what_is_staged_and_gives_way_to_a_later_fix() {
     let fixes = ["set price to (price / 10) [1]", "set price=120.00 [1]"];
     let later = ["set price to (price / 10) [1]", "set price=12.00 [1]", "set price=7 [2]"];
     assert_eq!(proposed(&mut driver), [&fixes[..], &later].concat());
+}
+
+#[test]
+fn the_preview_lists_more_rows_than_a_proposal_describes() {
+    let rows: String = (1..=1_201).map(|row| format!("r{row},1,2000\n")).collect();
+    let (_sandbox, mut driver) = held_under(&capped(), &format!("id,qty,price\n{rows}"));
+    driver.size = (120, 220);
+    driver.press("f").paste("price / 100").press(&"PgDn ".repeat(8)).shows("line 1,202  r1201");
 }

@@ -6,9 +6,17 @@ use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventK
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 const KEYS: &str = "Enter Enter Enter Enter Enter Esc Esc Tab Tab Space Up Down Left PgDn Backspace Ctrl-u j j j k h l g G \
-                    1 2 2 2 2 3 3 4 5 s s S S e e E K p p u U x w d A C b a a n o / < > [ ] X L R y M : ? 0 é 日";
-const PASTES: [&str; 7] =
-    ["publish", "self", "r9,1,2", "qty > 1", "\x1b[2J\n\t", "日本語\u{301}\u{200d}", "9999999999999999999999999999"];
+                    1 2 2 2 2 3 3 4 5 s s S S e e f E K p p u U x w d A C b a a n o / < > [ ] X L R y M : ? 0 é 日";
+const PASTES: [&str; 8] = [
+    "qty * 2",
+    "publish",
+    "self",
+    "r9,1,2",
+    "qty > 1",
+    "\x1b[2J\n\t",
+    "日本語\u{301}\u{200d}",
+    "9999999999999999999999999999",
+];
 const SIZES: [(u16, u16); 7] = [(80, 24), (80, 24), (81, 25), (150, 24), (300, 90), (1, 1), (0, 0)];
 
 fn mash(driver: &mut Driver, seed: u64, events: u64) {

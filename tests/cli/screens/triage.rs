@@ -49,10 +49,14 @@ fn a_renamed_column_comes_before_its_rejects_with_the_line_that_mends_it() {
     let line = r#"columns.price.from = ["price", "px"]"#;
     let (sandbox, mut driver) = held(rows);
     driver.size = (200, 30);
-    driver.shows("╭ Gate columns").shows(line).shows("2 rejects may only come from this").lacks("deal with them first");
+    driver
+        .shows("╭ Gate columns")
+        .shows(line)
+        .shows("2 rejects may be due to this alone")
+        .lacks("deal with them first");
     driver.press("j").shows("price missing · 2 rows").shows("The file was misread").lacks("corrects it");
 
-    sandbox.run("rejects positions/day").says(line).says("2 rejects may only come from this");
+    sandbox.run("rejects positions/day").says(line).says("2 rejects may be due to this alone");
     let status = sandbox.run("status positions/day").stdout;
     assert!(status.find("failed columns").unwrap() < status.find("2 × missing").unwrap(), "{status}");
     assert!(status.contains(line) && !status.contains("lazaret propose"), "{status}");
@@ -134,8 +138,12 @@ fn a_new_fix_to_a_row_replaces_the_staged_one_that_it_contradicts() {
     assert_eq!(after(ONE_BAD_ROW, "e 9 Enter e Down 8 Enter"), ["set qty=9 [2]", "set price=8 [2]"]);
     assert_eq!(after("id,qty,price\nr1,1,-5\n", "w e 5 Enter"), ["set price=5 [1]"]);
 
+    // The same holds for a draft that is taken over, and proposed without the screens.
     let (sandbox, mut driver) = held(ONE_BAD_ROW);
-    driver.press("e 9 Enter x").shows("value USD -450.00").propose();
+    driver.press("e 9 Enter x").shows("value USD -450.00");
+    let colleague = Driver::open(&sandbox, "deputy", DAY).desk;
+    assert_eq!(colleague.take_over(&DAY.parse().unwrap(), "steward").unwrap().summary, "exclude 1 row");
+    colleague.propose_draft(&DAY.parse().unwrap(), None, "asked").unwrap();
     sandbox.run("approve 1 --as reviewer").exits(0);
     assert_eq!(sandbox.json("rows positions/day --state excluded", 0)["values"]["qty"], json!(null));
 }
@@ -150,6 +158,7 @@ fn no_currency_of_a_total_goes_unmentioned() {
 
     driver.size = (80, 24);
     driver.press("2").shows("total CHF 60,000,000.00 · EUR 60,000,000.00 · GBP 60,000,000.00 · 1 more");
+    driver.press("1").shows("total CHF 60,000,000.00, EUR 60,000,000.00 and 2 more");
     driver.size = (110, 24);
     driver.press("1").shows("4 totals").lacks("first:");
     driver.size = (140, 24);

@@ -8,11 +8,15 @@ use crate::support::{count, plural};
 use crate::tui::command::{Command, Tab, Unavailable, unless};
 use crate::tui::context::ScreenContext;
 use crate::tui::loader::{AnyLoader, Loader};
-use crate::tui::paint::{Canvas, ListCursor, key_hint};
+use crate::tui::paint::{Canvas, ListCursor, key_hint, totals_within};
 use crate::tui::request::{Destination, Request};
 use crate::tui::screen::{Need, Screen};
 use crate::views::arrivals;
 use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::{Color, Stylize};
+
+/// On the border below the list: their label, and the position in the list.
+const ROOM_BESIDE_TOTALS: usize = 24;
 
 #[derive(Default)]
 pub struct BatchesScreen {
@@ -136,6 +140,13 @@ impl Screen for BatchesScreen {
             }
         };
         canvas.table(inner, &self.cursor, self.items.len(), &batch_columns(), &cells);
+
+        // The table has little or no room for totals, so those of the selected batch stand on its border.
+        if let Some(line) = self.selected_line(cx).filter(|it| it.state != State::Held && !it.totals.is_empty()) {
+            let totals = totals_within(&line.totals, usize::from(inner.width) - ROOM_BESIDE_TOTALS);
+            let border = Rect { y: inner.bottom(), height: 1, width: inner.width - 16, ..inner };
+            canvas.line(border, &spans![" total ".dim(), totals, " "].fg(Color::Reset));
+        }
 
         if let Some((overview, (names, arrivals))) = cx.overview().zip(self.arrivals.last()) {
             draw_trend(canvas, bottom, overview, names, arrivals);

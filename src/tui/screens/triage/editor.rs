@@ -197,10 +197,8 @@ impl Editor {
         let text = match self.mode {
             Mode::Formulas => return formula_help(self.draft.contract(), self.cursor.at),
             Mode::Record(_) => "Type or paste the record as the delivery would write it.",
-            Mode::Cells if self.is_for_many() => {
-                "Type a new value for all of these rows. Cells that you leave alone stay as each row has them."
-            }
-            Mode::Cells => "Type a new value, or press ← to change this one. It is checked as you type.",
+            Mode::Cells if self.is_for_many() => "Type a new value for all of these rows. Their other cells stay.",
+            Mode::Cells => "Type a new value, or press ← to change this one.",
         };
         vec![spans![text.dim()]]
     }

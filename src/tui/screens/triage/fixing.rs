@@ -7,6 +7,7 @@ use super::state::TriageScreen;
 use super::take_over::ask_to_take_over;
 use super::words::{adds, suggestion_line};
 use crate::contract::Contract;
+use crate::fix::{fields_at_fault, inputs_behind};
 use crate::model::{Action, Standing};
 use crate::revision::FindingView;
 use crate::support::{clip, plural};
@@ -14,7 +15,7 @@ use crate::tui::command::FixCommand;
 use crate::tui::paint::place;
 use crate::tui::popup::{Dialog, DialogChoice};
 use crate::tui::request::Request;
-use crate::views::{DraftView, Entry, Filter, Intent, Pick, PricedSuggestion, RowSet, fields_at_fault, inputs_behind};
+use crate::views::{DraftView, Entry, Filter, Intent, Pick, PricedSuggestion, RowSet};
 use ratatui::style::Stylize;
 use std::sync::Arc;
 

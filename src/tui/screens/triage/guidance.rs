@@ -166,7 +166,7 @@ impl TriageScreen {
 
         if let Some(misreading) = Misreading::of(draft.drafted()) {
             let gate = misreading.gate.kind;
-            return Some(format!("The file was misread (gate {gate}). Mend the contract or the file, not the rows."));
+            return Some(format!("The file was misread (gate {gate}). Mend the contract or the file first."));
         }
 
         let text = match draft.open_rejects() {

@@ -17,6 +17,14 @@ struct MoneyPart {
     rank: usize,
     is_total: bool,
     line: Line<'static>,
+    /// What the draft adds to a total. It stands with it, so that it is never read as another's.
+    change: Option<String>,
+}
+
+impl MoneyPart {
+    fn whole(&self) -> Line<'static> {
+        self.line.iter().cloned().chain(self.change.clone().map(Stylize::cyan)).collect()
+    }
 }
 
 fn money_parts(draft: &DraftView) -> Vec<MoneyPart> {
@@ -33,16 +41,13 @@ fn money_parts(draft: &DraftView) -> Vec<MoneyPart> {
         if status.totals.iter().any(|other| other.column != impact.column) {
             line.push_span(format!(" {}", impact.column).dim());
         }
-        // A change stands with its total, so that it is never read as another's.
-        if !impact.change.is_zero() {
-            line.push_span(format!(" ({})", signed_money(None, impact.change)).cyan());
-        }
-        parts.push(MoneyPart { rank: parts.len() * 2, is_total: true, line });
+        let change = (!impact.change.is_zero()).then(|| format!(" ({})", signed_money(None, impact.change)));
+        parts.push(MoneyPart { rank: parts.len() * 2, is_total: true, line, change });
     }
 
     for gate in status.gates.iter().filter(|gate| gate.is_control()) {
         let rank = if gate.passed { 2 } else { FAILED_CONTROL };
-        parts.push(MoneyPart { rank, is_total: false, line: spans!["control ".dim(), gap(gate)] });
+        parts.push(MoneyPart { rank, is_total: false, change: None, line: spans!["control ".dim(), gap(gate)] });
     }
     parts
 }
@@ -54,7 +59,7 @@ pub(super) fn money_line(draft: &DraftView, room: usize) -> Line<'static> {
     let mut hidden_totals = parts.drain(totals.min(MAX_TOTALS)..totals).count() as u64;
     let mut hidden_controls = 0;
     loop {
-        let mut all = Vec::from_iter(parts.iter().map(|part| part.line.clone()));
+        let mut all = Vec::from_iter(parts.iter().map(MoneyPart::whole));
         if hidden_totals > 0 {
             let totals = parts.iter().filter(|part| part.is_total).count();
             all.insert(totals, spans![format!("{} more", count(hidden_totals)).dim()]);
@@ -72,6 +77,10 @@ pub(super) fn money_line(draft: &DraftView, room: usize) -> Line<'static> {
             return line;
         }
 
+        if parts.iter().any(|part| part.change.is_some()) {
+            parts.iter_mut().for_each(|part| part.change = None);
+            continue;
+        }
         let least_needed = parts.remove((0..parts.len()).max_by_key(|&at| parts[at].rank).unwrap_or(0));
         hidden_totals += u64::from(least_needed.is_total);
         hidden_controls += u64::from(least_needed.rank == FAILED_CONTROL);

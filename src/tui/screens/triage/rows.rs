@@ -3,11 +3,12 @@
 use super::state::{ROWS, TriageScreen};
 use super::words::{fault, named, suggestion_word};
 use crate::contract::Contract;
+use crate::fix::fields_at_fault;
 use crate::model::RowState;
 use crate::support::{clip, count, plural};
 use crate::tui::paint::{Canvas, TableColumn, absence, key_hint};
 use crate::value::Code;
-use crate::views::{Contribution, DraftView, Entry, Filter, RowOrder, RowSet, fields_at_fault};
+use crate::views::{Contribution, DraftView, Entry, Filter, RowOrder, RowSet};
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};

@@ -19,6 +19,7 @@ fn brief(step: &StepPreview) -> String {
     for fix in step.fixes.iter().filter(|fix| !has_formula || !matches!(fix.action, Action::Set { .. })) {
         kinds.insert(match &fix.action {
             Action::Set { column, .. } if step.fixes.len() > 1 => format!("set {column}"),
+            Action::Formula(all) => format!("a formula for {}", list(all.iter().map(|it| &it.column))),
             Action::Replace(_) => "replace the line".into(),
             Action::Add(_) | Action::Insert { .. } => "add a row".into(),
             other => clip(&other.to_string(), 40).into(),

@@ -47,7 +47,7 @@ fn brief_lines(step: &StepPreview) -> Vec<Line<'static>> {
     lines
 }
 
-/// A row is named by its line and id, as everywhere on screen, and not by its number.
+/// A row is named by its line, id and key, as everywhere on screen, and not by its number.
 fn refusal_lines(draft: &DraftView, pick: &Pick, error: &Error, has_hint: bool) -> Result<Vec<Line<'static>>> {
     let Some(ErrorDetail::RefusedRow { row, why }) = error.detail.as_deref() else { return Ok(vec![trouble(error)]) };
     let mut lines = vec![refusal(why.clone())];
@@ -57,8 +57,9 @@ fn refusal_lines(draft: &DraftView, pick: &Pick, error: &Error, has_hint: bool) 
         && let Some(entry) = draft.entry(*row)?
     {
         let row = entry.now;
-        let id = row.id.map(|id| format!(" · {}", clip(&id, 40))).unwrap_or_default();
-        lines.push(labelled("at", format!("{}{id}", place(row.line)).bold()));
+        let names = [Some(place(row.line)), row.id.clone(), row.key(draft.contract())];
+        let names = Vec::from_iter(names.iter().flatten().map(|name| clip(name, 60)));
+        lines.push(labelled("at", names.join(" · ").bold()));
         lines.extend(row.replacement.or(row.raw).map(|record| labelled("record", clip(&record, 300).into_owned())));
     }
     lines.extend((has_hint && !error.is_hint_for_scripts).then(|| labelled("to mend", error.hint.clone())));
