@@ -1,8 +1,8 @@
 //! The commands and their options. The comments here are `--help`, the man page and `docs/commands.md`.
 
 use super::commands::{
-    approve, check, diff, drafts, export, import, init, log, note, proposals, propose, publish, rejects, report, rows,
-    sql, standing, status, upkeep, why,
+    approve, check, diff, drafts, export, import, inbox, init, log, note, proposals, propose, publish, rejects, report,
+    rows, sql, standing, status, upkeep, why,
 };
 use super::parsers::parsed;
 use crate::model::{BatchName, BatchRef};
@@ -68,6 +68,15 @@ pub enum CliCommand {
     /// Shows a batch's state, counts, totals and gates, or lists batches and missing days
     #[command(after_help = example!("status positions/2026-12-31", "status positions --from 2026-12-01"))]
     Status(status::StatusArgs),
+    /// Lists all that is open, with the money at stake, its age, owner and due date
+    #[command(after_help = example!("inbox --kind rejects,gate --sort money", "inbox --overdue", "inbox --summary"))]
+    Inbox(inbox::InboxArgs),
+    /// Gives what is open in a batch an owner or a due date
+    #[command(after_help = example!("assign positions/2026-12-31 --owner steward --due 2027-01-05"))]
+    Assign(inbox::AssignArgs),
+    /// Closes a late day whose delivery will never come
+    #[command(after_help = example!("excuse prices/2026-12-24 --reason \"the exchange was shut\""))]
+    Excuse(inbox::ExcuseArgs),
     /// Lists quarantined rows, with their findings and suggestions
     #[command(after_help = example!("rejects positions/2026-12-31 --code ambiguous", "rejects positions/2026-12-31 --format csv --output worksheet.csv"))]
     Rejects(rejects::RejectsArgs),

@@ -2,8 +2,8 @@
 
 use super::args::CliCommand;
 use super::commands::{
-    approve, check, diff, drafts, export, import, init, log, note, proposals, propose, publish, rejects, report, rows,
-    skipped, sql, standing, status, upkeep, why,
+    approve, check, diff, drafts, export, import, inbox, init, log, note, proposals, propose, publish, rejects, report,
+    rows, skipped, sql, standing, status, upkeep, why,
 };
 use super::exit::{DONE, Exit};
 use super::manual;
@@ -17,6 +17,9 @@ pub fn dispatch(command: CliCommand, desk: &Desk, out: &mut Out) -> Result<Exit>
         CliCommand::Import(args) => return import::import(&args, desk, out),
         CliCommand::Check(args) => return check::check(&args, desk, out),
         CliCommand::Status(args) => return status::status(&args, desk, out),
+        CliCommand::Inbox(args) => return inbox::inbox(&args, desk, out),
+        CliCommand::Assign(args) => inbox::assign(&args, desk, out),
+        CliCommand::Excuse(args) => inbox::excuse(&args, desk, out),
         CliCommand::Verify(args) => return upkeep::verify(&args, desk, out),
         CliCommand::Review { batch } => tui::review(desk, batch.as_ref()),
         CliCommand::Demo => tui::demo(),

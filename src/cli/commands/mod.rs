@@ -8,6 +8,7 @@ pub mod diff;
 pub mod drafts;
 pub mod export;
 pub mod import;
+pub mod inbox;
 pub mod init;
 pub mod log;
 pub mod note;
