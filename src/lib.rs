@@ -50,8 +50,8 @@ pub use contract::Contract;
 pub use fix::{Change, Changes, StandingFix};
 pub use model::{
     Action, Actor, Assignment, Author, BatchName, BatchRef, ControlTotal, Controls, Counts, Event, Figure, Fix, Gate,
-    GateKind, Impact, ItemKind, Lines, Pin, ProposalState, Remark, Role, RowState, RowsElsewhere, Stake, State, Status,
-    Suggestion, Target, Total,
+    GateKind, Impact, ItemKind, Lines, LookupPin, Pin, PinnedRelease, ProposalState, Remark, Role, RowState,
+    RowsElsewhere, Stake, StaleLookup, Staleness, State, Status, Suggestion, Target, Total,
 };
 pub use ops::{
     Approval, AssignmentChange, BatchLine, DatasetStatus, Derivation, Desk, DraftLine, Due, Effect, Export,

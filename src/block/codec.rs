@@ -38,10 +38,13 @@ impl Block {
         packer.integers(self.spans.iter().map(|span| (span.end - span.start).into()));
         packer.integers(self.spans.iter().map(|span| span.line.into()));
         packer.integers(self.flags.iter().map(|flags| flags.0.into()));
-        for (column, field) in self.columns.iter().zip(&contract.fields) {
+        for (at, (column, field)) in self.columns.iter().zip(&contract.fields).enumerate() {
             // Quantity times price has as many digits as both, and says nothing that they do not.
-            let is_product =
-                |factors: &[usize; 2]| products(&self.columns, *factors).eq(column.numbers().iter().copied());
+            // Its factors must be decoded first, and a looked-up one comes later.
+            let is_product = |factors: &[usize; 2]| {
+                factors.iter().all(|&factor| factor < at)
+                    && products(&self.columns, *factors).eq(column.numbers().iter().copied())
+            };
             match (column, <[usize; 2]>::try_from(field.reads()).ok().filter(is_product)) {
                 (Column::Text(texts), _) => packer.texts(texts)?,
                 (_, Some(factors)) => {

@@ -15,10 +15,12 @@ pub enum PartKind {
     KeyRanges,
     /// The keys that a revision's fixes brought in.
     MoreKeys,
+    /// The releases that a recheck has pinned for lookups, in place of the delivery's.
+    Pins,
 }
 
 impl PartKind {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Original,
         Self::Text,
         Self::Values,
@@ -27,6 +29,7 @@ impl PartKind {
         Self::Keys,
         Self::KeyRanges,
         Self::MoreKeys,
+        Self::Pins,
     ];
 
     pub fn name(self) -> &'static str {
@@ -39,6 +42,7 @@ impl PartKind {
             Self::Keys => "keys",
             Self::KeyRanges => "key_ranges",
             Self::MoreKeys => "more_keys",
+            Self::Pins => "pins",
         }
     }
 }

@@ -4,7 +4,7 @@ use super::column::{Column, runs_of};
 use super::flags::NumberFlags;
 use super::note::Note;
 use crate::contract::Contract;
-use crate::model::RowState;
+use crate::model::{Finding, RowState};
 use crate::source::{MAX_BLOCK_ROWS, PlacedFigure, SkippedLine, Span};
 use std::collections::BTreeMap;
 
@@ -130,7 +130,8 @@ impl Block {
 
     /// Whether a cell has no value because it, or its whole record, could not be read.
     pub fn is_unreadable(&self, note: &Note, column: usize) -> bool {
-        note.is_broken() || (self.columns[column].is_null(note.index()) && note.finding_on(column).is_some())
+        let is_of_cell = |finding: &Finding| finding.cause.column() == Some(column) && !finding.reason.is_of_lookup();
+        note.is_broken() || (self.columns[column].is_null(note.index()) && note.findings.iter().any(is_of_cell))
     }
 
     /// Appends some of a row's values, in a form in which equal bytes mean equal values.

@@ -7,6 +7,7 @@ use super::compile::Compiler;
 use super::expr::Expr;
 use super::field::{Field, Origin};
 use super::line_rules::LineRules;
+use super::lookup::{TheirTypes, lookups_behind};
 use super::mistake::{At, Checked, Document};
 use super::names::Names;
 use super::place::{MAX_COLUMNS, Place};
@@ -14,7 +15,7 @@ use super::reconcile::{ReconcileTerms, add_made_columns};
 use super::source::SourceOptions;
 use super::spec::{ListSpec, Literal, Severity, Spec};
 use super::strictness::Strictness;
-use super::{choices, column, derived, gates, identity, source};
+use super::{choices, column, derived, gates, identity, lookup_checks, source};
 use crate::model::{ColumnName, check_name_part};
 use crate::support::{Error, Result};
 use jiff::SignedDuration;
@@ -36,23 +37,36 @@ impl Contract {
             ));
         }
         let settled = choices::check_settled(&At::root(Strictness::New), &spec, toml);
-        settled.and_then(|()| contract(spec, toml, read_list, None)).map_err(|mistake| document.explain(&mistake))
+        settled
+            .and_then(|()| contract(spec, toml, read_list, TheirTypes::new(), None))
+            .map_err(|mistake| document.explain(&mistake))
     }
 
     /// Checks a draft, whose choices are still open.
     pub(crate) fn parse_draft(toml: &str) -> Result<Self> {
         let document = Document::parse(toml, "the draft")?;
-        contract(document.spec()?, toml, &|_, _| Ok(Vec::new()), None).map_err(|mistake| document.explain(&mistake))
+        contract(document.spec()?, toml, &|_, _| Ok(Vec::new()), TheirTypes::new(), None)
+            .map_err(|mistake| document.explain(&mistake))
     }
 
     /// Opens a contract that the store keeps under `hash`, even one that [`Contract::parse`] would now refuse.
     pub(crate) fn restore(text: &ContractText, hash: &str) -> Result<Self> {
+        Self::of_text(text, "the stored contract", Some(hash))
+    }
+
+    /// Checks it again, with these types for the columns that its lookups read.
+    pub(crate) fn with_types(&self, their_types: TheirTypes) -> Result<Self> {
+        Self::of_text(&ContractText { their_types, ..self.text.clone() }, "the contract", None)
+    }
+
+    fn of_text(text: &ContractText, origin: &str, stored_hash: Option<&str>) -> Result<Self> {
         let read_list = |column: &str, _: &ListSpec| {
             text.lists.get(column).cloned().ok_or_else(|| Error::damaged(format!("the list of {column} is gone")))
         };
-        let document = Document::parse(&text.toml, "the stored contract")?;
+        let document = Document::parse(&text.toml, origin)?;
         let spec = add_made_columns(document.spec()?, text.made_columns.as_deref())?;
-        contract(spec, &text.toml, &read_list, Some(hash)).map_err(|mistake| document.explain(&mistake))
+        contract(spec, &text.toml, &read_list, text.their_types.clone(), stored_hash)
+            .map_err(|mistake| document.explain(&mistake))
     }
 
     /// Compiles a user's condition on rows.
@@ -70,6 +84,7 @@ pub(super) fn contract(
     spec: Spec,
     toml: &str,
     read_list: ReadList<'_>,
+    their_types: TheirTypes,
     stored_hash: Option<&str>,
 ) -> Checked<Contract> {
     let root = &At::root(if stored_hash.is_some() { Strictness::Stored } else { Strictness::New });
@@ -79,16 +94,29 @@ pub(super) fn contract(
     let zone = source.zone_or_utc();
     let lists = lists(root, &spec, read_list)?;
 
-    // The delivered columns, then the derived ones, then the hidden ones that rules add.
+    // The delivered columns, then the derived ones, then the hidden ones that lookups and rules add.
     let mut fields = inputs(root, &spec, &source, &lists)?;
     let inputs = fields.len();
-    for name in spec.derived.keys() {
-        let field = derived::field(root, name, &spec, &mut fields, &zone)?;
-        fields.push(field);
+    let visible = inputs + spec.derived.len();
+    let lookups = lookup_checks::build(root, &spec, &their_types, &mut fields)?;
+    for (own, name) in (inputs..).zip(spec.derived.keys()) {
+        let field = derived::field(root, name, &spec, &mut fields, own, &zone)?;
+        if lookups.is_empty() {
+            fields.push(field);
+        } else {
+            fields[own] = field;
+            lookup_checks::check_derived(root, &spec, &fields, own)?;
+        }
     }
-    let visible = fields.len();
     let skip_when = skip_when(root, &spec, &mut fields, &zone)?;
     let rules = rules(root, &spec, &mut fields, &zone)?;
+    lookup_checks::check_uses(
+        root,
+        &spec,
+        &lookups,
+        &fields,
+        &skip_when.as_ref().map(Expr::fields).unwrap_or_default(),
+    )?;
 
     let names = Names(&fields[..visible]);
     let totals = totals(root, &spec, names)?;
@@ -108,17 +136,18 @@ pub(super) fn contract(
     let previous_by = match &spec.previous {
         Some(previous) => names.all(&root.key("previous").key("by"), &previous.by)?,
         None => {
-            let looks_back = fields.len() > visible;
+            let looks_back = fields.iter().any(Field::looks_back);
             let message = "previous() and unchanged() need a `key`, or `previous.by`, to match rows";
             root.key("rules").ensure(!looks_back || !key.is_empty(), message)?;
             key_without_dates(&key, &time, &naming)
         }
     };
 
+    let hash = || identity::with_types(identity::hash(&spec, &source, names.0, keep_raw), &lookups, &their_types);
     Ok(Contract {
         name: spec.name.clone(),
-        hash: stored_hash.map_or_else(|| identity::hash(&spec, &source, names.0, keep_raw), String::from),
-        text: ContractText { toml: toml.into(), lists, made_columns: None },
+        hash: stored_hash.map_or_else(hash, String::from),
+        text: ContractText { toml: toml.into(), lists, made_columns: None, their_types },
         spec,
         fields,
         inputs,
@@ -127,6 +156,7 @@ pub(super) fn contract(
         key,
         totals,
         rules,
+        lookups,
         gates,
         naming,
         calendar,
@@ -249,6 +279,7 @@ fn rules(root: &At, spec: &Spec, fields: &mut Vec<Field>, zone: &TimeZone) -> Ch
             text: rule.check.clone(),
             is_windowed: reads.iter().any(|&read| fields[read].is_windowed()),
             is_warning: rule.severity == Severity::Warn,
+            matches: lookups_behind(fields, &reads),
             holds,
             when,
             reads,

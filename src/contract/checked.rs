@@ -6,6 +6,7 @@ use super::field;
 use super::field::{Field, Input, Origin};
 use super::gates::Gates;
 use super::line_rules::LineRules;
+use super::lookup::{Lookup, TheirTypes};
 use super::pattern::Pattern;
 use super::place::Place;
 use super::reconcile::ReconcileTerms;
@@ -26,8 +27,10 @@ pub struct ContractText {
     pub lists: BTreeMap<String, Vec<String>>,
     /// The columns that a reconciliation took from its sides, as TOML.
     pub made_columns: Option<String>,
+    /// The types that its lookups expect of other datasets' columns.
+    pub their_types: TheirTypes,
 }
-stored_as!(struct ContractText => stored::ContractText { toml, lists, made_columns });
+stored_as!(struct ContractText => stored::ContractText { toml, lists, made_columns, their_types });
 
 /// One dataset's columns, rules, gates and terms of release.
 #[derive(Debug)]
@@ -38,7 +41,7 @@ pub struct Contract {
     pub hash: String,
     pub(crate) text: ContractText,
     pub(crate) spec: Spec,
-    /// The delivered columns, then the derived ones, then the hidden ones that rules look back through.
+    /// The delivered columns, then the derived ones, then the hidden ones that lookups and earlier releases fill.
     pub(crate) fields: Vec<Field>,
     /// How many fields are delivered.
     pub(crate) inputs: usize,
@@ -48,6 +51,7 @@ pub struct Contract {
     pub(crate) key: Vec<usize>,
     pub(crate) totals: Vec<usize>,
     pub(crate) rules: Vec<Rule>,
+    pub(crate) lookups: Vec<Lookup>,
     pub(crate) gates: Gates,
     pub(crate) naming: Naming,
     pub(crate) calendar: Option<Calendar>,
@@ -75,6 +79,8 @@ pub struct Rule {
     pub when: Option<Expr>,
     /// The fields that it names.
     pub reads: Vec<usize>,
+    /// The fields that are null where a lookup which it rests on has found nothing.
+    pub matches: Vec<usize>,
     pub is_warning: bool,
     /// Whether it needs a trailing statistic, and so the whole batch.
     pub is_windowed: bool,
@@ -142,7 +148,7 @@ impl Contract {
 
     /// Whether a rule reads the previous release.
     pub(crate) fn looks_back(&self) -> bool {
-        self.fields.len() > self.visible
+        self.fields[self.visible..].iter().any(Field::looks_back)
     }
 
     /// Whether a day can be late.

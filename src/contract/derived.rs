@@ -1,7 +1,7 @@
 //! Checks one derived column.
 
 use super::column::checked_scale;
-use super::compile::{Compiler, UnclearUnit};
+use super::compile::{Compiler, UnclearUnit, untyped_in};
 use super::field::{Field, Origin, Trailing, Unit};
 use super::mistake::{At, Checked};
 use super::names::Names;
@@ -11,15 +11,25 @@ use jiff::tz::TimeZone;
 
 const MAX_WINDOW_ROWS: usize = 1_000_000;
 
-/// `fields` are the columns before it.
-pub(super) fn field(root: &At, name: &str, whole: &Spec, fields: &mut Vec<Field>, zone: &TimeZone) -> Checked<Field> {
+/// `own` is its position. It may read the fields before that, and those that lookups fill.
+pub(super) fn field(
+    root: &At,
+    name: &str,
+    whole: &Spec,
+    fields: &mut Vec<Field>,
+    own: usize,
+    zone: &TimeZone,
+) -> Checked<Field> {
     let at = root.key("derived").key(name);
     let spec = &whole.derived[name];
-    let declared_unit = Names(fields).unit(&at, &spec.unit, &spec.unit_from)?;
+    let declared_unit = Names(&fields[..own]).unit(&at, &spec.unit, &spec.unit_from)?;
     let scale = spec.scale.map(|scale| checked_scale(&at, scale)).transpose()?;
     at.key("round").ensure(spec.round.is_none() || scale.is_some(), "`round` needs `scale`")?;
 
     let (kind, carried_unit, origin) = match (&spec.expr, &spec.trailing) {
+        (Some(text), None) if untyped_in(fields, text).is_some() => {
+            return Ok(Field { kind: Kind::Decimal(scale.unwrap_or(0)), unit: declared_unit, ..Field::untyped(name) });
+        }
         (Some(text), None) => {
             let value = Compiler::new(fields, zone.clone(), at.strictness).value(text, scale, spec.round);
             let (expr, kind, unit) = value.map_err(|why| at.key("expr").mistake(why))?;
@@ -28,7 +38,7 @@ pub(super) fn field(root: &At, name: &str, whole: &Spec, fields: &mut Vec<Field>
             (kind, unit, Origin::Derived { expr, reads, is_windowed })
         }
         (None, Some(window)) => {
-            let trailing = trailing(&at.key("trailing"), window, spec.round, whole, Names(fields))?;
+            let trailing = trailing(&at.key("trailing"), window, spec.round, whole, Names(&fields[..own]))?;
             let (kind, unit) = type_of_statistic(&at, trailing.stat, &fields[trailing.of], scale)?;
             (kind, Ok(unit), Origin::Trailing(trailing))
         }

@@ -53,6 +53,12 @@ pub enum Origin {
     Previous(usize),
     /// In how many releases running that field has had this row's value.
     Unchanged(usize),
+    /// True where a lookup finds the row's match by these fields, and null elsewhere.
+    Matched(Vec<usize>),
+    /// A column of the row that this [`Origin::Matched`] field stands for.
+    LookedUp(usize),
+    /// It rests on a column of another dataset whose type is not known, and is always null.
+    Untyped,
 }
 
 #[derive(Debug, Clone)]
@@ -122,11 +128,20 @@ impl Allowed {
 }
 
 impl Field {
+    pub(super) fn untyped(name: &str) -> Self {
+        Self { name: name.into(), kind: Kind::Integer, unit: Unit::None, origin: Origin::Untyped }
+    }
+
     pub fn input(&self) -> Option<&Input> {
         match &self.origin {
             Origin::Input(input) => Some(input),
             _ => None,
         }
+    }
+
+    /// Whether its values come from earlier releases.
+    pub fn looks_back(&self) -> bool {
+        matches!(self.origin, Origin::Previous(_) | Origin::Unchanged(_))
     }
 
     /// Whether its values need the whole batch.
@@ -137,9 +152,11 @@ impl Field {
     /// The fields that its values are worked out from.
     pub fn reads(&self) -> &[usize] {
         match &self.origin {
-            Origin::Input(_) | Origin::Previous(_) => &[],
-            Origin::Derived { reads, .. } => reads,
-            Origin::Trailing(Trailing { of, .. }) | Origin::Unchanged(of) => std::slice::from_ref(of),
+            Origin::Input(_) | Origin::Previous(_) | Origin::Untyped => &[],
+            Origin::Derived { reads, .. } | Origin::Matched(reads) => reads,
+            Origin::Trailing(Trailing { of, .. }) | Origin::Unchanged(of) | Origin::LookedUp(of) => {
+                std::slice::from_ref(of)
+            }
         }
     }
 

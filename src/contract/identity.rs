@@ -3,6 +3,7 @@
 use super::compile::normal_form;
 use super::expr::number;
 use super::field::Field;
+use super::lookup::{Lookup, TheirTypes};
 use super::source::{SourceOptions, TextEncoding};
 use super::spec::{ColumnSpec, HeaderOrPosition, Literal, Many, OtherColumns, Overlap, Spec};
 use crate::support::sha256_hex;
@@ -25,6 +26,14 @@ pub(super) fn hash(
     sha256_hex(meaning.to_string())
 }
 
+/// A contract that lacks a type has expressions that were never compiled, so it is not the one that has them all.
+pub(super) fn with_types(hash: String, lookups: &[Lookup], known: &TheirTypes) -> String {
+    if lookups.iter().all(|lookup| lookup.untyped().is_none()) {
+        return hash;
+    }
+    sha256_hex(known.iter().fold(hash + " untyped", |text, (column, it)| format!("{text} {column} {it}")))
+}
+
 /// The settings, with one spelling for each meaning and the reference lists written in.
 pub(super) fn normal_spec(
     written: &Spec,
@@ -41,6 +50,7 @@ pub(super) fn normal_spec(
     spec.source.quote = spec.source.quote.filter(|quote| quote != "\"");
     spec.batch.holidays.sort_by(|a, b| a.0.cmp(&b.0));
     spec.batch.overlap = spec.batch.overlap.filter(|it| *it != Overlap::Hold);
+    spec.lookups.values_mut().for_each(|lookup| lookup.required = lookup.required.filter(|required| !required));
     spec.retention = spec.retention.filter(|_| keep_raw.is_some());
     for (column, input) in spec.columns.values_mut().zip(columns.iter().filter_map(Field::input)) {
         normalise(column);

@@ -1,7 +1,7 @@
 //! Resolves the names of columns where a contract uses them.
 
 use super::field;
-use super::field::{Field, Unit};
+use super::field::{Field, Origin, Unit};
 use super::mistake::{At, Checked};
 use crate::value::Kind;
 use std::collections::HashSet;
@@ -43,7 +43,9 @@ impl Names<'_> {
     pub fn typed(self, at: &At, name: &str, fits: fn(Kind) -> bool, wanted: &str) -> Checked<usize> {
         let found = self.of_row(at, name)?;
         let kind = self.0[found].kind;
-        at.require(fits(kind), format!("{name} is of type {}, and this needs {wanted}", kind.name()))?;
+        // What has no type yet is always null, and may turn out to be anything that has no decimal places.
+        let may_fit = matches!(self.0[found].origin, Origin::Untyped) && kind.scale() == 0;
+        at.require(fits(kind) || may_fit, format!("{name} is of type {}, and this needs {wanted}", kind.name()))?;
         Ok(found)
     }
 

@@ -179,6 +179,7 @@ fn edit_block(
 
     let rows: Vec<_> = rewritten.iter().map(|&index| Rewritten { index, actions: &actions[&index] }).collect();
     let keep = |fresh: &mut Block, findings: &mut Vec<_>| keep_cells(reader, &decoded.block, &rows, fresh, findings);
+    validator.lookback.lookups.remember(contract, &decoded.block, &rewritten);
     let fresh = read_amended_cells(validator, cells.iter().map(Vec::as_slice), &keep);
     let block = &mut decoded.block;
     block.ensure_notes(actions.keys().copied());

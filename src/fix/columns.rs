@@ -9,10 +9,10 @@ pub fn inputs_behind(contract: &Contract, fields: &[usize]) -> Vec<usize> {
     let mut next = 0;
     while let Some(&at) = found.get_index(next) {
         match &contract.fields[at].origin {
-            Origin::Input(_) => {}
-            Origin::Derived { reads, .. } => found.extend(reads),
+            Origin::Input(_) | Origin::Untyped => {}
+            Origin::Derived { reads, .. } | Origin::Matched(reads) => found.extend(reads),
             Origin::Trailing(trailing) => found.extend([trailing.of]),
-            Origin::Previous(of) | Origin::Unchanged(of) => found.extend([of]),
+            Origin::Previous(of) | Origin::Unchanged(of) | Origin::LookedUp(of) => found.extend([of]),
         }
         next += 1;
     }

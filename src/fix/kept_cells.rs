@@ -43,6 +43,7 @@ pub(super) fn keep_cells(
         for &at in &kept {
             values.push_from(&stored.columns[column], rows[at].index);
             let own = stored.note(rows[at].index).into_iter().flat_map(|note| &note.findings);
+            let own = own.filter(|finding| !finding.reason.is_of_lookup());
             // Waivers are applied again afterwards.
             let reopened = |finding: &Finding| (at, Finding { standing: Standing::Open, ..finding.clone() });
             findings.extend(own.filter(|finding| finding.cause.column() == Some(column)).map(reopened));

@@ -1,6 +1,6 @@
 //! What keeps a batch from being published, and the commands that resolve it.
 
-use crate::model::{BatchName, Gate, Status};
+use crate::model::{BatchName, Gate, StaleLookup, Status};
 use crate::support::plural;
 use std::fmt;
 
@@ -15,6 +15,8 @@ pub enum Blocker {
     Returned(u64),
     /// This proposal would change the batch, and waits for an answer.
     Proposal(u64),
+    /// A lookup would read another release today.
+    Stale(StaleLookup),
 }
 
 impl Blocker {
@@ -24,7 +26,8 @@ impl Blocker {
         let gates = status.gates.iter().filter(|gate| gate.blocks()).map(|gate| Self::Gate(Box::new(gate.clone())));
         let returned = status.awaiting.iter().map(|&number| Self::Returned(number));
         let proposals = status.open_proposals.iter().map(|&number| Self::Proposal(number));
-        returned.chain(rejects).chain(gates).chain(proposals).collect()
+        let stale = status.stale.iter().filter(|_| status.release.is_none()).cloned().map(Self::Stale);
+        returned.chain(stale).chain(rejects).chain(gates).chain(proposals).collect()
     }
 
     /// The commands that resolve it.
@@ -42,6 +45,7 @@ impl Blocker {
                 format!("mend the cause, or `lazaret propose {batch} --waive {} --reason R`", gate.kind)
             }
             Self::Gate(_) => "mend the contract or the file, and import it again with --revise --reason R".into(),
+            Self::Stale(_) => format!("pin the present release with `lazaret propose {batch} --recheck --reason R`"),
             Self::Returned(number) | Self::Proposal(number) => {
                 format!("`lazaret approve {number}`, or `lazaret decline {number} --reason R`")
             }
@@ -54,6 +58,7 @@ impl fmt::Display for Blocker {
         match self {
             Self::Rejects(rows) => f.write_str(&plural(*rows, "open reject")),
             Self::Gate(gate) => write!(f, "the gate {}", gate.failure()),
+            Self::Stale(it) => write!(f, "the stale lookup {it}"),
             Self::Returned(number) => write!(f, "proposal {number}, an earlier fix that came back with this delivery"),
             Self::Proposal(number) => write!(f, "proposal {number}, which is still open"),
         }

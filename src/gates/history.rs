@@ -1,8 +1,10 @@
 //! What the rest of a dataset says about a batch.
 
-use crate::model::{BatchName, BatchRef};
+use crate::contract::Misfit;
+use crate::model::{BatchName, BatchRef, LookupPin};
 use crate::revision::{Account, Tally};
 use crate::value::Amount;
+use jiff::SignedDuration;
 use std::collections::BTreeMap;
 
 /// What the rest of the dataset says about a batch.
@@ -22,6 +24,30 @@ pub struct History {
     pub recompared: Option<Recompared>,
     /// Empty unless a `statement` gate `continues`.
     pub neighbours: Neighbours,
+    /// In the order of the contract's lookups.
+    pub lookups: Vec<LookupState>,
+}
+
+/// The release that a lookup read, among the other dataset's batches as they now stand.
+#[derive(Debug, Clone)]
+pub struct LookupState {
+    pub pin: LookupPin,
+    pub flaw: Option<LookupFlaw>,
+    /// Whether the names of both batches are dates, so that the release has an age.
+    pub is_dated: bool,
+}
+
+#[derive(Debug, Clone)]
+pub enum LookupFlaw {
+    NoRelease,
+    /// The names do not tell which release is the nearest.
+    Unclear,
+    /// This batch is nearer than the release.
+    Unpublished(BatchName),
+    /// And so is this.
+    Retracted(BatchName),
+    TooOld(SignedDuration),
+    Misfit(Misfit),
 }
 
 /// Where other batches have this batch's accounts. There are two balances where a batch's rows fit both orders.

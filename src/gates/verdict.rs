@@ -35,6 +35,7 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
     let complete = !is_held
         && summary.counts.excluded == 0
         && !gates.iter().any(may_hide_rows)
+        && !inputs.may_miss_matches()
         && (summary.unexplained_dismissals == 0 || has_matching_total);
     let mut reconciled_by: Vec<GateKind> = controls().filter(|_| reconciled).map(|gate| gate.kind).collect();
     reconciled_by.dedup();
@@ -84,6 +85,8 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
         rejected: summary.rejected.clone(),
         overlaps: summary.elsewhere.clone(),
         reconciliation: None,
+        lookups: history.lookups.iter().map(|it| it.pin.clone()).collect(),
+        stale: Vec::new(),
         causes,
         gates,
     };
@@ -127,7 +130,11 @@ impl GateInputs<'_> {
     /// The rows on which gates did not run, under their keys in the contract.
     fn not_run(&self) -> impl Iterator<Item = (String, u64)> {
         let volume = self.lacks_history().then(|| (GateKind::Volume, self.summary.counts.records()));
-        self.rows_without_time().into_iter().chain(volume).map(|(kind, rows)| (format!("gates.{kind}"), rows))
+        self.rows_without_time()
+            .into_iter()
+            .chain(volume)
+            .chain(self.lookups_not_run())
+            .map(|(kind, rows)| (format!("gates.{kind}"), rows))
     }
 
     /// Every gate that applies, in the order in which they are shown.
@@ -141,6 +148,7 @@ impl GateInputs<'_> {
         gates.extend(self.time());
         gates.extend(self.volume());
         gates.extend(self.previous());
+        gates.extend(self.lookups());
         gates
     }
 }

@@ -82,6 +82,12 @@ pub enum Figure {
         lines: u64,
         rows_outside: u64,
     },
+    NearestRelease,
+    NoRelease,
+    /// A nearer batch has no release in force.
+    NotInForce(BatchName),
+    /// The release lacks a column that a lookup reads, or has it with another type or unit.
+    OtherColumns,
 }
 
 impl Figure {
@@ -135,6 +141,10 @@ impl fmt::Display for Figure {
             Self::Subtotals { lines, rows_outside } => {
                 write!(f, "{}, and {} under none", plural(*lines, "subtotal"), rows(rows_outside))
             }
+            Self::NearestRelease => f.write_str("the nearest release"),
+            Self::NoRelease => f.write_str("no release"),
+            Self::NotInForce(batch) => write!(f, "no release of {batch}"),
+            Self::OtherColumns => f.write_str("other columns"),
             Self::NewBytes => f.write_str("new bytes"),
             Self::BytesOf(batch) => write!(f, "the bytes of {batch}"),
             Self::WholeFile => f.write_str("a whole file"),

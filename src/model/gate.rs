@@ -35,6 +35,7 @@ pub enum GateKind {
     Skipped,
     Subtotals,
     Statement,
+    Lookups,
 }
 
 impl GateKind {
@@ -67,6 +68,7 @@ impl GateKind {
             Self::Skipped => "skipped",
             Self::Subtotals => "subtotals",
             Self::Statement => "statement",
+            Self::Lookups => "lookups",
         }
     }
 
@@ -87,7 +89,7 @@ impl GateKind {
 
     /// Whether its result depends on other batches, so that `publish` judges it again.
     pub fn spans_batches(self) -> bool {
-        matches!(self, Self::Repeat | Self::Unique | Self::Volume | Self::Previous | Self::Statement)
+        matches!(self, Self::Repeat | Self::Unique | Self::Volume | Self::Previous | Self::Statement | Self::Lookups)
     }
 }
 
@@ -157,9 +159,9 @@ impl Gate {
         !self.passed && !self.waived
     }
 
-    /// As [`GateKind::can_be_waived`].
+    /// As [`GateKind::can_be_waived`]. Nor can a release be accepted whose columns a lookup would misread.
     pub fn can_be_waived(&self) -> bool {
-        self.kind.can_be_waived()
+        self.kind.can_be_waived() && self.actual != Figure::OtherColumns
     }
 
     /// Whether it holds all of the rows against a count or total that the source gave.

@@ -21,6 +21,8 @@ pub enum ItemKind {
     Publish,
     /// Rows that are left out until the source answers.
     Parked,
+    /// A batch that rests on a release which is no longer the one to read.
+    Stale,
 }
 
 impl fmt::Display for ItemKind {
@@ -33,6 +35,7 @@ impl fmt::Display for ItemKind {
             Self::Proposal => "proposal",
             Self::Publish => "publish",
             Self::Parked => "parked",
+            Self::Stale => "stale",
         })
     }
 }

@@ -1,6 +1,7 @@
 //! Why a row has a finding. Logic matches on these, and their words are made last.
 
 use super::breaks::BreakKind;
+use super::lookup::Miss;
 use super::malformed::Malformed;
 use super::name::BatchName;
 use crate::value::{Code, Fault, Identifier};
@@ -92,6 +93,8 @@ pub enum Reason {
     RaisedOrStruck,
     /// The two sides of a reconciliation disagree.
     Break(BreakKind),
+    /// A lookup finds no single row for the cell.
+    Lookup(Miss),
 }
 
 /// A column's `min`, `max`, `gt` or `lt`.
@@ -127,6 +130,11 @@ impl Reason {
         matches!(self, Self::InOtherBatch(_) | Self::DiffersFromOtherBatch(_))
     }
 
+    /// Whether it comes from another dataset, and says nothing of how the cell was read.
+    pub fn is_of_lookup(&self) -> bool {
+        matches!(self, Self::Lookup(_))
+    }
+
     pub fn code(&self) -> Code {
         match self {
             Self::Missing => Code::Missing,
@@ -152,6 +160,7 @@ impl Reason {
             }
             Self::MergedCell | Self::ShownAsNegative | Self::TooLongForSheet => Code::Ambiguous,
             Self::Recorded { code, .. } => *code,
+            Self::Lookup(miss) => miss.code(),
         }
     }
 }
@@ -232,6 +241,7 @@ impl fmt::Display for Reason {
             Self::Break(kind) => kind.fmt(f),
             Self::BadBytes => f.write_str("has bytes that are not valid in the contract's encoding"),
             Self::Recorded { words, .. } => f.write_str(words),
+            Self::Lookup(miss) => miss.fmt(f),
         }
     }
 }

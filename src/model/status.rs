@@ -3,6 +3,7 @@
 use super::breaks::Reconciled;
 use super::finding::CauseCount;
 use super::gate::{Gate, GateKind};
+use super::lookup::{LookupPin, StaleLookup};
 use super::name::{BatchName, BatchRef};
 use super::overlap::RowsElsewhere;
 use super::stake::Stake;
@@ -200,6 +201,12 @@ pub struct Status {
     /// The money in its quarantined rows, but for those in blocks that 0.1.0 stored. The inbox has it for all.
     #[serde(skip)]
     pub(crate) rejected: Stake,
+    /// The release that each lookup read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lookups: Vec<LookupPin>,
+    /// Of a batch's latest revision, the lookups that would read another release today.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stale: Vec<StaleLookup>,
 }
 
 impl Status {

@@ -4,7 +4,7 @@ use crate::contract::Contract;
 use crate::model::{Actor, BatchName, Event, EventKind, Status};
 use crate::release::{Folder, Readers};
 use crate::revision::HistoryMark;
-use crate::store::{BatchHead, DeliveryId, Store, Tx};
+use crate::store::{BatchHead, DeliveryId, Shelf, Store, Tx};
 use crate::support::{Error, Progress, Result, list, nearest};
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
@@ -18,6 +18,9 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// By delivery, revision and the time that was asked about: a status with its holes, and the releases that it holds for.
 type CheckedOverlaps = HashMap<(DeliveryId, u32, Option<Timestamp>), (HistoryMark, Status)>;
 
+/// By dataset, with the version of the store that each was read at.
+type Shelves = HashMap<String, ([i64; 3], Arc<Shelf>)>;
+
 /// One actor's way into one store. The store is opened when it is first needed, and made by the first import.
 #[derive(Clone)]
 pub struct Desk {
@@ -25,6 +28,9 @@ pub struct Desk {
     pub(super) store: OnceLock<Store>,
     pub(super) contracts: Arc<Mutex<HashMap<String, Arc<Contract>>>>,
     pub(super) checked_overlaps: Arc<Mutex<CheckedOverlaps>>,
+    pub(super) shelves: Arc<Mutex<Shelves>>,
+    /// Where `store` is a scratch one, the desk at the real store, in which lookups find their releases.
+    pub(super) real: Option<Arc<Desk>>,
     /// Who is acting.
     pub actor: Actor,
     /// The time now.
@@ -43,6 +49,8 @@ impl Desk {
             store: OnceLock::new(),
             contracts: Arc::default(),
             checked_overlaps: Arc::default(),
+            shelves: Arc::default(),
+            real: None,
             actor,
             clock: Arc::new(Timestamp::now),
             progress: Progress::default(),

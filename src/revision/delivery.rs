@@ -1,7 +1,7 @@
 //! All that is known of a delivery besides its rows.
 
 use crate::contract::{Contract, Naming, Statement};
-use crate::model::{BatchName, Controls};
+use crate::model::{BatchName, Controls, LookupPin};
 use crate::source::{Framing, Layout};
 use crate::stored;
 use jiff::Timestamp;
@@ -37,13 +37,15 @@ pub struct Delivery {
     pub looked_back_to: Option<(BatchName, u32)>,
     /// Since then, the releases that they read.
     pub earlier: Option<EarlierReleases>,
+    /// The releases that its lookups read on arrival. A recheck may pin others for a later revision.
+    pub lookups: Vec<LookupPin>,
     pub layout: Layout,
     pub framing: Framing,
 }
 
 stored_as!(struct Delivery => stored::Delivery {
     batch, is_named_by_column, number, file, origin, sha256, text_hash, bytes, contract, version, received_at, available_at,
-    imported_by, reason, controls, lapsed, looked_back_to, earlier, layout, framing,
+    imported_by, reason, controls, lapsed, looked_back_to, earlier, lookups, layout, framing,
 });
 
 /// The releases that stood before a batch at its import. Fixes and `verify` compare with the same.

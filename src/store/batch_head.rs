@@ -2,7 +2,7 @@
 
 use super::ids::{BatchId, DeliveryId};
 use super::release_history::is_in_force;
-use crate::model::{BatchName, Counts, GateKind, Stake, State, Total};
+use crate::model::{BatchName, Counts, GateKind, LookupPin, Stake, State, Total};
 use crate::stored;
 use jiff::Timestamp;
 
@@ -18,8 +18,9 @@ pub struct Brief {
     pub rejected: Stake,
     /// `None` if an earlier version stored it.
     pub complete: Option<bool>,
+    pub lookups: Vec<LookupPin>,
 }
-stored_as!(struct Brief => stored::Brief { state, at, rows, totals, failed_gates, complete, rejected });
+stored_as!(struct Brief => stored::Brief { state, at, rows, totals, failed_gates, complete, rejected, lookups });
 
 /// A release's number, and the revision that it holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -16,13 +16,13 @@ pub struct Preceding<T> {
     pub unclear: Option<BatchName>,
 }
 
-struct Entry {
-    day: Option<NameDay>,
-    key: Vec<u8>,
+pub(super) struct Entry {
+    pub day: Option<NameDay>,
+    pub key: Vec<u8>,
 }
 
 impl Entry {
-    fn of(batch: &BatchName) -> Self {
+    pub fn of(batch: &BatchName) -> Self {
         let mut name = batch.name().to_ascii_lowercase();
         let day = NameDay::of(&name);
         if let Some(NameDay::YearFirst([year, month, day], place)) = &day {
@@ -42,7 +42,7 @@ impl Entry {
         Self { day, key }
     }
 
-    fn read(&self, layout: usize) -> Option<Day> {
+    pub fn read(&self, layout: usize) -> Option<Day> {
         self.day.as_ref().map(|day| day.read(layout))
     }
 }
@@ -97,7 +97,7 @@ fn before(own: &Entry, others: &[Entry], day: impl Fn(&Entry) -> Option<Day>) ->
 }
 
 /// The layouts that the names may be in, the one that puts them closest together first.
-fn likely_layouts(days: &[&NameDay]) -> Vec<usize> {
+pub(super) fn likely_layouts(days: &[&NameDay]) -> Vec<usize> {
     let span = |layout: usize, size: fn(Day) -> u32| {
         let sizes = || days.iter().map(|day| size(day.read(layout)));
         sizes().max().unwrap_or(0) - sizes().min().unwrap_or(0)

@@ -53,7 +53,12 @@ impl Store {
 impl Tx<'_> {
     /// Makes a staged delivery part of its batch.
     pub fn add_delivery(&self, batch: BatchId, id: DeliveryId, delivery: &Delivery, contract: &Contract) -> Result<()> {
-        if self.first("SELECT 1 FROM contract WHERE hash = ?1", [&contract.hash], |_| Ok(()))?.is_none() {
+        let stored = self.contract_text(&contract.hash)?;
+        if stored.as_ref().is_some_and(|it| it.their_types != contract.text.their_types) {
+            let message = "another import has meanwhile stored this contract, with other types for its lookups";
+            return Err(Error::conflict(message, "run the import again"));
+        }
+        if stored.is_none() {
             self.insert(
                 "contract",
                 "INSERT INTO contract (hash, body) VALUES (?1, ?2)",

@@ -3,6 +3,7 @@
 use super::finding::{Code, Standing};
 use super::format1::line_or_none;
 use super::gate::{Gate, GateKind, GateWaiver};
+use super::lookup::{LookupPin, StaleLookup};
 use crate::model;
 use crate::model::{BatchName, BatchRef};
 use crate::value::Amount;
@@ -33,6 +34,8 @@ pub struct Brief {
     pub rejected: Stake,
     #[serde(default)]
     pub complete: Option<bool>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lookups: Vec<LookupPin>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,10 +68,15 @@ pub struct Status {
     pub reconciliation: Option<Reconciled>,
     #[serde(default, skip_serializing_if = "Stake::is_empty")]
     pub rejected: Stake,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lookups: Vec<LookupPin>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stale: Vec<StaleLookup>,
 }
 stored_as!(struct model::Status => Status {
     batch, revision, state, rows, lines, totals, gates, complete, reconciled, reconciled_by, unmet, quality, causes,
     advice, awaiting, release, compared_with, not_run, open_proposals, overlaps, reconciliation, rejected,
+    lookups, stale,
 });
 
 #[derive(Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! Contracts and deliveries.
 
 use super::lines::Aside;
+use super::lookup::{LookupPin, TheirType};
 use crate::model;
 use crate::model::{BatchName, BatchRef};
 use crate::value::Amount;
@@ -15,6 +16,8 @@ pub struct ContractText {
     pub lists: BTreeMap<String, Vec<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub made_columns: Option<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub their_types: BTreeMap<String, TheirType>,
 }
 
 /// `delivery.body`.
@@ -40,6 +43,8 @@ pub struct Delivery {
     pub looked_back_to: Option<(BatchName, u32)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub earlier: Option<EarlierReleases>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lookups: Vec<LookupPin>,
     pub layout: Layout,
     pub framing: Framing,
 }

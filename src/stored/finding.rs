@@ -1,6 +1,7 @@
 //! Findings, and the reasons for them.
 
 use super::fault::Fault;
+use super::lookup::Miss;
 use super::malformed::Malformed;
 use crate::{model, value};
 use serde::{Deserialize, Serialize};
@@ -52,10 +53,12 @@ pub enum Code {
     OnlyLeft,
     OnlyRight,
     Differs,
+    NotFound,
 }
 stored_as!(enum value::Code => Code {
     Missing, Type, Ambiguous, Scale, Unit, Range, Pattern, NotAllowed, Identifier, Rule, Overflow, Duplicate,
     KeyConflict, Malformed, Encoding, OnlyLeft, OnlyRight, Differs,
+    NotFound,
 });
 
 #[derive(Serialize, Deserialize)]
@@ -95,6 +98,7 @@ pub enum Reason {
     LostByExtract { lost: String },
     RaisedOrStruck,
     Break(BreakKind),
+    Lookup(Miss),
 }
 stored_as!(enum model::Reason => Reason {
     Missing, Unreadable(it), FormulaWithoutValue, FormulaError, Nested, TooLargeForInteger,
@@ -105,6 +109,7 @@ stored_as!(enum model::Reason => Reason {
     PreviousInOtherUnit { rule, unit }, InOtherBatch(it), DiffersFromOtherBatch(it), TypeNotRead,
     TooManyLines { most },
     MovesAfterFlatWindow { rule }, LostByExtract { lost }, RaisedOrStruck, Break(it),
+    Lookup(it),
 });
 
 #[derive(Serialize, Deserialize)]

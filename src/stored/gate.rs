@@ -90,11 +90,13 @@ pub enum GateKind {
     Skipped,
     Subtotals,
     Statement,
+    Lookups,
 }
 stored_as!(enum model::GateKind => GateKind {
     Columns, Empty, Repeat, Intact, TimeUnit, DecimalMark, Footer, ExpectRows, ExpectTotal, ExpectSha256, TrailerRows,
     TrailerTotals, Balance, Unique, Ordered, MaxGap, WithinBatch, NotAfterReceipt, Rows, Volume, RejectRate,
     ReleaseSize, Previous, Skipped, Subtotals, Statement,
+    Lookups,
 });
 
 #[derive(Serialize, Deserialize)]
@@ -137,6 +139,10 @@ pub enum Figure {
     UnbrokenChain,
     ClosingBalances(u64),
     Subtotals { lines: u64, rows_outside: u64 },
+    NearestRelease,
+    NoRelease,
+    NotInForce(BatchName),
+    OtherColumns,
 }
 stored_as!(enum model::Figure => Figure {
     NotGiven, Count(it), Amount(it), Sha256(it), Names { first, more }, Units { first, more }, Band { least, most },
@@ -146,4 +152,5 @@ stored_as!(enum model::Figure => Figure {
     Duration(it), NoLongerGap, Gaps { longest, count }, RowsBreakingRuleNow(it), BatchesWithoutColumns(it),
     NoProof, EarlierBalance, Breaks { count, size }, UnbrokenChain, ClosingBalances(it),
     Subtotals { lines, rows_outside },
+    NearestRelease, NoRelease, NotInForce(it), OtherColumns,
 });

@@ -16,8 +16,9 @@ pub enum ItemKind {
     Proposal,
     Publish,
     Parked,
+    Stale,
 }
-stored_as!(enum model::ItemKind => ItemKind { Late, Gate, Rejects, Draft, Proposal, Publish, Parked });
+stored_as!(enum model::ItemKind => ItemKind { Late, Gate, Rejects, Draft, Proposal, Publish, Parked, Stale });
 
 /// `assignment.body`.
 #[derive(Serialize, Deserialize)]

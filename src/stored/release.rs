@@ -88,7 +88,7 @@ pub struct ColumnInfo {
     pub unit_from: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Text,

@@ -35,7 +35,15 @@ const REFUSED: [&str; 14] = [
 ];
 
 fn restore(toml: &str) -> Result<Contract> {
-    Contract::restore(&ContractText { toml: toml.into(), lists: Default::default(), made_columns: None }, HASH)
+    Contract::restore(
+        &ContractText {
+            toml: toml.into(),
+            lists: Default::default(),
+            made_columns: None,
+            their_types: Default::default(),
+        },
+        HASH,
+    )
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Gives each row its key's last published value, for `previous` and `unchanged`.
 
 use super::keys::portable_key;
+use super::lookups::Lookups;
 use super::past::{Past, PastValue};
 use super::rules::{add_findings, inputs_text, rule_finding, undecided_rows};
 use super::unit::unit_of;
@@ -12,9 +13,10 @@ use crate::value::NULL;
 use parking_lot::Mutex;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The earlier releases as rules see them. By default there are none.
+/// The earlier releases, and those of other datasets, as expressions see them. By default there are none.
 #[derive(Default)]
 pub struct Lookback {
+    pub lookups: Lookups,
     past: Option<Box<dyn Past>>,
     traces: Mutex<Traces>,
 }
@@ -35,11 +37,16 @@ struct OtherUnit {
 
 impl Lookback {
     pub fn new(past: impl Past + 'static) -> Self {
-        Self { past: Some(Box::new(past)), traces: Mutex::default() }
+        Self { past: Some(Box::new(past)), ..Self::default() }
+    }
+
+    pub fn with(self, lookups: Lookups) -> Self {
+        Self { lookups, ..self }
     }
 
     /// Fails if a release could not be read. Whoever stores what a validator made must ask this first.
     pub fn check(&self) -> Result<()> {
+        self.lookups.check()?;
         self.traces.lock().failure.clone().map_or(Ok(()), Err)
     }
 

@@ -9,6 +9,8 @@ mod figures;
 mod joined;
 mod keys;
 mod lookback;
+mod lookup_table;
+mod lookups;
 mod past;
 mod rules;
 mod skipped;
@@ -23,6 +25,8 @@ pub use cell::read_cell;
 pub use eval::{evaluate, rows_where, text_result};
 pub use keys::{BLOCK_BITS, BLOCK_MASK, has_key, key_hashes, portable_key, write_portable_key};
 pub use lookback::{Lookback, hidden_fields, looked_at};
+pub use lookup_table::{Entries, LookupTable};
+pub use lookups::{Lookups, Master};
 pub use past::{Past, PastColumn, PastValue};
 pub use rules::{
     add_findings, apply_rules, derive, hold_moves_after_flat_window, inputs_text, lacks_input, rows_not_run,

@@ -1,6 +1,6 @@
 //! Derived columns and row rules, over a block whose cells have been read.
 
-use super::eval::{EMPTY_TEXT, evaluate};
+use super::eval::{EMPTY_TEXT, evaluate, rows_where};
 use crate::block::{Block, Column, Note};
 use crate::contract::{Contract, Origin, Rule};
 use crate::model::{ArithmeticFault, Cause, Finding, Reason, Standing};
@@ -9,49 +9,52 @@ use std::collections::BTreeSet;
 
 /// Works out the derived columns that do, or do not, rest on a trailing statistic.
 pub fn derive(contract: &Contract, block: &mut Block, windowed: bool) {
-    for (at, field) in contract.fields.iter().enumerate() {
-        let Origin::Derived { expr, reads, is_windowed } = &field.origin else { continue };
-        if *is_windowed != windowed {
-            continue;
-        }
-        let mut column = evaluate(expr, block).into_owned();
-        let mut failures = Vec::new();
-        if let Column::Text(texts) = &mut column {
-            failures.extend(
-                texts.iter().enumerate().filter_map(|(index, text)| Some((index, ArithmeticFault::of_text(text)?))),
-            );
-            // A stored cell that is empty is null.
-            let has_no_value = |text: &[u8]| text == EMPTY_TEXT || ArithmeticFault::of_text(text).is_some();
-            if texts.iter().any(has_no_value) {
-                *texts = texts.iter().map(|text| if has_no_value(text) { &[] } else { text }).collect();
-            }
-        }
-        if let Column::Numbers(values) = &mut column {
-            // `coalesce` must not turn a cell that could not be read into a number.
-            block
-                .notes
-                .iter()
-                .filter(|note| lacks_input(contract, block, note, reads))
-                .for_each(|note| values[note.index()] = NULL);
-            let is_in_range =
-                |value: i128| if field.kind.is_time() { field.kind.can_write(value) } else { fits(value) };
-            for (index, value) in
-                values.iter_mut().enumerate().filter(|(_, value)| **value != NULL && !is_in_range(**value))
-            {
-                failures.push((
-                    index,
-                    ArithmeticFault::of(std::mem::replace(value, NULL)).unwrap_or(ArithmeticFault::Overflow),
-                ));
-            }
-        }
-        let finding = |(index, failure): (usize, ArithmeticFault)| {
-            let inputs = inputs_of_failure(contract, block, index, reads, Some(failure));
-            (index, Finding::of_column(at, inputs, Reason::Arithmetic(failure)))
-        };
-        let findings = failures.into_iter().map(finding).collect();
-        block.columns[at] = column;
-        add_findings(block, findings);
+    (contract.inputs..contract.visible).for_each(|at| derive_column(contract, block, at, windowed));
+}
+
+pub(super) fn derive_column(contract: &Contract, block: &mut Block, at: usize, windowed: bool) {
+    let field = &contract.fields[at];
+    let Origin::Derived { expr, reads, is_windowed } = &field.origin else { return };
+    if *is_windowed != windowed {
+        return;
     }
+
+    let mut column = evaluate(expr, block).into_owned();
+    let mut failures = Vec::new();
+    if let Column::Text(texts) = &mut column {
+        failures.extend(
+            texts.iter().enumerate().filter_map(|(index, text)| Some((index, ArithmeticFault::of_text(text)?))),
+        );
+        // A stored cell that is empty is null.
+        let has_no_value = |text: &[u8]| text == EMPTY_TEXT || ArithmeticFault::of_text(text).is_some();
+        if texts.iter().any(has_no_value) {
+            *texts = texts.iter().map(|text| if has_no_value(text) { &[] } else { text }).collect();
+        }
+    }
+    if let Column::Numbers(values) = &mut column {
+        // `coalesce` must not turn a cell that could not be read into a number.
+        block
+            .notes
+            .iter()
+            .filter(|note| lacks_input(contract, block, note, reads))
+            .for_each(|note| values[note.index()] = NULL);
+        let is_in_range = |value: i128| if field.kind.is_time() { field.kind.can_write(value) } else { fits(value) };
+        for (index, value) in
+            values.iter_mut().enumerate().filter(|(_, value)| **value != NULL && !is_in_range(**value))
+        {
+            failures.push((
+                index,
+                ArithmeticFault::of(std::mem::replace(value, NULL)).unwrap_or(ArithmeticFault::Overflow),
+            ));
+        }
+    }
+    let finding = |(index, failure): (usize, ArithmeticFault)| {
+        let inputs = inputs_of_failure(contract, block, index, reads, Some(failure));
+        (index, Finding::of_column(at, inputs, Reason::Arithmetic(failure)))
+    };
+    let findings = failures.into_iter().map(finding).collect();
+    block.columns[at] = column;
+    add_findings(block, findings);
 }
 
 /// Applies the rules that do, or do not, rest on a trailing statistic.
@@ -151,10 +154,18 @@ pub fn rows_not_run(rule: &Rule, block: &Block, accepted: &[bool]) -> u64 {
         Column::Numbers(numbers) => numbers.contains(&NULL),
         Column::Text(texts) => texts.iter().any(<[u8]>::is_empty),
     };
-    if !rule.reads.iter().any(has_null) {
+    if !rule.reads.iter().chain(&rule.matches).any(has_null) {
         return 0;
     }
-    let undecided = undecided_rows(rule, block);
+    let mut undecided = undecided_rows(rule, block);
+    if rule.matches.iter().any(has_null) {
+        // `coalesce` or `is null` can let a row through that has nothing to be checked against.
+        let passes = rows_where(&rule.holds, block);
+        let applies = rule.when.as_ref().map(|when| rows_where(when, block));
+        for index in (0..block.len()).filter(|&index| passes[index] && applies.as_ref().is_none_or(|it| it[index])) {
+            undecided[index] |= rule.matches.iter().any(|&at| block.columns[at].is_null(index));
+        }
+    }
     undecided.iter().zip(accepted).filter(|(is_undecided, is_accepted)| **is_undecided && **is_accepted).count() as u64
 }
 
@@ -170,12 +181,16 @@ pub fn add_findings(block: &mut Block, findings: Vec<(usize, Finding)>) {
     }
 }
 
-/// Whether one of `reads`, or what it is worked out from, could not be read.
+/// Whether one of `reads`, or what it is worked out from, could not be read or looked up.
 pub fn lacks_input(contract: &Contract, block: &Block, note: &Note, reads: &[usize]) -> bool {
+    let is_missed = |read: usize| {
+        let Origin::Matched(key) = &contract.fields[read].origin else { return false };
+        note.findings.iter().any(|it| it.reason.is_of_lookup() && it.cause.column().is_some_and(|at| key.contains(&at)))
+    };
     let lacks = |&read: &usize| {
         block.is_unreadable(note, read)
             || (block.columns[read].is_null(note.index())
-                && lacks_input(contract, block, note, contract.fields[read].reads()))
+                && (is_missed(read) || lacks_input(contract, block, note, contract.fields[read].reads())))
     };
     note.is_broken() || reads.iter().any(lacks)
 }

@@ -6,7 +6,7 @@ use super::cell::{check_text, flags_of, read_cell};
 use super::figures::stated_figures;
 use super::joined::{other_header_line, other_title_line};
 use super::lookback::Lookback;
-use super::rules::{apply_rules, derive};
+use super::rules::apply_rules;
 use super::skipped::{account_for_skipped, skip_by_condition};
 use super::unit::unit_of;
 use crate::block::{Block, Column, Note, NumberFlags};
@@ -135,6 +135,12 @@ impl Validator<'_> {
         block
     }
 
+    /// Runs the lookups, derived columns and rules of a stored block again. Their old findings must be gone.
+    pub fn work_out(self, block: &mut Block) {
+        self.lookback.lookups.derive(self.contract, block);
+        self.apply_rules(block);
+    }
+
     fn apply_rules(self, block: &mut Block) {
         self.lookback.fill(self.contract, block);
         apply_rules(self.contract, block, false);
@@ -155,7 +161,7 @@ impl Validator<'_> {
             }
         }
 
-        derive(self.contract, &mut block, false);
+        self.lookback.lookups.derive(self.contract, &mut block);
         block
     }
 }

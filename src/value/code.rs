@@ -27,6 +27,7 @@ pub enum Code {
     OnlyLeft,
     OnlyRight,
     Differs,
+    NotFound,
 }
 
 impl Code {
@@ -48,6 +49,7 @@ impl Code {
             Self::KeyConflict => "key_conflict",
             Self::Malformed => "malformed",
             Self::Encoding => "encoding",
+            Self::NotFound => "not_found",
             Self::OnlyLeft => "only_left",
             Self::OnlyRight => "only_right",
             Self::Differs => "differs",

@@ -3,7 +3,7 @@
 use super::operand::{Compiled, ExprContext, Operand, UnclearUnit};
 use crate::contract::expr::{Binary, Comparison, Expr, Unary, number};
 use crate::contract::field;
-use crate::contract::field::{Field, Unit};
+use crate::contract::field::{Field, Origin, Unit};
 use crate::contract::pattern::byte_pattern;
 use crate::contract::strictness::Strictness;
 use crate::support::{clip, list, nearest};
@@ -30,9 +30,41 @@ pub struct Compiler<'a> {
     pub(super) formula_style: Option<NumberStyle>,
 }
 
+/// Without spaces, and with `master.lot` as one quoted name.
+fn tokens_of(text: &str) -> Compiled<Vec<Token>> {
+    let mut tokens = Vec::new();
+    for token in Tokenizer::new(&AnsiDialect {}, text).tokenize().map_err(|error| error.to_string())? {
+        match (tokens.as_slice(), token) {
+            (_, Token::Whitespace(_)) => {}
+            ([.., Token::Word(lookup), Token::Period], Token::Word(column)) => {
+                let name = Token::make_word(&format!("{}.{}", lookup.value, column.value), Some('"'));
+                tokens.splice(tokens.len() - 2.., [name]);
+            }
+            (_, token) => tokens.push(token),
+        }
+    }
+    Ok(tokens)
+}
+
+/// The names in an expression that are quoted or have a dot.
+pub fn quoted_names(text: &str) -> Vec<String> {
+    let name = |token| match token {
+        Token::Word(word) if word.quote_style.is_some() => Some(word.value),
+        _ => None,
+    };
+    tokens_of(text).unwrap_or_default().into_iter().filter_map(name).collect()
+}
+
+/// A field that the expression names, and that has no type yet. Until it has, the expression cannot be compiled.
+pub fn untyped_in(fields: &[Field], text: &str) -> Option<usize> {
+    let is_untyped = |field: &Field| matches!(field.origin, Origin::Untyped);
+    let named = |token| if let Token::Word(word) = token { field::position(fields, &word.value) } else { None };
+    let tokens = fields.iter().any(is_untyped).then(|| tokens_of(text).ok())??;
+    tokens.into_iter().filter_map(named).find(|&at| is_untyped(&fields[at]))
+}
+
 fn parse(text: &str, is_column: &dyn Fn(&str) -> bool) -> Compiled<Sql> {
-    let mut tokens = Tokenizer::new(&AnsiDialect {}, text).tokenize().map_err(|error| error.to_string())?;
-    tokens.retain(|token| !matches!(token, Token::Whitespace(_)));
+    let mut tokens = tokens_of(text)?;
     let is_operand = |token: &&Token| matches!(token, Token::Comma | Token::Number(..) | Token::SingleQuotedString(_));
     if tokens.len() > MAX_TOKENS || tokens.iter().filter(|token| !is_operand(token)).count() > MAX_OPERATORS {
         return Err("this expression is too long; split it into derived columns or several rules".into());
@@ -84,7 +116,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn condition(&mut self, text: &str) -> Compiled<Expr> {
-        self.whole(text)?.condition()
+        untyped_in(self.fields, text).map_or_else(|| self.whole(text)?.condition(), |null| Ok(Expr::Field(null)))
     }
 
     pub fn value(
@@ -159,7 +191,12 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn column(&self, name: &str) -> Compiled<usize> {
         field::position(self.fields, name).ok_or_else(|| {
-            let names = || self.fields.iter().map(|field| field.name.as_str());
+            let usable = |field: &&Field| !field.name.is_empty() && !matches!(field.origin, Origin::Matched(_));
+            let names = || self.fields.iter().filter(usable).map(|field| field.name.as_str());
+            let lookup = name.split_once('.').map(|(lookup, _)| lookup);
+            if let Some(lookup) = lookup.filter(|it| field::position(self.fields, &format!("{it}.*")).is_some()) {
+                return format!("the contract does not read {name}; declare it in lookups.{lookup}.columns");
+            }
             match nearest(name, names()) {
                 Some(near) => format!("there is no column {name:?}; did you mean `{near}`?"),
                 None => format!("there is no column {name:?} among {}; text goes in 'single quotes'", list(names())),

@@ -134,6 +134,9 @@ impl Compiler<'_> {
         if !self.looks_back {
             return Err(format!("{function}() is for rules; a derived column looks back with `trailing`"));
         }
+        if matches!(source.origin, Origin::LookedUp(_) | Origin::Matched(_)) {
+            return Err(format!("no release keeps {column}; derive a column from it, and look back at that"));
+        }
         if source.is_windowed() || matches!(source.origin, Origin::Previous(_) | Origin::Unchanged(_)) {
             return Err(format!("{column} already looks back"));
         }

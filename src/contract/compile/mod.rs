@@ -8,6 +8,6 @@ mod functions;
 mod operand;
 mod text;
 
-pub use compiler::{Compiler, normal_form};
+pub use compiler::{Compiler, normal_form, quoted_names, untyped_in};
 pub(super) use functions::SIGNATURES;
 pub use operand::UnclearUnit;

@@ -3,6 +3,7 @@
 use super::column::{ColumnSpec, DerivedSpec};
 use super::gates::GatesSpec;
 use super::literal::Literal;
+use super::lookup::LookupSpec;
 use super::reconcile::ReconcileSpec;
 use super::source::SourceSpec;
 use indexmap::IndexMap;
@@ -32,6 +33,9 @@ pub struct Spec {
     /// The delivered columns. Every contract has some, unless it has `reconcile`.
     #[serde(default)]
     pub columns: IndexMap<String, ColumnSpec>,
+    /// Other datasets in which each row is looked up.
+    #[serde(default)]
+    pub lookups: BTreeMap<String, LookupSpec>,
     /// Columns worked out from those before them.
     #[serde(default)]
     pub derived: IndexMap<String, DerivedSpec>,

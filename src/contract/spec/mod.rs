@@ -4,6 +4,7 @@ mod column;
 mod dataset;
 mod gates;
 mod literal;
+mod lookup;
 mod reconcile;
 mod source;
 
@@ -11,5 +12,6 @@ pub use column::*;
 pub use dataset::*;
 pub use gates::*;
 pub use literal::*;
+pub use lookup::*;
 pub use reconcile::*;
 pub use source::*;

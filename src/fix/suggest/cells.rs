@@ -14,6 +14,8 @@ const LOOK_ALIKES: [(char, char); 8] =
 /// A list longer than this is searched by one slip only.
 const SHORT_LIST: usize = 200;
 const MAX_TEXT: usize = 100;
+/// A currency that a table of rates lacks is no slip for another one.
+const MIN_KEY: usize = 4;
 
 /// Texts to try, each with its evidence.
 pub(super) type Candidates = Vec<(String, String)>;
@@ -183,6 +185,19 @@ fn allowed_near(allowed: &Allowed, text: &str) -> Candidates {
             )
         })
         .collect()
+}
+
+/// What a key that another dataset lacks may have been meant to be.
+pub(super) fn near_keys(text: &str) -> Vec<String> {
+    let tidy: String = text.chars().filter(|c| !c.is_whitespace() && *c != '-').collect();
+    let mut near = vec![text.to_uppercase(), text.to_lowercase(), tidy.to_uppercase()];
+    // Every short code is near every other.
+    if (MIN_KEY..=MAX_TEXT).contains(&text.len()) {
+        near.extend(one_slip_away(text));
+    }
+    // `GBp` in capitals is a hundred times as much.
+    near.retain(|it| it != text && !is_hundredth(text) && !is_hundredth(it));
+    near
 }
 
 /// Every text that one wrong, lost, extra or swapped character makes of `text`.

@@ -6,11 +6,11 @@ mod cells;
 mod lines;
 
 use crate::block::{Block, Note};
-use crate::model::{Action, Cause, Finding, Gate, Malformed, Reason, Standing, Suggestion};
+use crate::model::{Action, Cause, Finding, Gate, Malformed, Miss, Reason, Standing, Suggestion};
 use crate::revision::{CellText, DecodedBlock, RevisionReader, Row, has_number, read_cells, split_record};
 use crate::support::Result;
 use crate::validate::{Validator, unit_of};
-use crate::value::{Code, NULL};
+use crate::value::{Code, Kind, NULL};
 use foldhash::HashMap;
 
 /// Texts that approved fixes have put in place of a column's raw value, with their proposals.
@@ -81,7 +81,16 @@ impl<'a> Suggester<'a> {
         finding: &Finding,
     ) -> Result<Vec<Suggestion>> {
         let field = &self.reader.contract.fields[column];
-        let mut candidates = cells::candidates(field, finding);
+        let mut candidates = match &finding.reason {
+            Reason::Lookup(Miss::NotIn { release, .. }) if field.kind == Kind::Text => {
+                let near = cells::near_keys(&finding.value);
+                let lookups = &self.validator.lookback.lookups;
+                let found = lookups.matching(&self.reader.contract, &decoded.block, note.index(), column, near)?;
+                found.into_iter().map(|text| (text, format!("one slip away, and in {release}"))).collect()
+            }
+            Reason::Lookup(_) => Vec::new(),
+            _ => cells::candidates(field, finding),
+        };
         if !self.precedents.is_empty() {
             let earlier = self.precedents.get(&(field.name.clone(), finding.value.clone())).into_iter().flatten();
             candidates.splice(

@@ -6,6 +6,7 @@ use super::unique::batches_without_columns;
 use crate::gates::{History, Repeat};
 use crate::model::BatchName;
 use crate::ops::desk::Desk;
+use crate::ops::read::lookup_states;
 use crate::revision::RevisionReader;
 use crate::store::{BatchHead, DeliveryId};
 use crate::support::Result;
@@ -26,6 +27,7 @@ pub fn history_of(desk: &Desk, reader: &RevisionReader, own: DeliveryId, among: 
         without_unique_columns: batches_without_columns(desk, reader, among)?,
         unordered: unordered_release(desk, reader)?,
         neighbours: neighbours(desk, reader, counts)?,
+        lookups: lookup_states(desk, reader)?,
         ..History::default()
     })
 }

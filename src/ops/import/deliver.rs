@@ -11,7 +11,7 @@ use crate::gates::{History, SharedKeys, unique_entries, verdict};
 use crate::model::{BatchName, BatchRef, EventKind, Identity, Pin, ProposalState, Role};
 use crate::ops::desk::{Desk, VERSION, required_reason};
 use crate::ops::history::{Among, history_of, settle_delivery, store_unique_index};
-use crate::ops::read::{Snapshot, pin_earlier_releases};
+use crate::ops::read::{Snapshot, pin_earlier_releases, with_lookup_types};
 use crate::ops::review::close_proposal;
 use crate::ops::standing::{PlannedUses, approve_uses};
 use crate::revision::{Delivery, EarlierReleases, RevisionReader, SummaryTerms};
@@ -41,20 +41,24 @@ impl Desk {
         deliver(self, import, Aim::Import)
     }
 
-    /// The verdict that importing would give in a new store. The snapshot reads from a private temporary file.
+    /// The verdict that importing would give in a new store, but with lookups into this one if it is there.
+    ///
+    /// The snapshot reads from a private temporary file.
     pub fn check(&self, import: &Import) -> Result<Snapshot> {
-        let scratch = Self { store: Store::scratch()?.into(), ..self.clone() };
+        let real = Some(self.clone().into());
+        let scratch = Self { store: Store::scratch()?.into(), contracts: Default::default(), real, ..self.clone() };
         let imported = deliver(&scratch, import, Aim::Check)?;
         scratch.snapshot(&imported.status.batch.latest())
     }
 }
 
 fn deliver(desk: &Desk, import: &Import, aim: Aim) -> Result<Imported> {
-    let contract = &import.contract;
-    let controls = import.checked_controls()?;
     let reason = import.revise.as_deref().map(required_reason).transpose()?;
     let file = Delivered::open(&import.file)?;
     let (name, is_named_by_column) = name::of(import, &file, aim)?;
+    let import = &Import { contract: with_lookup_types(desk, &import.contract, &name)?, ..import.clone() };
+    let contract = &import.contract;
+    let controls = import.checked_controls()?;
     let TargetBatch { name, existing } = target_batch(desk, contract, name)?;
 
     let mut arrival = Arrival { contract, file: &file, controls, reason, sha256: None };
@@ -89,6 +93,7 @@ fn deliver(desk: &Desk, import: &Import, aim: Aim) -> Result<Imported> {
         lapsed: terms.lapsed,
         looked_back_to: None,
         earlier: earlier.map(|it| EarlierReleases { columns_found_empty: lookback.columns_found_empty(), ..it }),
+        lookups: lookback.lookups.pins(),
         layout: contents.layout,
         framing: contents.framing,
     };

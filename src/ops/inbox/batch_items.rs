@@ -82,7 +82,7 @@ pub(super) fn hole(desk: &Desk, batch: &BatchHead, published: &mut Published<'_>
     Ok(None)
 }
 
-fn accepted(desk: &Desk, batch: &BatchHead) -> Result<Stake> {
+pub(super) fn accepted(desk: &Desk, batch: &BatchHead) -> Result<Stake> {
     let brief = &batch.brief;
     let totals = brief.totals.iter().filter(|_| brief.rows.accepted > 0);
     first_total(desk, batch, brief.rows.accepted, totals.map(|it| (&it.column, &it.unit, it.sum)))

@@ -2,8 +2,10 @@
 
 use super::item::{Due, Item};
 use super::owners::Owners;
+use super::stale::StalePins;
 use super::{batch_items, late};
 use crate::contract::Contract;
+use crate::model::ItemKind;
 use crate::ops::desk::Desk;
 use crate::ops::read::Published;
 use crate::store::{BatchHead, Excuse};
@@ -35,6 +37,7 @@ impl Desk {
             excuses: self.store()?.excuses()?,
             owners: Owners::read(self)?,
             published: Published::now(self),
+            stale: StalePins::default(),
             changes: Vec::new(),
         };
         let mut items = Vec::new();
@@ -66,6 +69,7 @@ struct Gathering<'a> {
     excuses: Vec<Excuse>,
     owners: Owners,
     published: Published<'a>,
+    stale: StalePins,
     /// The times at which something falls due.
     changes: Vec<Timestamp>,
 }
@@ -78,7 +82,10 @@ impl Gathering<'_> {
 
         let mut items = self.late_days(&contract, batches)?;
         for batch in batches.iter().filter(|it| !it.is_retracted()) {
-            items.extend(batch_items::of_state(desk, batch)?);
+            let stale = self.stale.item(desk, batch)?;
+            let of_state = batch_items::of_state(desk, batch)?.into_iter();
+            items.extend(of_state.filter(|it| stale.is_none() || it.id.kind != ItemKind::Publish));
+            items.extend(stale);
             items.extend(batch_items::proposals(desk, batch)?);
             items.extend(batch_items::hole(desk, batch, &mut self.published)?);
         }

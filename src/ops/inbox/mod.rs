@@ -12,6 +12,7 @@ mod late;
 mod owners;
 mod record;
 mod since;
+mod stale;
 
 pub use assign::AssignmentChange;
 pub use gather::Inbox;

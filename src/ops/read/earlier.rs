@@ -3,9 +3,10 @@
 //! Most keys are in the nearest release. For the rest there is an index of departures: the keys that have a value in
 //! one release and none in the next. It grows with the keys that come and go, and a new key costs one look-up.
 
+use super::masters::{open_masters, pins_now};
 use super::revision::open_revision;
 use crate::contract::Contract;
-use crate::model::{BatchName, BatchRef, Pin};
+use crate::model::{BatchName, BatchRef, LookupPin, Pin};
 use crate::ops::desk::Desk;
 use crate::revision::{Delivery, EarlierReleases, HistoryMark, PastReading, read_past_column};
 use crate::store::{DeliveryId, KeyEntries, ReleasedRevision};
@@ -44,8 +45,22 @@ struct Portion {
 /// By the hash of a key, the blocks in which it last stood.
 type Departures = HashMap<i64, Vec<(DeliveryId, u32)>>;
 
-/// What a delivery's rules see of earlier releases. Nothing is read until a row asks.
+/// What a delivery's expressions saw on its arrival. Nothing is read until a row asks.
 pub fn lookback_of(desk: &Desk, contract: &Arc<Contract>, delivery: &Delivery) -> Result<Lookback> {
+    lookback_with(desk, contract, delivery, delivery.lookups.clone())
+}
+
+/// As [`lookback_of`], with the pins of one of its revisions.
+pub fn lookback_with(
+    desk: &Desk,
+    contract: &Arc<Contract>,
+    delivery: &Delivery,
+    pins: Vec<LookupPin>,
+) -> Result<Lookback> {
+    Ok(earlier_of(desk, contract, delivery)?.with(open_masters(desk, contract, pins)?))
+}
+
+fn earlier_of(desk: &Desk, contract: &Arc<Contract>, delivery: &Delivery) -> Result<Lookback> {
     if let Some(pinned) = &delivery.earlier {
         return Ok(Lookback::new(Earlier::at(desk, contract, &delivery.batch, &pinned.mark)?));
     }
@@ -67,8 +82,9 @@ pub fn pin_earlier_releases(
     contract: &Arc<Contract>,
     batch: &BatchName,
 ) -> Result<(Lookback, Option<EarlierReleases>)> {
+    let lookups = open_masters(desk, contract, pins_now(desk, contract, batch)?)?;
     if !contract.looks_back() {
-        return Ok((Lookback::default(), None));
+        return Ok((Lookback::default().with(lookups), None));
     }
     // The first import has not made the store yet.
     let (earlier, mark) = match desk.store.get() {
@@ -81,7 +97,7 @@ pub fn pin_earlier_releases(
 
     let count = earlier.releases.len() as u64;
     let pinned = EarlierReleases { mark, count, fingerprint: earlier.fingerprints[0], columns_found_empty: Vec::new() };
-    Ok((Lookback::new(earlier), Some(pinned)))
+    Ok((Lookback::new(earlier).with(lookups), Some(pinned)))
 }
 
 /// The names that say how rows are matched, whatever their letter case.

@@ -174,7 +174,8 @@ impl Desk {
 
         let derivation = |(name, spec): (&String, &DerivedSpec)| {
             let reads = contract.column(name).map_or(&[][..], |at| contract.fields[at].reads());
-            let inputs = reads.iter().map(|&at| (contract.fields[at].name.clone(), row.values[at].clone())).collect();
+            let value = |at: usize| decoded.block.columns[at].text(index, contract.fields[at].kind);
+            let inputs = reads.iter().map(|&at| (contract.fields[at].name.clone(), value(at))).collect();
             Derivation {
                 column: name.clone(),
                 expr: spec.describe(),

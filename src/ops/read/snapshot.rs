@@ -1,7 +1,8 @@
 //! One revision of a batch, open for reading. Nothing in it ever changes.
 
-use super::earlier::lookback_of;
+use super::earlier::lookback_with;
 use super::holes::Published;
+use super::masters::stale_lookups;
 use super::revision::open_revision;
 use crate::block::PartKind;
 use crate::contract::Contract;
@@ -72,9 +73,15 @@ impl Snapshot {
         write_delivered_bytes(&self.desk, self.revision.delivery, &self.reader.delivery, out)
     }
 
+    /// The same revision with other rows, which were worked out against `lookback`.
+    pub(crate) fn with_rows(&self, reader: RevisionReader, lookback: Lookback) -> Self {
+        Self { reader, lookback: Arc::new(lookback.into()), ..self.clone() }
+    }
+
     pub(crate) fn validator(&self) -> Result<Validator<'_>> {
         if self.lookback.get().is_none() {
-            let lookback = lookback_of(&self.desk, &self.reader.contract, &self.reader.delivery)?;
+            let reader = &self.reader;
+            let lookback = lookback_with(&self.desk, &reader.contract, &reader.delivery, reader.lookup_pins()?)?;
             self.lookback.get_or_init(|| lookback);
         }
         Ok(Validator { contract: self.contract(), lookback: self.lookback.get_or_init(Lookback::default) })
@@ -170,6 +177,10 @@ fn resolve_revision(desk: &Desk, wanted: &BatchRef) -> Result<(BatchHead, Revisi
     if number == batch.revision && status.release.is_none() && batch.open_proposals > batch.returned_proposals {
         let open = store.proposals(Some(batch.id), true)?;
         status.open_proposals = open.iter().map(|it| it.number).filter(|it| !status.awaiting.contains(it)).collect();
+    }
+
+    if number == batch.revision && !batch.is_retracted() {
+        status.stale = stale_lookups(desk, &batch.name, &status.lookups)?;
     }
 
     status.state = batch.state_of(number, status.state, status.release.is_some());

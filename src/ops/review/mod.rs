@@ -9,6 +9,7 @@ mod lasting;
 mod note;
 mod preview;
 mod propose;
+mod recheck;
 mod remedy;
 mod worksheet;
 mod worksheet_cells;

@@ -1,6 +1,7 @@
 //! What some fixes would make of a batch, gates and all. Preview, `propose` and `approve` all ask here.
 
-use crate::fix::Changes;
+use super::recheck::{repinned, with_pins};
+use crate::fix::{Changes, review};
 use crate::gates::{GateWaiver, verdict};
 use crate::model::{Action, Fix, Gate, Impact, Status};
 use crate::ops::desk::Desk;
@@ -57,6 +58,7 @@ impl Preview {
         };
         self.effect.changes.named + self.effect.changes.others == 0
             && self.status.missing_rows() >= before.missing_rows()
+            && self.status.lookups == before.lookups
             && self.status.gates.len() == before.gates.len()
             && self.status.gates.iter().zip(&before.gates).all(is_same)
     }
@@ -90,14 +92,20 @@ fn failed_gates<'a>(status: &'a Status, name: &str) -> Result<Vec<&'a Gate>> {
 }
 
 pub(super) fn preview_as(desk: &Desk, before: &Snapshot, fixes: &[Fix], proposal: u64) -> Result<Preview> {
-    let mut reader = before.reader.clone();
+    let repinned = repinned(desk, before, fixes, proposal)?;
+    let base = repinned.as_ref().unwrap_or(before);
+    let mut reader = base.reader.clone();
     reader.progress = desk.progress.clone();
     desk.progress.begin("applying fixes", 0);
 
-    let Fixed { outcome, shared_keys, moved } = apply_among_batches(desk, before, &reader, fixes, proposal)?;
+    let Fixed { mut outcome, shared_keys, moved } = apply_among_batches(desk, base, &reader, fixes, proposal)?;
     let reader = outcome.reader;
+    if repinned.is_some() {
+        outcome.changes = review(&before.reader, &reader, proposal)?;
+        outcome.digest = with_pins(&outcome.digest, &reader.lookup_pins()?);
+    }
     let number = before.status.revision + 1;
-    let history = history_after(desk, before, &reader, fixes, shared_keys)?;
+    let history = history_after(desk, base, &reader, fixes, shared_keys)?;
     let unwaived = verdict(&reader, number, &history, &[]);
     let mut waivers = before.revision.waivers.clone();
     waivers.retain(|waiver| unwaived.gates.iter().any(|gate| !gate.passed && waiver.covers(gate)));

@@ -5,9 +5,9 @@ use crate::fix::apply;
 use crate::model::{BatchRef, Pin};
 use crate::ops::desk::Desk;
 use crate::ops::import::{Contents, Import, Pipeline};
-use crate::ops::read::{lookback_of, open_revision, write_delivered_bytes};
+use crate::ops::read::{lookback_of, lookback_with, open_revision, write_delivered_bytes};
 use crate::release::Released;
-use crate::revision::{CopyTo, Delivery, RevisionReader, copy_counterparts, reread_rows};
+use crate::revision::{CopyTo, Delivery, RevisionReader, copy_counterparts, repin, reread_rows};
 use crate::source::Delivered;
 use crate::store::{DeliveryId, Release, Revision, Store};
 use crate::support::{Error, ErrorKind, Result};
@@ -34,7 +34,7 @@ pub(super) fn reprocess_delivery(
 
     let file = Delivered::of(copy, &delivery.file)?;
     let import = Import::new(&delivery.file, desk.contract(&delivery.contract)?);
-    let lookback = lookback_of(desk, &import.contract, delivery)?;
+    let mut lookback = lookback_of(desk, &import.contract, delivery)?;
     let pipeline = Pipeline {
         terms: delivery.summary_terms(&import.contract),
         import: &import,
@@ -46,7 +46,6 @@ pub(super) fn reprocess_delivery(
     let describe = |it: Contents| Delivery { layout: it.layout, framing: it.framing, ..delivery.clone() };
     let read_again = refusal_apart(pipeline.run(describe, Store::scratch))?;
     let as_delivered = read_again.as_ref().map(|(_staging, reader)| reader);
-    let validator = Validator { contract: &import.contract, lookback: &lookback };
 
     let mut derived = as_delivered.cloned().map_err(|why| format!("its file would now be refused: {why}"));
     for revision in &revisions[..=last] {
@@ -55,7 +54,14 @@ pub(super) fn reprocess_delivery(
         derived.iter_mut().try_for_each(|reader| copy_counterparts(&stored, reader, CopyTo::EveryRow))?;
         if let Some((number, reader)) = revision.proposal.zip(derived.as_ref().ok()) {
             let fixes = desk.store()?.proposal_fixes(number)?.0;
-            let outcome = refusal_apart(apply(reader, validator, &fixes, number))?;
+            let pins = stored.lookup_pins()?;
+            let is_repinned = pins != lookback.lookups.pins();
+            if is_repinned {
+                lookback = lookback_with(desk, &import.contract, delivery, pins)?;
+            }
+            let validator = Validator { contract: &import.contract, lookback: &lookback };
+            let repinned = is_repinned.then(|| repin(reader, validator, number)).transpose()?;
+            let outcome = refusal_apart(apply(repinned.as_ref().unwrap_or(reader), validator, &fixes, number))?;
             derived =
                 outcome.map(|it| it.reader).map_err(|why| format!("proposal {number} would now be refused: {why}"));
         }

@@ -65,7 +65,9 @@ fn read_actual(kind: GateKind, words: &str) -> Option<Figure> {
         }
         GateKind::RejectRate => Figure::Percent(percent(words)?),
         // Format 1 had no such gates.
-        GateKind::Previous | GateKind::Skipped | GateKind::Subtotals | GateKind::Statement => return None,
+        GateKind::Previous | GateKind::Skipped | GateKind::Subtotals | GateKind::Statement | GateKind::Lookups => {
+            return None;
+        }
     })
 }
 

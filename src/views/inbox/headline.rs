@@ -30,10 +30,10 @@ pub struct Headline {
     unknown: u64,
 }
 
-/// Whether a kind changes rows that other items may hold too. The rows of all other kinds are apart.
+/// Whether a kind is about rows that other items may hold too. The rows of all other kinds are apart.
 fn is_answer(kind: ItemKind) -> bool {
     match kind {
-        ItemKind::Draft | ItemKind::Proposal => true,
+        ItemKind::Draft | ItemKind::Proposal | ItemKind::Stale => true,
         ItemKind::Late | ItemKind::Gate | ItemKind::Rejects | ItemKind::Publish | ItemKind::Parked => false,
     }
 }

@@ -43,7 +43,7 @@ fn kind_badge(kind: ItemKind) -> Span<'static> {
     let word = kind.to_string();
     match kind {
         ItemKind::Late | ItemKind::Gate | ItemKind::Rejects => word.red(),
-        ItemKind::Draft | ItemKind::Proposal | ItemKind::Parked => word.magenta(),
+        ItemKind::Draft | ItemKind::Proposal | ItemKind::Parked | ItemKind::Stale => word.magenta(),
         ItemKind::Publish => word.cyan(),
     }
 }

@@ -14,6 +14,7 @@ pub(super) fn fault(code: Code) -> &'static str {
         Code::Range => "out of range",
         Code::Pattern => "wrong form",
         Code::NotAllowed => "not allowed",
+        Code::NotFound => "not found",
         Code::Identifier => "invalid",
         Code::Rule => "broken",
         Code::KeyConflict => "conflict",

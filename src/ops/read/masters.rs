@@ -1,0 +1,166 @@
+//! The releases of other datasets that lookups read: choosing them, opening them, and telling when a pin is stale.
+
+use super::holes::Published;
+use super::revision::open_revision;
+use crate::contract::{Contract, Lookup, Misfit, TheirTypes};
+use crate::gates::{LookupFlaw, LookupState};
+use crate::model::{BatchName, LookupPin, PinnedRelease, StaleLookup};
+use crate::ops::desk::Desk;
+use crate::revision::{MasterRelease, RevisionReader};
+use crate::store::{Choice, Revision, Shelf};
+use crate::support::{Error, Progress, Result};
+use crate::validate::{Lookups, Master};
+use jiff::SignedDuration;
+use std::sync::Arc;
+
+impl Desk {
+    /// The desk whose store has the releases to look in, which for a check is not its own. There may be no store yet.
+    fn with_masters(&self) -> Result<Option<&Self>> {
+        let desk = self.real.as_deref().unwrap_or(self);
+        let has_store = desk.store.get().is_some() || desk.path.symlink_metadata().is_ok();
+        has_store.then(|| desk.store().map(|_| desk)).transpose()
+    }
+
+    /// A dataset's batches. A list of many statuses asks for the same again and again.
+    pub(crate) fn shelf(&self, dataset: &str) -> Result<Arc<Shelf>> {
+        let store = self.store()?;
+        store.read(|| {
+            let version = store.shelves_version()?;
+            if let Some((_, shelf)) = self.shelves.lock().get(dataset).filter(|(seen, _)| *seen == version) {
+                return Ok(shelf.clone());
+            }
+            let shelf = Arc::new(store.shelf(dataset)?);
+            self.shelves.lock().insert(dataset.into(), (version, shelf.clone()));
+            Ok(shelf)
+        })
+    }
+}
+
+fn choice(desk: &Desk, lookup: &Lookup, batch: &BatchName) -> Result<Choice> {
+    desk.with_masters()?.map_or(Ok(Choice::default()), |desk| Ok(desk.shelf(&lookup.dataset)?.choose(batch)))
+}
+
+fn revision_of(desk: &Desk, release: &PinnedRelease) -> Result<Revision> {
+    let store = desk.store()?;
+    let batch = desk.find(&release.batch)?;
+    let history = store.release_history(batch.id)?;
+    let found = history.published().find(|it| it.signoff.number == release.number);
+    store.revision(batch.id, found.ok_or_else(|| Error::damaged(format!("{release} is missing")))?.signoff.revision)
+}
+
+fn contract_of(desk: &Desk, release: &PinnedRelease) -> Result<Arc<Contract>> {
+    desk.contract(&desk.store()?.contract_of(revision_of(desk, release)?.delivery)?)
+}
+
+/// What a batch's lookups would read today.
+pub fn pins_now(desk: &Desk, contract: &Contract, batch: &BatchName) -> Result<Vec<LookupPin>> {
+    let pin = |lookup: &Lookup| {
+        let release = choice(desk, lookup, batch)?.release;
+        let complete = match release.as_ref().zip(desk.with_masters()?) {
+            Some((release, desk)) => Published::now(desk).status_of(&revision_of(desk, release)?)?.complete,
+            None => false,
+        };
+        Ok(LookupPin { lookup: lookup.name.clone(), dataset: lookup.dataset.clone(), release, complete })
+    };
+    contract.lookups.iter().map(pin).collect()
+}
+
+/// Opens the pinned releases. None of their rows is read until a row of ours asks.
+pub fn open_masters(desk: &Desk, contract: &Contract, pins: Vec<LookupPin>) -> Result<Lookups> {
+    let mut lookups = Lookups::default();
+    for (lookup, pin) in contract.lookups.iter().zip(pins) {
+        let mut master: Option<Box<dyn Master>> = None;
+        if let Some((release, desk)) = pin.release.as_ref().zip(desk.with_masters()?) {
+            let revision = revision_of(desk, release)?;
+            let mut reader = open_revision(desk, revision.delivery, revision.status.revision)?;
+            // It is read in the midst of other work, whose progress it must not restart.
+            reader.progress = Progress::default();
+            if let Ok(places) = lookup.places(&contract.fields, reader.contract.columns()) {
+                let our_kinds = lookup.on.iter().map(|(ours, _)| contract.fields[*ours].kind).collect();
+                master = Some(Box::new(MasterRelease::new(reader, places, our_kinds)));
+            }
+        }
+        lookups.add(pin, master);
+    }
+    Ok(lookups)
+}
+
+/// Those of a batch's pins that are not what it would read today.
+pub fn stale_lookups(desk: &Desk, batch: &BatchName, pins: &[LookupPin]) -> Result<Vec<StaleLookup>> {
+    let mut stale = Vec::new();
+    for pin in pins {
+        let Some(desk) = desk.with_masters()? else { break };
+        let why = desk.shelf(&pin.dataset)?.staleness(batch, pin);
+        stale.extend(why.map(|why| StaleLookup { lookup: pin.lookup.clone(), why }));
+    }
+    Ok(stale)
+}
+
+/// What the gate `lookups` judges.
+pub fn lookup_states(desk: &Desk, reader: &RevisionReader) -> Result<Vec<LookupState>> {
+    let contract = &*reader.contract;
+    let state = |(lookup, pin): (&Lookup, LookupPin)| {
+        let choice = choice(desk, lookup, &reader.delivery.batch)?;
+        let misfit = match pin.release.as_ref().zip(desk.with_masters()?) {
+            Some((release, desk)) => lookup.places(&contract.fields, contract_of(desk, release)?.columns()).err(),
+            None => lookup.untyped().map(|column| Misfit::Untyped(column.name.clone())),
+        };
+        let is_dated = choice.age.is_some();
+        let flaw = misfit.map(LookupFlaw::Misfit).or_else(|| flaw_in_choice(lookup, &pin, choice));
+        Ok(LookupState { pin, flaw, is_dated })
+    };
+    contract.lookups.iter().zip(reader.lookup_pins()?).map(state).collect()
+}
+
+fn flaw_in_choice(lookup: &Lookup, pin: &LookupPin, choice: Choice) -> Option<LookupFlaw> {
+    let age = choice.age.map(|days| SignedDuration::from_hours(24 * i64::from(days)));
+    match choice.passed_over {
+        _ if choice.is_unclear => Some(LookupFlaw::Unclear),
+        Some(nearer) if nearer.is_retracted => Some(LookupFlaw::Retracted(nearer.name)),
+        Some(nearer) => Some(LookupFlaw::Unpublished(nearer.name)),
+        None if pin.release.is_none() => Some(LookupFlaw::NoRelease),
+        None => age.filter(|&age| lookup.max_age.is_some_and(|most| age > most)).map(LookupFlaw::TooOld),
+    }
+}
+
+/// The contract, with a type for each column that its lookups read.
+///
+/// A column keeps the type that the dataset's contracts have expected of it so far, so that a change in the other
+/// dataset fails the gate. One that is read for the first time takes its type from the release.
+pub fn with_lookup_types(desk: &Desk, contract: &Arc<Contract>, batch: &BatchName) -> Result<Arc<Contract>> {
+    if !contract.lacks_types() {
+        return Ok(contract.clone());
+    }
+    let desk = desk.with_masters()?;
+    let newest = |dataset: &str| {
+        let Some(desk) = desk else { return Ok(None) };
+        desk.store()?.newest_contract(dataset)?.map(|hash| desk.contract(&hash)).transpose()
+    };
+    if let Some(desk) = desk
+        && let Some(stored) = desk.store()?.contract_text(&contract.typed_hash())?
+    {
+        return contract.with_types(stored.their_types).map(Arc::new);
+    }
+
+    let last = newest(&contract.name)?;
+    let mut types = TheirTypes::new();
+    for lookup in &contract.lookups {
+        let release = desk.map(|desk| choice(desk, lookup, batch)).transpose()?.and_then(|it| it.release);
+        let theirs = match release.as_ref().zip(desk) {
+            Some((release, desk)) => Some(contract_of(desk, release)?),
+            None if lookup.dataset.eq_ignore_ascii_case(&contract.name) => Some(contract.clone()),
+            None => newest(&lookup.dataset)?,
+        };
+        for column in &lookup.columns {
+            let name = &contract.fields[column.field].name;
+            let known = column.expected.clone().or_else(|| last.as_ref()?.expects(&lookup.dataset, &column.name));
+            if let Some(theirs) = theirs.as_ref().filter(|_| known.is_none()) {
+                let unknown =
+                    |error: Error| Error::usage(format!("the contract reads {name}, and {error}"), error.hint);
+                theirs.column(&column.name).map_err(unknown)?;
+            }
+            types.extend(known.or_else(|| theirs.as_ref()?.type_of(&column.name)).map(|it| (name.clone(), it)));
+        }
+    }
+    contract.with_types(types).map(Arc::new)
+}
