@@ -2,6 +2,7 @@
 
 mod driver;
 mod flows;
+mod footer;
 mod formulas;
 mod generated;
 mod overlap;

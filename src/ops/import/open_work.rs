@@ -2,7 +2,7 @@
 
 use super::carry::attempt;
 use super::request::{OpenWork, WorkKind};
-use crate::fix::Respelling;
+use crate::fix::{Respelling, net_steps};
 use crate::model::{Action, BatchName, Fix, Impact};
 use crate::ops::desk::Desk;
 use crate::ops::review::{Effect, NewProposal, UNNUMBERED, store_proposal};
@@ -103,7 +103,8 @@ impl Unfinished {
 fn respelled(draft: &Draft, respelling: Respelling<'_>) -> Result<Option<Draft>> {
     let steps: Option<Vec<_>> = draft.steps.iter().map(|step| respelling.unapproved(step)).collect::<Result<_>>()?;
     let Some(steps) = steps else { return Ok(None) };
-    let outcome = attempt(respelling.to, respelling.to_validator, &steps.concat(), UNNUMBERED)?;
+    let fixes = net_steps(Some(respelling.to), &steps).concat();
+    let outcome = attempt(respelling.to, respelling.to_validator, &fixes, UNNUMBERED)?;
     let impact = outcome.map(|it| Impact::between(&respelling.to.totals(), &it.reader.totals())).unwrap_or_default();
     Ok(Some(Draft { steps, impact, ..draft.clone() }))
 }

@@ -33,6 +33,8 @@ pub struct DraftView {
     pub(super) drafted: Snapshot,
     /// The actor's draft, as the steps in which it can be undone.
     pub steps: Vec<Vec<Fix>>,
+    /// The rows that they name, in order.
+    pub(super) named: Vec<u64>,
     /// What the draft does; `None` if it is empty or no longer applies.
     pub effect: Option<Effect>,
     /// Why the draft no longer applies.
@@ -80,6 +82,7 @@ impl DraftView {
             drafted: base.clone(),
             base,
             steps: Vec::new(),
+            named: Vec::new(),
             effect: None,
             failure: None,
             read_only,
@@ -110,6 +113,11 @@ impl DraftView {
     /// What the draft's steps come to: a fix to a row replaces the earlier ones that it contradicts.
     pub fn fixes(&self) -> Vec<Fix> {
         self.base.net_fixes(&self.steps)
+    }
+
+    /// Whether the draft has a fix for this very row.
+    pub fn names_row(&self, row: u64) -> bool {
+        self.named.binary_search(&row).is_ok()
     }
 
     /// The contract that the rows were read by.
@@ -168,7 +176,7 @@ fn proposed_rows(desk: &Desk, base: &Snapshot, proposals: &[Proposal]) -> Result
     Ok(proposed)
 }
 
-/// Works out `groups` and `proposed_rejects`.
+/// Works out `groups`, `proposed_rejects` and `named`.
 pub(super) fn count_groups(desk: &Desk, draft: &mut DraftView) -> Result<()> {
     let reader = with_progress(desk, &draft.drafted).reader;
     let mut open: BTreeMap<_, u64> = reader.summary().causes.into_iter().map(|(key, it)| (key, it.rows)).collect();
@@ -198,5 +206,7 @@ pub(super) fn count_groups(desk: &Desk, draft: &mut DraftView) -> Result<()> {
     draft.groups = draft.base.reader.summary().causes.into_iter().map(group).collect();
     draft.groups.sort_by_key(|group| (group.standing, std::cmp::Reverse(group.rows)));
     draft.proposed_rejects = rejects;
+    draft.named = draft.steps.iter().flatten().flat_map(|fix| &fix.rows).copied().collect();
+    draft.named.sort_unstable();
     Ok(())
 }

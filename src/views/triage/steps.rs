@@ -198,8 +198,7 @@ impl DraftView {
                 filter.rows(&with_progress(desk, &self.base).reader)?.into_iter().map(u64::from).collect()
             }
         };
-        let staged = foldhash::HashSet::from_iter(self.steps.iter().flatten().flat_map(|fix| &fix.rows));
-        rows.retain(|row| staged.contains(row));
+        rows.retain(|&row| self.names_row(row));
         rows.sort_unstable();
         Ok(rows)
     }

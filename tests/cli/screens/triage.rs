@@ -120,7 +120,7 @@ fn one_row_is_taken_out_of_a_draft() {
     let (_sandbox, mut driver) = held("id,qty,price\nr1,1O,1\nr2,1O,2\nr3,1O,3\n");
     driver.press("Backspace").shows("your draft is empty");
     driver.press("S Enter Enter g j Backspace").shows("Unstaged line 3").shows("2 staged · 1 open");
-    driver.press("Backspace").shows("your draft does not touch this row");
+    driver.press("Backspace").shows("your draft has no fix for this row");
     assert_eq!(proposed(&mut driver), ["set qty=10 [1, 3]"]);
 
     let (_sandbox, mut driver) = held("id,qty,price\nr1,1O,1\nr2,1O,2\n");

@@ -61,9 +61,15 @@ impl TriageScreen {
 
     fn why_not_unstage(&self, draft: &DraftView, focus: usize) -> Unavailable {
         let Some(entry) = self.entry() else { return Some("no row is selected".into()) };
-        // A draft that no longer applies shows on no row.
-        let may_be_staged = self.is_many(focus) || entry.stored.is_some() || draft.failure.is_some();
-        unless(may_be_staged, "your draft does not touch this row")
+        if !self.is_many(focus) {
+            return unless(draft.names_row(entry.now.row), "your draft has no fix for this row");
+        }
+        let read = self.loaded_entries();
+        let may_be_staged = match self.marks.is_empty() {
+            true => read.len() < self.len() || read.iter().any(|entry| draft.names_row(entry.now.row)),
+            false => self.marks.iter().any(|&row| draft.names_row(row)),
+        };
+        unless(may_be_staged, "your draft has no fix for these rows")
     }
 
     /// Until they are counted, only the rows that have been read tell.
@@ -87,7 +93,10 @@ impl TriageScreen {
             1 if entry.now.row == self.entry().map_or(0, |it| it.now.row) => !entry.suggestions_in(set).is_empty(),
             _ => entry.has_one_fitting_suggestion(set),
         };
-        unless(read.len() < self.marks.len() || read.iter().any(has_one), "no marked row has just one suggestion")
+        // Only a suggestion for the selected cause is taken, so a mark under another has none.
+        let is_narrowed = self.value.is_some() || !self.search.is_empty();
+        let may_be_unread = read.len() < self.marks.len() && (is_narrowed || self.why_not_suggest_all(set).is_none());
+        unless(may_be_unread || read.iter().any(has_one), "no marked row has just one suggestion")
     }
 
     fn why_not_fix_rows(&self, fix: FixCommand, draft: &DraftView, focus: usize) -> Unavailable {
