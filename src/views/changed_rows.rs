@@ -17,18 +17,27 @@ pub struct ChangedRows {
 
 impl ChangedRows {
     /// `before` is the revision that the fixes were made on.
-    pub(super) fn read(before: &Snapshot, changes: Changes) -> Result<Self> {
+    pub(super) fn read(before: &Snapshot, mut changes: Changes) -> Result<Self> {
         let reader = &before.reader;
-        let gone = changes.largest.iter().filter(|it| matches!(it.after, RowState::Excluded | RowState::Dismissed));
-        let rows = gone.map(|it| it.row).filter(|&row| row < reader.next_row());
+        let contract = before.contract();
+        // An older proposal did not keep its rows' keys.
+        let has_own_key = !contract.key.is_empty() && contract.key != contract.id.as_slice();
+        let is_gone = |change: &Change| matches!(change.after, RowState::Excluded | RowState::Dismissed);
+        let lacks_something = |change: &&mut Change| is_gone(change) || (has_own_key && change.key.is_none());
+        let stored = changes.largest.iter_mut().filter(lacks_something).filter(|it| it.row < reader.next_row());
+        let mut lacking: BTreeMap<u64, &mut Change> = stored.map(|change| (change.row, change)).collect();
 
         let mut left_out = BTreeMap::new();
-        for (block, indexes) in by_block(reader, rows)? {
+        for (block, indexes) in by_block(reader, lacking.keys().copied())? {
             let decoded = reader.open(block)?;
             for index in indexes {
                 let row = decoded.view(reader, index)?;
-                let values = || row.values.keys().map(|name| row.shown(name)).collect::<Vec<_>>().join(", ");
-                left_out.insert(row.row, row.replacement.clone().or(row.raw.clone()).unwrap_or_else(values));
+                let Some(change) = lacking.get_mut(&row.row) else { continue };
+                change.key = change.key.take().or_else(|| row.key(contract));
+                if is_gone(change) {
+                    let values = || row.values.keys().map(|name| row.shown(name)).collect::<Vec<_>>().join(", ");
+                    left_out.insert(row.row, row.replacement.clone().or(row.raw.clone()).unwrap_or_else(values));
+                }
             }
         }
         Ok(Self { changes, left_out })

@@ -172,3 +172,13 @@ fn whatever_is_held_back_each_row_ends_as_it_was_or_as_it_was_shown() {
     }
     assert!(outcomes.iter().all(|&times| times >= 3), "{outcomes:?}");
 }
+
+#[test]
+fn a_formula_is_approved_and_brought_back_row_by_row() {
+    let rows = "id,qty,price\nr1,1,100\nr2,1,200\nr3,x,1\n";
+    let sandbox = proposed(rows, "", "--row 1,2 --set-expr 'price=price / 100'");
+    assert_eq!(sandbox.json("approve 1 --except-row 2 --as reviewer", 0)["totals"][0]["sum"], "201.00");
+    sandbox.json(&format!("drafts {DAY} --bring-back 1 --as steward"), 0);
+    sandbox.json(&format!("drafts {DAY} --propose --reason sure --as steward"), 0);
+    assert_eq!(sandbox.json("approve 2 --as reviewer", 0)["totals"][0]["sum"], "3.00");
+}

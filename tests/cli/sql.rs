@@ -280,7 +280,10 @@ fn every_revision_and_every_record_of_the_review_can_be_read() {
         ],
     );
     for table in sandbox.objects("sql --tables", 0) {
-        let first = sandbox.json(&sql(&format!("select * from {} limit 1", table["table"].as_str().unwrap())), 0);
+        // The outer join gives a row even where the table has none.
+        let query =
+            format!("select t.* from (select 1) left join {} t on true limit 1", table["table"].as_str().unwrap());
+        let first = sandbox.json(&sql(&query), 0);
         assert!(first.as_object().unwrap().keys().eq(table["columns"].as_object().unwrap().keys()), "{table}");
     }
     sandbox.json("retract positions/d1 --reason wrong", 0);

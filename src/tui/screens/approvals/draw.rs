@@ -82,7 +82,7 @@ impl ApprovalsScreen {
         draw_wrapped(canvas, inner, ROWS, (&self.row_cursor, &self.top_row), shown.rows.len(), &|at| {
             let item = &shown.rows[at];
             let is_held = item.was_held_back || self.held_rows().is_some_and(|rows| rows.contains(&item.change.row));
-            if is_held { held_back_line(&item.line) } else { item.line.clone() }
+            if is_held { held_back_line(item) } else { item.line.clone() }
         });
     }
 

@@ -27,15 +27,20 @@ pub(super) fn row_items(review: &ProposalReview) -> Vec<RowItem> {
     let mut items = Vec::new();
     for (rows, was_held_back) in [(&review.held_back, true), (&review.rows, false)] {
         for (change, mut line) in rows.listed().iter().zip(change_lines(rows)) {
-            line.extend(review.notes.on(change.row).iter().map(|note| format!("  ✎ {}", note.signed()).cyan()));
+            for note in review.notes.on(change.row) {
+                let gap = if line.spans.last().is_some_and(|span| span.content.ends_with(' ')) { "" } else { "  " };
+                line.push_span(format!("{gap}✎ {}", note.signed()).cyan());
+            }
             items.push(RowItem { change: change.clone(), was_held_back, line });
         }
     }
     items
 }
 
-pub(super) fn held_back_line(line: &Line<'static>) -> Line<'static> {
-    std::iter::once("held back  ".red().bold()).chain(line.iter().map(|span| span.clone().dim())).collect()
+/// It names the row by its number, as the log will.
+pub(super) fn held_back_line(item: &RowItem) -> Line<'static> {
+    let lead = format!("row {} held back  ", item.change.row).red().bold();
+    std::iter::once(lead).chain(item.line.iter().map(|span| span.clone().dim())).collect()
 }
 
 /// A list whose items wrap. `top` is the first in view.

@@ -57,6 +57,7 @@ pub(super) fn summary_lines(review: &ProposalReview) -> Vec<Line<'static>> {
     let mut lines = Vec::from_iter(review.stale().map(|why| refusal(why.message.clone())));
     lines.extend(who_and_why(proposal));
     lines.push(labelled("what", proposal.summary.clone()));
+    lines.extend(proposal.standing_terms().into_iter().map(|terms| labelled("stands", spans![terms.magenta()])));
 
     if let Some(answer) = &proposal.answer {
         let own = if answer.is_self { ", its own author" } else { "" };
@@ -93,6 +94,9 @@ pub(super) fn part_lines(
 ) -> Vec<Line<'static>> {
     let held = Vec::from_iter(held.iter().copied());
     let mut lines = vec![labelled("held back", spans![rows_in_words(&held).red().bold(), ", to return to the author"])];
+    if !review.proposal.standing_terms().is_empty() {
+        lines.push(labelled("stands", spans!["no longer: the rest is approved for this batch only".magenta()]));
+    }
     match part {
         Ok(part) => lines.extend(outcome(&part.status)),
         Err(why) => lines.push(absence(why)),

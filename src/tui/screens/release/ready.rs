@@ -4,7 +4,7 @@ use super::allowances::allowed_lines;
 use super::view::{glyph, totals};
 use crate::model::{BatchRef, Pin, Status};
 use crate::ops::{Allowance, Desk, PublishOptions};
-use crate::support::{Result, plural};
+use crate::support::{Result, list, plural};
 use crate::tui::paint::{labelled, refusal, trouble};
 use crate::tui::popup::Dialog;
 use crate::tui::request::Request;
@@ -47,8 +47,9 @@ pub(super) fn ask_to_publish_ready(dataset: String, allowed: Vec<Allowance>) -> 
             own.push("That needs a second person. If you work alone you may sign, which the log will show.".into());
         }
         let title = format!("Publish {} of {dataset}?", plural(revisions.len() as u64, "batch"));
-        let signer = vec![labelled("signed by", desk.actor.name().to_owned())];
-        let lines = [own, allowed_lines(&allowed), signer, left_out, details].concat();
+        let names = Vec::from_iter(revisions.iter().map(|it| it.batch.name()));
+        let head = vec![labelled("batches", list(names)), labelled("signed by", desk.actor.name().to_owned())];
+        let lines = [own, allowed_lines(&allowed), head, left_out, details].concat();
         let word = if options.allow_self { "self" } else { "publish" };
 
         let dataset = dataset.clone();

@@ -11,8 +11,8 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 
-/// More totals than this share two lines; the dialog that publishes lists them all.
-const MAX_TOTAL_LINES: usize = 5;
+/// Totals may take this many lines from the checklist. The dialog that publishes lists them all.
+const TOTAL_LINES: usize = 3;
 
 pub(super) fn glyph(item: &ChecklistItem) -> Span<'static> {
     match item.bearing() {
@@ -67,9 +67,10 @@ pub(super) fn draw_review(
         lines.push(trouble(why));
     }
     lines.extend(allowed_lines(allowed));
-    if status.totals.len() > MAX_TOTAL_LINES {
+    let spare = usize::from(area.height).saturating_sub(items.len() + lines.len() + 5);
+    if status.totals.len() > spare.max(TOTAL_LINES) {
         let label = if status.state == State::Held { "subtotals" } else { "totals" };
-        lines.push(labelled(label, totals_within(&status.totals, usize::from(area.width).saturating_sub(30) * 2)));
+        lines.push(labelled(label, totals_within(&status.totals, usize::from(area.width).saturating_sub(15))));
     } else {
         lines.extend(totals(status));
     }
