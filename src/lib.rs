@@ -47,20 +47,23 @@ mod views;
 
 pub use cli::main;
 pub use contract::Contract;
-pub use fix::{Change, Changes, StandingFix};
+pub use fix::{Change, Changes, Patch, PatchFault, PatchProblem, StandingFix, Written};
 pub use model::{
-    Action, Actor, Assignment, Author, BatchName, BatchRef, ControlTotal, Controls, Counts, Event, Figure, Fix, Gate,
-    GateKind, Impact, ItemKind, Lines, LookupPin, Pin, PinnedRelease, ProposalState, Remark, Role, RowState,
-    RowsElsewhere, Stake, StaleLookup, Staleness, State, Status, Suggestion, Target, Total,
+    Action, Actor, Assignment, Author, BatchName, BatchRef, ControlTotal, Controls, Counts, EarlierRow, Event, Figure,
+    Fix, Gate, GateKind, Impact, ItemKind, Lines, LookupPin, ParkTerms, ParkedRows, Parking, Pin, PinnedRelease,
+    ProposalState, Remark, Role, RowState, RowsElsewhere, Stake, StaleLookup, Staleness, State, Status, Suggestion,
+    Target, Total,
 };
 pub use ops::{
     Approval, AssignmentChange, BatchLine, DatasetStatus, Derivation, Desk, DraftLine, Due, Effect, Export,
     ExportFormat, ExportPlan, Exported, Import, ImportOutcome, Imported, Inbox, Item, ItemId, Join, Lineage, OpenWork,
-    Preview, Proposed, Prunable, PublishOptions, Remedy, Reread, RowRef, Snapshot, StandingLine, StandingReport,
-    StandingResult, StandingState, Step, Subject, TrackRecord, Verification, WorkKind, verify_release,
+    Parked, Preview, Proposed, Prunable, PublishOptions, Remedy, Reread, RowRef, Snapshot, StandingLine,
+    StandingReport, StandingResult, StandingState, Step, Subject, TrackRecord, Verification, WorkKind, verify_release,
 };
 pub use release::Readers;
-pub use revision::{CellChange, Difference, FindingView, OtherVersion, RereadRow, Row, RowDifference, Selection};
+pub use revision::{
+    CellChange, Difference, FindingView, OtherVersion, ParkedScope, RereadRow, Row, RowDifference, Selection,
+};
 pub use store::{Applies, Excuse, Proposal};
 pub use support::{Error, ErrorKind, Progress, Result};
 pub use validate::load_contract;

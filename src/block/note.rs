@@ -1,7 +1,7 @@
 //! What is known of a row besides its values: its findings, and what people decided.
 
 use super::counterpart::{Counterpart, Settlement};
-use crate::model::{Cause, Finding, RowState, Standing};
+use crate::model::{Cause, Finding, Parking, RowState, Standing};
 use crate::stored;
 use crate::value::Code;
 
@@ -29,8 +29,10 @@ pub struct Edit {
     pub removal: Option<Removal>,
     /// The proposals that made it, oldest first.
     pub proposals: Vec<u64>,
+    /// The open question, if the row is excluded only until that is answered.
+    pub parking: Option<Parking>,
 }
-stored_as!(struct Edit => stored::Edit { original, record, sets, waivers, removal, proposals });
+stored_as!(struct Edit => stored::Edit { original, record, sets, waivers, removal, proposals, parking });
 
 impl Edit {
     /// The record that the row is read from.
@@ -88,11 +90,11 @@ impl Note {
     }
 
     /// Takes on a row's fixes. To dismiss a row that another batch has is to leave it to that batch.
-    pub fn set_edit(&mut self, mut edit: Edit, is_rewritten: bool) {
+    pub fn set_edit(&mut self, mut edit: Edit, is_taken_back: bool) {
         if let Some(counterpart) = self.counterpart.as_mut().filter(|it| it.settlement != Settlement::Surplus) {
             if edit.removal.take_if(|it| matches!(it, Removal::Dismissed { .. })).is_some() {
                 counterpart.settlement = Settlement::ByHand;
-            } else if is_rewritten && counterpart.settlement == Settlement::ByHand {
+            } else if is_taken_back && counterpart.settlement == Settlement::ByHand {
                 counterpart.settlement = Settlement::Held;
             }
         }
@@ -115,6 +117,10 @@ impl Note {
 
     pub fn finding_on(&self, column: usize) -> Option<&Finding> {
         self.findings.iter().find(|finding| finding.cause.column() == Some(column))
+    }
+
+    pub fn parking(&self) -> Option<&Parking> {
+        self.edit.as_ref()?.parking.as_ref()
     }
 
     pub fn proposals(&self) -> &[u64] {

@@ -17,10 +17,12 @@ pub enum PartKind {
     MoreKeys,
     /// The releases that a recheck has pinned for lookups, in place of the delivery's.
     Pins,
+    /// The rows that were parked in earlier deliveries, and that this one has not settled.
+    Parked,
 }
 
 impl PartKind {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Original,
         Self::Text,
         Self::Values,
@@ -29,6 +31,7 @@ impl PartKind {
         Self::Keys,
         Self::KeyRanges,
         Self::MoreKeys,
+        Self::Parked,
         Self::Pins,
     ];
 
@@ -42,6 +45,7 @@ impl PartKind {
             Self::Keys => "keys",
             Self::KeyRanges => "key_ranges",
             Self::MoreKeys => "more_keys",
+            Self::Parked => "parked",
             Self::Pins => "pins",
         }
     }

@@ -62,6 +62,7 @@ pub fn stored_status(out: &mut Out, stored: &Status, remark: &str) {
 pub fn status(out: &mut Out, status: &Status, remark: &str) {
     headline(out, status, remark);
     out.field("rows", &counts(status));
+    status.parked.iter().for_each(|rows| out.field("parked", &rows.to_string()));
     other_lines(out, status);
 
     let is_held = status.state == State::Held;

@@ -4,6 +4,7 @@ use super::additions::added_block;
 use super::changes::{Changes, review};
 use super::dismissal::could_be_record;
 use super::kept_cells::{Rewritten, keep_cells};
+use super::parking::{follow_parking, settle_carried};
 use super::row_actions::{BlockActions, record_hint, refusal};
 use super::waive::waive;
 use crate::block::{Block, Edit, NumberFlags, Removal};
@@ -57,7 +58,9 @@ pub fn apply(before: &RevisionReader, validator: Validator<'_>, fixes: &[Fix], p
         Ok(())
     })?;
 
-    if let Some(block) = added_block(before, validator, fixes, proposal)? {
+    let added = added_block(before, validator, fixes, proposal)?;
+    settle_carried(&mut reader, fixes, added.as_ref(), proposal)?;
+    if let Some(block) = added {
         let number = reader.push(&block)?;
         for (index, hash) in key_hashes(&before.contract, &block).into_iter().enumerate() {
             touched.keys.add(&before.contract, &block, index, hash);
@@ -132,7 +135,9 @@ fn fold(reader: &RevisionReader, validator: Validator<'_>, edit: &mut Edit, acti
                 edit.removal = None;
                 is_rewritten = true;
             }
-            Action::Exclude => edit.removal = Some(Removal::Excluded),
+            Action::Exclude | Action::Park(_) => edit.removal = Some(Removal::Excluded),
+            Action::Include => edit.removal = None,
+            Action::GiveUp(_) | Action::ParkAbsent(..) => {}
             Action::Dismiss => {
                 let has_number = edit.text().is_none_or(|text| could_be_record(reader, validator, text));
                 edit.removal = Some(Removal::Dismissed { has_number, is_covered: false });
@@ -173,6 +178,7 @@ fn edit_block(
             );
             rewritten.push(index);
         }
+        follow_parking(reader, decoded.row(index), &mut edit, actions, proposal);
         edit.proposals.push(proposal);
         edits.push((index, edit));
     }
@@ -195,7 +201,7 @@ fn edit_block(
 
     for (index, edit) in edits {
         let note = block.note_mut(index);
-        note.set_edit(edit, rewritten.binary_search(&index).is_ok());
+        note.set_edit(edit, rewritten.binary_search(&index).is_ok() || actions[&index].contains(&&Action::Include));
         note.changed_by = Some(proposal);
         note.apply_waivers();
         for action in &actions[&index] {

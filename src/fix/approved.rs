@@ -28,7 +28,10 @@ impl ApprovedActions {
     ) -> Self {
         let contract = &*respelling.from.contract;
         match edit.removal {
-            Some(Removal::Excluded) => return Self { actions: vec![Action::Exclude], fit: true },
+            Some(Removal::Excluded) => {
+                let action = edit.parking.as_ref().map_or(Action::Exclude, |it| Action::Park(it.terms.clone()));
+                return Self { actions: vec![action], fit: true };
+            }
             Some(Removal::Dismissed { .. }) => return Self { actions: vec![Action::Dismiss], fit: true },
             None if is_only_left_to_other_batch(block.note(index)) => {
                 return Self { actions: vec![Action::Dismiss], fit: true };

@@ -151,6 +151,7 @@ pub(super) fn is_unchanged(contract: &Contract, old: &Block, new: &Block, index:
         old.bytes(index) == new.bytes(index) && old.numbers().get(index) == new.numbers().get(index)
     };
     old.state(index) == new.state(index)
+        && old.note(index).and_then(Note::parking) == new.note(index).and_then(Note::parking)
         && old.flags[index] == new.flags[index]
         && old.columns.iter().zip(&new.columns).take(contract.visible).all(is_same)
         && open_causes(old) == open_causes(new)

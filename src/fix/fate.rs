@@ -11,6 +11,10 @@ pub enum Fate {
     StillWrong,
     /// The row is as it was and passes a changed contract, but not as it was decided. The fix is proposed again.
     PassesUnfixed,
+    /// The row was parked, and the new delivery lacks it or cannot be read. It stays parked.
+    StillParked,
+    /// The row was parked, and the new delivery has put it right.
+    Settled,
     /// The row was excluded as a reject, and passes a changed contract. The fix is dropped.
     NowPasses,
     /// The row has neither its old values nor ours. The fix is dropped.
@@ -37,6 +41,8 @@ impl std::fmt::Display for Fate {
         f.pad(match self {
             Self::StillWrong => "still wrong: proposed again",
             Self::PassesUnfixed => "passes now, but not as we fixed it: proposed again",
+            Self::StillParked => "row not found: stays parked",
+            Self::Settled => "passes now: no longer parked",
             Self::NowPasses => "passes now: no longer excluded",
             Self::ThirdValue => "a third value: fix dropped",
             Self::Gone => "row not found: fix dropped",

@@ -41,6 +41,8 @@ pub fn in_a_line(fixes: &[Fix]) -> String {
         let kind = match &fix.action {
             Action::Set { column, .. } => format!("set {column}"),
             Action::Replace(_) => "replace".into(),
+            Action::GiveUp(_) => "give up".into(),
+            Action::ParkAbsent(_, terms) => format!("keep parked{terms}"),
             Action::Add(_) | Action::Insert { .. } => "add".into(),
             other => other.to_string(),
         };
@@ -54,6 +56,15 @@ pub fn in_a_line(fixes: &[Fix]) -> String {
         }
         Action::Set { .. } | Action::Waive(_) | Action::Formula(_) => {
             format!("{kind} in {}", plural(rows as u64, "row"))
+        }
+        Action::Park(terms) => format!("park {}{terms}", plural(rows as u64, "row")),
+        Action::GiveUp(_) | Action::ParkAbsent(..) => {
+            let labels = fixes.iter().filter_map(|fix| match (&fix.action, &first.action) {
+                (Action::GiveUp(row), Action::GiveUp(_)) => Some(&row.label),
+                (Action::ParkAbsent(row, terms), Action::ParkAbsent(_, same)) if terms == same => Some(&row.label),
+                _ => None,
+            });
+            format!("{kind} {} that the delivery lacks ({})", plural(rows as u64, "row"), list(labels))
         }
         _ => format!("{kind} {}", plural(rows as u64, "row")),
     };

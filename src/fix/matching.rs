@@ -27,6 +27,14 @@ pub(super) struct MatchedRow {
 /// What a row can be recognised by: its text, id, key or values, told apart by a first byte.
 pub(super) type RowHandle = Vec<u8>;
 
+pub(super) fn is_by_id(handle: &RowHandle) -> bool {
+    handle[0] == 1
+}
+
+pub(super) fn is_by_key(handle: &RowHandle) -> bool {
+    handle[0] == 2
+}
+
 pub(super) type RowsByHandle = HashMap<RowHandle, Vec<Arc<MatchedRow>>>;
 
 /// The columns of both deliveries by which rows are matched.

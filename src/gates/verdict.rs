@@ -33,7 +33,7 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
     let has_matching_total = totals().next().is_some()
         && summary.dismissed_currencies.iter().all(|unit| totals().any(|gate| gate.unit.as_ref() == Some(unit)));
     let complete = !is_held
-        && summary.counts.excluded == 0
+        && summary.counts.excluded + summary.counts.absent == 0
         && !gates.iter().any(may_hide_rows)
         && !inputs.may_miss_matches()
         && (summary.unexplained_dismissals == 0 || has_matching_total);
@@ -84,6 +84,7 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
         open_proposals: Vec::new(),
         rejected: summary.rejected.clone(),
         overlaps: summary.elsewhere.clone(),
+        parked: summary.parked.clone(),
         reconciliation: None,
         lookups: history.lookups.iter().map(|it| it.pin.clone()).collect(),
         stale: Vec::new(),

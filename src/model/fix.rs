@@ -1,5 +1,6 @@
 //! What a steward can propose.
 
+use super::parking::{EarlierRow, ParkTerms};
 use serde::Serialize;
 use std::fmt;
 
@@ -39,6 +40,14 @@ pub enum Action {
     ///
     /// `fix::work_out` follows it with a [`Action::Set`] for each value. Those change the rows, and this is the record of why.
     Formula(Vec<Assignment>),
+    /// Excludes a row, and keeps the question about it open.
+    Park(ParkTerms),
+    /// Brings back a row that is excluded, parked or dismissed, with the findings that it has.
+    Include,
+    /// Closes the question about a parked row that the latest delivery lacks.
+    GiveUp(EarlierRow),
+    /// Gives such a row other terms.
+    ParkAbsent(EarlierRow, ParkTerms),
 }
 
 /// A formula for one column.
@@ -53,7 +62,15 @@ pub struct Assignment {
 impl Action {
     /// Whether the action is done to rows rather than to the batch.
     pub fn needs_rows(&self) -> bool {
-        !matches!(self, Self::Add(_) | Self::Insert { .. } | Self::WaiveGate(_) | Self::Recheck)
+        !matches!(
+            self,
+            Self::Add(_)
+                | Self::Insert { .. }
+                | Self::WaiveGate(_)
+                | Self::Recheck
+                | Self::GiveUp(_)
+                | Self::ParkAbsent(..)
+        )
     }
 
     /// The columns that it sets.
@@ -91,6 +108,10 @@ impl fmt::Display for Action {
             Self::Add(record) => write!(f, "add {record}"),
             Self::Insert { record, before_line } => write!(f, "add {record} before line {before_line}"),
             Self::Exclude => f.write_str("exclude"),
+            Self::Park(terms) => write!(f, "park{terms}"),
+            Self::Include => f.write_str("include"),
+            Self::GiveUp(row) => write!(f, "give up {}, which the delivery lacks", row.label),
+            Self::ParkAbsent(row, terms) => write!(f, "park{terms} {}, which the delivery lacks", row.label),
             Self::Dismiss => f.write_str("dismiss"),
             Self::Waive(name) => write!(f, "waive {name}"),
             Self::WaiveGate(name) => write!(f, "waive the gate {name}"),

@@ -6,6 +6,7 @@ use super::gate::{Gate, GateKind};
 use super::lookup::{LookupPin, StaleLookup};
 use super::name::{BatchName, BatchRef};
 use super::overlap::RowsElsewhere;
+use super::parking::ParkedRows;
 use super::stake::Stake;
 use super::total::Total;
 use crate::support::{list, plural};
@@ -77,6 +78,12 @@ pub struct Counts {
     /// Of the dismissed rows, those that another batch has. JSON has them under `overlaps`.
     #[serde(skip)]
     pub elsewhere: u64,
+    /// Of the excluded rows, those that are parked. JSON has them under `parked`, beside the counts.
+    #[serde(skip)]
+    pub parked: u64,
+    /// Rows that were parked in an earlier delivery, and that this one lacks. They are in no other count.
+    #[serde(skip)]
+    pub absent: u64,
 }
 
 impl Counts {
@@ -110,6 +117,8 @@ impl std::ops::AddAssign for Counts {
         self.excluded += other.excluded;
         self.dismissed += other.dismissed;
         self.elsewhere += other.elsewhere;
+        self.parked += other.parked;
+        self.absent += other.absent;
     }
 }
 
@@ -195,6 +204,9 @@ pub struct Status {
     /// The rows that were dismissed because another batch has them, by that batch.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub overlaps: Vec<RowsElsewhere>,
+    /// The rows that are parked, by their open question.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parked: Vec<ParkedRows>,
     /// If it reconciles two releases: which, and how their difference splits.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reconciliation: Option<Reconciled>,

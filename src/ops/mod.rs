@@ -20,8 +20,8 @@ pub use publish::{
     Allowance, PublishOptions, allowances_needed, gates_failing_now, publishable, refuse_for, retractable,
 };
 pub use read::{
-    BatchLine, DatasetStatus, Derivation, Export, ExportFormat, ExportPlan, Exported, Join, Lineage, RowNotes, RowRef,
-    Snapshot, Step, decisions_behind, missing_days, released_rows, restatement_of,
+    BatchLine, DatasetStatus, Derivation, Export, ExportFormat, ExportPlan, Exported, Join, Lineage, Parked, RowNotes,
+    RowRef, Snapshot, Step, decisions_behind, missing_days, released_rows, restatement_of,
 };
 pub use review::{Approval, DraftEdit, DraftLine, Effect, Preview, Proposed, Remedy, may_approve};
 pub use standing::{StandingLine, StandingReport, StandingResult, StandingState};

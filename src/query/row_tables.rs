@@ -9,7 +9,7 @@ use crate::ops::{Desk, Snapshot, released_rows};
 use crate::release::{AVAILABLE_AT, ColumnInfo, Frame, Released};
 use crate::revision::{DecodedBlock, FindingView, Summary};
 use crate::support::{Error, Result, list};
-use crate::value::{Kind, NULL};
+use crate::value::{Kind, NULL, day_number};
 use std::collections::BTreeSet;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -18,6 +18,8 @@ use std::sync::Arc;
 #[derive(Clone, Copy, PartialEq)]
 pub enum View {
     Rows(RowState),
+    /// The excluded rows that are parked.
+    Parked,
     /// The accepted rows of each batch's newest release.
     Released,
     All,
@@ -25,10 +27,11 @@ pub enum View {
     Findings,
 }
 
-const VIEWS: [(&str, View); 8] = [
+const VIEWS: [(&str, View); 9] = [
     ("accepted", View::Rows(RowState::Accepted)),
     ("quarantined", View::Rows(RowState::Quarantined)),
     ("excluded", View::Rows(RowState::Excluded)),
+    ("parked", View::Parked),
     ("dismissed", View::Rows(RowState::Dismissed)),
     ("released", View::Released),
     ("all", View::All),
@@ -51,6 +54,9 @@ const FINDING_COLUMNS: [(&str, Kind); 12] = [
     ("message", Kind::Text),
 ];
 
+const PARKING_COLUMNS: [(&str, Kind); 3] =
+    [("_parked_by", Kind::Integer), ("_owner", Kind::Text), ("_due", Kind::Date)];
+
 impl FromStr for View {
     type Err = Error;
 
@@ -67,6 +73,7 @@ impl View {
         match self {
             Self::Rows(state) => Some(state),
             Self::Released => Some(RowState::Accepted),
+            Self::Parked => Some(RowState::Excluded),
             _ => None,
         }
     }
@@ -94,6 +101,7 @@ impl View {
         match self {
             Self::Findings => FINDING_COLUMNS.into(),
             Self::All | Self::Raw => [&place[..], &[state, raw]].concat(),
+            Self::Parked | Self::Rows(RowState::Excluded) => [&place[..], &[raw], &PARKING_COLUMNS].concat(),
             _ if self.state() == Some(RowState::Accepted) => {
                 [&place[..], &[(AVAILABLE_AT, Kind::Timestamp(6))]].concat()
             }
@@ -112,7 +120,11 @@ fn rows(
     let rows = decoded.block.len();
     let contract = snapshot.contract();
     let mut mask = vec![view.state().is_none_or(|state| state == RowState::Accepted); rows];
-    decoded.block.notes.iter().for_each(|note| mask[note.index()] = view.state().is_none_or(|it| it == note.state()));
+    for note in &decoded.block.notes {
+        let is_in_state = view.state().is_none_or(|it| it == note.state());
+        mask[note.index()] = is_in_state && (view != View::Parked || note.parking().is_some());
+    }
+    let parking = |index: usize| decoded.block.note(index)?.parking();
 
     let texts = |text: &dyn Fn(usize) -> Result<String>| {
         let texts = mask.iter().enumerate().map(|(index, is_in)| if *is_in { text(index) } else { Ok(String::new()) });
@@ -135,6 +147,14 @@ fn rows(
             "_line" => Some(integers(&|index| decoded.block.line(index).unwrap_or(0))),
             "_state" => Some(texts(&|index| Ok(decoded.block.state(index).to_string()))?),
             "_raw" => Some(texts(&|index| Ok(decoded.view(&snapshot.reader, index)?.raw.unwrap_or_default()))?),
+            "_parked_by" => Some(integers(&|index| parking(index).map_or(0, |it| it.proposal))),
+            "_owner" => {
+                Some(texts(&|index| Ok(parking(index).and_then(|it| it.terms.owner.clone()).unwrap_or_default()))?)
+            }
+            "_due" => {
+                let days = (0..rows).map(|index| parking(index).and_then(|it| it.terms.due).map_or(NULL, day_number));
+                Some((Kind::Date, Column::Numbers(days.collect())))
+            }
             AVAILABLE_AT => Some((Kind::Timestamp(6), Column::Numbers(released.available_at(&decoded.block)))),
             _ => None,
         });

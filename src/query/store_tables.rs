@@ -26,7 +26,7 @@ const IN_UNIT: [&str; 3] = ["sum", "expected", "actual"];
 const COUNTS: &str = "received=rows/received added=rows/added accepted=rows/accepted quarantined=rows/quarantined \
                       excluded=rows/excluded dismissed=rows/dismissed";
 
-pub const STORE_TABLES: [StoreTable; 16] = [
+pub const STORE_TABLES: [StoreTable; 17] = [
     StoreTable {
         name: "batches",
         about: "a batch at its latest revision",
@@ -236,6 +236,19 @@ pub const STORE_TABLES: [StoreTable; 16] = [
                 .map(|it| with(json!(it), json!({ "terms": it.fix.in_a_line() })))
                 .collect())
         },
+    },
+    StoreTable {
+        name: "parked",
+        about: "rows of a batch that were parked together, and still are",
+        columns: &[
+            (Kind::Text, "batch"),
+            (Kind::Integer, "proposal row_count=rows absent"),
+            (TIME, "since"),
+            (Kind::Text, "owner"),
+            (Kind::Date, "due"),
+            (Kind::Text, "reason money"),
+        ],
+        objects: |desk| Ok(desk.parked(None)?.iter().map(|it| json!(it)).collect()),
     },
     StoreTable {
         name: "log",

@@ -80,7 +80,7 @@ impl Claims {
     pub fn are_of(&self, status: &Status) -> bool {
         self.batch == status.batch
             && self.revision == status.revision
-            && self.rows == Counts { elsewhere: 0, ..status.rows }
+            && self.rows == Counts { elsewhere: 0, parked: 0, absent: 0, ..status.rows }
             && self.totals == status.totals
             && (self.complete == status.complete || (status.complete && !status.overlaps.is_empty()))
             && self.reconciled == status.reconciled

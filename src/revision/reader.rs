@@ -1,10 +1,11 @@
 //! The one reader of a revision: its blocks, with any changes that are not stored yet on top.
 
 use super::delivery::{Delivery, SummaryTerms};
+use super::parked::{CarriedPark, CarriedParks};
 use super::summary::Summary;
 use crate::block::{Block, Part, PartKind};
 use crate::contract::Contract;
-use crate::model::{Counts, Total};
+use crate::model::{Counts, ParkedRows, Total};
 use crate::source::Span;
 use crate::stored::{decompress, pack, unpack};
 use crate::support::{Error, Progress, Result, count, in_order};
@@ -79,6 +80,7 @@ pub struct RevisionReader {
     /// The first row of each block, and then the row after the last.
     starts: Vec<u64>,
     changed: BTreeMap<(PartKind, u32), Arc<Part>>,
+    carried_parks: Arc<CarriedParks>,
 }
 
 impl std::fmt::Debug for RevisionReader {
@@ -102,6 +104,7 @@ impl RevisionReader {
             summaries: Vec::new(),
             starts: vec![1],
             changed: BTreeMap::new(),
+            carried_parks: Arc::default(),
         };
         summaries.into_iter().for_each(|summary| reader.append(summary));
         reader
@@ -111,7 +114,21 @@ impl RevisionReader {
     pub fn stored(contract: Arc<Contract>, delivery: Arc<Delivery>, parts: Arc<dyn Parts>) -> Result<Self> {
         let newest: BTreeMap<u32, Vec<u8>> = parts.all(PartKind::Summary)?.into_iter().collect();
         let summaries = newest.values().map(|data| unpack(data)).collect::<Result<_>>()?;
-        Ok(Self::new(contract, delivery, parts, summaries))
+        let carried = if delivery.number > 1 { parts.get(CarriedParks::KIND, 0)? } else { None };
+        let carried_parks = Arc::new(CarriedParks::of_part(carried)?);
+        Ok(Self { carried_parks, ..Self::new(contract, delivery, parts, summaries) })
+    }
+
+    pub fn carried_parks(&self) -> &CarriedParks {
+        &self.carried_parks
+    }
+
+    pub fn set_carried_parks(&mut self, carried: CarriedParks) -> Result<()> {
+        if carried != *self.carried_parks {
+            self.put(Part::new(CarriedParks::KIND, 0, pack(&carried)?));
+            self.carried_parks = Arc::new(carried);
+        }
+        Ok(())
     }
 
     fn append(&mut self, summary: Summary) {
@@ -142,13 +159,17 @@ impl RevisionReader {
     }
 
     pub fn counts(&self) -> Counts {
-        let mut counts = Counts::default();
+        let mut counts = Counts { absent: self.carried_parks.absent().len() as u64, ..Counts::default() };
         self.summaries.iter().for_each(|summary| counts += summary.counts);
         counts
     }
 
     pub fn summary(&self) -> Summary {
-        Summary::merged(&self.contract, self.summaries.iter().map(|summary| &**summary))
+        let mut all = Summary::merged(&self.contract, self.summaries.iter().map(|summary| &**summary));
+        let absent = self.carried_parks.absent();
+        all.counts.absent = absent.len() as u64;
+        all.parked = ParkedRows::merged(all.parked.into_iter().chain(absent.iter().map(CarriedPark::as_group)));
+        all
     }
 
     /// Of every column that is added up.

@@ -4,7 +4,7 @@ use super::counterparts::compared_columns;
 use super::reader::{DecodedBlock, RevisionReader};
 use crate::block::{Block, Settlement};
 use crate::contract::Contract;
-use crate::model::{BatchName, Cause, Finding, RowState, Standing, Suggestion, same_column};
+use crate::model::{BatchName, Cause, Finding, Parking, RowState, Standing, Suggestion, same_column};
 use crate::support::Result;
 use crate::value::Code;
 use indexmap::IndexMap;
@@ -113,9 +113,20 @@ pub struct Row {
     /// The row of another batch that has its `unique` columns.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub other: Option<Box<OtherVersion>>,
+    /// The open question about it, if it is excluded only until that is answered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parked: Option<Parking>,
+    /// For a parked row that the latest delivery lacks, the revision that its number and line belong to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub of_revision: Option<u32>,
 }
 
 impl Row {
+    /// Its state for people, which for a parked row says more than `excluded`.
+    pub fn standing(&self) -> String {
+        self.parked.as_ref().map_or_else(|| self.state.to_string(), ToString::to_string)
+    }
+
     /// The values of its key, unless that is just its id or it has none.
     pub(crate) fn key(&self, contract: &Contract) -> Option<String> {
         let values = Vec::from_iter(contract.key.iter().map(|&at| self.shown(&contract.fields[at].name)));
@@ -163,6 +174,8 @@ impl DecodedBlock {
                 .collect(),
             proposals: note.map_or(&[][..], |note| note.proposals()).into(),
             other: OtherVersion::of(contract, block, index).map(Box::new),
+            parked: note.and_then(|note| note.parking().cloned()),
+            of_revision: None,
         }
     }
 

@@ -33,8 +33,20 @@ pub struct Selection {
     pub condition: Option<String>,
     /// Rows in this state. Without it, excluded and dismissed rows are found only by number or id.
     pub state: Option<RowState>,
+    /// Only parked rows.
+    pub parked: Option<ParkedScope>,
 }
-stored_as!(struct Selection => stored::Selection { rows, ids, code, column, value, finding, condition, state });
+stored_as!(struct Selection => stored::Selection { rows, ids, code, column, value, finding, condition, state, parked });
+
+/// Which parked rows are meant.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ParkedScope {
+    /// Every one.
+    All,
+    /// Those that the latest delivery lacks.
+    Absent,
+}
+stored_as!(enum ParkedScope => stored::ParkedScope { All, Absent });
 
 /// A value as a user writes it: in canonical form, or as the delivery does.
 fn literal(field: &Field, text: &str) -> Option<Column> {
@@ -54,6 +66,11 @@ fn literal(field: &Field, text: &str) -> Option<Column> {
 }
 
 impl Selection {
+    /// Every parked row.
+    pub fn all_parked() -> Self {
+        Self { state: Some(RowState::Excluded), parked: Some(ParkedScope::All), ..Self::default() }
+    }
+
     pub(crate) fn names_a_finding(&self) -> bool {
         self.code.is_some() || self.column.is_some() || self.value.is_some() || self.finding.is_some()
     }
@@ -69,6 +86,10 @@ impl Selection {
         map: impl Fn(DecodedBlock, Vec<usize>) -> Result<T> + Sync,
         mut consume: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
+        if self.parked == Some(ParkedScope::Absent) {
+            return Ok(());
+        }
+
         let contract = &*reader.contract;
         let column = self.column.as_ref().map(|name| contract.column(name)).transpose()?;
         let condition = self.condition.as_ref().map(|text| contract.condition(text)).transpose()?;
@@ -86,9 +107,13 @@ impl Selection {
                 && self.value.as_ref().is_none_or(|value| value.trim() == finding.value)
         };
 
+        // A summary counts no findings of rows that are left out.
+        let is_left_out = matches!(self.state, Some(RowState::Excluded | RowState::Dismissed));
         let may_have_rows = |summary: &Summary| {
             self.state.map_or(summary.counts.all(), |state| summary.counts.of(state)) > 0
+                && (self.parked.is_none() || summary.counts.parked > 0)
                 && (!self.names_a_finding()
+                    || is_left_out
                     || summary.causes.keys().any(|&(standing, cause)| standing == Standing::Open && fits_cause(cause)))
                 && ids.as_ref().is_none_or(|ids| ids.may_be_in(summary))
         };
@@ -101,12 +126,16 @@ impl Selection {
             let block = &decoded.block;
             let is_named = !rows.is_empty() || ids.is_some();
             let mut mask = vec![
-                !self.names_a_finding() && self.state.is_none_or(|state| state == RowState::Accepted);
+                !self.names_a_finding()
+                    && self.parked.is_none()
+                    && self.state.is_none_or(|state| state == RowState::Accepted);
                 block.len()
             ];
             for note in &block.notes {
-                let is_in_state =
-                    self.state.map_or(is_named || note.removal().is_none(), |state| state == note.state());
+                let is_in_state = match self.parked {
+                    Some(_) => note.parking().is_some(),
+                    None => self.state.map_or(is_named || note.removal().is_none(), |state| state == note.state()),
+                };
                 mask[note.index()] = is_in_state && (!self.names_a_finding() || note.findings.iter().any(fits));
             }
             let holds = condition.as_ref().map(|condition| rows_where(condition, block));

@@ -2,6 +2,7 @@
 
 use super::delivery::SummaryTerms;
 use super::differences::Differences;
+use super::parked::parked_in;
 use super::proof::Proof;
 use super::stake::stake_of_rejects;
 use super::summary::{CauseTally, Imbalance, Stretch, Summary, Tally, by_revision, gap_limit, joined};
@@ -26,6 +27,8 @@ impl Summary {
         summary.not_run = (0..).zip(contract.rules.iter().map(|rule| rows_not_run(rule, block, &accepted))).collect();
         summary.rejected = stake_of_rejects(contract, block);
         summary.differences = Differences::of(contract, block);
+        summary.parked = parked_in(contract, block);
+        summary.counts.parked = summary.parked.iter().map(|it| it.stake.rows).sum();
         summary.compared = count_compared(contract, block);
         summary.ids = contract.id.and_then(|id| id_range(&block.columns[id], block.len()));
         summary

@@ -3,7 +3,7 @@
 use super::differences::Differences;
 use super::proof::Proof;
 use crate::contract::{Contract, DeclaredOrder, Unit};
-use crate::model::{Cause, Counts, Finding, Quality, RowsElsewhere, Stake, Standing, Total};
+use crate::model::{Cause, Counts, Finding, ParkedRows, Quality, RowsElsewhere, Stake, Standing, Total};
 use crate::stored;
 use crate::value::Amount;
 use std::borrow::Cow;
@@ -113,6 +113,7 @@ pub struct Summary {
     /// As `sums`, over those rows.
     pub sums_elsewhere: BTreeMap<(u16, Option<String>), i128>,
     pub proof: Proof,
+    pub parked: Vec<ParkedRows>,
     /// The money in the quarantined rows. A block of store format 1 counts none of them.
     pub rejected: Stake,
     /// Only a reconciliation has them.
@@ -129,6 +130,7 @@ stored_as!(struct Summary => stored::Summary {
     counts, sums, causes, quality, unexplained_dismissals, dismissed_currencies, has_edits, has_waivers, ids, bytes,
     proves_point, decimal_commas, doubtful_points, other_time_unit, outside_batch, after_receipt, out_of_order,
     order_ends, stretches, imbalances, not_run, untimed, accepted_untimed, compared, has_counterparts, elsewhere, sums_elsewhere, proof,
+    parked,
     rejected, differences,
 });
 stored_as!(struct CauseTally => stored::CauseTally { rows, first_line, first });
@@ -148,6 +150,7 @@ impl Summary {
         summaries.for_each(|later| all.merge(contract, later));
         all.stretches = joined(std::mem::take(&mut all.stretches), gap_limit(contract));
         all.elsewhere = by_revision(std::mem::take(&mut all.elsewhere));
+        all.parked = ParkedRows::merged(std::mem::take(&mut all.parked));
         all
     }
 
@@ -186,6 +189,7 @@ impl Summary {
         later.sums.iter().for_each(|(key, sum)| *self.sums.entry(key.clone()).or_default() += sum);
         later.sums_elsewhere.iter().for_each(|(key, sum)| *self.sums_elsewhere.entry(key.clone()).or_default() += sum);
         self.elsewhere.extend(later.elsewhere.iter().cloned());
+        self.parked.extend(later.parked.iter().cloned());
         for (cause, found) in &later.causes {
             self.causes.entry(*cause).and_modify(|tally| tally.rows += found.rows).or_insert_with(|| found.clone());
         }

@@ -25,7 +25,7 @@ pub struct FirstLines {
 impl FirstLines {
     /// Only `contract`'s source options count.
     pub fn read(file: &Delivered, contract: &Contract, dialect: Dialect) -> Result<Self> {
-        let (mut buffer, _) = open_text(file, contract)?;
+        let (mut buffer, _) = open_text(file, contract, contract.source.format)?;
         let text = without_bom(buffer.whole_lines()?);
         let mut lines = Vec::new();
         let mut broken = 0;

@@ -13,6 +13,7 @@
 //! | `piece` | Split a piece into records. |
 //! | `survey` | Describe a file that has no contract yet. |
 
+mod answer;
 mod archive;
 mod aside;
 mod bank;
@@ -39,6 +40,7 @@ mod stream;
 mod survey;
 mod workbook;
 
+pub use answer::{json_envelope, sheet_fields};
 pub use aside::{Aside, line_text};
 pub use delivered::Delivered;
 pub use first_lines::FirstLines;

@@ -24,12 +24,16 @@ const MAGICS: [(&[u8], Format); 3] =
     [(ZIP_MAGIC, Format::Xlsx), (OFFICE_MAGIC, Format::Xls), (PARQUET_START, Format::Parquet)];
 
 /// A delivery's text, and its format; `None` where only the text itself can tell.
-pub(super) fn open_text(file: &Delivered, contract: &Contract) -> Result<(Buffer, Option<Format>)> {
+pub(super) fn open_text(
+    file: &Delivered,
+    contract: &Contract,
+    declared: Option<Format>,
+) -> Result<(Buffer, Option<Format>)> {
     let (packing, inner_name) = packing_of(file)?;
     let start = unpacked_start(file, packing, START_BYTES)?;
     let own_encoding = || xml_encoding(&start).map(TextEncoding::Other);
     let encoding = contract.source.encoding.or_else(own_encoding).unwrap_or(TextEncoding::UTF_8);
-    let format = format_of(&start, &inner_name, contract.source.format, encoding).map_err(|it| it.refusal(file))?;
+    let format = format_of(&start, &inner_name, declared, encoding).map_err(|it| it.refusal(file))?;
 
     let request = SheetRequest::of(contract);
     let has_header = !contract.source.no_header;

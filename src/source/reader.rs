@@ -41,7 +41,23 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn open(file: &Delivered, contract: &'a Contract, test: RowTest<'a>, block_bytes: usize) -> Result<Self> {
-        let (mut buffer, format) = open_text(file, contract)?;
+        Self::open_as(file, contract, contract.source.format, test, block_bytes)
+    }
+
+    /// An answer about some rows may be CSV although deliveries are not, so it must show such a format by itself.
+    pub fn open_answer(file: &Delivered, contract: &'a Contract, test: RowTest<'a>) -> Result<Self> {
+        let declared = contract.source.format.filter(|&it| !it.is_typed() && BankFormat::of(Some(it)).is_none());
+        Self::open_as(file, contract, declared, test, BLOCK_BYTES)
+    }
+
+    fn open_as(
+        file: &Delivered,
+        contract: &'a Contract,
+        declared: Option<Format>,
+        test: RowTest<'a>,
+        block_bytes: usize,
+    ) -> Result<Self> {
+        let (mut buffer, format) = open_text(file, contract, declared)?;
         buffer.fill(HEAD_BYTES)?;
 
         let TableStart { mut layout, title_end, rows_start } = if is_json(format, buffer.bytes()) {

@@ -44,7 +44,7 @@ impl Survey {
 
 /// Only `contract`'s source options count: a format, sheet, encoding or delimiter that the user has named.
 pub fn survey_file(file: &Delivered, contract: &Contract) -> Result<Survey> {
-    let (mut buffer, format) = open_text(file, contract)?;
+    let (mut buffer, format) = open_text(file, contract, contract.source.format)?;
     if let Some(bank) = BankFormat::of(format) {
         buffer.fill(HEAD_BYTES)?;
         refuse_other_message(bank, buffer.bytes(), file)?;

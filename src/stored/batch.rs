@@ -4,6 +4,7 @@ use super::finding::{Code, Standing};
 use super::format1::line_or_none;
 use super::gate::{Gate, GateKind, GateWaiver};
 use super::lookup::{LookupPin, StaleLookup};
+use super::parking::Parking;
 use crate::model;
 use crate::model::{BatchName, BatchRef};
 use crate::value::Amount;
@@ -64,6 +65,8 @@ pub struct Status {
     pub open_proposals: Vec<u64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub overlaps: Vec<RowsElsewhere>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parked: Vec<ParkedRows>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reconciliation: Option<Reconciled>,
     #[serde(default, skip_serializing_if = "Stake::is_empty")]
@@ -75,7 +78,7 @@ pub struct Status {
 }
 stored_as!(struct model::Status => Status {
     batch, revision, state, rows, lines, totals, gates, complete, reconciled, reconciled_by, unmet, quality, causes,
-    advice, awaiting, release, compared_with, not_run, open_proposals, overlaps, reconciliation, rejected,
+    advice, awaiting, release, compared_with, not_run, open_proposals, overlaps, parked, reconciliation, rejected,
     lookups, stale,
 });
 
@@ -119,8 +122,14 @@ pub struct Counts {
     pub dismissed: u64,
     #[serde(default, skip_serializing_if = "is_zero")]
     pub elsewhere: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub parked: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub absent: u64,
 }
-stored_as!(struct model::Counts => Counts { received, added, accepted, quarantined, excluded, dismissed, elsewhere });
+stored_as!(struct model::Counts => Counts {
+    received, added, accepted, quarantined, excluded, dismissed, elsewhere, parked, absent,
+});
 
 fn is_zero(count: &u64) -> bool {
     *count == 0
@@ -211,3 +220,11 @@ pub struct SplitDifference {
 stored_as!(struct model::SplitDifference => SplitDifference {
     column, unit, left, right, difference, within_tolerance, explained, open,
 });
+
+#[derive(Serialize, Deserialize)]
+pub struct ParkedRows {
+    pub parking: Parking,
+    pub stake: Stake,
+    pub absent: u64,
+}
+stored_as!(struct model::ParkedRows => ParkedRows { parking, stake, absent });

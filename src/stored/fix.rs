@@ -3,6 +3,7 @@
 use super::batch::RowState;
 use super::finding::Code;
 use super::gate::Gate;
+use super::parking::{EarlierRow, ParkTerms, ParkedScope};
 use crate::model;
 use crate::model::BatchName;
 use crate::support::{Error, Result, sha256_hex};
@@ -125,10 +126,14 @@ pub enum Action {
     Recheck,
     Insert { record: String, before_line: u64 },
     Formula(Vec<Assignment>),
+    Park(ParkTerms),
+    Include,
+    GiveUp(EarlierRow),
+    ParkAbsent(EarlierRow, ParkTerms),
 }
 stored_as!(enum model::Action => Action {
     Set { column, text }, Replace(it), Add(it), Exclude, Dismiss, Waive(it), WaiveGate(it), Recheck,
-    Insert { record, before_line }, Formula(it),
+    Insert { record, before_line }, Formula(it), Park(it), Include, GiveUp(it), ParkAbsent(row, terms),
 });
 
 #[derive(Serialize, Deserialize)]
@@ -195,6 +200,7 @@ pub enum Remedy {
     Fixes(Vec<Fix>),
     Worksheet(PathBuf),
     Standing { remedy: Box<Remedy>, until: Option<Date>, condition: Option<String> },
+    Patch { file: PathBuf, is_partial: bool },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -207,6 +213,8 @@ pub struct Selection {
     pub finding: Option<String>,
     pub condition: Option<String>,
     pub state: Option<RowState>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parked: Option<ParkedScope>,
 }
 
 /// The terms on which a proposal stands.

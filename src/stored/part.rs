@@ -1,8 +1,10 @@
 //! The parts of a delivery that are not its text or values. `docs/store.md` lists them.
 
-use super::batch::{Counts, Quality, RowsElsewhere, Stake};
+use super::batch::{Counts, ParkedRows, Quality, RowsElsewhere, Stake};
 use super::finding::{Cause, Finding, Reason, Standing};
 use super::lines::{SkippedLine, StatedFigure};
+use super::packed::Packed;
+use super::parking::{EarlierRow, Parking};
 use super::proof::Proof;
 use crate::model::BatchName;
 use serde::{Deserialize, Serialize};
@@ -83,6 +85,8 @@ pub struct Edit {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub removal: Option<Removal>,
     pub proposals: Vec<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parking: Option<Parking>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -131,6 +135,8 @@ pub struct Summary {
     pub sums_elsewhere: BTreeMap<(u16, Option<String>), i128>,
     #[serde(skip_serializing_if = "Proof::is_empty")]
     pub proof: Proof,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parked: Vec<ParkedRows>,
     #[serde(skip_serializing_if = "Stake::is_empty")]
     pub rejected: Stake,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -200,4 +206,24 @@ pub struct DifferenceSums {
     pub within_tolerance: i128,
     pub explained: i128,
     pub open: i128,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct CarriedPark {
+    pub row: Option<u64>,
+    pub origin: EarlierRow,
+    pub key: Option<String>,
+    pub parking: Parking,
+    pub stake: Stake,
+}
+
+/// The part `parked`.
+#[derive(Serialize, Deserialize)]
+pub struct CarriedParks {
+    pub rows: Vec<CarriedPark>,
+}
+
+/// Format 1 had no such part.
+impl Packed for CarriedParks {
+    type Format1 = Self;
 }

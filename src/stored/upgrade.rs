@@ -65,7 +65,15 @@ impl From<format1::Edit> for Edit {
             format1::Removal::Dismissed { has_number, is_covered } => Removal::Dismissed { has_number, is_covered },
         });
         let waivers = old.waivers.into_iter().map(|(cause, figure)| (cause.into(), figure)).collect();
-        Self { original: old.original, record: old.record, sets: old.sets, waivers, removal, proposals: old.proposals }
+        Self {
+            original: old.original,
+            record: old.record,
+            sets: old.sets,
+            waivers,
+            removal,
+            proposals: old.proposals,
+            parking: None,
+        }
     }
 }
 
@@ -181,7 +189,7 @@ impl From<format1::Summary> for Summary {
             .into_iter()
             .map(|(group, (difference, line))| (group, Imbalance { difference, first_line: known_line(line) }));
         Self {
-            counts: Counts { received, added, accepted, quarantined, excluded, dismissed, elsewhere: 0 },
+            counts: Counts { received, added, accepted, quarantined, excluded, dismissed, ..Counts::default() },
             sums: old.sums,
             causes: causes.collect(),
             quality: Quality { warnings, waived, corrected, rounded_cells },

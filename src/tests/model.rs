@@ -57,7 +57,7 @@ impl ModelRevision {
             quarantined: count(RowState::Quarantined),
             excluded: count(RowState::Excluded),
             dismissed: count(RowState::Dismissed),
-            elsewhere: 0,
+            ..Counts::default()
         }
     }
 

@@ -44,4 +44,4 @@ pub use triage::{
     Contribution, DraftView, Entry, Filter, Intent, KeyConflict, Listing, Pick, PricedSuggestion, RawValues, RowOrder,
     RowSet, StepPreview, Topic,
 };
-pub use words::{moment, place, state_change};
+pub use words::{moment, parking_in_words, place, state_change};

@@ -1,6 +1,7 @@
 //! The same thing said the same way everywhere.
 
 use crate::model::RowState;
+use crate::revision::Row;
 use crate::support::count;
 use jiff::Timestamp;
 
@@ -20,4 +21,11 @@ pub fn state_change(before: Option<RowState>, after: RowState) -> String {
         Some(before) => format!("{before} → {after}"),
         None => format!("added → {after}"),
     }
+}
+
+/// `since 2026-12-14 for sam until 2026-12-16`, if the row is parked.
+pub fn parking_in_words(row: &Row) -> Option<String> {
+    let parking = row.parked.as_ref()?;
+    let absent = row.of_revision.map(|revision| format!("; absent, shown as in revision {revision}"));
+    Some(format!("since {}{}{}", parking.since.strftime("%Y-%m-%d"), parking.terms, absent.unwrap_or_default()))
 }

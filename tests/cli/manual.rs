@@ -19,7 +19,7 @@ fn assert_current(page: &str, expected: &str) {
 /// Runs each `$ lazaret …` line of a page's console blocks in `examples/`, and puts its output under it.
 #[test]
 fn the_examples_in_the_guides_run_as_shown() {
-    for page in ["README.md", "docs/stewards.md", "docs/reviewers.md", "docs/scripting.md"] {
+    for page in ["README.md", "docs/stewards.md", "docs/parking.md", "docs/reviewers.md", "docs/scripting.md"] {
         let mut sandbox = Sandbox::new();
         sandbox.now = Some("2027-01-04T08:00:00Z");
         ["positions.toml", "2026-12-31.csv"]

@@ -4,7 +4,7 @@ use super::proposals::show_review;
 use super::which::Which;
 use crate::cli::out::{Out, WARN};
 use crate::cli::parsers::parsed;
-use crate::model::{Action, Assignment, BatchRef};
+use crate::model::{Action, Assignment, BatchRef, ParkTerms};
 use crate::ops::{Desk, Proposed, Remedy};
 use crate::support::{Error, Result, plural};
 use crate::views::ProposalReview;
@@ -58,6 +58,18 @@ struct ActionArgs {
     /// Leaves real records out; the release is then not complete
     #[arg(long, conflicts_with_all = ["set", "replace", "dismiss"])]
     exclude: bool,
+    /// Excludes rows so that the rest can be published, and keeps them open until they come back or are given up
+    #[arg(long, conflicts_with_all = ["set", "set_expr", "suggested", "replace", "exclude", "dismiss", "file"])]
+    park: bool,
+    /// With --park, who follows the rows up
+    #[arg(long, value_name = "NAME", requires = "park", value_parser = owner)]
+    owner: Option<String>,
+    /// With --park, the day by which they should be settled
+    #[arg(long, value_name = "DATE", requires = "park", value_parser = due)]
+    due: Option<jiff::civil::Date>,
+    /// Brings back rows that are excluded, parked or dismissed
+    #[arg(long, conflicts_with_all = ["suggested", "exclude", "dismiss", "park", "file"])]
+    include: bool,
     /// Says that the rows were never records
     #[arg(long, conflicts_with_all = ["set", "replace"])]
     dismiss: bool,
@@ -70,6 +82,12 @@ struct ActionArgs {
     /// Reads many fixes from a worksheet, as `rejects --format csv` writes it
     #[arg(long, value_name = "F", conflicts_with_all = ["set", "replace", "add", "exclude", "dismiss", "waive", "recheck", "Which"])]
     file: Option<PathBuf>,
+    /// Takes corrected rows in the source's own format, matched by key
+    #[arg(long, value_name = "F", conflicts_with_all = ["set", "set_expr", "suggested", "replace", "add", "exclude", "park", "include", "dismiss", "waive", "recheck", "file", "Which"])]
+    patch: Option<PathBuf>,
+    /// With --patch, proposes the rows that can be taken, and only names the others
+    #[arg(long, requires = "patch")]
+    partial: bool,
 }
 
 /// Splits each `COLUMN=…` of an option.
@@ -79,6 +97,14 @@ fn by_column(option: &str, value: &str, given: &[String]) -> Result<Vec<(String,
         None => Err(Error::usage(format!("{option} {text} has no ="), format!("write {option} COLUMN={value}"))),
     };
     given.iter().map(split).collect()
+}
+
+fn owner(text: &str) -> Result<String, String> {
+    ParkTerms::read_owner(text).map_err(|error| error.message)
+}
+
+fn due(text: &str) -> Result<jiff::civil::Date, String> {
+    ParkTerms::read_due(text).map_err(|error| error.message)
 }
 
 impl ActionArgs {
@@ -91,6 +117,8 @@ impl ActionArgs {
         actions.extend(sets.into_iter().map(|(column, text)| Action::Set { column, text }));
         actions.extend(self.add.iter().map(|record| Action::add(record.clone(), self.before_line)));
         actions.extend(self.exclude.then_some(Action::Exclude));
+        actions.extend(self.park.then(|| Action::Park(ParkTerms { owner: self.owner.clone(), due: self.due })));
+        actions.extend(self.include.then_some(Action::Include));
         actions.extend(self.dismiss.then_some(Action::Dismiss));
         actions.extend(self.recheck.then_some(Action::Recheck));
         actions.extend(self.waive.iter().cloned().map(Action::Waive));
@@ -110,7 +138,8 @@ fn offer_to_stand(proposed: &Proposed, desk: &Desk, out: &mut Out) -> Result<()>
 }
 
 pub fn propose(args: &ProposeArgs, desk: &Desk, out: &mut Out) -> Result<()> {
-    let remedy = match &args.what.file {
+    let remedy = match args.what.file.as_ref().or(args.what.patch.as_ref()) {
+        Some(file) if args.what.patch.is_some() => Remedy::Patch { file: file.clone(), is_partial: args.what.partial },
         Some(file) => Remedy::Worksheet(file.clone()),
         None if args.what.suggested => Remedy::Suggested(args.which.selection()),
         None => Remedy::Actions(args.which.selection(), args.what.actions()?),
@@ -122,13 +151,18 @@ pub fn propose(args: &ProposeArgs, desk: &Desk, out: &mut Out) -> Result<()> {
     let proposed = desk.propose(&args.batch, &remedy, &args.reason)?;
     offer_to_stand(&proposed, desk, out)?;
 
+    proposed.faults.iter().for_each(|fault| out.note((WARN, "not taken"), &fault.to_string()));
     if proposed.skipped > 0 {
         let rejects = plural(proposed.skipped, "selected reject");
         out.note((WARN, "note"), &format!("{rejects} had no single suggestion, and stay as they are"));
     }
 
     if out.is_json {
-        out.json(&proposed.proposal);
+        let mut object = serde_json::json!(proposed.proposal);
+        if args.what.partial {
+            object["not_taken"] = serde_json::json!(proposed.faults);
+        }
+        out.json(&object);
         return Ok(());
     }
     let remark = if proposed.preview.is_none() { "(made before; nothing changed)" } else { "" };

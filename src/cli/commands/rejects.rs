@@ -3,7 +3,7 @@
 use super::output::{note_guarded, write_to};
 use super::rows::write_json_rows;
 use super::which::Which;
-use crate::cli::out::Out;
+use crate::cli::out::{Out, WARN};
 use crate::cli::parsers::parsed;
 use crate::cli::show;
 use crate::cli::table::{TextTable, left, right};
@@ -11,8 +11,8 @@ use crate::contract::Contract;
 use crate::model::{BatchRef, Remark, RowState, Standing, Status};
 use crate::ops::{Desk, RowNotes, Snapshot};
 use crate::revision::{Row, Selection};
-use crate::support::{Result, clip, visible};
-use crate::views::{Misreading, SideBySide, overlap_in_words};
+use crate::support::{Result, clip, plural, visible};
+use crate::views::{Misreading, SideBySide, overlap_in_words, parking_in_words};
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -21,6 +21,8 @@ enum RejectsFormat {
     Table,
     /// A worksheet to fill in, for `propose --file`
     Csv,
+    /// As the delivery has them, for the source to correct and `propose --patch` to read
+    Source,
 }
 
 #[derive(clap::Args)]
@@ -62,6 +64,7 @@ impl<'a> RejectTable<'a> {
             lines.push((finding.code.name(), finding.message.clone()));
             lines.extend(finding.suggestions.iter().map(|it| ("", show::suggestion(it))));
         }
+        lines.extend(parking_in_words(row).map(|text| ("parked", text)));
         lines.extend(row.other.iter().map(|other| ("", overlap_in_words(other))));
         if let Some(mut both) = SideBySide::with_other_batch(row) {
             both.lines.retain(|line| line.differs);
@@ -92,12 +95,23 @@ pub fn rejects(args: &RejectsArgs, desk: &Desk, out: &mut Out) -> Result<()> {
     let is_json = out.is_json;
     let selection = args.which.selection_in(RowState::Quarantined);
     let notes = desk.row_notes(&snapshot)?;
+    let mut unnamed = 0;
     let guarded = write_to(args.output.as_deref(), desk, out, |stream| match args.format {
         RejectsFormat::Csv => snapshot.write_worksheet(&selection, args.verbatim, stream),
+        RejectsFormat::Source => {
+            snapshot.write_for_source(&selection, stream).map(|it| unnamed = it.unnamed).map(|()| 0)
+        }
         RejectsFormat::Table if is_json => write_json_rows(&snapshot, &selection, &notes, stream).map(|()| 0),
         RejectsFormat::Table => write_table(&snapshot, &selection, &notes, stream).map(|()| 0),
     })?;
     note_guarded(guarded, out);
+    if unnamed > 0 {
+        let text = format!(
+            "a patch cannot find {} with no readable key or id; use --set or --replace",
+            plural(unnamed, "row")
+        );
+        out.note((WARN, "note"), &text);
+    }
     Ok(())
 }
 
@@ -126,6 +140,7 @@ fn write_table(
 
     let mut table = RejectTable::new(out, snapshot.contract());
     snapshot.rows(selection, |row| table.add(&row, notes.on(row.row)))?;
+    snapshot.absent_rows(selection)?.iter().try_for_each(|row| table.add(row, &[]))?;
     if !table.finish()? {
         writeln!(out, "No rejects in {}.", snapshot.name())?;
     }

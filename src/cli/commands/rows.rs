@@ -9,6 +9,7 @@ use crate::ops::{Desk, RowNotes, Snapshot};
 use crate::release::{ColumnInfo, JsonWriter};
 use crate::revision::{DecodedBlock, Row, Selection};
 use crate::support::Result;
+use crate::views::parking_in_words;
 use serde_json::json;
 use std::io::Write;
 
@@ -43,24 +44,29 @@ pub fn rows(args: &RowsArgs, desk: &Desk, out: &mut Out) -> Result<()> {
     let mut headings = vec![right("row"), right("line")];
     headings.extend(columns.iter().map(|column| Heading { name: &column.name, is_right: column.kind.is_number() }));
     headings.extend((!notes.is_empty()).then(|| left("notes")));
+    let has_parked = state == RowState::Excluded && !snapshot.status.parked.is_empty();
+    headings.extend(has_parked.then(|| left("parked")));
     let mut table = TextTable::new(out.stream(), &headings);
+    let mut add = |row: &Row| {
+        let mut cells = vec![row.row.to_string(), row.line.map(|line| line.to_string()).unwrap_or_default()];
+        cells.extend(columns.iter().map(|column| row.shown(&column.name).to_owned()));
+        let own_notes = if row.of_revision.is_none() { notes.on(row.row) } else { &[] };
+        cells.extend((!notes.is_empty()).then(|| Vec::from_iter(own_notes.iter().map(Remark::signed)).join("; ")));
+        cells.extend(has_parked.then(|| parking_in_words(row).unwrap_or_default()));
+        table.row(&cells)
+    };
     selection.scan(
         &snapshot.reader,
         |decoded, indexes| Ok((decoded, indexes)),
         |(decoded, indexes)| {
-            for index in indexes {
-                let row = decoded.view_values(snapshot.contract(), index);
-                let mut cells = vec![row.row.to_string(), row.line.map(|line| line.to_string()).unwrap_or_default()];
-                cells.extend(columns.iter().map(|column| row.shown(&column.name).to_owned()));
-                cells.push(Vec::from_iter(notes.on(row.row).iter().map(Remark::signed)).join("; "));
-                table.row(&cells)?;
-            }
-            Ok(())
+            indexes.into_iter().try_for_each(|index| add(&decoded.view_values(snapshot.contract(), index)))
         },
     )?;
+    snapshot.absent_rows(&selection)?.iter().try_for_each(add)?;
 
     if !table.finish()? {
-        out.line(&format!("No {} rows in {}.", state, snapshot.name()));
+        let state = if selection.parked.is_some() { "such parked".into() } else { state.to_string() };
+        out.line(&format!("No {state} rows in {}.", snapshot.name()));
     }
     Ok(())
 }
@@ -86,7 +92,8 @@ pub(super) fn write_json_rows(
         selection,
         |rows| Ok(rows.iter().map(|row| json_row(row, notes)).collect::<String>()),
         |lines| Ok(out.write_all(lines.as_bytes()).and_then(|()| out.flush())?),
-    )
+    )?;
+    snapshot.absent_rows(selection)?.iter().try_for_each(|row| Ok(out.write_all(json_line(row).as_bytes())?))
 }
 
 /// Most accepted rows have nothing but values, and there can be millions, so those skip [`Row`].

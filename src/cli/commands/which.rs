@@ -1,7 +1,7 @@
 //! The options that pick rows.
 
 use crate::model::RowState;
-use crate::revision::Selection;
+use crate::revision::{ParkedScope, Selection};
 use crate::value::Code;
 
 /// The options that pick rows.
@@ -28,13 +28,48 @@ pub struct Which {
     condition: Option<String>,
     /// Rows in this state
     #[arg(long)]
-    state: Option<RowState>,
+    state: Option<StateArg>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum StateArg {
+    /// It counts in totals and releases
+    Accepted,
+    /// It has an open finding
+    Quarantined,
+    /// A real record, left out by decision
+    Excluded,
+    /// Never a record, by decision; or one that another batch has
+    Dismissed,
+    /// Excluded until a question about it is answered
+    Parked,
+    /// Parked, and not in the latest delivery
+    Absent,
+}
+
+impl StateArg {
+    fn state(self) -> RowState {
+        match self {
+            Self::Accepted => RowState::Accepted,
+            Self::Quarantined => RowState::Quarantined,
+            Self::Excluded | Self::Parked | Self::Absent => RowState::Excluded,
+            Self::Dismissed => RowState::Dismissed,
+        }
+    }
+
+    fn parked(self) -> Option<ParkedScope> {
+        match self {
+            Self::Parked => Some(ParkedScope::All),
+            Self::Absent => Some(ParkedScope::Absent),
+            _ => None,
+        }
+    }
 }
 
 impl Which {
     /// The selection, of rows in `state` unless another is asked for.
     pub fn selection_in(&self, state: RowState) -> Selection {
-        Selection { state: self.state.or(Some(state)), ..self.selection() }
+        Selection { state: Some(self.state.map_or(state, StateArg::state)), ..self.selection() }
     }
 
     pub fn selection(&self) -> Selection {
@@ -45,7 +80,8 @@ impl Which {
             column: self.column.clone(),
             value: self.value.clone(),
             condition: self.condition.clone(),
-            state: self.state,
+            state: self.state.map(StateArg::state),
+            parked: self.state.and_then(StateArg::parked),
             finding: None,
         }
     }

@@ -45,7 +45,7 @@ fn tell(out: &mut Out, lineage: &Lineage) {
     let release = lineage.release.map(|number| format!(" (v{number})")).unwrap_or_default();
     let id = row.id.as_ref().map(|id| format!(", id {id}")).unwrap_or_default();
     let name = format!("{}@{}{release}, row {}{id}", lineage.batch, lineage.revision, row.row);
-    out.styled(&[(BOLD, &name), (PLAIN, &format!(": {}", row.state))]);
+    out.styled(&[(BOLD, &name), (PLAIN, &format!(": {}", row.standing()))]);
 
     let values: Vec<String> = story.values.iter().map(|(column, text)| format!("{column}={text}")).collect();
     out.field("values", &values.join(", "));

@@ -2,6 +2,7 @@
 
 use super::admit::{Admission, Arrival, admit};
 use super::carry::{Returned, carry_fixes, fates_of_fixes, store_returned};
+use super::carry_parked::carry_parked;
 use super::name;
 use super::open_work::Unfinished;
 use super::pipeline::{Contents, Pipeline};
@@ -187,13 +188,16 @@ fn make_visible(
         // A row that was left to another batch in the last round may now be this one's.
         let unindexed =
             if std::mem::replace(&mut is_indexed, true) { reader.changed_blocks() } else { reader.blocks() };
+        let contract = reader.contract.clone();
+        let validator = Validator { contract: &contract, lookback };
+        let parked = seen.as_ref().map(|batch| carry_parked(desk, batch, reader, validator)).transpose()?;
         reader.take_changes().try_for_each(|part| staging.add(part))?;
         staging.flush()?;
         staging.add_unique_keys(&unique_entries(reader, unindexed)?)?;
 
         let reader = &*reader;
-        let validator = Validator { contract: &reader.contract, lookback };
         let mut fates = seen.as_ref().map(|_| fates_of_fixes(desk, reader, validator)).transpose()?.unwrap_or_default();
+        fates.extend(parked.into_iter().flatten());
         let uses = PlannedUses::of(desk, reader, validator, &mut fates)?;
         let returned = carry_fixes(desk, reader, validator, fates)?;
         let unfinished = seen.as_ref().map(|batch| Unfinished::find(desk, batch, reader, validator)).transpose()?;

@@ -2,6 +2,7 @@
 
 mod admit;
 mod carry;
+mod carry_parked;
 mod deliver;
 mod init;
 mod name;

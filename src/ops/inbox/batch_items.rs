@@ -1,15 +1,16 @@
 //! What is open in one batch. Its brief tells nearly all of it, so no rows are read.
 
-use super::item::{Item, Subject};
+use super::item::{Due, Item, Subject};
 use super::since;
 use crate::model::{Gate, Impact, ItemKind, Stake, State, same_column};
 use crate::ops::desk::Desk;
-use crate::ops::read::{Published, open_revision};
+use crate::ops::read::{Parked, Published, open_revision};
 use crate::ops::review::DraftLine;
 use crate::revision::stake_of_rejects;
 use crate::store::BatchHead;
 use crate::support::{Result, list, plural};
 use crate::value::Amount;
+use jiff::tz::TimeZone;
 
 /// Its rejects, its failed gates, or that it is ready.
 pub(super) fn of_state(desk: &Desk, batch: &BatchHead) -> Result<Vec<Item>> {
@@ -57,6 +58,23 @@ pub(super) fn proposals(desk: &Desk, batch: &BatchHead) -> Result<Vec<Item>> {
         );
     }
     Ok(items)
+}
+
+/// Its parked rows, by the proposal that gave them their owner and due date.
+pub(super) fn parked(desk: &Desk, batch: &BatchHead, zone: &TimeZone) -> Result<Vec<Item>> {
+    let item = |Parked { rows, reason, proposed_at, .. }: Parked| {
+        let absent = (rows.absent > 0).then(|| format!("the delivery lacks {}", plural(rows.absent, "row")));
+        let detail = list([reason].into_iter().chain(absent));
+        let parking = rows.parking;
+        let item = Item::new(ItemKind::Parked, &batch.name, rows.stake, parking.since, detail);
+        Item {
+            owner: parking.terms.owner,
+            due: parking.terms.due.map(|day| Due::by_end_of(day, zone)),
+            terms_at: Some(proposed_at),
+            ..item.about(Subject::Proposal(parking.proposal))
+        }
+    };
+    Ok(desk.parked_in(batch)?.into_iter().map(item).collect())
 }
 
 /// Whoever has a draft owns it.

@@ -87,6 +87,7 @@ impl Gathering<'_> {
             items.extend(of_state.filter(|it| stale.is_none() || it.id.kind != ItemKind::Publish));
             items.extend(stale);
             items.extend(batch_items::proposals(desk, batch)?);
+            items.extend(batch_items::parked(desk, batch, &zone)?);
             items.extend(batch_items::hole(desk, batch, &mut self.published)?);
         }
 

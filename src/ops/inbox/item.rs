@@ -74,6 +74,9 @@ pub struct Item {
     /// Whether an assignment holds for it.
     #[serde(skip)]
     pub is_assigned: bool,
+    /// When it was given its own owner and due date, if that was later than `since`.
+    #[serde(skip)]
+    pub(super) terms_at: Option<Timestamp>,
     /// What it is, in a few words.
     pub detail: String,
 }
@@ -81,7 +84,7 @@ pub struct Item {
 impl Item {
     pub(super) fn new(kind: ItemKind, batch: &BatchName, stake: Stake, since: Timestamp, detail: String) -> Self {
         let id = ItemId { kind, batch: batch.clone(), subject: Subject::Batch };
-        Self { id, stake, since, owner: None, due: None, is_overdue: false, is_assigned: false, detail }
+        Self { id, stake, since, owner: None, due: None, is_overdue: false, is_assigned: false, terms_at: None, detail }
     }
 
     pub(super) fn about(mut self, subject: Subject) -> Self {

@@ -33,7 +33,7 @@ impl Owners {
         let own_due = item.due;
 
         for it in assignments.iter().filter(|it| it.kind.is_none_or(|kind| kind == item.id.kind)) {
-            let is_earlier = it.at < item.since;
+            let is_earlier = it.at < item.terms_at.unwrap_or(item.since);
             if settled.iter().any(|&at| it.at < at && at <= item.since) {
                 continue;
             }

@@ -7,9 +7,9 @@ use super::revision::open_revision;
 use crate::block::PartKind;
 use crate::contract::Contract;
 use crate::fix::{Precedents, Suggester};
-use crate::model::{BatchRef, Pin, ReleaseRef, State, Status};
+use crate::model::{BatchRef, ParkedRows, Pin, ReleaseRef, State, Status};
 use crate::ops::desk::Desk;
-use crate::revision::{Delivery, RevisionReader, Row, Selection};
+use crate::revision::{CarriedPark, CarriedParks, Delivery, RevisionReader, Row, Selection};
 use crate::store::{BatchHead, DeliveryId, Revision};
 use crate::stored::decompress;
 use crate::support::{Error, Result, in_order, plural};
@@ -66,6 +66,11 @@ impl Snapshot {
     /// `positions/2026-12-31@2`.
     pub fn name(&self) -> BatchRef {
         self.status.batch.at(Pin::Revision(self.status.revision))
+    }
+
+    /// Another revision of the same batch.
+    pub(crate) fn at_revision(&self, revision: u32) -> Result<Self> {
+        self.desk.snapshot(&self.status.batch.at(Pin::Revision(revision)))
     }
 
     /// Writes the delivery's exact bytes.
@@ -172,6 +177,11 @@ fn resolve_revision(desk: &Desk, wanted: &BatchRef) -> Result<(BatchHead, Revisi
             store.proposals(Some(batch.id), true)?.iter().filter(|it| it.holds_batch()).map(|it| it.number).collect();
 
         status.complete = false;
+
+        // The rows that the delivery still has wrong stay in sight while they wait to be parked again.
+        let carried = CarriedParks::of_part(store.parts(revision.delivery, number).get(CarriedParks::KIND, 0)?)?;
+        let returning = carried.returning().iter().map(CarriedPark::as_group);
+        status.parked = ParkedRows::merged(status.parked.into_iter().chain(returning));
     }
 
     if number == batch.revision && status.release.is_none() && batch.open_proposals > batch.returned_proposals {

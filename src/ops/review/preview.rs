@@ -56,7 +56,12 @@ impl Preview {
         let is_same = |(a, b): (&Gate, &Gate)| {
             (a.has_figures_of(b) || !a.can_be_waived()) && a.passed == b.passed && a.waived == b.waived
         };
+        let absent = |status: &Status| {
+            let groups = status.parked.iter().filter(|it| it.absent > 0);
+            Vec::from_iter(groups.map(|it| (it.parking.clone(), it.absent)))
+        };
         self.effect.changes.named + self.effect.changes.others == 0
+            && absent(&self.status) == absent(before)
             && self.status.missing_rows() >= before.missing_rows()
             && self.status.lookups == before.lookups
             && self.status.gates.len() == before.gates.len()

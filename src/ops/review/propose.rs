@@ -5,7 +5,7 @@ use super::authors::co_authors_of;
 use super::lasting::terms_of;
 use super::preview::{Effect, Preview};
 use super::remedy::Remedy;
-use crate::fix::{StandingFix, in_a_line, place_at_gap};
+use crate::fix::{PatchFault, StandingFix, in_a_line, place_at_gap};
 use crate::model::{Action, BatchName, BatchRef, EventKind, Fix, Pin, ProposalState, Role};
 use crate::ops::desk::{Desk, required_reason};
 use crate::ops::read::{Snapshot, check_in_use};
@@ -25,26 +25,35 @@ pub struct Proposed {
     pub preview: Option<Preview>,
     /// Selected rows that had no single suggestion, and were left alone.
     pub skipped: u64,
+    /// The rows of a partial patch that were not taken.
+    pub faults: Vec<PatchFault>,
 }
 
 impl Proposed {
     fn again(proposal: Proposal) -> Self {
-        Self { proposal, preview: None, skipped: 0 }
+        Self { proposal, preview: None, skipped: 0, faults: Vec::new() }
     }
 }
 
 /// The fixes that a remedy comes to, and what they would do.
 struct Tried {
     fixes: Vec<Fix>,
+    faults: Vec<PatchFault>,
     skipped: u64,
     preview: Preview,
 }
 
-/// `sheet` is the remedy's worksheet, which may be standard input and so is opened only once.
+/// `sheet` is the remedy's worksheet or patch, which may be standard input and so is opened only once.
 fn try_remedy(desk: &Desk, before: &Snapshot, remedy: &Remedy, sheet: Option<&Delivered>) -> Result<Tried> {
-    let (mut fixes, skipped) = match sheet {
-        Some(sheet) => (before.read_worksheet(sheet)?, 0),
-        None => before.fixes(remedy)?,
+    let mut faults = Vec::new();
+    let (mut fixes, skipped) = match (sheet, remedy.for_this_batch()) {
+        (Some(file), Remedy::Patch { is_partial, .. }) => {
+            let patch = before.patch(file, *is_partial)?;
+            faults = patch.faults;
+            (patch.fixes, 0)
+        }
+        (Some(sheet), _) => (before.read_worksheet(sheet)?, 0),
+        (None, _) => before.fixes(remedy)?,
     };
     place_at_gap(&before.reader, &before.status.gates, &mut fixes);
     let preview = desk.preview(before, &fixes)?;
@@ -52,7 +61,7 @@ fn try_remedy(desk: &Desk, before: &Snapshot, remedy: &Remedy, sheet: Option<&De
         let hint = format!("`lazaret status {}` shows what is open", before.status.batch);
         return Err(Error::unfit("these fixes change nothing", hint).for_scripts());
     }
-    Ok(Tried { fixes, skipped, preview })
+    Ok(Tried { fixes, faults, skipped, preview })
 }
 
 /// Whether a request only repeats `earlier`, which asked for the same.
@@ -100,8 +109,10 @@ impl Desk {
         }
 
         check_in_use(&before.status)?;
-        let sheet =
-            if let Remedy::Worksheet(path) = remedy.for_this_batch() { Some(Delivered::open(path)?) } else { None };
+        let sheet = match remedy.for_this_batch() {
+            Remedy::Worksheet(file) | Remedy::Patch { file, .. } => Some(Delivered::open(file)?),
+            _ => None,
+        };
         let sheet_hash = sheet.as_ref().map(|sheet| sheet.sha256(&self.progress)).transpose()?;
         let request = stored::Request {
             author: self.actor.name().to_lowercase(),
@@ -117,9 +128,9 @@ impl Desk {
         let earlier = store.proposal_for_request(before.batch.id, &request)?;
         let tried = try_remedy(self, &before, remedy, sheet.as_ref());
         if let Some(earlier) = earlier.clone().filter(|earlier| is_retry_of(earlier, &tried)) {
-            return Ok(Proposed::again(earlier));
+            return Ok(Proposed { faults: tried.map(|it| it.faults).unwrap_or_default(), ..Proposed::again(earlier) });
         }
-        let Tried { fixes, skipped, preview } = tried?;
+        let Tried { fixes, faults, skipped, preview } = tried?;
         let standing = terms_of(self, &before.reader, remedy, &fixes)?;
 
         store.write(|tx| {
@@ -155,7 +166,12 @@ impl Desk {
                 fixes: &fixes,
                 effect: &preview.effect,
             };
-            Ok(Proposed { proposal: store_proposal(self, tx, new)?, preview: Some(preview.clone()), skipped })
+            Ok(Proposed {
+                proposal: store_proposal(self, tx, new)?,
+                preview: Some(preview.clone()),
+                skipped,
+                faults: faults.clone(),
+            })
         })
     }
 }

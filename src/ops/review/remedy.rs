@@ -20,6 +20,13 @@ pub enum Remedy {
     Fixes(Vec<Fix>),
     /// The fixes in a filled-in worksheet.
     Worksheet(std::path::PathBuf),
+    /// The corrected rows in a file of the source's own format.
+    Patch {
+        /// The file.
+        file: std::path::PathBuf,
+        /// Whether rows that cannot be taken are only named. Otherwise they refuse the patch.
+        is_partial: bool,
+    },
     /// Another remedy, which is to apply to later deliveries too.
     Standing {
         /// What it does to this one.
@@ -30,7 +37,10 @@ pub enum Remedy {
         condition: Option<String>,
     },
 }
-stored_as!(enum Remedy => stored::Remedy { Actions(selection, actions), Suggested(it), Fixes(it), Worksheet(it), Standing { remedy, until, condition } });
+stored_as!(enum Remedy => stored::Remedy {
+    Actions(selection, actions), Suggested(it), Fixes(it), Worksheet(it), Standing { remedy, until, condition },
+    Patch { file, is_partial },
+});
 
 impl Remedy {
     /// What it does to its own batch.
@@ -45,6 +55,7 @@ impl Snapshot {
         match remedy {
             Remedy::Fixes(fixes) => Ok((fixes.clone(), 0)),
             Remedy::Worksheet(path) => Ok((self.read_worksheet(&Delivered::open(path)?)?, 0)),
+            Remedy::Patch { file, is_partial } => Ok((self.patch(&Delivered::open(file)?, *is_partial)?.fixes, 0)),
             Remedy::Actions(selection, actions) => Ok((self.on_selection(selection, actions)?, 0)),
             Remedy::Standing { remedy, .. } => self.fixes(remedy),
             Remedy::Suggested(selection) => self.suggested(selection),
@@ -52,6 +63,10 @@ impl Snapshot {
     }
 
     fn on_selection(&self, selection: &Selection, actions: &[Action]) -> Result<Vec<Fix>> {
+        if let Some(fixes) = self.on_left_out(selection, actions)? {
+            return Ok(fixes);
+        }
+
         let is_gate = |name: &str| {
             // This gate may first fail against releases that came after the import.
             let is_previous = self.contract().looks_back() && name == GateKind::Previous.name();

@@ -62,8 +62,11 @@ impl Desk {
 fn prunable_of(desk: &Desk, batch: &BatchHead) -> Result<Vec<Prunable>> {
     let store = desk.store()?;
     let mut found = Vec::new();
-    let is_at_rest =
-        batch.state() == State::Published && batch.open_proposals == 0 && store.drafts(batch.delivery)?.is_empty();
+    let has_parked = batch.brief.rows.parked + batch.brief.rows.absent > 0;
+    let is_at_rest = !has_parked
+        && batch.state() == State::Published
+        && batch.open_proposals == 0
+        && store.drafts(batch.delivery)?.is_empty();
     let published =
         store.release_history(batch.id)?.releases.pop().and_then(|it| it.publication).filter(|_| is_at_rest);
 

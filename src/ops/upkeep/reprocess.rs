@@ -52,6 +52,10 @@ pub(super) fn reprocess_delivery(
         // What other batches had at the time is on record with the rows. It also says what a dismissal meant.
         let stored = open_revision(desk, id, revision.status.revision)?;
         derived.iter_mut().try_for_each(|reader| copy_counterparts(&stored, reader, CopyTo::EveryRow))?;
+        if revision.proposal.is_none() {
+            // So are the parked rows that the delivery took over.
+            derived.iter_mut().try_for_each(|reader| reader.set_carried_parks(stored.carried_parks().clone()))?;
+        }
         if let Some((number, reader)) = revision.proposal.zip(derived.as_ref().ok()) {
             let fixes = desk.store()?.proposal_fixes(number)?.0;
             let pins = stored.lookup_pins()?;

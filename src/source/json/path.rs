@@ -4,7 +4,7 @@ use crate::contract::Place;
 use crate::source::heading::fold;
 
 /// The steps of a JSON pointer, or the one step of a plain key.
-pub(super) fn steps(path: &str) -> Vec<String> {
+pub fn steps(path: &str) -> Vec<String> {
     match path.strip_prefix('/') {
         Some(pointer) => pointer.split('/').map(|step| step.replace("~1", "/").replace("~0", "~")).collect(),
         None => vec![path.into()],

@@ -39,7 +39,7 @@ pub fn trace_below(mut lines: Vec<Line<'static>>, batch: BatchRef, row: u64) -> 
 
 fn story_lines(story: &RowStory<'_>) -> Vec<Line<'static>> {
     let row = story.row;
-    let mut lines = vec![spans![format!("Row {}, {}: {}", count(row.row), place(row.line), row.state).bold()]];
+    let mut lines = vec![spans![format!("Row {}, {}: {}", count(row.row), place(row.line), row.standing()).bold()]];
     for finding in &row.findings {
         lines.push(labelled(finding.standing.label(), spans![finding.message.clone().red()]));
         for it in &finding.suggestions {

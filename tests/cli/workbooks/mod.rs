@@ -7,3 +7,5 @@ mod oracle;
 mod sheets;
 mod xls;
 pub mod xls_file;
+
+pub use file::workbook;

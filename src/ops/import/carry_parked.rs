@@ -1,0 +1,116 @@
+//! A parked row stays open through every redelivery that does not settle it.
+//!
+//! Each is compared with the new delivery from the last revision that had it, however long ago that was.
+
+use crate::contract::Contract;
+use crate::fix::{Carried, Fate, Respelling, reconcile_parked};
+use crate::model::{Action, EarlierRow, Pin, ProposalState, Stake};
+use crate::ops::desk::Desk;
+use crate::ops::read::Snapshot;
+use crate::revision::{
+    CarriedPark, CarriedParks, DecodedBlock, RevisionReader, label, matching_key, names, naming_columns, stake_of,
+};
+use crate::store::BatchHead;
+use crate::support::{Result, clip};
+use crate::validate::Validator;
+use crate::value::Amount;
+use std::collections::BTreeMap;
+
+/// Hands the rows that stay parked to `new`, and says what becomes of each that was.
+pub(super) fn carry_parked(
+    desk: &Desk,
+    batch: &BatchHead,
+    new: &mut RevisionReader,
+    validator: Validator<'_>,
+) -> Result<Vec<Carried>> {
+    let mut by_origin = BTreeMap::<u32, BTreeMap<u64, CarriedPark>>::new();
+    for open in still_parked(desk, &desk.snapshot(&batch.name.at(Pin::Revision(batch.revision)))?)? {
+        by_origin.entry(open.origin.revision).or_default().insert(open.origin.row, open);
+    }
+
+    let mut fates = Vec::new();
+    let mut kept = Vec::new();
+    for (revision, mut rows) in by_origin {
+        let old = desk.snapshot(&batch.name.at(Pin::Revision(revision)))?;
+        let respelling =
+            Respelling { from: &old.reader, from_validator: old.validator()?, to: new, to_validator: validator };
+        for mut carried in reconcile_parked(respelling, &|row| rows.contains_key(&row))? {
+            let Some(open) = rows.remove(&carried.old_row) else { continue };
+            // Its terms may have changed while it was absent.
+            carried.actions = vec![Action::Park(open.parking.terms.clone())];
+            carried.proposal = open.parking.proposal;
+            carried.proposals.push(open.parking.proposal);
+            if carried.fate != Fate::Settled {
+                kept.push(CarriedPark { row: carried.new_row, stake: rescaled(&open.stake, &new.contract), ..open });
+            }
+            fates.push(carried);
+        }
+        debug_assert!(rows.is_empty(), "every parked row has a fate");
+    }
+    new.set_carried_parks(CarriedParks::new(kept))?;
+    Ok(fates)
+}
+
+fn still_parked(desk: &Desk, last: &Snapshot) -> Result<Vec<CarriedPark>> {
+    let reader = &last.reader;
+    let mut open = reader.carried_parks().absent().to_vec();
+    if !reader.carried_parks().returning().is_empty() && has_unanswered(desk, last)? {
+        open.extend_from_slice(reader.carried_parks().returning());
+    }
+
+    let blocks = reader.blocks_where(|summary| summary.counts.parked > 0);
+    reader.scan(
+        blocks,
+        |decoded| Ok(parked_in(reader, last.status.revision, &decoded)),
+        |rows| {
+            open.extend(rows);
+            Ok(())
+        },
+    )?;
+    Ok(open)
+}
+
+/// A reviewer who declines to park a row again has closed its question. A retraction has not.
+fn has_unanswered(desk: &Desk, last: &Snapshot) -> Result<bool> {
+    Ok(desk.store()?.proposals(Some(last.batch.id), false)?.iter().any(|it| {
+        let is_unanswered = matches!(it.state, ProposalState::Open | ProposalState::Superseded);
+        is_unanswered && it.delivery == last.revision.delivery && !it.returns.is_empty()
+    }))
+}
+
+fn parked_in(reader: &RevisionReader, revision: u32, decoded: &DecodedBlock) -> Vec<CarriedPark> {
+    let contract = &*reader.contract;
+    let columns = naming_columns(contract);
+    let names = names(reader, columns.iter().copied());
+    let parked = decoded.block.notes.iter().filter_map(|note| Some((note.index(), note.parking()?)));
+    let carried = parked.map(|(index, parking)| {
+        let row = decoded.row(index);
+        let key = matching_key(contract, &columns, &decoded.block, index);
+        let label = match key {
+            Some(_) => clip(&label(&decoded.view_values(contract, index), &names), 100).into(),
+            None => format!("row {row} of revision {revision}"),
+        };
+        CarriedPark {
+            row: None,
+            origin: EarlierRow { revision, row, label },
+            key,
+            parking: parking.clone(),
+            stake: stake_of(contract, &decoded.block, [index]),
+        }
+    });
+    carried.collect()
+}
+
+/// One row's stake in the first total of another contract, with whose rows it will be added up.
+fn rescaled(stake: &Stake, contract: &Contract) -> Stake {
+    let mut stake = stake.clone();
+    for money in &mut stake.money {
+        let total = contract.totals.first().filter(|&&at| contract.column(&money.column).ok() == Some(at));
+        let scale = total.map(|&at| contract.fields[at].kind.scale());
+        match scale.and_then(|scale| Some(Amount::new(money.sum.at_scale(scale)?, scale))) {
+            Some(sum) => money.sum = sum,
+            None => return Stake::of_unknown(1),
+        }
+    }
+    stake
+}
