@@ -5,6 +5,7 @@ mod flows;
 mod footer;
 mod formulas;
 mod generated;
+mod inbox;
 mod overlap;
 mod pictures;
 mod random;

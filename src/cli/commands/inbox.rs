@@ -53,7 +53,7 @@ pub struct InboxArgs {
 }
 
 #[derive(clap::Args)]
-#[group(id = "change", required = true, multiple = true, args = ["owner", "due", "clear"])]
+#[command(group = clap::ArgGroup::new("change").required(true).multiple(true).args(["owner", "due", "clear"]))]
 pub struct AssignArgs {
     /// The batch, or DATASET/DAY for a day that is late
     #[arg(value_parser = parsed::<BatchName>)]

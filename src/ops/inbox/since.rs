@@ -28,7 +28,7 @@ pub(super) fn waiting(desk: &Desk, batch: &BatchHead, proposal: &Proposal) -> Re
     let mut first = proposal;
     for earlier in all.iter().rev().filter(|it| it.number < proposal.number) {
         let was_unanswered = earlier.state == ProposalState::Superseded;
-        let has_its_fixes = earlier.returns.iter().any(|it| first.returns.contains(it));
+        let has_its_fixes = first.returns.contains(&earlier.number);
         if first.continues == Some(earlier.number) || (was_unanswered && has_its_fixes) {
             first = earlier;
         }

@@ -97,10 +97,6 @@ impl Headline {
         self.sums.iter().map(text).collect()
     }
 
-    pub fn unknown_rows(&self) -> u64 {
-        self.unknown
-    }
-
     /// `3 rows of unknown amount`, if there are any.
     pub fn unknown(&self) -> Option<String> {
         (self.unknown > 0).then(|| format!("{} of unknown amount", plural(self.unknown, "row")))

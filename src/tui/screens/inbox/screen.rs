@@ -1,7 +1,7 @@
 //! The cursor in the list of open items, which decides the current batch.
 
 use super::dialogs::{ask_for_due_date, ask_for_owner, ask_to_excuse, unassign};
-use super::view::{details, draw_records, item_cells, item_columns, title};
+use super::view::{details, draw_records, item_cells, item_columns, stake_line};
 use crate::model::{ItemKind, RowState};
 use crate::ops::{Item, ItemId, Subject, TrackRecord};
 use crate::support::count;
@@ -194,15 +194,17 @@ impl Screen for InboxScreen {
         };
 
         let [top, bottom] = Layout::vertical([Constraint::Fill(1), Constraint::Length(6)]).areas(area);
-        let inner = canvas.pane(top, Some(0), title(&self.headline, now, usize::from(top.width) - 5).into());
-        let cells = |at| self.item_at(at, cx).map_or_else(Vec::new, |it| item_cells(it, now, inner.width.into()));
-        canvas.table(inner, &self.cursor, self.listed.len(), &item_columns(), &cells);
-
         let filter = match self.search.is_empty() {
             true => String::new(),
             false => format!(" · \"{}\" hides {}", self.search, count((open - self.listed.len()) as u64)),
         };
-        canvas.footnote(Rect { width: inner.width.saturating_sub(18), ..inner }, &format!("by {}{filter}", self.order));
+        let title = format!("{} · by {}{filter}", self.headline.counts(now), self.order);
+        let inner = canvas.pane(top, Some(0), title.into());
+        let [sums, inner] = Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inner);
+        canvas.line(sums, &stake_line(&self.headline, sums.width.into()));
+
+        let cells = |at| self.item_at(at, cx).map_or_else(Vec::new, |it| item_cells(it, now, inner.width.into()));
+        canvas.table(inner, &self.cursor, self.listed.len(), &item_columns(), &cells);
 
         let inner = canvas.pane(bottom, None, item.id.batch.to_string().into());
         canvas.text(inner, &details(item, now));

@@ -10,20 +10,20 @@ use jiff::Timestamp;
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
+use std::cmp::Reverse;
 
-/// `7 open · oldest 4d · USD 1.00 and 2 more at stake + 3 unknown`, with as many amounts as fit.
-pub(super) fn title(headline: &Headline, now: Timestamp, room: usize) -> String {
-    let counts = headline.counts(now);
+/// The money in the listed items: every unit that fits, and always the rows that are in no sum.
+pub(super) fn stake_line(headline: &Headline, room: usize) -> Line<'static> {
     let amounts = headline.amounts();
-    let unknown = headline.unknown_rows();
-    if amounts.is_empty() {
-        return Vec::from_iter([counts].into_iter().chain(headline.unknown())).join(" · ");
-    }
-
-    let lead = format!("{counts} · at stake ");
-    let rest = if unknown > 0 { format!(" + {} unknown", count(unknown)) } else { String::new() };
-    let room = room.saturating_sub(width(&spans![lead.as_str(), rest.as_str()]));
-    format!("{lead}{}{rest}", amounts_within(&amounts, "unit", room))
+    let rest = match headline.unknown() {
+        Some(unknown) if amounts.is_empty() => unknown,
+        Some(unknown) => format!(" · {unknown}"),
+        None if amounts.is_empty() => "no amounts".into(),
+        None => String::new(),
+    };
+    let lead = "at stake  ";
+    let room = room.saturating_sub(width(&spans![lead, rest.as_str()]));
+    spans![lead.dim(), amounts_within(&amounts, "unit", room).bold(), rest]
 }
 
 pub(super) fn item_columns() -> [TableColumn; 8] {
@@ -48,9 +48,11 @@ fn kind_badge(kind: ItemKind) -> Span<'static> {
     }
 }
 
-/// A sum that leaves rows out is marked, so that it is not read as the whole.
+/// The largest figure comes first. A sum that leaves rows out is marked, so that it is not read as the whole.
 fn stake_cell(stake: &Stake, room: usize) -> Line<'static> {
-    match stake_parts(stake) {
+    let mut stake = stake.clone();
+    stake.money.sort_by_key(|it| Reverse(it.sum));
+    match stake_parts(&stake) {
         (amounts, Some(_)) if amounts.is_empty() => spans!["unknown".dim()],
         (amounts, Some(_)) => spans![amounts_within(&amounts, "unit", room.saturating_sub(2)), "+?".dim()],
         (amounts, None) => amounts_within(&amounts, "unit", room).into(),
@@ -72,7 +74,7 @@ pub(super) fn item_cells(item: &Item, now: Timestamp, room: usize) -> Vec<Line<'
         kind_badge(item.id.kind).into(),
         spans![format!("{}/", batch.dataset()).dim(), batch.name().to_owned()],
         if item.id.kind == ItemKind::Late { Line::default() } else { count(item.stake.rows).into() },
-        stake_cell(&item.stake, room / 4),
+        stake_cell(&item.stake, room / 3),
         age(item.since, now).into(),
         item.owner.clone().unwrap_or_default().into(),
         due_cell(item, now),

@@ -1,0 +1,75 @@
+//! The Inbox screen.
+
+use super::driver::Driver;
+use crate::support::Sandbox;
+use crate::the_loop::inbox::{BAD, GOOD, TRADES, desk};
+
+/// On 1 January: rejects, a proposal for them, a gate, a ready batch, and today's file late.
+fn a_morning() -> Sandbox {
+    let mut sandbox = desk(&format!("{TRADES}batch.calendar = \"daily\"\nbatch.due = \"07:30\""));
+    sandbox.now = Some("2026-12-29T07:00:00Z");
+    sandbox.import("2026-12-29.csv", BAD, "", 3);
+    sandbox.now = Some("2026-12-30T07:00:00Z");
+    sandbox.import("2026-12-30.csv", GOOD, "--expect-total amount:USD=150", 3);
+    sandbox.now = Some("2026-12-31T08:00:00Z");
+    sandbox.import("2026-12-31.csv", GOOD.replace("100", "5000"), "", 0);
+    sandbox.json("propose t/2026-12-29 --id b --set side=buy --reason 'B is buy' --as steward", 0);
+    sandbox.objects("assign t/2026-12-30 --owner treasury --due 2026-12-31", 0);
+    sandbox
+}
+
+#[test]
+fn it_opens_on_what_is_open_and_fits_the_smallest_window() {
+    let sandbox = a_morning();
+    let mut driver = Driver::plain(&sandbox, "reviewer");
+    driver.size = (80, 24);
+    let list = driver.text();
+    insta::assert_snapshot!(list + &driver.press("s").text());
+}
+
+#[test]
+fn with_nothing_open_it_opens_on_the_batches() {
+    let sandbox = desk(TRADES);
+    sandbox.import("b.csv", GOOD, "--publish", 0);
+    Driver::plain(&sandbox, "reviewer").shows("1 batch").press("0").shows("Nothing is open.");
+}
+
+#[test]
+fn enter_goes_to_where_an_item_is_dealt_with_and_escape_comes_back() {
+    let sandbox = a_morning();
+    let mut driver = Driver::plain(&sandbox, "reviewer");
+    driver.press("Enter").shows("t/2026-12-29@1").shows("side not allowed").press("Esc").shows("5 open");
+    driver.press("j Enter").shows("t/2026-12-30@1").shows("short by USD 50.00");
+    driver.press("0 j Enter").shows("B is buy").shows("a approve");
+    driver.press("0 j Enter").shows("t/2026-12-31@1").shows("p publish");
+    driver.press("0 j Enter").shows("t/2027-01-01 is late").paste("a holiday").press("Enter");
+    driver.shows("Excused t/2027-01-01.").shows("4 open");
+}
+
+#[test]
+fn items_are_assigned_sorted_and_filtered() {
+    let sandbox = a_morning();
+    let mut driver = Driver::plain(&sandbox, "steward");
+    driver.press("u").shows("nothing was assigned");
+    driver.press("a m e Enter d x Enter").shows("is not a day").press("Backspace + 3 Enter");
+    let item = sandbox.json("inbox --owner steward", 0);
+    assert_eq!((&item["kind"], &item["due"]), (&"rejects".into(), &"2027-01-04".into()));
+
+    driver.press("/").paste("mine").press("Enter").shows("1 open").shows("hides 4");
+    driver.press("u").shows("No item matches").press("Esc o").shows("▸publish");
+    driver.press("/").paste("overdue >1d").press("Enter").shows("1 open").shows("▸gate");
+}
+
+#[test]
+fn the_cursor_stays_on_its_item_as_the_store_and_the_clock_move() {
+    let sandbox = a_morning();
+    let mut driver = Driver::plain(&sandbox, "reviewer");
+    driver.press("j j j").shows("▸publish");
+    sandbox.run("retract t/2026-12-29 --reason wrong --as reviewer").exits(0);
+    driver.refresh().shows("4 open").shows("▸publish");
+
+    *driver.now.lock().unwrap() = "2027-01-02T07:29:00Z".parse().unwrap();
+    driver.refresh().shows("4 open");
+    *driver.now.lock().unwrap() = "2027-01-02T07:31:00Z".parse().unwrap();
+    driver.refresh().shows("5 open").shows("t/2027-01-02").shows("▸publish");
+}
