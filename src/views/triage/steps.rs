@@ -232,10 +232,6 @@ impl DraftView {
 
     /// Makes one proposal of the draft, on the revision that was shown.
     pub fn propose(&self, desk: &Desk, reason: &str) -> Result<Proposal> {
-        let proposed = desk.propose(&self.base.name(), &Remedy::Fixes(self.fixes()), reason)?;
-        if desk.draft(&self.base)? == self.steps {
-            desk.save_draft(&self.base, &[])?;
-        }
-        Ok(proposed.proposal)
+        Ok(desk.propose_draft(&self.base.name(), Some(&self.steps), reason)?.proposal)
     }
 }
