@@ -139,8 +139,8 @@ impl Lookup {
     }
 }
 
-/// The fields that `reads` rest on, at any remove, and that only a lookup can fill: its match, or what has no type yet.
-pub fn lookups_behind(fields: &[Field], reads: &[usize]) -> Vec<usize> {
+/// `reads`, and the fields that they rest on at any remove.
+pub fn fields_behind(fields: &[Field], reads: &[usize]) -> BTreeSet<usize> {
     let mut seen = BTreeSet::new();
     let mut waiting = reads.to_vec();
     while let Some(at) = waiting.pop() {
@@ -148,5 +148,13 @@ pub fn lookups_behind(fields: &[Field], reads: &[usize]) -> Vec<usize> {
             waiting.extend(fields[at].reads());
         }
     }
-    seen.into_iter().filter(|&at| matches!(fields[at].origin, Origin::Matched(_) | Origin::Untyped)).collect()
+    seen
+}
+
+/// Those of [`fields_behind`] that stand for a lookup: its match, or what has no type yet.
+pub fn lookups_behind(fields: &[Field], reads: &[usize]) -> Vec<usize> {
+    fields_behind(fields, reads)
+        .into_iter()
+        .filter(|&at| matches!(fields[at].origin, Origin::Matched(_) | Origin::Untyped))
+        .collect()
 }

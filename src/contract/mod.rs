@@ -37,7 +37,7 @@ pub use difference::{ContractDifference, DifferenceKind, differences};
 pub use field::{Allowed, Field, Input, Origin, Trailing, Unit};
 pub use formula::Formula;
 pub use gates::{DeclaredOrder, Statement, TrailerTotal, Volume};
-pub use lookup::{Lookup, Misfit, TheirPlaces, TheirTypes};
+pub use lookup::{Lookup, Misfit, TheirPlaces, TheirTypes, fields_behind};
 pub use pattern::Pattern;
 pub use place::{MAX_COLUMNS, Place};
 pub use reconcile::{Compared, KeyPart, ReconcileTerms, Scaled, SideColumns};

@@ -60,7 +60,7 @@ const BINDINGS: &[Binding] = &[
     fix("d", FixCommand::Dismiss, "Dismiss: the row was never a record").footer("dismiss"),
     fix("A", FixCommand::Add, "Add a row that the delivery lacks").footer("add row"),
     fix("E", FixCommand::Replace, "Replace the whole line"),
-    fix("C", FixCommand::Recheck, "Check the gates again, against the dataset as it is now"),
+    fix("C", FixCommand::Recheck, "Check gates and lookups again, against the store as it is now"),
     fix("b", FixCommand::BringBack, "Bring a declined proposal, or held-back rows, into the draft"),
     fix("T", FixCommand::TakeOver, "Look at a colleague's draft, and take it over"),
     on(Triage, "N", Command::Note, "Leave a note on the row; on a gate, on the batch"),

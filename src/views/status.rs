@@ -1,6 +1,6 @@
 //! What is said of a batch's status, wherever it is shown.
 
-use crate::model::{Gate, Impact, Status, money};
+use crate::model::{Gate, Impact, LookupPin, Status, money};
 use crate::support::{list, plural};
 use crate::value::Amount;
 use std::fmt;
@@ -39,6 +39,11 @@ pub fn compared_with(status: &Status) -> Option<String> {
         [] => "with nothing: there was no earlier release".into(),
         releases => format!("with {}", list(releases)),
     })
+}
+
+/// Why a row changed, if no fix names it.
+pub fn unnamed_cause(is_named: bool, is_repinned: bool) -> Option<&'static str> {
+    (!is_named).then_some(if is_repinned { "looked up again" } else { "through another row" })
 }
 
 /// `moved on 2 rows`, if any rule lacked a value on an accepted row.
@@ -139,6 +144,13 @@ impl StatusChange {
     /// How each total moves.
     pub fn impact(&self) -> Vec<Impact> {
         Impact::between(&self.before.totals, &self.after.totals)
+    }
+
+    /// `master: instruments/2026-12-14@v1 → instruments/2026-12-14@v2`, for each lookup that is pinned anew.
+    pub fn pins(&self) -> Vec<String> {
+        let name = |pin: &LookupPin| pin.release.as_ref().map_or("no release".into(), ToString::to_string);
+        let pairs = self.before.lookups.iter().zip(&self.after.lookups).filter(|(old, new)| old != new);
+        pairs.map(|(old, new)| format!("{}: {} → {}", new.lookup, name(old), name(new))).collect()
     }
 
     /// The gates whose result moves, and the control figures that still do not match.

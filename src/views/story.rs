@@ -1,6 +1,7 @@
 //! A row's lineage, as it is told.
 
 use super::side_by_side::{SideBySide, overlap_in_words};
+use super::status::unnamed_cause;
 use super::words::state_change;
 use crate::ops::{Derivation, Lineage};
 use crate::release::Decision;
@@ -59,6 +60,7 @@ impl<'a> RowStory<'a> {
         origin.extend(fixes(lineage, time));
         origin.extend(lineage.held_back_in.iter().map(|it| held_back(it, time)));
         origin.extend(overlap(&lineage.row));
+        origin.extend(lookups(lineage, time));
         origin.extend(lineage.notes.iter().map(|note| Fact::new("note", note.signed())));
 
         let row = &lineage.row;
@@ -120,7 +122,7 @@ fn fixes(lineage: &Lineage, time: WriteTime) -> Vec<Fact<'_>> {
 
     for step in &lineage.fixes {
         let it = &step.decision;
-        let cause = if step.is_named { "" } else { ", through another row" };
+        let cause = unnamed_cause(step.is_named, step.is_repinned).map(|it| format!(", {it}")).unwrap_or_default();
         let change = format!("{}{cause}  ", state_change(step.before, step.after));
         let proposed = format!("proposal {} by {} at {}", it.proposal, it.authors(), time(it.proposed_at));
         let alone = if it.is_self { " with --self" } else { "" };
@@ -139,6 +141,31 @@ fn held_back(decision: &Decision, time: WriteTime) -> Fact<'_> {
     let reason = decision.approval_reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
     let when = time(decision.approved_at);
     Fact::new("held back", format!("from proposal {} by {} at {when}{reason}", decision.proposal, decision.approved_by))
+}
+
+/// Each lookup's values, and where the row that has them came from.
+fn lookups(lineage: &Lineage, time: WriteTime) -> Vec<Fact<'_>> {
+    let mut facts = Vec::new();
+    for it in &lineage.lookups {
+        let Some((release, found)) = it.pin.release.as_ref().zip(it.found.as_deref()) else {
+            facts.push(Fact::new("lookup", format!("{}: no single match", it.pin)));
+            continue;
+        };
+        let values = it.values.iter().map(|(name, value)| format!(", {name}={}", value.as_deref().unwrap_or_default()));
+        let row = found.row.row;
+        facts.push(Fact::new(
+            "lookup",
+            format!("{} in {release}, row {row}{}", it.pin.lookup, String::from_iter(values)),
+        ));
+
+        let origin = Fact::continued(format!("delivered in {}", found.delivery.origin));
+        for fact in [origin].into_iter().chain(record(found, time)).chain(fixes(found, time)) {
+            let text = fact.label.map(|label| format!("{label}: ")).unwrap_or_default() + &fact.text;
+            facts.push(Fact { cells: fact.cells, ..Fact::continued(text) });
+        }
+        facts.push(Fact::continued(format!("more with `lazaret why {release} --row {row}`")));
+    }
+    facts
 }
 
 fn overlap(row: &Row) -> Vec<Fact<'_>> {

@@ -98,6 +98,7 @@ pub(super) fn show_review(out: &mut Out, review: &ProposalReview, remark: &str) 
     }
     show::impact(out, "impact", &review.impact());
     if let Outlook::Applies(status) = &review.outlook {
+        status.pins().iter().for_each(|pins| out.field("lookup", pins));
         for gate in failed_gates(&status.after) {
             out.field(if gate.waived { "waived" } else { "still fails" }, &gate.failure());
         }

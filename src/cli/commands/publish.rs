@@ -107,6 +107,12 @@ pub(super) fn note_holes(changed: &Status, desk: &Desk, out: &mut Out) -> Result
     // With its status in words, a batch has told of its own.
     holes.retain(|it| out.is_json || it.batch != changed.batch);
     tell_holes(&holes, changed.batch.dataset(), out);
+
+    let stale = desk.made_stale_by(changed)?;
+    if !stale.is_empty() {
+        let next = "`lazaret inbox --kind stale` lists what to recheck";
+        out.note((WARN, "stale"), &format!("its earlier release was read by {}; {next}", list(stale)));
+    }
     Ok(())
 }
 

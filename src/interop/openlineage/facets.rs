@@ -1,7 +1,7 @@
 //! Datasets as OpenLineage describes them: schema, version, column lineage and data quality.
 
-use crate::contract::{Contract, Field, Place};
-use crate::model::{CauseCount, Standing, Status};
+use crate::contract::{Contract, Field, Place, fields_behind};
+use crate::model::{CauseCount, Standing, Status, same_column};
 use crate::ops::{Snapshot, VERSION};
 use crate::release::ColumnInfo;
 use crate::source::fold;
@@ -46,13 +46,18 @@ pub struct LineageDataset {
 }
 
 impl LineageDataset {
-    fn json(&self) -> Value {
+    pub fn json(&self) -> Value {
         let fields: Vec<_> = self.fields.iter().map(|(name, kind)| json!({ "name": name, "type": kind })).collect();
         let facets = json!({
             "schema": facet("1-2-0", "SchemaDatasetFacet", json!({ "fields": fields })),
             "version": facet("1-0-1", "DatasetVersionDatasetFacet", json!({ "datasetVersion": self.version })),
         });
         json!({ "namespace": self.namespace, "name": self.name, "facets": facets })
+    }
+
+    /// A column's name in this dataset's own letter case.
+    pub fn spelling<'a>(&'a self, column: &'a str) -> &'a str {
+        self.fields.iter().find(|(name, _)| same_column(name, column)).map_or(column, |(name, _)| name)
     }
 
     /// One of this dataset's fields, as the input of a column.
@@ -85,12 +90,7 @@ pub fn header_of(field: &Field, header: &[String]) -> Option<String> {
 /// Each column's origins in the file, through any derived columns between.
 pub fn lineage_from_file(contract: &Contract, header: &[String], file: &LineageDataset) -> Value {
     let of_column = |(at, field): (usize, &Field)| {
-        let mut reached = indexmap::IndexSet::from([at]);
-        let mut next = 0;
-        while let Some(&at) = reached.get_index(next) {
-            reached.extend(contract.fields[at].reads());
-            next += 1;
-        }
+        let reached = fields_behind(&contract.fields, &[at]);
         let (subtype, description) = match contract.spec.derived.get(&field.name) {
             None => ("IDENTITY", format!("read as {}", field.kind.name())),
             Some(spec) => (if field.is_windowed() { "AGGREGATION" } else { "TRANSFORMATION" }, spec.describe()),

@@ -2,4 +2,5 @@
 //! a delivered file leads to a revision in the store, and that to a release.
 
 mod facets;
+mod lookups;
 mod runs;

@@ -4,6 +4,7 @@ use super::facets::{
     ExactJson, LineageDataset, SPEC, as_input, as_output, column_metrics, exact, header_of, lineage_from_file,
     producer, raw, typed,
 };
+use super::lookups::{add_looked_up, masters};
 use crate::model::{BatchName, Event, EventKind, Pin, Status};
 use crate::ops::{Desk, Snapshot, released_rows};
 use crate::release::ColumnInfo;
@@ -18,7 +19,7 @@ fn run_id(hash: &str) -> String {
     format!("{}-{}-8{}-a{}-{}", part(0..8), part(8..12), part(13..16), part(17..20), part(20..32))
 }
 
-fn from_file(snapshot: &Snapshot, stored: &LineageDataset) -> Result<(ExactJson, Value)> {
+fn from_file(desk: &Desk, snapshot: &Snapshot, stored: &LineageDataset) -> Result<(Vec<ExactJson>, Value)> {
     let contract = snapshot.contract();
     let delivery = &snapshot.reader.delivery;
     let rows = snapshot.status.rows;
@@ -35,7 +36,15 @@ fn from_file(snapshot: &Snapshot, stored: &LineageDataset) -> Result<(ExactJson,
     let is_as_delivered = rows.accepted == rows.received && rows.added + snapshot.status.quality.corrected == 0;
     let columns = column_metrics(snapshot, |field| header_of(field, header).filter(|_| is_as_delivered))?;
     let metrics = json!({ "rowCount": rows.received, "bytes": delivery.bytes, "fileCount": 1 });
-    Ok((as_input(&file, snapshot, metrics, columns)?, as_output(stored, lineage_from_file(contract, header, &file))))
+
+    let masters = masters(desk, snapshot, &stored.namespace)?;
+    let mut inputs = vec![as_input(&file, snapshot, metrics, columns)?];
+    for master in masters.iter().flatten().map(|it| (&it.name, it)).collect::<indexmap::IndexMap<_, _>>().values() {
+        inputs.push(raw(&master.json())?);
+    }
+    let mut lineage = lineage_from_file(contract, header, &file);
+    add_looked_up(&mut lineage, contract, &masters);
+    Ok((inputs, as_output(stored, lineage)))
 }
 
 impl Desk {
@@ -116,6 +125,6 @@ fn datasets_of(desk: &Desk, event: &Event, snapshot: &Snapshot, namespace: &str)
             let input = as_input(&stored, snapshot, json!({ "rowCount": rows.accepted }), columns)?;
             Ok((vec![input], as_output(&release, lineage)))
         }
-        _ => from_file(snapshot, &stored).map(|(input, output)| (vec![input], output)),
+        _ => from_file(desk, snapshot, &stored),
     }
 }

@@ -4,7 +4,7 @@ use super::decisions::{decisions_behind, released_rows};
 use super::revision::open_revision;
 use super::snapshot::Snapshot;
 use crate::contract::spec::DerivedSpec;
-use crate::model::{BatchName, BatchRef, Pin, Remark, RowState};
+use crate::model::{BatchName, BatchRef, LookupPin, Pin, Remark, RowState};
 use crate::ops::desk::Desk;
 use crate::release::{Decision, DeliveryInfo};
 use crate::revision::{CellChange, DecodedBlock, Difference, Row, RowDifference, Selection, compare, rows_with_key};
@@ -64,6 +64,21 @@ pub struct Lineage {
     /// The notes on it, oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<Remark>,
+    /// What each lookup found for it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lookups: Vec<LookedUp>,
+}
+
+/// What one lookup found for a row.
+#[derive(Debug, Clone, Serialize)]
+pub struct LookedUp {
+    /// The lookup, and the release that it read.
+    #[serde(flatten)]
+    pub pin: LookupPin,
+    /// The values that the contract reads there.
+    pub values: IndexMap<String, Option<String>>,
+    /// The row that has them, back to its own delivery; `None` if there is no single one.
+    pub found: Option<Box<Lineage>>,
 }
 
 /// One approval's change to a row.
@@ -74,6 +89,9 @@ pub struct Step {
     pub decision: Decision,
     /// Whether it named this row; if not, the row changed because another did.
     pub is_named: bool,
+    /// Whether it pinned other releases for lookups.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_repinned: bool,
     /// The row's state before; `None` if this added it.
     pub before: Option<RowState>,
     /// And after.
@@ -136,8 +154,31 @@ impl Snapshot {
 }
 
 impl Desk {
-    /// Takes a row back to its delivery, through every fix.
+    /// Takes a row back to its delivery, through every fix, and into the rows that it was looked up in.
     pub fn why(&self, snapshot: &Snapshot, number: u64) -> Result<Lineage> {
+        Ok(Lineage { lookups: self.looked_up(snapshot, number)?, ..self.own_lineage(snapshot, number)? })
+    }
+
+    /// It goes one step, since a dataset that looks up itself leads back through every day.
+    fn looked_up(&self, snapshot: &Snapshot, number: u64) -> Result<Vec<LookedUp>> {
+        let contract = snapshot.contract();
+        let (block, index) = snapshot.reader.locate(number)?;
+        let mut all = Vec::new();
+        for (position, (lookup, pin)) in contract.lookups.iter().zip(&snapshot.status.lookups).enumerate() {
+            let block = snapshot.reader.open(block)?.block;
+            let row = snapshot.validator()?.lookback.lookups.row_of(contract, position, &block, index)?;
+            let desk = self.real.as_deref().unwrap_or(self);
+            let found = pin.release.as_ref().zip(row);
+            let found = found.map(|(release, row)| desk.own_lineage(&desk.snapshot(&release.reference())?, row));
+
+            let value = |at: usize| block.columns[at].text(index, contract.fields[at].kind);
+            let values = lookup.columns.iter().map(|it| (it.name.clone(), value(it.field))).collect();
+            all.push(LookedUp { pin: pin.clone(), values, found: found.transpose()?.map(Box::new) });
+        }
+        Ok(all)
+    }
+
+    fn own_lineage(&self, snapshot: &Snapshot, number: u64) -> Result<Lineage> {
         let store = self.store()?;
         let contract = snapshot.contract();
         let reader = &snapshot.reader;
@@ -158,11 +199,14 @@ impl Desk {
             let before = decoded.as_ref().map(|decoded| decoded.view_values(contract, index));
             let is_named = after.proposals.last() == proposal.as_ref();
             let cells = CellChange::between(before.as_ref(), Some(after));
+            let is_repinned =
+                earlier.lookup_pins()? != store.revision(snapshot.batch.id, decision.revision)?.status.lookups;
             fixes.insert(
                 0,
                 Step {
                     decision: decision.clone(),
                     is_named,
+                    is_repinned,
                     before: before.as_ref().map(|it| it.state),
                     after: after.state,
                     cells,
@@ -202,6 +246,7 @@ impl Desk {
             earlier_release: in_earlier_release(self, snapshot, &row)?,
             held_back_in: decisions.iter().filter(|it| it.held_back.contains(&number)).cloned().collect(),
             notes: self.row_notes(snapshot)?.on(number).to_vec(),
+            lookups: Vec::new(),
             fixes,
             row,
         })

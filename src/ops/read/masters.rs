@@ -4,7 +4,7 @@ use super::holes::Published;
 use super::revision::open_revision;
 use crate::contract::{Contract, Lookup, Misfit, TheirTypes};
 use crate::gates::{LookupFlaw, LookupState};
-use crate::model::{BatchName, LookupPin, PinnedRelease, StaleLookup};
+use crate::model::{BatchName, LookupPin, PinnedRelease, StaleLookup, State, Status};
 use crate::ops::desk::Desk;
 use crate::revision::{MasterRelease, RevisionReader};
 use crate::store::{Choice, Revision, Shelf};
@@ -19,6 +19,19 @@ impl Desk {
         let desk = self.real.as_deref().unwrap_or(self);
         let has_store = desk.store.get().is_some() || desk.path.symlink_metadata().is_ok();
         has_store.then(|| desk.store().map(|_| desk)).transpose()
+    }
+
+    /// The batches in use whose lookups read a release of this one that is no longer in force.
+    pub(crate) fn made_stale_by(&self, changed: &Status) -> Result<Vec<BatchName>> {
+        let in_force = changed.release.as_ref().map(|it| it.number).filter(|_| changed.state != State::Retracted);
+        if in_force == Some(1) {
+            return Ok(Vec::new());
+        }
+        let is_stale = |pin: &LookupPin| {
+            pin.release.as_ref().is_some_and(|it| it.batch == changed.batch && it.staleness(in_force).is_some())
+        };
+        let batches = self.store()?.batches(None)?.into_iter();
+        Ok(batches.filter(|it| !it.is_retracted() && it.brief.lookups.iter().any(is_stale)).map(|it| it.name).collect())
     }
 
     /// A dataset's batches. A list of many statuses asks for the same again and again.

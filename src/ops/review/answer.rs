@@ -210,7 +210,9 @@ fn preview_again(desk: &Desk, proposal: &Proposal, before: &Snapshot) -> Result<
     let (fixes, _) = desk.store()?.proposal_fixes(proposal.number)?;
     match preview_as(desk, before, &fixes, proposal.number) {
         Ok(after) if after.effect.is_as_in(proposal) => Ok(Approved { fixes, after, part: None }),
-        Ok(_) => Err(stale("one of its rows, their key peers, or a figure that it waives has changed")),
+        Ok(_) => Err(stale(
+            "one of its rows, their key peers, a figure that it waives or a release that it pins has changed",
+        )),
         Err(error) if error.kind == ErrorKind::Unfit => Err(stale(&error.message)),
         Err(error) => Err(error),
     }

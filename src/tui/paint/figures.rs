@@ -31,6 +31,7 @@ pub fn impacts(all: &[Impact]) -> Vec<Line<'static>> {
 /// What some fixes do to each total, to each control total and gate, and to the batch.
 pub fn outcome(status: &StatusChange) -> Vec<Line<'static>> {
     let mut lines = impacts(&status.impact());
+    lines.extend(status.pins().into_iter().map(|pins| labelled("lookup", pins)));
     for gate in status.gates() {
         let mut line = gate.before.map_or_else(Line::default, |before| spans![gate_result(before).dim(), " → ".dim()]);
         line.push_span(gap(gate.after));
@@ -44,6 +45,7 @@ pub fn outcome(status: &StatusChange) -> Vec<Line<'static>> {
     };
     let then = match status.after.state {
         State::Held => spans!["still held by ", list(Blocker::all(&status.after).into_iter().map(brief))],
+        _ if !status.after.stale.is_empty() => spans!["still to be rechecked".magenta()],
         _ if status.after.complete => spans!["ready to publish".green()],
         _ => spans!["ready to publish, ", "but not complete".magenta()],
     };

@@ -45,6 +45,8 @@ fn publish(revision: BatchRef, options: PublishOptions) -> Request {
 
 /// The news of a release or retraction, with any holes that the dataset has after it.
 fn tell(desk: &Desk, news: String, changed: &Status) -> Result<Request> {
+    let stale = desk.made_stale_by(changed)?;
+    let news = if stale.is_empty() { news } else { format!("{news} Lookups are now stale in {}.", list(stale)) };
     Ok(match desk.holes_after(changed)?.as_slice() {
         [] => Request::announce(news),
         holes => Request::refuse(format!("{news} Now {}.", holes_in_words(holes))),

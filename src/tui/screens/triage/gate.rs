@@ -37,6 +37,12 @@ fn ways_out(draft: &DraftView, gate: &Gate) -> Vec<Line<'static>> {
         let text = if draft.steps.is_empty() { "It holds nothing." } else { "With your draft it holds nothing." };
         return vec![text.into()];
     }
+    if gate.kind == GateKind::Lookups {
+        let again = "Once the other dataset is published, `C` looks the rows up in it.";
+        let waive = "`w` accepts the release that was read, but no row that it lacks.";
+        let mend = "This cannot be waived. Mend the contract, and import the file again with `--revise`.";
+        return if gate.can_be_waived() { vec![key_hint(again), key_hint(waive)] } else { vec![key_hint(mend)] };
+    }
     if !gate.can_be_waived() {
         return vec![key_hint(
             "The file was misread, so this cannot be waived. \

@@ -44,8 +44,11 @@ impl TriageScreen {
             FixCommand::BringBack => unless(draft.returned.is_some(), "nothing was just sent back to you"),
             FixCommand::TakeOver => unless(!self.colleagues.drafts.is_empty(), "nobody else has a draft here"),
             FixCommand::Add => None,
-            FixCommand::Recheck if draft.drafted().missing_rows() > 0 => None,
-            FixCommand::Recheck => unless(draft.drafted().gates.iter().any(Gate::blocks), "no gate holds the batch"),
+            FixCommand::Recheck if draft.drafted().missing_rows() > 0 || !draft.drafted().stale.is_empty() => None,
+            FixCommand::Recheck => unless(
+                draft.drafted().gates.iter().any(Gate::blocks),
+                "no gate holds the batch, and no lookup is stale",
+            ),
             FixCommand::Waive => match self.waiver(draft) {
                 Ok(_) if self.set().is_none() => None,
                 Ok(_) => self.why_not_fix_rows(fix, draft, focus),
@@ -179,6 +182,9 @@ impl TriageScreen {
         }
 
         let text = match draft.open_rejects() {
+            _ if !draft.drafted().stale.is_empty() && draft.waiting.is_empty() => {
+                Some("A lookup is stale. `C` reads the present release, and shows what moves.")
+            }
             0 => self.advice_on_batch(draft),
             _ if focus == VALUES => Some("A fix now goes to all listed rows, after a preview."),
             _ => self.advice_on_row(draft, focus),
@@ -200,6 +206,9 @@ impl TriageScreen {
             _ if can(FixCommand::Keep) => "`K` keeps one of these rows, and `e` corrects a key.",
             0 if entry.now.other.as_ref().is_some_and(|other| !other.is_same) => {
                 "If this row is right, correct the other batch, then `d` dismisses it here. If not, `e` corrects it."
+            }
+            0 if entry.open_finding(set).is_some_and(|it| it.code == Code::NotFound) => {
+                "`e` corrects it, and `x` leaves it out. Or publish it in the other dataset, and then press `C`."
             }
             1 if !can(FixCommand::AllSuggestions) => "`s` takes this suggestion.",
             1 => "`s` takes this suggestion; `S` previews the suggestions of all these rows.",

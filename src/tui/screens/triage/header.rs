@@ -105,5 +105,10 @@ pub(super) fn banner(draft: &DraftView) -> Option<Line<'static>> {
             mend.need.clone().bold()
         ])
     };
-    stale.or_else(returned).or_else(mend)
+    let stale_lookup = || {
+        let mut line = spans!["! ".magenta().bold(), draft.drafted().stale.first()?.why.to_string()];
+        line.extend(key_hint(". `C` looks up again."));
+        Some(line)
+    };
+    stale.or_else(returned).or_else(stale_lookup).or_else(mend)
 }
