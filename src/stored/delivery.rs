@@ -1,7 +1,8 @@
 //! Contracts and deliveries.
 
 use super::lines::Aside;
-use super::lookup::{LookupPin, TheirType};
+use super::lookup::LookupPin;
+use super::release::Kind;
 use crate::model;
 use crate::model::{BatchName, BatchRef};
 use crate::value::Amount;
@@ -18,6 +19,13 @@ pub struct ContractText {
     pub made_columns: Option<String>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub their_types: BTreeMap<String, TheirType>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct TheirType {
+    pub kind: Kind,
+    pub unit: Option<String>,
+    pub unit_from: Option<String>,
 }
 
 /// `delivery.body`.

@@ -1,17 +1,9 @@
-//! Lookups: the types that a contract expects, the releases that a revision read, and what a row missed.
+//! Lookups: the releases that a revision read, and what a row missed.
 
 use super::packed::Packed;
-use super::release::Kind;
 use crate::model;
 use crate::model::BatchName;
 use serde::{Deserialize, Serialize};
-
-#[derive(Serialize, Deserialize)]
-pub struct TheirType {
-    pub kind: Kind,
-    pub unit: Option<String>,
-    pub unit_from: Option<String>,
-}
 
 #[derive(Serialize, Deserialize)]
 pub struct PinnedRelease {
