@@ -41,8 +41,13 @@ pub fn counts(status: &Status) -> String {
 pub fn stored_status(out: &mut Out, stored: &Status, remark: &str) {
     status(out, stored, remark);
     match (&stored.release, stored.state) {
-        (Some(release), _) => out.field("release", &format!("v{}  {}", release.number, release.path.display())),
-        (None, State::Ready) if stored.open_proposals.is_empty() => {
+        (Some(release), _) => {
+            out.field("release", &format!("v{}  {}", release.number, release.path.display()));
+            if let Some(stale) = stored.stale.first() {
+                out.field("next", &Blocker::Stale(stale.clone()).remedy(&stored.batch));
+            }
+        }
+        (None, State::Ready) if Blocker::all(stored).is_empty() => {
             out.field("next", &format!("lazaret publish {}", stored.batch))
         }
         (None, State::Held | State::Ready) => {
@@ -86,6 +91,8 @@ pub fn status(out: &mut Out, status: &Status, remark: &str) {
     }
     out.field("passed", &passed_gates(status).join(", "));
     compared_with(status).iter().for_each(|text| out.field("compared", text));
+    status.lookups.iter().for_each(|pin| out.field("lookup", &pin.to_string()));
+    status.stale.iter().for_each(|stale| out.field("stale", &stale.to_string()));
     rules_not_run(status).iter().for_each(|text| out.field("not run", text));
 
     if !is_held {

@@ -76,7 +76,7 @@ struct ActionArgs {
     /// Accepts rows despite a rule, a code such as range, or a column's checks; or the batch despite a gate
     #[arg(long, value_name = "RULE_OR_GATE")]
     waive: Vec<String>,
-    /// Changes no row, but judges the batch again against the rest of its dataset
+    /// Judges the gates again, and pins the present releases for lookups
     #[arg(long)]
     recheck: bool,
     /// Reads many fixes from a worksheet, as `rejects --format csv` writes it

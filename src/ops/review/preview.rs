@@ -127,7 +127,8 @@ pub(super) fn preview_as(desk: &Desk, before: &Snapshot, fixes: &[Fix], proposal
     }
 
     let verdict = if waivers.is_empty() { unwaived } else { verdict(&reader, number, &history, &waivers) };
-    let status = Published::now(desk).status_of_rows(&reader, before.revision.delivery, &verdict)?;
+    let mut status = Published::now(desk).status_of_rows(&reader, before.revision.delivery, &verdict)?;
+    status.stale = if repinned.is_some() { Vec::new() } else { before.status.stale.clone() };
     let effect = Effect {
         impact: Impact::between(&before.status.totals, &status.totals),
         changes: outcome.changes,
