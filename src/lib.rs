@@ -47,7 +47,7 @@ mod views;
 
 pub use cli::main;
 pub use contract::Contract;
-pub use fix::{Change, Changes, Patch, PatchFault, PatchProblem, StandingFix, Written};
+pub use fix::{CarriedFix, Change, Changes, FixFate, Lapse, Patch, PatchFault, PatchProblem, StandingFix, Written};
 pub use model::{
     Action, Actor, Assignment, Author, BatchName, BatchRef, ControlTotal, Controls, Counts, EarlierRow, Event, Figure,
     Fix, Gate, GateKind, Impact, ItemKind, Lines, LookupPin, ParkTerms, ParkedRows, Parking, Pin, PinnedRelease,
@@ -57,14 +57,16 @@ pub use model::{
 pub use ops::{
     Approval, AssignmentChange, BatchLine, DatasetStatus, Derivation, Desk, DraftLine, Due, Effect, Export,
     ExportFormat, ExportPlan, Exported, Import, ImportOutcome, Imported, Inbox, Item, ItemId, Join, Lineage, OpenWork,
-    Parked, Preview, Proposed, Prunable, PublishOptions, Remedy, Reread, RowRef, Snapshot, StandingLine,
-    StandingReport, StandingResult, StandingState, Step, Subject, TrackRecord, Verification, WorkKind, verify_release,
+    Parked, Preview, Proposed, Prunable, PublishOptions, Reapply, Remedy, Reread, RetractOptions, RowRef, Snapshot,
+    StandingLine, StandingReport, StandingResult, StandingState, Step, Subject, TrackRecord, Verification, WorkKind,
+    verify_release,
 };
 pub use release::Readers;
 pub use revision::{
-    CellChange, Difference, FindingView, OtherVersion, ParkedScope, RereadRow, Row, RowDifference, Selection,
+    CellChange, ChangedRow, Difference, FindingView, OtherVersion, ParkedScope, RereadRow, Row, RowChanges,
+    RowDifference, Selection,
 };
-pub use store::{Applies, Excuse, Proposal};
+pub use store::{Applies, Excuse, FixCounts, Proposal, Reapplication, Reapplied, Untried, WhyUntried};
 pub use support::{Error, ErrorKind, Progress, Result};
 pub use validate::load_contract;
 pub use value::{Amount, Code};

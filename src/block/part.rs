@@ -15,6 +15,10 @@ pub enum PartKind {
     KeyRanges,
     /// The keys that a revision's fixes brought in.
     MoreKeys,
+    /// In place of a block's text: where an earlier reading of the same bytes has it.
+    SharedText,
+    /// The fixes that a reading took over from the one before.
+    KeptFixes,
     /// The releases that a recheck has pinned for lookups, in place of the delivery's.
     Pins,
     /// The rows that were parked in earlier deliveries, and that this one has not settled.
@@ -22,7 +26,7 @@ pub enum PartKind {
 }
 
 impl PartKind {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 12] = [
         Self::Original,
         Self::Text,
         Self::Values,
@@ -31,6 +35,8 @@ impl PartKind {
         Self::Keys,
         Self::KeyRanges,
         Self::MoreKeys,
+        Self::SharedText,
+        Self::KeptFixes,
         Self::Parked,
         Self::Pins,
     ];
@@ -45,6 +51,8 @@ impl PartKind {
             Self::Keys => "keys",
             Self::KeyRanges => "key_ranges",
             Self::MoreKeys => "more_keys",
+            Self::SharedText => "shared_text",
+            Self::KeptFixes => "kept_fixes",
             Self::Parked => "parked",
             Self::Pins => "pins",
         }

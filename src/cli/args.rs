@@ -1,8 +1,8 @@
 //! The commands and their options. The comments here are `--help`, the man page and `docs/commands.md`.
 
 use super::commands::{
-    approve, check, diff, drafts, export, import, inbox, init, log, note, proposals, propose, publish, rejects, report,
-    rows, sql, standing, status, upkeep, why,
+    approve, check, diff, drafts, export, import, inbox, init, log, note, proposals, propose, publish, reapply,
+    rejects, report, rows, sql, standing, status, upkeep, why,
 };
 use super::parsers::parsed;
 use crate::model::{BatchName, BatchRef};
@@ -130,22 +130,15 @@ pub enum CliCommand {
     /// Lists the fixes that apply to later deliveries, or ends one
     #[command(after_help = example!("standing --end 7 --reason 'the vendor has mended it'"))]
     Standing(standing::StandingArgs),
+    /// Tries a changed contract on past batches, and proposes to read them again under it
+    #[command(after_help = example!("reapply positions --contract positions.toml --dry-run", "reapply positions --contract positions.toml --from 2026-12-01 --reason \"dates are day first\""))]
+    Reapply(reapply::ReapplyArgs),
     /// Signs off and releases a batch's latest revision, or all of a dataset's that are ready
     #[command(after_help = example!("publish positions/2026-12-31@2", "publish positions --ready"))]
     Publish(publish::PublishArgs),
     /// Takes a batch out of use; its history stays
     #[command(after_help = example!("retract positions/2026-12-31 --reason \"another fund's file\""))]
-    Retract {
-        /// The batch
-        #[arg(value_parser = parsed::<BatchName>)]
-        batch: BatchName,
-        /// Why, for the log
-        #[arg(long, allow_hyphen_values = true)]
-        reason: String,
-        /// Leaves your own stand-in in its place; the log will say so
-        #[arg(long = "self")]
-        allow_self: bool,
-    },
+    Retract(publish::RetractArgs),
     /// Writes released rows
     #[command(after_help = example!("export positions --from 2026-12-01 --purpose valuation --output december.parquet"))]
     Export(export::ExportArgs),

@@ -2,8 +2,8 @@
 
 use super::args::CliCommand;
 use super::commands::{
-    approve, check, diff, drafts, export, import, inbox, init, log, note, proposals, propose, publish, rejects, report,
-    rows, skipped, sql, standing, status, upkeep, why,
+    approve, check, diff, drafts, export, import, inbox, init, log, note, proposals, propose, publish, reapply,
+    rejects, report, rows, skipped, sql, standing, status, upkeep, why,
 };
 use super::exit::{DONE, Exit};
 use super::manual;
@@ -42,7 +42,8 @@ pub fn dispatch(command: CliCommand, desk: &Desk, out: &mut Out) -> Result<Exit>
         CliCommand::Withdraw { number } => desk.withdraw(number).map(|it| proposals::answered(&it, out)),
         CliCommand::Standing(args) => standing::standing(&args, desk, out),
         CliCommand::Publish(args) => return publish::publish(&args, desk, out),
-        CliCommand::Retract { batch, reason, allow_self } => publish::retract(&batch, &reason, allow_self, desk, out),
+        CliCommand::Reapply(args) => reapply::reapply(&args, desk, out),
+        CliCommand::Retract(args) => publish::retract(&args, desk, out),
         CliCommand::Export(args) => export::export(&args, desk, out),
         CliCommand::Join(args) => export::join(&args, desk, out),
         CliCommand::Members { change } => upkeep::members(change.as_ref(), desk, out),

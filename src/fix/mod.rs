@@ -5,6 +5,8 @@
 mod additions;
 mod apply;
 mod approved;
+mod carried_over;
+mod carry_over;
 mod changes;
 mod columns;
 mod dismissal;
@@ -28,6 +30,8 @@ mod waive;
 
 pub use additions::place_at_gap;
 pub use apply::{Outcome, apply};
+pub use carried_over::{CarriedFix, FixFate, KeptFixes, Lapse};
+pub use carry_over::{CarriedOver, carry_over};
 pub use changes::{Change, Changes, review, review_up_to};
 pub use columns::{fields_at_fault, inputs_behind};
 pub use fate::{Carried, Fate};

@@ -2,14 +2,14 @@
 
 use super::respell::{Meaning, Respelling};
 use crate::model::{Action, Fix};
-use crate::revision::{DecodedBlock, RevisionReader, read_cells, split_record};
+use crate::revision::{DecodedBlock, RevisionReader, read_cells, same_rows, split_record};
 use crate::source::CellKind;
 use crate::support::Result;
 use crate::validate::unit_of;
 use std::collections::BTreeMap;
 
 impl Respelling<'_> {
-    /// The same fixes for the new delivery, in their order. `None` if a row has moved, or a value would change.
+    /// The same fixes for the new delivery, in their order. `None` if a row is gone, or a value would change.
     pub fn unapproved(&self, fixes: &[Fix]) -> Result<Option<Vec<Fix>>> {
         // By a fix's position, and by what it has become for each of its rows.
         let mut carried: BTreeMap<(usize, Action), Vec<u64>> = BTreeMap::new();
@@ -25,20 +25,13 @@ impl Respelling<'_> {
         }
 
         by_row.sort_unstable();
-        let delivered_rows = self.from.counts().received.min(self.to.counts().received);
+        let successors = same_rows(self.from, self.to, &by_row.iter().map(|(row, _)| *row).collect())?;
         let mut old = None;
-        let mut new = None;
         for (row, at) in by_row {
-            if row > delivered_rows {
-                return Ok(None);
-            }
+            let Some(&successor) = successors.get(&row) else { return Ok(None) };
             let (old, index) = holding(self.from, row, &mut old)?;
-            let (new, new_index) = holding(self.to, row, &mut new)?;
-            let is_same_row = old.raw(self.from, index)? == new.raw(self.to, new_index)?;
-            let Some(action) = self.on_row(old, index, &fixes[at].action).filter(|_| is_same_row) else {
-                return Ok(None);
-            };
-            carried.entry((at, action)).or_default().push(row);
+            let Some(action) = self.on_row(old, index, &fixes[at].action) else { return Ok(None) };
+            carried.entry((at, action)).or_default().push(successor);
         }
         Ok(Some(carried.into_iter().map(|((_, action), rows)| Fix { rows, action }).collect()))
     }

@@ -9,6 +9,7 @@ mod import;
 mod inbox;
 mod publish;
 mod read;
+mod reapply;
 mod review;
 mod standing;
 mod upkeep;
@@ -17,12 +18,14 @@ pub use desk::{Desk, VERSION};
 pub use import::{Import, ImportOutcome, Imported, OpenWork, WorkKind};
 pub use inbox::{AssignmentChange, Due, Inbox, Item, ItemId, Subject, TrackRecord};
 pub use publish::{
-    Allowance, PublishOptions, allowances_needed, gates_failing_now, publishable, refuse_for, retractable,
+    Allowance, PublishOptions, RetractOptions, allowances_needed, gates_failing_now, publishable, refuse_for,
+    retractable,
 };
 pub use read::{
     BatchLine, DatasetStatus, Derivation, Export, ExportFormat, ExportPlan, Exported, Join, Lineage, Parked, RowNotes,
     RowRef, Snapshot, Step, decisions_behind, missing_days, released_rows, restatement_of,
 };
+pub use reapply::Reapply;
 pub use review::{Approval, DraftEdit, DraftLine, Effect, Preview, Proposed, Remedy, may_approve};
 pub use standing::{StandingLine, StandingReport, StandingResult, StandingState};
 pub use upkeep::{Prunable, Reread, Verification, verify_release};

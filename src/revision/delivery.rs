@@ -41,11 +41,32 @@ pub struct Delivery {
     pub lookups: Vec<LookupPin>,
     pub layout: Layout,
     pub framing: Framing,
+    /// Set if this is an earlier delivery, read again under another contract. Its number and times are that one's.
+    pub read_again: Option<ReadAgain>,
 }
 
 stored_as!(struct Delivery => stored::Delivery {
     batch, is_named_by_column, number, file, origin, sha256, text_hash, bytes, contract, version, received_at, available_at,
-    imported_by, reason, controls, lapsed, looked_back_to, earlier, lookups, layout, framing,
+    imported_by, reason, controls, lapsed, looked_back_to, earlier, lookups, layout, framing, read_again,
+});
+
+/// How a delivery came to be read again.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ReadAgain {
+    pub proposal: u64,
+    /// The store's ids of the reading before, and of the first, which has the bytes.
+    pub of: i64,
+    pub bytes_in: i64,
+    /// The batch of the reading before, its last revision there, and whether it had a release in force.
+    pub was: BatchName,
+    pub was_revision: u32,
+    pub was_published: bool,
+    /// The hashes of the contracts that it replaces: that reading's, and the one that was in force.
+    pub replaces: Vec<String>,
+    pub changed_rows: u64,
+}
+stored_as!(struct ReadAgain => stored::ReadAgain {
+    proposal, of, bytes_in, was, was_revision, was_published, replaces, changed_rows,
 });
 
 /// The releases that stood before a batch at its import. Fixes and `verify` compare with the same.

@@ -17,6 +17,7 @@ mod proof;
 mod reader;
 mod repin;
 mod reread;
+mod rereading;
 mod row;
 mod select;
 mod stake;
@@ -29,7 +30,7 @@ pub use cells::{CellText, has_number, read_amended_cells, read_cells, split_reco
 pub use counterparts::{
     CopyTo, blocks_with_counterparts, compared_columns, copy_counterparts, counterparts_in, set_counterparts,
 };
-pub use delivery::{Delivery, EarlierReleases, HistoryMark, SummaryTerms};
+pub use delivery::{Delivery, EarlierReleases, HistoryMark, ReadAgain, SummaryTerms};
 pub use diff::{Difference, RowDifference, compare, label, names, positions};
 pub use differences::Sides;
 pub use key_conflicts::{settle_block, settle_keys};
@@ -41,6 +42,7 @@ pub use proof::{Account, AddedRow, Break, Chain, Movement, Order, Proof, Section
 pub use reader::{DecodedBlock, Parts, RevisionReader, Rewrite, encode};
 pub use repin::repin;
 pub use reread::{RereadRow, reread_rows};
+pub use rereading::{ChangedRow, RowChanges, changed_rows, same_rows};
 pub use row::{FindingView, OtherVersion, Row, escape_bytes};
 pub use select::{ParkedScope, Selection, key_of_texts, key_peers, rows_with_key};
 pub use stake::{stake_of, stake_of_rejects};

@@ -7,7 +7,7 @@ use crate::block::{Block, Part, PartKind};
 use crate::contract::Contract;
 use crate::model::{Counts, ParkedRows, Total};
 use crate::source::Span;
-use crate::stored::{decompress, pack, unpack};
+use crate::stored::{pack, unpack};
 use crate::support::{Error, Progress, Result, count, in_order};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -17,6 +17,9 @@ use std::sync::{Arc, OnceLock};
 pub trait Parts: Send + Sync {
     /// A part's newest version; `None` if there is none, or it has been pruned.
     fn get(&self, kind: PartKind, number: u32) -> Result<Option<Vec<u8>>>;
+
+    /// A block's delivered text; `None` if it has none, or that has been pruned.
+    fn text(&self, number: u32) -> Result<Option<Vec<u8>>>;
 
     /// Every version of every part of a kind, oldest first, with their numbers.
     fn all(&self, kind: PartKind) -> Result<Vec<(u32, Vec<u8>)>>;
@@ -62,7 +65,7 @@ impl DecodedBlock {
     /// Some of the delivered text, unless that has been pruned.
     pub fn text_at(&self, reader: &RevisionReader, span: Span) -> Result<Option<&[u8]>> {
         if self.text.get().is_none() {
-            let text = reader.part(PartKind::Text, self.number)?.map(|frame| decompress(&frame)).transpose()?;
+            let text = reader.parts.text(self.number)?;
             self.text.get_or_init(|| text);
         }
         Ok(self.text.get().and_then(|text| text.as_ref()?.get(span.range())))

@@ -8,7 +8,8 @@ use crate::support::{Error, Result};
 
 impl Store {
     pub fn contract_text(&self, hash: &str) -> Result<Option<ContractText>> {
-        self.first("SELECT body FROM contract WHERE hash = ?1", [hash], |row| json(row, 0))
+        let own = self.first("SELECT body FROM contract WHERE hash = ?1", [hash], |row| json(row, 0))?;
+        self.real.as_ref().filter(|_| own.is_none()).map_or(Ok(own), |real| real.contract_text(hash))
     }
 
     /// The hash of the contract of a dataset's newest delivery.
@@ -30,14 +31,14 @@ impl Store {
 
     /// Oldest first.
     pub fn deliveries(&self, batch: BatchId) -> Result<Vec<(DeliveryId, Delivery)>> {
-        self.all("SELECT id, body FROM delivery WHERE batch = ?1 ORDER BY body ->> 'number'", [batch.0], |row| {
-            Ok((DeliveryId(row.get(0)?), json(row, 1)?))
-        })
+        let sql = "SELECT id, body FROM delivery d WHERE batch = ?1
+            ORDER BY (SELECT min(number) FROM revision r WHERE r.batch = d.batch AND r.delivery = d.id)";
+        self.all(sql, [batch.0], |row| Ok((DeliveryId(row.get(0)?), json(row, 1)?)))
     }
 
-    /// The deliveries with this one's bytes or text, in the order in which they were stored.
+    /// The deliveries with this one's bytes or text, in the order in which they were stored. Only first readings count.
     pub fn deliveries_like(&self, delivery: &Delivery) -> Result<Vec<DeliveryId>> {
-        let sql = "SELECT id FROM delivery d WHERE sha256 = ?1 OR body ->> 'text_hash' = ?2
+        let sql = "SELECT id FROM delivery d WHERE (sha256 = ?1 OR body ->> 'text_hash' = ?2) AND body -> 'read_again' IS NULL
             ORDER BY (SELECT min(id) FROM revision r WHERE r.batch = d.batch AND r.delivery = d.id)";
         self.all(sql, (&delivery.sha256, &delivery.text_hash), |row| row.get(0).map(DeliveryId))
     }
@@ -51,8 +52,8 @@ impl Store {
 }
 
 impl Tx<'_> {
-    /// Makes a staged delivery part of its batch.
-    pub fn add_delivery(&self, batch: BatchId, id: DeliveryId, delivery: &Delivery, contract: &Contract) -> Result<()> {
+    /// Stores a contract, unless the store has it.
+    pub fn add_contract(&self, contract: &Contract) -> Result<()> {
         let stored = self.contract_text(&contract.hash)?;
         if stored.as_ref().is_some_and(|it| it.their_types != contract.text.their_types) {
             let message = "another import has meanwhile stored this contract, with other types for its lookups";
@@ -65,7 +66,12 @@ impl Tx<'_> {
                 (&contract.hash, to_json(&contract.text)?),
             )?;
         }
+        Ok(())
+    }
 
+    /// Makes a staged delivery part of its batch.
+    pub fn add_delivery(&self, batch: BatchId, id: DeliveryId, delivery: &Delivery, contract: &Contract) -> Result<()> {
+        self.add_contract(contract)?;
         if self
             .execute("UPDATE delivery SET batch = ?1, body = ?2 WHERE id = ?3", (batch.0, to_json(delivery)?, id.0))?
             != 1

@@ -18,6 +18,8 @@ pub struct Store {
     pub(super) connection: Arc<ReentrantMutex<Connection>>,
     /// Absolute. A scratch store has none.
     pub(super) path: Option<PathBuf>,
+    /// In a trial, the store that it stands in for.
+    pub(super) real: Option<Arc<Store>>,
 }
 
 /// A write in progress. It holds the store's one write lock, so nothing slow belongs in it.

@@ -31,7 +31,9 @@ impl Store {
     /// The blocks that may hold a key.
     pub fn key_places(&self, hash: i64) -> Result<Vec<(DeliveryId, u32)>> {
         let sql = "SELECT delivery, block FROM unique_key WHERE hash = ?1";
-        self.all(sql, [hash], |row| Ok((DeliveryId(row.get(0)?), row.get(1)?)))
+        let mut places = self.real.as_ref().map_or(Ok(Vec::new()), |real| real.key_places(hash))?;
+        places.extend(self.all(sql, [hash], |row| Ok((DeliveryId(row.get(0)?), row.get(1)?)))?);
+        Ok(places)
     }
 
     pub fn has_unique_keys(&self, delivery: DeliveryId, entries: &[(i64, u32)]) -> Result<bool> {
@@ -45,7 +47,8 @@ impl Store {
 
     /// Whether [`Store::add_key_entries`] has been completed for a subject.
     pub fn is_indexed(&self, delivery: DeliveryId, subject: &str) -> Result<bool> {
-        self.has_unique_keys(delivery, &[done(subject)])
+        let in_real = || self.real.as_ref().map_or(Ok(false), |real| real.is_indexed(delivery, subject));
+        Ok(self.has_unique_keys(delivery, &[done(subject)])? || in_real()?)
     }
 
     pub fn add_key_entries(&self, new: &KeyEntries) -> Result<()> {

@@ -4,6 +4,7 @@ use super::handle::{Store, Tx};
 use super::ids::DeliveryId;
 use crate::block::{Part, PartKind};
 use crate::revision::Parts;
+use crate::stored::{self, Packed, decompress};
 use crate::support::{Error, Result};
 use std::sync::Arc;
 
@@ -45,13 +46,26 @@ impl Parts for RevisionParts {
             "{COLUMNS} WHERE delivery = ?1 AND kind = ?2 AND number = ?3 AND revision <= ?4 ORDER BY revision DESC LIMIT 1"
         );
         self.store
+            .with_parts_of(self.delivery)?
             .first(&sql, (self.delivery.0, kind.name(), number, self.revision), stored)?
             .map_or(Ok(None), StoredPart::checked)
     }
 
+    fn text(&self, number: u32) -> Result<Option<Vec<u8>>> {
+        if let Some(frame) = self.get(PartKind::Text, number)? {
+            return decompress(&frame).map(Some);
+        }
+        let Some(shared) = self.get(PartKind::SharedText, number)? else { return Ok(None) };
+        self.store.text_at(&stored::SharedText::from_bytes(&shared)?)
+    }
+
     fn all(&self, kind: PartKind) -> Result<Vec<(u32, Vec<u8>)>> {
         let sql = format!("{COLUMNS} WHERE delivery = ?1 AND kind = ?2 AND +revision <= ?3 ORDER BY number, revision");
-        let parts = self.store.all(&sql, (self.delivery.0, kind.name(), self.revision), stored)?;
+        let parts = self.store.with_parts_of(self.delivery)?.all(
+            &sql,
+            (self.delivery.0, kind.name(), self.revision),
+            stored,
+        )?;
         parts.into_iter().map(|part| Ok((part.number, part.checked()?.unwrap_or_default()))).collect()
     }
 }
@@ -59,6 +73,23 @@ impl Parts for RevisionParts {
 impl Store {
     pub fn parts(&self, delivery: DeliveryId, revision: u32) -> Arc<dyn Parts> {
         Arc::new(RevisionParts { store: self.clone(), delivery, revision })
+    }
+
+    /// Some of the text, or of the bytes, that a delivery's parts hold between them; `None` if it has been pruned.
+    pub(super) fn text_at(&self, place: &stored::SharedText) -> Result<Option<Vec<u8>>> {
+        let parts = self.parts(DeliveryId(place.delivery), 0);
+        let kind = if place.is_original { PartKind::Original } else { PartKind::Text };
+        let end = place.skip.saturating_add(place.length);
+        let mut text = Vec::new();
+        let mut number = place.first_part;
+        while text.len() < end {
+            let Some(frame) = parts.get(kind, number)? else { return Ok(None) };
+            text.extend(decompress(&frame)?);
+            number += 1;
+        }
+        text.truncate(end);
+        text.drain(..place.skip);
+        Ok(Some(text))
     }
 
     /// Every part of a delivery, or of one kind, by kind and number. Each is fetched as it is asked for.

@@ -58,10 +58,13 @@ pub struct Proposal {
     #[serde(skip)]
     pub(crate) waived_gates: Option<Vec<Gate>>,
     pub(crate) delivery: DeliveryId,
+    /// If it has no fixes, but reads past batches again: the hash of their new contract. `batch` is the last of them.
+    #[serde(rename = "contract", skip_serializing_if = "Option::is_none")]
+    pub reapplies: Option<String>,
 }
 stored_as!(struct Proposal => stored::Proposal {
     number, batch, state, revision, author, at, reason, summary, rows, impact, returns, continues, answer, digest, waived_gates,
-    co_authors, delivery, standing, applies,
+    co_authors, delivery, reapplies, standing, applies,
 });
 
 /// What a proposal that came with a delivery applies.
@@ -100,6 +103,16 @@ impl Proposal {
         let fix = self.standing.iter().filter(|_| self.held_back().is_empty());
         fix.flat_map(|fix| fix.steps.iter().map(|step| format!("in later deliveries until {}, {step}", fix.until)))
             .collect()
+    }
+
+    /// Its batch or, if it reapplies a contract, its dataset.
+    pub fn subject(&self) -> String {
+        if self.reapplies.is_some() { self.batch.dataset().into() } else { self.batch.to_string() }
+    }
+
+    /// As [`Proposal::subject`], with the revision of a batch.
+    pub fn made_on(&self) -> String {
+        if self.reapplies.is_some() { self.subject() } else { format!("{}@{}", self.batch, self.revision) }
     }
 
     pub(crate) fn is_of_format_1(&self) -> bool {

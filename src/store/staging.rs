@@ -15,15 +15,20 @@ const STAGED_BYTES: usize = 4 << 20;
 pub struct Staging {
     store: Store,
     pub id: DeliveryId,
-    waiting: Vec<Part>,
+    /// Each with its revision.
+    waiting: Vec<(u32, Part)>,
     /// Shared by every live import, so that whoever holds it alone knows all staging to be dead.
-    _lock: Option<File>,
+    lock: Option<File>,
 }
 
 impl Staging {
     pub fn add(&mut self, part: Part) -> Result<()> {
-        self.waiting.push(part);
-        if self.waiting.iter().map(|part| part.data.len()).sum::<usize>() >= STAGED_BYTES {
+        self.add_to_revision(0, part)
+    }
+
+    pub fn add_to_revision(&mut self, revision: u32, part: Part) -> Result<()> {
+        self.waiting.push((revision, part));
+        if self.waiting.iter().map(|(_, part)| part.data.len()).sum::<usize>() >= STAGED_BYTES {
             self.flush()
         } else {
             Ok(())
@@ -32,7 +37,14 @@ impl Staging {
 
     pub fn flush(&mut self) -> Result<()> {
         let parts = std::mem::take(&mut self.waiting);
-        self.store.transact("NORMAL", |tx| parts.iter().try_for_each(|part| tx.put_part(self.id, 0, part)))
+        self.store.transact("NORMAL", |tx| {
+            parts.iter().try_for_each(|(revision, part)| tx.put_part(self.id, *revision, part))
+        })
+    }
+
+    /// For a caller that stages many deliveries, and holds one share of the lock for all.
+    pub fn give_up_lock(&mut self) {
+        self.lock = None;
     }
 
     /// Entries are a hash and a block's number.
@@ -54,7 +66,7 @@ impl Store {
         let id = self.transact("NORMAL", |tx| {
             tx.first("INSERT INTO delivery DEFAULT VALUES RETURNING id", [], |row| row.get(0))
         })?;
-        Ok(Staging { store: self.clone(), id: DeliveryId(id.unwrap_or_default()), waiting: Vec::new(), _lock: lock })
+        Ok(Staging { store: self.clone(), id: DeliveryId(id.unwrap_or_default()), waiting: Vec::new(), lock })
     }
 
     /// Takes a share of the importers' lock, having swept if no other import is alive.

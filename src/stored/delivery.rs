@@ -2,6 +2,7 @@
 
 use super::lines::Aside;
 use super::lookup::LookupPin;
+use super::reapply::ReadAgain;
 use super::release::Kind;
 use crate::model;
 use crate::model::{BatchName, BatchRef};
@@ -55,6 +56,8 @@ pub struct Delivery {
     pub lookups: Vec<LookupPin>,
     pub layout: Layout,
     pub framing: Framing,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub read_again: Option<ReadAgain>,
 }
 
 #[derive(Serialize, Deserialize)]

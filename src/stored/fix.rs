@@ -38,6 +38,8 @@ pub struct Proposal {
     #[serde(default)]
     pub waived_gates: Option<Vec<Gate>>,
     pub delivery: i64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reapplies: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub co_authors: Vec<Author>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

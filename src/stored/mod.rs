@@ -28,6 +28,7 @@ mod packed;
 mod parking;
 mod part;
 mod proof;
+mod reapply;
 mod release;
 mod upgrade;
 
@@ -35,6 +36,7 @@ pub use compress::{compress, decompress};
 pub use convert::Stored;
 pub use format1::format1_digest;
 pub use packed::{Packed, pack, unpack};
+pub use reapply::*;
 
 pub use batch::*;
 pub use delivery::*;

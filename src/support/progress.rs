@@ -28,6 +28,11 @@ impl Progress {
         *self.stage.lock() = Some(Stage { label, done: 0, total });
     }
 
+    /// One that is cancelled with this one, but whose stages nobody sees.
+    pub(crate) fn unseen(&self) -> Self {
+        Self { stage: Arc::default(), cancelled: self.cancelled.clone() }
+    }
+
     /// Starts another pass of the same stage.
     pub(crate) fn restart(&self, total: u64) {
         let mut stage = self.stage.lock();

@@ -13,6 +13,7 @@ mod framing;
 mod histories;
 mod model;
 mod numbers;
+mod reapplying;
 mod signs;
 mod statements;
 mod stored_contracts;

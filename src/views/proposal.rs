@@ -1,12 +1,13 @@
 //! A proposal as its reviewer needs it.
 
 use super::changed_rows::ChangedRows;
+use super::reapplication::ReapplicationReview;
 use super::signing::Signing;
 use super::status::StatusChange;
 use crate::fix::Changes;
 use crate::model::{Impact, Pin, Status};
 use crate::ops::{Desk, Preview, RowNotes, may_approve};
-use crate::store::Proposal;
+use crate::store::{Proposal, Reapplication};
 use crate::support::{Error, ErrorKind, Result, rows_in_words};
 use std::collections::BTreeSet;
 
@@ -24,6 +25,8 @@ pub struct ProposalReview {
     pub notes: RowNotes,
     /// Whether the actor may approve it.
     pub signing: Signing,
+    /// If it has no fixes, but reads past batches again under a contract: what that does to each.
+    pub reapplication: Option<Box<ReapplicationReview>>,
 }
 
 /// A waiting proposal as approving it without some rows would turn out.
@@ -50,7 +53,7 @@ pub enum Outlook {
     Applies(Box<StatusChange>),
     /// It waits, but can no longer be approved.
     Stale(Error),
-    /// It ended without making a revision.
+    /// It ended without making a revision, or it is of several batches and so has no one outcome.
     Dropped,
 }
 
@@ -75,7 +78,22 @@ impl ProposalReview {
         let before = desk.snapshot(&proposal.batch.at(Pin::Revision(seen_at)))?;
         let rows = ChangedRows::read(&before, changes)?;
         let held_back = ChangedRows::read(&before, held_back_changes(desk, &proposal)?)?;
-        Ok(Self { proposal, outlook, rows, held_back, seen_at, notes: desk.row_notes(&before)?, signing })
+        let tried = desk.reapplication(&proposal)?;
+        let review = |tried: Reapplication| {
+            let contract = desk.contract(&tried.contract)?;
+            ReapplicationReview::of(desk, tried, &contract).map(Box::new)
+        };
+        let reapplication = tried.map(review).transpose()?;
+        Ok(Self {
+            proposal,
+            outlook,
+            rows,
+            held_back,
+            seen_at,
+            notes: desk.row_notes(&before)?,
+            signing,
+            reapplication,
+        })
     }
 
     /// Why the actor cannot approve it, even as their own.
@@ -134,6 +152,7 @@ fn outlook_of(desk: &Desk, proposal: &Proposal, known: Option<Preview>) -> Resul
     let outlook = match proposal.answer.as_ref().map(|answer| answer.revision) {
         Some(Some(revision)) => leading_to(status_at(revision)?)?,
         Some(None) => Outlook::Dropped,
+        None if proposal.reapplies.is_some() => desk.why_stale(proposal)?.map_or(Outlook::Dropped, Outlook::Stale),
         None => match known.map_or_else(|| desk.review(proposal), Ok) {
             Ok(preview) => return Ok((leading_to(preview.status)?, preview.effect.changes)),
             Err(error) if error.kind == ErrorKind::Conflict => Outlook::Stale(error),

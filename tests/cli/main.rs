@@ -27,6 +27,7 @@ mod parquet;
 mod patches;
 mod publishing;
 mod ready;
+mod reapply;
 mod redelivery;
 mod releases;
 mod report;

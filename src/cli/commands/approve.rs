@@ -1,5 +1,6 @@
 //! `approve`.
 
+use super::reapplication::show_reapplied;
 use super::status::show_status;
 use crate::cli::exit::{DONE, Exit, worse};
 use crate::cli::out::Out;
@@ -38,6 +39,9 @@ pub fn approve(args: &ApproveArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
 
 fn approve_one(number: u64, approval: &Approval, desk: &Desk, out: &mut Out) -> Result<()> {
     let status = desk.approve_with(number, approval)?;
+    if show_reapplied(&desk.proposal(number)?, desk, out)? {
+        return Ok(());
+    }
     let mut remark = format!("proposal {number} approved");
     if !approval.held_back.is_empty() {
         remark += &format!(", with {} held back", rows_in_words(&Vec::from_iter(approval.held_back.clone())));
@@ -53,6 +57,7 @@ fn approve_several(numbers: &[u64], approval: &Approval, desk: &Desk, out: &mut 
     let mut exit = DONE;
     for &number in numbers {
         match desk.approve_with(number, approval) {
+            Ok(_) if show_reapplied(&desk.proposal(number)?, desk, out)? => {}
             Ok(status) => out.either(&status, |out, status| {
                 show::headline(out, status, &format!("proposal {number} approved  {}", show::counts(status)));
             }),

@@ -16,6 +16,8 @@ mod output;
 pub mod proposals;
 pub mod propose;
 pub mod publish;
+mod reapplication;
+pub mod reapply;
 pub mod rejects;
 pub mod report;
 pub mod rows;

@@ -1,6 +1,7 @@
 //! `proposals`, `decline` and `withdraw`.
 
 use super::changes::{change_table, changes_json};
+use super::reapplication::show_reapplication;
 use crate::cli::out::{BOLD, Out, PLAIN};
 use crate::cli::show;
 use crate::cli::table::{TextTable, left, right};
@@ -45,7 +46,7 @@ pub fn proposals(args: &ProposalsArgs, desk: &Desk, out: &mut Out) -> Result<()>
         let answer = it.answer.as_ref().and_then(|it| Some(format!(" ({}: {})", it.by, it.reason.as_ref()?)));
         table.row(&[
             it.number.to_string(),
-            it.batch.to_string(),
+            it.subject(),
             match it.held_back() {
                 [] => it.state.to_string(),
                 rows => format!("{}, {} held back", it.state, rows_in_words(rows)),
@@ -78,6 +79,11 @@ fn one_proposal(number: u64, desk: &Desk, out: &mut Out) -> Result<()> {
     if review.held_back.count() > 0 {
         object["held_back_changes"] = changes_json(&review.held_back);
     }
+    if let Some(it) = &review.reapplication {
+        object["contracts"] = json!(it.contracts);
+        object["batches"] = json!(it.tried.batches);
+        object["untried"] = json!(it.tried.untried);
+    }
     out.json(&object);
     Ok(())
 }
@@ -86,7 +92,7 @@ fn one_proposal(number: u64, desk: &Desk, out: &mut Out) -> Result<()> {
 pub(super) fn show_review(out: &mut Out, review: &ProposalReview, remark: &str) -> Result<()> {
     let proposal = &review.proposal;
     let number = proposal.number;
-    let subject = format!(" on {}@{}  {}  {remark}", proposal.batch, proposal.revision, proposal.state);
+    let subject = format!(" on {}  {}  {remark}", proposal.made_on(), proposal.state);
     out.styled(&[(BOLD, &format!("Proposal {number}")), (PLAIN, &subject)]);
     out.field("fixes", &proposal.summary);
     proposal.standing_terms().iter().for_each(|terms| out.field("stands", terms));
@@ -112,6 +118,7 @@ pub(super) fn show_review(out: &mut Out, review: &ProposalReview, remark: &str) 
         out.field(&answer.state.to_string(), &format!("by {}{alone} at {}  {reason}", answer.by, answer.at));
     }
 
+    review.reapplication.iter().for_each(|it| show_reapplication(out, it));
     change_table(out, &review.rows, &review.notes)?;
     if review.rows.unlisted() > 0 {
         let more = count(review.rows.unlisted());

@@ -6,7 +6,7 @@ use crate::cli::out::{Out, WARN};
 use crate::cli::parsers::parsed;
 use crate::cli::show;
 use crate::model::{BatchName, BatchRef, Impact, Pin, Status, Target};
-use crate::ops::{Desk, PublishOptions, restatement_of};
+use crate::ops::{Desk, PublishOptions, RetractOptions, restatement_of};
 use crate::release::Restatement;
 use crate::support::{Error, MAX_LISTED, Result, list, plural};
 use crate::views::hole_remedy;
@@ -137,8 +137,25 @@ fn show_restatement(out: &mut Out, restatement: &Restatement) {
     }
 }
 
-pub fn retract(batch: &BatchName, reason: &str, allow_self: bool, desk: &Desk, out: &mut Out) -> Result<()> {
-    let status = desk.retract_with(batch, reason, allow_self)?;
+#[derive(clap::Args)]
+pub struct RetractArgs {
+    /// The batch
+    #[arg(value_parser = parsed::<BatchName>)]
+    batch: BatchName,
+    /// Why, for the log
+    #[arg(long, allow_hyphen_values = true)]
+    reason: String,
+    /// Says that its name was a mistake, so that it stretches no calendar; a due day between other batches stays a hole
+    #[arg(long)]
+    never_due: bool,
+    /// Leaves your own stand-in in its place; the log will say so
+    #[arg(long = "self")]
+    allow_self: bool,
+}
+
+pub fn retract(args: &RetractArgs, desk: &Desk, out: &mut Out) -> Result<()> {
+    let options = RetractOptions { allow_self: args.allow_self, never_due: args.never_due };
+    let status = desk.retract_with(&args.batch, &args.reason, options)?;
     out.either(&status, |out, status| {
         show::headline(out, status, "it is out of current/ and of exports; its history stays")
     });

@@ -49,8 +49,11 @@ fn repeat_of(
 ) -> Result<Option<Repeat>> {
     let store = desk.store()?;
     let name = &reader.delivery.batch;
+    let own = own.with_bytes(&reader.delivery);
     for earlier in store.deliveries_like(&reader.delivery)?.into_iter().take_while(|id| *id != own) {
-        let other = store.batch_of(earlier)?.filter(|it| it.name != *name && it.name.dataset() == name.dataset());
+        let other = store
+            .batch_of(store.newest_reading(earlier)?)?
+            .filter(|it| it.name != *name && it.name.dataset() == name.dataset());
         if let Some(other) = other.filter(counts) {
             let is_repacked = store.delivery(earlier)?.sha256 != reader.delivery.sha256;
             return Ok(Some(Repeat { batch: other.name, is_repacked }));

@@ -16,5 +16,5 @@ pub use fixed_overlap::{Fixed, apply_among_batches};
 pub use gather::history_of;
 pub use matches::find_shared_keys;
 pub use recompare::{earlier_now, recompare};
-pub use settle::settle_delivery;
+pub use settle::{settle_delivery, settle_under_waivers};
 pub use unique::{is_fully_indexed, store_unique_index};

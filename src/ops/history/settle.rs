@@ -5,8 +5,8 @@ use super::matches::{Match, Matches, OtherBatches};
 use crate::block::{Counterpart, Settlement};
 use crate::contract::Contract;
 use crate::contract::spec::Overlap;
-use crate::gates::{Likeness, OtherRow, SharedKeys, differing};
-use crate::model::RowState;
+use crate::gates::{GateWaiver, Likeness, OtherRow, SharedKeys, differing};
+use crate::model::{Figure, GateKind, RowState};
 use crate::ops::desk::Desk;
 use crate::revision::{DecodedBlock, RevisionReader, blocks_with_counterparts, set_counterparts};
 use crate::store::DeliveryId;
@@ -37,9 +37,23 @@ pub(super) struct Decisions<'a> {
 
 /// Compares a new delivery with the other batches. Returns the rows that fail the gate.
 pub fn settle_delivery(desk: &Desk, reader: &mut RevisionReader, own: DeliveryId) -> Result<Option<SharedKeys>> {
+    settle_under_waivers(desk, reader, own, &[])
+}
+
+/// As [`settle_delivery`], but the rows stand if one of `waivers` is of the very figure that the gate now has.
+pub fn settle_under_waivers(
+    desk: &Desk,
+    reader: &mut RevisionReader,
+    own: DeliveryId,
+    waivers: &[GateWaiver],
+) -> Result<Option<SharedKeys>> {
+    let waives = |shared: &SharedKeys| {
+        let mut gates = waivers.iter().map(|it| &it.gate).filter(|it| it.kind == GateKind::Unique);
+        gates.any(|it| it.actual == Figure::RowsInOtherBatch(shared.rows) && it.line == shared.line)
+    };
     let none = HashSet::default();
     let matches = OtherBatches { desk, own, among: Among::InUse }.matches(reader, |_, _| true, &none)?;
-    let decisions = Decisions { proposal: None, dismissed: &none, waives: &|_| false };
+    let decisions = Decisions { proposal: None, dismissed: &none, waives: &waives };
     Ok(settle(desk, reader, matches, &decisions)?.shared_keys)
 }
 

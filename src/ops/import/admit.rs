@@ -60,7 +60,9 @@ impl Arrival<'_> {
 
 pub(super) fn admit(desk: &Desk, arrival: &mut Arrival<'_>, batch: Option<&BatchHead>) -> Result<Admission> {
     let deliveries = batch.map(|batch| desk.store()?.deliveries(batch.id)).transpose()?.unwrap_or_default();
-    let Some((batch, (_, last))) = batch.zip(deliveries.last()) else {
+    // A name whose delivery was moved to another is free again.
+    let moved_to = batch.filter(|it| it.is_retracted()).map(|it| desk.store()?.moved_to(it)).transpose()?.flatten();
+    let Some((batch, (_, last))) = batch.zip(deliveries.last()).filter(|_| moved_to.is_none()) else {
         return Ok(Admission::New(Terms {
             number: 1,
             controls: arrival.controls.clone(),

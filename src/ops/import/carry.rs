@@ -96,6 +96,10 @@ pub(super) fn fates_of_fixes(desk: &Desk, new: &RevisionReader, validator: Valid
     let mut since = Vec::<Snapshot>::new();
     let revisions = desk.store()?.revisions(batch.id)?;
     for last in revisions.chunk_by(|a, b| a.delivery == b.delivery).rev().take(MAX_DELIVERIES).filter_map(<[_]>::last) {
+        // The fixes of one that was read again have gone to that reading, or lapsed.
+        if desk.store()?.newest_reading(last.delivery)? != last.delivery {
+            continue;
+        }
         let old = desk.snapshot(&batch.name.at(Pin::Revision(last.status.revision)))?;
         let fixed = with_unanswered(desk, &old)?;
         let respelling =

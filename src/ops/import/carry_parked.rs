@@ -102,7 +102,7 @@ fn parked_in(reader: &RevisionReader, revision: u32, decoded: &DecodedBlock) -> 
 }
 
 /// One row's stake in the first total of another contract, with whose rows it will be added up.
-fn rescaled(stake: &Stake, contract: &Contract) -> Stake {
+pub fn rescaled(stake: &Stake, contract: &Contract) -> Stake {
     let mut stake = stake.clone();
     for money in &mut stake.money {
         let total = contract.totals.first().filter(|&&at| contract.column(&money.column).ok() == Some(at));

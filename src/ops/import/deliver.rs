@@ -74,6 +74,7 @@ fn deliver(desk: &Desk, import: &Import, aim: Aim) -> Result<Imported> {
         terms: SummaryTerms::new(contract, &name, is_named_by_column, &terms.controls, received_at),
         progress: &desk.progress,
         keeps_original: aim == Aim::Import,
+        shares_text_of: None,
     };
     let describe = |contents: Contents| Delivery {
         batch: name,
@@ -97,6 +98,7 @@ fn deliver(desk: &Desk, import: &Import, aim: Aim) -> Result<Imported> {
         lookups: lookback.lookups.pins(),
         layout: contents.layout,
         framing: contents.framing,
+        read_again: None,
     };
     let (mut staging, mut reader) = pipeline.run(describe, || desk.store_by(Store::create).cloned())?;
 
@@ -124,10 +126,23 @@ fn target_batch(desk: &Desk, contract: &Contract, name: BatchName) -> Result<Tar
 }
 
 /// In a store with members, only an admin brings in a contract that the dataset does not have now.
+/// One that was replaced for past batches is refused, or a scheduler would bring its mistake back.
 fn may_import(desk: &Desk, contract: &Contract) -> Result<()> {
-    let is_changed =
-        || Ok::<_, Error>(desk.store()?.newest_contract(&contract.name)?.is_some_and(|hash| hash != contract.hash));
-    if desk.require(Role::Importer)? == Identity::Account && is_changed()? {
+    let identity = desk.require(Role::Importer)?;
+    let store = desk.store()?;
+    if store.newest_contract(&contract.name)?.is_none_or(|hash| hash == contract.hash) {
+        return Ok(());
+    }
+    let dataset = &contract.name;
+    if let Some(proposal) = store.replacement_of(dataset, &contract.hash)? {
+        return Err(Error::conflict(
+            format!("this contract of {dataset} was replaced by proposal {proposal}"),
+            format!(
+                "`lazaret contract {dataset}` prints the one in force; to go back on purpose, run `lazaret reapply {dataset}` with this one"
+            ),
+        ));
+    }
+    if identity == Identity::Account {
         desk.require(Role::Admin).map_err(|error| {
             Error::not_allowed(
                 format!("the contract of {} has changed, and {error}", contract.name),
@@ -221,7 +236,7 @@ fn make_visible(
             (!is_overtaken).then(|| store_delivery(desk, tx, seen.as_ref(), &staged)).transpose()
         })?;
         if let Some((revision, open_work)) = stored {
-            let outcome = if seen.is_some() { ImportOutcome::Revised } else { ImportOutcome::Imported };
+            let outcome = if reader.delivery.number > 1 { ImportOutcome::Revised } else { ImportOutcome::Imported };
             let revision = approve_uses(desk, name)?.unwrap_or(revision);
             return Ok(Imported {
                 status: desk.status(&name.at(Pin::Revision(revision)))?,
@@ -271,7 +286,7 @@ fn store_delivery(
 
     desk.log(
         tx,
-        if earlier.is_some() { EventKind::Revised } else { EventKind::Imported },
+        if delivery.number > 1 { EventKind::Revised } else { EventKind::Imported },
         Some(&delivery.batch),
         summary,
         detail,

@@ -10,5 +10,8 @@ mod open_work;
 mod pipeline;
 mod request;
 
+pub use carry_parked::rescaled;
+pub use name::name_by_contract;
+pub use open_work::Unfinished;
 pub use pipeline::{Contents, Pipeline};
 pub use request::{Import, ImportOutcome, Imported, OpenWork, WorkKind};

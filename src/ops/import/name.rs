@@ -67,6 +67,11 @@ pub(super) fn of(import: &Import, file: &Delivered, aim: Aim) -> Result<(BatchNa
     Ok((name, matches!(contract.naming, Naming::Column(_))))
 }
 
+/// The name that an import would give.
+pub fn name_by_contract(import: &Import, file: &Delivered) -> Result<BatchName> {
+    of(import, file, Aim::Import).map(|(name, _)| name)
+}
+
 /// A date that can mean only one day is written the ISO way, so that batches sort by it.
 fn as_date(text: String) -> String {
     match day_readings(&text).as_slice() {

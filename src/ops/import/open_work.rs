@@ -7,13 +7,15 @@ use crate::model::{Action, BatchName, Fix, Impact};
 use crate::ops::desk::Desk;
 use crate::ops::review::{Effect, NewProposal, UNNUMBERED, store_proposal};
 use crate::revision::RevisionReader;
-use crate::store::{BatchHead, DeliveryId, Draft, Proposal, Store, Tx};
+use crate::store::{Applies, BatchHead, DeliveryId, Draft, Proposal, Store, Tx};
 use crate::support::Result;
 use crate::validate::Validator;
 
 /// Each proposal and draft as it was found, with its successor if it has one.
 #[derive(Default)]
-pub(super) struct Unfinished {
+pub struct Unfinished {
+    /// Whether the proposals that came back with a redelivery go on too.
+    keeps_returned: bool,
     proposals: Vec<(Proposal, Option<Successor>)>,
     /// By owner.
     drafts: Vec<((String, Draft), Option<Draft>)>,
@@ -24,16 +26,44 @@ struct Successor {
     effect: Effect,
 }
 
-/// A proposal that came back with a redelivery is left out: its fixes are carried as approved ones are.
-fn open_proposals(store: &Store, batch: &BatchHead) -> Result<Vec<Proposal>> {
-    Ok(store.proposals(Some(batch.id), true)?.into_iter().filter(|it| !it.holds_batch()).collect())
+/// A redelivery leaves out a proposal that came back with an earlier one: its fixes are carried as approved ones are.
+fn open_proposals(store: &Store, batch: &BatchHead, with_returned: bool) -> Result<Vec<Proposal>> {
+    Ok(store
+        .proposals(Some(batch.id), true)?
+        .into_iter()
+        .filter(|it| it.reapplies.is_none() && (with_returned || !it.holds_batch()))
+        .collect())
 }
 
 impl Unfinished {
     pub fn find(desk: &Desk, batch: &BatchHead, new: &RevisionReader, validator: Validator<'_>) -> Result<Self> {
+        Self::gather(desk, batch, new, validator, false)
+    }
+
+    /// For the batch's delivery, read again under another contract.
+    pub fn for_new_reading(
+        desk: &Desk,
+        batch: &BatchHead,
+        new: &RevisionReader,
+        validator: Validator<'_>,
+    ) -> Result<Self> {
+        Self::gather(desk, batch, new, validator, true)
+    }
+
+    fn gather(
+        desk: &Desk,
+        batch: &BatchHead,
+        new: &RevisionReader,
+        validator: Validator<'_>,
+        keeps_returned: bool,
+    ) -> Result<Self> {
         let store = desk.store()?;
         let mut found = Self {
-            proposals: open_proposals(store, batch)?.into_iter().map(|proposal| (proposal, None)).collect(),
+            keeps_returned,
+            proposals: open_proposals(store, batch, keeps_returned)?
+                .into_iter()
+                .map(|proposal| (proposal, None))
+                .collect(),
             drafts: store.drafts(batch.delivery)?.into_iter().map(|draft| (draft, None)).collect(),
         };
         let has_any = !found.proposals.is_empty() || !found.drafts.is_empty();
@@ -56,9 +86,20 @@ impl Unfinished {
         Ok(found)
     }
 
+    /// What has no successor, in words.
+    pub fn lost(&self) -> Vec<String> {
+        let proposals = self.proposals.iter().filter(|(_, successor)| successor.is_none());
+        let proposals = proposals.map(|(it, _)| (WorkKind::Proposal { proposal: it.number, now: None }, &it.author));
+        let drafts = self.drafts.iter().filter(|(_, successor)| successor.is_none());
+        let lost = proposals.chain(drafts.map(|((owner, _), _)| (WorkKind::Draft, owner)));
+        lost.map(|(kind, author)| OpenWork { kind, author: author.clone(), kept: false }.to_string()).collect()
+    }
+
     /// Whether nobody has proposed, answered or staged anything since.
     pub fn is_current(&self, store: &Store, batch: &BatchHead) -> Result<bool> {
-        Ok(open_proposals(store, batch)?.iter().eq(self.proposals.iter().map(|(proposal, _)| proposal))
+        Ok(open_proposals(store, batch, self.keeps_returned)?
+            .iter()
+            .eq(self.proposals.iter().map(|(proposal, _)| proposal))
             && store.drafts(batch.delivery)?.iter().eq(self.drafts.iter().map(|(draft, _)| draft)))
     }
 
@@ -80,10 +121,10 @@ impl Unfinished {
                 author: &old.author,
                 reason: old.reason.clone(),
                 request: String::new(),
-                returns: Vec::new(),
+                returns: old.returns.clone(),
                 continues: Some(old.number),
                 standing: old.standing.clone(),
-                applies: None,
+                applies: old.applies.map(|it| Applies { needs_review: true, ..it }),
                 fixes: &it.fixes,
                 effect: &it.effect,
             });

@@ -7,7 +7,7 @@ use crate::revision::{
     settle_windows,
 };
 use crate::source::{BLOCK_BYTES, Delivered, Framing, Layout, Piece, Reader, Records};
-use crate::store::{Staging, Store};
+use crate::store::{DeliveryId, Staging, Store, StoredText};
 use crate::stored::compress;
 use crate::support::{Progress, Result, in_order};
 use crate::validate::{Lookback, Validator};
@@ -24,6 +24,8 @@ pub struct Pipeline<'a> {
     pub progress: &'a Progress,
     /// Whether an archive's or workbook's own bytes are stored beside its text.
     pub keeps_original: bool,
+    /// A stored delivery with the same bytes. Text that it has is pointed to, and not stored again.
+    pub shares_text_of: Option<(&'a Store, DeliveryId)>,
 }
 
 /// What is known of a file only once it has been read.
@@ -47,14 +49,15 @@ struct Encoded {
 #[derive(Default)]
 struct TextHasher {
     hasher: Xxh3Default,
-    has_begun: bool,
+    /// Of all the text so far, with that mark.
+    length: u64,
 }
 
 impl TextHasher {
     fn add(&mut self, piece: &Piece) {
-        let unmarked = piece.text.strip_prefix("\u{feff}".as_bytes()).filter(|_| !self.has_begun);
+        let unmarked = piece.text.strip_prefix("\u{feff}".as_bytes()).filter(|_| self.length == 0);
         self.hasher.update(unmarked.unwrap_or(&piece.text));
-        self.has_begun |= !piece.text.is_empty();
+        self.length += piece.text.len() as u64;
     }
 
     fn finish(&self) -> String {
@@ -85,11 +88,18 @@ impl Pipeline<'_> {
 
         let has_failed = AtomicBool::new(false);
         let mut text = TextHasher::default();
-        let pieces = source.by_ref().zip(0..).map(|(piece, number)| Ok((number, piece.inspect(|it| text.add(it))?)));
+        let shared = self.shared_text(&layout)?;
+        let pieces = source
+            .by_ref()
+            .zip(0..)
+            .map(|(piece, number)| Ok((number, text.length, piece.inspect(|it| text.add(it))?)));
         let pieces = pieces.take_while(|_| !has_failed.load(Ordering::Relaxed));
         in_order(
             pieces,
-            |(number, piece)| encode_piece(validator, &terms, &layout, number, &piece),
+            |(number, start, piece)| {
+                let text = text_part(shared.as_ref(), &layout, number, start, &piece)?;
+                encode_piece(validator, &terms, &layout, text, &piece)
+            },
             |mut block| {
                 if has_failed.load(Ordering::Relaxed) {
                     return Ok(());
@@ -127,6 +137,13 @@ impl Pipeline<'_> {
         Ok((staging, reader))
     }
 
+    /// The stored text in which this reading's may lie. Text that is the bytes themselves always does.
+    fn shared_text(&self, layout: &Layout) -> Result<Option<StoredText>> {
+        let Some((store, id)) = self.shares_text_of else { return Ok(None) };
+        let is_original = layout.is_verbatim && !store.delivery(id)?.layout.is_verbatim;
+        store.stored_text(id, if is_original { PartKind::Original } else { PartKind::Text }).map(Some)
+    }
+
     /// Stores the delivered bytes, and returns their hash.
     fn keep_original(&self, staging: &mut Staging) -> Result<String> {
         if !self.keeps_original {
@@ -153,17 +170,26 @@ impl Pipeline<'_> {
     }
 }
 
+/// `start` is the piece's place in the whole text.
+fn text_part(shared: Option<&StoredText>, layout: &Layout, number: u32, start: u64, piece: &Piece) -> Result<Part> {
+    match shared {
+        Some(shared) if layout.is_verbatim || shared.has(start, &piece.text)? => {
+            shared.share(number, start, piece.text.len())
+        }
+        _ => Ok(Part::new(PartKind::Text, number, compress(&piece.text)?)),
+    }
+}
+
 fn encode_piece(
     validator: Validator<'_>,
     terms: &SummaryTerms,
     layout: &Layout,
-    number: u32,
+    text: Part,
     piece: &Piece,
 ) -> Result<Encoded> {
     let (mut block, framing) = validator.piece(layout, piece);
-    let text = Part::new(PartKind::Text, number, compress(&piece.text)?);
     let keys = settle_block(validator.contract, &mut block);
-    let (mut parts, summary) = encode(validator.contract, terms, number, &block, true)?;
+    let (mut parts, summary) = encode(validator.contract, terms, text.number, &block, true)?;
     parts.insert(0, text);
     Ok(Encoded { parts, summary, framing, keys, text_bytes: piece.text.len() })
 }

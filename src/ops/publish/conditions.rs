@@ -37,7 +37,7 @@ pub fn publishable(desk: &Desk, batch: &BatchRef, options: PublishOptions) -> Re
     let delivery = desk.store()?.delivery(head.delivery)?;
     let replaces = if delivery.number > 1 {
         Some(format!("the redelivery of {}", status.batch))
-    } else if head.release.is_none() {
+    } else if head.release.is_none() && delivery.read_again.as_ref().is_none_or(|it| it.was == head.name) {
         replaced_release(desk, &head)?.map(|old| format!("{}, which stands in for the retracted {old},", status.batch))
     } else {
         None

@@ -2,6 +2,7 @@
 
 mod allowances;
 mod conditions;
+mod moved;
 mod owner;
 mod pending;
 mod ready;
@@ -14,6 +15,7 @@ mod version;
 
 pub use allowances::{Allowance, allowances_needed};
 pub use conditions::{PublishOptions, publishable};
+pub use moved::awaited_move;
 pub use pending::unknown_release;
 pub use rejudge::{gates_failing_now, refuse_for};
-pub use retract::retractable;
+pub use retract::{RetractOptions, retractable};

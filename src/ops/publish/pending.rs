@@ -1,5 +1,6 @@
 //! Carrying out on the disk what has been signed off.
 
+use super::moved::withdraw_old_names;
 use super::version::write_version;
 use crate::model::EventKind;
 use crate::ops::desk::Desk;
@@ -30,6 +31,7 @@ pub(super) fn finish_pending(desk: &Desk, batch: &BatchHead, folder: &Folder, pa
             return Err(unknown_release(folder, signoff.number));
         }
         if later.is_none() {
+            withdraw_old_names(desk, batch)?;
             folder.switch_to(signoff.number)?;
         }
         record_release(desk, batch, &signoff, &manifest, manifest_hash)?;

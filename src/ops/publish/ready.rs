@@ -22,12 +22,22 @@ impl Desk {
         each: &mut dyn FnMut(&BatchRef, Result<Status>),
     ) -> Result<()> {
         self.require_reviewer(options.allow_self)?;
-        for revision in revisions {
-            match self.publish_with(revision, options) {
-                Err(error) if error.kind == ErrorKind::Cancelled => return Err(error),
-                result => each(revision, result),
+        // One may have to wait for a later one, which takes over its rows or its name.
+        let mut waiting = Vec::from_iter(revisions);
+        loop {
+            let mut refused = Vec::new();
+            for &revision in &waiting {
+                match self.publish_with(revision, options) {
+                    Err(error) if error.kind == ErrorKind::Cancelled => return Err(error),
+                    Err(error) if error.kind == ErrorKind::Unfit => refused.push((revision, error)),
+                    result => each(revision, result),
+                }
             }
+            if refused.len() == waiting.len() {
+                refused.into_iter().for_each(|(revision, error)| each(revision, Err(error)));
+                return Ok(());
+            }
+            waiting = refused.into_iter().map(|(revision, _)| revision).collect();
         }
-        Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! Taking a batch out of use.
 
+use super::moved::withdraw_old_names;
 use super::owner::check_owner;
 use super::pending::{finish_pending, unknown_release};
 use super::replacement::own_stand_in;
@@ -9,6 +10,15 @@ use crate::ops::review::close_proposal;
 use crate::store::Retraction;
 use crate::support::Result;
 use serde_json::json;
+
+/// What a retraction says besides its reason.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct RetractOptions {
+    /// Leaves the actor's own stand-in in the batch's place, on record.
+    pub allow_self: bool,
+    /// The name was a mistake, so it stretches no calendar. This can also be said of a batch that is retracted already.
+    pub never_due: bool,
+}
 
 /// Fails unless the actor may retract a batch. Returns their own stand-in for it, if that is published.
 pub fn retractable(desk: &Desk, batch: &BatchName, allow_self: bool) -> Result<Option<BatchName>> {
@@ -23,11 +33,11 @@ pub fn retractable(desk: &Desk, batch: &BatchName, allow_self: bool) -> Result<O
 impl Desk {
     /// Takes a batch out of use, and its file out of `current/`. Its history and versions stay.
     pub fn retract(&self, batch: &BatchName, reason: &str) -> Result<Status> {
-        self.retract_with(batch, reason, false)
+        self.retract_with(batch, reason, RetractOptions::default())
     }
 
-    /// As [`Desk::retract`]. With `allow_self` it is on record if the actor's own stand-in is left in the batch's place.
-    pub fn retract_with(&self, batch: &BatchName, reason: &str, allow_self: bool) -> Result<Status> {
+    /// As [`Desk::retract`], with every option.
+    pub fn retract_with(&self, batch: &BatchName, reason: &str, options: RetractOptions) -> Result<Status> {
         self.require(Role::Reviewer)?;
         let reason = required_reason(reason)?;
         let head = self.find(batch)?;
@@ -46,13 +56,11 @@ impl Desk {
             check_owner(self, &head.name, &folder)?;
         }
 
-        let stand_in = retractable(self, batch, allow_self)?;
+        let stand_in = retractable(self, batch, options.allow_self)?;
         let alone = stand_in.as_ref().map(|it| format!(", with --self, in favour of {it}")).unwrap_or_default();
         store.write(|tx| {
             let now = self.find(batch)?;
-            if now.is_retracted() {
-                return Ok(());
-            }
+            if !now.is_retracted() {
             tx.add_retraction(
                 now.id,
                 &Retraction {
@@ -62,12 +70,13 @@ impl Desk {
                     reason: reason.clone(),
                 },
             )?;
+            } else if !options.never_due || tx.never_due_since(&now)?.is_some() { return Ok(()); }
             self.log(
                 tx,
                 EventKind::Retracted,
                 Some(&now.name),
-                format!("at revision {}{alone}", now.revision),
-                json!({ "revision": now.revision, "reason": reason, "self": stand_in.is_some() }),
+                format!("at revision {}{}{alone}", now.revision, if options.never_due { ", as never due" } else { "" }),
+                json!({ "revision": now.revision, "reason": reason, "self": stand_in.is_some(), "never_due": options.never_due }),
             )?;
             let mut open = tx.proposals(Some(now.id), true)?.into_iter();
             open.try_for_each(|it| {
@@ -76,6 +85,7 @@ impl Desk {
             })
         })?;
         folder.withdraw_current()?;
+        withdraw_old_names(self, &head)?;
         self.status(&batch.latest())
     }
 }

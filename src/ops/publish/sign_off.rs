@@ -4,13 +4,14 @@
 //! pending sign-off before anything else, so a revision never gets a second release.
 
 use super::conditions::{PublishOptions, publishable, unblocked};
+use super::moved::exchanged_with;
 use super::owner::check_owner;
 use super::pending::{finish_pending, mend_current, unknown_release};
 use super::rejudge::rejudge;
 use crate::model::{BatchRef, EventKind, Pin, Role, Status};
 use crate::ops::desk::Desk;
 use crate::store::Signoff;
-use crate::support::Result;
+use crate::support::{Error, Result};
 use serde_json::json;
 
 impl Desk {
@@ -24,6 +25,24 @@ impl Desk {
     /// As [`Desk::publish`], with every option.
     pub fn publish_with(&self, batch: &BatchRef, options: PublishOptions) -> Result<Status> {
         self.require_reviewer(options.allow_self)?;
+        let others = exchanged_with(self, &self.find(&batch.batch)?)?;
+        for other in &others {
+            let ready = publishable(self, &other.latest(), options)
+                .and_then(|_| rejudge(self, &self.snapshot(&other.latest())?));
+            ready.map_err(|error| Error {
+                message: format!(
+                    "{} and {other} have exchanged names, and are published together: {error}",
+                    batch.batch
+                ),
+                ..error
+            })?;
+        }
+        let status = self.publish_alone(batch, options)?;
+        others.iter().try_for_each(|other| self.publish_alone(&other.latest(), options).map(drop))?;
+        Ok(status)
+    }
+
+    fn publish_alone(&self, batch: &BatchRef, options: PublishOptions) -> Result<Status> {
         let head = self.find(&batch.batch)?;
         let store = self.store()?;
         let folder = self.folder(&head.name)?;

@@ -6,12 +6,12 @@
 use super::masters::{open_masters, pins_now};
 use super::revision::open_revision;
 use crate::contract::Contract;
-use crate::model::{BatchName, BatchRef, LookupPin, Pin};
+use crate::model::{BatchName, BatchRef, LookupPin};
 use crate::ops::desk::Desk;
 use crate::revision::{Delivery, EarlierReleases, HistoryMark, PastReading, read_past_column};
-use crate::store::{DeliveryId, KeyEntries, ReleasedRevision};
+use crate::store::{DeliveryId, KeyEntries, ReleasedRevision, Restated};
 use crate::support::{Progress, Result};
-use crate::validate::{Lookback, Past, PastColumn, PastValue, looked_at};
+use crate::validate::{Lookback, Lookups, Past, PastColumn, PastValue, looked_at};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use std::sync::Arc;
@@ -61,6 +61,11 @@ pub fn lookback_with(
 }
 
 fn earlier_of(desk: &Desk, contract: &Arc<Contract>, delivery: &Delivery) -> Result<Lookback> {
+    if let Some((pinned, reading)) = delivery.earlier.as_ref().zip(delivery.read_again.as_ref()) {
+        let restated = desk.store()?.restated_by(delivery.batch.dataset(), reading.proposal)?;
+        let releases = desk.store()?.restated_before(&delivery.batch, &pinned.mark, &restated)?;
+        return Ok(Lookback::new(Earlier::of(desk, contract, releases)));
+    }
     if let Some(pinned) = &delivery.earlier {
         return Ok(Lookback::new(Earlier::at(desk, contract, &delivery.batch, &pinned.mark)?));
     }
@@ -91,6 +96,25 @@ pub fn pin_earlier_releases(
         Some(store) => store.history_mark().and_then(|mark| Ok((Earlier::at(desk, contract, batch, &mark)?, mark)))?,
         None => (Earlier::of(desk, contract, Vec::new()), HistoryMark::default()),
     };
+    pin(earlier, mark, lookups)
+}
+
+/// The same for a delivery that is read again, which sees the releases before it as they will be restated.
+pub fn pin_restated_releases(
+    desk: &Desk,
+    contract: &Arc<Contract>,
+    batch: &BatchName,
+    mark: &HistoryMark,
+    restated: &Restated,
+) -> Result<(Lookback, Option<EarlierReleases>)> {
+    let lookups = open_masters(desk, contract, pins_now(desk, contract, batch)?)?;
+    if !contract.looks_back() {
+        return Ok((Lookback::default().with(lookups), None));
+    }
+    pin(Earlier::of(desk, contract, desk.store()?.restated_before(batch, mark, restated)?), mark.clone(), lookups)
+}
+
+fn pin(earlier: Earlier, mark: HistoryMark, lookups: Lookups) -> Result<(Lookback, Option<EarlierReleases>)> {
     if !earlier.is_empty() {
         earlier.store_index()?;
     }
@@ -284,6 +308,6 @@ impl Past for Earlier {
     }
 
     fn name(&self, release: usize) -> Option<BatchRef> {
-        self.releases.get(release).map(|it| it.batch.at(Pin::Release(it.number)))
+        self.releases.get(release).map(ReleasedRevision::name)
     }
 }

@@ -69,6 +69,10 @@ pub(super) fn plan_releases(desk: &Desk, export: &Export, with_earlier: bool) ->
     let mut known = Vec::new();
     let mut not_yet_there = Vec::new();
     for batch in &batches {
+        let never_due_since = desk.store()?.never_due_since(batch)?;
+        if pin.is_none() && never_due_since.is_some_and(|since| export.as_of.is_none_or(|time| since <= time)) {
+            continue;
+        }
         let first = desk.store()?.revision(batch.id, 1)?;
         let is_not_yet_there = export.as_of.is_some_and(|time| first.at > time)
             || (batch.release.is_none()

@@ -1,6 +1,7 @@
 //! A row's story, and the difference between two revisions.
 
-use super::decisions::{decisions_behind, released_rows};
+use super::decisions::{own_decisions, reapplied, released_rows};
+use super::read_again::{reading_before, row_before};
 use super::revision::open_revision;
 use super::snapshot::Snapshot;
 use crate::contract::spec::DerivedSpec;
@@ -38,6 +39,9 @@ pub struct Lineage {
     pub row: Row,
     /// The file that it came in.
     pub delivery: DeliveryInfo,
+    /// The revision whose delivery was read again, under another contract, to make this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub read_again_from: Option<BatchRef>,
     /// When that file's raw bytes were pruned.
     pub pruned_at: Option<jiff::Timestamp>,
     /// The hash of the contract that it was read by.
@@ -185,36 +189,8 @@ impl Desk {
         let (block, index) = reader.locate(number)?;
         let decoded = reader.open(block)?;
         let row = snapshot.suggester()?.row(&decoded, index)?;
-        let decisions = decisions_behind(self, snapshot)?;
-        let mut fixes = Vec::new();
-        let changed_by = |decoded: &DecodedBlock| decoded.block.note(index).and_then(|note| note.changed_by);
-        let mut state = Some(decoded.view_values(contract, index));
-        let mut proposal = changed_by(&decoded);
-
-        while let Some((decision, after)) =
-            proposal.and_then(|number| decisions.iter().find(|it| it.proposal == number)).zip(state.as_ref())
-        {
-            let earlier = open_revision(self, snapshot.revision.delivery, decision.revision - 1)?;
-            let decoded = (number < earlier.next_row()).then(|| earlier.open(block)).transpose()?;
-            let before = decoded.as_ref().map(|decoded| decoded.view_values(contract, index));
-            let is_named = after.proposals.last() == proposal.as_ref();
-            let cells = CellChange::between(before.as_ref(), Some(after));
-            let is_repinned =
-                earlier.lookup_pins()? != store.revision(snapshot.batch.id, decision.revision)?.status.lookups;
-            fixes.insert(
-                0,
-                Step {
-                    decision: decision.clone(),
-                    is_named,
-                    is_repinned,
-                    before: before.as_ref().map(|it| it.state),
-                    after: after.state,
-                    cells,
-                },
-            );
-            state = before;
-            proposal = decoded.as_ref().and_then(changed_by);
-        }
+        let decisions = own_decisions(self, snapshot)?;
+        let (state, fixes) = self.steps_to(snapshot, number)?;
 
         let derivation = |(name, spec): (&String, &DerivedSpec)| {
             let reads = contract.column(name).map_or(&[][..], |at| contract.fields[at].reads());
@@ -235,6 +211,7 @@ impl Desk {
             revision: snapshot.status.revision,
             release: snapshot.status.release.as_ref().map(|it| it.number),
             delivery: (&*reader.delivery).into(),
+            read_again_from: reader.delivery.read_again.as_ref().map(|it| it.was.at(Pin::Revision(it.was_revision))),
             pruned_at: store.pruned_at(snapshot.revision.delivery)?,
             contract: contract.hash.clone(),
             observed: contract.time.observed.and_then(|at| row.values[at].clone()),
@@ -260,6 +237,68 @@ impl Desk {
         each: impl FnMut(RowDifference) -> Result<()>,
     ) -> Result<Difference> {
         compare(&self.snapshot(a)?.reader, &self.snapshot(b)?.reader, each)
+    }
+}
+
+impl Desk {
+    /// A row as it was first read, unless a fix added it; and each approval that has changed it since.
+    fn steps_to(&self, snapshot: &Snapshot, number: u64) -> Result<(Option<Row>, Vec<Step>)> {
+        let contract = snapshot.contract();
+        let (block, index) = snapshot.reader.locate(number)?;
+        let decoded = snapshot.reader.open(block)?;
+        let decisions = own_decisions(self, snapshot)?;
+        let mut fixes = Vec::new();
+        let changed_by = |decoded: &DecodedBlock| decoded.block.note(index).and_then(|note| note.changed_by);
+        let mut state = Some(decoded.view_values(contract, index));
+        let mut proposal = changed_by(&decoded);
+
+        while let Some((decision, after)) =
+            proposal.and_then(|number| decisions.iter().find(|it| it.proposal == number)).zip(state.as_ref())
+        {
+            let earlier = open_revision(self, snapshot.revision.delivery, decision.revision - 1)?;
+            let decoded = (number < earlier.next_row()).then(|| earlier.open(block)).transpose()?;
+            let before = decoded.as_ref().map(|decoded| decoded.view_values(contract, index));
+            let is_named = after.proposals.last() == proposal.as_ref();
+            let cells = CellChange::between(before.as_ref(), Some(after));
+            let is_repinned =
+                earlier.lookup_pins()? != self.store()?.revision(snapshot.batch.id, decision.revision)?.status.lookups;
+            fixes.insert(
+                0,
+                Step {
+                    decision: decision.clone(),
+                    is_named,
+                    is_repinned,
+                    before: before.as_ref().map(|it| it.state),
+                    after: after.state,
+                    cells,
+                },
+            );
+            state = before;
+            proposal = decoded.as_ref().and_then(changed_by);
+        }
+
+        let Some((after, before)) = state.clone().zip(reading_before(self, snapshot)?) else {
+            return Ok((state, fixes));
+        };
+        let old_row = row_before(snapshot, &before, number)?;
+        let (first, mut steps) = old_row.map_or(Ok((state, Vec::new())), |row| self.steps_to(&before, row))?;
+        let view = |(block, index)| Ok::<_, Error>(before.reader.open(block)?.view_values(before.contract(), index));
+        let old = old_row.map(|row| view(before.reader.locate(row)?)).transpose()?;
+        let cells = CellChange::between(old.as_ref(), Some(&after));
+        let was = old.map(|it| it.state);
+        if !cells.is_empty() || was != Some(after.state) {
+            let step = |decision| Step {
+                decision,
+                is_named: true,
+                is_repinned: false,
+                before: was,
+                after: after.state,
+                cells,
+            };
+            steps.extend(reapplied(self, snapshot, &before)?.map(step));
+        }
+        steps.extend(fixes);
+        Ok((first, steps))
     }
 }
 

@@ -85,7 +85,7 @@ pub struct DatasetStatus {
 }
 
 /// Whether a batch lies within a range of days. One that is not named by date lies in none.
-pub(super) fn is_within(batch: &BatchName, from: Option<Date>, to: Option<Date>) -> bool {
+pub fn is_within(batch: &BatchName, from: Option<Date>, to: Option<Date>) -> bool {
     (from.is_none() && to.is_none())
         || batch.date().is_some_and(|day| (from.unwrap_or(Date::MIN)..=to.unwrap_or(Date::MAX)).contains(&day))
 }
@@ -145,7 +145,7 @@ impl Desk {
     }
 }
 
-pub(super) fn check_range(batches: &[BatchHead], from: Option<Date>, to: Option<Date>) -> Result<()> {
+pub fn check_range(batches: &[BatchHead], from: Option<Date>, to: Option<Date>) -> Result<()> {
     if from.zip(to).is_some_and(|(from, to)| from > to) {
         return Err(Error::usage("--from is after --to", "swap them"));
     }
@@ -169,7 +169,17 @@ pub fn missing_days(
     let Some(contract) = desk.store()?.newest_contract(dataset)?.map(|hash| desk.contract(&hash)).transpose()? else {
         return Ok(Vec::new());
     };
-    let days = || batches.iter().filter_map(|(name, _)| name.date());
+    // A name that was a mistake stretches no calendar.
+    let mut mistakes = BTreeSet::new();
+    for batch in desk.store()?.batches_once_retracted(dataset)? {
+        mistakes.extend(desk.store()?.never_due_since(&batch)?.map(|_| batch.name));
+    }
+    let days = || {
+        batches
+            .iter()
+            .filter(|(name, is_there)| *is_there || !mistakes.contains(name))
+            .filter_map(|(name, _)| name.date())
+    };
     let present: BTreeSet<Date> =
         batches.iter().filter(|(_, is_there)| *is_there).filter_map(|(name, _)| name.date()).collect();
     let range = contract.calendar.as_ref().zip(from.or(days().min()).zip(to.or(days().max())));

@@ -204,8 +204,11 @@ pub fn write_delivered_bytes(desk: &Desk, id: DeliveryId, delivery: &Delivery, o
         return Err(Error::unfit(format!("the raw bytes of {} were pruned at {at}", delivery.batch), hint));
     }
 
-    let kind = if delivery.layout.is_verbatim { PartKind::Text } else { PartKind::Original };
-    let parts = desk.store()?.each_part(id, Some(kind))?;
+    let holder = id.with_bytes(delivery);
+    let is_verbatim =
+        if holder == id { delivery.layout.is_verbatim } else { desk.store()?.delivery(holder)?.layout.is_verbatim };
+    let kind = if is_verbatim { PartKind::Text } else { PartKind::Original };
+    let parts = desk.store()?.each_part(holder, Some(kind))?;
     let mut written = 0;
     desk.progress.restart(parts.len() as u64);
     in_order(

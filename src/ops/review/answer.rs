@@ -44,6 +44,12 @@ impl Desk {
 
     /// As [`Desk::approve`], perhaps without some rows. What is left must do nothing that the whole would not.
     pub fn approve_with(&self, number: u64, approval: &Approval) -> Result<Status> {
+        let proposal = self.proposal(number)?;
+        if proposal.reapplies.is_some() {
+            self.approve_contract(number, approval)?;
+            return self.status(&self.revisions_made_by(&proposal)?.pop().unwrap_or_else(|| proposal.batch.latest()));
+        }
+
         let sign = |proposal: &Proposal| {
             let is_self = may_approve(self, proposal, approval.allow_self)?;
             Ok(Signature { by: self.actor.name().into(), is_self, is_standing: false })
@@ -63,8 +69,10 @@ impl Desk {
     /// Takes back the actor's own proposal.
     pub fn withdraw(&self, number: u64) -> Result<Proposal> {
         self.store()?.write(|tx| {
-            self.require(Role::Steward)?;
             let proposal = self.proposal(number)?;
+            if proposal.reapplies.is_none() || self.require(Role::Admin).is_err() {
+                self.require(Role::Steward)?;
+            }
             let instead = format!("a reviewer can run `lazaret decline {number} --reason R`");
             if !self.actor.is(&proposal.author) {
                 return Err(Error::not_allowed(
@@ -144,7 +152,7 @@ pub fn approve_as(
 }
 
 /// True if the proposal is open, false if it has already ended as `wanted`, and a conflict otherwise.
-fn is_open_unless(proposal: &Proposal, wanted: ProposalState) -> Result<bool> {
+pub fn is_open_unless(proposal: &Proposal, wanted: ProposalState) -> Result<bool> {
     match &proposal.answer {
         None => Ok(true),
         Some(answer) if answer.state == wanted => Ok(false),

@@ -9,7 +9,9 @@ use std::collections::BTreeSet;
 
 /// Fails unless the actor may approve a proposal. Returns whether they would approve their own work.
 pub fn may_approve(desk: &Desk, proposal: &Proposal, allow_self: bool) -> Result<bool> {
-    desk.require_none_of(&authors_of(desk, proposal)?, allow_self, &format!("proposal {}", proposal.number))
+    let is_own =
+        desk.require_none_of(&authors_of(desk, proposal)?, allow_self, &format!("proposal {}", proposal.number))?;
+    desk.check_admin_signs(proposal).map(|()| is_own)
 }
 
 /// A proposal that came with a redelivery has the authors of those behind it, and not whoever imported the file.

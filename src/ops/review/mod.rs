@@ -16,7 +16,7 @@ mod remedy;
 mod worksheet;
 mod worksheet_cells;
 
-pub use answer::{Approval, Signature, approve_as, close_proposal};
+pub use answer::{Approval, Signature, approve_as, close_proposal, is_open_unless};
 pub use authors::may_approve;
 pub use drafts::{DraftEdit, DraftLine};
 pub use lasting::{default_end, first_day};

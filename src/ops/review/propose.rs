@@ -211,6 +211,7 @@ pub fn store_proposal(desk: &Desk, tx: &Tx<'_>, new: NewProposal<'_>) -> Result<
         digest: new.effect.digest.clone(),
         waived_gates: Some(new.effect.waived_gates.clone()),
         delivery: new.delivery,
+        reapplies: None,
     };
 
     let it = tx.add_proposal(desk.find(new.batch)?.id, proposal, &new.request, new.fixes, &new.effect.changes)?;

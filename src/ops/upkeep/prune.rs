@@ -47,7 +47,7 @@ impl Desk {
             if store.pruned_at(it.id)?.is_none() && !mark_pruned(self, it)? {
                 continue;
             }
-            store.erase_raw(it.id)?;
+            store.readings(it.id)?.into_iter().try_for_each(|id| store.erase_raw(id))?;
             pruned.push(it.clone());
             self.progress.advance(0)?;
         }
@@ -71,13 +71,22 @@ fn prunable_of(desk: &Desk, batch: &BatchHead) -> Result<Vec<Prunable>> {
         store.release_history(batch.id)?.releases.pop().and_then(|it| it.publication).filter(|_| is_at_rest);
 
     for (id, delivery) in store.deliveries(batch.id)? {
+        // Every reading of the same bytes goes with the newest, and by its contract.
+        let readings = store.readings(id)?;
+        if readings.last().is_some_and(|&newest| newest != id) {
+            continue;
+        }
         let keep = desk.contract(&delivery.contract)?.keep_raw;
         let is_due = published
             .as_ref()
             .zip(keep)
             .is_some_and(|(it, keep)| desk.clock_time().max(it.at).duration_since(it.at) >= keep);
         // One that was logged as pruned, and then interrupted, is finished whatever has happened since.
-        let stored_bytes = if is_due || store.pruned_at(id)?.is_some() { store.raw_size(id)? } else { 0 };
+        let stored_bytes = if (is_due && !awaits_contract(desk, batch)?) || store.pruned_at(id)?.is_some() {
+            readings.iter().map(|&id| store.raw_size(id)).sum::<Result<_>>()?
+        } else {
+            0
+        };
         if stored_bytes > 0 {
             found.push(Prunable {
                 batch: batch.name.clone(),
@@ -90,6 +99,14 @@ fn prunable_of(desk: &Desk, batch: &BatchHead) -> Result<Vec<Prunable>> {
         }
     }
     Ok(found)
+}
+
+/// Whether an open proposal would read some of its dataset's bytes again.
+fn awaits_contract(desk: &Desk, batch: &BatchHead) -> Result<bool> {
+    Ok(desk
+        .proposals(None, true)?
+        .iter()
+        .any(|it| it.reapplies.is_some() && it.batch.dataset() == batch.name.dataset()))
 }
 
 fn mark_pruned(desk: &Desk, it: &Prunable) -> Result<bool> {
@@ -106,12 +123,15 @@ fn mark_pruned(desk: &Desk, it: &Prunable) -> Result<bool> {
     }
 
     // After this the typed rows are all there is, so they must be sound.
-    store.each_part(it.id, None)?.try_for_each(|part| part?.checked().map(drop))?;
+    let readings = store.readings(it.id)?;
+    for &id in &readings {
+        store.each_part(id, None)?.try_for_each(|part| part?.checked().map(drop))?;
+    }
     store.write(|tx| {
         if tx.pruned_at(it.id)?.is_some() || !prunable_of(desk, &desk.find(&it.batch)?)?.contains(it) {
             return Ok(false);
         }
-        tx.add_pruning(it.id, desk.now())?;
+        readings.iter().try_for_each(|&id| tx.add_pruning(id, desk.now()))?;
         let detail = json!({ "delivery": it.delivery, "sha256": it.sha256, "stored_bytes": it.stored_bytes });
         desk.log(tx, EventKind::Pruned, Some(&it.batch), format!("the raw bytes of delivery {}", it.delivery), detail)
             .map(|()| true)

@@ -5,7 +5,7 @@ use crate::fix::apply;
 use crate::model::{BatchRef, Pin};
 use crate::ops::desk::Desk;
 use crate::ops::import::{Contents, Import, Pipeline};
-use crate::ops::read::{lookback_of, lookback_with, open_revision, write_delivered_bytes};
+use crate::ops::read::{kept_fixes, lookback_of, lookback_with, open_revision, write_delivered_bytes};
 use crate::release::Released;
 use crate::revision::{CopyTo, Delivery, RevisionReader, copy_counterparts, repin, reread_rows};
 use crate::source::Delivered;
@@ -42,6 +42,7 @@ pub(super) fn reprocess_delivery(
         lookback: &lookback,
         progress: &desk.progress,
         keeps_original: false,
+        shares_text_of: None,
     };
     let describe = |it: Contents| Delivery { layout: it.layout, framing: it.framing, ..delivery.clone() };
     let read_again = refusal_apart(pipeline.run(describe, Store::scratch))?;
@@ -52,12 +53,13 @@ pub(super) fn reprocess_delivery(
         // What other batches had at the time is on record with the rows. It also says what a dismissal meant.
         let stored = open_revision(desk, id, revision.status.revision)?;
         derived.iter_mut().try_for_each(|reader| copy_counterparts(&stored, reader, CopyTo::EveryRow))?;
-        if revision.proposal.is_none() {
+        let is_reading = delivery.read_again.as_ref().is_some_and(|it| Some(it.proposal) == revision.proposal);
+        if revision.proposal.is_none() || is_reading {
             // So are the parked rows that the delivery took over.
             derived.iter_mut().try_for_each(|reader| reader.set_carried_parks(stored.carried_parks().clone()))?;
         }
         if let Some((number, reader)) = revision.proposal.zip(derived.as_ref().ok()) {
-            let fixes = desk.store()?.proposal_fixes(number)?.0;
+            let fixes = if is_reading { kept_fixes(&stored)?.fixes } else { desk.store()?.proposal_fixes(number)?.0 };
             let pins = stored.lookup_pins()?;
             let is_repinned = pins != lookback.lookups.pins();
             if is_repinned {

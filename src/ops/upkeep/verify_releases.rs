@@ -3,7 +3,7 @@
 use super::verification::Verification;
 use crate::model::Pin;
 use crate::ops::desk::Desk;
-use crate::ops::publish::unknown_release;
+use crate::ops::publish::{awaited_move, unknown_release};
 use crate::release::{Claims, FileInfo, Folder, inspect};
 use crate::store::{BatchHead, Release};
 use crate::support::{Error, Result};
@@ -55,6 +55,12 @@ pub(super) fn check_releases(desk: &Desk, batch: &BatchHead, found: &mut Verific
 
     let path = folder.current();
     let is_withdrawn = history.releases.last().is_some_and(|it| !history.is_in_force(it));
+    if let Some(moved) = awaited_move(desk, batch)?.filter(|_| is_withdrawn && path.exists()) {
+        found
+            .notes
+            .push(format!("{} was moved to {}, and stays in current/ until that is published", batch.name, moved.name));
+        return Ok(());
+    }
     found.fault_if(is_withdrawn && path.exists(), || {
         format!("{} is of a retracted batch; run `lazaret retract` again", path.display())
     });

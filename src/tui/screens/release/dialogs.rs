@@ -3,7 +3,7 @@
 use super::allowances::allowed_lines;
 use super::view::{glyph, totals};
 use crate::model::{BatchName, BatchRef, Pin, Status};
-use crate::ops::{Allowance, Desk, PublishOptions, retractable};
+use crate::ops::{Allowance, Desk, PublishOptions, RetractOptions, retractable};
 use crate::support::{Result, count, list};
 use crate::tui::paint::{labelled, refusal};
 use crate::tui::popup::Dialog;
@@ -86,6 +86,6 @@ fn ask_to_retract_alone(batch: BatchName, reason: String) -> Request {
 }
 
 fn retract(desk: &Desk, batch: &BatchName, reason: &str, is_own: bool) -> Result<Request> {
-    let status = desk.retract_with(batch, reason, is_own)?;
+    let status = desk.retract_with(batch, reason, RetractOptions { allow_self: is_own, never_due: false })?;
     tell(desk, format!("Retracted {}.", status.batch), &status)
 }

@@ -1,0 +1,379 @@
+//! Carries a revision's approved fixes to another reading of the same bytes. Each keeps its value and its proposals.
+
+use super::additions::{HeadedRows, NewPlace};
+use super::apply::apply;
+use super::approved::{ApprovedActions, is_only_left_to_other_batch};
+use super::carried_over::{CarriedFix, FixFate, KeptFixes, Lapse};
+use super::grouping::grouped;
+use super::respell::{Meaning, Respelling};
+use crate::block::{Block, Edit, Note, Removal, Settlement};
+use crate::model::{Action, Finding, Fix, Parking, RowState, same_column};
+use crate::revision::{DecodedBlock, RevisionReader, Rewrite, names, positions, read_cells, same_rows};
+use crate::support::{ErrorKind, Result};
+use crate::validate::{portable_key, unit_of, waiver_name};
+use foldhash::HashMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A new reading with the fixes that it keeps.
+pub struct CarriedOver {
+    pub reader: RevisionReader,
+    pub kept: KeptFixes,
+    /// Every approved action, in the order of their rows.
+    pub fates: Vec<CarriedFix>,
+}
+
+struct FixedRow {
+    /// `None` for an added row, and for one that is gone.
+    new_row: Option<u64>,
+    fixes: Vec<CarriedFix>,
+    parking: Option<Parking>,
+}
+
+/// A row of either reading.
+#[derive(Clone, Copy)]
+struct At<'a> {
+    decoded: &'a DecodedBlock,
+    index: usize,
+}
+
+impl<'a> At<'a> {
+    fn block(self) -> &'a Block {
+        &self.decoded.block
+    }
+
+    fn note(self) -> Option<&'a Note> {
+        self.block().note(self.index)
+    }
+
+    fn open_findings(self) -> impl Iterator<Item = &'a Finding> {
+        self.note().into_iter().flat_map(Note::own_findings).filter(|it| it.is_open())
+    }
+}
+
+/// One fixed row of the old reading.
+struct Judge<'a> {
+    respelling: Respelling<'a>,
+    old: At<'a>,
+    edit: &'a Edit,
+}
+
+impl Judge<'_> {
+    fn kept(&self, action: Action) -> CarriedFix {
+        let row = Some(self.old.decoded.row(self.old.index));
+        CarriedFix { fate: FixFate::Kept, why: None, row, action, proposals: self.edit.proposals.clone() }
+    }
+
+    /// What `part` of the row's edit does, as the new contract reads it.
+    fn respelled(&self, part: &Edit, place: NewPlace) -> Vec<CarriedFix> {
+        let ApprovedActions { actions, fit } =
+            ApprovedActions::of(self.respelling, place, self.old.block(), self.old.index, part, None);
+        let mut fixes: Vec<CarriedFix> = actions.into_iter().map(|action| self.kept(action)).collect();
+        fixes.iter_mut().filter(|_| !fit).for_each(|fix| fix.lapse(Lapse::OtherColumn));
+        fixes
+    }
+
+    /// Whether the new reading has the row's value of a column, in the same unit. `None` if it lacks the column.
+    fn agrees_on(&self, new: At<'_>, column: usize) -> Option<bool> {
+        let [from, to] = [self.respelling.from, self.respelling.to].map(|it| &*it.contract);
+        let at = to.column(&from.fields[column].name).ok()?;
+        let unit = unit_of(&from.fields[column], self.old.block(), self.old.index);
+        let is_same_unit = unit.is_none() || unit == unit_of(&to.fields[at], new.block(), new.index);
+        let value = Meaning::in_block(from, self.old.block(), self.old.index, column);
+        Some(is_same_unit && value == Meaning::in_block(to, new.block(), new.index, at))
+    }
+
+    /// Whether the row is left out for a reason that the new contract does away with.
+    fn removal_fate(&self, new: Option<At<'_>>) -> FixFate {
+        let Some(new) = new else { return FixFate::NotNeeded };
+        let settlement = new.note().and_then(|note| Some(note.counterpart.as_ref()?.settlement));
+        let now_passes = new.block().state(new.index) == RowState::Accepted;
+        let is_needed = match self.edit.removal {
+            // To dismiss it again would lose it, if no other batch has it now.
+            None => settlement == Some(Settlement::Held),
+            Some(Removal::Dismissed { .. }) => true,
+            Some(_) => !now_passes || self.old.open_findings().next().is_none(),
+        };
+        if is_needed { FixFate::Kept } else { FixFate::NotNeeded }
+    }
+
+    fn delivered(&self, new: Option<At<'_>>) -> Result<Vec<CarriedFix>> {
+        let mut fixes = Vec::new();
+        if self.edit.removal.is_some() || is_only_left_to_other_batch(self.old.note()) {
+            let fate = self.removal_fate(new);
+            let removal = self.respelled(self.edit, NewPlace::Anywhere);
+            fixes.extend(removal.into_iter().map(|fix| CarriedFix { fate, ..fix }));
+            // A row that stays out keeps its corrections, for the day when it is included again.
+            if new.is_none() || self.edit.removal.is_none() {
+                return Ok(fixes);
+            }
+        }
+
+        let mut own = self.corrections(new);
+        match new {
+            Some(new) => self.check(new, &mut own)?,
+            None => {
+                own.extend(self.waivers().map(|(fix, _)| fix));
+                own.iter_mut().for_each(|fix| fix.lapse(Lapse::RowGone));
+            }
+        }
+        fixes.extend(own);
+        Ok(fixes)
+    }
+
+    /// The record that replaces the row's, and then each cell that is set.
+    fn corrections(&self, new: Option<At<'_>>) -> Vec<CarriedFix> {
+        let agrees = |column: usize| new.and_then(|new| self.agrees_on(new, column));
+        let unless_needless = |is_needless: bool, fix: CarriedFix| match is_needless {
+            true => CarriedFix { fate: FixFate::NotNeeded, why: None, ..fix },
+            false => fix,
+        };
+
+        let mut fixes = Vec::new();
+        if self.edit.record.is_some() {
+            let splits = new.is_some_and(|new| !new.note().is_some_and(Note::is_broken));
+            let is_needless = splits && (0..self.respelling.from.contract.inputs).all(|at| agrees(at) != Some(false));
+            let part = Edit { record: self.edit.record.clone(), ..Edit::default() };
+            fixes.extend(
+                self.respelled(&part, NewPlace::Anywhere).into_iter().map(|it| unless_needless(is_needless, it)),
+            );
+        }
+        let is_replaced = fixes.iter().any(CarriedFix::is_kept);
+        for set in &self.edit.sets {
+            let is_needless = !is_replaced && agrees(set.0.into()) == Some(true);
+            let part = Edit { sets: vec![set.clone()], ..Edit::default() };
+            fixes.extend(
+                self.respelled(&part, NewPlace::Anywhere).into_iter().map(|it| unless_needless(is_needless, it)),
+            );
+        }
+        fixes
+    }
+
+    /// Each with the figure that it covered.
+    fn waivers(&self) -> impl Iterator<Item = (CarriedFix, &str)> {
+        let name = |cause| waiver_name(&self.respelling.from.contract, cause);
+        self.edit.waivers.iter().map(move |(cause, figure)| (self.kept(Action::Waive(name(*cause))), figure.as_str()))
+    }
+
+    /// The new row with the corrections that are kept; `None` if there are none, or they do not split.
+    fn corrected(&self, new: At<'_>, fixes: &[CarriedFix]) -> Result<Option<Block>> {
+        let Respelling { to, to_validator, .. } = self.respelling;
+        if !fixes.iter().any(CarriedFix::is_kept) {
+            return Ok(None);
+        }
+        let mut edit = new.decoded.edit(to, new.index)?;
+        for fix in fixes.iter().filter(|it| it.is_kept()) {
+            match &fix.action {
+                Action::Replace(record) => edit.record = Some(record.clone()),
+                Action::Set { column, text } => edit.sets.push((to.contract.column(column)? as u16, text.clone())),
+                _ => {}
+            }
+        }
+        let cells = new.decoded.cells(to, to_validator, new.index, &edit);
+        Ok(cells.map(|cells| read_cells(to_validator, [cells.as_slice()])))
+    }
+
+    /// Adds the row's waivers, and drops the corrections that would give it a finding.
+    fn check(&self, new: At<'_>, fixes: &mut Vec<CarriedFix>) -> Result<()> {
+        let [from, to] = [self.respelling.from, self.respelling.to].map(|it| &*it.contract);
+        let corrected = self.corrected(new, fixes)?;
+        let own = corrected.iter().filter_map(|block| block.note(0)).flat_map(|note| &note.findings);
+        // A rule over a window runs only among the other rows.
+        let is_windowed = |it: &Finding| {
+            let reads = it.cause.rule.map_or(&[][..], |rule| &to.rules[usize::from(rule)].reads);
+            reads.iter().any(|&at| to.fields[at].is_windowed())
+        };
+        let as_read = new.open_findings().filter(|it| corrected.is_none() || is_windowed(it));
+        let mut open: Vec<&Finding> = own.filter(|it| it.is_open()).chain(as_read).collect();
+
+        let is_decided = |column: usize| {
+            fixes.iter().filter(|it| it.is_kept()).any(|it| match &it.action {
+                Action::Set { column: name, .. } => same_column(name, &from.fields[column].name),
+                _ => true,
+            })
+        };
+        let reads_alike = (0..from.inputs).all(|at| is_decided(at) || self.agrees_on(new, at) != Some(false));
+        let mut waivers = Vec::new();
+        for (mut fix, figure) in self.waivers() {
+            match open.iter().position(|it| fix.action == Action::Waive(waiver_name(to, it.cause))) {
+                None => fix.fate = FixFate::NotNeeded,
+                Some(at) if reads_alike && open[at].value == figure => drop(open.remove(at)),
+                Some(_) => fix.lapse(Lapse::ReadsDifferently),
+            }
+            waivers.push(fix);
+        }
+        fixes.extend(waivers);
+
+        let is_gain = |finding: &&Finding| !new.open_findings().any(|it| it.cause == finding.cause);
+        if open.iter().any(is_gain) {
+            refuse(fixes);
+        }
+        Ok(())
+    }
+
+    /// `surplus` counts, by their values, the delivered rows that only the new reading has.
+    fn added(&self, place: NewPlace, values: &str, surplus: &mut HashMap<String, i64>) -> Vec<CarriedFix> {
+        if self.edit.removal.is_some() {
+            let mut parking = self.respelled(self.edit, place);
+            parking.retain(|_| self.edit.parking.is_some());
+            parking.iter_mut().for_each(|fix| fix.lapse(Lapse::RowGone));
+            return parking;
+        }
+        let mut fixes = self.respelled(self.edit, place);
+        if let Some(rows) = surplus.get_mut(values).filter(|rows| **rows > 0) {
+            *rows -= 1;
+            fixes.iter_mut().for_each(|fix| (fix.fate, fix.why) = (FixFate::NotNeeded, None));
+        }
+        // A waiver names a row, and an added row has no number until it stands.
+        fixes.extend(self.waivers().map(|(fix, _)| CarriedFix {
+            fate: FixFate::Lapsed,
+            why: Some(Lapse::RowGone),
+            ..fix
+        }));
+        fixes
+    }
+}
+
+fn refuse(fixes: &mut [CarriedFix]) {
+    fixes.iter_mut().filter(|it| it.is_kept()).for_each(|fix| fix.lapse(Lapse::Refused));
+}
+
+/// The positions, in the old and in the new contract, of the delivered columns that both have.
+fn shared_inputs(respelling: Respelling<'_>) -> [Vec<usize>; 2] {
+    let mut shared = names(respelling.to, 0..respelling.to.contract.inputs);
+    shared.retain(|name| respelling.from.contract.column(name).is_ok());
+    [respelling.from, respelling.to].map(|side| positions(side, &shared).unwrap_or_default())
+}
+
+/// By the values of each added row, how many more such rows the new contract finds in the file than the old did.
+fn found_in_file(respelling: Respelling<'_>, columns: &[Vec<usize>; 2]) -> Result<HashMap<String, i64>> {
+    let mut surplus = HashMap::default();
+    let mut count = |reader: &RevisionReader, columns: &[usize], is_added: bool, step: i64| {
+        let blocks = reader.blocks_where(|it| if is_added { it.counts.added > 0 } else { it.counts.received > 0 });
+        let values = |decoded: DecodedBlock| {
+            let of_row = |index| portable_key(&reader.contract, columns, &decoded.block, index);
+            Ok(Vec::from_iter((0..decoded.block.len()).map(of_row)))
+        };
+        reader.scan(blocks, values, |rows| {
+            for values in rows {
+                match surplus.get_mut(&values) {
+                    Some(rows) => *rows += step,
+                    None if is_added => drop(surplus.insert(values, 0)),
+                    None => {}
+                }
+            }
+            Ok(())
+        })
+    };
+    if respelling.from.counts().added > 0 {
+        count(respelling.from, &columns[0], true, 0)?;
+        count(respelling.from, &columns[0], false, -1)?;
+        count(respelling.to, &columns[1], false, 1)?;
+    }
+    Ok(surplus)
+}
+
+fn fixed_rows(respelling: Respelling<'_>) -> Result<Vec<FixedRow>> {
+    let Respelling { from, to, .. } = respelling;
+    let blocks = from.blocks_where(|summary| summary.has_edits);
+    let mut edited = BTreeSet::new();
+    from.scan(blocks.clone(), Ok, |decoded| {
+        edited.extend(decoded.block.notes.iter().filter(|it| it.edit.is_some()).map(|it| decoded.row(it.index())));
+        Ok(())
+    })?;
+    let successors = same_rows(from, to, &edited)?;
+    let columns = shared_inputs(respelling);
+    let mut surplus = found_in_file(respelling, &columns)?;
+    let headed = if from.counts().added > 0 { HeadedRows::of(to)? } else { HeadedRows::none(to) };
+
+    let mut rows = Vec::new();
+    let mut open: Option<DecodedBlock> = None;
+    for number in blocks {
+        let decoded = &from.open(number)?;
+        for (index, edit) in decoded.block.notes.iter().filter_map(|note| Some((note.index(), note.edit.as_deref()?))) {
+            let judge = Judge { respelling, old: At { decoded, index }, edit };
+            let new_row = successors.get(&decoded.row(index)).copied();
+            let place = new_row.map(|row| to.locate(row)).transpose()?;
+            if let Some((block, _)) = place.filter(|(block, _)| open.as_ref().is_none_or(|it| it.number != *block)) {
+                open = Some(to.open(block)?);
+            }
+            let fixes = if decoded.block.is_added() {
+                let values = portable_key(&from.contract, &columns[0], &decoded.block, index);
+                judge.added(headed.new_place(respelling, &decoded.block, index)?, &values, &mut surplus)
+            } else {
+                judge.delivered(open.as_ref().zip(place).map(|(decoded, (_, index))| At { decoded, index }))?
+            };
+            rows.push(FixedRow { new_row, fixes, parking: edit.parking.clone() });
+        }
+    }
+    Ok(rows)
+}
+
+fn kept_fixes(rows: &[FixedRow]) -> Vec<Fix> {
+    let kept = |row: &FixedRow| Vec::from_iter(row.fixes.iter().filter(|it| it.is_kept()).map(|it| it.action.clone()));
+    grouped(rows.iter().flat_map(|row| kept(row).into_iter().map(|action| (row.new_row, action))))
+}
+
+/// `None` if the fixes are refused.
+fn attempt(respelling: Respelling<'_>, rows: &[FixedRow], proposal: u64) -> Result<Option<RevisionReader>> {
+    match apply(respelling.to, respelling.to_validator, &kept_fixes(rows), proposal) {
+        Err(error) if matches!(error.kind, ErrorKind::Unfit | ErrorKind::Usage) => Ok(None),
+        result => result.map(|outcome| Some(outcome.reader)),
+    }
+}
+
+/// Drops the fixes of `rows[start..end]` that are refused beside those before them, by halving.
+fn drop_refused(respelling: Respelling<'_>, rows: &mut [FixedRow], start: usize, end: usize) -> Result<()> {
+    if attempt(respelling, &rows[..end], 0)?.is_some() {
+        return Ok(());
+    }
+    if end - start == 1 {
+        refuse(&mut rows[start].fixes);
+        return Ok(());
+    }
+    let middle = start.midpoint(end);
+    drop_refused(respelling, rows, start, middle)?;
+    drop_refused(respelling, rows, middle, end)
+}
+
+/// `respelling.to` is the new reading before any fix. Rows that change only through a fixed one get `proposal`.
+pub fn carry_over(respelling: Respelling<'_>, proposal: u64) -> Result<CarriedOver> {
+    let mut rows = fixed_rows(respelling)?;
+    let mut reader = respelling.to.clone();
+    while rows.iter().flat_map(|row| &row.fixes).any(CarriedFix::is_kept) {
+        if let Some(fixed) = attempt(respelling, &rows, proposal)? {
+            reader = fixed;
+            break;
+        }
+        let all = rows.len();
+        drop_refused(respelling, &mut rows, 0, all)?;
+    }
+
+    let mut kept = KeptFixes { fixes: kept_fixes(&rows), ..KeptFixes::default() };
+    let mut authors = BTreeMap::new();
+    let mut added = respelling.to.next_row()..;
+    for (row, fix) in rows.iter().filter_map(|row| Some((row, row.fixes.iter().find(|it| it.is_kept())?))) {
+        let Some((new_row, old_row)) = row.new_row.or_else(|| added.next()).zip(fix.row) else { continue };
+        kept.old_rows.insert(new_row, old_row);
+        authors.insert(new_row, (fix.proposals.as_slice(), row.parking.as_ref()));
+    }
+    kept.proposals =
+        BTreeSet::from_iter(authors.values().flat_map(|(proposals, _)| *proposals).copied()).into_iter().collect();
+    credit(&mut reader, &authors)?;
+    Ok(CarriedOver { reader, kept, fates: rows.into_iter().flat_map(|row| row.fixes).collect() })
+}
+
+/// Gives each fixed row back to the proposals that first fixed it. One that stays parked keeps its age.
+fn credit(reader: &mut RevisionReader, proposals: &BTreeMap<u64, (&[u64], Option<&Parking>)>) -> Result<()> {
+    let change = |decoded: &mut DecodedBlock| {
+        for note in &mut decoded.block.notes {
+            let first = proposals.get(&(decoded.first_row + note.index() as u64));
+            if let Some(((first, parking), edit)) = first.zip(note.edit.as_mut()) {
+                edit.proposals = first.to_vec();
+                edit.parking = parking.filter(|_| edit.parking.is_some()).cloned();
+                note.changed_by = first.last().copied();
+            }
+        }
+        Ok((Rewrite::Notes, ()))
+    };
+    reader.rewrite(reader.blocks_where(|summary| summary.has_edits), change, |()| Ok(()))
+}

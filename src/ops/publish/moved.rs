@@ -1,0 +1,50 @@
+//! Publishing a batch that a contract has moved. Its rows stay in `current/` under the old name until then.
+
+use crate::model::BatchName;
+use crate::ops::desk::Desk;
+use crate::store::BatchHead;
+use crate::support::{Error, Result};
+
+/// The batch that a published one was moved to, while it is yet to be published there.
+pub fn awaited_move(desk: &Desk, from: &BatchHead) -> Result<Option<BatchHead>> {
+    if from.release.is_none() {
+        return Ok(None);
+    }
+    Ok(desk.store()?.moved_to(from)?.filter(|it| !it.is_retracted() && it.release_in_force().is_none()))
+}
+
+/// The other batches that must be published with this one, since they have taken each other's names.
+///
+/// It fails if the file that this one would replace has the rows of a batch that can be published first.
+pub(super) fn exchanged_with(desk: &Desk, batch: &BatchHead) -> Result<Vec<BatchName>> {
+    let mut chain = Vec::<BatchName>::new();
+    let mut next = awaited_move(desk, batch)?;
+    while let Some(head) = next.take().filter(|it| !chain.contains(&it.name)) {
+        if head.id == batch.id {
+            return Ok(chain);
+        }
+        next = awaited_move(desk, &head)?;
+        chain.push(head.name);
+    }
+
+    match chain.last() {
+        // A published one is what an interrupted exchange has left.
+        Some(first) if batch.release_in_force().is_none() => Err(Error::unfit(
+            format!("the file of {} in current/ has the rows of {}, which is not published yet", batch.name, chain[0]),
+            format!("publish {first} first"),
+        )),
+        _ => Ok(chain),
+    }
+}
+
+/// Takes out of `current/` the files that have a batch's rows under its earlier names.
+pub(super) fn withdraw_old_names(desk: &Desk, batch: &BatchHead) -> Result<()> {
+    let store = desk.store()?;
+    for old in store.batches_once_retracted(batch.name.dataset())? {
+        let has_old_file = old.release.is_some() && old.release_in_force().is_none();
+        if has_old_file && store.moved_to(&old)?.is_some_and(|it| it.id == batch.id) {
+            desk.folder(&old.name)?.withdraw_current()?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,297 @@
+//! Two readings of the same bytes, under two contracts: which row is which, and which rows differ.
+//!
+//! Rows are matched by their place in the file, since a new contract may read the very key differently.
+
+use super::cell_change::CellChange;
+use super::diff::{label, names};
+use super::reader::{DecodedBlock, RevisionReader};
+use crate::block::PartKind;
+use crate::model::RowState;
+use crate::stored;
+use crate::support::{Result, in_order};
+use crate::value::{Amount, NULL};
+use foldhash::{HashMap, HashSet};
+use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// How many of a batch's changed rows are described.
+const MAX_DESCRIBED: usize = 100;
+
+/// One row that a new contract reads differently.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct ChangedRow {
+    /// Its number under the new contract or, if it is no row there, under the old.
+    pub row: u64,
+    /// Its line; `None` if a fix added it.
+    pub line: Option<u64>,
+    /// Its id or key, as in `id=r2`; empty if the contract has neither.
+    pub key: String,
+    /// Its state before; `None` if the line was no row.
+    pub before: Option<RowState>,
+    /// Its state after; `None` if the line is no longer a row.
+    pub after: Option<RowState>,
+    /// The cells that change.
+    pub cells: Vec<CellChange>,
+}
+stored_as!(struct ChangedRow => stored::ChangedRow { row, line, key, before, after, cells });
+
+/// How the rows of two readings differ.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+pub struct RowChanges {
+    /// How many rows change their state or a value.
+    pub rows: u64,
+    /// How many of those change their state.
+    pub states: u64,
+    /// By column, how many rows change its value.
+    pub values: BTreeMap<String, u64>,
+    /// The first of them, those that change their state before the others.
+    pub first: Vec<ChangedRow>,
+}
+stored_as!(struct RowChanges => stored::RowChanges { rows, states, values, first });
+
+impl RowChanges {
+    fn merge(&mut self, more: Self) {
+        self.rows += more.rows;
+        self.states += more.states;
+        more.values.into_iter().for_each(|(column, rows)| *self.values.entry(column).or_default() += rows);
+        self.first.extend(more.first);
+        self.first.sort_by_key(|it| it.before == it.after);
+        self.first.truncate(MAX_DESCRIBED);
+    }
+}
+
+/// A row's line, and a hash of its text that another encoding leaves alone.
+type Place = (u64, Option<u64>);
+
+fn place_of(reader: &RevisionReader, decoded: &DecodedBlock, index: usize) -> Result<Option<Place>> {
+    let Some(line) = decoded.block.line(index) else { return Ok(None) };
+    let ascii = |raw: &[u8]| xxh3_64(&Vec::from_iter(raw.iter().copied().filter(u8::is_ascii)));
+    Ok(Some((line, decoded.raw(reader, index)?.map(ascii))))
+}
+
+/// The places of those of `rows` that were delivered.
+fn places(reader: &RevisionReader, rows: &BTreeSet<u64>) -> Result<BTreeMap<u64, Place>> {
+    let blocks = reader.blocks().into_iter().filter(|&block| rows.range(reader.rows_of(block)).next().is_some());
+    let of_block = |decoded: DecodedBlock| {
+        let mut found = Vec::new();
+        for &row in rows.range(reader.rows_of(decoded.number)) {
+            found.extend(place_of(reader, &decoded, (row - decoded.first_row) as usize)?.map(|place| (row, place)));
+        }
+        Ok(found)
+    };
+    let mut all = BTreeMap::new();
+    reader.scan(blocks, of_block, |found| {
+        all.extend(found);
+        Ok(())
+    })?;
+    Ok(all)
+}
+
+/// For each of the delivered `rows` of `from`, the row of `to` that is the same record, if there is one.
+pub fn same_rows(from: &RevisionReader, to: &RevisionReader, rows: &BTreeSet<u64>) -> Result<BTreeMap<u64, u64>> {
+    // Where the text has been pruned, the line must do.
+    let is_same = |a: &Place, b: &Place| a.0 == b.0 && a.1.zip(b.1).is_none_or(|(a, b)| a == b);
+    let wanted = places(from, rows)?;
+    let namesakes = places(to, rows)?;
+    let (unmoved, moved): (Vec<_>, Vec<_>) =
+        wanted.into_iter().partition(|(row, place)| namesakes.get(row).is_some_and(|it| is_same(place, it)));
+    let mut same: BTreeMap<u64, u64> = unmoved.into_iter().map(|(row, _)| (row, row)).collect();
+    if moved.is_empty() {
+        return Ok(same);
+    }
+
+    let lines: HashSet<u64> = moved.iter().map(|(_, (line, _))| *line).collect();
+    let of_block = |decoded: DecodedBlock| {
+        let mut found = Vec::new();
+        for index in (0..decoded.block.len()).filter(|&it| decoded.block.line(it).is_some_and(|it| lines.contains(&it)))
+        {
+            found.extend(place_of(to, &decoded, index)?.map(|place| (place, decoded.row(index))));
+        }
+        Ok(found)
+    };
+    let mut by_line = HashMap::<u64, VecDeque<(Place, u64)>>::default();
+    to.scan(to.blocks(), of_block, |found| {
+        let free = found.into_iter().filter(|(_, row)| !same.contains_key(row));
+        free.for_each(|(place, row)| by_line.entry(place.0).or_default().push_back((place, row)));
+        Ok(())
+    })?;
+
+    // Both are in the file's order, so whatever stands before a match is of no later row.
+    for (row, place) in moved {
+        let Some(candidates) = by_line.get_mut(&place.0) else { continue };
+        if let Some(at) = candidates.iter().position(|(it, _)| is_same(&place, it)) {
+            same.extend(candidates.drain(..=at).next_back().map(|(_, new)| (row, new)));
+        }
+    }
+    Ok(same)
+}
+
+/// Steps through the rows of some blocks.
+struct Cursor<'a> {
+    reader: &'a RevisionReader,
+    blocks: std::vec::IntoIter<u32>,
+    decoded: Option<DecodedBlock>,
+    index: usize,
+}
+
+impl<'a> Cursor<'a> {
+    fn new(reader: &'a RevisionReader, blocks: Vec<u32>) -> Self {
+        Self { reader, blocks: blocks.into_iter(), decoded: None, index: 0 }
+    }
+
+    fn within(reader: &'a RevisionReader, decoded: DecodedBlock) -> Self {
+        Self { decoded: Some(decoded), ..Self::new(reader, Vec::new()) }
+    }
+
+    fn row(&mut self) -> Result<Option<(&DecodedBlock, usize)>> {
+        if self.decoded.as_ref().is_none_or(|it| self.index == it.block.len()) {
+            self.reader.progress.advance(0)?;
+            self.decoded = self.blocks.next().map(|number| self.reader.open(number)).transpose()?;
+            self.index = 0;
+        }
+        Ok(self.decoded.as_ref().map(|decoded| (decoded, self.index)))
+    }
+}
+
+type RowAt<'a> = Option<(&'a DecodedBlock, usize)>;
+
+#[derive(Clone)]
+struct Comparer<'a> {
+    old: &'a RevisionReader,
+    new: &'a RevisionReader,
+    /// The positions of each column that both have.
+    shared: Vec<(usize, usize)>,
+    key: Vec<String>,
+    dropped: &'a HashSet<u64>,
+}
+
+impl Comparer<'_> {
+    fn compare(&self, mut old: Cursor<'_>, mut new: Cursor<'_>) -> Result<RowChanges> {
+        let mut changes = RowChanges::default();
+        let mut by_column = vec![0; self.shared.len()];
+        let mut described = [0; 2];
+        loop {
+            let line = |(decoded, index): (&DecodedBlock, usize)| decoded.block.line(index).unwrap_or(u64::MAX);
+            let (before, after) = match (old.row()?, new.row()?) {
+                (None, None) => break,
+                (Some(a), Some(b)) if line(b) < line(a) => (None, Some(b)),
+                (Some(a), Some(b)) if line(a) < line(b) || self.dropped.contains(&a.0.row(a.1)) => (Some(a), None),
+                both => both,
+            };
+
+            let state = |row: RowAt<'_>| row.map(|(decoded, index)| decoded.block.state(index));
+            let changes_state = state(before) != state(after);
+            let mut is_changed = changes_state;
+            if let Some((a, b)) = before.zip(after) {
+                for (rows, _) in by_column.iter_mut().zip(&self.shared).filter(|(_, at)| self.differs(a, b, **at)) {
+                    *rows += 1;
+                    is_changed = true;
+                }
+            }
+            changes.rows += u64::from(is_changed);
+            changes.states += u64::from(changes_state);
+            if is_changed && described[usize::from(changes_state)] < MAX_DESCRIBED {
+                described[usize::from(changes_state)] += 1;
+                changes.first.extend(self.describe(before, after));
+            }
+
+            let steps = [before.is_some(), after.is_some()].map(usize::from);
+            old.index += steps[0];
+            new.index += steps[1];
+        }
+
+        let names = self.shared.iter().map(|&(_, at)| self.new.contract.fields[at].name.clone());
+        changes.values = names.zip(by_column).filter(|(_, rows)| *rows > 0).collect();
+        Ok(changes)
+    }
+
+    /// A number that has only gained or lost zeros is the same.
+    fn differs(&self, old: (&DecodedBlock, usize), new: (&DecodedBlock, usize), at: (usize, usize)) -> bool {
+        let kinds = [self.old.contract.fields[at.0].kind, self.new.contract.fields[at.1].kind];
+        let a = &old.0.block.columns[at.0];
+        let b = &new.0.block.columns[at.1];
+        match (a.numbers().get(old.1), b.numbers().get(new.1)) {
+            (None, None) => a.bytes(old.1) != b.bytes(new.1),
+            (Some(&x), Some(&y)) if kinds[0] == kinds[1] || x == NULL || y == NULL => x != y,
+            (Some(&x), Some(&y)) if kinds.iter().all(|kind| kind.is_number()) => {
+                Amount::new(x, kinds[0].scale()) != Amount::new(y, kinds[1].scale())
+            }
+            _ => a.text(old.1, kinds[0]) != b.text(new.1, kinds[1]),
+        }
+    }
+
+    fn describe(&self, old: RowAt<'_>, new: RowAt<'_>) -> Option<ChangedRow> {
+        let before = old.map(|(decoded, index)| decoded.view_values(&self.old.contract, index));
+        let after = new.map(|(decoded, index)| decoded.view_values(&self.new.contract, index));
+        let mut cells = CellChange::between(before.as_ref(), after.as_ref());
+        if let Some((a, b)) = old.zip(new) {
+            let changed = self.shared.iter().filter(|at| self.differs(a, b, **at));
+            let changed: Vec<&String> = changed.map(|&(_, at)| &self.new.contract.fields[at].name).collect();
+            cells.retain(|cell| changed.contains(&&cell.column));
+        }
+        let row = after.as_ref().or(before.as_ref())?;
+        Some(ChangedRow {
+            row: row.row,
+            line: row.line,
+            key: label(row, &self.key),
+            before: before.as_ref().map(|it| it.state),
+            after: after.as_ref().map(|it| it.state),
+            cells,
+        })
+    }
+
+    /// For a block that has the same row numbers on both sides. Most contracts change few columns, or none.
+    fn compare_block(&self, number: u32) -> Result<RowChanges> {
+        if self.is_untouched(number)? {
+            return Ok(RowChanges::default());
+        }
+        let old = self.old.open(number)?;
+        let new = self.new.open(number)?;
+        let mut narrowed = self.clone();
+        let is_paired = old.block.spans.iter().map(|it| it.line).eq(new.block.spans.iter().map(|it| it.line));
+        if is_paired && self.dropped.is_empty() {
+            narrowed.shared.retain(|&(a, b)| {
+                self.old.contract.fields[a].kind != self.new.contract.fields[b].kind
+                    || old.block.columns[a] != new.block.columns[b]
+            });
+        }
+        narrowed.compare(Cursor::within(self.old, old), Cursor::within(self.new, new))
+    }
+
+    fn is_untouched(&self, block: u32) -> Result<bool> {
+        let [old, new] = [self.old, self.new].map(|it| &it.contract.fields[..it.contract.visible]);
+        let is_alike = old.len() == new.len() && old.iter().zip(new).all(|(a, b)| a.name == b.name && a.kind == b.kind);
+        let has_same = |kind| Result::<bool>::Ok(self.old.part(kind, block)? == self.new.part(kind, block)?);
+        Ok(is_alike && has_same(PartKind::Notes)? && has_same(PartKind::Values)?)
+    }
+}
+
+/// How `new` differs from `old`. `dropped` are the rows that a fix added to `old`, and that `new` lacks.
+pub fn changed_rows(old: &RevisionReader, new: &RevisionReader, dropped: &HashSet<u64>) -> Result<RowChanges> {
+    let namesake = |at: usize| {
+        let was = old.contract.column(&new.contract.fields[at].name).ok();
+        was.filter(|&was| was < old.contract.visible).map(|was| (was, at))
+    };
+    let key = new.contract.id.map_or_else(|| new.contract.key.clone(), |id| vec![id]);
+    let shared = (0..new.contract.visible).filter_map(namesake).collect();
+    let comparer = Comparer { old, new, shared, key: names(new, key), dropped };
+
+    // Where both cut the file alike, the blocks can be compared side by side.
+    let blocks = new.blocks();
+    let is_aligned = old.blocks() == blocks && blocks.iter().all(|&block| old.rows_of(block) == new.rows_of(block));
+    let mut all = RowChanges::default();
+    if !is_aligned {
+        all.merge(comparer.compare(Cursor::new(old, old.blocks()), Cursor::new(new, blocks))?);
+        return Ok(all);
+    }
+    in_order(
+        blocks.into_iter().map(Ok),
+        |block| comparer.compare_block(block),
+        |more| {
+            all.merge(more);
+            Ok(())
+        },
+    )?;
+    Ok(all)
+}
