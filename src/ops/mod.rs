@@ -22,8 +22,9 @@ pub use publish::{
     retractable,
 };
 pub use read::{
-    BatchLine, DatasetStatus, Derivation, Export, ExportFormat, ExportPlan, Exported, Join, Lineage, Parked, RowNotes,
-    RowRef, Snapshot, Step, decisions_behind, missing_days, released_rows, restatement_of,
+    BatchLine, ContractTerm, DatasetStatus, Derivation, Export, ExportFormat, ExportPlan, Exported, Join, Lineage,
+    Parked, RowNotes, RowRef, Snapshot, Step, decisions_behind, missing_days, open_revision, released_rows,
+    restatement_of,
 };
 pub use reapply::Reapply;
 pub use review::{Approval, DraftEdit, DraftLine, Effect, Preview, Proposed, Remedy, may_approve};

@@ -1,5 +1,6 @@
 //! Reading what the store holds. Nothing here writes to it.
 
+mod contracts;
 mod decisions;
 mod earlier;
 mod export;
@@ -19,6 +20,7 @@ mod skipped;
 mod snapshot;
 mod stored_bytes;
 
+pub use contracts::ContractTerm;
 pub use decisions::{decisions_behind, released_rows, restatement_of};
 pub use earlier::{Earlier, lookback_of, lookback_with, pin_earlier_releases, pin_restated_releases};
 pub use export_plan::ExportPlan;
