@@ -83,3 +83,10 @@ fn approved_on_same_rows(desk: &Desk, last: &Proposal) -> Result<Vec<u64>> {
     }
     Ok(found)
 }
+
+impl Desk {
+    /// The names of everyone who had a hand in a proposal.
+    pub fn author_names(&self, proposal: &Proposal) -> Result<Vec<String>> {
+        Ok(Author::names(&authors_of(self, proposal)?))
+    }
+}
