@@ -122,8 +122,22 @@ pub fn compare(
 
 type Report<'a> = &'a mut dyn FnMut(Option<Row>, Option<Row>) -> Result<()>;
 
-/// Whatever changes a row changes its note, so only blocks whose notes differ are opened.
 fn by_number(a: &RevisionReader, b: &RevisionReader, report: Report<'_>) -> Result<()> {
+    by_note(a, b, &mut |old, new| {
+        let differs = old.as_ref().map(|it| (it.state, &it.values)) != new.as_ref().map(|it| (it.state, &it.values));
+        if differs { report(old, new) } else { Ok(()) }
+    })
+}
+
+impl RevisionReader {
+    /// Hands on both versions of each row that anything was done to, up to a `later` revision of the same delivery.
+    pub fn rows_with_other_notes(&self, later: &Self, report: Report<'_>) -> Result<()> {
+        by_note(self, later, report)
+    }
+}
+
+/// Whatever changes a row changes its note, so only blocks whose notes differ are opened.
+fn by_note(a: &RevisionReader, b: &RevisionReader, report: Report<'_>) -> Result<()> {
     let blocks = 0..a.summaries().len().max(b.summaries().len()) as u32;
     let differing = |number: u32| {
         if a.part(PartKind::Notes, number)? == b.part(PartKind::Notes, number)? {
@@ -139,10 +153,7 @@ fn by_number(a: &RevisionReader, b: &RevisionReader, report: Report<'_>) -> Resu
         let pairs = (0..rows)
             .filter(is_noted)
             .map(|index| sides.each_ref().map(|side| side.as_ref().map(|it| it.view_values(&a.contract, index))));
-        let differs = |[old, new]: &[Option<Row>; 2]| {
-            old.as_ref().map(|it| (it.state, &it.values)) != new.as_ref().map(|it| (it.state, &it.values))
-        };
-        Ok(pairs.filter(differs).collect())
+        Ok(pairs.collect())
     };
     in_order(blocks.map(Ok), differing, |pairs| {
         pairs.into_iter().try_for_each(|[old, new]| b.progress.advance(0).and_then(|()| report(old, new)))

@@ -6,11 +6,14 @@
 //! | What would this proposal do? | [`ProposalReview`] |
 //! | Where did this row come from? | [`RowStory`] |
 //! | What does whoever publishes this sign? | [`ReleaseReview`] and its [`ChecklistItem`]s |
+//! | What was done to this batch, or in this period? | [`BatchStory`], [`AuditPack`] |
 //! | What is left to fix, and what does the draft do? | [`DraftView`] |
 
+mod audit;
 mod changed_rows;
 mod checklist;
 mod comparison;
+mod contract;
 mod draft_review;
 pub mod inbox;
 mod misreading;
@@ -26,9 +29,11 @@ mod story;
 mod triage;
 mod words;
 
+pub use audit::{Act, AuditPack, BatchStory, CellBudget, MAX_CELLS, PackedBatch, Period, standing_fix_behind};
 pub use changed_rows::ChangedRows;
 pub use checklist::{Bearing, ChecklistItem, checklist};
 pub use comparison::RevisionComparison;
+pub use contract::{batch_span, brought_in};
 pub use draft_review::DraftReview;
 pub use misreading::Misreading;
 pub use overview::{Overview, arrivals};

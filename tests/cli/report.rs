@@ -1,5 +1,7 @@
 //! `lazaret report`.
 
+mod pack;
+
 use crate::support::{ONE_BAD_ROW, POSITIONS, Run, Sandbox};
 use regex::Regex;
 
@@ -18,10 +20,7 @@ fn a_held_batch_shows_subtotals_and_what_holds_it() {
     let sandbox = Sandbox::with(POSITIONS);
     sandbox.import("d1.csv", ONE_BAD_ROW, "--expect-total value=400.00", 3);
     let held = words(&sandbox, "positions/d1").says("Subtotals, not final").says("so far USD 350.00");
-    let held = held
-        .says("✗ no Every reject resolved 1 row quarantined")
-        .says("reject 1 type qty 3")
-        .says("failed expect_total");
+    let held = held.says("✗ rejects 1 open").says("reject 1 type qty 3").says("failed expect_total");
     assert!(!held.stdout.contains("Totals"));
     sandbox.fix("positions/d1", "--id r2 --set qty=1");
     words(&sandbox, "positions/d1").says("Totals, not published value USD 400.00").says("value USD +50.00");

@@ -34,6 +34,17 @@ pub struct Bar {
     pub label: String,
 }
 
+impl Bar {
+    /// As attributes, since some printers apply no style sheet to a drawing.
+    pub fn paint(&self) -> &'static str {
+        match self.state {
+            State::Published => r##"fill="#35618f""##,
+            State::Ready => r##"fill="#c5d6e8" stroke="#35618f""##,
+            State::Held | State::Retracted => r##"fill="none" stroke="#b3261e" stroke-dasharray="3 2""##,
+        }
+    }
+}
+
 /// Accepted rows, and the first few totals. Other batches stand at their latest revisions.
 pub fn history(status: &Status, mut batches: Vec<BatchLine>) -> Vec<Chart> {
     batches.retain(|it| it.state != State::Retracted || it.batch == status.batch);

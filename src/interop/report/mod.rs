@@ -1,5 +1,9 @@
-//! One page about a revision, to read or to file.
+//! Self-contained pages, to read or to file: one about a revision, and the audit pack for a period.
+//!
+//! Both lay out `views::audit`, with the templates in `assets/report`.
 
 mod chart;
-mod checks;
+mod pack;
 mod page;
+mod parts;
+mod words;

@@ -1,19 +1,19 @@
-//! What the page holds, and how it is gathered.
+//! The page about one revision.
 
 use super::chart;
 use super::chart::Chart;
-use super::checks::{Claim, claims, time};
-use crate::model::{BatchRef, Event, Gate, Impact, State, Status, signed_money};
-use crate::ops::{Desk, Snapshot, VERSION, decisions_behind, restatement_of};
-use crate::release::{Decision, DeliveryInfo, Restatement};
-use crate::store::{Release, Retraction};
-use crate::support::{Error, Result, count, list, visible};
-use crate::views::checklist;
+use super::parts::{self, Report, StoreSeal};
+use super::words::{self, time};
+use crate::model::{BatchRef, Gate, Impact, Status};
+use crate::ops::{ContractTerm, Desk, Snapshot, decisions_behind, restatement_of};
+use crate::release::{DeliveryInfo, Restatement};
+use crate::store::{Release, Retraction, Signoff};
+use crate::support::{Result, list};
+use crate::views::{BatchStory, CellBudget, ChecklistItem, checklist};
 use askama::Template;
-use jiff::Timestamp;
 
 #[derive(Template)]
-#[template(path = "report.html", config = "assets/askama.toml")]
+#[template(path = "report/batch.html", config = "assets/askama.toml")]
 struct Page<'a> {
     name: String,
     status: &'a Status,
@@ -21,35 +21,28 @@ struct Page<'a> {
     is_provisional: bool,
     /// What has overtaken this revision.
     notices: Vec<String>,
-    checklist: Vec<Claim>,
-    decisions: Vec<Decision>,
+    checklist: Vec<ChecklistItem>,
+    signoff: Option<Signoff>,
+    /// The rows that were in quarantine when its delivery came.
+    rejected_on_arrival: u64,
     restatement: Option<Restatement>,
     charts: Vec<Chart>,
     /// The days on the dataset's calendar that have no batch, and so no bar.
     missing_days: String,
-    events: Vec<Event>,
+    story: BatchStory,
+    budget: CellBudget,
+    /// Those that have read the batch.
+    contracts: Vec<ContractTerm>,
     delivery: DeliveryInfo,
-    hashes: Vec<(String, String)>,
-    made_at: Timestamp,
+    hashes: Vec<(&'static str, String)>,
+    seal: StoreSeal,
 }
 
 impl Page<'_> {
-    fn number(&self, n: &u64) -> String {
-        count(*n)
-    }
-
-    fn time(&self, at: &Timestamp) -> String {
-        time(at)
-    }
-
-    fn change(&self, impact: &Impact) -> String {
-        signed_money(None, impact.change)
-    }
-
     /// The share of `whole` that stands among `parts`.
     fn share(&self, parts: &[Impact], whole: &Impact) -> String {
         let part = parts.iter().find(|it| it.column == whole.column && it.unit == whole.unit);
-        part.map_or_else(|| "0".into(), |part| self.change(part))
+        part.map_or_else(|| "0".into(), words::change)
     }
 
     fn verdict(&self, gate: &Gate) -> &'static str {
@@ -75,67 +68,57 @@ fn notices(snapshot: &Snapshot, retraction: Option<&Retraction>) -> Vec<String> 
     .collect()
 }
 
-/// Escaping leaves characters that hide or reorder text; here they become signs, as on a terminal.
-fn reveal(page: &str) -> String {
-    let mut out = String::with_capacity(page.len());
-    for c in page.chars() {
-        match visible(c.encode_utf8(&mut [0; 4])) {
-            std::borrow::Cow::Owned(sign) if c != '\n' => out.push_str(&sign.replace('<', "&lt;")),
-            _ => out.push(c),
-        }
-    }
-    out
-}
-
 impl Desk {
-    /// A self-contained HTML page about a revision. It reads no rows.
-    pub fn report(&self, batch: &BatchRef) -> Result<String> {
+    /// A self-contained HTML page about a revision, and all that led to it. It lists up to `most_cells` changed cells.
+    pub fn report(&self, batch: &BatchRef, most_cells: u64) -> Result<Report> {
         let store = self.store()?;
         store.read(|| {
             let snapshot = self.snapshot(batch)?;
             let status = &snapshot.status;
             let id = snapshot.batch.id;
             let history = store.release_history(id)?;
-            let release = history.of_revision(status.revision).cloned();
+            let release = history.of_revision(status.revision);
             let dataset = self.dataset_status(status.batch.dataset(), None, None)?;
-
-            let decisions = decisions_behind(self, &snapshot)?;
             let restatement = restatement_of(self, &snapshot)?;
-            let items = checklist(status, &status.awaiting, &decisions, restatement.as_ref());
+            let arrival = store.revisions(id)?.into_iter().find(|it| it.delivery == snapshot.revision.delivery);
+
+            let mut contracts = self.contract_history(status.batch.dataset())?;
+            let mut budget = CellBudget::new(most_cells);
+            let story = BatchStory::read(self, &status.batch, status.revision, &contracts, &mut budget)?;
+            contracts
+                .retain(|term| term.batches.contains(&status.batch) || term.former_batches.contains(&status.batch));
 
             let page = Page {
-                name: match &release {
+                name: match release {
                     Some(release) => format!("{}@v{}", status.batch, release.signoff.number),
                     None => snapshot.name().to_string(),
                 },
                 status,
-                is_provisional: matches!(status.state, State::Held | State::Retracted),
+                is_provisional: words::is_provisional(status),
                 notices: notices(&snapshot, history.retraction_of(status.revision)),
-                checklist: claims(items, release.as_ref()),
-                decisions,
+                checklist: checklist(status, &[], &decisions_behind(self, &snapshot)?, restatement.as_ref()),
+                signoff: release.map(|it| it.signoff.clone()),
+                rejected_on_arrival: arrival.map_or(0, |it| it.status.rows.quarantined),
                 restatement,
                 charts: chart::history(status, dataset.batches),
                 missing_days: list(dataset.missing.iter().rev()),
-                events: self.events(Some(&status.batch))?.into_iter().map(|(event, _)| event).collect(),
+                story,
+                budget,
+                contracts,
                 delivery: (&*snapshot.reader.delivery).into(),
-                hashes: hashes_of(self, &snapshot, release)?,
-                made_at: self.now(),
+                hashes: hashes_of(&snapshot, release),
+                seal: StoreSeal::read(self)?,
             };
-            let cannot = |error| Error::failure(format!("cannot write the page: {error}"), "run it again");
-            page.render().map(|page| reveal(&page)).map_err(cannot)
+            Report::of(&page, page.story.changed_cells(), &budget)
         })
     }
 }
 
-fn hashes_of(desk: &Desk, snapshot: &Snapshot, release: Option<Release>) -> Result<Vec<(String, String)>> {
-    let (seq, head) = desk.store()?.log_head()?;
-    let mut hashes = vec![
-        ("Delivery".into(), snapshot.reader.delivery.sha256.clone()),
-        ("Contract".into(), snapshot.contract().hash.clone()),
-    ];
-    if let Some(it) = release.and_then(|release| release.publication) {
-        hashes.extend([("Content".into(), it.content_hash), ("Manifest".into(), it.manifest_hash)]);
+fn hashes_of(snapshot: &Snapshot, release: Option<&Release>) -> Vec<(&'static str, String)> {
+    let mut hashes =
+        vec![("Delivery", snapshot.reader.delivery.sha256.clone()), ("Contract", snapshot.contract().hash.clone())];
+    if let Some(it) = release.and_then(|release| release.publication.clone()) {
+        hashes.extend([("Content", it.content_hash), ("Manifest", it.manifest_hash)]);
     }
-    hashes.extend([(format!("Log, to event {seq}"), head), ("Store id".into(), desk.store()?.id()?)]);
-    Ok(hashes)
+    hashes
 }
