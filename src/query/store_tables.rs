@@ -26,7 +26,7 @@ const IN_UNIT: [&str; 3] = ["sum", "expected", "actual"];
 const COUNTS: &str = "received=rows/received added=rows/added accepted=rows/accepted quarantined=rows/quarantined \
                       excluded=rows/excluded dismissed=rows/dismissed";
 
-pub const STORE_TABLES: [StoreTable; 17] = [
+pub const STORE_TABLES: [StoreTable; 19] = [
     StoreTable {
         name: "batches",
         about: "a batch at its latest revision",
@@ -93,6 +93,43 @@ pub const STORE_TABLES: [StoreTable; 17] = [
                 let object = |it| with(json!(DeliveryInfo::from(&it)), json!({ "contract": it.contract }));
                 Ok(deliveries.map(|(_, it)| it).map(object).collect())
             })
+        },
+    },
+    StoreTable {
+        name: "contracts",
+        about: "a stretch of a dataset's history under one contract",
+        columns: &[
+            (Kind::Text, "dataset"),
+            (Kind::Integer, "number"),
+            (Kind::Text, "contract"),
+            (Kind::Boolean, "in_force"),
+            (Kind::Text, "brought_in_by approved_by reason"),
+            (Kind::Integer, "proposal"),
+            (TIME, "brought_in_at=at"),
+            (Kind::Text, "batches text"),
+        ],
+        objects: contracts,
+    },
+    StoreTable {
+        name: "contract_differences",
+        about: "a way in which a contract differs from the one before",
+        columns: &[
+            (Kind::Text, "dataset"),
+            (Kind::Integer, "number"),
+            (Kind::Text, "contract kind setting column old=before new=after text"),
+            (TIME, "brought_in_at=at"),
+        ],
+        objects: |desk| {
+            let differences = |it: Value| {
+                let place = json!({ "dataset": it["dataset"], "number": it["number"], "contract": it["contract"], "at": it["at"] });
+                it["differences"]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .map(|part| with(part.clone(), place.clone()))
+                    .collect::<Vec<_>>()
+            };
+            Ok(contracts(desk)?.into_iter().flat_map(differences).collect())
         },
     },
     StoreTable {
@@ -273,6 +310,18 @@ fn by_batch(desk: &Desk, objects: impl Fn(&BatchHead) -> Result<Vec<Value>>) -> 
     for batch in desk.store()?.batches(None)? {
         desk.progress.advance(1)?;
         all.extend(objects(&batch)?.into_iter().map(|it| with(it, json!({ "batch": batch.name }))));
+    }
+    Ok(all)
+}
+
+fn contracts(desk: &Desk) -> Result<Vec<Value>> {
+    let mut batches = desk.store()?.batches(None)?;
+    batches.dedup_by(|a, b| a.name.dataset() == b.name.dataset());
+    let mut all = Vec::new();
+    for batch in batches {
+        for term in desk.contract_history(batch.name.dataset())? {
+            all.push(with(json!(term), json!({ "text": desk.contract(&term.contract)?.as_written() })));
+        }
     }
     Ok(all)
 }
