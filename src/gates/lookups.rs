@@ -33,7 +33,7 @@ impl GateInputs<'_> {
     /// Whether a row may lack its match only because the release leaves rows out.
     pub(super) fn may_miss_matches(&self) -> bool {
         let mut lookups = self.contract.lookups.iter().zip(&self.history.lookups);
-        lookups.any(|(lookup, state)| !lookup.is_required && !state.pin.complete)
+        lookups.any(|(lookup, state)| !lookup.is_required && state.pin.release.is_some() && !state.pin.complete)
     }
 
     fn why(&self, lookup: &Lookup, state: &LookupState, flaw: &LookupFlaw) -> String {

@@ -65,12 +65,18 @@ fn contract_of(desk: &Desk, release: &PinnedRelease) -> Result<Arc<Contract>> {
     desk.contract(&desk.store()?.contract_of(revision_of(desk, release)?.delivery)?)
 }
 
+/// A release that is incomplete only through its own lookups lacks no key. Else one gap would mark every later day.
+fn has_every_row(status: &Status) -> bool {
+    let hides_rows = status.gates.iter().any(|gate| gate.waived && gate.may_hide_rows());
+    status.complete || (status.rows.accepted == status.rows.all() && !hides_rows)
+}
+
 /// What a batch's lookups would read today.
 pub fn pins_now(desk: &Desk, contract: &Contract, batch: &BatchName) -> Result<Vec<LookupPin>> {
     let pin = |lookup: &Lookup| {
         let release = choice(desk, lookup, batch)?.release;
         let complete = match release.as_ref().zip(desk.with_masters()?) {
-            Some((release, desk)) => Published::now(desk).status_of(&revision_of(desk, release)?)?.complete,
+            Some((release, desk)) => has_every_row(&Published::now(desk).status_of(&revision_of(desk, release)?)?),
             None => false,
         };
         Ok(LookupPin { lookup: lookup.name.clone(), dataset: lookup.dataset.clone(), release, complete })

@@ -83,6 +83,11 @@ impl Snapshot {
         Self { reader, lookback: Arc::new(lookback.into()), ..self.clone() }
     }
 
+    /// Has its lookups opened again when they are next needed, since its rows now rest on other releases.
+    pub(crate) fn forget_lookups(&mut self) {
+        self.lookback = Arc::default();
+    }
+
     pub(crate) fn validator(&self) -> Result<Validator<'_>> {
         if self.lookback.get().is_none() {
             let reader = &self.reader;

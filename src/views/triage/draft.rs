@@ -152,6 +152,9 @@ impl DraftView {
 
     /// Takes on what the whole draft makes of the stored revision.
     pub(super) fn lay_over(&mut self, preview: Preview) {
+        if preview.status.lookups != self.drafted.status.lookups {
+            self.drafted.forget_lookups();
+        }
         self.drafted.status = preview.status;
         self.drafted.reader = preview.reader;
         self.drafted.revision.waivers = preview.waivers;
