@@ -54,6 +54,13 @@ pub enum RowState {
     Dismissed,
 }
 
+impl RowState {
+    /// For people, to whom a parked row is more than excluded.
+    pub(crate) fn word(self, is_parked: bool) -> String {
+        if is_parked { "parked".into() } else { self.to_string() }
+    }
+}
+
 impl fmt::Display for RowState {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

@@ -122,6 +122,11 @@ pub struct Row {
 }
 
 impl Row {
+    /// Its state in one word, which is `parked` for an excluded row that is.
+    pub fn state_word(&self) -> String {
+        self.state.word(self.parked.is_some())
+    }
+
     /// Its state for people, which for a parked row says more than `excluded`.
     pub fn standing(&self) -> String {
         self.parked.as_ref().map_or_else(|| self.state.to_string(), ToString::to_string)

@@ -193,6 +193,8 @@ fn coverage(is_complete: bool, rows: &Counts) -> String {
             text += &format!(", {} {word}", count(rows));
         }
     }
+    text.extend((rows.parked > 0).then(|| format!("; {} parked", count(rows.parked))));
+    text.extend((rows.absent > 0).then(|| format!("; the delivery lacks {}", plural(rows.absent, "parked row"))));
     text
 }
 

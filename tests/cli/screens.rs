@@ -7,6 +7,7 @@ mod formulas;
 mod generated;
 mod inbox;
 mod overlap;
+mod parking;
 mod pictures;
 mod random;
 mod reviewing;

@@ -21,10 +21,18 @@ pub struct DialogChoice {
     pub request: Request,
 }
 
+/// What must be typed before Enter is taken.
+#[derive(Clone, Copy)]
+enum Wanted {
+    Nothing,
+    Something,
+    Word(&'static str),
+}
+
 enum DialogKind {
     Tell,
     Confirm(Request),
-    Ask { prompt: String, required_word: Option<&'static str>, input: Input, on_enter: OnText },
+    Ask { prompt: String, wanted: Wanted, input: Input, on_enter: OnText },
     Choose(Vec<DialogChoice>, ListCursor),
 }
 
@@ -64,7 +72,20 @@ impl Dialog {
     ) -> Request {
         let prompt = format!("{prompt}: ");
         let on_enter = Box::new(on_enter);
-        self.open(verb, DialogKind::Ask { prompt, required_word: None, input: Input::default(), on_enter })
+        self.open(verb, DialogKind::Ask { prompt, wanted: Wanted::Something, input: Input::default(), on_enter })
+    }
+
+    /// Offers a text to keep, change or erase.
+    pub fn offer(
+        self,
+        verb: &'static str,
+        prompt: &str,
+        text: String,
+        on_enter: impl Fn(String) -> Request + Send + 'static,
+    ) -> Request {
+        let prompt = format!("{prompt}: ");
+        let on_enter = Box::new(on_enter);
+        self.open(verb, DialogKind::Ask { prompt, wanted: Wanted::Nothing, input: Input::new(text), on_enter })
     }
 
     /// Asks for a word to be typed, so that no stray key can confirm it.
@@ -76,7 +97,7 @@ impl Dialog {
     ) -> Request {
         let prompt = format!("Type \"{word}\" to confirm: ");
         let on_enter = Box::new(move |_| on_enter());
-        self.open(verb, DialogKind::Ask { prompt, required_word: Some(word), input: Input::default(), on_enter })
+        self.open(verb, DialogKind::Ask { prompt, wanted: Wanted::Word(word), input: Input::default(), on_enter })
     }
 
     /// The cursor starts on the choice at `first`.
@@ -95,10 +116,14 @@ impl Dialog {
                 Some(choice) => close_with(&mut choice.request),
                 None => PopupReply::Close(Request::Nothing),
             },
-            DialogKind::Ask { required_word, input, on_enter, .. } => {
+            DialogKind::Ask { wanted, input, on_enter, .. } => {
                 let text = input.value().trim();
-                if text.is_empty() || required_word.is_some_and(|word| !text.eq_ignore_ascii_case(word)) {
-                    let what = required_word.unwrap_or("something");
+                let lacking = match *wanted {
+                    Wanted::Nothing => None,
+                    Wanted::Something => text.is_empty().then_some("something"),
+                    Wanted::Word(word) => (!text.eq_ignore_ascii_case(word)).then_some(word),
+                };
+                if let Some(what) = lacking {
                     return PopupReply::Stay(Request::refuse(format!("type {what} first, or press Esc")));
                 }
                 PopupReply::Submit(on_enter(text.into()))

@@ -1,5 +1,6 @@
 //! The popups that any screen can open.
 
+mod day;
 mod dialog;
 mod lineage;
 mod note;
@@ -7,6 +8,7 @@ mod palette;
 mod skipped;
 mod typing;
 
+pub use day::read_day;
 pub use dialog::{Dialog, DialogChoice};
 pub use lineage::{trace, trace_below};
 pub use note::ask_for_note;

@@ -3,6 +3,7 @@
 use super::row_set::RowSet;
 use crate::block::Block;
 use crate::contract::Contract;
+use crate::model::RowState;
 use crate::revision::{DecodedBlock, RevisionReader, Selection};
 use crate::support::{Error, Result};
 use regex::bytes::{Regex, RegexBuilder};
@@ -78,7 +79,11 @@ impl Filter {
             Ok(())
         };
         if is_condition {
-            let state = if let RowSet::State(state) = self.set { Some(state) } else { None };
+            let state = match self.set {
+                RowSet::State(state) => Some(state),
+                RowSet::Parked => Some(RowState::Excluded),
+                _ => None,
+            };
             let selection = Selection { condition: Some(self.search.clone()), state, ..Selection::default() };
             selection.scan(reader, |decoded, among| keyed(decoded, Some(among)), keep)?;
         } else {

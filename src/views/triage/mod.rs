@@ -10,6 +10,7 @@ mod filter;
 mod listing;
 mod raw_values;
 mod row_set;
+mod source;
 mod steps;
 mod topics;
 

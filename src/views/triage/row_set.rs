@@ -11,6 +11,8 @@ pub enum RowSet {
     Cause(Standing, Cause),
     /// Those in one state.
     State(RowState),
+    /// The excluded rows that are parked.
+    Parked,
     /// All, as they were delivered.
     Raw,
 }
@@ -30,6 +32,7 @@ impl RowSet {
         match self {
             Self::Cause(standing, cause) => summary.causes.get(&(standing, cause)).map_or(0, |tally| tally.rows),
             Self::State(state) => summary.counts.of(state),
+            Self::Parked => summary.counts.parked,
             Self::Raw => summary.counts.all(),
         }
     }
@@ -44,6 +47,7 @@ impl RowSet {
         match self {
             Self::Cause(..) => block.notes.iter().filter(|it| self.finding(it).is_some()).map(Note::index).collect(),
             Self::State(state) => (0..block.len()).filter(|&index| block.state(index) == state).collect(),
+            Self::Parked => block.notes.iter().filter(|it| it.parking().is_some()).map(Note::index).collect(),
             Self::Raw => (0..block.len()).collect(),
         }
     }

@@ -36,6 +36,8 @@ pub enum Intent {
     Suggested(Option<Cause>),
     /// Again what a reviewer sent back of a proposal.
     Redo(u64),
+    /// Fixes whose rows are known.
+    Fixes(Vec<Fix>),
 }
 
 /// What one more step would do, on top of the draft.
@@ -145,6 +147,7 @@ impl DraftView {
                 desk.progress.begin("weighing suggestions", 0);
                 with_progress(desk, &self.drafted).fixes(&Remedy::Suggested(selection))
             }
+            Intent::Fixes(fixes) => Ok((fixes.clone(), 0)),
             Intent::Redo(number) => Ok((desk.returned_fixes(*number)?.0, 0)),
         }
     }

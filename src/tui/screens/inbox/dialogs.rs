@@ -2,12 +2,10 @@
 
 use super::view::details;
 use crate::ops::{AssignmentChange, Item};
-use crate::support::{Error, Result};
 use crate::tui::paint::key_hint;
-use crate::tui::popup::Dialog;
+use crate::tui::popup::{Dialog, read_day};
 use crate::tui::request::Request;
-use jiff::civil::Date;
-use jiff::{Span, Timestamp};
+use jiff::Timestamp;
 use ratatui::text::Line;
 
 fn title(item: &Item) -> String {
@@ -46,19 +44,6 @@ pub(super) fn ask_for_due_date(item: &Item, now: Timestamp) -> Request {
             Ok(Request::announce(format!("Made {} due on {due}.", title(&item))))
         })
     })
-}
-
-fn read_day(text: &str, today: Date) -> Result<Date> {
-    let after = |days: u16| today.checked_add(Span::new().try_days(days).ok()?).ok();
-    let day = match text.to_lowercase().as_str() {
-        "today" => Some(today),
-        "tomorrow" => after(1),
-        text => match text.strip_prefix('+') {
-            Some(days) => days.trim_end_matches('d').parse().ok().and_then(after),
-            None => text.parse().ok(),
-        },
-    };
-    day.ok_or_else(|| Error::usage(format!("{text:?} is not a day"), format!("write it as in {today}, or +3")))
 }
 
 pub(super) fn unassign(item: &Item) -> Request {

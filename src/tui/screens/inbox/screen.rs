@@ -48,7 +48,7 @@ fn destination(item: &Item) -> Option<(Destination, &'static str)> {
         (ItemKind::Proposal, &Subject::Proposal(number)) => (Destination::Proposal(number), "the proposal"),
         (ItemKind::Proposal, _) => (Destination::Latest(Tab::Approvals), "the proposal"),
         (ItemKind::Stale, _) => (rows(None), "the batch in Triage, where `C` checks it again"),
-        (ItemKind::Parked, _) => (rows(Some(Topic::Rows(RowSet::State(RowState::Excluded)))), "the parked rows"),
+        (ItemKind::Parked, _) => (rows(Some(Topic::Rows(RowSet::Parked))), "the parked rows"),
     })
 }
 

@@ -49,6 +49,7 @@ fn destination(item: &ChecklistItem) -> Destination {
             Destination::Tab(Tab::History)
         }
         ChecklistItem::FailedGate(gate) => triage(Some(Topic::Gate(gate.full_name()))),
+        ChecklistItem::Coverage { rows, .. } if rows.parked > 0 => triage(Some(Topic::Rows(RowSet::Parked))),
         ChecklistItem::Coverage { rows, .. } => {
             let state = if rows.excluded > 0 { RowState::Excluded } else { RowState::Accepted };
             triage(Some(Topic::Rows(RowSet::State(state))))

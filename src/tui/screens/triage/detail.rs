@@ -6,7 +6,7 @@ use super::words::{adds, suggestion_line};
 use crate::model::{Action, RowState, Standing};
 use crate::revision::FindingView;
 use crate::tui::paint::{Canvas, Scroll, cell_changes, fit, place, refusal, width, wrap};
-use crate::views::{DraftView, Entry, RowSet, SideBySide, overlap_in_words};
+use crate::views::{DraftView, Entry, RowSet, SideBySide, overlap_in_words, parking_in_words};
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::Line;
@@ -49,9 +49,14 @@ fn row_lines(entry: &Entry, set: RowSet, room: usize) -> Vec<Line<'static>> {
         lines.push(spans![format!("◷ Proposal {number} deals with it, and waits for a reviewer.").magenta()]);
     }
     if entry.stored.is_some() {
-        let mut line = spans![format!("✓ In your draft: {}  ", row.state).green()];
+        let mut line = spans![format!("✓ In your draft: {}  ", row.state_word()).green()];
         line.extend(cell_changes(&entry.staged_cells()));
         lines.push(line);
+    }
+
+    lines.extend(parking_in_words(row).map(|text| spans![format!("Open {text}.").magenta()]));
+    if row.parked.is_some() {
+        lines.extend(row.findings.iter().map(|finding| spans![finding.message.clone().dim()]));
     }
 
     if matches!(row.state, RowState::Accepted | RowState::Quarantined) {
@@ -95,7 +100,8 @@ impl TriageScreen {
             return;
         };
         let id = entry.now.id.as_ref().map(|id| format!(" · {id}")).unwrap_or_default();
-        let inner = canvas.pane(area, None, format!("{}{id} · {}", place(entry.now.line), entry.before().state).into());
+        let inner =
+            canvas.pane(area, None, format!("{}{id} · {}", place(entry.now.line), entry.before().state_word()).into());
 
         let mut lines = match self.conflict.fresh().filter(|_| entry.is_in_conflict() && entry.proposal.is_none()) {
             Some(conflict) => {

@@ -2,6 +2,7 @@
 
 use super::conflict::side_by_side;
 use super::editor::{EditTarget, Editor};
+use super::parking::{absent_rows, load_patch};
 use super::staging::{ask_to_discard, ask_to_propose, try_step, undo, unstage_rows};
 use super::state::TriageScreen;
 use super::take_over::ask_to_take_over;
@@ -28,6 +29,10 @@ impl TriageScreen {
         let pick = self.pick(focus);
         match fix {
             FixCommand::Exclude => try_action(draft, pick, Action::Exclude),
+            FixCommand::Park => self.park(draft, pick),
+            FixCommand::Include => try_action(draft, pick, Action::Include),
+            FixCommand::Patch => load_patch(draft),
+            FixCommand::Absent => absent_rows(draft),
             FixCommand::Dismiss => try_action(draft, pick, Action::Dismiss),
             FixCommand::Recheck => try_action(draft, Pick::Batch, Action::Recheck),
             FixCommand::Waive => self.waiver(&draft).map_or_else(Request::refuse, |it| try_action(draft, pick, it)),

@@ -44,6 +44,11 @@ impl TriageScreen {
             FixCommand::BringBack => unless(draft.returned.is_some(), "nothing was just sent back to you"),
             FixCommand::TakeOver => unless(!self.colleagues.drafts.is_empty(), "nobody else has a draft here"),
             FixCommand::Add => None,
+            FixCommand::Patch => {
+                let contract = draft.contract();
+                unless(contract.id.is_some() || !contract.key.is_empty(), "the contract has no key or id to match by")
+            }
+            FixCommand::Absent => unless(draft.drafted().rows.absent > 0, "the delivery lacks no parked row"),
             FixCommand::Recheck if draft.drafted().missing_rows() > 0 || !draft.drafted().stale.is_empty() => None,
             FixCommand::Recheck => unless(
                 draft.drafted().gates.iter().any(Gate::blocks),
@@ -129,9 +134,18 @@ impl TriageScreen {
                 unless(entry.now.state != RowState::Dismissed, "this row is already dismissed")
             }
             (FixCommand::Exclude, _) if !is_many => {
-                // One that is stored as excluded may be parked, and is given up by excluding it.
-                let is_staged = entry.now.state == RowState::Excluded && entry.stored.is_some();
-                unless(!is_staged, "your draft already excludes this row")
+                // A parked row is given up by excluding it.
+                unless(
+                    entry.now.state != RowState::Excluded || entry.now.parked.is_some(),
+                    "this row is already excluded",
+                )
+            }
+            (FixCommand::Include, _) if is_many => {
+                unless(!set.is_rejects() && set != RowSet::State(RowState::Accepted), "these rows are not left out")
+            }
+            (FixCommand::Include, _) => {
+                let is_left_out = |state| matches!(state, RowState::Excluded | RowState::Dismissed);
+                unless(is_left_out(entry.before().state) && is_left_out(entry.now.state), "this row is not left out")
             }
             (FixCommand::Keep, _) => unless(entry.is_in_conflict(), "this row is in no key conflict"),
             _ => None,
@@ -151,7 +165,12 @@ impl TriageScreen {
         self.set()?;
         match fix {
             FixCommand::AllSuggestions => self.suggested.fresh().map(|rows| **rows),
-            FixCommand::Edit | FixCommand::Exclude | FixCommand::Dismiss | FixCommand::Waive => {
+            FixCommand::Edit
+            | FixCommand::Exclude
+            | FixCommand::Park
+            | FixCommand::Include
+            | FixCommand::Dismiss
+            | FixCommand::Waive => {
                 let is_listing = self.marks.is_empty() && self.picks_listing(focus);
                 Some(if is_listing { self.open_listed(draft) } else { self.marks.len() as u64 })
             }
@@ -214,7 +233,7 @@ impl TriageScreen {
             1 => "`s` takes this suggestion; `S` previews the suggestions of all these rows.",
             2.. => "More than one reading fits: `s` lets you choose.",
             0 if can(FixCommand::Waive) => "`e` corrects it, `w` accepts it as it is, and `x` leaves it out.",
-            0 => "`e` corrects it, `x` leaves it out, and `d` says that it is no record.",
+            0 => "`e` corrects it, `P` parks it, `x` leaves it out, and `d` says it is no record.",
         })
     }
 
@@ -227,6 +246,12 @@ impl TriageScreen {
             _ if !draft.waiting.is_empty() => "Fixes wait for a reviewer in Approvals (`3`).",
             State::Held if self.set().is_none() => return None,
             State::Held => "A gate holds this batch. Select it to see the ways out.",
+            _ if self.set() == Some(RowSet::Parked) => {
+                "`W` writes these for the source, `L` loads its answer, `x` gives a row up."
+            }
+            _ if draft.drafted().rows.absent > 0 => {
+                "This delivery lacks parked rows. `O` lists them, and `L` loads a patch."
+            }
             _ if draft.drafted().missing_rows() > 0 => {
                 "The batch that had some of its rows lacks them. Publish that one, or `C` takes them back."
             }

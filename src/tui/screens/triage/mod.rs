@@ -11,6 +11,7 @@ mod guidance;
 mod header;
 mod loading;
 mod moving;
+mod parking;
 mod rows;
 mod screen;
 mod staging;

@@ -110,7 +110,11 @@ fn remedy(entry: &Entry, set: RowSet) -> Line<'static> {
         }
         (_, None, Some(stored)) => {
             let cell = entry.staged_cells().into_iter().next().filter(|_| stored.replacement == entry.now.replacement);
-            spans![format!("→ {}", cell.map_or_else(|| entry.now.state.to_string(), |cell| cell.after)).green()]
+            spans![format!("→ {}", cell.map_or_else(|| entry.now.state_word(), |cell| cell.after)).green()]
+        }
+        (_, None, None) if entry.now.parked.is_some() => {
+            let terms = entry.now.parked.as_ref().map(|it| it.terms.to_string());
+            spans![format!("parked{}", terms.unwrap_or_default()).magenta()]
         }
         (_, None, None) => {
             spans![entry.now.proposals.last().map(|it| format!("fixed by #{it}")).unwrap_or_default().dim()]

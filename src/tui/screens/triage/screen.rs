@@ -61,6 +61,10 @@ impl Screen for TriageScreen {
                 draft.is_some_and(|it| self.first_column + 1 < it.contract().visible),
                 "the last column is shown",
             ),
+            Command::WriteOut => unless(
+                draft.and_then(|draft| self.for_source(draft)).is_some(),
+                "no row is parked, marked or rejected here",
+            ),
             Command::Next => unless(draft.is_some_and(|draft| draft.open_rejects() > 0), "no reject is open"),
             Command::Skipped => {
                 unless(draft.is_some_and(|draft| draft.base.status.lines.skipped > 0), "no line was skipped")
@@ -77,6 +81,7 @@ impl Screen for TriageScreen {
         let Some(draft) = self.shown(cx).cloned() else { return Request::Nothing };
         match command {
             Command::Fix(fix) => return self.fix(fix, draft, cx.focus),
+            Command::WriteOut => return self.write_out(draft),
             Command::Next => return self.go_to_next_open(draft),
             Command::Skipped => return skipped_lines(draft.base.name()),
             Command::Note => {

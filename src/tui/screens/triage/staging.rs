@@ -21,6 +21,9 @@ fn brief(step: &StepPreview) -> String {
             Action::Set { column, .. } if step.fixes.len() > 1 => format!("set {column}"),
             Action::Formula(all) => format!("a formula for {}", list(all.iter().map(|it| &it.column))),
             Action::Replace(_) => "replace the line".into(),
+            Action::Park(_) => fix.action.to_string(),
+            Action::GiveUp(row) => format!("give up {}", row.label),
+            Action::ParkAbsent(row, terms) => format!("park {}{terms}", row.label),
             Action::Add(_) | Action::Insert { .. } => "add a row".into(),
             other => clip(&other.to_string(), 40).into(),
         });

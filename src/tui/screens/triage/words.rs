@@ -32,6 +32,7 @@ pub(super) fn named(draft: &DraftView, set: RowSet) -> (Line<'static>, u64) {
         }
         (None, RowSet::State(RowState::Quarantined)) => ("all rejects".into(), rows.quarantined),
         (None, RowSet::State(state)) => (state.to_string().into(), rows.of(state)),
+        (None, RowSet::Parked) => ("parked".into(), rows.parked),
         (None, _) => ("raw lines".into(), rows.all()),
     }
 }
