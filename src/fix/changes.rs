@@ -34,6 +34,12 @@ pub struct Change {
     pub cells: Vec<CellChange>,
     /// The messages of the findings that it waives.
     pub waives: Vec<String>,
+    /// The messages of the findings that it gains, which only a recheck allows.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub gains: Vec<String>,
+    /// Whether the proposal pins other releases for lookups.
+    #[serde(skip)]
+    pub is_repinned: bool,
     /// Whether a fix names the row; if not, it changes only because another does.
     pub is_named: bool,
     /// What it adds to the first total.
@@ -44,9 +50,14 @@ pub struct Change {
     /// The unit of that.
     pub unit: Option<String>,
 }
-stored_as!(struct Change => stored::Change { row, line, id, key, before, after, cells, waives, is_named, amount, is_amount_unknown, unit });
+stored_as!(struct Change => stored::Change { row, line, id, key, before, after, cells, waives, gains, is_repinned, is_named, amount, is_amount_unknown, unit });
 
 impl Change {
+    /// Why the row changes, if no fix names it.
+    pub fn unnamed_cause(&self) -> Option<&'static str> {
+        (!self.is_named).then_some(if self.is_repinned { "looked up again" } else { "through another row" })
+    }
+
     /// `USD +50.00`, or `unknown`; `None` if the contract adds nothing up.
     pub fn money(&self) -> Option<String> {
         let known = self.amount.map(|amount| signed_money(self.unit.as_deref(), amount));
@@ -86,7 +97,8 @@ fn is_gain(finding: &Finding, before: Option<&Note>) -> bool {
     finding.is_open() && !finding.reason.is_overlap() && !before.is_some_and(|note| note.findings.iter().any(was_there))
 }
 
-/// What the proposal of that number has made of `before`. It fails if a row has gained a finding.
+/// What the proposal of that number has made of `before`. It fails if a row has gained a finding,
+/// unless lookups now read other releases: what those say is to be shown, not refused.
 pub fn review(before: &RevisionReader, after: &RevisionReader, proposal: u64) -> Result<Changes> {
     review_up_to(before, after, proposal, MAX_DESCRIBED)
 }
@@ -94,9 +106,10 @@ pub fn review(before: &RevisionReader, after: &RevisionReader, proposal: u64) ->
 /// As [`review`], describing `most` rows in full.
 pub fn review_up_to(before: &RevisionReader, after: &RevisionReader, proposal: u64, most: usize) -> Result<Changes> {
     let mut all = Changes::default();
+    let is_repinned = before.lookup_pins()? != after.lookup_pins()?;
     let of_block = |new: DecodedBlock| {
         let old = (new.first_row < before.next_row()).then(|| before.open(new.number)).transpose()?;
-        review_block(&after.contract, old.as_ref(), &new, proposal, most)
+        review_block(&after.contract, old.as_ref(), &new, proposal, most, is_repinned)
     };
     after.scan(after.changed_blocks(), of_block, |changes| {
         all.named += changes.named;
@@ -116,12 +129,15 @@ fn review_block(
     new: &DecodedBlock,
     proposal: u64,
     most: usize,
+    is_repinned: bool,
 ) -> Result<Changes> {
     let mut changes = Changes::default();
     for note in new.block.notes.iter().filter(|note| note.changed_by == Some(proposal)) {
         let index = note.index();
         let earlier = old.and_then(|old| old.block.note(index));
-        if let Some(finding) = note.findings.iter().find(|it| note.removal().is_none() && is_gain(it, earlier)) {
+        if let Some(finding) =
+            note.findings.iter().find(|it| !is_repinned && note.removal().is_none() && is_gain(it, earlier))
+        {
             let why = finding.message(finding.cause.column().map(|at| contract.fields[at].name.as_str()));
             let hint = "fix or waive that in the same proposal, or choose another fix";
             return Err(refusal(new.row(index), format!("it would gain a finding: {why}"), hint));
@@ -132,7 +148,7 @@ fn review_block(
 
         let is_named = note.proposals().last() == Some(&proposal);
         *(if is_named { &mut changes.named } else { &mut changes.others }) += 1;
-        changes.largest.push(outline(contract, old, new, note, is_named));
+        changes.largest.push(Change { is_repinned, ..outline(contract, old, new, note, is_named) });
     }
 
     // Only the changes that are kept are worth describing cell by cell.
@@ -181,6 +197,8 @@ fn outline(contract: &Contract, old: Option<&DecodedBlock>, new: &DecodedBlock, 
         after: note.state(),
         cells: Vec::new(),
         waives: Vec::new(),
+        gains: Vec::new(),
+        is_repinned: false,
         is_named,
         amount,
         is_amount_unknown,
@@ -200,6 +218,11 @@ fn describe(contract: &Contract, old: Option<&DecodedBlock>, new: &DecodedBlock,
         finding.standing == Standing::Waived && !before.iter().flat_map(|row| &row.findings).any(is_same)
     };
     change.waives = after.findings.iter().filter(is_newly_waived).map(|it| it.message.clone()).collect();
+    if let Some(note) = new.block.note(index).filter(|note| note.removal().is_none()) {
+        let earlier = old.and_then(|old| old.block.note(index));
+        let gained = note.findings.iter().zip(&after.findings).filter(|(finding, _)| is_gain(finding, earlier));
+        change.gains = gained.map(|(_, view)| view.message.clone()).collect();
+    }
     change.cells = CellChange::between(before.as_ref(), Some(&after));
     change.key = after.key(contract);
     change.id = after.id;

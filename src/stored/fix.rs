@@ -163,6 +163,10 @@ pub struct Change {
     pub after: RowState,
     pub cells: Vec<CellChange>,
     pub waives: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gains: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_repinned: bool,
     pub is_named: bool,
     pub amount: Option<Amount>,
     #[serde(default)]

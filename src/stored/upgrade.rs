@@ -269,6 +269,8 @@ impl From<format1::Change> for Change {
             after: old.after.into(),
             cells: cells.collect(),
             waives: old.waives,
+            gains: Vec::new(),
+            is_repinned: false,
             is_named: old.is_named,
             amount: old.amount,
             is_amount_unknown: false,

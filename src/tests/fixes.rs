@@ -1,5 +1,7 @@
 //! Invariants of fixes and windows, on seeded random batches that span many blocks.
 
+mod lookups;
+
 use crate::contract::Contract;
 use crate::model::{Action, Actor, Fix, GateKind, RowState};
 use crate::ops::{Desk, Import, Snapshot};

@@ -4,7 +4,7 @@ use super::status::{
     Fitness, Reconciliation, compared_with, failed_gates, gate_result, left_to_others, passed_gates, rules_not_run,
 };
 use super::words::moment;
-use crate::model::{Counts, Gate, Impact, Standing, Status};
+use crate::model::{Counts, Gate, Impact, LookupPin, Standing, Status};
 use crate::release::{Decision, Restatement};
 use crate::support::{count, list, plural};
 
@@ -24,6 +24,13 @@ pub enum ChecklistItem {
     PassedGates(Vec<String>),
     /// What the rules that look back were compared with.
     Compared(String),
+    /// The release that a lookup read.
+    Lookup(LookupPin),
+    /// A lookup would read another release today. That blocks a revision which is not yet published.
+    Stale {
+        why: String,
+        blocks: bool,
+    },
     /// The rules that lacked a value on some accepted rows.
     NotRun(String),
     Reconciliation(Reconciliation),
@@ -83,6 +90,9 @@ pub fn checklist(
     items.extend(failed_gates(status).map(|gate| ChecklistItem::FailedGate(Box::new(gate.clone()))));
     items.push(ChecklistItem::PassedGates(passed_gates(status)));
     items.extend(compared_with(status).map(ChecklistItem::Compared));
+    items.extend(status.lookups.iter().cloned().map(ChecklistItem::Lookup));
+    let blocks = status.release.is_none();
+    items.extend(status.stale.iter().map(|it| ChecklistItem::Stale { why: it.why.to_string(), blocks }));
     items.extend(rules_not_run(status).map(ChecklistItem::NotRun));
     items.push(ChecklistItem::Reconciliation(Reconciliation::of(status)));
     items.push(ChecklistItem::Coverage { is_complete: status.complete, rows: status.rows });
@@ -121,6 +131,10 @@ impl ChecklistItem {
             | Self::Note(_)
             | Self::Rounding(_)
             | Self::Restatement(_) => Bearing::Notice,
+            Self::Stale { blocks: true, .. } => Bearing::Blocks,
+            Self::Stale { .. } => Bearing::Notice,
+            Self::Lookup(pin) if pin.complete => Bearing::Neutral,
+            Self::Lookup(_) => Bearing::Notice,
             Self::Reconciliation(it) => good_if(matches!(it, Reconciliation::Matches(_))),
             Self::Coverage { is_complete, .. } => good_if(*is_complete),
             Self::Waivers(it) | Self::Warnings(it) => good_if(it.rows == 0),
@@ -136,6 +150,8 @@ impl ChecklistItem {
             Self::Rejects(_) => "rejects".into(),
             Self::Returned(_) | Self::Open(_) | Self::Waiting(_) => "proposal".into(),
             Self::Compared(_) => "compared".into(),
+            Self::Lookup(_) => "lookup".into(),
+            Self::Stale { .. } => "stale lookup".into(),
             Self::NotRun(_) => "rules not run".into(),
             Self::FailedGate(gate) => if gate.waived { "waived gate" } else { "gate" }.into(),
             Self::PassedGates(_) => "gates".into(),
@@ -161,6 +177,8 @@ impl ChecklistItem {
             Self::Rejects(rows) => format!("{} open", count(*rows)),
             Self::Returned(number) => format!("{number} came back with the redelivery, and must be answered"),
             Self::Open(number) => format!("{number} is open, and must be answered"),
+            Self::Lookup(pin) => pin.to_string(),
+            Self::Stale { why, .. } => format!("{why}; a recheck reads the present release"),
             Self::Compared(text) | Self::NotRun(text) | Self::Overlap(text) | Self::Hole(text) | Self::Note(text) => {
                 text.clone()
             }

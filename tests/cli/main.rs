@@ -19,6 +19,7 @@ mod holding_back;
 mod init;
 mod junit;
 mod layout;
+mod lookups;
 mod manual;
 mod notes;
 mod openlineage;

@@ -27,7 +27,8 @@ pub(super) fn change_table(out: &mut Out, rows: &ChangedRows, notes: &RowNotes) 
     for change in rows.listed() {
         let mut what: Vec<String> = change.cells.iter().map(ToString::to_string).collect();
         what.extend(change.waives.iter().map(|message| format!("waives {message}")));
-        what.extend((!change.is_named).then(|| "through another row".into()));
+        what.extend(change.gains.iter().map(|message| format!("now held: {message}")));
+        what.extend(change.unnamed_cause().map(String::from));
         what.extend(notes.on(change.row).iter().map(|note| format!("note: {}", note.signed())));
         what.extend(rows.left_out(change).map(|record| format!("│ {}", clip(record, 300))));
 

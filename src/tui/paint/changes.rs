@@ -51,7 +51,8 @@ fn what(change: &Change) -> Vec<Span<'static>> {
     let untold: Vec<_> = change.cells.iter().filter(|cell| change.cells.len() == 1 || !is_told(cell)).collect();
     spans.extend(cell_changes(untold));
     spans.extend(change.waives.iter().map(|finding| format!("waives {finding}  ").magenta()));
-    spans.extend((!change.is_named).then(|| "through another row".dim()));
+    spans.extend(change.gains.iter().map(|finding| format!("{finding}  ").red()));
+    spans.extend(change.unnamed_cause().map(|cause| cause.dim()));
     spans
 }
 

@@ -96,6 +96,7 @@ pub(super) fn open_row(review: &ProposalReview, item: &RowItem) -> Request {
     let mut lines = vec![spans![heading.bold(), state_change(change.before, change.after)]];
     lines.extend(change.cells.iter().map(|cell| labelled("", cell_changes([cell]))));
     lines.extend(change.waives.iter().map(|finding| labelled("waives", finding.clone())));
+    lines.extend(change.gains.iter().map(|finding| labelled("now held", finding.clone())));
     lines.extend(change.money().map(|money| labelled("moves", money)));
 
     if change.before.is_none() && made.is_none() {
