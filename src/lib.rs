@@ -6,6 +6,7 @@
 //! |---|---|---|
 //! | Read a contract | [`load_contract`] | [`Contract`] |
 //! | Bring a file in | [`Desk::import`], [`Desk::check`] | [`Status`] |
+//! | Compare two releases | [`load_reconcile_contract`], [`Desk::reconcile`] | [`Status`] |
 //! | Read a revision | [`Desk::snapshot`], then [`Snapshot::rows`] | [`Row`] |
 //! | Fix rows | [`Desk::propose`], [`Desk::approve`] | [`Proposal`] |
 //! | Release it | [`Desk::publish`], [`Desk::export`] | |
@@ -31,6 +32,7 @@ mod interop;
 mod model;
 mod ops;
 mod query;
+mod reconcile;
 mod release;
 mod revision;
 mod source;
@@ -46,13 +48,13 @@ mod value;
 mod views;
 
 pub use cli::main;
-pub use contract::Contract;
+pub use contract::{Contract, ReconcileContract};
 pub use fix::{CarriedFix, Change, Changes, FixFate, Lapse, Patch, PatchFault, PatchProblem, StandingFix, Written};
 pub use model::{
     Action, Actor, Assignment, Author, BatchName, BatchRef, ControlTotal, Controls, Counts, EarlierRow, Event, Figure,
     Fix, Gate, GateKind, Impact, ItemKind, Lines, LookupPin, ParkTerms, ParkedRows, Parking, Pin, PinnedRelease,
-    ProposalState, Remark, Role, RowState, RowsElsewhere, Stake, StaleLookup, Staleness, State, Status, Suggestion,
-    Target, Total,
+    ProposalState, Reconciled, Remark, Role, RowState, RowsElsewhere, SplitDifference, Stake, StaleLookup, Staleness,
+    State, Status, Suggestion, Target, Total,
 };
 pub use ops::{
     Approval, AssignmentChange, BatchLine, DatasetStatus, Derivation, Desk, DraftLine, Due, Effect, Export,
@@ -61,6 +63,7 @@ pub use ops::{
     StandingLine, StandingReport, StandingResult, StandingState, Step, Subject, TrackRecord, Verification, WorkKind,
     verify_release,
 };
+pub use reconcile::{Reconcile, SideRows};
 pub use release::Readers;
 pub use revision::{
     CellChange, ChangedRow, Difference, FindingView, OtherVersion, ParkedScope, RereadRow, Row, RowChanges,
@@ -68,5 +71,5 @@ pub use revision::{
 };
 pub use store::{Applies, Excuse, FixCounts, Proposal, Reapplication, Reapplied, Untried, WhyUntried};
 pub use support::{Error, ErrorKind, Progress, Result};
-pub use validate::load_contract;
+pub use validate::{load_contract, load_reconcile_contract};
 pub use value::{Amount, Code};

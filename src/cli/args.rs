@@ -2,7 +2,7 @@
 
 use super::commands::{
     approve, check, diff, drafts, export, import, inbox, init, log, note, proposals, propose, publish, reapply,
-    rejects, report, rows, sql, standing, status, upkeep, why,
+    reconcile, rejects, report, rows, sql, standing, status, upkeep, why,
 };
 use super::parsers::parsed;
 use crate::model::{BatchName, BatchRef};
@@ -65,6 +65,9 @@ pub enum CliCommand {
     /// Gives the verdict that importing would, with no store
     #[command(after_help = example!("check positions.csv --contract positions.toml"))]
     Check(check::CheckArgs),
+    /// Compares the releases of two datasets by key, and makes a batch of the result
+    #[command(after_help = example!("reconcile --contract custody-rec.toml --batch 2026-12-31"))]
+    Reconcile(reconcile::ReconcileArgs),
     /// Shows a batch's state, counts, totals and gates, or lists batches and missing days
     #[command(after_help = example!("status positions/2026-12-31", "status positions --from 2026-12-01"))]
     Status(status::StatusArgs),

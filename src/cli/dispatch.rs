@@ -3,7 +3,7 @@
 use super::args::CliCommand;
 use super::commands::{
     approve, check, diff, drafts, export, import, inbox, init, log, note, proposals, propose, publish, reapply,
-    rejects, report, rows, skipped, sql, standing, status, upkeep, why,
+    reconcile, rejects, report, rows, skipped, sql, standing, status, upkeep, why,
 };
 use super::exit::{DONE, Exit};
 use super::manual;
@@ -16,6 +16,7 @@ pub fn dispatch(command: CliCommand, desk: &Desk, out: &mut Out) -> Result<Exit>
     match command {
         CliCommand::Import(args) => return import::import(&args, desk, out),
         CliCommand::Check(args) => return check::check(&args, desk, out),
+        CliCommand::Reconcile(args) => return reconcile::reconcile(&args, desk, out),
         CliCommand::Status(args) => return status::status(&args, desk, out),
         CliCommand::Inbox(args) => return inbox::inbox(&args, desk, out),
         CliCommand::Assign(args) => inbox::assign(&args, desk, out),

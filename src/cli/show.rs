@@ -2,7 +2,7 @@
 
 use super::out::{BAD, BOLD, DIM, GOOD, Out, PLAIN, WARN};
 use crate::gates::Blocker;
-use crate::model::{Gate, Impact, RowState, State, Status, Suggestion};
+use crate::model::{Gate, Impact, Reconciled, RowState, State, Status, Suggestion};
 use crate::revision::CellChange;
 use crate::support::{count, list, plural};
 use crate::views::{Fitness, Misreading, Reconciliation, compared_with, failed_gates, passed_gates, rules_not_run};
@@ -71,7 +71,8 @@ pub fn status(out: &mut Out, status: &Status, remark: &str) {
     other_lines(out, status);
 
     let is_held = status.state == State::Held;
-    for total in &status.totals {
+    status.reconciliation.iter().for_each(|it| differences(out, it));
+    for total in status.totals.iter().filter(|_| status.reconciliation.is_none()) {
         let caveat = if is_held { "  (accepted rows only; not final)" } else { "" };
         out.field(if is_held { "subtotal" } else { "total" }, &format!("{}  {}{caveat}", total.column, total.money()));
     }
@@ -106,6 +107,14 @@ fn failed_gate(out: &mut Out, gate: &Gate) {
     out.styled(&[(DIM, "  gate        "), (style, word), (PLAIN, &gate.failure())]);
 }
 
+fn differences(out: &mut Out, reconciled: &Reconciled) {
+    out.field("sides", &reconciled.sides_in_words());
+    for [whole, parts] in reconciled.differences.iter().map(|it| it.in_words()) {
+        out.field("difference", &whole);
+        out.field("", &parts);
+    }
+}
+
 fn other_lines(out: &mut Out, status: &Status) {
     let all = [
         (status.lines.title, "title line"),
@@ -133,10 +142,12 @@ fn causes(out: &mut Out, status: &Status) {
 
 fn coverage(status: &Status) -> String {
     let mut parts = vec![if status.complete { "complete" } else { "not complete" }.to_owned()];
-    parts.push(match Reconciliation::of(status) {
+    // A reconciliation has no source to give control figures.
+    let controls = status.reconciliation.is_none().then(|| Reconciliation::of(status));
+    parts.extend(controls.map(|it| match it {
         Reconciliation::Matches(gates) => format!("reconciled by {}", list(gates)),
         Reconciliation::Differs | Reconciliation::NoControls => "not reconciled".into(),
-    });
+    }));
     if status.quality.rounded_cells > 0 {
         parts.push(format!("{} rounded", plural(status.quality.rounded_cells, "cell")));
     }

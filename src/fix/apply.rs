@@ -1,6 +1,7 @@
 //! The one function from a batch and some fixes to their outcome, for preview, `propose` and `approve`.
 
 use super::additions::added_block;
+use super::breaks::check_only_explains;
 use super::changes::{Changes, review};
 use super::dismissal::could_be_record;
 use super::kept_cells::{Rewritten, keep_cells};
@@ -39,6 +40,7 @@ struct Touched {
 
 /// Applies `fixes` as the proposal numbered `proposal`. It fails if a fix is invalid or any row would gain a finding.
 pub fn apply(before: &RevisionReader, validator: Validator<'_>, fixes: &[Fix], proposal: u64) -> Result<Outcome> {
+    check_only_explains(before, fixes)?;
     let mut actions: BTreeMap<u32, BlockActions<'_>> = BTreeMap::new();
     for fix in fixes {
         for &row in &fix.rows {

@@ -5,6 +5,7 @@
 mod additions;
 mod apply;
 mod approved;
+mod breaks;
 mod carried_over;
 mod carry_over;
 mod changes;
@@ -30,6 +31,7 @@ mod waive;
 
 pub use additions::place_at_gap;
 pub use apply::{Outcome, apply};
+pub use breaks::check_only_explains;
 pub use carried_over::{CarriedFix, FixFate, KeptFixes, Lapse};
 pub use carry_over::{CarriedOver, carry_over};
 pub use changes::{Change, Changes, review, review_up_to};

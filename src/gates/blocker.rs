@@ -45,6 +45,9 @@ impl Blocker {
                 format!("mend the cause, or `lazaret propose {batch} --waive {} --reason R`", gate.kind)
             }
             Self::Gate(_) => "mend the contract or the file, and import it again with --revise --reason R".into(),
+            Self::Stale(it) if it.is_side => {
+                format!("run `lazaret reconcile --contract C --batch {}` again", batch.name())
+            }
             Self::Stale(_) => format!("pin the present release with `lazaret propose {batch} --recheck --reason R`"),
             Self::Returned(number) | Self::Proposal(number) => {
                 format!("`lazaret approve {number}`, or `lazaret decline {number} --reason R`")
@@ -58,6 +61,7 @@ impl fmt::Display for Blocker {
         match self {
             Self::Rejects(rows) => f.write_str(&plural(*rows, "open reject")),
             Self::Gate(gate) => write!(f, "the gate {}", gate.failure()),
+            Self::Stale(it) if it.is_side => write!(f, "its stale {} side: {}", it.lookup, it.why),
             Self::Stale(it) => write!(f, "the stale lookup {it}"),
             Self::Returned(number) => write!(f, "proposal {number}, an earlier fix that came back with this delivery"),
             Self::Proposal(number) => write!(f, "proposal {number}, which is still open"),

@@ -8,6 +8,10 @@ use crate::value::TimeFormat;
 
 impl GateInputs<'_> {
     pub(super) fn drift(&self) -> Vec<Gate> {
+        // A reconciliation has no file that could have been misread.
+        if self.delivery.sides.is_some() {
+            return vec![self.empty()];
+        }
         let mut gates = vec![self.columns(), self.empty(), self.repeat()];
         gates.extend(self.time_unit());
         gates.extend(self.decimal_mark());

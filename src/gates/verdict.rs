@@ -34,6 +34,7 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
         && summary.dismissed_currencies.iter().all(|unit| totals().any(|gate| gate.unit.as_ref() == Some(unit)));
     let complete = !is_held
         && summary.counts.excluded + summary.counts.absent == 0
+        && delivery.sides.as_ref().is_none_or(|sides| sides.incomplete.is_empty())
         && !gates.iter().any(may_hide_rows)
         && !inputs.may_miss_matches()
         && (summary.unexplained_dismissals == 0 || has_matching_total);
@@ -57,6 +58,8 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
         .collect();
     causes.sort_by_key(|cause| (cause.standing, std::cmp::Reverse(cause.rows)));
 
+    let compared = contract.reconcile.as_ref().zip(delivery.sides.as_ref());
+    let differences = summary.differences.clone().unwrap_or_default();
     let framing = &delivery.framing;
     let mut status = Status {
         batch: delivery.batch.clone(),
@@ -85,12 +88,13 @@ pub fn verdict(reader: &RevisionReader, revision: u32, history: &History, waiver
         rejected: summary.rejected.clone(),
         overlaps: summary.elsewhere.clone(),
         parked: summary.parked.clone(),
-        reconciliation: None,
+        reconciliation: compared.map(|(terms, sides)| differences.between(contract, terms, sides)),
         lookups: history.lookups.iter().map(|it| it.pin.clone()).collect(),
         stale: Vec::new(),
         causes,
         gates,
     };
+    status.not_run.extend(compared.iter().flat_map(|(terms, _)| differences.not_run(terms)));
     status.unmet = unmet(contract, &status);
     status
 }

@@ -1,6 +1,9 @@
 //! Where two datasets disagree, and by how much in all.
 
-use super::name::BatchRef;
+use super::lookup::LookupPin;
+use super::pinned::PinnedRelease;
+use super::total::{money, signed_money};
+use crate::support::list;
 use crate::value::{Amount, Code};
 use serde::Serialize;
 use std::fmt;
@@ -33,7 +36,7 @@ impl fmt::Display for BreakKind {
         f.write_str(match self {
             Self::OnlyLeft => "is only on the left",
             Self::OnlyRight => "is only on the right",
-            Self::Differs => "differs, left less right",
+            Self::Differs => "is beyond tolerance",
             Self::LacksValue => "has an empty figure, which is not zero",
             Self::EmptyKey => "has an empty key or unit, which matches nothing",
         })
@@ -44,14 +47,36 @@ impl fmt::Display for BreakKind {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Reconciled {
     /// The release that differences are measured from.
-    pub left: BatchRef,
+    pub left: PinnedRelease,
     /// The release that is subtracted from it.
-    pub right: BatchRef,
+    pub right: PinnedRelease,
     /// Those of the two that were not complete.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub incomplete: Vec<BatchRef>,
+    pub incomplete: Vec<PinnedRelease>,
     /// One for each compared column and unit.
     pub differences: Vec<SplitDifference>,
+}
+
+impl Reconciled {
+    /// `book/2026-12-31@v1 less custody/2026-12-31@v1`, and which is not complete.
+    pub fn sides_in_words(&self) -> String {
+        let mut text = format!("{} less {}", self.left, self.right);
+        if !self.incomplete.is_empty() {
+            text += &format!("; not complete: {}", list(&self.incomplete));
+        }
+        text
+    }
+
+    /// The two sides, which go stale as a lookup's release does.
+    pub(super) fn pins(&self) -> [LookupPin; 2] {
+        [("left", &self.left), ("right", &self.right)].map(|(side, release)| LookupPin {
+            lookup: side.into(),
+            dataset: release.batch.dataset().into(),
+            release: Some(release.clone()),
+            complete: !self.incomplete.contains(release),
+            is_side: true,
+        })
+    }
 }
 
 /// `left - right = difference = within_tolerance + explained + open`, exactly.
@@ -73,4 +98,17 @@ pub struct SplitDifference {
     pub explained: Amount,
     /// In the other breaks.
     pub open: Amount,
+}
+
+impl SplitDifference {
+    /// `value  USD 100.00 less 90.00 is +10.00`, and `+0.01 within tolerance · +9.00 explained · +0.99 open`.
+    pub fn in_words(&self) -> [String; 2] {
+        let signed = |amount| signed_money(None, amount);
+        let left = money(self.unit.as_deref(), self.left);
+        let parts = [(self.within_tolerance, "within tolerance"), (self.explained, "explained"), (self.open, "open")];
+        [
+            format!("{}  {left} less {} is {}", self.column, self.right.grouped(), signed(self.difference)),
+            parts.map(|(amount, name)| format!("{} {name}", signed(amount))).join(" · "),
+        ]
+    }
 }

@@ -16,6 +16,9 @@ pub struct LookupPin {
     pub release: Option<PinnedRelease>,
     /// Whether that release is complete, so that a key which it lacks was never delivered.
     pub complete: bool,
+    /// Whether it is a side of a reconciliation, for which no other batch would do.
+    #[serde(skip)]
+    pub is_side: bool,
 }
 
 impl fmt::Display for LookupPin {
@@ -36,6 +39,9 @@ pub struct StaleLookup {
     /// What has happened since it was pinned.
     #[serde(flatten)]
     pub why: Staleness,
+    /// Whether it is a side of a reconciliation.
+    #[serde(skip)]
+    pub is_side: bool,
 }
 
 impl fmt::Display for StaleLookup {

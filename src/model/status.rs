@@ -229,6 +229,11 @@ pub struct Status {
 }
 
 impl Status {
+    /// The releases of other datasets that it rests on.
+    pub(crate) fn pins(&self) -> Vec<LookupPin> {
+        self.lookups.iter().cloned().chain(self.reconciliation.iter().flat_map(Reconciled::pins)).collect()
+    }
+
     /// The rows that it leaves to other batches, and that no published batch has.
     pub fn missing_rows(&self) -> u64 {
         self.overlaps.iter().map(|it| it.missing).sum()

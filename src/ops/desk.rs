@@ -120,6 +120,19 @@ impl Desk {
         Ok(contract)
     }
 
+    /// A file must never take the place of a reconciliation, nor the other way round.
+    pub(crate) fn check_same_sort(&self, contract: &Contract) -> Result<()> {
+        let Some(hash) = self.store()?.newest_contract(&contract.name)?.filter(|hash| *hash != contract.hash) else {
+            return Ok(());
+        };
+        let holds = match (self.contract(&hash)?.reconcile.is_some(), contract.reconcile.is_some()) {
+            (true, false) => "reconciliations, and no files",
+            (false, true) => "files, and no reconciliations",
+            _ => return Ok(()),
+        };
+        Err(Error::conflict(format!("the dataset {} holds {holds}", contract.name), "give the contract another name"))
+    }
+
     pub(crate) fn find(&self, name: &BatchName) -> Result<BatchHead> {
         self.store()?
             .find_batch(name)?

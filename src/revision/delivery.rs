@@ -1,5 +1,6 @@
 //! All that is known of a delivery besides its rows.
 
+use super::differences::Sides;
 use crate::contract::{Contract, Naming, Statement};
 use crate::model::{BatchName, Controls, LookupPin};
 use crate::source::{Framing, Layout};
@@ -41,13 +42,15 @@ pub struct Delivery {
     pub lookups: Vec<LookupPin>,
     pub layout: Layout,
     pub framing: Framing,
+    /// For a reconciliation, what stands in the place of a file.
+    pub sides: Option<Sides>,
     /// Set if this is an earlier delivery, read again under another contract. Its number and times are that one's.
     pub read_again: Option<ReadAgain>,
 }
 
 stored_as!(struct Delivery => stored::Delivery {
     batch, is_named_by_column, number, file, origin, sha256, text_hash, bytes, contract, version, received_at, available_at,
-    imported_by, reason, controls, lapsed, looked_back_to, earlier, lookups, layout, framing, read_again,
+    imported_by, reason, controls, lapsed, looked_back_to, earlier, lookups, layout, framing, sides, read_again,
 });
 
 /// How a delivery came to be read again.

@@ -2,7 +2,7 @@
 
 use crate::block::Block;
 use crate::contract::{Compared, Contract, ReconcileTerms, Unit};
-use crate::model::{BatchRef, Reconciled, RowState, SplitDifference};
+use crate::model::{BatchRef, PinnedRelease, Reconciled, RowState, SplitDifference};
 use crate::stored;
 use crate::value::{Amount, NULL};
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,16 +10,22 @@ use std::collections::{BTreeMap, BTreeSet};
 /// What a reconciliation was made from. With its contract, that decides every row.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Sides {
-    pub left: BatchRef,
-    pub right: BatchRef,
+    pub left: PinnedRelease,
+    pub right: PinnedRelease,
     /// Those of the two releases that were not complete.
-    pub incomplete: Vec<BatchRef>,
+    pub incomplete: Vec<PinnedRelease>,
     /// The revision of the batch before it, from which breaks take their age.
     pub follows: Option<BatchRef>,
     /// Into how many parts the keys were dealt, which decides the order of the rows.
     pub partitions: u32,
 }
 stored_as!(struct Sides => stored::Sides { left, right, incomplete, follows, partitions });
+
+impl Sides {
+    pub fn releases(&self) -> [&PinnedRelease; 2] {
+        [&self.left, &self.right]
+    }
+}
 
 /// Of one block, or of several merged. A comparison is known by its position among the contract's.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -113,6 +113,9 @@ pub struct Row {
     /// The row of another batch that has its `unique` columns.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub other: Option<Box<OtherVersion>>,
+    /// For a break, the first batch of its key's unbroken run of breaks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_seen: Option<String>,
     /// The open question about it, if it is excluded only until that is answered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parked: Option<Parking>,
@@ -122,6 +125,12 @@ pub struct Row {
 }
 
 impl Row {
+    /// `fund=Growth, isin=US0378331005`.
+    pub(crate) fn key_in_words(&self, contract: &Contract) -> String {
+        let names = contract.key.iter().map(|&at| &contract.fields[at].name);
+        Vec::from_iter(names.map(|name| format!("{name}={}", self.shown(name)))).join(", ")
+    }
+
     /// Its state in one word, which is `parked` for an excluded row that is.
     pub fn state_word(&self) -> String {
         self.state.word(self.parked.is_some())
@@ -178,6 +187,7 @@ impl DecodedBlock {
                 .map(|finding| FindingView::new(contract, finding))
                 .collect(),
             proposals: note.map_or(&[][..], |note| note.proposals()).into(),
+            first_seen: contract.reconcile.as_ref().and_then(|terms| value(terms.first_seen)),
             other: OtherVersion::of(contract, block, index).map(Box::new),
             parked: note.and_then(|note| note.parking().cloned()),
             of_revision: None,

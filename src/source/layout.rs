@@ -165,6 +165,13 @@ impl Layout {
         }
     }
 
+    /// For rows that were worked out, and not read.
+    pub fn without_text(contract: &Contract) -> Self {
+        let mut layout = Self::new(Syntax::JsonLines);
+        layout.place_in_order(contract);
+        layout
+    }
+
     /// Whether the rows were found: under a header, or in a JSON array.
     pub fn has_table(&self) -> bool {
         self.width > 0

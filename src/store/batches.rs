@@ -157,7 +157,7 @@ impl Tx<'_> {
             failed_gates,
             rejected: status.rejected.clone(),
             complete: Some(status.complete),
-            lookups: status.lookups.clone(),
+            lookups: status.pins(),
         };
 
         let sql = "INSERT INTO revision (batch, number, delivery, brief, body) VALUES (?1, ?2, ?3, ?4, ?5)";

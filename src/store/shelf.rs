@@ -158,7 +158,7 @@ impl Shelf {
     pub fn staleness(&self, own: &BatchName, pin: &LookupPin) -> Option<Staleness> {
         let of_release = pin.release.as_ref().and_then(|it| it.staleness(self.in_force.get(&it.batch).copied()));
         let nearer = || self.choose(own).release.filter(|now| Some(now) != pin.release.as_ref());
-        of_release.or_else(|| nearer().map(Staleness::Nearer))
+        if pin.is_side { of_release } else { of_release.or_else(|| nearer().map(Staleness::Nearer)) }
     }
 }
 

@@ -3,6 +3,7 @@
 use super::finding::{Code, Standing};
 use super::format1::line_or_none;
 use super::gate::{Gate, GateKind, GateWaiver};
+use super::lookup::PinnedRelease;
 use super::lookup::{LookupPin, StaleLookup};
 use super::parking::Parking;
 use crate::model;
@@ -199,9 +200,9 @@ stored_as!(struct model::ReleaseRef => ReleaseRef { number, path });
 
 #[derive(Serialize, Deserialize)]
 pub struct Reconciled {
-    pub left: BatchRef,
-    pub right: BatchRef,
-    pub incomplete: Vec<BatchRef>,
+    pub left: PinnedRelease,
+    pub right: PinnedRelease,
+    pub incomplete: Vec<PinnedRelease>,
     pub differences: Vec<SplitDifference>,
 }
 stored_as!(struct model::Reconciled => Reconciled { left, right, incomplete, differences });

@@ -2,6 +2,7 @@
 
 use super::lines::Aside;
 use super::lookup::LookupPin;
+use super::lookup::PinnedRelease;
 use super::reapply::ReadAgain;
 use super::release::Kind;
 use crate::model;
@@ -56,6 +57,8 @@ pub struct Delivery {
     pub lookups: Vec<LookupPin>,
     pub layout: Layout,
     pub framing: Framing,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sides: Option<Sides>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub read_again: Option<ReadAgain>,
 }
@@ -195,9 +198,9 @@ pub struct Framing {
 /// What a reconciliation was made from.
 #[derive(Serialize, Deserialize)]
 pub struct Sides {
-    pub left: BatchRef,
-    pub right: BatchRef,
-    pub incomplete: Vec<BatchRef>,
+    pub left: PinnedRelease,
+    pub right: PinnedRelease,
+    pub incomplete: Vec<PinnedRelease>,
     pub follows: Option<BatchRef>,
     pub partitions: u32,
 }

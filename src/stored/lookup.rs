@@ -18,8 +18,10 @@ pub struct LookupPin {
     pub dataset: String,
     pub release: Option<PinnedRelease>,
     pub complete: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_side: bool,
 }
-stored_as!(struct model::LookupPin => LookupPin { lookup, dataset, release, complete });
+stored_as!(struct model::LookupPin => LookupPin { lookup, dataset, release, complete, is_side });
 
 /// The part that a recheck stores.
 #[derive(Serialize, Deserialize)]
@@ -35,8 +37,10 @@ impl Packed for Repinned {
 pub struct StaleLookup {
     pub lookup: String,
     pub why: Staleness,
+    #[serde(default)]
+    pub is_side: bool,
 }
-stored_as!(struct model::StaleLookup => StaleLookup { lookup, why });
+stored_as!(struct model::StaleLookup => StaleLookup { lookup, why, is_side });
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -14,6 +14,7 @@ mod histories;
 mod model;
 mod numbers;
 mod reapplying;
+mod reconciliations;
 mod signs;
 mod statements;
 mod stored_contracts;

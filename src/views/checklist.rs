@@ -4,7 +4,7 @@ use super::status::{
     Fitness, Reconciliation, compared_with, failed_gates, gate_result, left_to_others, passed_gates, rules_not_run,
 };
 use super::words::moment;
-use crate::model::{Counts, Gate, Impact, LookupPin, Standing, Status};
+use crate::model::{Counts, Gate, Impact, LookupPin, SplitDifference, Standing, Status};
 use crate::release::{Decision, Restatement};
 use crate::support::{count, list, plural};
 
@@ -34,6 +34,10 @@ pub enum ChecklistItem {
     /// The rules that lacked a value on some accepted rows.
     NotRun(String),
     Reconciliation(Reconciliation),
+    /// The two releases that a reconciliation compares.
+    Sides(String),
+    /// And where their difference lies.
+    Difference(Box<SplitDifference>),
     Coverage {
         is_complete: bool,
         rows: Counts,
@@ -94,7 +98,13 @@ pub fn checklist(
     let blocks = status.release.is_none();
     items.extend(status.stale.iter().map(|it| ChecklistItem::Stale { why: it.why.to_string(), blocks }));
     items.extend(rules_not_run(status).map(ChecklistItem::NotRun));
-    items.push(ChecklistItem::Reconciliation(Reconciliation::of(status)));
+    match &status.reconciliation {
+        None => items.push(ChecklistItem::Reconciliation(Reconciliation::of(status))),
+        Some(it) => {
+            items.push(ChecklistItem::Sides(it.sides_in_words()));
+            items.extend(it.differences.iter().map(|split| ChecklistItem::Difference(Box::new(split.clone()))));
+        }
+    }
     items.push(ChecklistItem::Coverage { is_complete: status.complete, rows: status.rows });
     items.extend(left_to_others(status).map(ChecklistItem::Overlap));
     items.extend(status.hole().map(ChecklistItem::Hole));
@@ -136,6 +146,8 @@ impl ChecklistItem {
             Self::Lookup(pin) if pin.complete => Bearing::Neutral,
             Self::Lookup(_) => Bearing::Notice,
             Self::Reconciliation(it) => good_if(matches!(it, Reconciliation::Matches(_))),
+            Self::Sides(_) => Bearing::Neutral,
+            Self::Difference(split) => good_if(split.open.is_zero()),
             Self::Coverage { is_complete, .. } => good_if(*is_complete),
             Self::Waivers(it) | Self::Warnings(it) => good_if(it.rows == 0),
             Self::Purpose(fitness) => good_if(fitness.lacks.is_empty()),
@@ -156,6 +168,8 @@ impl ChecklistItem {
             Self::FailedGate(gate) => if gate.waived { "waived gate" } else { "gate" }.into(),
             Self::PassedGates(_) => "gates".into(),
             Self::Reconciliation(_) => "reconciliation".into(),
+            Self::Sides(_) => "sides".into(),
+            Self::Difference(_) => "difference".into(),
             Self::Coverage { .. } => "coverage".into(),
             Self::Overlap(_) => "overlap".into(),
             Self::Hole(_) => "hole".into(),
@@ -189,6 +203,8 @@ impl ChecklistItem {
             Self::Reconciliation(Reconciliation::Matches(gates)) => format!("reconciled by {}", list(gates)),
             Self::Reconciliation(Reconciliation::Differs) => "the source's control figures do not match".into(),
             Self::Reconciliation(Reconciliation::NoControls) => "the source gave no control count or total".into(),
+            Self::Sides(text) => text.clone(),
+            Self::Difference(split) => split.in_words().join(": "),
             Self::Coverage { is_complete, rows } => coverage(*is_complete, rows),
             Self::Waivers(it) | Self::Warnings(it) if it.rows == 0 => "on no row".into(),
             Self::Waivers(it) | Self::Warnings(it) => format!("on {}: {}", plural(it.rows, "row"), list(&it.subjects)),

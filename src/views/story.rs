@@ -56,7 +56,7 @@ impl Fact<'_> {
 impl<'a> RowStory<'a> {
     pub fn of(lineage: &'a Lineage, time: WriteTime) -> Self {
         let mut origin = delivery(lineage, time);
-        origin.extend(record(lineage, time));
+        origin.extend(if lineage.sides.is_empty() { record(lineage, time) } else { sides(lineage) });
         origin.extend(fixes(lineage, time));
         origin.extend(lineage.held_back_in.iter().map(|it| held_back(it, time)));
         origin.extend(overlap(&lineage.row));
@@ -91,6 +91,21 @@ fn delivery(lineage: &Lineage, time: WriteTime) -> Vec<Fact<'_>> {
     facts.push(Fact::new("sha256", &it.sha256));
     facts.push(Fact::new("contract", format!("{}, read by lazaret {}", lineage.contract, it.lazaret_version)));
     facts
+}
+
+fn sides(lineage: &Lineage) -> Vec<Fact<'_>> {
+    let mut facts = Vec::new();
+    for side in &lineage.sides {
+        facts.push(Fact::new(side.side, side.heading()));
+        facts.extend(side.rows.iter().map(side_row).map(Fact::continued));
+    }
+    facts
+}
+
+/// `row 3, line 4: isin=US0378331005, quantity=7`.
+fn side_row(row: &Row) -> String {
+    let values = row.values.keys().map(|column| format!("{column}={}", row.shown(column)));
+    format!("row {}, {}: {}", row.row, super::words::place(row.line), Vec::from_iter(values).join(", "))
 }
 
 fn record(lineage: &Lineage, time: WriteTime) -> Vec<Fact<'_>> {

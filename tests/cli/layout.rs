@@ -4,9 +4,30 @@ use crate::source_tree::{SourceFile, SourceTree};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Every folder of `src/`. Each imports only from those before it.
-const LAYERS: [&str; 22] = [
-    "value", "support", "model", "stored", "contract", "source", "block", "validate", "revision", "gates", "fix",
-    "store", "release", "infer", "ops", "query", "views", "interop", "demo", "tui", "cli", "tests",
+const LAYERS: [&str; 23] = [
+    "value",
+    "support",
+    "model",
+    "stored",
+    "contract",
+    "source",
+    "block",
+    "validate",
+    "revision",
+    "gates",
+    "fix",
+    "reconcile",
+    "store",
+    "release",
+    "infer",
+    "ops",
+    "query",
+    "views",
+    "interop",
+    "demo",
+    "tui",
+    "cli",
+    "tests",
 ];
 
 /// What each node imports.

@@ -29,6 +29,7 @@ mod patches;
 mod publishing;
 mod ready;
 mod reapply;
+mod reconcile;
 mod redelivery;
 mod releases;
 mod report;

@@ -19,12 +19,22 @@ fn assert_current(page: &str, expected: &str) {
 /// Runs each `$ lazaret …` line of a page's console blocks in `examples/`, and puts its output under it.
 #[test]
 fn the_examples_in_the_guides_run_as_shown() {
-    for page in ["README.md", "docs/stewards.md", "docs/parking.md", "docs/reviewers.md", "docs/scripting.md"] {
+    for page in [
+        "README.md",
+        "docs/stewards.md",
+        "docs/parking.md",
+        "docs/reviewers.md",
+        "docs/scripting.md",
+        "docs/month-end.md",
+    ] {
         let mut sandbox = Sandbox::new();
         sandbox.now = Some("2027-01-04T08:00:00Z");
         ["positions.toml", "2026-12-31.csv"]
             .iter()
             .for_each(|name| sandbox.write(name, fs::read(project("examples").join(name)).unwrap()));
+        for file in fs::read_dir(project("examples/month-end")).unwrap().map(Result::unwrap) {
+            sandbox.write(file.file_name().to_str().unwrap(), fs::read(file.path()).unwrap());
+        }
         let mut expected = String::new();
         let mut is_console = false;
         for line in fs::read_to_string(project(page)).unwrap().lines() {
@@ -59,7 +69,7 @@ fn the_contract_in_the_reference_is_valid() {
 
 #[test]
 fn the_reference_names_every_key_of_a_contract() {
-    let pages = ["contracts", "findings", "releases", "teams"]
+    let pages = ["contracts", "reconcile", "findings", "releases", "teams"]
         .map(|page| fs::read_to_string(project(&format!("docs/{page}.md"))).unwrap())
         .concat();
     let schema = Sandbox::new().json("schema", 0);

@@ -89,16 +89,33 @@ pub fn import(args: &ImportArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
 }
 
 fn import_one(import: &Import, args: &ImportArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
-    let mut imported = desk.import(import)?;
+    let publishing = args.publish.then_some(Publishing { allow_self: args.allow_self });
+    conclude(desk.import(import)?, publishing, if args.files.len() > 1 { one_line } else { in_full }, desk, out)
+}
+
+/// `--publish`.
+#[derive(Clone, Copy)]
+pub(super) struct Publishing {
+    pub allow_self: bool,
+}
+
+/// Publishes a new batch if that was asked for and it is ready, and shows it.
+pub(super) fn conclude(
+    mut imported: Imported,
+    publishing: Option<Publishing>,
+    show: fn(&mut Out, &Imported),
+    desk: &Desk,
+    out: &mut Out,
+) -> Result<Exit> {
     let mut published = Ok(());
-    if args.publish && imported.status.state != State::Held {
+    if let Some(Publishing { allow_self }) = publishing.filter(|_| imported.status.state != State::Held) {
         let revision = imported.status.batch.at(Pin::Revision(imported.status.revision));
-        published = desk.publish(&revision, args.allow_self, false).map(|status| imported.status = status);
+        published = desk.publish(&revision, allow_self, false).map(|status| imported.status = status);
     }
 
-    out.either(&imported, if args.files.len() > 1 { one_line } else { in_full });
+    out.either(&imported, show);
     published?;
-    if args.publish && imported.status.state == State::Published {
+    if publishing.is_some() && imported.status.state == State::Published {
         note_holes(&imported.status, desk, out)?;
     }
     Ok(exit_of(&imported.status))
@@ -131,7 +148,7 @@ fn fates(fixes: &[Carried]) -> String {
     list(fixes.chunk_by(|a, b| a.fate == b.fate).map(|same| format!("{} × {}", same.len(), same[0].fate)))
 }
 
-fn in_full(out: &mut Out, imported: &Imported) {
+pub(super) fn in_full(out: &mut Out, imported: &Imported) {
     show_status(out, &imported.status, outcome_word(imported));
     imported.open_work.iter().for_each(|work| out.field("open work", &work.to_string()));
     imported.standing.iter().for_each(|report| out.field("fixes", &report.to_string()));

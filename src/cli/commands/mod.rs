@@ -18,6 +18,7 @@ pub mod propose;
 pub mod publish;
 mod reapplication;
 pub mod reapply;
+pub mod reconcile;
 pub mod rejects;
 pub mod report;
 pub mod rows;

@@ -24,8 +24,8 @@ pub struct ProposeArgs {
     /// Once approved, the fix also applies to later deliveries of the dataset
     #[arg(long)]
     standing: bool,
-    /// The last day on which it does; by default in 90 days
-    #[arg(long, value_name = "DATE", requires = "standing")]
+    /// The last day on which it does, or on which a break's explanation carries; by default in 90 days
+    #[arg(long, value_name = "DATE")]
     until: Option<jiff::civil::Date>,
     #[command(flatten)]
     which: Which,
@@ -144,7 +144,10 @@ pub fn propose(args: &ProposeArgs, desk: &Desk, out: &mut Out) -> Result<()> {
         None if args.what.suggested => Remedy::Suggested(args.which.selection()),
         None => Remedy::Actions(args.which.selection(), args.what.actions()?),
     };
-    let remedy = match args.standing {
+    if args.until.is_some() && !args.standing && desk.status(&args.batch)?.reconciliation.is_none() {
+        return Err(Error::usage("--until is for a standing fix, or a break's explanation", "add --standing"));
+    }
+    let remedy = match args.standing || args.until.is_some() {
         true => Remedy::Standing { remedy: remedy.into(), until: args.until, condition: None },
         false => remedy,
     };

@@ -46,16 +46,17 @@ pub struct RejectsArgs {
 /// Rejects for people: a line for each finding and suggestion, and one for the record.
 pub(super) struct RejectTable<'a> {
     table: TextTable<'a>,
+    contract: &'a Contract,
     has_id: bool,
 }
 
 impl<'a> RejectTable<'a> {
-    pub fn new(out: &'a mut (dyn Write + Send), contract: &Contract) -> Self {
+    pub fn new(out: &'a mut (dyn Write + Send), contract: &'a Contract) -> Self {
         let has_id = contract.id.is_some();
         let mut headings = vec![right("row"), right("line")];
         headings.extend(has_id.then(|| left("id")));
         headings.extend([left("code"), left("finding")]);
-        Self { table: TextTable::new(out, &headings), has_id }
+        Self { table: TextTable::new(out, &headings), contract, has_id }
     }
 
     pub fn add(&mut self, row: &Row, notes: &[Remark]) -> Result<()> {
@@ -71,6 +72,8 @@ impl<'a> RejectTable<'a> {
             lines.extend(both.text().into_iter().filter(|_| !both.lines.is_empty()).map(|line| ("", line)));
         }
         lines.extend(notes.iter().map(|note| ("", format!("note: {}", note.signed()))));
+        let since = row.first_seen.iter();
+        lines.extend(since.map(|since| ("", format!("│ {}; first seen {since}", row.key_in_words(self.contract)))));
         lines.extend(row.raw.iter().map(|raw| ("", format!("│ {}", clip(raw, 300)))));
 
         let mut place = vec![row.row.to_string(), row.line.map(|line| line.to_string()).unwrap_or_default()];

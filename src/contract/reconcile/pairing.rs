@@ -170,7 +170,10 @@ impl Pairing {
     /// The key, totals and columns, as a contract writes them.
     pub(in crate::contract) fn made_columns(&self) -> String {
         let key = self.key.iter().map(|it| it.name.as_str());
-        let differences = self.figures.chunks(SUFFIXES.len()).filter_map(<[_]>::last).map(|it| it.name.as_str());
+        let mut differences = Vec::from_iter(self.figures.chunks(SUFFIXES.len()).filter_map(<[_]>::last));
+        // The first total is what is at stake, which is money if any is compared.
+        differences.sort_by_key(|it| it.unit == Unit::None);
+        let differences = differences.iter().map(|it| it.name.as_str());
         let mut made = Table::new();
         made.insert("key".into(), Vec::from_iter(key).into());
         made.insert("totals".into(), Vec::from_iter(differences).into());

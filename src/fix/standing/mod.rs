@@ -4,6 +4,7 @@
 //! finds what it does to another delivery.
 
 mod binding;
+mod explanation;
 mod later_rows;
 mod repeats;
 mod suspension;

@@ -66,6 +66,9 @@ impl StandingStep {
     fn conditions(&self) -> Vec<String> {
         let quoted = |text: &String| format!("{:?}", clip(text, 80));
         let selection = &self.selection;
+        if selection.code.is_some_and(|code| code.is_break()) {
+            return vec!["these very breaks are still there, with the same differences".into()];
+        }
         let mut parts = Vec::new();
         if let Some(keys) = &self.keys {
             let values = list(keys.values.iter().map(|key| key.join("/")));

@@ -58,6 +58,7 @@ impl<'a> Suggester<'a> {
             row.findings.iter_mut().zip(&note.findings).filter(|(view, _)| view.standing == Standing::Open)
         {
             view.suggestions = match (finding.cause.code, finding.cause.column()) {
+                (code, _) if code.is_break() => self.for_break(&decoded.block, index, code),
                 (Code::Duplicate, _) => {
                     vec![Suggestion::new(Action::Dismiss, format!("it {}, value for value", finding.reason))]
                 }
@@ -71,6 +72,13 @@ impl<'a> Suggester<'a> {
             };
         }
         Ok(row)
+    }
+
+    /// Where the evidence points to a cause, that is the explanation to offer.
+    fn for_break(&self, block: &Block, index: usize, code: Code) -> Vec<Suggestion> {
+        let terms = self.reader.contract.reconcile.as_ref();
+        let cause = terms.and_then(|terms| block.columns[terms.likely_cause].text(index, Kind::Text));
+        Vec::from_iter(cause.map(|cause| Suggestion::new(Action::Waive(code.to_string()), cause)))
     }
 
     fn for_cell(

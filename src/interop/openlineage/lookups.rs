@@ -7,10 +7,10 @@ use crate::release::ColumnInfo;
 use crate::support::Result;
 use serde_json::Value;
 
-/// For each lookup, the revision that it read, named as the runs of that dataset name it.
+/// For each lookup or side, the revision that it read, named as the runs of that dataset name it.
 pub fn masters(desk: &Desk, snapshot: &Snapshot, namespace: &str) -> Result<Vec<Option<LineageDataset>>> {
     let mut masters = Vec::new();
-    for pin in &snapshot.status.lookups {
+    for pin in snapshot.status.pins() {
         let master = pin.release.as_ref().map(|release| desk.snapshot(&release.reference())).transpose()?;
         masters.push(master.map(|it| LineageDataset {
             namespace: namespace.into(),

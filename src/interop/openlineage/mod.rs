@@ -4,3 +4,4 @@
 mod facets;
 mod lookups;
 mod runs;
+mod sides;

@@ -5,6 +5,7 @@ use super::facets::{
     producer, raw, typed,
 };
 use super::lookups::{add_looked_up, masters};
+use super::sides::from_sides;
 use crate::model::{BatchName, Event, EventKind, Pin, Status};
 use crate::ops::{Desk, Snapshot, released_rows};
 use crate::release::ColumnInfo;
@@ -125,6 +126,9 @@ fn datasets_of(desk: &Desk, event: &Event, snapshot: &Snapshot, namespace: &str)
             let input = as_input(&stored, snapshot, json!({ "rowCount": rows.accepted }), columns)?;
             Ok((vec![input], as_output(&release, lineage)))
         }
-        _ => from_file(desk, snapshot, &stored),
+        _ => match &snapshot.contract().spec.reconcile {
+            Some(spec) => from_sides(desk, snapshot, spec, &stored),
+            None => from_file(desk, snapshot, &stored),
+        },
     }
 }

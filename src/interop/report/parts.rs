@@ -107,6 +107,7 @@ pub(super) fn notable(items: &[ChecklistItem]) -> Checklist<'_> {
     let mut all = checklist(items);
     all.items.retain(|(.., item)| {
         matches!(item, ChecklistItem::PassedGates(_) | ChecklistItem::Reconciliation(_) | ChecklistItem::Overlap(_))
+            || matches!(item, ChecklistItem::Sides(_) | ChecklistItem::Difference(_))
             || matches!(item.bearing(), Bearing::Blocks | Bearing::Notice)
     });
     all

@@ -98,6 +98,7 @@ fn deliver(desk: &Desk, import: &Import, aim: Aim) -> Result<Imported> {
         lookups: lookback.lookups.pins(),
         layout: contents.layout,
         framing: contents.framing,
+        sides: None,
         read_again: None,
     };
     let (mut staging, mut reader) = pipeline.run(describe, || desk.store_by(Store::create).cloned())?;
@@ -108,13 +109,13 @@ fn deliver(desk: &Desk, import: &Import, aim: Aim) -> Result<Imported> {
 }
 
 /// What the store says of the batch that a file is meant for.
-struct TargetBatch {
+pub(super) struct TargetBatch {
     /// As the store spells it.
-    name: BatchName,
-    existing: Option<BatchHead>,
+    pub name: BatchName,
+    pub existing: Option<BatchHead>,
 }
 
-fn target_batch(desk: &Desk, contract: &Contract, name: BatchName) -> Result<TargetBatch> {
+pub(super) fn target_batch(desk: &Desk, contract: &Contract, name: BatchName) -> Result<TargetBatch> {
     // The store is made only once the file has opened.
     if desk.store.get().is_none() && desk.path.symlink_metadata().is_err() {
         return Ok(TargetBatch { name, existing: None });
@@ -128,6 +129,7 @@ fn target_batch(desk: &Desk, contract: &Contract, name: BatchName) -> Result<Tar
 /// In a store with members, only an admin brings in a contract that the dataset does not have now.
 /// One that was replaced for past batches is refused, or a scheduler would bring its mistake back.
 fn may_import(desk: &Desk, contract: &Contract) -> Result<()> {
+    desk.check_same_sort(contract)?;
     let identity = desk.require(Role::Importer)?;
     let store = desk.store()?;
     if store.newest_contract(&contract.name)?.is_none_or(|hash| hash == contract.hash) {
@@ -162,7 +164,7 @@ fn stored_spelling(desk: &Desk, name: BatchName) -> Result<BatchName> {
     }
 }
 
-fn as_replay(desk: &Desk, name: &BatchName) -> Result<Imported> {
+pub(super) fn as_replay(desk: &Desk, name: &BatchName) -> Result<Imported> {
     // The first try may have died before it applied the standing fixes.
     approve_uses(desk, name)?;
     Ok(Imported {
@@ -175,7 +177,7 @@ fn as_replay(desk: &Desk, name: &BatchName) -> Result<Imported> {
 }
 
 /// Judges a staged delivery against the store as it stands, and again whenever someone else gets in first.
-fn make_visible(
+pub(super) fn make_visible(
     desk: &Desk,
     arrival: &mut Arrival<'_>,
     staging: &mut Staging,
@@ -211,7 +213,9 @@ fn make_visible(
         staging.add_unique_keys(&unique_entries(reader, unindexed)?)?;
 
         let reader = &*reader;
-        let mut fates = seen.as_ref().map(|_| fates_of_fixes(desk, reader, validator)).transpose()?.unwrap_or_default();
+        // Explanations are kept as standing fixes are.
+        let redelivered = seen.as_ref().filter(|_| reader.delivery.sides.is_none());
+        let mut fates = redelivered.map(|_| fates_of_fixes(desk, reader, validator)).transpose()?.unwrap_or_default();
         fates.extend(parked.into_iter().flatten());
         let uses = PlannedUses::of(desk, reader, validator, &mut fates)?;
         let returned = carry_fixes(desk, reader, validator, fates)?;

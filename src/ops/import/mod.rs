@@ -8,6 +8,7 @@ mod init;
 mod name;
 mod open_work;
 mod pipeline;
+mod reconcile;
 mod request;
 
 pub use carry_parked::rescaled;

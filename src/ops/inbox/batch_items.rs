@@ -32,7 +32,16 @@ pub(super) fn of_state(desk: &Desk, batch: &BatchHead) -> Result<Vec<Item>> {
         items.push(item(ItemKind::Gate, accepted(desk, batch)?, detail).about(names));
     }
     if brief.rows.quarantined > 0 {
-        items.push(item(ItemKind::Rejects, rejected(desk, batch)?, waiting.clone().unwrap_or_default()));
+        let first_seen = since::breaking(desk, batch)?;
+        let detail =
+            list(first_seen.map(|_| plural(brief.rows.quarantined, "break")).into_iter().chain(waiting.clone()));
+        items.push(Item::new(
+            ItemKind::Rejects,
+            &batch.name,
+            rejected(desk, batch)?,
+            first_seen.unwrap_or(since),
+            detail,
+        ));
     }
     if state == State::Ready {
         let replaced = batch.release_in_force().map(|it| format!("replaces v{}", it.number));

@@ -1,7 +1,8 @@
 //! When a batch's trouble began. A redelivery makes a new revision and new proposals, but no new trouble.
 
-use crate::model::{ProposalState, Status};
+use crate::model::{BatchName, ProposalState, Status};
 use crate::ops::desk::Desk;
+use crate::ops::read::open_revision;
 use crate::store::{BatchHead, Proposal};
 use crate::support::Result;
 use jiff::Timestamp;
@@ -16,6 +17,21 @@ pub(super) fn in_its_state(desk: &Desk, batch: &BatchHead) -> Result<Timestamp> 
     let briefs = desk.store()?.briefs(batch.id)?;
     let run = briefs.iter().skip(ended as usize).rev().take_while(|it| it.state == batch.brief.state);
     Ok(run.last().map_or(batch.brief.at, |it| it.at))
+}
+
+/// When the oldest open break of a reconciliation was first seen; `None` for any other batch.
+pub(super) fn breaking(desk: &Desk, batch: &BatchHead) -> Result<Option<Timestamp>> {
+    if !batch.brief.lookups.iter().any(|pin| pin.is_side) {
+        return Ok(None);
+    }
+    let store = desk.store()?;
+    let differences = open_revision(desk, batch.delivery, batch.revision)?.summary().differences.unwrap_or_default();
+    let mut times = Vec::new();
+    for name in &differences.open_since {
+        let first = desk.find(&BatchName::new(batch.name.dataset(), name)?)?;
+        times.push(store.revision(first.id, 1)?.at);
+    }
+    Ok(times.into_iter().min())
 }
 
 /// When a proposal began to wait, under its own number or under those that redeliveries ended.

@@ -26,7 +26,7 @@ impl StalePins {
                 self.shelves.insert(pin.dataset.clone(), desk.shelf(&pin.dataset)?);
             }
             let why = self.shelves[&pin.dataset].staleness(&batch.name, pin);
-            stale.extend(why.map(|why| StaleLookup { lookup: pin.lookup.clone(), why }));
+            stale.extend(why.map(|why| StaleLookup { lookup: pin.lookup.clone(), why, is_side: pin.is_side }));
         }
 
         let times = stale.iter().map(|it| self.since(desk, batch, &it.why)).collect::<Result<Vec<_>>>()?;

@@ -3,10 +3,12 @@
 use super::decisions::{own_decisions, reapplied, released_rows};
 use super::read_again::{reading_before, row_before};
 use super::revision::open_revision;
+use super::sides::sides_of_row;
 use super::snapshot::Snapshot;
 use crate::contract::spec::DerivedSpec;
 use crate::model::{BatchName, BatchRef, LookupPin, Pin, Remark, RowState};
 use crate::ops::desk::Desk;
+use crate::reconcile::SideRows;
 use crate::release::{Decision, DeliveryInfo};
 use crate::revision::{CellChange, DecodedBlock, Difference, Row, RowDifference, Selection, compare, rows_with_key};
 use crate::support::{Error, Result, list};
@@ -60,6 +62,9 @@ pub struct Lineage {
     pub fixes: Vec<Step>,
     /// How each derived value comes about.
     pub derived: Vec<Derivation>,
+    /// For a row of a reconciliation, the rows of the left and the right that went into it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sides: Vec<SideRows>,
     /// The last release of an earlier delivery, and how the row differs from its namesake there.
     pub earlier_release: Option<(u32, Vec<CellChange>)>,
     /// The approvals that left its fix out, oldest first.
@@ -220,6 +225,7 @@ impl Desk {
             timezone: contract.zone().iana_name().unwrap_or("UTC").into(),
             delivered: state,
             derived: contract.spec.derived.iter().map(derivation).collect(),
+            sides: sides_of_row(self, snapshot, &decoded, index)?,
             earlier_release: in_earlier_release(self, snapshot, &row)?,
             held_back_in: decisions.iter().filter(|it| it.held_back.contains(&number)).cloned().collect(),
             notes: self.row_notes(snapshot)?.on(number).to_vec(),

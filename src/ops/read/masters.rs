@@ -79,7 +79,13 @@ pub fn pins_now(desk: &Desk, contract: &Contract, batch: &BatchName) -> Result<V
             Some((release, desk)) => has_every_row(&Published::now(desk).status_of(&revision_of(desk, release)?)?),
             None => false,
         };
-        Ok(LookupPin { lookup: lookup.name.clone(), dataset: lookup.dataset.clone(), release, complete })
+        Ok(LookupPin {
+            lookup: lookup.name.clone(),
+            dataset: lookup.dataset.clone(),
+            release,
+            complete,
+            is_side: false,
+        })
     };
     contract.lookups.iter().map(pin).collect()
 }
@@ -104,13 +110,14 @@ pub fn open_masters(desk: &Desk, contract: &Contract, pins: Vec<LookupPin>) -> R
     Ok(lookups)
 }
 
-/// Those of a batch's pins that are not what it would read today.
+/// Those of a batch's pins, and of a reconciliation's sides, that are not what it would read today.
 pub fn stale_lookups(desk: &Desk, batch: &BatchName, pins: &[LookupPin]) -> Result<Vec<StaleLookup>> {
+    let head = desk.find(batch)?;
     let mut stale = Vec::new();
-    for pin in pins {
+    for pin in pins.iter().chain(head.brief.lookups.iter().filter(|pin| pin.is_side)) {
         let Some(desk) = desk.with_masters()? else { break };
         let why = desk.shelf(&pin.dataset)?.staleness(batch, pin);
-        stale.extend(why.map(|why| StaleLookup { lookup: pin.lookup.clone(), why }));
+        stale.extend(why.map(|why| StaleLookup { lookup: pin.lookup.clone(), why, is_side: pin.is_side }));
     }
     Ok(stale)
 }

@@ -16,6 +16,7 @@ mod overview;
 mod parked;
 mod read_again;
 mod revision;
+mod sides;
 mod skipped;
 mod snapshot;
 mod stored_bytes;

@@ -82,6 +82,7 @@ impl Reapply {
                 format!("write name = \"{dataset}\" in it, or give another contract"),
             ));
         }
+        desk.check_same_sort(&self.contract)?;
         check_range(&heads, self.from, self.to)?;
         heads.retain(|it| !it.is_retracted() && is_within(&it.name, self.from, self.to));
         let Some(last) = heads.last() else {

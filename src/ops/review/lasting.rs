@@ -29,12 +29,20 @@ pub(super) fn terms_of(
     remedy: &Remedy,
     fixes: &[Fix],
 ) -> Result<Option<StandingFix>> {
-    let Remedy::Standing { remedy, until, condition } = remedy else { return Ok(None) };
+    // An explanation stands unasked.
+    let explanation = |until| Ok(StandingFix::of_explanation(&reader.contract, fixes, until));
+    let is_reconciliation = reader.contract.reconcile.is_some();
+    let Remedy::Standing { remedy, until, condition } = remedy else {
+        return if is_reconciliation { explanation(default_end(desk, reader)) } else { Ok(None) };
+    };
     let until = until.unwrap_or_else(|| default_end(desk, reader));
     if until < desk.today(&reader.contract) {
         return Err(Error::usage(format!("{until} has passed, so the fix would never apply"), "give a later day"));
     }
 
+    if is_reconciliation {
+        return explanation(until);
+    }
     let binding = Binding::new(reader, until);
     match &**remedy {
         Remedy::Actions(selection, _) => binding.of_selection(selection, fixes),

@@ -1,7 +1,7 @@
 //! What some fixes would make of a batch, gates and all. Preview, `propose` and `approve` all ask here.
 
 use super::recheck::{repinned, with_pins};
-use crate::fix::{Changes, review};
+use crate::fix::{Changes, check_only_explains, review};
 use crate::gates::{GateWaiver, verdict};
 use crate::model::{Action, Fix, Gate, Impact, Status};
 use crate::ops::desk::Desk;
@@ -97,6 +97,7 @@ fn failed_gates<'a>(status: &'a Status, name: &str) -> Result<Vec<&'a Gate>> {
 }
 
 pub(super) fn preview_as(desk: &Desk, before: &Snapshot, fixes: &[Fix], proposal: u64) -> Result<Preview> {
+    check_only_explains(&before.reader, fixes)?;
     let repinned = repinned(desk, before, fixes, proposal)?;
     let base = repinned.as_ref().unwrap_or(before);
     let mut reader = base.reader.clone();

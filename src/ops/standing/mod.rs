@@ -4,6 +4,7 @@
 //! approves it in the name of whoever approved the standing fix. So a crash in between leaves the batch held, and a
 //! use that is news simply stays open for a reviewer.
 
+mod explanations;
 mod list;
 mod offer;
 mod plan;

@@ -23,7 +23,8 @@ impl Desk {
 
     /// An approved proposal on another batch that made one of these fixes too, if they could stand.
     pub fn approved_before(&self, batch: &Snapshot, fixes: &[Fix], changes: &Changes) -> Result<Option<Proposal>> {
-        if changes.named > MAX_ROWS {
+        // An explanation stands unasked.
+        if changes.named > MAX_ROWS || batch.status.reconciliation.is_some() {
             return Ok(None);
         }
         let store = self.store()?;

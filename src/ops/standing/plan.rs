@@ -1,8 +1,9 @@
 //! What a dataset's standing fixes do to a new delivery.
 
+use super::explanations::{Explained, explained_before};
 use super::list::{StandingState, state_of};
-use crate::fix::{Carried, Fate, LaterUse, StandingFix};
-use crate::model::{BatchName, EventKind, Fix, Impact, ProposalState};
+use crate::fix::{Carried, Fate, LaterUse, StandingFix, apply, grouped};
+use crate::model::{Action, BatchName, EventKind, Fix, Impact, ProposalState};
 use crate::ops::desk::Desk;
 use crate::ops::review::{Effect, NewProposal, Signature, approve_as, default_end, first_day, store_proposal};
 use crate::revision::RevisionReader;
@@ -150,6 +151,9 @@ impl PlannedUses {
         let open = open_fixes(desk, delivered)?;
         let seen = open.iter().map(|it| it.proposal.number).collect();
         let mut plan = Self { first_number: desk.store()?.next_proposal()?, seen, ..Self::default() };
+        if delivered.contract.reconcile.is_some() {
+            return plan.add_explanations(desk, delivered, validator, &open).map(|()| plan);
+        }
         let sources = sources_of(desk, earlier)?;
         let is_active = |number: &u64| {
             open.iter().any(|it| it.proposal.number == sources[number] && it.state == StandingState::Active)
@@ -221,6 +225,55 @@ impl PlannedUses {
             }
         }
         Ok(plan)
+    }
+
+    /// A reconciliation has no other fixes. One that has lapsed leaves its breaks open, which holds the batch.
+    fn add_explanations(
+        &mut self,
+        desk: &Desk,
+        delivered: &RevisionReader,
+        validator: Validator<'_>,
+        open: &[Open],
+    ) -> Result<()> {
+        desk.progress.begin("carrying explanations", 0);
+        let active = Vec::from_iter(open.iter().filter(|it| it.state == StandingState::Active).map(|it| &it.proposal));
+        let mut reader = delivered.clone();
+        for Explained { first, rows, is_of_same_batch } in explained_before(desk, delivered, &active)? {
+            let day = first_day(desk, delivered);
+            let state = first.standing.as_ref().map(|fix| state_of(desk, &first, fix, &delivered.contract, day));
+            let state = state.transpose()?.unwrap_or(StandingState::Expired);
+            let mut report = StandingReport {
+                proposal: first.number,
+                result: StandingResult::NotApplied,
+                applied_as: None,
+                rows: 0,
+                why: None,
+            };
+            if !is_of_same_batch && active.iter().all(|it| it.number != first.number) {
+                let is_partial = state == StandingState::Active;
+                report.why =
+                    Some(if is_partial { "it was approved only in part".into() } else { format!("it is {state}") });
+                self.reports.push(report);
+                continue;
+            }
+
+            // A batch keeps its own explanations whatever their age, but not one that somebody has since ended.
+            let doubt = (!state.is_open()).then(|| format!("it was {state}"));
+            let number = self.first_number + self.uses.len() as u64;
+            let fixes = grouped(rows.into_iter().map(|(row, code)| (Some(row), Action::Waive(code.to_string()))));
+            let outcome = apply(&reader, validator, &fixes, number)?;
+            report.result = if doubt.is_some() { StandingResult::Held } else { StandingResult::Applied };
+            let rows = outcome.changes.named;
+            self.reports.push(StandingReport { applied_as: Some(number), rows, why: doubt.clone(), ..report });
+
+            let impact = Impact::between(&reader.totals(), &outcome.reader.totals());
+            if doubt.is_none() {
+                reader = outcome.reader;
+            }
+            let effect = Effect { impact, changes: outcome.changes, digest: outcome.digest, waived_gates: Vec::new() };
+            self.uses.push(PlannedUse { of: first, fixes, effect, doubt, renewal: None });
+        }
+        Ok(())
     }
 
     /// Whether no standing fix has come or gone since, and no proposal has taken a number that the uses count on.

@@ -45,7 +45,10 @@ pub(super) fn reprocess_delivery(
         shares_text_of: None,
     };
     let describe = |it: Contents| Delivery { layout: it.layout, framing: it.framing, ..delivery.clone() };
-    let read_again = refusal_apart(pipeline.run(describe, Store::scratch))?;
+    let read_again = refusal_apart(match &delivery.sides {
+        Some(sides) => desk.stage_comparison(&Store::scratch()?, import.contract.clone(), delivery.clone(), sides),
+        None => pipeline.run(describe, Store::scratch),
+    })?;
     let as_delivered = read_again.as_ref().map(|(_staging, reader)| reader);
 
     let mut derived = as_delivered.cloned().map_err(|why| format!("its file would now be refused: {why}"));

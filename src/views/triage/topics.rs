@@ -22,7 +22,11 @@ impl DraftView {
         let states = [RowState::Quarantined, RowState::Accepted, RowState::Excluded, RowState::Dismissed];
         let states = states.into_iter().filter(|&state| status.rows.of(state) > 0).map(RowSet::State);
         let parked = (status.rows.parked > 0).then_some(RowSet::Parked);
-        let others = parked.into_iter().chain(states).chain([RowSet::Raw]).map(Topic::Rows);
+        let others = parked
+            .into_iter()
+            .chain(states)
+            .chain(status.reconciliation.is_none().then_some(RowSet::Raw))
+            .map(Topic::Rows);
         gates(false).chain(causes(true)).chain(gates(true)).chain(causes(false)).chain(others).collect()
     }
 

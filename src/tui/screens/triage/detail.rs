@@ -3,14 +3,19 @@
 use super::conflict::{side_by_side, versions};
 use super::state::TriageScreen;
 use super::words::{adds, suggestion_line};
+use crate::contract::{Contract, ReconcileTerms};
+use crate::model::signed_money;
 use crate::model::{Action, RowState, Standing};
 use crate::revision::FindingView;
+use crate::revision::Row;
 use crate::tui::paint::{Canvas, Scroll, cell_changes, fit, place, refusal, width, wrap};
+use crate::value::Amount;
 use crate::views::{DraftView, Entry, RowSet, SideBySide, overlap_in_words, parking_in_words};
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 use std::ops::Range;
+use unicode_width::UnicodeWidthStr;
 
 /// A record with carets under one cell, scrolled so that the cell is in view.
 fn pointed(record: &str, cell: Range<usize>, room: usize) -> Option<[Line<'static>; 2]> {
@@ -78,6 +83,54 @@ fn row_lines(entry: &Entry, set: RowSet, room: usize) -> Vec<Line<'static>> {
     lines
 }
 
+/// Both sides' figures and their difference, a line for each comparison under one that names the sides.
+///
+/// Where that is wider than `room`, it has only the differences.
+pub(super) fn figure_lines(contract: &Contract, terms: &ReconcileTerms, row: &Row, room: usize) -> Vec<Line<'static>> {
+    let amount = |column: usize| row.shown(&contract.fields[column].name).parse::<Amount>().ok();
+    let [left, right] = terms.datasets.clone();
+    let mut table = vec![[String::new(), left, right, "difference".into()]];
+    for compared in &terms.compared {
+        let [left, right] = compared.sums.map(|column| amount(column).map_or("none".into(), Amount::grouped));
+        let difference = amount(compared.difference).map(|it| signed_money(None, it)).unwrap_or_default();
+        table.push([compared.name.clone(), left, right, difference]);
+    }
+
+    let widths = [0, 1, 2, 3].map(|at| table.iter().map(|cells| cells[at].width()).max().unwrap_or(0));
+    let is_whole = widths.iter().sum::<usize>() + 3 <= room;
+    let line = |(number, cells): (usize, &[String; 4])| {
+        let gap = |at: usize| " ".repeat(widths[at] - cells[at].width());
+        let [left, right, difference] = [1, 2, 3].map(|at| format!(" {}{}", gap(at), cells[at]));
+        let sides = if is_whole { left + &right } else { String::new() };
+        let line = spans![format!("{}{}", cells[0], gap(0)).dim(), sides, difference.bold()];
+        if number == 0 { line.dim() } else { line }
+    };
+    table.iter().enumerate().map(line).collect()
+}
+
+/// As [`row_lines`], for a key of a reconciliation.
+fn key_lines(contract: &Contract, terms: &ReconcileTerms, entry: &Entry, room: usize) -> Vec<Line<'static>> {
+    let row = &entry.now;
+    let mut lines = vec![row.key_in_words(contract).bold().into()];
+    lines.extend(figure_lines(contract, terms, row, room));
+
+    let cause = row.shown(&contract.fields[terms.likely_cause].name);
+    match (entry.proposal, row.findings.first()) {
+        (Some(number), _) => {
+            lines.push(format!("◷ Proposal {number} explains it, and waits for a reviewer.").magenta().into())
+        }
+        (None, Some(_)) if entry.stored.is_some() => lines.push("✓ Explained in your draft.".green().into()),
+        (None, Some(finding)) if finding.standing == Standing::Open && cause.is_empty() => {
+            lines.push(refusal(finding.message.clone()));
+        }
+        _ => {
+            lines.extend(row.proposals.last().map(|number| format!("✓ Explained by proposal {number}.").green().into()))
+        }
+    }
+    lines.extend((!cause.is_empty()).then(|| spans!["→ ".cyan(), cause.to_owned()]));
+    lines
+}
+
 /// A finding, and the suggestions that would mend it.
 fn finding_lines(entry: &Entry, finding: &FindingView) -> Vec<Line<'static>> {
     let mut lines = vec![match finding.standing {
@@ -99,7 +152,9 @@ impl TriageScreen {
             canvas.pane(area, None, Line::default());
             return;
         };
-        let id = entry.now.id.as_ref().map(|id| format!(" · {id}")).unwrap_or_default();
+        let id = entry.now.id.as_ref().map(|id| format!(" · {id}"));
+        let since = entry.now.first_seen.as_ref().map(|batch| format!(" · first seen {batch}"));
+        let id = id.or(since).unwrap_or_default();
         let inner =
             canvas.pane(area, None, format!("{}{id} · {}", place(entry.now.line), entry.before().state_word()).into());
 
@@ -107,7 +162,10 @@ impl TriageScreen {
             Some(conflict) => {
                 side_by_side(&conflict.shown, entry.now.row).iter().map(|line| fit(line, inner.width.into())).collect()
             }
-            None => row_lines(entry, set, inner.width.into()),
+            None => match &draft.contract().reconcile {
+                Some(terms) => key_lines(draft.contract(), terms, entry, inner.width.into()),
+                None => row_lines(entry, set, inner.width.into()),
+            },
         };
 
         let notes = self.colleagues.notes_on(draft, entry.now.row);

@@ -1,6 +1,6 @@
 //! The lines above the panes: the money, and what the steward must hear.
 
-use crate::model::{Impact, State, money, signed_money};
+use crate::model::{Impact, Reconciled, State, money, signed_money};
 use crate::support::{count, plural};
 use crate::tui::paint::{gap, key_hint, refusal, width};
 use crate::views::{DraftView, returned_in_words};
@@ -27,8 +27,32 @@ impl MoneyPart {
     }
 }
 
+/// The parts of each difference that are not zero, what is open first.
+fn difference_parts(reconciled: &Reconciled) -> Vec<MoneyPart> {
+    let mut splits = Vec::from_iter(&reconciled.differences);
+    splits.sort_by_key(|it| it.unit.is_none());
+    let kinds = [
+        ("open ", Vec::from_iter(splits.iter().map(|it| it.open))),
+        ("explained ", splits.iter().map(|it| it.explained).collect()),
+        ("within tolerance ", splits.iter().map(|it| it.within_tolerance).collect()),
+    ];
+
+    let mut parts = Vec::new();
+    for (mut kind, amounts) in kinds {
+        for (split, amount) in splits.iter().zip(amounts).filter(|(_, amount)| !amount.is_zero()) {
+            let amount = signed_money(split.unit.as_deref(), amount);
+            let line = spans![std::mem::take(&mut kind).dim(), amount.bold(), format!(" {}", split.column).dim()];
+            parts.push(MoneyPart { rank: parts.len() * 2, is_total: true, line, change: None });
+        }
+    }
+    parts
+}
+
 fn money_parts(draft: &DraftView) -> Vec<MoneyPart> {
     let status = draft.drafted();
+    if let Some(reconciled) = &status.reconciliation {
+        return difference_parts(reconciled);
+    }
     let mut kind = match status.state {
         _ if draft.effect.is_some() => "with draft ",
         State::Held => "subtotal ",

@@ -29,6 +29,7 @@ impl TriageScreen {
         self.batch = cx.batch.clone();
         self.delivery = None;
         self.pin = None;
+        self.wanted_row = None;
         self.order = RowOrder::Line;
         self.first_column = 0;
         self.select(None);
@@ -55,6 +56,10 @@ impl TriageScreen {
 
         if self.draft.fresh().is_some() {
             self.place_topic(&draft);
+        }
+        if let Some(row) = self.wanted_row.take() {
+            self.anchor = Some(row);
+            self.is_seeking = false;
         }
         if let Some(filter) = self.filter() {
             self.load_rows(&cx.workers, &draft, filter);

@@ -32,6 +32,11 @@ impl<'a> RowColumns<'a> {
     fn new(contract: &'a Contract, filter: &Filter, first_column: usize) -> Self {
         let cause = filter.set.cause();
         let at_fault = cause.map_or(Vec::new(), |cause| fields_at_fault(contract, cause));
+        // Of a reconciliation, the key as the contract gives it and the first difference matter most.
+        let at_fault = match &contract.reconcile {
+            Some(terms) => (0..terms.on).chain(contract.totals.first().copied()).collect(),
+            None => at_fault,
+        };
 
         let is_unsplit = cause.is_some_and(|it| matches!(it.code, Code::Malformed | Code::Encoding));
         let is_raw = filter.set == RowSet::Raw || is_unsplit;

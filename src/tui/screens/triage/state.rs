@@ -75,6 +75,8 @@ pub struct TriageScreen {
     pub(super) row_cursor: ListCursor,
     /// The row under the cursor, which it stays on when the listing changes.
     pub(super) anchor: Option<u64>,
+    /// The row to put the cursor on, once its batch has been read.
+    pub(super) wanted_row: Option<u64>,
     /// The serial of the listing that the cursor has been placed in.
     pub(super) placed_in: Option<u64>,
     /// Whether the cursor moves on to an open reject once the rows have come.

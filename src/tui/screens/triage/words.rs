@@ -26,6 +26,10 @@ pub(super) fn fault(code: Code) -> &'static str {
 pub(super) fn named(draft: &DraftView, set: RowSet) -> (Line<'static>, u64) {
     let rows = draft.base.status.rows;
     match (draft.group(set), set) {
+        (Some(it), _) if it.cause.code.is_break() => {
+            let waived = if it.standing == Standing::Open { "" } else { " waived" };
+            (spans![it.cause.code.name().replace('_', " ").bold(), waived], it.rows)
+        }
         (Some(it), _) => {
             let what = if it.standing == Standing::Open { fault(it.cause.code) } else { it.standing.label() };
             (spans![it.subject.clone().bold(), " ", what], it.rows)

@@ -1,0 +1,31 @@
+//! Two revisions to the rows of their reconciliation. No SQL and no clock.
+//!
+//! | File | Step |
+//! |---|---|
+//! | `side` | Reads the columns that are used, as compact records. |
+//! | `partitions` | Deals those by the hash of their key, and keeps them on disk. |
+//! | `groups` | Adds up one partition, which fits the processor's cache, by key. |
+//! | `figures` | Says whether a key is a break. |
+//! | `run` | Writes each partition's matches as they come, and all breaks last. |
+//! | `causes` | Looks among the breaks for what made them. |
+//! | `earlier` | Finds a break again in another batch. |
+//!
+//! Breaks have blocks of their own, so that explaining, ageing and carrying them reads no match.
+
+mod breaks;
+mod causes;
+mod earlier;
+mod figures;
+mod groups;
+mod near;
+mod partitions;
+mod record;
+mod request;
+mod rows;
+mod run;
+mod side;
+
+pub use earlier::{KnownBreak, breaks_of};
+pub use request::{Reconcile, SideRows};
+pub use run::{Comparison, partitions_for};
+pub use side::rows_behind;
