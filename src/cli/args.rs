@@ -1,8 +1,8 @@
 //! The commands and their options. The comments here are `--help`, the man page and `docs/commands.md`.
 
 use super::commands::{
-    approve, check, diff, drafts, export, import, inbox, init, log, note, proposals, propose, publish, reapply,
-    reconcile, rejects, report, rows, sql, standing, status, upkeep, why,
+    approve, check, contract, diff, drafts, export, import, inbox, init, log, note, proposals, propose, publish,
+    reapply, reconcile, rejects, report, rows, sql, standing, status, upkeep, why,
 };
 use super::parsers::parsed;
 use crate::model::{BatchName, BatchRef};
@@ -56,7 +56,7 @@ pub enum CliCommand {
     /// Opens the review screens on a throwaway store of sample batches
     #[command(after_help = example!("demo"))]
     Demo,
-    /// Drafts a contract from a file, or from a Frictionless Table Schema
+    /// Drafts a contract from a file, a Frictionless Table Schema or an Open Data Contract Standard file
     #[command(after_help = example!("init positions.csv --output positions.toml", "init holdings.xlsx --sheet Holdings"))]
     Init(init::InitArgs),
     /// Stores and validates files, creating the store if need be
@@ -100,6 +100,9 @@ pub enum CliCommand {
         #[arg(value_parser = parsed::<BatchRef>)]
         batch: BatchRef,
     },
+    /// Prints the contract of a dataset or batch as it was written, or lists a dataset's contracts
+    #[command(after_help = example!("contract positions > positions.toml", "contract positions/2026-12-31@v1", "contract positions --history"))]
+    Contract(contract::ContractArgs),
     /// Proposes fixes, which change nothing until they are approved
     #[command(after_help = example!("propose positions/2026-12-31 --id r2 --set qty=1 --reason \"confirmed by the desk\"", "propose positions/2026-12-31 --code duplicate --dismiss --reason \"sent twice\""))]
     Propose(propose::ProposeArgs),
@@ -160,8 +163,8 @@ pub enum CliCommand {
     /// Runs a read-only query over batches, rows, findings, decisions and the log; amounts stay exact
     #[command(after_help = example!("sql --tables", "sql 'select id, value from \"positions/2026-12-31@1\" where price > 99.5'"))]
     Sql(sql::SqlArgs),
-    /// Writes one self-contained HTML page about a batch or release, to read or to file
-    #[command(after_help = example!("report positions/2026-12-31@v1 --output report.html"))]
+    /// Writes one self-contained HTML page about a batch or release, or the audit pack for a dataset's period
+    #[command(after_help = example!("report positions/2026-12-31@v1 --output report.html", "report positions --from 2026-12-01 --to 2026-12-31 --output december.html"))]
     Report(report::ReportArgs),
     /// Rechecks the store and its releases, or one release on its own
     #[command(after_help = example!("verify --reprocess", "verify releases/positions/versions/2026-12-31/v1"))]

@@ -2,8 +2,8 @@
 
 use super::args::CliCommand;
 use super::commands::{
-    approve, check, diff, drafts, export, import, inbox, init, log, note, proposals, propose, publish, reapply,
-    reconcile, rejects, report, rows, skipped, sql, standing, status, upkeep, why,
+    approve, check, contract, diff, drafts, export, import, inbox, init, log, note, proposals, propose, publish,
+    reapply, reconcile, rejects, report, rows, skipped, sql, standing, status, upkeep, why,
 };
 use super::exit::{DONE, Exit};
 use super::manual;
@@ -29,6 +29,7 @@ pub fn dispatch(command: CliCommand, desk: &Desk, out: &mut Out) -> Result<Exit>
         CliCommand::Rows(args) => rows::rows(&args, desk, out),
         CliCommand::Skipped { batch } => skipped::skipped(&batch, desk, out),
         CliCommand::Raw { batch } => out.stream_text(|stream| desk.snapshot(&batch)?.write_raw(stream)),
+        CliCommand::Contract(args) => contract::contract(&args, desk, out),
         CliCommand::Why(args) => why::why(&args, desk, out),
         CliCommand::Log(args) => log::log(&args, desk, out),
         CliCommand::Diff(args) => diff::diff(&args, desk, out),

@@ -3,6 +3,7 @@
 pub mod approve;
 mod changes;
 pub mod check;
+pub mod contract;
 mod delivery;
 pub mod diff;
 pub mod drafts;
