@@ -4,6 +4,7 @@
 //! for each table that has much to check: `source`, `column`, `derived` and `gates`. Read `strictness` before you add a
 //! check.
 
+mod amend;
 mod build;
 mod calendar;
 mod checked;
@@ -32,6 +33,7 @@ mod strictness;
 mod two_sided;
 mod written;
 
+pub use amend::Setting;
 pub use checked::{Contract, ContractText, Naming, Rule};
 pub use difference::{ContractDifference, DifferenceKind, differences};
 pub use field::{Allowed, Field, Input, Origin, Trailing, Unit};

@@ -18,7 +18,7 @@ mod verdict;
 mod volume;
 mod waiver;
 
-pub use advice::{ContractMend, contract_mends};
+pub use advice::{ContractMend, contract_mends, quoted_settings};
 pub use blocker::Blocker;
 pub use comparison::{Comparison, differing, unique_columns_in};
 pub use history::{History, Neighbours, Recompared, Repeat, SharedKeys};

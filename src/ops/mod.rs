@@ -26,7 +26,7 @@ pub use read::{
     Parked, RowNotes, RowRef, Snapshot, Step, decisions_behind, missing_days, open_revision, released_rows,
     restatement_of,
 };
-pub use reapply::Reapply;
+pub use reapply::{Reapply, write_contract};
 pub use review::{Approval, DraftEdit, DraftLine, Effect, Preview, Proposed, Remedy, may_approve};
 pub use standing::{StandingLine, StandingReport, StandingResult, StandingState};
 pub use upkeep::{Prunable, Reread, Verification, verify_release};

@@ -63,6 +63,8 @@ pub enum Command {
     PublishReady,
     Allow(Allowance),
     Retract,
+    RetractNeverDue,
+    MendContract,
     Lineage,
     Skipped,
 }

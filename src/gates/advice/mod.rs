@@ -3,8 +3,11 @@
 mod cells;
 mod headers;
 mod lines;
+mod quoted;
 mod signs;
 mod times;
+
+pub use quoted::quoted_settings;
 
 use crate::contract::{Contract, Field, TextEncoding};
 use crate::model::{Cause, Malformed, Reason, Standing};

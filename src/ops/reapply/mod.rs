@@ -4,6 +4,7 @@
 //! the others as they will be. An approval then makes the trial's revisions visible in one transaction.
 
 mod approve;
+mod contract_file;
 mod names;
 mod parked;
 mod plan;
@@ -11,4 +12,5 @@ mod propose;
 mod reread;
 mod trial;
 
+pub use contract_file::write_contract;
 pub use plan::Reapply;

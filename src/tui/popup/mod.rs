@@ -3,6 +3,7 @@
 mod day;
 mod dialog;
 mod lineage;
+mod mending;
 mod note;
 mod palette;
 mod skipped;
@@ -11,6 +12,7 @@ mod typing;
 pub use day::read_day;
 pub use dialog::{Dialog, DialogChoice};
 pub use lineage::{trace, trace_below};
+pub use mending::mend_contract;
 pub use note::ask_for_note;
 pub use palette::{Palette, help};
 pub use skipped::skipped_lines;

@@ -13,12 +13,21 @@ use std::collections::BTreeSet;
 
 fn dialog(verb: &str, review: &ProposalReview, mut lines: Vec<Line<'static>>) -> Dialog {
     lines.extend(summary_lines(review));
-    Dialog::new(format!("{verb} proposal {} on {}?", review.proposal.number, review.proposal.batch), lines)
+    Dialog::new(format!("{verb} proposal {} on {}?", review.proposal.number, review.proposal.subject()), lines)
 }
 
 fn approve(number: u64, approval: Approval) -> Request {
     Request::task(move |desk| {
         let status = desk.approve_with(number, &approval)?;
+        let proposal = desk.proposal(number)?;
+        if proposal.reapplies.is_some() {
+            let batches = desk.revisions_made_by(&proposal)?.len() as u64;
+            let have = if batches == 1 { "has" } else { "have" };
+            return Ok(Request::announce(format!(
+                "Approved. {} {have} a new revision: press 4, then A, to publish.",
+                plural(batches, "batch")
+            )));
+        }
         let next = if status.state == State::Ready { "ready: press 4 to publish it" } else { "still held" };
         let part = match approval.held_back.len() as u64 {
             0 => String::new(),

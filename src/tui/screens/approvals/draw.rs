@@ -32,7 +32,7 @@ impl ApprovalsScreen {
         let [list, details] = list_and_details(area, in_view);
         self.draw_list(canvas, list, cx);
 
-        let title = format!("Proposal {} · {}@{}", selected.number, selected.batch, selected.revision);
+        let title = format!("Proposal {} · {}", selected.number, selected.made_on());
         match self.shown.last().filter(|(key, _)| key.number == selected.number) {
             Some((_, shown)) => self.draw_review(canvas, details, title, shown, cx),
             None => {
@@ -59,6 +59,10 @@ impl ApprovalsScreen {
 
     fn draw_review(&self, canvas: &mut Canvas<'_>, area: Rect, title: String, shown: &ShownReview, cx: &ScreenContext) {
         let lines = match self.held_rows() {
+            _ if !shown.batches.is_empty() => {
+                let inner = canvas.pane(area, Some(SUMMARY), title.into());
+                return canvas.sheet(inner, &shown.batches, &self.scroll);
+            }
             Some(held) => part_lines(&shown.review, held, self.part.fresh().map(|it| &**it).ok_or(self.part.error())),
             None => summary_lines(&shown.review),
         };

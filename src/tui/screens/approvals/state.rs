@@ -1,14 +1,16 @@
 //! What Approvals has selected, marked and held back, and what it reads for that.
 
 use super::rows::{RowItem, row_items};
+use super::view::summary_lines;
 use crate::fix::Change;
 use crate::model::ProposalState;
 use crate::ops::BatchLine;
 use crate::tui::context::ScreenContext;
 use crate::tui::loader::Loader;
-use crate::tui::paint::{ListCursor, Scroll};
+use crate::tui::paint::{ListCursor, Scroll, review_lines};
 use crate::tui::request::Request;
 use crate::views::{PartReview, ProposalReview};
+use ratatui::text::Line;
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -30,6 +32,8 @@ pub(super) struct ReviewKey {
 pub(super) struct ShownReview {
     pub review: ProposalReview,
     pub rows: Vec<RowItem>,
+    /// In place of rows, the whole review of a proposal that reapplies a contract.
+    pub batches: Vec<Line<'static>>,
 }
 
 #[derive(Default)]
@@ -111,7 +115,12 @@ impl ApprovalsScreen {
         };
         self.shown.want(&cx.workers, key.clone(), move |desk| {
             let review = ProposalReview::read(desk, desk.proposal(number)?)?;
-            Ok(ShownReview { rows: row_items(&review), review })
+            let batches = review
+                .reapplication
+                .iter()
+                .flat_map(|it| [summary_lines(&review), review_lines(it.batch_lines(it.most_per_batch()))].concat())
+                .collect();
+            Ok(ShownReview { batches, rows: row_items(&review), review })
         });
         if let Some(held) = self.held_rows().cloned() {
             self.part.want(&cx.workers, (key, held.clone()), move |desk| PartReview::read(desk, number, &held));

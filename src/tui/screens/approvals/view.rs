@@ -3,7 +3,7 @@
 use crate::model::{Impact, ProposalState};
 use crate::store::Proposal;
 use crate::support::{Error, count, list, rows_in_words};
-use crate::tui::paint::{TableColumn, absence, age, amounts_within, impacts, labelled, outcome, refusal};
+use crate::tui::paint::{TableColumn, absence, age, amounts_within, impacts, labelled, outcome, refusal, review_lines};
 use crate::views::{Outlook, PartReview, ProposalReview, moment};
 use jiff::Timestamp;
 use ratatui::style::Stylize;
@@ -42,7 +42,7 @@ pub(super) fn moves(impact: &[Impact], room: usize) -> String {
 pub(super) fn proposal_cells(proposal: &Proposal, is_marked: bool, now: Timestamp, room: usize) -> Vec<Line<'static>> {
     vec![
         spans![if is_marked { "◆ " } else { "" }.cyan(), proposal.number.to_string()],
-        proposal.batch.to_string().into(),
+        proposal.subject().into(),
         badge(proposal).into(),
         list(proposal.authors()).into(),
         count(proposal.rows).into(),
@@ -76,6 +76,7 @@ pub(super) fn summary_lines(review: &ProposalReview) -> Vec<Line<'static>> {
         Outlook::Applies(status) => outcome(status),
         Outlook::Stale(_) | Outlook::Dropped => impacts(&review.impact()),
     });
+    lines.extend(review.reapplication.iter().flat_map(|it| review_lines(it.overview())));
     lines
 }
 

@@ -5,7 +5,7 @@ use super::view::{glyph, totals};
 use crate::model::{BatchName, BatchRef, Pin, Status};
 use crate::ops::{Allowance, Desk, PublishOptions, RetractOptions, retractable};
 use crate::support::{Result, count, list};
-use crate::tui::paint::{labelled, refusal};
+use crate::tui::paint::{key_hint, labelled, refusal};
 use crate::tui::popup::Dialog;
 use crate::tui::request::Request;
 use crate::views::{Bearing, ReleaseReview, Signing, holes_in_words};
@@ -53,11 +53,15 @@ fn tell(desk: &Desk, news: String, changed: &Status) -> Result<Request> {
     })
 }
 
-pub(super) fn ask_to_retract(review: &ReleaseReview) -> Request {
+pub(super) fn ask_to_retract(review: &ReleaseReview, never_due: bool) -> Request {
     let batch = review.status.batch.clone();
     let warning = "Its file leaves the current releases, and its waiting proposals lapse. Its history stays. \
                    Only a new delivery brings it back.";
-    let mut lines = vec![warning.into()];
+    let calendar = match never_due {
+        true => "Its name was never due, so it will stretch no calendar. A due day between other batches stays a hole.",
+        false => "If its name was a mistake, press `Esc` and then `D`, so that no day is missed for it.",
+    };
+    let mut lines = vec![warning.into(), key_hint(calendar)];
     if !review.relied_on_by.is_empty() {
         lines.push(refusal(format!(
             "It has rows of {}, which will not be complete without it.",
@@ -68,24 +72,24 @@ pub(super) fn ask_to_retract(review: &ReleaseReview) -> Request {
         let batch = batch.clone();
         Request::task(move |desk| {
             if Signing::of(&|allow_self| retractable(desk, &batch, allow_self).map(drop)) != Signing::OnlyAsSelf {
-                return retract(desk, &batch, &reason, false);
+                return retract(desk, &batch, &reason, RetractOptions { allow_self: false, never_due });
             }
-            Ok(ask_to_retract_alone(batch.clone(), reason.clone()))
+            Ok(ask_to_retract_alone(batch.clone(), reason.clone(), never_due))
         })
     })
 }
 
-fn ask_to_retract_alone(batch: BatchName, reason: String) -> Request {
+fn ask_to_retract_alone(batch: BatchName, reason: String, never_due: bool) -> Request {
     let warning = "A batch that you delivered would be left in its place, so this needs a second person. \
                    If you work alone you may retract it, which the log will show.";
     Dialog::new(format!("Retract {batch}?"), vec![refusal(warning.into())]).demand("retract", "self", move || {
         let batch = batch.clone();
         let reason = reason.clone();
-        Request::task(move |desk| retract(desk, &batch, &reason, true))
+        Request::task(move |desk| retract(desk, &batch, &reason, RetractOptions { allow_self: true, never_due }))
     })
 }
 
-fn retract(desk: &Desk, batch: &BatchName, reason: &str, is_own: bool) -> Result<Request> {
-    let status = desk.retract_with(batch, reason, RetractOptions { allow_self: is_own, never_due: false })?;
+fn retract(desk: &Desk, batch: &BatchName, reason: &str, options: RetractOptions) -> Result<Request> {
+    let status = desk.retract_with(batch, reason, options)?;
     tell(desk, format!("Retracted {}.", status.batch), &status)
 }

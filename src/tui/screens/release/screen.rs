@@ -118,7 +118,10 @@ impl Screen for ReleaseScreen {
     }
 
     fn why_not(&self, command: Command, cx: &ScreenContext) -> Unavailable {
-        if !matches!(command, Command::Publish | Command::PublishReady | Command::Retract | Command::Allow(_)) {
+        if !matches!(
+            command,
+            Command::Publish | Command::PublishReady | Command::Retract | Command::RetractNeverDue | Command::Allow(_)
+        ) {
             return None;
         }
         let Some(review) = self.shown(cx) else { return Some("no checklist is shown".into()) };
@@ -132,7 +135,9 @@ impl Screen for ReleaseScreen {
                 Some(why_needless(allowance).into())
             }
             // All of these take the role of reviewer.
-            (Command::Retract | Command::PublishReady | Command::Allow(_), ..) => review.cannot_retract.clone(),
+            (Command::Retract | Command::RetractNeverDue | Command::PublishReady | Command::Allow(_), ..) => {
+                review.cannot_retract.clone()
+            }
             _ => None,
         }
     }
@@ -154,7 +159,9 @@ impl Screen for ReleaseScreen {
                 self.toggle(allowance);
                 Request::Nothing
             }
-            (Command::Retract, _) => ask_to_retract(review),
+            (Command::Retract | Command::RetractNeverDue, _) => {
+                ask_to_retract(review, command == Command::RetractNeverDue)
+            }
             _ => Request::Nothing,
         }
     }

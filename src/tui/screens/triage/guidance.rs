@@ -6,7 +6,7 @@ use crate::support::plural;
 use crate::tui::command::{FixCommand, Unavailable, unless};
 use crate::validate::waiver_name;
 use crate::value::Code;
-use crate::views::{DraftView, Entry, Misreading, RowSet, Topic};
+use crate::views::{DraftView, Entry, Mend, Misreading, RowSet, Topic};
 
 impl TriageScreen {
     /// What waiving would name here: the selected gate, or the finding that holds the selected row.
@@ -178,6 +178,10 @@ impl TriageScreen {
         }
     }
 
+    pub(super) fn can_mend(&self, draft: &DraftView) -> bool {
+        self.pin.is_none() && Mend::is_advised(&draft.base.status)
+    }
+
     /// What to do next, with keys in backticks.
     pub(super) fn advice(&self, draft: &DraftView, focus: usize) -> Option<String> {
         if self.pin.is_some() {
@@ -197,7 +201,12 @@ impl TriageScreen {
 
         if let Some(misreading) = Misreading::of(draft.drafted()) {
             let gate = misreading.gate.kind;
-            return Some(format!("The file was misread (gate {gate}). Mend the contract or the file first."));
+            let way = if self.can_mend(draft) {
+                "`c` tries the line that mends it."
+            } else {
+                "Mend the contract or the file first."
+            };
+            return Some(format!("The file was misread (gate {gate}). {way}"));
         }
 
         let text = match draft.open_rejects() {

@@ -6,7 +6,7 @@ use crate::tui::command::{Command, Unavailable, unless};
 use crate::tui::context::ScreenContext;
 use crate::tui::loader::AnyLoader;
 use crate::tui::paint::{Canvas, absence};
-use crate::tui::popup::{ask_for_note, skipped_lines, trace};
+use crate::tui::popup::{ask_for_note, mend_contract, skipped_lines, trace};
 use crate::tui::request::{Destination, Request};
 use crate::tui::screen::{Need, Notice, Screen};
 use crate::views::DraftView;
@@ -66,6 +66,10 @@ impl Screen for TriageScreen {
                 "no row is parked, marked or rejected here",
             ),
             Command::Next => unless(draft.is_some_and(|draft| draft.open_rejects() > 0), "no reject is open"),
+            Command::MendContract => unless(
+                draft.is_some_and(|it| self.can_mend(it)),
+                "no line of the contract explains why this batch is held",
+            ),
             Command::Skipped => {
                 unless(draft.is_some_and(|draft| draft.base.status.lines.skipped > 0), "no line was skipped")
             }
@@ -83,6 +87,7 @@ impl Screen for TriageScreen {
             Command::Fix(fix) => return self.fix(fix, draft, cx.focus),
             Command::WriteOut => return self.write_out(draft),
             Command::Next => return self.go_to_next_open(draft),
+            Command::MendContract => return mend_contract(draft.base.status.batch.clone()),
             Command::Skipped => return skipped_lines(draft.base.name()),
             Command::Note => {
                 // A row that only the draft adds has no number yet.
