@@ -88,6 +88,12 @@ fn delivery(lineage: &Lineage, time: WriteTime) -> Vec<Fact<'_>> {
     if let Some(reason) = &it.reason {
         facts.push(Fact::continued(format!("it replaced an earlier one because: {reason}")));
     }
+    facts.extend(
+        lineage
+            .read_again_from
+            .iter()
+            .map(|it| Fact::continued(format!("read again under another contract, after {it}"))),
+    );
     facts.push(Fact::new("sha256", &it.sha256));
     facts.push(Fact::new("contract", format!("{}, read by lazaret {}", lineage.contract, it.lazaret_version)));
     facts
