@@ -8,6 +8,12 @@ use crate::validate::waiver_name;
 use crate::value::Code;
 use crate::views::{DraftView, Entry, Mend, Misreading, RowSet, Topic};
 
+/// Whether a command has a use in a reconciliation.
+fn explains(fix: FixCommand) -> bool {
+    use FixCommand::*;
+    matches!(fix, Waive | Suggestion | AllSuggestions | Undo | Unstage | Discard | BringBack | TakeOver | Propose)
+}
+
 impl TriageScreen {
     /// What waiving would name here: the selected gate, or the finding that holds the selected row.
     pub(super) fn waiver(&self, draft: &DraftView) -> Result<Action, &'static str> {
@@ -26,6 +32,7 @@ impl TriageScreen {
             Code::Rule | Code::Range | Code::Identifier | Code::NotAllowed | Code::Pattern => {
                 Ok(Action::Waive(waiver_name(draft.contract(), cause)))
             }
+            code if code.is_break() => Ok(Action::Waive(code.to_string())),
             Code::Duplicate | Code::KeyConflict if self.entry().is_some_and(|entry| entry.now.other.is_some()) => {
                 Ok(Action::WaiveGate(GateKind::Unique.name().into()))
             }
@@ -37,6 +44,9 @@ impl TriageScreen {
         let needs_steps = || unless(!draft.steps.is_empty(), "your draft is empty");
         match fix {
             _ if draft.read_only.is_some() => draft.read_only.clone(),
+            _ if draft.contract().reconcile.is_some() && !explains(fix) => {
+                Some("a break is only explained; a wrong figure is fixed in its own batch".into())
+            }
             FixCommand::Undo | FixCommand::Discard => needs_steps(),
             FixCommand::Unstage => needs_steps().or_else(|| self.why_not_unstage(draft, focus)),
             _ if draft.failure.is_some() => Some("your draft no longer applies; undo or discard it".into()),
@@ -231,6 +241,9 @@ impl TriageScreen {
 
         let can = |fix| self.why_not_fix(fix, draft, focus).is_none();
         Some(match entry.suggestions_in(set).len() {
+            _ if draft.contract().reconcile.is_some() => {
+                "`w` explains this break. `Enter` shows both sides' rows, and goes to one."
+            }
             _ if can(FixCommand::Keep) => "`K` keeps one of these rows, and `e` corrects a key.",
             0 if entry.now.other.as_ref().is_some_and(|other| !other.is_same) => {
                 "If this row is right, correct the other batch, then `d` dismisses it here. If not, `e` corrects it."
@@ -265,6 +278,7 @@ impl TriageScreen {
                 "The batch that had some of its rows lacks them. Publish that one, or `C` takes them back."
             }
             State::Ready => "Nothing holds this batch. `4` shows its release checklist.",
+            _ if draft.contract().reconcile.is_some() => "`Enter` shows both sides' rows under a key.",
             _ => "`e` corrects a row; once approved, that makes a new revision to publish.",
         })
     }

@@ -1,5 +1,7 @@
 //! Triage as a screen: which file answers what, and the commands that change no draft.
 
+mod sides;
+
 use super::state::{CAUSES, ROWS, TriageScreen, VALUES};
 use crate::ops::RowRef;
 use crate::tui::command::{Command, Unavailable, unless};
@@ -11,6 +13,7 @@ use crate::tui::request::{Destination, Request};
 use crate::tui::screen::{Need, Notice, Screen};
 use crate::views::DraftView;
 use ratatui::layout::Rect;
+use sides::open_sides;
 
 impl Screen for TriageScreen {
     fn purpose(&self) -> &'static str {
@@ -95,6 +98,9 @@ impl Screen for TriageScreen {
                 return ask_for_note(draft.base.name(), row);
             }
             Command::Open if cx.focus != ROWS => return Request::Focus(ROWS),
+            Command::Open if draft.contract().reconcile.is_some() => {
+                return self.entry().map_or(Request::Nothing, |entry| open_sides(draft.base.name(), entry.now.row));
+            }
             Command::Open => {
                 let row = self.entry().map(|entry| RowRef::Number(entry.now.row));
                 return trace(draft.base.name(), Vec::from_iter(row));
