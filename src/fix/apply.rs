@@ -145,8 +145,8 @@ fn fold(reader: &RevisionReader, validator: Validator<'_>, edit: &mut Edit, acti
                 edit.removal = Some(Removal::Dismissed { has_number, is_covered: false });
             }
             Action::Waive(_) | Action::Add(_) | Action::Insert { .. } | Action::WaiveGate(_) | Action::Recheck => {}
-            // Its values follow it as fixes of their own.
-            Action::Formula(_) => {}
+            // Their values follow them as fixes of their own.
+            Action::Formula(_) | Action::Patch(_) => {}
         }
     }
     Ok(is_rewritten)

@@ -50,7 +50,7 @@ pub fn in_a_line(fixes: &[Fix]) -> String {
     }
 
     let describe = |(kind, (rows, first)): (String, (usize, &Fix))| match &first.action {
-        Action::WaiveGate(_) | Action::Recheck => kind,
+        Action::WaiveGate(_) | Action::Recheck | Action::Patch(_) => kind,
         Action::Set { .. } if rows == first.rows.len() => {
             format!("{} in {}", clip(&first.action.to_string(), 60), plural(rows as u64, "row"))
         }

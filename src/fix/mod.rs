@@ -44,5 +44,5 @@ pub use net::{net_steps, without_rows};
 pub use patch::{Patch, PatchFault, PatchProblem, Question, Written, read_patch};
 pub use redelivery::{reconcile, reconcile_parked};
 pub use respell::Respelling;
-pub use standing::{Answers, Binding, LaterUse, StandingFix};
+pub use standing::{Answers, Binding, LaterUse, Reach, StandingFix, rows_that_can_stand};
 pub use suggest::{Precedents, Suggester};

@@ -40,6 +40,8 @@ pub enum Action {
     ///
     /// `fix::work_out` follows it with a [`Action::Set`] for each value. Those change the rows, and this is the record of why.
     Formula(Vec<Assignment>),
+    /// Changes nothing, but records that the fixes beside it come from the source's patch of this name.
+    Patch(String),
     /// Excludes a row, and keeps the question about it open.
     Park(ParkTerms),
     /// Brings back a row that is excluded, parked or dismissed, with the findings that it has.
@@ -66,6 +68,7 @@ impl Action {
             self,
             Self::Add(_)
                 | Self::Insert { .. }
+                | Self::Patch(_)
                 | Self::WaiveGate(_)
                 | Self::Recheck
                 | Self::GiveUp(_)
@@ -115,6 +118,7 @@ impl fmt::Display for Action {
             Self::Dismiss => f.write_str("dismiss"),
             Self::Waive(name) => write!(f, "waive {name}"),
             Self::WaiveGate(name) => write!(f, "waive the gate {name}"),
+            Self::Patch(file) => write!(f, "from the patch {file}"),
             Self::Recheck => f.write_str("check the gates again"),
             Self::Formula(assignments) => {
                 let each = assignments.iter().map(|it| format!("{} to ({})", it.column, it.formula));

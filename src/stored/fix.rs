@@ -128,6 +128,7 @@ pub enum Action {
     Recheck,
     Insert { record: String, before_line: u64 },
     Formula(Vec<Assignment>),
+    Patch(String),
     Park(ParkTerms),
     Include,
     GiveUp(EarlierRow),
@@ -135,7 +136,7 @@ pub enum Action {
 }
 stored_as!(enum model::Action => Action {
     Set { column, text }, Replace(it), Add(it), Exclude, Dismiss, Waive(it), WaiveGate(it), Recheck,
-    Insert { record, before_line }, Formula(it), Park(it), Include, GiveUp(it), ParkAbsent(row, terms),
+    Insert { record, before_line }, Formula(it), Patch(it), Park(it), Include, GiveUp(it), ParkAbsent(row, terms),
 });
 
 #[derive(Serialize, Deserialize)]
@@ -205,7 +206,7 @@ pub enum Remedy {
     Suggested(Selection),
     Fixes(Vec<Fix>),
     Worksheet(PathBuf),
-    Standing { remedy: Box<Remedy>, until: Option<Date>, condition: Option<String> },
+    Standing { remedy: Box<Remedy>, until: Option<Date>, only_rows: Option<BTreeSet<u64>>, condition: Option<String> },
     Patch { file: PathBuf, is_partial: bool },
 }
 
@@ -228,6 +229,7 @@ pub struct Selection {
 pub struct StandingFix {
     pub until: Date,
     pub steps: Vec<StandingStep>,
+    pub rows: u64,
     pub contract: String,
     pub columns: BTreeSet<String>,
     pub rules: BTreeSet<String>,

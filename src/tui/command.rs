@@ -67,6 +67,7 @@ pub enum Command {
     MendContract,
     Lineage,
     Skipped,
+    StandingFixes,
 }
 
 /// What only the Inbox does.
@@ -103,6 +104,7 @@ pub enum FixCommand {
     BringBack,
     TakeOver,
     Propose,
+    Stand,
 }
 
 /// Why a command cannot be used now; `None` if it can.

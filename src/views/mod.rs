@@ -51,6 +51,6 @@ pub use status::{
 pub use story::{Fact, RowStory};
 pub use triage::{
     Contribution, DraftView, Entry, Filter, Intent, KeyConflict, Listing, Pick, PricedSuggestion, RawValues, RowOrder,
-    RowSet, StepPreview, Topic,
+    RowSet, StandingChoice, StepPreview, Topic,
 };
 pub use words::{moment, parking_in_words, place, state_change};

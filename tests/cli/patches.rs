@@ -120,7 +120,7 @@ fn every_row_that_cannot_be_taken_is_named() {
     let proposal = sandbox.json("propose t/b --patch p.csv --partial --reason r", 0);
     let problems = Vec::from_iter(proposal["not_taken"].as_array().unwrap().iter().map(|it| it["problem"].clone()));
     assert_eq!(problems, ["not_in_batch", "twice", "twice", "still_fails", "ambiguous", "unreadable"]);
-    assert_eq!(proposal["summary"], "set price=4 in 1 row");
+    assert_eq!(proposal["summary"], "set price=4 in 1 row, from the patch p.csv");
 
     for (patch, why) in [
         ("isin,price\na,1\n", "missing: ccy"),

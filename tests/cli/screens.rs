@@ -12,6 +12,7 @@ mod parking;
 mod pictures;
 mod random;
 mod reviewing;
+mod standing;
 mod svg;
 mod terminal;
 mod triage;

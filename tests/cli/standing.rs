@@ -179,9 +179,10 @@ fn no_cell_is_fixed_twice_and_two_answers_hold_the_batch() {
         sandbox.fix(day, PENCE);
     }
     sandbox.fix("p/mon", "--value UDS --set ccy=GBP --standing");
-    sandbox.fix("p/mon", "--id a --set ccy=USD --standing");
-    assert_eq!(deliver(&sandbox, "wed", "a,GBP,900\n", 0)["revision"], 3);
-    assert_eq!(sandbox.json("rows p/wed", 0)["values"], json!({ "id": "a", "ccy": "USD", "price": "9.00" }));
+    // The row is in pence, and turns out to be so only through the newer fix.
+    assert_eq!(sandbox.json("approve 4 --as reviewer", 0)["totals"][0]["sum"], "1.01");
+    assert_eq!(deliver(&sandbox, "wed", "a,UDS,900\n", 0)["revision"], 3);
+    assert_eq!(sandbox.json("rows p/wed", 0)["values"], json!({ "id": "a", "ccy": "GBP", "price": "9.00" }));
 
     sandbox.fix("p/tue", TYPO);
     let status = deliver(&sandbox, "thu", "b,UDS,2\n", 3);
@@ -242,4 +243,70 @@ fn the_same_fix_again_is_offered_to_stand() {
         Value::from_iter(sandbox.objects("proposals", 0).iter().map(|it| it["proposal"].clone())),
         json!([2, 4])
     );
+}
+
+fn again(sandbox: &Sandbox, day: &str, rows: &str, code: i32) -> Value {
+    sandbox.import(&format!("{day}.csv"), format!("id,ccy,price\n{rows}"), "--revise --reason again", code)
+}
+
+#[test]
+fn a_redelivery_is_not_fixed_against_what_was_decided_for_its_batch() {
+    let why = |status: Value| status["standing"][0]["why"].as_str().unwrap().to_owned();
+    let sandbox = approved("a,GBP,100\n", PENCE);
+    assert!(why(again(&sandbox, "mon", "a,GBP,1.00\n", 3)).contains("the values that were approved"));
+    sandbox.run("decline 2 --reason 'in pounds now' --as reviewer").exits(0);
+    assert!(why(again(&sandbox, "mon", "a,GBP,1.00\nb,USD,2\n", 3)).contains("turned this fix down"));
+
+    deliver(&sandbox, "tue", "c,GBP,30\n", 0);
+    sandbox.fix("p/tue", "--id c --set price=31");
+    assert!(why(again(&sandbox, "tue", "c,GBP,32\n", 3)).contains("was fixed otherwise"));
+
+    let sandbox = Sandbox::with(PRICES);
+    deliver(&sandbox, "sun", "a,GBP,10\n", 0);
+    deliver(&sandbox, "mon", "a,GBP,100\n", 0);
+    sandbox.fix("p/mon", PENCE);
+    assert!(why(again(&sandbox, "sun", "a,GBP,10\nb,USD,1\n", 3)).contains("first came before"));
+}
+
+#[test]
+fn a_row_that_comes_within_reach_later_is_asked_about() {
+    for fix in ["--id b --set ccy=GBP", "--id b --replace b,GBP,300", "--patch answer.csv"] {
+        let sandbox = approved("a,GBP,100\n", PENCE);
+        let wrong = if fix.contains("patch") { "b,GBP,x" } else { "b,GPB,300" };
+        deliver(&sandbox, "tue", &format!("a,USD,2\n{wrong}\n"), 3);
+        sandbox.write("answer.csv", "id,ccy,price\nb,GBP,300\n");
+        assert_eq!(sandbox.fix("p/tue", fix)["awaiting"], json!([3]), "{fix}");
+        assert_eq!(sandbox.json("approve 3 --as reviewer", 0)["state"], "ready");
+        assert_eq!(prices(&sandbox, "tue"), json!(["2.00", "3.00"]));
+
+        assert_eq!(sandbox.fix("p/tue", "--add c,GBP,500")["awaiting"], json!([5]));
+        sandbox.run("decline 5 --reason 'typed in pounds' --as reviewer").exits(0);
+        // A value that a steward types is meant as it is.
+        assert_eq!(sandbox.fix("p/tue", "--id b --set price=4")["state"], "ready");
+    }
+}
+
+#[test]
+fn a_fix_for_one_key_is_suspended_when_the_key_changes() {
+    let sandbox = approved("a,GBP,100\n", "--id a --set-expr price=price/100 --standing");
+    sandbox.write("c.toml", PRICES.replace("key = ['id']", "key = ['id', 'ccy']"));
+    assert_eq!(deliver(&sandbox, "tue", "a,GBP,200\na,USD,7\n", 3)["totals"][0]["sum"], "207.00");
+}
+
+#[test]
+fn a_fix_is_renewed_once() {
+    let mut sandbox = approved("a,GBP,100\n", &format!("{PENCE} --until 2027-01-05"));
+    sandbox.now = Some("2027-01-06T08:00:00Z");
+    deliver(&sandbox, "tue", "a,GBP,200\n", 3);
+    deliver(&sandbox, "wed", "a,GBP,300\n", 3);
+    sandbox.run("approve 2 3 --as reviewer").exits(0);
+    assert_eq!(sandbox.json("standing", 0)["proposal"], 2);
+    sandbox.run("standing --end 2 --reason mended --as reviewer").exits(0);
+    assert_eq!(deliver(&sandbox, "thu", "a,GBP,4\n", 0)["totals"][0]["sum"], "4.00");
+}
+
+#[test]
+fn a_formula_that_was_just_approved_is_not_applied_again_to_make_it_stand() {
+    let sandbox = approved("a,GBP,100\n", PENCE.trim_end_matches("--standing"));
+    sandbox.run(&format!("propose p/mon {PENCE} --reason checked --as steward")).exits(3).says("already applied");
 }

@@ -148,7 +148,7 @@ pub fn propose(args: &ProposeArgs, desk: &Desk, out: &mut Out) -> Result<()> {
         return Err(Error::usage("--until is for a standing fix, or a break's explanation", "add --standing"));
     }
     let remedy = match args.standing || args.until.is_some() {
-        true => Remedy::Standing { remedy: remedy.into(), until: args.until, condition: None },
+        true => Remedy::Standing { remedy: remedy.into(), until: args.until, only_rows: None, condition: None },
         false => remedy,
     };
     let proposed = desk.propose(&args.batch, &remedy, &args.reason)?;

@@ -80,6 +80,9 @@ pub fn read_patch(reader: &RevisionReader, validator: Validator<'_>, file: &Deli
         patch.faults.push(by_row[&number].fault(contract, PatchProblem::StillFails(why)));
     }
     patch.fixes = fixes_of(&taken);
+    if !patch.fixes.is_empty() {
+        patch.fixes.push(Fix { rows: Vec::new(), action: Action::Patch(file.name.clone()) });
+    }
     patch.faults.sort_by_key(|it| it.line);
     Ok(patch)
 }

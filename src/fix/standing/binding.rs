@@ -1,14 +1,14 @@
 //! Making a fix stand without letting one row's answer spread to others.
 
+use super::groups::{all_rows, cannot_stand};
 use super::terms::{Keys, StandingFix, StandingStep, cell_text};
 use crate::contract::{Contract, Naming};
 use crate::fix::formula::formulas;
 use crate::model::{Action, Fix, RowState, same_column};
 use crate::revision::{DecodedBlock, RevisionReader, Selection, escape_bytes};
-use crate::support::{Error, Result, count};
+use crate::support::{Result, count};
 use crate::validate::{answers_to, has_key};
 use crate::value::{Code, Kind, NULL};
-use indexmap::IndexMap;
 use jiff::civil::Date;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -38,14 +38,17 @@ struct Seen {
     waived_rules: BTreeSet<usize>,
 }
 
-fn cannot_stand(why: impl std::fmt::Display, hint: &str) -> Error {
-    Error::usage(format!("this fix cannot stand: {why}"), hint)
-}
-
 impl<'a> Binding<'a> {
     pub fn new(reader: &'a RevisionReader, until: Date) -> Self {
         let contract = reader.contract.hash.clone();
-        let fix = StandingFix { until, steps: Vec::new(), contract, columns: BTreeSet::new(), rules: BTreeSet::new() };
+        let fix = StandingFix {
+            until,
+            steps: Vec::new(),
+            rows: 0,
+            contract,
+            columns: BTreeSet::new(),
+            rules: BTreeSet::new(),
+        };
         Self { reader, fix }
     }
 
@@ -56,7 +59,7 @@ impl<'a> Binding<'a> {
         }
         let is_by_key = !selection.rows.is_empty() || !selection.ids.is_empty();
         let selection = Selection { rows: Vec::new(), ids: Vec::new(), ..selection.clone() };
-        for (actions, rows) in by_actions(fixes)? {
+        for (actions, rows) in all_rows(fixes)? {
             let seen = self.look_at(&actions, &rows)?;
             self.add(actions, selection.clone(), is_by_key, seen)?;
         }
@@ -66,7 +69,7 @@ impl<'a> Binding<'a> {
     /// For fixes that name only their rows. A typo stands for its text, and all else for its key or for `condition`.
     pub fn of_rows(mut self, fixes: &[Fix], condition: Option<&str>) -> Result<StandingFix> {
         let contract = self.reader.contract.clone();
-        for (actions, rows) in by_actions(fixes)? {
+        for (actions, rows) in all_rows(fixes)? {
             let seen = self.look_at(&actions, &rows)?;
             let mut selection = Selection { condition: condition.map(String::from), ..Selection::default() };
             if condition.is_some() {
@@ -176,7 +179,8 @@ impl<'a> Binding<'a> {
         Ok(values.len() == 1)
     }
 
-    fn look_at(&self, actions: &[Action], rows: &[u64]) -> Result<Seen> {
+    fn look_at(&mut self, actions: &[Action], rows: &[u64]) -> Result<Seen> {
+        self.fix.rows += rows.len() as u64;
         let key = self.key_columns()?;
         let mut seen = Seen::default();
         let selection = Selection { rows: rows.into(), ..Selection::default() };
@@ -271,59 +275,4 @@ fn check_narrow(contract: &Contract, action: &Action, is_by_key: bool, has_condi
         }
         _ => Ok(Vec::new()),
     }
-}
-
-/// The rows that get the same actions. A formula stands for the values that follow it.
-fn by_actions(fixes: &[Fix]) -> Result<IndexMap<Vec<Action>, Vec<u64>>> {
-    let mut by_row: BTreeMap<u64, Vec<&Action>> = BTreeMap::new();
-    for fix in fixes {
-        match &fix.action {
-            Action::Set { .. } | Action::Formula(_) | Action::Waive(_) | Action::Dismiss => {}
-            Action::WaiveGate(name) => {
-                let why = format!("the waiver of the gate {name} is for one delivery's figures");
-                return Err(cannot_stand(why, "mend the gate in the contract, or waive it each time"));
-            }
-            other => {
-                let why = format!("\"{other}\" is for one delivery");
-                return Err(cannot_stand(
-                    why,
-                    "only a set, a formula, a waiver or a dismissal stands; propose the rest apart",
-                ));
-            }
-        }
-        fix.rows.iter().for_each(|&row| by_row.entry(row).or_default().push(&fix.action));
-    }
-
-    let mut groups: IndexMap<Vec<Action>, Vec<u64>> = IndexMap::new();
-    for (row, actions) in by_row {
-        groups.entry(without_values_of_formula(row, &actions)?).or_default().push(row);
-    }
-    Ok(groups)
-}
-
-fn without_values_of_formula(row: u64, actions: &[&Action]) -> Result<Vec<Action>> {
-    let mut kept: Vec<Action> = Vec::new();
-    let mut awaited: Vec<&str> = Vec::new();
-    for &action in actions {
-        let columns = action.columns();
-        let value =
-            awaited.iter().position(|column| matches!(action, Action::Set { .. }) && same_column(column, columns[0]));
-        if let Some(at) = value {
-            awaited.swap_remove(at);
-            continue;
-        }
-
-        let earlier = Vec::from_iter(kept.iter().flat_map(Action::columns));
-        let is_formula = matches!(action, Action::Formula(_));
-        if (is_formula && !earlier.is_empty())
-            || columns.iter().any(|new| earlier.iter().any(|old| same_column(old, new)))
-        {
-            return Err(cannot_stand(format!("row {row} is changed in several steps"), "make one step of them"));
-        }
-        if is_formula {
-            awaited = columns;
-        }
-        kept.push(action.clone());
-    }
-    Ok(if kept.last() == Some(&Action::Dismiss) { vec![Action::Dismiss] } else { kept })
 }

@@ -24,7 +24,14 @@ impl StandingFix {
         };
         let steps =
             Vec::from_iter([Code::OnlyLeft, Code::OnlyRight, Code::Differs].into_iter().filter(is_waived).map(step));
-        let fix = Self { until, steps, contract: contract.hash.clone(), columns: [].into(), rules: [].into() };
+        let fix = Self {
+            until,
+            steps,
+            rows: fixes.iter().map(|fix| fix.rows.len() as u64).sum(),
+            contract: contract.hash.clone(),
+            columns: [].into(),
+            rules: [].into(),
+        };
         Some(fix).filter(|it| !it.steps.is_empty())
     }
 }

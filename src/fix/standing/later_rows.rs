@@ -5,7 +5,7 @@ use crate::contract::Contract;
 use crate::fix::apply::{Outcome, apply};
 use crate::fix::formula::{formulas, work_out};
 use crate::model::{Action, Fix, RowState, same_column};
-use crate::revision::{DecodedBlock, RevisionReader, escape_bytes};
+use crate::revision::{DecodedBlock, RevisionReader, Selection, escape_bytes};
 use crate::support::{Error, ErrorDetail, ErrorKind, Result};
 use crate::validate::{Validator, lacks_input};
 use foldhash::HashSet;
@@ -24,12 +24,30 @@ pub struct LaterUse {
     pub has_unheld_rows: bool,
 }
 
+impl LaterUse {
+    /// Whether a row that refuses it could be published as it came.
+    pub fn could_slip_through(&self) -> bool {
+        self.misfit.as_ref().is_some_and(|it| it.could_slip_through)
+    }
+}
+
 /// Rows that the fix is meant for, but that refuse it.
 pub struct Misfit {
     /// Why one of them does.
     pub why: String,
     /// Whether one could be published as it came, with nobody having looked.
     pub could_slip_through: bool,
+}
+
+/// Which rows of a revision a standing fix may look at. By default, all.
+#[derive(Default)]
+pub struct Reach {
+    /// Only these, if there are any.
+    pub only: Vec<u64>,
+    /// Never these, for which other fixes are coming.
+    pub taken: HashSet<u64>,
+    /// By row and column, the cells that a patch has set. They are the source's word, as a delivered cell is.
+    pub patched: HashSet<(u64, usize)>,
 }
 
 /// A row that meets a step's terms.
@@ -40,23 +58,21 @@ struct Matched {
 }
 
 impl StandingFix {
-    /// Applies it as the proposal of that number, to all rows but `taken`. `None` if no row meets its terms.
+    /// Applies it as the proposal of that number. `None` if no row meets its terms.
     pub fn try_on(
         &self,
         reader: &RevisionReader,
         validator: Validator<'_>,
-        taken: &HashSet<u64>,
+        reach: &Reach,
         proposal: u64,
     ) -> Result<Option<LaterUse>> {
         let mut rows = BTreeMap::new();
         let mut misfit = None;
         for (at, step) in self.steps.iter().enumerate() {
-            match step.rows_in(reader) {
-                Ok(found) => {
-                    found.into_iter().filter(|(row, _)| !taken.contains(row)).for_each(|(row, is_held_anyway)| {
-                        rows.entry(row).or_insert(Matched { step: at, is_held_anyway });
-                    })
-                }
+            match step.rows_in(reader, reach) {
+                Ok(found) => found.into_iter().for_each(|(row, is_held_anyway)| {
+                    rows.entry(row).or_insert(Matched { step: at, is_held_anyway });
+                }),
                 // A column that it needs is gone, so nobody can tell which rows it is meant for.
                 Err(error) if error.kind == ErrorKind::Usage => {
                     misfit = Some(Misfit { why: error.message, could_slip_through: !self.is_only_for_rejects() });
@@ -103,8 +119,11 @@ impl StandingFix {
             };
             let mut columns = own.actions.iter().flat_map(Action::columns);
             if columns.any(|column| setting(theirs, column).is_some_and(|it| Some(it) != setting(own, column))) {
-                let rows: HashSet<u64> = theirs.rows_in(reader)?.into_iter().map(|(row, _)| row).collect();
-                if let Some((row, _)) = own.rows_in(reader)?.into_iter().find(|(row, _)| rows.contains(row)) {
+                let rows: HashSet<u64> =
+                    theirs.rows_in(reader, &Reach::default())?.into_iter().map(|(row, _)| row).collect();
+                if let Some((row, _)) =
+                    own.rows_in(reader, &Reach::default())?.into_iter().find(|(row, _)| rows.contains(row))
+                {
                     return Ok(Some(row));
                 }
             }
@@ -133,7 +152,7 @@ fn positions<'a>(contract: &Contract, names: impl IntoIterator<Item = &'a str>) 
 
 impl StandingStep {
     /// The rows that meet its terms, each with whether it is held anyway.
-    fn rows_in(&self, reader: &RevisionReader) -> Result<Vec<(u64, bool)>> {
+    fn rows_in(&self, reader: &RevisionReader, reach: &Reach) -> Result<Vec<(u64, bool)>> {
         let contract = &*reader.contract;
         let key = positions(contract, self.keys.iter().flat_map(|keys| &keys.columns).map(String::as_str))?;
         let replaced = positions(contract, self.replaces.keys().map(String::as_str))?;
@@ -149,6 +168,11 @@ impl StandingStep {
             let block = &decoded.block;
             let mut rows = Vec::new();
             for index in indexes {
+                let row = decoded.row(index);
+                if reach.taken.contains(&row) || matches!(block.state(index), RowState::Excluded | RowState::Dismissed)
+                {
+                    continue;
+                }
                 let text = |&column: &usize| cell_text(contract, block, index, column);
                 let is_same_cell =
                     replaced.iter().zip(self.replaces.values()).all(|(at, texts)| texts.contains(&text(at)));
@@ -161,8 +185,9 @@ impl StandingStep {
 
                 let note = block.note(index);
                 // Two fixes that both divide by 100 must not divide by 10,000.
-                let mut sets = note.and_then(|note| note.edit.as_ref()).into_iter().flat_map(|edit| &edit.sets);
-                if sets.any(|(column, _)| written.contains(&usize::from(*column))) {
+                let sets = note.and_then(|note| note.edit.as_ref()).into_iter().flat_map(|edit| &edit.sets);
+                let mut columns = sets.map(|(column, _)| usize::from(*column));
+                if columns.any(|column| written.contains(&column) && !reach.patched.contains(&(row, column))) {
                     continue;
                 }
 
@@ -174,14 +199,14 @@ impl StandingStep {
                 let lacks_value =
                     !written.is_empty() && note.is_some_and(|note| lacks_input(contract, block, note, &read));
                 if !(is_held_anyway && lacks_value) {
-                    rows.push((decoded.row(index), is_held_anyway));
+                    rows.push((row, is_held_anyway));
                 }
             }
             Ok(rows)
         };
 
         let mut rows = Vec::new();
-        self.selection.scan(reader, of_block, |more| {
+        Selection { rows: reach.only.clone(), ..self.selection.clone() }.scan(reader, of_block, |more| {
             rows.extend(more);
             Ok(())
         })?;

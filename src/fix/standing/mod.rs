@@ -5,12 +5,14 @@
 
 mod binding;
 mod explanation;
+mod groups;
 mod later_rows;
 mod repeats;
 mod suspension;
 mod terms;
 
 pub use binding::Binding;
-pub use later_rows::LaterUse;
+pub use groups::rows_that_can_stand;
+pub use later_rows::{LaterUse, Reach};
 pub use repeats::Answers;
 pub use terms::StandingFix;

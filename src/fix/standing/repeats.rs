@@ -4,13 +4,13 @@ use crate::fix::changes::Changes;
 use crate::model::{Action, Fix, same_column};
 use foldhash::{HashMap, HashSet};
 
-/// Each action of a proposal, with what it answered: the text that it replaced, or the row's id.
-pub struct Answers(HashSet<(Action, Option<String>)>);
+/// Each action of a proposal, with what it answered: the text that it replaced, or the row's id. And its rows.
+pub struct Answers(HashMap<(Action, Option<String>), Vec<u64>>);
 
 impl Answers {
     pub fn of(fixes: &[Fix], changes: &Changes) -> Self {
         let described: HashMap<u64, _> = changes.largest.iter().map(|change| (change.row, change)).collect();
-        let mut answers = HashSet::default();
+        let mut answers: HashMap<_, Vec<u64>> = HashMap::default();
         for fix in fixes {
             for change in fix.rows.iter().filter_map(|row| described.get(row)) {
                 let question = match &fix.action {
@@ -22,13 +22,14 @@ impl Answers {
                     Action::Waive(_) => change.id.clone(),
                     _ => None,
                 };
-                answers.insert((fix.action.clone(), question));
+                answers.entry((fix.action.clone(), question)).or_default().push(change.row);
             }
         }
         Self(answers)
     }
 
-    pub fn repeats(&self, earlier: &Self) -> bool {
-        !self.0.is_disjoint(&earlier.0)
+    /// Its rows that get an answer which `earlier` gave too.
+    pub fn rows_repeating(&self, earlier: &Self) -> HashSet<u64> {
+        self.0.iter().filter(|(answer, _)| earlier.0.contains_key(answer)).flat_map(|(_, rows)| rows).copied().collect()
     }
 }

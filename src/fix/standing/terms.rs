@@ -20,6 +20,9 @@ pub struct StandingFix {
     /// What it does, and to which rows.
     #[serde(rename = "terms")]
     pub steps: Vec<StandingStep>,
+    /// How many rows it was approved for.
+    #[serde(rename = "approved_rows")]
+    pub rows: u64,
     /// The hash of the contract that it was made under.
     #[serde(skip)]
     pub(crate) contract: String,
@@ -30,7 +33,7 @@ pub struct StandingFix {
     #[serde(skip)]
     pub(super) rules: BTreeSet<String>,
 }
-stored_as!(struct StandingFix => stored::StandingFix { until, steps, contract, columns, rules });
+stored_as!(struct StandingFix => stored::StandingFix { until, steps, rows, contract, columns, rules });
 
 /// Some actions, and all that a row must meet to get them.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -115,6 +118,16 @@ impl StandingFix {
     /// `set ccy=USD where ccy is "UDS"`.
     pub fn in_a_line(&self) -> String {
         list(&self.steps)
+    }
+
+    /// Whether this is one of its actions.
+    pub(crate) fn does(&self, action: &Action) -> bool {
+        self.steps.iter().any(|step| step.actions.contains(action))
+    }
+
+    /// What it will do to later deliveries, in a line for each step.
+    pub fn in_words(&self) -> Vec<String> {
+        self.steps.iter().map(|step| format!("in later deliveries until {}, {step}", self.until)).collect()
     }
 
     /// The same terms under the contract in force, for longer.

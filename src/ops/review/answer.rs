@@ -125,6 +125,7 @@ pub fn approve_as(
         let approved = hold_back(desk, &before, number, preview_again(desk, &proposal, &before)?, &held_back)?;
         let after = &approved.after;
         let unique = unique_entries(&after.reader, after.reader.changed_blocks())?;
+        let uses = desk.uses_after(&before, &after.reader, &proposal, &approved.fixes)?;
         let is_stored = store.write(|tx| {
             let is_overtaken = desk.find(&batch)?.revision != before.status.revision
                 || desk.proposal(number)?.state != ProposalState::Open;
@@ -143,7 +144,8 @@ pub fn approve_as(
                 held_back: held_back.clone(),
                 part: approved.part.clone(),
             };
-            store_approval(desk, tx, &proposal, &answer, &signature, &before, &approved).map(|()| true)
+            store_approval(desk, tx, &proposal, &answer, &signature, &before, &approved)?;
+            uses.store(desk, tx, proposal.delivery, &batch, after.status.revision).map(|()| true)
         })?;
         if is_stored {
             return desk.status(&batch.at(Pin::Revision(after.status.revision)));

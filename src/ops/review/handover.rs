@@ -121,12 +121,23 @@ impl Desk {
 
     /// Makes one proposal of the actor's draft, which is then gone. With `seen`, only if those are still its steps.
     pub fn propose_draft(&self, batch: &BatchRef, seen: Option<&[Vec<Fix>]>, reason: &str) -> Result<Proposed> {
+        self.propose_draft_as(batch, seen, &Remedy::Fixes, reason)
+    }
+
+    /// As [`Desk::propose_draft`], with the remedy that its fixes are to make.
+    pub(crate) fn propose_draft_as(
+        &self,
+        batch: &BatchRef,
+        seen: Option<&[Vec<Fix>]>,
+        remedy: &dyn Fn(Vec<Fix>) -> Remedy,
+        reason: &str,
+    ) -> Result<Proposed> {
         let before = open_for_drafting(self, batch)?;
         if seen.is_some_and(|seen| self.draft(&before).is_ok_and(|steps| steps != seen)) {
             return Err(changed_elsewhere());
         }
         let steps = existing_draft(self, &before, self.actor.name())?.steps;
-        let proposed = self.propose(&before.name(), &Remedy::Fixes(before.net_fixes(&steps)), reason)?;
+        let proposed = self.propose(&before.name(), &remedy(before.net_fixes(&steps)), reason)?;
 
         match self.edit_draft(&before, &DraftEdit { seen: &steps, steps: &[], effect: None, authors: &[] }) {
             // What another window has staged meanwhile is kept.

@@ -1,7 +1,7 @@
 //! What some fixes would make of a batch, gates and all. Preview, `propose` and `approve` all ask here.
 
 use super::recheck::{repinned, with_pins};
-use crate::fix::{Changes, check_only_explains, review};
+use crate::fix::{Changes, Outcome, check_only_explains, review};
 use crate::gates::{GateWaiver, verdict};
 use crate::model::{Action, Fix, Gate, Impact, Status};
 use crate::ops::desk::Desk;
@@ -41,6 +41,12 @@ pub struct Effect {
 }
 
 impl Effect {
+    /// Of fixes that were applied to `before` with no look at gates or other batches.
+    pub(crate) fn of_outcome(before: &RevisionReader, outcome: Outcome) -> Self {
+        let impact = Impact::between(&before.totals(), &outcome.reader.totals());
+        Self { impact, changes: outcome.changes, digest: outcome.digest, waived_gates: Vec::new() }
+    }
+
     /// Whether a proposal's fixes, which gave this, still meet the rows and figures that they were made for.
     pub(crate) fn is_as_in(&self, proposal: &Proposal) -> bool {
         // One that was carried over to a redelivery was made without a look at the other batches.

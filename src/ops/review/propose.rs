@@ -2,7 +2,6 @@
 
 use super::answer::close_proposal;
 use super::authors::co_authors_of;
-use super::lasting::terms_of;
 use super::preview::{Effect, Preview};
 use super::remedy::Remedy;
 use crate::fix::{PatchFault, StandingFix, in_a_line, place_at_gap};
@@ -114,13 +113,13 @@ impl Desk {
             _ => None,
         };
         let sheet_hash = sheet.as_ref().map(|sheet| sheet.sha256(&self.progress)).transpose()?;
-        let request = stored::Request {
+        let asked = stored::Request {
             author: self.actor.name().to_lowercase(),
             reason: reason.clone(),
             delivery: delivery.to_stored(),
             asked: sheet_hash.ok_or_else(|| remedy.to_stored()),
         };
-        let mut request = request.hash()?;
+        let mut request = asked.hash()?;
         if let Remedy::Standing { until, .. } = remedy {
             // A worksheet is asked for by its hash alone.
             request = sha256_hex(format!("{request} standing {until:?}"));
@@ -131,7 +130,11 @@ impl Desk {
             return Ok(Proposed { faults: tried.map(|it| it.faults).unwrap_or_default(), ..Proposed::again(earlier) });
         }
         let Tried { fixes, faults, skipped, preview } = tried?;
-        let standing = terms_of(self, &before.reader, remedy, &fixes)?;
+        if let Remedy::Standing { remedy, .. } = remedy {
+            let once = stored::Request { asked: Err(remedy.for_this_batch().to_stored()), ..asked };
+            check_not_applied(store.proposal_for_request(before.batch.id, &once.hash()?)?, &fixes)?;
+        }
+        let standing = self.standing_terms(&before, remedy, &fixes)?;
 
         store.write(|tx| {
             self.require(Role::Steward)?;
@@ -173,6 +176,18 @@ impl Desk {
                 faults: faults.clone(),
             })
         })
+    }
+}
+
+/// Repeating an approved formula, now to make it stand, would apply it to its own results.
+fn check_not_applied(earlier: Option<Proposal>, fixes: &[Fix]) -> Result<()> {
+    let has_formula = fixes.iter().any(|fix| matches!(fix.action, Action::Formula(_)));
+    match earlier.filter(|it| has_formula && it.state == ProposalState::Approved) {
+        Some(it) => Err(Error::unfit(
+            format!("proposal {} has already applied this formula to these rows", it.number),
+            "propose it with --standing on the next delivery that needs it",
+        )),
+        None => Ok(()),
     }
 }
 

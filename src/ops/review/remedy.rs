@@ -8,6 +8,7 @@ use crate::source::Delivered;
 use crate::stored;
 use crate::support::{Error, Result, plural};
 use jiff::civil::Date;
+use std::collections::BTreeSet;
 
 /// What to propose.
 #[derive(Debug, Clone)]
@@ -33,12 +34,14 @@ pub enum Remedy {
         remedy: Box<Remedy>,
         /// Its last day; by default in 90 days.
         until: Option<Date>,
+        /// The rows whose fixes stand, if not all do.
+        only_rows: Option<BTreeSet<u64>>,
         /// For fixes whose rows are known, the condition that will pick later rows in place of their keys.
         condition: Option<String>,
     },
 }
 stored_as!(enum Remedy => stored::Remedy {
-    Actions(selection, actions), Suggested(it), Fixes(it), Worksheet(it), Standing { remedy, until, condition },
+    Actions(selection, actions), Suggested(it), Fixes(it), Worksheet(it), Standing { remedy, until, only_rows, condition },
     Patch { file, is_partial },
 });
 

@@ -79,8 +79,6 @@ pub struct StandingLine {
     pub reason: String,
     /// Who approved it.
     pub approved_by: String,
-    /// How many rows it was approved for.
-    pub approved_rows: u64,
     /// How many later deliveries it has fixed.
     pub uses: u64,
     /// And how many of their rows.
@@ -98,7 +96,7 @@ pub(super) fn state_of(
     day: Date,
 ) -> Result<StandingState> {
     let store = desk.store()?;
-    if let Some(event) = store.event_of(&proposal.batch, EventKind::Ended, "proposal", proposal.number)? {
+    if let Some(event) = store.end_of(proposal.number)? {
         let end_reason = event.detail.get("reason").and_then(|it| it.as_str()).unwrap_or_default().into();
         return Ok(StandingState::Ended { ended_by: event.actor, end_reason });
     }
@@ -131,7 +129,6 @@ fn line_of(desk: &Desk, proposal: Proposal, fix: StandingFix) -> Result<Standing
         author: proposal.author,
         reason: proposal.reason,
         approved_by: proposal.answer.map(|answer| answer.by).unwrap_or_default(),
-        approved_rows: proposal.rows,
         uses: uses.len() as u64,
         rows: uses.iter().map(|it| it.rows).sum(),
         last_used: uses.last().and_then(|it| Some(it.answer.as_ref()?.at)),

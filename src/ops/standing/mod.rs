@@ -4,10 +4,16 @@
 //! approves it in the name of whoever approved the standing fix. So a crash in between leaves the batch held, and a
 //! use that is news simply stays open for a reviewer.
 
+mod approve;
+mod doubts;
 mod explanations;
 mod list;
 mod offer;
+mod open;
 mod plan;
+mod report;
 
+pub use approve::approve_uses;
 pub use list::{StandingLine, StandingState};
-pub use plan::{PlannedUses, StandingReport, StandingResult, approve_uses};
+pub use plan::PlannedUses;
+pub use report::{StandingReport, StandingResult};

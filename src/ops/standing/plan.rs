@@ -1,60 +1,21 @@
-//! What a dataset's standing fixes do to a new delivery.
+//! What a dataset's standing fixes do to a new delivery, or to rows that a fix has just brought within their reach.
 
+use super::doubts::{Earlier, on_arrival};
 use super::explanations::{Explained, explained_before};
 use super::list::{StandingState, state_of};
-use crate::fix::{Carried, Fate, LaterUse, StandingFix, apply, grouped};
-use crate::model::{Action, BatchName, EventKind, Fix, Impact, ProposalState};
+use super::open::{Open, open_fixes};
+use super::report::{StandingReport, StandingResult};
+use crate::fix::{Carried, Fate, LaterUse, Reach, StandingFix, apply, grouped};
+use crate::model::{Action, BatchName, Fix};
 use crate::ops::desk::Desk;
-use crate::ops::review::{Effect, NewProposal, Signature, approve_as, default_end, first_day, store_proposal};
+use crate::ops::read::Snapshot;
+use crate::ops::review::{Effect, NewProposal, UNNUMBERED, default_end, first_day, store_proposal};
 use crate::revision::RevisionReader;
 use crate::store::{Applies, DeliveryId, Proposal, Store, Tx};
-use crate::support::{ErrorKind, Result, count, plural};
+use crate::support::{Result, rows_in_words};
 use crate::validate::Validator;
-use foldhash::{HashMap, HashSet};
-use serde::Serialize;
-
-/// A fix that touches this many times the rows that it was approved for, and more than so many, is news.
-const NEWS_FACTOR: u64 = 10;
-const NEWS_ROWS: u64 = 100;
-
-/// What an import made of a standing fix.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct StandingReport {
-    /// The standing fix.
-    pub proposal: u64,
-    /// How it went.
-    pub result: StandingResult,
-    /// The proposal that applies it here.
-    pub applied_as: Option<u64>,
-    /// The rows that it fixes.
-    pub rows: u64,
-    /// Why it is held, or why some rows did not get it.
-    pub why: Option<String>,
-}
-
-/// How a standing fix fared on a delivery.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum StandingResult {
-    /// It made a revision.
-    Applied,
-    /// It holds the batch until a reviewer answers.
-    Held,
-    /// It had rows here, which are rejects now.
-    NotApplied,
-}
-
-impl std::fmt::Display for StandingReport {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "standing fix {} ", self.proposal)?;
-        match (self.result, self.applied_as) {
-            (StandingResult::Applied, _) => write!(f, "fixed {}", plural(self.rows, "row"))?,
-            (StandingResult::Held, Some(number)) => write!(f, "waits for a reviewer as proposal {number}")?,
-            _ => f.write_str("was not applied")?,
-        }
-        self.why.iter().try_for_each(|why| write!(f, ": {why}"))
-    }
-}
+use foldhash::HashSet;
+use std::collections::BTreeSet;
 
 /// The uses of a delivery, in the order in which they apply.
 #[derive(Default)]
@@ -77,76 +38,91 @@ struct PlannedUse {
     renewal: Option<StandingFix>,
 }
 
-/// A standing fix that has not been ended.
-struct Open {
-    proposal: Proposal,
-    fix: StandingFix,
-    state: StandingState,
+impl PlannedUse {
+    /// `reader` is what it was tried on.
+    fn new(desk: &Desk, own: &Open, reader: &RevisionReader, tried: LaterUse, doubt: Option<String>) -> Self {
+        let renewal = (!own.is_active()).then(|| match tried.misfit {
+            // It would come back each day, so it is asked about again until someone ends it.
+            Some(_) => own.fix.clone(),
+            None => own.fix.renewed(&reader.contract, default_end(desk, reader)),
+        });
+        let effect = Effect::of_outcome(reader, tried.outcome);
+        Self { of: own.proposal.clone(), fixes: tried.fixes, effect, doubt, renewal }
+    }
 }
 
-fn open_fixes(desk: &Desk, reader: &RevisionReader) -> Result<Vec<Open>> {
-    let batch = &reader.delivery.batch;
-    let day = first_day(desk, reader);
-    let mut open = Vec::new();
-    for proposal in desk.store()?.standing_fixes(Some(batch.dataset()))? {
-        let Some(fix) = proposal.standing.clone() else { continue };
-        let state = state_of(desk, &proposal, &fix, &reader.contract, day)?;
-        open.extend(state.is_open().then_some(Open { proposal, fix, state }));
-    }
-    Ok(open)
-}
-
-/// For each proposal behind some earlier fixes, the standing fix that it applied, or else itself.
-fn sources_of(desk: &Desk, earlier: &[Carried]) -> Result<HashMap<u64, u64>> {
-    let numbers: HashSet<u64> = earlier.iter().flat_map(|it| &it.proposals).copied().collect();
-    let source = |number| {
-        let proposal = desk.proposal(number)?;
-        Ok((number, proposal.applies.filter(|_| proposal.standing.is_none()).map_or(number, |it| it.proposal)))
-    };
-    numbers.into_iter().map(source).collect()
-}
-
-/// Why a use must not go through unseen.
-fn doubt_of(own: &Open, all: &[Open], delivered: &RevisionReader, tried: &LaterUse) -> Result<Option<String>> {
-    let rows = tried.outcome.changes.named;
-    let approved = own.proposal.rows;
-    if own.state != StandingState::Active {
-        let lapse = if own.state == StandingState::Expired {
-            format!("it ended on {}", own.fix.until)
-        } else {
-            format!("it is {}", own.state)
-        };
-        return Ok(Some(match &tried.misfit {
-            Some(misfit) => format!("{lapse}, and does not fit this delivery: {}; declining ends it", misfit.why),
-            None => {
-                format!("{lapse}, but this delivery still has rows for it; approving renews it, and declining ends it")
-            }
-        }));
-    }
-    if let Some(misfit) = tried.misfit.as_ref().filter(|it| it.could_slip_through) {
-        return Ok(Some(format!("some rows that it is meant for refuse it, as {}", misfit.why)));
-    }
-    if rows > NEWS_ROWS && rows > approved.saturating_mul(NEWS_FACTOR) {
-        return Ok(Some(format!("it would touch {}, and was approved for {}", plural(rows, "row"), count(approved))));
-    }
-    for other in all.iter().filter(|it| it.state == StandingState::Active && it.proposal.number != own.proposal.number)
-    {
-        if let Some(row) = own.fix.disagrees_with(&other.fix, delivered)? {
-            return Ok(Some(format!("standing fix {} has another answer for row {row}", other.proposal.number)));
+impl Desk {
+    /// The questions that approving `fixes` raises: a row that was mended, patched, added or brought back may now be
+    /// one that a standing fix is meant for. `after` is the revision that they make.
+    pub(crate) fn uses_after(
+        &self,
+        before: &Snapshot,
+        after: &RevisionReader,
+        approved: &Proposal,
+        fixes: &[Fix],
+    ) -> Result<PlannedUses> {
+        let mut plan = PlannedUses::default();
+        let open = open_fixes(self, after)?;
+        let mut rows = BTreeSet::from_iter(before.reader.next_row()..after.next_row());
+        rows.extend(fixes.iter().filter(|_| !open.is_empty()).flat_map(|fix| &fix.rows));
+        // An explanation is for its very breaks.
+        if rows.is_empty()
+            || open.is_empty()
+            || after.contract.reconcile.is_some()
+            || approved.applies.is_some_and(|it| !it.needs_review)
+        {
+            return Ok(plan);
         }
+
+        let mut reach = Reach { only: rows.into_iter().collect(), ..Reach::default() };
+        if fixes.iter().any(|fix| matches!(fix.action, Action::Patch(_))) {
+            for fix in fixes {
+                let Action::Set { column, .. } = &fix.action else { continue };
+                let column = after.contract.column(column)?;
+                reach.patched.extend(fix.rows.iter().map(|&row| (row, column)));
+            }
+        }
+        // Rows that a waiting use has are already asked about.
+        for waiting in self.proposals(Some(&approved.batch), true)? {
+            if waiting.applies.is_some() && waiting.number != approved.number {
+                reach.taken.extend(self.proposal_fixes(waiting.number)?.0.into_iter().flat_map(|fix| fix.rows));
+            }
+        }
+
+        for own in open.iter().filter(|it| it.is_active()) {
+            let tried = own.fix.try_on(after, before.validator()?, &reach, UNNUMBERED)?;
+            let Some(tried) =
+                tried.filter(|it| (it.has_unheld_rows && it.outcome.changes.named > 0) || it.could_slip_through())
+            else {
+                continue;
+            };
+            let rows = BTreeSet::from_iter(tried.fixes.iter().flat_map(|fix| &fix.rows).copied());
+            reach.taken.extend(&rows);
+            let doubt = match &tried.misfit {
+                Some(misfit) => {
+                    format!("after proposal {} it is meant for rows that refuse it, as {}", approved.number, misfit.why)
+                }
+                None => format!(
+                    "after proposal {} it is meant for {}",
+                    approved.number,
+                    rows_in_words(&Vec::from_iter(rows))
+                ),
+            };
+            plan.uses.push(PlannedUse::new(self, own, after, tried, Some(doubt)));
+        }
+        Ok(plan)
     }
-    Ok(None)
 }
 
 impl PlannedUses {
     /// Tries each standing fix on what the earlier ones leave.
     ///
-    /// Of a redelivery's `earlier` fixes, those that a standing fix makes again need not come back.
+    /// Of a redelivery's `carried` fixes, those that a standing fix makes again need not come back.
     pub fn of(
         desk: &Desk,
         delivered: &RevisionReader,
         validator: Validator<'_>,
-        earlier: &mut [Carried],
+        carried: &mut [Carried],
     ) -> Result<Self> {
         let open = open_fixes(desk, delivered)?;
         let seen = open.iter().map(|it| it.proposal.number).collect();
@@ -154,74 +130,55 @@ impl PlannedUses {
         if delivered.contract.reconcile.is_some() {
             return plan.add_explanations(desk, delivered, validator, &open).map(|()| plan);
         }
-        let sources = sources_of(desk, earlier)?;
-        let is_active = |number: &u64| {
-            open.iter().any(|it| it.proposal.number == sources[number] && it.state == StandingState::Active)
-        };
+        if open.is_empty() {
+            return Ok(plan);
+        }
+        desk.progress.begin("applying standing fixes", 0);
+        let earlier = Earlier::of(desk, carried)?;
         // A row that was also fixed by hand comes back whole, for review.
-        let by_hand = earlier.iter().filter(|it| it.fate.returns() && !it.proposals.iter().all(is_active));
-        let taken = &by_hand.filter_map(|it| it.new_row).collect();
+        let by_hand = carried.iter().filter(|it| it.fate.returns() && earlier.is_by_hand(it, &open));
+        let reach = Reach { taken: by_hand.filter_map(|it| it.new_row).collect(), ..Reach::default() };
 
         let mut reader = delivered.clone();
-        // One that has lapsed asks only about rows that no active one has dealt with.
-        let (active, lapsed): (Vec<_>, Vec<_>) = open.iter().partition(|it| it.state == StandingState::Active);
-        for own in active.into_iter().chain(lapsed) {
-            desk.progress.begin("applying standing fixes", 0);
-            let is_lapsed = own.state != StandingState::Active;
+        for own in &open {
             let number = plan.first_number + plan.uses.len() as u64;
-            let tried = own.fix.try_on(&reader, validator, taken, number)?;
+            let tried = own.fix.try_on(&reader, validator, &reach, number)?;
             let Some(tried) = tried.filter(|it| it.outcome.changes.named > 0 || it.misfit.is_some()) else { continue };
 
             let rows = tried.outcome.changes.named;
-            let mut report = StandingReport {
-                proposal: own.proposal.number,
-                result: StandingResult::NotApplied,
-                applied_as: None,
-                rows: 0,
-                why: if is_lapsed {
-                    Some(format!("it is {}", own.state))
-                } else {
-                    tried.misfit.as_ref().map(|it| it.why.clone())
-                },
-            };
+            let proposal = own.proposal.number;
+            let misfit = tried.misfit.as_ref().map(|it| it.why.clone());
             // Rejects hold the batch by themselves.
-            let can_be_left = if is_lapsed { !tried.has_unheld_rows } else { rows == 0 };
-            if can_be_left && !tried.misfit.as_ref().is_some_and(|it| it.could_slip_through) {
-                plan.reports.push(report);
+            let can_be_left = if own.is_active() { rows == 0 } else { !tried.has_unheld_rows };
+            if can_be_left && !tried.could_slip_through() {
+                let why = if own.is_active() { misfit } else { Some(format!("it is {}", own.state)) };
+                let result = StandingResult::NotApplied;
+                plan.reports.push(StandingReport { proposal, result, applied_as: None, rows: 0, why });
                 continue;
             }
 
-            let doubt = doubt_of(own, &open, delivered, &tried)?;
-            report.result = if doubt.is_some() { StandingResult::Held } else { StandingResult::Applied };
-            report.why = doubt.clone().or(report.why);
-            plan.reports.push(StandingReport { applied_as: Some(number), rows, ..report });
-
-            let impact = Impact::between(&reader.totals(), &tried.outcome.reader.totals());
-            if doubt.is_none() {
-                reader = tried.outcome.reader.clone();
-            }
-            let effect = Effect {
-                impact,
-                changes: tried.outcome.changes,
-                digest: tried.outcome.digest,
-                waived_gates: Vec::new(),
+            let doubt = match on_arrival(own, &open, delivered, &tried)? {
+                None => earlier.doubt(desk, own, &open, delivered, &tried)?,
+                doubt => doubt,
             };
-            let renewal = is_lapsed.then(|| match tried.misfit {
-                // It would come back each day, so it is asked about again until someone ends it.
-                Some(_) => own.fix.clone(),
-                None => own.fix.renewed(&reader.contract, default_end(desk, &reader)),
-            });
-            plan.uses.push(PlannedUse { of: own.proposal.clone(), fixes: tried.fixes, effect, doubt, renewal });
+            let result = if doubt.is_some() { StandingResult::Held } else { StandingResult::Applied };
+            let why = doubt.clone().or(misfit);
+            plan.reports.push(StandingReport { proposal, result, applied_as: Some(number), rows, why });
+
+            let next = if doubt.is_none() { tried.outcome.reader.clone() } else { reader.clone() };
+            plan.uses.push(PlannedUse::new(desk, own, &reader, tried, doubt));
+            reader = next;
         }
 
+        let sources = earlier.sources;
         let rows = |planned: &'_ PlannedUse| {
             Vec::from_iter(planned.fixes.iter().flat_map(|fix| &fix.rows).map(|&row| (planned.of.number, row)))
         };
         let fixed: HashSet<(u64, u64)> = plan.uses.iter().flat_map(rows).collect();
-        for carried in earlier.iter_mut().filter(|it| it.fate.returns()) {
-            if carried.new_row.is_some_and(|row| carried.proposals.iter().all(|it| fixed.contains(&(sources[it], row))))
+        for earlier in carried.iter_mut().filter(|it| it.fate.returns()) {
+            if earlier.new_row.is_some_and(|row| earlier.proposals.iter().all(|it| fixed.contains(&(sources[it], row))))
             {
-                carried.fate = Fate::Stands;
+                earlier.fate = Fate::Stands;
             }
         }
         Ok(plan)
@@ -236,7 +193,7 @@ impl PlannedUses {
         open: &[Open],
     ) -> Result<()> {
         desk.progress.begin("carrying explanations", 0);
-        let active = Vec::from_iter(open.iter().filter(|it| it.state == StandingState::Active).map(|it| &it.proposal));
+        let active = Vec::from_iter(open.iter().filter(|it| it.is_active()).map(|it| &it.proposal));
         let mut reader = delivered.clone();
         for Explained { first, rows, is_of_same_batch } in explained_before(desk, delivered, &active)? {
             let day = first_day(desk, delivered);
@@ -266,11 +223,9 @@ impl PlannedUses {
             let rows = outcome.changes.named;
             self.reports.push(StandingReport { applied_as: Some(number), rows, why: doubt.clone(), ..report });
 
-            let impact = Impact::between(&reader.totals(), &outcome.reader.totals());
-            if doubt.is_none() {
-                reader = outcome.reader;
-            }
-            let effect = Effect { impact, changes: outcome.changes, digest: outcome.digest, waived_gates: Vec::new() };
+            let next = if doubt.is_none() { outcome.reader.clone() } else { reader.clone() };
+            let effect = Effect::of_outcome(&reader, outcome);
+            reader = next;
             self.uses.push(PlannedUse { of: first, fixes, effect, doubt, renewal: None });
         }
         Ok(())
@@ -282,7 +237,7 @@ impl PlannedUses {
         Ok(is_same && (self.uses.is_empty() || store.next_proposal()? == self.first_number))
     }
 
-    /// Stores each as an open proposal on the delivery's first revision.
+    /// Stores each as an open proposal on that revision.
     pub fn store(
         &self,
         desk: &Desk,
@@ -328,26 +283,4 @@ fn first_reason(desk: &Desk, proposal: &Proposal) -> Result<String> {
         first = desk.proposal(applies.proposal)?;
     }
     Ok(first.reason)
-}
-
-/// Approves a batch's waiting uses that need no review, each in the name of whoever approved what it applies.
-///
-/// Returns the last revision that this made. One that has gone stale stays open, and holds the batch.
-pub fn approve_uses(desk: &Desk, batch: &BatchName) -> Result<Option<u32>> {
-    let mut revision = None;
-    for waiting in desk.proposals(Some(batch), true)? {
-        let Some(applies) = waiting.applies.filter(|it| !it.needs_review) else { continue };
-        let standing = desk.proposal(applies.proposal)?;
-        let is_ended = desk.store()?.event_of(&standing.batch, EventKind::Ended, "proposal", standing.number)?;
-        let Some(answer) = standing.answer.filter(|it| it.state == ProposalState::Approved && is_ended.is_none())
-        else {
-            continue;
-        };
-        let signature = Signature { by: answer.by, is_self: answer.is_self, is_standing: true };
-        match approve_as(desk, waiting.number, &Default::default(), &|_| Ok(signature.clone())) {
-            Err(error) if error.kind == ErrorKind::Conflict => {}
-            status => revision = Some(status?.revision),
-        }
-    }
-    Ok(revision)
 }

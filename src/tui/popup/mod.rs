@@ -7,6 +7,7 @@ mod mending;
 mod note;
 mod palette;
 mod skipped;
+mod standing;
 mod typing;
 
 pub use day::read_day;
@@ -16,4 +17,5 @@ pub use mending::mend_contract;
 pub use note::ask_for_note;
 pub use palette::{Palette, help};
 pub use skipped::skipped_lines;
+pub use standing::standing_fixes;
 pub use typing::{paste_into, type_into};

@@ -11,6 +11,7 @@ mod listing;
 mod raw_values;
 mod row_set;
 mod source;
+mod standing;
 mod steps;
 mod topics;
 
@@ -21,4 +22,5 @@ pub use filter::{Filter, RowOrder};
 pub use listing::Listing;
 pub use raw_values::RawValues;
 pub use row_set::{RowSet, Topic};
+pub use standing::StandingChoice;
 pub use steps::{Intent, Pick, StepPreview};

@@ -3,6 +3,7 @@
 use super::draft::{DraftView, count_groups};
 use super::filter::Filter;
 use super::listing::Listing;
+use super::standing::StandingChoice;
 use crate::fix::{net_steps, place_at_gap, without_rows};
 use crate::model::{Action, Author, Cause, Fix};
 use crate::ops::{Desk, DraftEdit, Preview, Remedy, Snapshot};
@@ -234,7 +235,8 @@ impl DraftView {
     }
 
     /// Makes one proposal of the draft, on the revision that was shown.
-    pub fn propose(&self, desk: &Desk, reason: &str) -> Result<Proposal> {
-        Ok(desk.propose_draft(&self.base.name(), Some(&self.steps), reason)?.proposal)
+    pub fn propose(&self, desk: &Desk, standing: Option<&StandingChoice>, reason: &str) -> Result<Proposal> {
+        let remedy = |fixes| standing.map_or_else(|| Remedy::Fixes(fixes), |choice| self.standing_remedy(choice));
+        Ok(desk.propose_draft_as(&self.base.name(), Some(&self.steps), &remedy, reason)?.proposal)
     }
 }

@@ -23,7 +23,7 @@ fn rows_go_to_the_source_and_its_patch_names_what_it_cannot_take() {
 
     sandbox.write("q.csv", "id,qty,price\nr9,1,1\nr2,4,50\n");
     driver.press("L").paste(&file).press("Enter").shows("line 2, id=r9: the batch has no such row").press("Enter");
-    assert_eq!(proposed(&mut driver), ["set qty=4 [2]"]);
+    assert_eq!(proposed(&mut driver), ["set qty=4 [2]", "from the patch q.csv []"]);
 }
 
 #[test]

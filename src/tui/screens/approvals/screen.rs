@@ -10,6 +10,7 @@ use crate::tui::context::ScreenContext;
 use crate::tui::loader::AnyLoader;
 use crate::tui::paint::{Canvas, Move};
 use crate::tui::popup::ask_for_note;
+use crate::tui::popup::standing_fixes;
 use crate::tui::request::{Destination, Request};
 use crate::tui::screen::{Need, Notice, Screen};
 use crate::views::{ProposalReview, Signing};
@@ -109,6 +110,7 @@ impl Screen for ApprovalsScreen {
         let shown = self.shown.fresh().cloned();
         match (command, shown.as_ref().map(|shown| &shown.review)) {
             (Command::Move(step), _) => self.go(step, cx),
+            (Command::StandingFixes, _) => return standing_fixes(),
             (Command::Open, Some(review)) if cx.focus == ROWS => {
                 let item = shown.as_ref().and_then(|shown| shown.rows.get(self.row_cursor.at));
                 return item.map_or(Request::Nothing, |item| open_row(review, item));

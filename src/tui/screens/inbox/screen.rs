@@ -9,6 +9,7 @@ use crate::tui::command::{Command, InboxCommand, Tab, Unavailable, unless};
 use crate::tui::context::ScreenContext;
 use crate::tui::loader::{AnyLoader, Loader};
 use crate::tui::paint::{Canvas, ListCursor, absence, key_hint};
+use crate::tui::popup::standing_fixes;
 use crate::tui::request::{Destination, Request};
 use crate::tui::screen::{Need, Screen};
 use crate::views::inbox::{Headline, ItemFilter, ItemOrder};
@@ -164,6 +165,7 @@ impl Screen for InboxScreen {
                 self.selected = None;
                 self.cursor.at = 0;
             }
+            (Command::StandingFixes, _) => return standing_fixes(),
             (Command::Inbox(InboxCommand::Summary), _) => self.shows_records = !self.shows_records,
             (Command::Open, None) => self.open_dataset(),
             (Command::Open, Some(item)) => {

@@ -3,7 +3,8 @@
 use super::conflict::side_by_side;
 use super::editor::{EditTarget, Editor};
 use super::parking::{absent_rows, load_patch};
-use super::staging::{ask_to_discard, ask_to_propose, try_step, undo, unstage_rows};
+use super::staging::{ask_to_discard, try_step, undo, unstage_rows};
+use super::standing::{ask_to_propose, ask_to_stand};
 use super::state::TriageScreen;
 use super::take_over::ask_to_take_over;
 use super::words::{adds, suggestion_line};
@@ -60,6 +61,7 @@ impl TriageScreen {
             }
             FixCommand::Discard => ask_to_discard(draft),
             FixCommand::Propose => ask_to_propose(draft),
+            FixCommand::Stand => ask_to_stand(draft),
         }
     }
 

@@ -50,7 +50,7 @@ impl TriageScreen {
             FixCommand::Undo | FixCommand::Discard => needs_steps(),
             FixCommand::Unstage => needs_steps().or_else(|| self.why_not_unstage(draft, focus)),
             _ if draft.failure.is_some() => Some("your draft no longer applies; undo or discard it".into()),
-            FixCommand::Propose => needs_steps(),
+            FixCommand::Propose | FixCommand::Stand => needs_steps(),
             FixCommand::BringBack => unless(draft.returned.is_some(), "nothing was just sent back to you"),
             FixCommand::TakeOver => unless(!self.colleagues.drafts.is_empty(), "nobody else has a draft here"),
             FixCommand::Add => None,

@@ -15,6 +15,7 @@ mod parking;
 mod rows;
 mod screen;
 mod staging;
+mod standing;
 mod state;
 mod take_over;
 mod trial;

@@ -6,7 +6,7 @@ use crate::support::{clip, list, plural};
 use crate::tui::paint::{changed_rows, labelled, outcome, place};
 use crate::tui::popup::Dialog;
 use crate::tui::request::{Destination, Request};
-use crate::views::{DraftView, Intent, Pick, StatusChange, StepPreview};
+use crate::views::{DraftView, Intent, Pick, StandingChoice, StatusChange, StepPreview};
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 use std::sync::Arc;
@@ -155,18 +155,20 @@ pub(super) fn ask_to_discard(draft: Arc<DraftView>) -> Request {
     Dialog::new("Discard your draft?", vec![warning.into()]).confirm("discard it", discard)
 }
 
-pub(super) fn ask_to_propose(draft: Arc<DraftView>) -> Request {
-    Request::task(move |_| {
+pub(super) fn ask_for_reason(draft: Arc<DraftView>, standing: Option<StandingChoice>) -> Request {
+    Request::task(move |desk| {
         let mut lines = outcome(&StatusChange { before: draft.base.status.clone(), after: draft.drafted().clone() });
+        let terms = standing.as_ref().map(|choice| draft.standing_terms(desk, choice)).transpose()?.flatten();
+        lines.extend(terms.iter().flat_map(|it| it.in_words()).map(|words| labelled("stands", words)));
         lines.extend(changed_rows(&draft.changed_rows()?));
         let dialog = Dialog::new(format!("Propose your draft on {}", draft.base.name()), lines);
-        Ok(dialog.ask("propose", "Reason", move |reason| propose(draft.clone(), reason)))
+        Ok(dialog.ask("propose", "Reason", move |reason| propose(draft.clone(), standing.clone(), reason)))
     })
 }
 
-fn propose(draft: Arc<DraftView>, reason: String) -> Request {
+fn propose(draft: Arc<DraftView>, standing: Option<StandingChoice>, reason: String) -> Request {
     Request::task(move |desk| {
-        let number = draft.propose(desk, &reason)?.number;
+        let number = draft.propose(desk, standing.as_ref(), &reason)?.number;
         Ok(Request::update(move |triage: &mut TriageScreen, cx| {
             triage.draft.replace(None);
             let next = match cx.is_demo {

@@ -1,0 +1,115 @@
+//! Why a use of a standing fix must not go through unseen.
+
+use super::list::StandingState;
+use super::open::Open;
+use crate::fix::{Carried, Fate, LaterUse};
+use crate::model::ProposalState;
+use crate::ops::desk::Desk;
+use crate::revision::RevisionReader;
+use crate::support::{Result, count, plural};
+use foldhash::{HashMap, HashSet};
+
+/// A fix that touches this many times the rows that it was approved for, and more than so many, is news.
+const NEWS_FACTOR: u64 = 10;
+const NEWS_ROWS: u64 = 100;
+
+/// `all` are the dataset's open fixes, and `delivered` is the delivery before any of them.
+pub(super) fn on_arrival(
+    own: &Open,
+    all: &[Open],
+    delivered: &RevisionReader,
+    tried: &LaterUse,
+) -> Result<Option<String>> {
+    let rows = tried.outcome.changes.named;
+    let approved = own.fix.rows;
+    if !own.is_active() {
+        let lapse = if own.state == StandingState::Expired {
+            format!("it ended on {}", own.fix.until)
+        } else {
+            format!("it is {}", own.state)
+        };
+        return Ok(Some(match &tried.misfit {
+            Some(misfit) => format!("{lapse}, and does not fit this delivery: {}; declining ends it", misfit.why),
+            None => {
+                format!("{lapse}, but this delivery still has rows for it; approving renews it, and declining ends it")
+            }
+        }));
+    }
+    if let Some(misfit) = tried.misfit.as_ref().filter(|it| it.could_slip_through) {
+        return Ok(Some(format!("some rows that it is meant for refuse it, as {}", misfit.why)));
+    }
+    if rows > NEWS_ROWS && rows > approved.saturating_mul(NEWS_FACTOR) {
+        return Ok(Some(format!("it would touch {}, and was approved for {}", plural(rows, "row"), count(approved))));
+    }
+    for other in all.iter().filter(|it| it.is_active() && it.proposal.number != own.proposal.number) {
+        if let Some(row) = own.fix.disagrees_with(&other.fix, delivered)? {
+            return Ok(Some(format!("standing fix {} has another answer for row {row}", other.proposal.number)));
+        }
+    }
+    Ok(None)
+}
+
+/// What was decided about a batch's earlier deliveries.
+pub(super) struct Earlier<'a> {
+    pub fixes: &'a [Carried],
+    /// For each proposal behind them, the standing fix that it applied, or else itself.
+    pub sources: HashMap<u64, u64>,
+}
+
+impl<'a> Earlier<'a> {
+    pub fn of(desk: &Desk, fixes: &'a [Carried]) -> Result<Self> {
+        let numbers: HashSet<u64> = fixes.iter().flat_map(|it| &it.proposals).copied().collect();
+        let source = |number| {
+            let proposal = desk.proposal(number)?;
+            Ok((number, proposal.applies.filter(|_| proposal.standing.is_none()).map_or(number, |it| it.proposal)))
+        };
+        Ok(Self { fixes, sources: numbers.into_iter().map(source).collect::<Result<_>>()? })
+    }
+
+    /// Whether a row was fixed by anything but standing fixes that still apply.
+    pub fn is_by_hand(&self, fix: &Carried, all: &[Open]) -> bool {
+        let stands = |number| all.iter().any(|it| it.proposal.number == self.sources[number] && it.is_active());
+        !fix.proposals.iter().all(stands)
+    }
+
+    /// A standing fix never overrules what people decided about this very batch.
+    pub fn doubt(
+        &self,
+        desk: &Desk,
+        own: &Open,
+        all: &[Open],
+        delivered: &RevisionReader,
+        tried: &LaterUse,
+    ) -> Result<Option<String>> {
+        let store = desk.store()?;
+        let Some(batch) = store.find_batch(&delivered.delivery.batch)? else { return Ok(None) };
+        let rows: HashSet<u64> = tried.fixes.iter().flat_map(|fix| &fix.rows).copied().collect();
+        for fix in self.fixes {
+            let Some(row) = fix.new_row.filter(|row| rows.contains(row)) else { continue };
+            if fix.fate == Fate::Agrees {
+                return Ok(Some(format!("row {row} now comes with the values that were approved for it")));
+            }
+            if self.is_by_hand(fix, all) {
+                return Ok(Some(format!("row {row} was fixed otherwise, in proposal {}", fix.proposal)));
+            }
+        }
+
+        for returned in store.proposals(Some(batch.id), false)?.into_iter().filter(|it| it.is_returned()) {
+            let (refused, _) = store.fixes_as_proposed(returned.number)?;
+            if refused.iter().any(|it| own.fix.does(&it.action)) {
+                return Ok(Some(format!(
+                    "a reviewer turned this fix down for rows of this batch, in proposal {}",
+                    returned.number
+                )));
+            }
+        }
+
+        let is_older = store.arrived_before_approval(&batch.name, &own.proposal)?
+            && !store
+                .uses_of(own.proposal.number)?
+                .iter()
+                .any(|it| it.batch == batch.name && it.state == ProposalState::Approved);
+        let was_left = tried.has_unheld_rows && is_older && own.proposal.batch != batch.name;
+        Ok(was_left.then(|| "this batch first came before the fix was approved".into()))
+    }
+}
