@@ -1,5 +1,6 @@
 //! The inbox: what is open, what it is worth, since when, and whose it is.
 
+mod histories;
 mod late;
 mod owners;
 

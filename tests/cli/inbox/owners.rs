@@ -61,3 +61,24 @@ fn stewards_and_reviewers_assign_and_only_reviewers_excuse() {
     run("inbox --overdue").exits(0);
     run("excuse t/2026-12-15 --reason shut").exits(5);
 }
+
+#[test]
+fn parked_rows_have_their_own_owner_until_they_are_assigned() {
+    let mut sandbox = desk(TRADES);
+    sandbox.import("b.csv", BAD, "", 3);
+    sandbox.objects("assign t/b --owner operations --due 2026-12-31", 0);
+    sandbox.now = Some(TUE);
+    sandbox.fix("t/b", "--state quarantined --park --owner vendor");
+    let fields = "kind rows owner due";
+    assert_eq!(
+        listed(&sandbox, "--sort kind", fields),
+        ["publish 1 operations 2026-12-31", "parked 5 vendor 2026-12-31"]
+    );
+    sandbox.run("inbox").says("at stake: EUR 3.00, USD 140.50, 2 rows of unknown amount");
+
+    sandbox.json("publish t/b --as reviewer", 0);
+    sandbox.now = Some(WED);
+    assert_eq!(sandbox.json("assign t/b --owner treasury", 0)["owner"], "treasury");
+    sandbox.objects("assign t/b --clear", 0);
+    assert_eq!(listed(&sandbox, "", fields), ["parked 5 vendor null"]);
+}

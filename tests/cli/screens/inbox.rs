@@ -73,3 +73,14 @@ fn the_cursor_stays_on_its_item_as_the_store_and_the_clock_move() {
     *driver.now.lock().unwrap() = "2027-01-02T07:31:00Z".parse().unwrap();
     driver.refresh().shows("5 open").shows("t/2027-01-02").shows("▸publish");
 }
+
+#[test]
+fn a_draft_is_listed_under_whoever_has_it() {
+    let sandbox = desk(TRADES);
+    sandbox.import("b.csv", GOOD.replace("buy,100", "BUY,100"), "", 3);
+    Driver::plain(&sandbox, "steward").press("Enter s 0").shows("2 open").shows("at stake  USD 100.00 ");
+
+    let draft = sandbox.json("inbox --kind draft", 0);
+    assert_eq!((&draft["owner"], &draft["rows"]), (&"steward".into(), &1.into()));
+    assert_eq!(draft["money"][0]["sum"], "100.00");
+}
