@@ -11,6 +11,8 @@ pub enum Fate {
     StillWrong,
     /// The row is as it was and passes a changed contract, but not as it was decided. The fix is proposed again.
     PassesUnfixed,
+    /// The row passed when it was parked, so that its passing now settles nothing. It is proposed again.
+    StillInDoubt,
     /// The row was parked, and the new delivery lacks it or cannot be read. It stays parked.
     StillParked,
     /// The row was parked, and the new delivery has put it right.
@@ -32,7 +34,7 @@ pub enum Fate {
 impl Fate {
     /// Whether the fix comes back as a proposal.
     pub fn returns(self) -> bool {
-        matches!(self, Self::StillWrong | Self::PassesUnfixed)
+        matches!(self, Self::StillWrong | Self::PassesUnfixed | Self::StillInDoubt)
     }
 }
 
@@ -41,6 +43,7 @@ impl std::fmt::Display for Fate {
         f.pad(match self {
             Self::StillWrong => "still wrong: proposed again",
             Self::PassesUnfixed => "passes now, but not as we fixed it: proposed again",
+            Self::StillInDoubt => "passes, as it did when it was parked: proposed again",
             Self::StillParked => "row not found: stays parked",
             Self::Settled => "passes now: no longer parked",
             Self::NowPasses => "passes now: no longer excluded",
@@ -75,4 +78,7 @@ pub struct Carried {
     /// All that did, oldest first.
     #[serde(skip)]
     pub proposals: Vec<u64>,
+    /// How a parked row differs from what was parked, in words.
+    #[serde(skip)]
+    pub change: Option<String>,
 }

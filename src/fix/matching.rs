@@ -20,6 +20,7 @@ pub(super) struct MatchedRow {
     pub spelling: Vec<String>,
     pub values: String,
     pub is_accepted: bool,
+    pub is_parked: bool,
     /// What has become of it, if another batch has it too.
     pub settlement: Option<Settlement>,
 }
@@ -107,6 +108,7 @@ impl<'a> Side<'a> {
             spelling,
             values,
             is_accepted: decoded.block.state(index) == RowState::Accepted,
+            is_parked: decoded.block.note(index).is_some_and(|note| note.parking().is_some()),
             settlement: decoded.block.note(index).and_then(|note| Some(note.counterpart.as_ref()?.settlement)),
         })
     }

@@ -2,7 +2,7 @@
 
 use crate::block::{Block, Edit};
 use crate::model::{Action, EarlierRow, Fix, Parking};
-use crate::revision::{CarriedPark, CarriedParks, RevisionReader, matching_key, naming_columns};
+use crate::revision::{CarriedPark, CarriedParks, RevisionReader, key_by_id, matching_key, naming_columns};
 use crate::support::{Error, Result};
 use foldhash::{HashMap, HashSet};
 
@@ -53,7 +53,8 @@ pub(super) fn settle_carried(
     let columns = naming_columns(&reader.contract);
     let mut supplied = HashMap::<String, u64>::default();
     for (block, index) in added.iter().flat_map(|block| (0..block.len()).map(move |index| (block, index))) {
-        if let Some(key) = matching_key(&reader.contract, &columns, block, index) {
+        let key = matching_key(&reader.contract, &columns, block, index);
+        for key in key.into_iter().chain(key_by_id(&reader.contract, block, index)) {
             *supplied.entry(key).or_default() += 1;
         }
     }

@@ -9,8 +9,8 @@ use super::successors::Successors;
 use crate::block::{Edit, Settlement};
 use crate::model::{Action, Standing};
 use crate::revision::{DecodedBlock, escape_bytes, label, names, positions, read_cells};
-use crate::support::Result;
-use foldhash::HashSet;
+use crate::support::{Result, clip, list};
+use foldhash::{HashMap, HashSet};
 
 /// Picks fixed rows, by their numbers and edits.
 type Wanted<'a> = &'a (dyn Fn(u64, &Edit) -> bool + Sync);
@@ -68,6 +68,7 @@ fn fixed_rows(
                 now: None,
                 proposal,
                 proposals: edit.proposals.clone(),
+                change: None,
             };
             if !(carried.actions.is_empty() || (is_added && is_removed && edit.parking.is_none())) {
                 rows.push(FixedRow {
@@ -93,32 +94,60 @@ fn fixed_rows(
 
 /// What becomes of each fix of one delivery now that another replaces it, but for its parked rows.
 pub fn reconcile(respelling: Respelling<'_>) -> Result<Vec<Carried>> {
-    let decide = |fixed: &FixedRow, successor: Successor<'_>, _: &RowsByHandle| {
-        decide(fixed, successor, respelling.has_new_contract())
-    };
-    compare(respelling, &|_, edit| edit.parking.is_none(), &decide)
+    let Compared { fixed, before, after, .. } = compare(respelling, &|_, edit| edit.parking.is_none())?;
+    let mut successors = Successors::new(&before, &after, &fixed);
+    Ok(fixed.iter().map(|it| decide(it, successors.of(it), respelling.has_new_contract())).collect())
 }
 
 /// What becomes of those parked rows that `is_open` picks by their numbers.
+///
+/// One that has come back as several rows under its key has an entry for each.
 pub fn reconcile_parked(respelling: Respelling<'_>, is_open: &(dyn Fn(u64) -> bool + Sync)) -> Result<Vec<Carried>> {
+    let compared = compare(respelling, &|row, edit| edit.parking.is_some() && is_open(row))?;
+    let Compared { fixed, before, after, .. } = &compared;
     let new = &respelling.to.delivery;
     // Under a header that does not fit, a row may pass only because the cell in question was not read.
-    let is_read = new.layout.drift(&respelling.to.contract, &new.framing).is_empty();
-    let decide = |fixed: &FixedRow, successor: Successor<'_>, after: &RowsByHandle| match is_read {
-        true => decide_parked(fixed, successor, after),
-        false => Carried { fate: Fate::StillParked, ..fixed.carried.clone() },
-    };
-    compare(respelling, &|row, edit| edit.parking.is_some() && is_open(row), &decide)
+    if !new.layout.drift(&respelling.to.contract, &new.framing).is_empty() {
+        return Ok(fixed.iter().map(|it| Carried { fate: Fate::StillParked, ..it.carried.clone() }).collect());
+    }
+
+    let mut successors = Successors::new(before, after, fixed);
+    let mut fates = Vec::from_iter(fixed.iter().map(|it| decide_parked(it, successors.of(it), &compared)));
+
+    // To park one of several rows under a key would accept another, which nobody chose.
+    let mut taken: HashSet<u64> = fates.iter().filter_map(|it| it.new_row).collect();
+    let mut seen = HashSet::default();
+    let mut rivals = Vec::new();
+    for (fixed, carried) in fixed.iter().zip(&fates).filter(|(_, carried)| carried.fate.returns()) {
+        for key in fixed.handles.iter().filter(|&it| is_by_key(it) && seen.insert(it)) {
+            for rival in undecided_under(key, &compared).into_iter().filter(|it| taken.insert(it.row)) {
+                let record = escape_bytes(rival.raw.as_deref().unwrap_or_default());
+                let change = Some(format!("another row has its key, and is parked too: {}", clip(&record, MAX_CHARS)));
+                rivals.push(Carried { change, ..with_fate(fixed, carried.fate, Some((rival, false))) });
+            }
+        }
+    }
+    fates.extend(rivals);
+    Ok(fates)
 }
+
+/// How much of a record or a cell a proposal's reason quotes.
+const MAX_CHARS: usize = 80;
 
 /// The row that takes a fixed one's place, and whether it is unchanged.
 type Successor<'a> = Option<(&'a MatchedRow, bool)>;
 
-fn compare(
-    respelling: Respelling<'_>,
-    wanted: Wanted<'_>,
-    decide: &dyn Fn(&FixedRow, Successor<'_>, &RowsByHandle) -> Carried,
-) -> Result<Vec<Carried>> {
+/// Some fixed rows, and the rows of both deliveries that answer to their handles.
+#[derive(Default)]
+struct Compared {
+    fixed: Vec<FixedRow>,
+    before: RowsByHandle,
+    after: RowsByHandle,
+    /// The columns of a row's spelling.
+    columns: Vec<String>,
+}
+
+fn compare(respelling: Respelling<'_>, wanted: Wanted<'_>) -> Result<Compared> {
     let in_both = |columns: Vec<usize>| {
         Some(names(respelling.to, columns))
             .filter(|names| positions(respelling.from, names).is_some())
@@ -132,29 +161,57 @@ fn compare(
     let new = Side::new(respelling.to, respelling.to_validator, &matching, contract);
     let fixed = fixed_rows(&old, respelling, &matching, wanted)?;
     if fixed.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Compared::default());
     }
 
     let wanted: HashSet<RowHandle> = fixed.iter().flat_map(|it| it.handles.iter().cloned()).collect();
-    let before = old.find(&wanted)?;
-    let after = new.find(&wanted)?;
-    let mut successors = Successors::new(&before, &after, &fixed);
-    Ok(fixed.iter().map(|it| decide(it, successors.of(it), &after)).collect())
+    let columns = new.compared.iter().map(|(_, field)| field.name.clone()).collect();
+    Ok(Compared { before: old.find(&wanted)?, after: new.find(&wanted)?, fixed, columns })
 }
 
-fn decide_parked(fixed: &FixedRow, successor: Successor<'_>, after: &RowsByHandle) -> Carried {
+/// The new rows under a key, but for those that already stood beside the parked ones as they are.
+fn undecided_under<'a>(key: &RowHandle, compared: &'a Compared) -> Vec<&'a MatchedRow> {
+    let mut known = HashMap::<&[String], usize>::default();
+    for row in compared.before.get(key).into_iter().flatten().filter(|row| !row.is_parked) {
+        *known.entry(row.spelling.as_slice()).or_default() += 1;
+    }
+    let mut is_known =
+        |row: &MatchedRow| known.get_mut(row.spelling.as_slice()).filter(|n| **n > 0).map(|n| *n -= 1).is_some();
+    let rows = compared.after.get(key).into_iter().flatten();
+    rows.map(|row| &**row).filter(|row| !is_known(row)).collect()
+}
+
+fn decide_parked(fixed: &FixedRow, successor: Successor<'_>, compared: &Compared) -> Carried {
     let passes = |row: &MatchedRow| row.is_accepted || row.settlement == Some(Settlement::ByContract);
-    // Of several rows under one key, the source has kept another.
-    let under_key = || fixed.handles.iter().filter(|it| is_by_key(it)).filter_map(|it| after.get(it)).flatten();
+    let any_under_key = |rows: &RowsByHandle, test: &dyn Fn(&MatchedRow) -> bool| {
+        fixed.handles.iter().filter(|it| is_by_key(it)).filter_map(|it| rows.get(it)).flatten().any(|row| test(row))
+    };
+    // A row that is left out has no finding for the conflict that it was in.
+    let was_in_conflict = || any_under_key(&compared.before, &|row| row.spelling != fixed.own.spelling);
     let fate = match successor {
+        Some((successor, _)) if !passes(successor) => Fate::StillWrong,
         // It passed before, too. Whoever parked it doubted it for a reason that the contract does not know.
-        Some((_, true)) if !fixed.was_rejected => Fate::StillWrong,
-        Some((successor, _)) if passes(successor) => Fate::Settled,
-        Some(_) => Fate::StillWrong,
-        None if under_key().any(|row| passes(row)) => Fate::Settled,
+        Some((_, true)) if !fixed.was_rejected => Fate::StillInDoubt,
+        Some(_) if !fixed.was_rejected && !was_in_conflict() => Fate::StillInDoubt,
+        Some(_) => Fate::Settled,
+        // Of several rows under one key, the source has kept another.
+        None if any_under_key(&compared.after, &passes) => Fate::Settled,
         None => Fate::StillParked,
     };
-    with_fate(fixed, fate, successor)
+    let changed = successor.filter(|(_, is_unchanged)| !is_unchanged);
+    let change = changed.map(|(successor, _)| change_in_words(&fixed.own, successor, &compared.columns));
+    Carried { change, ..with_fate(fixed, fate, successor) }
+}
+
+/// `px 2.00 → 3.00`, or the new record if either does not split into cells.
+fn change_in_words(old: &MatchedRow, new: &MatchedRow, columns: &[String]) -> String {
+    let has_cells = |row: &MatchedRow| row.spelling.len() == columns.len();
+    if !has_cells(old) || !has_cells(new) || old.spelling == new.spelling {
+        return format!("now {}", clip(&escape_bytes(new.raw.as_deref().unwrap_or_default()), MAX_CHARS));
+    }
+    let shown = |text: &str| if text.is_empty() { "∅".to_owned() } else { clip(text, MAX_CHARS).into_owned() };
+    let cells = columns.iter().zip(old.spelling.iter().zip(&new.spelling)).filter(|(_, (was, now))| was != now);
+    list(cells.map(|(column, (was, now))| format!("{column} {} → {}", shown(was), shown(now))))
 }
 
 fn decide(fixed: &FixedRow, successor: Successor<'_>, has_new_contract: bool) -> Carried {

@@ -124,7 +124,13 @@ fn rows(
         let is_in_state = view.state().is_none_or(|it| it == note.state());
         mask[note.index()] = is_in_state && (view != View::Parked || note.parking().is_some());
     }
-    let parking = |index: usize| decoded.block.note(index)?.parking();
+    if view == View::Parked {
+        snapshot.reader.awaiting_parking_in(decoded.number).into_iter().for_each(|index| mask[index] = true);
+    }
+    let parking = |index: usize| {
+        let own = decoded.block.note(index).and_then(|note| note.parking());
+        own.or_else(|| snapshot.reader.awaited_parking(decoded.row(index)))
+    };
 
     let texts = |text: &dyn Fn(usize) -> Result<String>| {
         let texts = mask.iter().enumerate().map(|(index, is_in)| if *is_in { text(index) } else { Ok(String::new()) });
@@ -316,7 +322,10 @@ pub(super) fn rows_table(
 fn chunks(desk: &Desk, revision: &BatchRef, view: View, wanted: Vec<Option<String>>) -> Result<Chunks> {
     let snapshot = desk.snapshot(revision)?;
     let released = released_rows(desk, &snapshot)?;
-    let blocks = snapshot.reader.blocks_where(|it| view.may_be_in(it));
+    let has_awaiting = |block| view == View::Parked && !snapshot.reader.awaiting_parking_in(block).is_empty();
+    let blocks =
+        (0..).zip(snapshot.reader.summaries()).filter(|&(block, it)| view.may_be_in(it) || has_awaiting(block));
+    let blocks: Vec<u32> = blocks.map(|(block, _)| block).collect();
     Ok(Box::new(blocks.into_iter().map(move |number| {
         snapshot.reader.progress.advance(1)?;
         let decoded = snapshot.reader.open(number)?;

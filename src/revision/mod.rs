@@ -37,7 +37,7 @@ pub use key_conflicts::{settle_block, settle_keys};
 pub use key_index::{BlockKeys, KeyIndex, KeyLookup, more_keys};
 pub use lookback::{PastReading, read_past_column};
 pub use master::MasterRelease;
-pub use parked::{CarriedPark, CarriedParks, matching_key, naming_columns};
+pub use parked::{CarriedPark, CarriedParks, key_by_id, matching_key, naming_columns};
 pub use proof::{Account, AddedRow, Break, Chain, Movement, Order, Proof, Section};
 pub use reader::{DecodedBlock, Parts, RevisionReader, Rewrite, encode};
 pub use repin::repin;

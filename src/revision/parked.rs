@@ -15,7 +15,7 @@ pub struct CarriedPark {
     /// Its successor, which waits to be parked again. `None` if this delivery lacks it.
     pub row: Option<u64>,
     pub origin: EarlierRow,
-    /// As [`matching_key`].
+    /// As [`matching_key`] under this delivery's contract or, if its own lacked a column of that key, as [`key_by_id`].
     pub key: Option<String>,
     pub parking: Parking,
     pub stake: Stake,
@@ -82,6 +82,11 @@ pub fn naming_columns(contract: &Contract) -> Vec<usize> {
 pub fn matching_key(contract: &Contract, columns: &[usize], block: &Block, index: usize) -> Option<String> {
     let is_filled = columns.iter().any(|&at| !block.columns[at].is_null(index));
     (is_filled && has_key(contract, columns, block, index)).then(|| portable_key(contract, columns, block, index))
+}
+
+/// What a row is known by in place of its key. It equals no [`matching_key`].
+pub fn key_by_id(contract: &Contract, block: &Block, index: usize) -> Option<String> {
+    matching_key(contract, contract.id.as_slice(), block, index).map(|id| id + "id")
 }
 
 pub(super) fn parked_in(contract: &Contract, block: &Block) -> Vec<ParkedRows> {

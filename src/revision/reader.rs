@@ -5,7 +5,7 @@ use super::parked::{CarriedPark, CarriedParks};
 use super::summary::Summary;
 use crate::block::{Block, Part, PartKind};
 use crate::contract::Contract;
-use crate::model::{Counts, ParkedRows, Total};
+use crate::model::{Counts, ParkedRows, Parking, Total};
 use crate::source::Span;
 use crate::stored::{pack, unpack};
 use crate::support::{Error, Progress, Result, count, in_order};
@@ -84,6 +84,8 @@ pub struct RevisionReader {
     starts: Vec<u64>,
     changed: BTreeMap<(PartKind, u32), Arc<Part>>,
     carried_parks: Arc<CarriedParks>,
+    /// Whether the proposals that came back with the delivery still wait for a reviewer.
+    pub awaits_answers: bool,
 }
 
 impl std::fmt::Debug for RevisionReader {
@@ -108,6 +110,7 @@ impl RevisionReader {
             starts: vec![1],
             changed: BTreeMap::new(),
             carried_parks: Arc::default(),
+            awaits_answers: false,
         };
         summaries.into_iter().for_each(|summary| reader.append(summary));
         reader
@@ -124,6 +127,19 @@ impl RevisionReader {
 
     pub fn carried_parks(&self) -> &CarriedParks {
         &self.carried_parks
+    }
+
+    /// The open question of a row that came again, while it waits to be parked again.
+    pub fn awaited_parking(&self, row: u64) -> Option<&Parking> {
+        self.carried_parks.of_row(row).filter(|_| self.awaits_answers)
+    }
+
+    /// The positions of such rows in a block.
+    pub fn awaiting_parking_in(&self, block: u32) -> Vec<usize> {
+        let rows = self.rows_of(block);
+        let all = if self.awaits_answers { self.carried_parks.returning() } else { &[] };
+        let from_here = all[all.partition_point(|it| it.row < Some(rows.start))..].iter().filter_map(|it| it.row);
+        from_here.take_while(|&row| row < rows.end).map(|row| (row - rows.start) as usize).collect()
     }
 
     pub fn set_carried_parks(&mut self, carried: CarriedParks) -> Result<()> {

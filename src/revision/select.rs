@@ -118,10 +118,12 @@ impl Selection {
                 && ids.as_ref().is_none_or(|ids| ids.may_be_in(summary))
         };
 
-        let blocks = reader
-            .blocks_where(may_have_rows)
-            .into_iter()
-            .filter(|block| numbered.is_empty() || numbered.contains(block));
+        let awaiting = |block| if self.parked.is_some() { reader.awaiting_parking_in(block) } else { Vec::new() };
+        let blocks = (0..).zip(reader.summaries()).filter(|&(block, summary)| {
+            (numbered.is_empty() || numbered.contains(&block))
+                && (may_have_rows(summary) || !awaiting(block).is_empty())
+        });
+        let blocks = blocks.map(|(block, _)| block);
         let select = |decoded: DecodedBlock| {
             let block = &decoded.block;
             let is_named = !rows.is_empty() || ids.is_some();
@@ -137,6 +139,10 @@ impl Selection {
                     None => self.state.map_or(is_named || note.removal().is_none(), |state| state == note.state()),
                 };
                 mask[note.index()] = is_in_state && (!self.names_a_finding() || note.findings.iter().any(fits));
+            }
+            for index in awaiting(decoded.number) {
+                mask[index] =
+                    !self.names_a_finding() || block.note(index).is_some_and(|it| it.findings.iter().any(fits));
             }
             let holds = condition.as_ref().map(|condition| rows_where(condition, block));
             let is_selected = |&index: &usize| {

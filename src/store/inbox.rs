@@ -5,6 +5,7 @@ use super::batches::name;
 use super::handle::{Store, Tx, json, to_json};
 use super::ids::{BatchId, DeliveryId};
 use crate::model::{BatchName, ItemKind};
+use crate::revision::HistoryMark;
 use crate::stored;
 use crate::support::{Error, Result};
 use jiff::Timestamp;
@@ -85,6 +86,16 @@ impl Store {
     pub fn contract_of(&self, delivery: DeliveryId) -> Result<String> {
         self.first("SELECT body ->> 'contract' FROM delivery WHERE id = ?1", [delivery.0], |row| row.get(0))?
             .ok_or_else(|| Error::damaged("a delivery is missing"))
+    }
+
+    /// The other batches of a dataset that have been signed off or retracted since `mark`.
+    pub fn settled_since(&self, batch: &BatchName, mark: &HistoryMark) -> Result<Vec<BatchName>> {
+        let sql = "SELECT b.dataset, b.name
+            FROM (SELECT batch FROM signoff WHERE id > ?3 UNION ALL SELECT batch FROM retraction WHERE id > ?4) s
+            CROSS JOIN batch b ON b.id = s.batch
+            WHERE b.dataset = ?1 AND b.name <> ?2 GROUP BY b.name";
+        let signoff = mark.unfinished.iter().fold(mark.signoff, |least, id| least.min(id - 1));
+        self.all(sql, (batch.dataset(), batch.name(), signoff, mark.retraction), |row| name(row, 0))
     }
 
     /// Of each batch of a dataset, in the order of their names.

@@ -7,6 +7,7 @@ use super::paint::Canvas;
 use super::request::{Destination, Request};
 use crate::views::DraftView;
 use ratatui::layout::Rect;
+use ratatui::text::Line;
 use std::any::Any;
 
 /// A screen has its own state, and knows nothing of the app or of the other screens.
@@ -32,6 +33,11 @@ pub trait Screen: Any {
 
     /// What to do next, with keys in backticks.
     fn next_step(&self, cx: &ScreenContext) -> Option<String>;
+
+    /// What stands above it in place of the current batch, while what is selected is no batch.
+    fn heading(&self, _cx: &ScreenContext) -> Option<Line<'static>> {
+        None
+    }
 
     /// Whether it has nothing to show while there is no current batch.
     fn needs_batch(&self) -> bool {

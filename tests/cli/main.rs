@@ -16,6 +16,7 @@ mod gates;
 mod guarantees;
 mod handover;
 mod holding_back;
+mod inbox;
 mod init;
 mod junit;
 mod layout;

@@ -183,7 +183,8 @@ fn a_valid_row_in_doubt_and_a_broken_line_stay_parked_while_they_are_unchanged()
     assert_eq!(open(&sandbox), json!([[2, 0, null, null]]));
 
     // Nothing shows that the sound line for b is the broken one.
-    redeliver(&sandbox, "b,USD,5\nc,USD,2\na,USD,9\n", 0);
+    let status = redeliver(&sandbox, "b,USD,5\nc,USD,2\na,USD,9\n", 3);
+    sandbox.run(&format!("decline {} --reason answered --as reviewer", status["awaiting"][0])).exits(0);
     assert_eq!(open(&sandbox), json!([[1, 1, null, null]]));
     assert_eq!(sandbox.fix("p/d", "--state absent --row 2 --exclude")["complete"], true);
 }
@@ -253,4 +254,137 @@ fn the_inbox_has_the_latest_owner_whether_it_was_assigned_or_parked() {
     sandbox.now = Some("2027-01-12T08:00:00Z");
     sandbox.fix("p/d", "--state parked --park --owner pricing");
     assert_eq!(item(&sandbox)["owner"], "pricing");
+}
+
+/// Row b passes, and is parked by proposal 1 all the same.
+fn doubted() -> Sandbox {
+    let mut sandbox = Sandbox::with(PRICES);
+    sandbox.now = Some(MONDAY);
+    sandbox.import("d.csv", "id,ccy,price\na,USD,1\nb,USD,900\n", "", 0);
+    sandbox.fix("p/d", "--id b --park");
+    sandbox.now = Some("2027-01-11T08:00:00Z");
+    sandbox
+}
+
+#[test]
+fn a_proposal_to_park_again_says_what_changed_and_has_the_money_as_it_is() {
+    let sandbox = parked();
+    let status = redeliver(&sandbox, "a,USD,N/A\nb,USD,2\nc,USD,-4\n", 3);
+    assert_eq!(status["parked"][0]["money"][0]["sum"], "4.00");
+    sandbox.run("proposals 2").says("delivered again with changes to id=c (price -3.00 → -4.00);");
+
+    // Nobody approved that amount, so an absent row has the one that was parked.
+    assert_eq!(redeliver(&sandbox, "a,USD,N/A\n", 3)["parked"][0]["money"][0]["sum"], "3.00");
+    sandbox.run("proposals 3").says("delivered again unchanged");
+}
+
+#[test]
+fn rows_that_wait_to_be_parked_again_are_listed_and_counted_once() {
+    let sandbox = parked();
+    redeliver(&sandbox, "a,USD,N/A\nb,USD,-20\nc,USD,-3\n", 3);
+    sandbox.run("inbox").says("at stake: USD 23.00, 1 row of unknown amount");
+    sandbox.run("inbox --kind parked").says("at stake: USD 3.00, 1 row of unknown amount");
+    assert_eq!(sandbox.run("rejects p/d --state parked --format source").stdout, "id,ccy,price\na,USD,N/A\nc,USD,-3\n");
+    assert_eq!(sandbox.json("rows p/d --state parked --code range", 0)["parked"]["owner"], "vendor-desk");
+    let query = r#"sql 'SELECT id, _owner FROM "p/d:parked"'"#;
+    assert_eq!(sandbox.objects(query, 0)[1], json!({"id": "c", "_owner": "vendor-desk"}));
+
+    sandbox.run("decline 2 --reason no --as reviewer").exits(0);
+    assert!(sandbox.objects("rows p/d --state parked", 0).is_empty() && sandbox.objects(query, 0).is_empty());
+    assert_eq!(sandbox.json("inbox --kind rejects", 0)["since"], MONDAY);
+
+    let sandbox = doubted();
+    sandbox.import("d.csv", "id,ccy,price\na,USD,2\nb,USD,900\n", "--revise --reason r --expect-rows 3", 3);
+    sandbox.run("inbox").says("at stake: USD 902.00");
+}
+
+#[test]
+fn parking_again_picks_no_winner_among_rows_under_one_key() {
+    for rows in ["b,USD,5\nb,USD,6\n", "b,USD,6\nb,USD,900\n", "b,USD,900\nb,USD,900\n"] {
+        let sandbox = doubted();
+        redeliver(&sandbox, &format!("a,USD,1\n{rows}"), 3);
+        sandbox.run("proposals 2").says("another row has its key, and is parked too");
+        assert_eq!(sandbox.json("approve 2 --as reviewer", 0)["totals"][0]["sum"], "1.00", "{rows}");
+        assert_eq!(open(&sandbox), json!([[2, 0, null, null]]));
+        publish_and_verify(&sandbox);
+    }
+
+    // A person's own choice comes back as it was, and the source can settle it.
+    let sandbox = Sandbox::with(PRICES);
+    sandbox.import("d.csv", "id,ccy,price\nb,USD,5\nb,USD,6\n", "", 3);
+    sandbox.fix("p/d", "--row 1 --park");
+    redeliver(&sandbox, "a,USD,1\nb,USD,5\nb,USD,6\n", 3);
+    assert_eq!(sandbox.json("approve 2 --as reviewer", 0)["totals"][0]["sum"], "7.00");
+    assert_eq!(redeliver(&sandbox, "b,USD,6\n", 0)["complete"], true);
+}
+
+#[test]
+fn a_row_that_passed_when_it_was_parked_is_closed_only_by_a_person() {
+    let sandbox = doubted();
+    let status = redeliver(&sandbox, "a,USD,1\nb,EUR,900\n", 3);
+    assert_eq!(status["earlier_fixes"][0]["fate"], "still_in_doubt");
+    sandbox.run("proposals 2").says("id=b (ccy USD → EUR)");
+
+    // Nor does a fault that comes and goes close it.
+    redeliver(&sandbox, "a,USD,1\nb,USD,N/A\n", 3);
+    sandbox.json("approve 3 --as reviewer", 0);
+    redeliver(&sandbox, "a,USD,2\nb,USD,900\n", 3);
+    assert_eq!(open(&sandbox), json!([[1, 0, null, null]]));
+
+    sandbox.run("decline 4 --reason confirmed --as reviewer").exits(0);
+    assert_eq!(publish_and_verify(&sandbox)["totals"][0]["sum"], "902.00");
+}
+
+#[test]
+fn an_absent_row_can_be_supplied_after_the_key_has_changed() {
+    let wider = PRICES.replace(r#"key = ["id"]"#, r#"key = ["id", "ccy"]"#);
+    let by_new_column = PRICES.replace(r#"key = ["id"]"#, r#"key = ["id", "ex"]"#) + "columns.ex.type = 'text'";
+    for (contract, header, rest) in [(wider, "id,ccy,price", ""), (by_new_column, "id,ccy,price,ex", ",X")] {
+        for answer in ["--patch answer.csv".into(), format!("--add b,USD,8{rest}")] {
+            let sandbox = doubted();
+            redeliver(&sandbox, "a,USD,2\n", 0);
+            sandbox.write("c.toml", &contract);
+            sandbox.import("d.csv", format!("{header}\na,USD,2{rest}\n"), "--revise --reason key", 0);
+            sandbox.write("answer.csv", format!("{header}\nb,USD,8{rest}\n"));
+            let status = sandbox.fix("p/d", &answer);
+            assert_eq!((&status["totals"][0]["sum"], open(&sandbox)), (&json!("10.00"), json!([])), "{answer}");
+        }
+    }
+}
+
+#[test]
+fn the_status_and_the_table_have_the_assigned_owner() {
+    let sandbox = parked();
+    sandbox.run("assign p/d --kind parked --owner operations --due 2027-03-01").exits(0);
+    sandbox.run("status p/d").says("2 rows for operations until 2027-03-01");
+    assert_eq!(open(&sandbox), json!([[2, 0, "operations", "2027-03-01"]]));
+    publish_and_verify(&sandbox);
+    sandbox.run("assign p/d --kind parked --clear").exits(0);
+    assert_eq!(open(&sandbox), as_first(2, 0));
+}
+
+#[test]
+fn a_row_that_is_included_again_keeps_its_age() {
+    let sandbox = parked();
+    publish_and_verify(&sandbox);
+    sandbox.fix("p/d", "--id a --include");
+    assert_eq!(sandbox.json("inbox --kind rejects", 0)["since"], MONDAY);
+}
+
+#[test]
+fn a_row_that_is_held_back_from_parking_is_a_reject() {
+    let mut sandbox = Sandbox::with(PRICES);
+    sandbox.now = Some(MONDAY);
+    sandbox.import("d.csv", TWO_BAD, "", 3);
+    sandbox.json("propose p/d --state quarantined --park --reason r --as steward", 0);
+    let status = sandbox.json("approve 1 --except-row 3 --reason 'drop the sign' --as reviewer", 0);
+    assert_eq!((&status["rows"]["quarantined"], open(&sandbox)), (&json!(1), json!([[1, 0, null, null]])));
+
+    // Likewise if it was to be parked again.
+    let sandbox = parked();
+    redeliver(&sandbox, "a,USD,N/A\nb,USD,3\nc,USD,-3\n", 3);
+    let status = sandbox.json("approve 2 --except-row 3 --reason 'drop the sign' --as reviewer", 0);
+    assert_eq!((&status["rows"]["quarantined"], open(&sandbox)), (&json!(1), as_first(1, 0)));
+    assert_eq!(sandbox.json("inbox --kind rejects", 0)["since"], MONDAY);
+    sandbox.run("inbox").says("at stake: USD 3.00, 1 row of unknown amount");
 }

@@ -42,5 +42,3 @@ fn a_bad_row_is_fixed_under_review_and_published() {
         assert_eq!(sandbox.path(private).metadata().unwrap().permissions().mode() & 0o077, 0, "{private}");
     }
 }
-#[path = "inbox/mod.rs"]
-pub mod inbox;

@@ -59,7 +59,8 @@ pub fn rows(args: &RowsArgs, desk: &Desk, out: &mut Out) -> Result<()> {
         &snapshot.reader,
         |decoded, indexes| Ok((decoded, indexes)),
         |(decoded, indexes)| {
-            indexes.into_iter().try_for_each(|index| add(&decoded.view_values(snapshot.contract(), index)))
+            let row = |index| snapshot.as_selected(&selection, decoded.view_values(snapshot.contract(), index));
+            indexes.into_iter().try_for_each(|index| add(&row(index)))
         },
     )?;
     snapshot.absent_rows(&selection)?.iter().try_for_each(add)?;

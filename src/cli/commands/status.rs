@@ -46,7 +46,7 @@ pub fn status(args: &StatusArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
             ));
         }
         Some(Target::Batch(batch)) => {
-            let status = desk.status(batch)?;
+            let status = as_it_stands(desk, batch)?;
             let is_partial = matches!(status.state, State::Ready | State::Published) && !status.complete;
             let remark = if is_partial { "not complete" } else { "" };
             let notes = desk.notes(Some(&status.batch))?;
@@ -68,6 +68,26 @@ pub fn status(args: &StatusArgs, desk: &Desk, out: &mut Out) -> Result<Exit> {
         None => batch_table(&desk.batches(None)?, out)?,
     }
     Ok(DONE)
+}
+
+/// A batch that is named without a revision has its parked rows as they are assigned, and the gates that it fails now.
+fn as_it_stands(desk: &Desk, batch: &BatchRef) -> Result<Status> {
+    let mut status = desk.status(batch)?;
+    if batch.pin != Pin::Latest || status.state == State::Retracted {
+        return Ok(status);
+    }
+
+    if !status.parked.is_empty() {
+        status.parked = desk.parked_as_assigned(&status.batch)?;
+    }
+    let failing = desk.gates_failing_since(&status.batch)?;
+    if !failing.is_empty() {
+        status.gates.retain(|gate| failing.iter().all(|it| it.full_name() != gate.full_name()));
+        status.gates.extend(failing);
+        status.state = State::Held;
+        status.complete = false;
+    }
+    Ok(status)
 }
 
 /// What people have under way or have said, which no revision holds.

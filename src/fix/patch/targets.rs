@@ -5,7 +5,7 @@ use super::fault::PatchProblem;
 use crate::block::Block;
 use crate::contract::Contract;
 use crate::model::RowState;
-use crate::revision::{DecodedBlock, RevisionReader, matching_key, naming_columns};
+use crate::revision::{DecodedBlock, RevisionReader, key_by_id, matching_key, naming_columns};
 use crate::support::Result;
 use foldhash::{HashMap, HashSet};
 
@@ -96,7 +96,8 @@ pub(super) fn targets(reader: &RevisionReader, rows: &[AnswerRow<'_>]) -> Result
 
     let target = |(row, names): (&AnswerRow<'_>, &Names)| {
         let Some(key) = &names.key else { return Err(PatchProblem::Unreadable(why_no_key(contract, &columns, row))) };
-        match (found.by_key.get(key), absent.get(key), names.id.as_ref().and_then(|id| found.by_id.get(id))) {
+        let absent = absent.get(key).or_else(|| absent.get(&key_by_id(contract, row.block, row.index)?));
+        match (found.by_key.get(key), absent, names.id.as_ref().and_then(|id| found.by_id.get(id))) {
             (Some(candidates), ..) | (None, None, Some(candidates)) => candidates.choose(names.id.as_ref()),
             (None, Some(&at), _) => Ok(Target::Absent(at)),
             (None, None, None) => Err(PatchProblem::NotInBatch),

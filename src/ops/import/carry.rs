@@ -60,6 +60,18 @@ fn first_reasons(desk: &Desk, numbers: &BTreeSet<u64>) -> Result<Vec<String>> {
     Ok(reasons)
 }
 
+/// Only a parked row comes back although it has changed.
+fn what_came(carried: &[&mut Carried]) -> String {
+    let changes = Vec::from_iter(carried.iter().filter_map(|it| match (it.key.as_str(), it.change.as_ref()?) {
+        ("", change) => Some(format!("row {} ({change})", it.new_row?)),
+        (key, change) => Some(format!("{key} ({change})")),
+    }));
+    match changes.is_empty() {
+        true => "delivered again unchanged".into(),
+        false => format!("delivered again with changes to {}", list(changes)),
+    }
+}
+
 /// Marks the fixes that the new delivery refuses, by halving.
 fn drop_misfits(reader: &RevisionReader, validator: Validator<'_>, carried: &mut [&mut Carried]) -> Result<()> {
     match carried {
@@ -167,7 +179,7 @@ pub(super) fn carry_fixes(
         };
         proposals.push(ReturnedProposal {
             author: author.into(),
-            reason: format!("delivered again unchanged; first fixed because: {reasons}"),
+            reason: format!("{}; first fixed because: {reasons}", what_came(&carried)),
             returns: returns.into_iter().collect(),
             fixes,
             effect,

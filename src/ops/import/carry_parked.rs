@@ -14,7 +14,8 @@ use crate::store::BatchHead;
 use crate::support::{Result, clip};
 use crate::validate::Validator;
 use crate::value::Amount;
-use std::collections::BTreeMap;
+use jiff::Timestamp;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Hands the rows that stay parked to `new`, and says what becomes of each that was.
 pub(super) fn carry_parked(
@@ -23,32 +24,81 @@ pub(super) fn carry_parked(
     new: &mut RevisionReader,
     validator: Validator<'_>,
 ) -> Result<Vec<Carried>> {
+    let last = desk.snapshot(&batch.name.at(Pin::Revision(batch.revision)))?;
     let mut by_origin = BTreeMap::<u32, BTreeMap<u64, CarriedPark>>::new();
-    for open in still_parked(desk, &desk.snapshot(&batch.name.at(Pin::Revision(batch.revision)))?)? {
+    for open in still_parked(desk, &last)? {
         by_origin.entry(open.origin.revision).or_default().insert(open.origin.row, open);
     }
 
     let mut fates = Vec::new();
     let mut kept = Vec::new();
-    for (revision, mut rows) in by_origin {
-        let old = desk.snapshot(&batch.name.at(Pin::Revision(revision)))?;
-        let respelling =
-            Respelling { from: &old.reader, from_validator: old.validator()?, to: new, to_validator: validator };
-        for mut carried in reconcile_parked(respelling, &|row| rows.contains_key(&row))? {
-            let Some(open) = rows.remove(&carried.old_row) else { continue };
+    let mut successors = BTreeSet::new();
+    for (revision, rows) in by_origin {
+        let old = last.at_revision(revision)?;
+        let found = compare(&old, new, validator, &|row| rows.contains_key(&row))?;
+        debug_assert!(found.len() >= rows.len(), "every parked row has a fate");
+        let settled = found.iter().filter(|it| it.fate == Fate::Settled).filter_map(|it| rows.get(&it.old_row));
+        let in_doubt = doubted_at_first(desk, &old, new, validator, &settled.map(|it| it.parking.since).collect())?;
+
+        for mut carried in found {
+            let Some(open) = rows.get(&carried.old_row) else { continue };
+            if carried.fate == Fate::Settled && carried.new_row.is_some_and(|row| in_doubt.contains(&row)) {
+                carried.fate = Fate::StillInDoubt;
+            }
             // Its terms may have changed while it was absent.
             carried.actions = vec![Action::Park(open.parking.terms.clone())];
             carried.proposal = open.parking.proposal;
             carried.proposals.push(open.parking.proposal);
             if carried.fate != Fate::Settled {
-                kept.push(CarriedPark { row: carried.new_row, stake: rescaled(&open.stake, &new.contract), ..open });
+                // Several rows may have become one.
+                if carried.new_row.is_some_and(|row| !successors.insert(row)) {
+                    continue;
+                }
+                kept.push(CarriedPark { row: carried.new_row, ..open.clone() });
             }
             fates.push(carried);
         }
-        debug_assert!(rows.is_empty(), "every parked row has a fate");
     }
+
+    let mut kept = last.parks_as_in(new, kept)?;
+    kept.iter_mut().for_each(|it| it.stake = rescaled(&it.stake, &new.contract));
     new.set_carried_parks(CarriedParks::new(kept))?;
     Ok(fates)
+}
+
+fn compare(
+    old: &Snapshot,
+    new: &RevisionReader,
+    validator: Validator<'_>,
+    is_open: &(dyn Fn(u64) -> bool + Sync),
+) -> Result<Vec<Carried>> {
+    let from_validator = old.validator()?;
+    reconcile_parked(Respelling { from: &old.reader, from_validator, to: new, to_validator: validator }, is_open)
+}
+
+/// The rows of `new` that passed when they were first parked, in a delivery before `old` that came at one of these times.
+/// A fault that such a row has had since, and has lost again, does not answer the doubt.
+fn doubted_at_first(
+    desk: &Desk,
+    old: &Snapshot,
+    new: &RevisionReader,
+    validator: Validator<'_>,
+    arrivals: &BTreeSet<Timestamp>,
+) -> Result<BTreeSet<u64>> {
+    let mut rows = BTreeSet::new();
+    if arrivals.is_empty() || old.reader.delivery.number == 1 {
+        return Ok(rows);
+    }
+
+    let revisions = desk.store()?.revisions(old.batch.id)?;
+    let lasts = revisions.chunk_by(|a, b| a.delivery == b.delivery).filter_map(<[_]>::last);
+    for last in lasts.take_while(|it| it.delivery != old.revision.delivery).filter(|it| !it.status.parked.is_empty()) {
+        if arrivals.contains(&desk.store()?.delivery(last.delivery)?.received_at) {
+            let found = compare(&old.at_revision(last.status.revision)?, new, validator, &|_| true)?;
+            rows.extend(found.iter().filter(|it| it.fate == Fate::StillInDoubt).filter_map(|it| it.new_row));
+        }
+    }
+    Ok(rows)
 }
 
 fn still_parked(desk: &Desk, last: &Snapshot) -> Result<Vec<CarriedPark>> {

@@ -59,7 +59,11 @@ pub(super) fn proposals(desk: &Desk, batch: &BatchHead) -> Result<Vec<Item>> {
     let mut items = Vec::new();
     for proposal in desk.store()?.proposals(Some(batch.id), true)? {
         let stake = moved(desk, batch, proposal.rows, &proposal.impact)?;
-        let origin = if proposal.returns.is_empty() { format!("by {}", proposal.author) } else { "came back".into() };
+        let origin = match proposal.applies {
+            Some(applies) => format!("applies standing fix {}", applies.proposal),
+            None if proposal.returns.is_empty() => format!("by {}", proposal.author),
+            None => "came back".into(),
+        };
         let detail = format!("{} {origin}: {}", proposal.number, proposal.reason);
         let since = since::waiting(desk, batch, &proposal)?;
         items.push(

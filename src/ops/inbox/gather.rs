@@ -3,7 +3,7 @@
 use super::item::{Due, Item};
 use super::owners::Owners;
 use super::stale::StalePins;
-use super::{batch_items, late};
+use super::{batch_items, late, parked, rejudged};
 use crate::contract::Contract;
 use crate::model::ItemKind;
 use crate::ops::desk::Desk;
@@ -83,11 +83,22 @@ impl Gathering<'_> {
         let mut items = self.late_days(&contract, batches)?;
         for batch in batches.iter().filter(|it| !it.is_retracted()) {
             let stale = self.stale.item(desk, batch)?;
-            let of_state = batch_items::of_state(desk, batch)?.into_iter();
-            items.extend(of_state.filter(|it| stale.is_none() || it.id.kind != ItemKind::Publish));
+            for mut item in batch_items::of_state(desk, batch)? {
+                match item.id.kind {
+                    ItemKind::Publish if stale.is_some() => continue,
+                    ItemKind::Publish => rejudged::rejudge(desk, batch, &mut item)?,
+                    ItemKind::Rejects => {
+                        item.since = parked::unparked_since(desk, batch)?.map_or(item.since, |at| at.min(item.since));
+                    }
+                    _ => {}
+                }
+                items.push(item);
+            }
             items.extend(stale);
             items.extend(batch_items::proposals(desk, batch)?);
-            items.extend(batch_items::parked(desk, batch, &zone)?);
+            let mut parked_rows = batch_items::parked(desk, batch, &zone)?;
+            parked::mark_shared(desk, batch, &mut parked_rows)?;
+            items.extend(parked_rows);
             items.extend(batch_items::hole(desk, batch, &mut self.published)?);
         }
 

@@ -77,6 +77,12 @@ pub struct Item {
     /// When it was given its own owner and due date, if that was later than `since`.
     #[serde(skip)]
     pub(super) terms_at: Option<Timestamp>,
+    /// Whether its gates fail only against what has been released since, so that the batch's revision does not show them.
+    #[serde(skip)]
+    pub is_rejudged: bool,
+    /// Those of its rows that the batch's item of another kind has too, by that kind.
+    #[serde(skip)]
+    pub shared: Vec<(ItemKind, Stake)>,
     /// What it is, in a few words.
     pub detail: String,
 }
@@ -84,7 +90,19 @@ pub struct Item {
 impl Item {
     pub(super) fn new(kind: ItemKind, batch: &BatchName, stake: Stake, since: Timestamp, detail: String) -> Self {
         let id = ItemId { kind, batch: batch.clone(), subject: Subject::Batch };
-        Self { id, stake, since, owner: None, due: None, is_overdue: false, is_assigned: false, terms_at: None, detail }
+        Self {
+            id,
+            stake,
+            since,
+            owner: None,
+            due: None,
+            is_overdue: false,
+            is_assigned: false,
+            terms_at: None,
+            is_rejudged: false,
+            shared: Vec::new(),
+            detail,
+        }
     }
 
     pub(super) fn about(mut self, subject: Subject) -> Self {

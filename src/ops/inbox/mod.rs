@@ -10,7 +10,11 @@ mod gather;
 mod item;
 mod late;
 mod owners;
+mod parked;
+mod parked_terms;
 mod record;
+mod rejudged;
+mod resolution;
 mod since;
 mod stale;
 

@@ -2,13 +2,13 @@
 
 use super::gather::{by_dataset, newest_contract};
 use super::late;
+use super::resolution::{Resolution, resolution};
 use crate::model::State;
 use crate::ops::desk::Desk;
 use crate::store::BatchHead;
 use crate::support::Result;
 use crate::value::{Amount, Round, divide};
 use foldhash::HashMap;
-use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::Serialize;
 
@@ -23,7 +23,7 @@ pub struct TrackRecord {
     pub late: Option<u64>,
     /// Of those, the days that have not come, excused or not.
     pub missing: u64,
-    /// The batches whose first delivery was held.
+    /// The batches whose first delivery needed a person: standing fixes did not make it ready, or asked for review.
     pub held: u64,
     /// The rows of first deliveries.
     pub received: u64,
@@ -56,6 +56,7 @@ fn record_of(desk: &Desk, batches: &[BatchHead], from: Option<Date>) -> Result<T
     let mut has_due_time = newest.has_due_time();
     let mut is_late = HashMap::<Date, bool>::default();
     let mut waits = Vec::new();
+    let has_standing_fixes = !desk.store()?.standing_fixes(Some(dataset))?.is_empty();
     for first in desk.store()?.first_deliveries(dataset)? {
         let contract = desk.contract(&first.contract)?;
         let zone = contract.zone();
@@ -66,16 +67,23 @@ fn record_of(desk: &Desk, batches: &[BatchHead], from: Option<Date>) -> Result<T
         record.received += first.brief.rows.received;
         record.rejected += first.brief.rows.quarantined;
 
-        if let Some((day, deadline)) = first.batch.date().and_then(|day| Some((day, contract.deadline(day)?))) {
+        let Some(&batch) = heads.get(&first.batch) else { continue };
+        let is_misnamed = desk.store()?.never_due_since(batch)?.is_some();
+        let day = first.batch.date().filter(|_| !is_misnamed);
+        if let Some((day, deadline)) = day.and_then(|day| Some((day, contract.deadline(day)?))) {
             has_due_time = true;
             // A day with several batches is in time if one of them is.
             *is_late.entry(day).or_insert(true) &= first.received_at > deadline;
         }
-        if first.brief.state == State::Held {
-            record.held += 1;
-            let resolved_at = heads.get(&first.batch).map(|it| resolved_at(desk, it)).transpose()?.flatten();
-            waits.extend(resolved_at.map(|at| at.duration_since(first.brief.at).as_secs().max(0)));
+        if first.brief.state != State::Held && !has_standing_fixes {
+            continue;
         }
+        match resolution(desk, batch)? {
+            Resolution::NeverHeld => continue,
+            Resolution::Open => {}
+            Resolution::At(at) => waits.push(at.duration_since(first.brief.at).as_secs().max(0)),
+        }
+        record.held += 1;
     }
 
     let now = desk.clock_time();
@@ -95,8 +103,4 @@ fn record_of(desk: &Desk, batches: &[BatchHead], from: Option<Date>) -> Result<T
     record.longest_seconds = waits.last().copied();
     record.median_seconds = waits.get(waits.len() / 2).map(|upper| upper.midpoint(waits[(waits.len() - 1) / 2]));
     Ok(record)
-}
-
-fn resolved_at(desk: &Desk, batch: &BatchHead) -> Result<Option<Timestamp>> {
-    Ok(desk.store()?.briefs(batch.id)?.iter().find(|it| it.state != State::Held).map(|it| it.at))
 }

@@ -3,7 +3,10 @@
 use super::snapshot::Snapshot;
 use crate::model::{BatchName, ParkedRows, Pin, RowState};
 use crate::ops::desk::Desk;
-use crate::revision::{CarriedPark, ParkedScope, Row, Selection};
+use crate::revision::{
+    CarriedPark, DecodedBlock, ParkedScope, RevisionReader, Row, Selection, key_by_id, matching_key, names,
+    naming_columns, positions, stake_of,
+};
 use crate::store::BatchHead;
 use crate::support::Result;
 use foldhash::HashSet;
@@ -25,13 +28,7 @@ pub struct Parked {
 }
 
 impl Desk {
-    /// What is parked in the batches that are in use, of one dataset or of all. It reads no rows.
-    pub fn parked(&self, dataset: Option<&str>) -> Result<Vec<Parked>> {
-        let batches = self.heads(dataset)?;
-        Ok(batches.iter().map(|batch| self.parked_in(batch)).collect::<Result<Vec<_>>>()?.concat())
-    }
-
-    /// As [`Desk::parked`], for one batch. One that has none costs no query.
+    /// What is parked in a batch, on the terms that it was parked with. One that has none costs no query.
     pub(crate) fn parked_in(&self, batch: &BatchHead) -> Result<Vec<Parked>> {
         let may_have = batch.brief.rows.parked + batch.brief.rows.absent + batch.returned_proposals > 0;
         if !may_have || batch.is_retracted() {
@@ -70,6 +67,41 @@ impl Snapshot {
             })?;
         }
         Ok(rows)
+    }
+
+    /// Among parked rows, one that waits to be parked again shows its question.
+    pub(crate) fn as_selected(&self, selection: &Selection, mut row: Row) -> Row {
+        if selection.parked.is_some() && row.parked.is_none() {
+            row.parked = self.reader.awaited_parking(row.row).cloned();
+        }
+        row
+    }
+
+    /// Parked rows of this batch with the keys that `new` knows rows by, and with their money as it last stood.
+    pub(crate) fn parks_as_in(&self, new: &RevisionReader, mut parks: Vec<CarriedPark>) -> Result<Vec<CarriedPark>> {
+        let key = names(new, naming_columns(&new.contract));
+        let origin_if_absent = |it: &CarriedPark| it.row.is_none().then_some(it.origin.revision);
+        parks.sort_by_key(|it| (it.row, it.origin.revision, it.origin.row));
+
+        for same in parks.chunk_by_mut(|a, b| origin_if_absent(a) == origin_if_absent(b)) {
+            let origin = origin_if_absent(&same[0]).map(|revision| self.at_revision(revision)).transpose()?;
+            let reader = origin.as_ref().map_or(new, |it| &it.reader);
+            let contract = &*reader.contract;
+            let columns = positions(reader, &key);
+
+            let mut open: Option<DecodedBlock> = None;
+            for park in same {
+                let (number, index) = reader.locate(park.row.unwrap_or(park.origin.row))?;
+                let decoded = open.take().filter(|it| it.number == number).map_or_else(|| reader.open(number), Ok)?;
+                park.stake = stake_of(contract, &decoded.block, [index]);
+                park.key = match &columns {
+                    Some(columns) => matching_key(contract, columns, &decoded.block, index),
+                    None => key_by_id(contract, &decoded.block, index),
+                };
+                open = Some(decoded);
+            }
+        }
+        Ok(parks)
     }
 
     pub(crate) fn carried_park(&self, revision: u32, row: u64) -> Option<&CarriedPark> {

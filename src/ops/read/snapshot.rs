@@ -39,7 +39,8 @@ impl Desk {
     /// Opens a revision, to read its rows.
     pub fn snapshot(&self, batch: &BatchRef) -> Result<Snapshot> {
         let (batch, revision, status) = self.store()?.read(|| resolve_revision(self, batch))?;
-        let reader = open_revision(self, revision.delivery, status.revision)?;
+        let mut reader = open_revision(self, revision.delivery, status.revision)?;
+        reader.awaits_answers = !status.awaiting.is_empty();
         Ok(Snapshot {
             status,
             reader,
@@ -131,7 +132,8 @@ impl Snapshot {
         selection.scan(
             &self.reader,
             |decoded, indexes| {
-                map(indexes.into_iter().map(|index| suggester.row(&decoded, index)).collect::<Result<_>>()?)
+                let row = |index| Ok(self.as_selected(selection, suggester.row(&decoded, index)?));
+                map(indexes.into_iter().map(row).collect::<Result<_>>()?)
             },
             consume,
         )

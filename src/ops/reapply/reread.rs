@@ -120,7 +120,7 @@ impl Setting<'_> {
         let respelling =
             Respelling { from: &old.reader, from_validator: old.validator()?, to: &as_read, to_validator: validator };
         let CarriedOver { mut reader, mut kept, mut fates } = carry_over(respelling, self.proposal)?;
-        carry_parks(planned, &old.reader, &mut reader)?;
+        carry_parks(planned, &old, &mut reader)?;
         if !kept.fixes.is_empty() || !old.revision.waivers.is_empty() {
             shared_keys = settle_under_waivers(self.trial, &mut reader, staging.id, &old.revision.waivers)?;
         }

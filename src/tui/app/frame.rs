@@ -56,8 +56,9 @@ impl App {
                 .areas(area);
 
         self.draw_tabs(canvas, tabs);
-        if let Some(line) = cx.line() {
-            canvas.line(inset(batch), &batch_line(line, self.screen().draft(cx), room));
+        let of_batch = || Some(batch_line(cx.line()?, self.screen().draft(cx), room));
+        if let Some(line) = self.screen().heading(cx).or_else(of_batch) {
+            canvas.line(inset(batch), &line);
         }
         match cx.overview() {
             Some(_) => self.screen().draw(canvas, body, cx),

@@ -1,8 +1,8 @@
 //! What a list of items comes to.
 
 use super::words::time_span;
-use crate::model::{BatchName, ItemKind, money};
-use crate::ops::Item;
+use crate::model::{BatchName, ItemKind, Stake, money};
+use crate::ops::{Item, Subject};
 use crate::support::{count, plural};
 use crate::value::Amount;
 use jiff::Timestamp;
@@ -30,7 +30,7 @@ pub struct Headline {
     unknown: u64,
 }
 
-/// Whether a kind is about rows that other items may hold too. The rows of all other kinds are apart.
+/// Whether a kind is about rows that other items may hold too. The other kinds say which rows they share.
 fn is_answer(kind: ItemKind) -> bool {
     match kind {
         ItemKind::Draft | ItemKind::Proposal | ItemKind::Stale => true,
@@ -38,8 +38,8 @@ fn is_answer(kind: ItemKind) -> bool {
     }
 }
 
-fn amounts(item: &Item) -> impl Iterator<Item = (Measure, Amount)> {
-    item.stake.money.iter().map(|it| {
+fn amounts<'a>(item: &'a Item, stake: &'a Stake) -> impl Iterator<Item = (Measure, Amount)> {
+    stake.money.iter().map(|it| {
         let column = || Measure::Column { dataset: item.id.batch.dataset().into(), column: it.column.clone() };
         (it.unit.clone().map_or_else(column, Measure::Unit), it.sum)
     })
@@ -60,10 +60,24 @@ impl Headline {
         for items in by_batch.values() {
             let (answers, others): (Vec<&Item>, Vec<&Item>) = items.iter().partition(|it| is_answer(it.id.kind));
             headline.unknown += others.iter().map(|it| it.stake.unknown).sum::<u64>();
-            others.iter().flat_map(|it| amounts(it)).for_each(|(measure, amount)| headline.add(measure, amount));
+            others
+                .iter()
+                .flat_map(|it| amounts(it, &it.stake))
+                .for_each(|(measure, amount)| headline.add(measure, amount));
+
+            // Rows that are left to other batches are not among the accepted ones.
+            let is_listed =
+                |kind| others.iter().any(|it| it.id.kind == kind && !matches!(it.id.subject, Subject::LeftTo(_)));
+            for item in &others {
+                for (_, twice) in item.shared.iter().filter(|(kind, _)| is_listed(*kind)) {
+                    headline.unknown = headline.unknown.saturating_sub(twice.unknown);
+                    amounts(item, twice)
+                        .for_each(|(measure, it)| headline.add(measure, Amount::new(-it.mantissa, it.scale)));
+                }
+            }
 
             if others.iter().all(|it| it.stake.rows == 0) {
-                let mut moves = Vec::from_iter(answers.iter().flat_map(|it| amounts(it)));
+                let mut moves = Vec::from_iter(answers.iter().flat_map(|it| amounts(it, &it.stake)));
                 // Of each measure the last stays, which is the largest.
                 moves.sort();
                 BTreeMap::from_iter(moves).into_iter().for_each(|(measure, amount)| headline.add(measure, amount));

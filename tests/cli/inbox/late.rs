@@ -73,3 +73,19 @@ fn a_due_time_needs_a_calendar_and_a_time() {
         sandbox.run("check b.csv --contract c.toml").exits(2).says(why);
     }
 }
+
+#[test]
+fn a_name_that_was_never_due_makes_no_day_late_that_the_calendar_does_not() {
+    let mut sandbox = desk(&format!("{TRADES}batch.calendar = \"daily\"\nbatch.due = \"09:30\""));
+    sandbox.import("2026-12-14.csv", GOOD, "--publish", 0);
+    sandbox.import("2026-12-10.csv", GOOD.replace('7', "8"), "--publish", 0);
+    sandbox.import("2026-12-15.csv", GOOD.replace('7', "9"), "--publish", 0);
+    assert_eq!(listed(&sandbox, "", "batch"), ["t/2026-12-11", "t/2026-12-12", "t/2026-12-13"]);
+
+    sandbox.now = Some("2026-12-16T09:00:00Z");
+    sandbox.run("retract t/2026-12-10 --never-due --reason misnamed --as reviewer").exits(0);
+    sandbox.run("retract t/2026-12-15 --never-due --reason misnamed --as reviewer").exits(0);
+    // The calendar still asks for the second.
+    assert_eq!(listed(&sandbox, "", "kind batch"), ["late t/2026-12-15"]);
+    assert_eq!(listed(&sandbox, "--summary", "late missing"), ["1 1"]);
+}

@@ -194,3 +194,43 @@ fn rejects_that_the_first_version_stored_have_their_money() {
     sandbox.json("approve 4 --as reviewer", 0);
     assert_eq!(listed(&sandbox, "--kind rejects", fields), ["1 USD100.00 0 operations"]);
 }
+
+#[test]
+fn the_summary_counts_as_held_only_what_needed_a_person() {
+    let mut sandbox = desk(TRADES);
+    let held = |sandbox: &Sandbox| listed(sandbox, "--summary", "held resolved median_seconds");
+    sandbox.import("a.csv", GOOD.replace("USD", "UDS"), "", 3);
+    sandbox.now = Some(TUE);
+    sandbox.fix("t/a", "--value UDS --set ccy=USD --standing");
+    sandbox.import("b.csv", GOOD.replace("USD,buy,100", "UDS,buy,5"), "--publish", 0);
+    assert_eq!(held(&sandbox), ["1 1 86400"]);
+    sandbox.import("c.csv", BAD, "", 3);
+    assert_eq!(held(&sandbox), ["2 1 86400"]);
+
+    let mut sandbox = desk(TRADES);
+    sandbox.import("a.csv", GOOD, "", 0);
+    sandbox.fix("t/a", "--id a --set-expr amount=amount/100 --standing --until 2026-12-15");
+    sandbox.now = Some(WED);
+    sandbox.import("b.csv", GOOD.replace("100", "200"), "", 3);
+    assert_eq!(held(&sandbox), ["1 0 null"]);
+    sandbox.run("inbox --kind proposal").says("2 applies standing fix 1:");
+    sandbox.now = Some(THU);
+    sandbox.json("approve 2 --as reviewer", 0);
+    assert_eq!(held(&sandbox), ["1 1 86400"]);
+}
+
+#[test]
+fn a_ready_batch_that_publish_would_refuse_is_listed_under_its_gate() {
+    let mut sandbox = desk(&format!("{TRADES}rules.moved.check = 'abs(amount / previous(amount) - 1) <= 0.2'"));
+    sandbox.import("2026-12-10.csv", GOOD, "", 0);
+    sandbox.import("2026-12-11.csv", GOOD.replace("100", "500"), "", 0);
+    sandbox.import("2026-12-12.csv", GOOD.replace("100", "101"), "", 0);
+    sandbox.now = Some(TUE);
+    sandbox.json("publish t/2026-12-10 --as reviewer", 0);
+    assert_eq!(listed(&sandbox, "--sort batch", "kind since"), [format!("gate {TUE}"), format!("publish {MON}")]);
+    sandbox.run("status t/2026-12-11").exits(3).says("--waive previous");
+
+    sandbox.fix("t/2026-12-11", "--waive previous");
+    assert_eq!(listed(&sandbox, "", "kind"), ["publish", "publish"]);
+    sandbox.json("publish t/2026-12-11 --as reviewer", 0);
+}

@@ -1,8 +1,8 @@
 //! The Inbox screen.
 
 use super::driver::Driver;
+use crate::inbox::{BAD, GOOD, TRADES, desk};
 use crate::support::Sandbox;
-use crate::the_loop::inbox::{BAD, GOOD, TRADES, desk};
 
 /// On 1 January: rejects, a proposal for them, a gate, a ready batch, and today's file late.
 fn a_morning() -> Sandbox {
@@ -42,7 +42,8 @@ fn enter_goes_to_where_an_item_is_dealt_with_and_escape_comes_back() {
     driver.press("j Enter").shows("t/2026-12-30@1").shows("short by USD 50.00");
     driver.press("0 j Enter").shows("B is buy").shows("a approve");
     driver.press("0 j Enter").shows("t/2026-12-31@1").shows("p publish");
-    driver.press("0 j Enter").shows("t/2027-01-01 is late").paste("a holiday").press("Enter");
+    driver.press("0 j").shows("t/2027-01-01  not delivered");
+    driver.press("Enter").shows("t/2027-01-01 is late").paste("a holiday").press("Enter");
     driver.shows("Excused t/2027-01-01.").shows("4 open");
 }
 

@@ -1,0 +1,54 @@
+//! Ready batches that `publish` would refuse, because an earlier batch has been released or retracted since they came.
+
+use super::item::{Item, Subject};
+use super::since::settlements;
+use crate::model::{BatchName, Gate, ItemKind, Pin, State};
+use crate::ops::desk::Desk;
+use crate::ops::publish::gates_failing_now;
+use crate::store::{BatchHead, any_precedes};
+use crate::support::{Result, list};
+
+impl Desk {
+    /// The gates that a ready batch now fails. It reads rows only if what its rules look back to has changed.
+    pub(crate) fn gates_failing_since(&self, batch: &BatchName) -> Result<Vec<Gate>> {
+        let batch = self.find(batch)?;
+        failing(self, &batch, &settled_since(self, &batch)?)
+    }
+}
+
+/// The other batches that were published or retracted after a ready one was compared with them.
+fn settled_since(desk: &Desk, batch: &BatchHead) -> Result<Vec<BatchName>> {
+    let store = desk.store()?;
+    if batch.state() != State::Ready || !desk.contract(&store.contract_of(batch.delivery)?)?.looks_back() {
+        return Ok(Vec::new());
+    }
+    let mark = store.delivery(batch.delivery)?.earlier.map(|it| it.mark).unwrap_or_default();
+    store.settled_since(&batch.name, &mark)
+}
+
+fn failing(desk: &Desk, batch: &BatchHead, settled: &[BatchName]) -> Result<Vec<Gate>> {
+    if settled.is_empty() || !any_precedes(&batch.name, settled.to_vec()) {
+        return Ok(Vec::new());
+    }
+    gates_failing_now(desk, &desk.snapshot(&batch.name.at(Pin::Revision(batch.revision)))?)
+}
+
+/// Makes a batch's `publish` item a `gate` if that is what it has come to.
+pub(super) fn rejudge(desk: &Desk, batch: &BatchHead, item: &mut Item) -> Result<()> {
+    let settled = settled_since(desk, batch)?;
+    let gates = failing(desk, batch, &settled)?;
+    if gates.is_empty() {
+        return Ok(());
+    }
+
+    let mut times = Vec::new();
+    for other in settled.iter().filter(|&other| any_precedes(&batch.name, vec![other.clone()])) {
+        times.extend(settlements(desk, &desk.find(other)?)?);
+    }
+    item.since = times.into_iter().filter(|&at| at >= item.since).min().unwrap_or(item.since);
+    item.id.kind = ItemKind::Gate;
+    item.is_rejudged = true;
+    item.id.subject = Subject::Gates(gates.iter().map(Gate::full_name).collect());
+    item.detail = list(gates.iter().map(|gate| format!("{}: {}", gate.kind, gate.message)));
+    Ok(())
+}
