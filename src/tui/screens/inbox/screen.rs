@@ -2,7 +2,7 @@
 
 use super::dialogs::{ask_for_due_date, ask_for_owner, ask_to_excuse, unassign};
 use super::view::{details, draw_records, item_cells, item_columns, stake_line};
-use crate::model::{ItemKind, RowState};
+use crate::model::ItemKind;
 use crate::ops::{Item, ItemId, Subject, TrackRecord};
 use crate::support::count;
 use crate::tui::command::{Command, InboxCommand, Tab, Unavailable, unless};
@@ -15,6 +15,8 @@ use crate::tui::screen::{Need, Screen};
 use crate::views::inbox::{Headline, ItemFilter, ItemOrder};
 use crate::views::{RowSet, Topic};
 use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Stylize;
+use ratatui::text::Line;
 
 #[derive(Default)]
 pub struct InboxScreen {
@@ -43,7 +45,9 @@ fn destination(item: &Item) -> Option<(Destination, &'static str)> {
     Some(match (item.id.kind, &item.id.subject) {
         (ItemKind::Late, _) => return None,
         (ItemKind::Rejects, _) => (rows(None), "its rejects by cause"),
-        (ItemKind::Gate, Subject::Gates(names)) => (rows(names.first().cloned().map(Topic::Gate)), "the failed gate"),
+        (ItemKind::Gate, Subject::Gates(names)) if !item.is_rejudged => {
+            (rows(names.first().cloned().map(Topic::Gate)), "the failed gate")
+        }
         (ItemKind::Gate | ItemKind::Publish, _) => (Destination::Latest(Tab::Release), "its release checklist"),
         (ItemKind::Draft, _) => (rows(None), "the batch in Triage, where a draft is proposed or taken over"),
         (ItemKind::Proposal, &Subject::Proposal(number)) => (Destination::Proposal(number), "the proposal"),
@@ -130,8 +134,8 @@ impl Screen for InboxScreen {
         self.select(cx)
     }
 
-    fn is_loading(&self, _need: Need, _cx: &ScreenContext) -> bool {
-        self.records.is_pending()
+    fn is_loading(&self, need: Need, _cx: &ScreenContext) -> bool {
+        matches!(need, Need::See) && self.records.is_pending()
     }
 
     fn why_not(&self, command: Command, cx: &ScreenContext) -> Unavailable {
@@ -220,6 +224,11 @@ impl Screen for InboxScreen {
             Some((_, what)) => format!("`Enter` shows {what}."),
             None => "Import its file or, if it will never come, excuse the day with `x`.".into(),
         })
+    }
+
+    fn heading(&self, cx: &ScreenContext) -> Option<Line<'static>> {
+        let day = &self.item(cx)?.id.batch;
+        cx.line_of(day).is_none().then(|| spans![day.to_string().bold(), "  ", "not delivered".red()])
     }
 
     fn selected_text(&self, cx: &ScreenContext) -> Option<String> {
