@@ -21,8 +21,12 @@ pub(super) fn batch_line(latest: &BatchLine, draft: Option<&DraftView>, room: us
     }
     line.push_span("  ");
 
-    let mut parts =
-        vec![(rows.accepted, "accepted", "█".green()), (rows.excluded + rows.dismissed, "left out", "▚".dim())];
+    let left_out = (rows.excluded + rows.dismissed).saturating_sub(rows.parked);
+    let mut parts = vec![
+        (rows.accepted, "accepted", "█".green()),
+        (left_out, "left out", "▚".dim()),
+        (rows.parked, "parked", "▞".magenta()),
+    ];
     match draft {
         Some(draft) => parts.extend([
             (draft.proposed_rejects, "proposed", "▓".magenta()),

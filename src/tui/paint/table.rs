@@ -105,8 +105,13 @@ impl Canvas<'_> {
 
     /// Shows a row of the last pane as the selected one.
     pub fn select(&mut self, row: Rect) {
+        self.line(Rect { x: row.x - 1, width: 1, ..row }, &spans!["▸".cyan()]);
+        self.highlight(row);
+    }
+
+    /// As [`Canvas::select`] without the pointer, for the further lines of a row that wraps.
+    pub fn highlight(&mut self, row: Rect) {
         let row = Rect { x: row.x - 1, width: row.width + 2, ..row };
-        self.line(Rect { width: 1, ..row }, &spans!["▸".cyan()]);
         let style = match self.is_focused {
             true => Style::new().fg(Color::Reset).reversed().remove_modifier(Modifier::DIM),
             false => Style::new().bold(),

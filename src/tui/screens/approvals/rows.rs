@@ -67,12 +67,14 @@ pub(super) fn draw_wrapped(
     let mut rows = area.rows();
     let mut shown = 0;
     'items: for index in first..len {
-        for line in wrapped(index) {
+        for (part, line) in wrapped(index).into_iter().enumerate() {
             let Some(row) = rows.next() else { break 'items };
             canvas.line(row, &line);
             canvas.hits.push((row, Hit::Pane(pane, Some(index))));
-            if index == at {
-                canvas.select(row);
+            match (index == at, part) {
+                (true, 0) => canvas.select(row),
+                (true, _) => canvas.highlight(row),
+                (false, _) => {}
             }
         }
         shown += 1;

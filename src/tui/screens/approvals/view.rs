@@ -13,6 +13,7 @@ use std::collections::BTreeSet;
 fn badge(proposal: &Proposal) -> Span<'static> {
     match proposal.state {
         ProposalState::Approved if proposal.is_returned() => "✓ in part".magenta(),
+        ProposalState::Approved if proposal.applies.is_some() => "✓ applied".dim(),
         ProposalState::Open => "◷ waiting".magenta(),
         ProposalState::Approved => "✓ approved".green(),
         ProposalState::Declined => "✗ declined".red(),

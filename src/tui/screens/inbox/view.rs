@@ -7,12 +7,22 @@ use crate::tui::paint::{Canvas, ListCursor, TableColumn, age, amounts_within, la
 use crate::views::inbox::{Headline, RECORD_COLUMNS, record_cells, stake_parts};
 use crate::views::moment;
 use jiff::Timestamp;
-use ratatui::layout::Rect;
+use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 use std::cmp::Reverse;
 
-/// The money in the listed items: every unit that fits, and always the rows that are in no sum.
+/// What the summary's columns mean.
+const RECORD_LEGEND: [(&str, &str); 6] = [
+    ("late", "days whose file came after batch.due, or not at all"),
+    ("missing", "days past batch.due that still have no batch"),
+    ("held", "batches whose first delivery was held"),
+    ("rejects", "the share of first deliveries' rows that were quarantined"),
+    ("resolved", "held batches that a fix or a redelivery has made ready"),
+    ("median", "how long that took; beside it, the longest"),
+];
+
+/// The money in the listed items: every unit that fits, and always a sign of rows that are in no sum.
 pub(super) fn stake_line(headline: &Headline, room: usize) -> Line<'static> {
     let amounts = headline.amounts();
     let rest = match headline.unknown() {
@@ -22,8 +32,10 @@ pub(super) fn stake_line(headline: &Headline, room: usize) -> Line<'static> {
         None => String::new(),
     };
     let lead = "at stake  ";
+    let fits = |rest: &str| width(&spans![lead, amounts.join(", "), rest]) <= room;
+    let rest = if !rest.is_empty() && !fits(&rest) && fits(" +?") { " +?".into() } else { rest };
     let room = room.saturating_sub(width(&spans![lead, rest.as_str()]));
-    spans![lead.dim(), amounts_within(&amounts, "unit", room).bold(), rest]
+    spans![lead.dim(), amounts_within(&amounts, "sum", room).bold(), rest]
 }
 
 pub(super) fn item_columns() -> [TableColumn; 8] {
@@ -54,8 +66,8 @@ fn stake_cell(stake: &Stake, room: usize) -> Line<'static> {
     stake.money.sort_by_key(|it| Reverse(it.sum));
     match stake_parts(&stake) {
         (amounts, Some(_)) if amounts.is_empty() => spans!["unknown".dim()],
-        (amounts, Some(_)) => spans![amounts_within(&amounts, "unit", room.saturating_sub(2)), "+?".dim()],
-        (amounts, None) => amounts_within(&amounts, "unit", room).into(),
+        (amounts, Some(_)) => spans![amounts_within(&amounts, "sum", room.saturating_sub(2)), "+?".dim()],
+        (amounts, None) => amounts_within(&amounts, "sum", room).into(),
     }
 }
 
@@ -105,6 +117,14 @@ pub(super) fn details(item: &Item, now: Timestamp) -> Vec<Line<'static>> {
 }
 
 pub(super) fn draw_records(canvas: &mut Canvas<'_>, area: Rect, cursor: &ListCursor, records: &[TrackRecord]) {
+    let legend = RECORD_LEGEND.map(|(column, meaning)| labelled(column, spans![meaning.dim()]));
+    let has_room = usize::from(area.height) > records.len() + legend.len() + 1;
+    let for_legend = Constraint::Length(if has_room { legend.len() as u16 } else { 0 });
+    let [area, below] = Layout::vertical([Constraint::Fill(1), for_legend]).areas(area);
+    if has_room {
+        canvas.text(below, &legend);
+    }
+
     let column = |(at, title)| if at == 0 { TableColumn::text(title, 0) } else { TableColumn::number(title, at) };
     let columns = Vec::from_iter(RECORD_COLUMNS.into_iter().enumerate().map(column));
     canvas.table(area, cursor, records.len(), &columns, &|at| record_cells(&records[at]).map(Line::from).into());

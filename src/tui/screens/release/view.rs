@@ -74,6 +74,12 @@ pub(super) fn draw_review(
     } else {
         lines.extend(totals(status));
     }
+    if status.totals.is_empty() {
+        lines.push(labelled(
+            "accepted",
+            spans![plural(status.rows.accepted, "row"), "; the contract has no totals".dim()],
+        ));
+    }
     lines.extend(release_path(status).map(|path| labelled("folder", path)));
 
     let columns = usize::from(area.width).saturating_sub(4);

@@ -1,6 +1,6 @@
 //! The lines above the panes: the money, and what the steward must hear.
 
-use crate::model::{Impact, Reconciled, State, money, signed_money};
+use crate::model::{GateKind, Impact, Reconciled, State, money, signed_money};
 use crate::support::{count, plural};
 use crate::tui::paint::{gap, key_hint, refusal, width};
 use crate::views::{DraftView, returned_in_words};
@@ -71,7 +71,10 @@ fn money_parts(draft: &DraftView) -> Vec<MoneyPart> {
 
     for gate in status.gates.iter().filter(|gate| gate.is_control()) {
         let rank = if gate.passed { 2 } else { FAILED_CONTROL };
-        parts.push(MoneyPart { rank, is_total: false, change: None, line: spans!["control ".dim(), gap(gate)] });
+        // Beside the totals, a count that matches must not be read as their proof.
+        let is_count = matches!(gate.kind, GateKind::ExpectRows | GateKind::TrailerRows);
+        let label = if is_count { "row count " } else { "control " };
+        parts.push(MoneyPart { rank, is_total: false, change: None, line: spans![label.dim(), gap(gate)] });
     }
     parts
 }
