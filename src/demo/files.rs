@@ -31,11 +31,11 @@ pub(super) struct SampleFile {
 }
 
 /// A number below `below` that depends only on its arguments.
-fn draw(seed: u64, index: u64, below: u64) -> u64 {
+pub(super) fn draw(seed: u64, index: u64, below: u64) -> u64 {
     xxh3_64_with_seed(&index.to_le_bytes(), seed) % below
 }
 
-fn cents(amount: u64) -> Amount {
+pub(super) fn cents(amount: u64) -> Amount {
     Amount::new(amount.into(), 2)
 }
 

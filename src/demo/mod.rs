@@ -1,66 +1,35 @@
 //! A store of sample batches, made by the same calls that a real one is.
 
+mod earlier_days;
 mod files;
+mod market;
 
 use crate::contract::Contract;
 use crate::model::{Action, Actor, BatchName, ControlTotal, Role};
-use crate::ops::{Desk, Import, Remedy};
+use crate::ops::{Desk, Remedy};
 use crate::revision::Selection;
-use crate::support::{IoContext, Result};
+use crate::support::Result;
 use crate::value::Code;
+use earlier_days::{DAYS, EarlierDays, seed, weekdays};
 use files::{Flaw, SampleFile};
-use jiff::civil::{Date, Weekday};
+use jiff::Timestamp;
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Timestamp};
 use std::path::Path;
 use std::sync::Arc;
 
 const POSITIONS: &str = include_str!("../../assets/demo/positions.toml");
 const TRADES: &str = include_str!("../../assets/demo/trades.toml");
-const DAYS: usize = 8;
 /// For each day, newest first: its accounts, and its faults in a thousand rows. On one day no file comes.
 const POSITION_DAYS: [Option<(u64, u64)>; 6] =
     [Some((300, 125)), Some((120, 8)), None, Some((110, 0)), Some((140, 30)), Some((90, 0))];
 
-/// Plays the days before the demo starts.
-struct EarlierDays {
-    desk: Desk,
-    now: Timestamp,
-}
-
-fn seed(ago: usize) -> u64 {
-    (DAYS - ago) as u64
-}
-
-fn weekdays(from: Date, step: fn(Date) -> Option<Date>) -> impl Iterator<Item = Date> {
-    std::iter::successors(step(from), move |&day| step(day))
-        .filter(|day| !matches!(day.weekday(), Weekday::Saturday | Weekday::Sunday))
-}
-
 impl EarlierDays {
-    /// The desk of a role, some minutes after the last act.
-    fn next(&mut self, role: Role) -> &Desk {
-        self.now = self.now.checked_add(SignedDuration::from_mins(7)).unwrap_or(self.now);
-        let now = self.now;
-        self.desk.clock = Arc::new(move || now);
-        self.desk.actor.declared = Some(role.to_string());
-        &self.desk
-    }
-
     fn deliver(&mut self, contract: &Arc<Contract>, day: Date, file: &SampleFile) -> Result<BatchName> {
-        let name = format!("{}-{day}.csv", contract.name);
-        let path = self.desk.path().with_file_name(&name);
-        std::fs::write(&path, &file.text).context("write", &path)?;
-        let mut import = Import::new(path, contract.clone());
-        import.batch = Some(day.to_string());
-        import.origin = Some(format!("inbox/{name}"));
+        let mut import = self.arrival(contract, day, &file.text)?;
         let column = contract.spec.derived.keys().next().cloned().unwrap_or_default();
         import.controls.totals.push(ControlTotal { column, unit: Some("USD".into()), amount: file.total });
-        Ok(self.next(Role::Importer).import(&import)?.status.batch)
-    }
-
-    fn propose(&mut self, batch: &BatchName, remedy: &Remedy, reason: &str) -> Result<u64> {
-        Ok(self.next(Role::Steward).propose(&batch.latest(), remedy, reason)?.proposal.number)
+        self.import(&import)
     }
 
     /// Clears a day of positions as the user will have to clear the last one.
@@ -103,10 +72,6 @@ impl EarlierDays {
         }
         Ok(())
     }
-
-    fn publish(&mut self, batch: &BatchName) -> Result<()> {
-        self.next(Role::Reviewer).publish(&batch.latest(), false, false).map(drop)
-    }
 }
 
 impl Desk {
@@ -115,15 +80,20 @@ impl Desk {
         let contract = |text| Contract::parse(text, "the demo's contract", &|_, _| Ok(Vec::new())).map(Arc::new);
         let positions = contract(POSITIONS)?;
         let trades = contract(TRADES)?;
+        let prices = contract(market::PRICES)?;
+        let rates = contract(market::RATES)?;
         let desk = Self::new(folder.join("lazaret.db"), Actor { account: "demo".into(), declared: None });
         let mut earlier = EarlierDays { desk, now };
         let days: Vec<Date> =
             weekdays(TimeZone::UTC.to_datetime(now).date(), |day| day.yesterday().ok()).take(DAYS).collect();
 
         for (ago, &day) in days.iter().enumerate().rev() {
-            earlier.now = TimeZone::UTC.to_timestamp(day.at(21, 0, 0, 0)).unwrap_or(now);
+            earlier.wait_until(day, 16);
+            earlier.play_rates(&rates, day, ago)?;
+            earlier.wait_until(day, 21);
             earlier.play_positions(&positions, day, ago)?;
             earlier.play_trades(&trades, day, ago)?;
+            earlier.play_prices(&prices, day, ago)?;
         }
 
         let steward = earlier.next(Role::Steward);

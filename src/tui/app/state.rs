@@ -118,7 +118,6 @@ impl App {
     pub fn demo(desk: &Desk) -> Result<Self> {
         let mut app = Self::new(desk, None)?;
         app.cx.is_demo = true;
-        app.apply(Request::Go(Destination::Tab(Tab::Batches)));
         Ok(app)
     }
 

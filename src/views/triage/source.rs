@@ -11,7 +11,7 @@ use crate::source::Delivered;
 use crate::support::{Error, Result};
 use crate::views::reading::with_progress;
 use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// What a patch would do.
 pub struct PatchPreview {
@@ -24,13 +24,19 @@ pub struct PatchPreview {
 impl DraftView {
     /// A name for the file that goes to the source.
     pub fn question_name(&self) -> String {
+        self.file_name("questions")
+    }
+
+    /// The source's answer, if it lies under its usual name in the current folder or beside the store.
+    pub fn waiting_answer(&self, desk: &Desk) -> Option<PathBuf> {
+        let name = self.file_name("answers");
+        [PathBuf::from(&name), desk.path().with_file_name(&name)].into_iter().find(|path| path.is_file())
+    }
+
+    fn file_name(&self, what: &str) -> String {
         let batch = &self.base.status.batch;
-        format!(
-            "{}-{}-questions.{}",
-            batch.dataset(),
-            batch.name(),
-            self.base.reader.delivery.layout.answer_extension()
-        )
+        let extension = self.base.reader.delivery.layout.answer_extension();
+        format!("{}-{}-{what}.{extension}", batch.dataset(), batch.name())
     }
 
     /// Writes rows to a new file as the delivery has them: those that are picked, or else all that are parked.

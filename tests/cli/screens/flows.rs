@@ -25,12 +25,50 @@ fn the_big_demo_batch_is_cleared_approved_and_published_in_under_60_keys() {
     let mut driver = Driver::demo(&sandbox);
     let before = driver.status("positions/2026-12-31");
     assert!(before.rows.quarantined >= 500 && before.causes.len() >= 6, "{:?}", before.causes);
-    driver.press("Enter S Enter e U S D Tab Enter Enter S Enter S Enter S Enter S Enter K Enter K Enter");
+    driver.press("1 g Enter S Enter e U S D Tab Enter Enter S Enter S Enter S Enter S Enter K Enter K Enter");
     driver.shows("control matches").propose().press("R a Enter 4 p p u b l i s h Enter");
     let after = driver.status("positions/2026-12-31");
     assert_eq!((after.state, after.complete, after.reconciled), (State::Published, true, true));
     assert!(driver.presses < 60, "{} keys", driver.presses);
     sandbox.run("verify").exits(0);
+}
+
+/// Goes to the first item of the Inbox that a filter lists.
+fn open<'a>(driver: &'a mut Driver, filter: &str) -> &'a mut Driver {
+    driver.press("0 / Ctrl-u").paste(filter).press("Enter g Enter")
+}
+
+#[test]
+fn the_demo_has_each_thing_that_a_desk_collects() {
+    let sandbox = Sandbox::new();
+    let driver = &mut Driver::demo(&sandbox);
+    driver.shows("2 overdue").shows("at stake");
+
+    let standing = driver.desk.standing_fixes(Some("prices")).unwrap();
+    assert_eq!(Vec::from_iter(standing.iter().map(|it| (it.uses, it.rows))), [(6, 12)]);
+    sandbox.run("propose prices/2026-12-31 --suggested --reason again --as steward").says("on prices/2026-12-25");
+
+    open(driver.refresh(), "late").shows("rates/2026-12-31 is late").press("Esc");
+    open(driver, "gate rates/").shows("ask_rate").shows("The file was misread");
+
+    open(driver, "parked overdue").shows("13 accepted · 3 parked").shows("parked for vendor").shows("press L");
+    driver.press("L").shows("prices-2026-12-24-answers.csv").press("Enter Enter").propose().press("R a Enter R");
+    assert!(driver.status("prices/2026-12-24").complete);
+
+    open(driver, "draft").press("T").shows("night-desk").press("Enter").shows("2 staged · 1 open");
+    driver.shows("row count matches").lacks("control matches");
+
+    open(driver, "prices/2026-12-30").shows("London is in pence").press("f").paste("close / 100").press("Enter");
+    driver.shows("Nothing is left");
+
+    open(driver, "proposal prices/2026-12-28").press("R Enter").shows("187..20 → 178.20").shows("✎ Are two");
+    driver.press("j x").shows("4 rows · 1 held back");
+
+    open(driver, "publish rates/").press("A").paste("publish").press("Enter");
+    for day in [25, 28, 29] {
+        assert_eq!(driver.status(&format!("rates/2026-12-{day}")).state, State::Published);
+    }
+    sandbox.run("verify --reprocess").exits(0);
 }
 
 #[test]

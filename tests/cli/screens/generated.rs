@@ -21,10 +21,11 @@ fn the_page_of_keys_is_current() {
 }
 
 #[test]
-fn the_screenshot_is_current() {
+fn the_screenshots_are_current() {
     let sandbox = Sandbox::new();
     let mut driver = Driver::demo(&sandbox);
     driver.size = (124, 30);
-    let frame = driver.press("Enter j j S Enter g Enter s s s Tab Tab Tab").frame();
+    assert_current("assets/inbox.svg", &svg(&driver.frame(), "The Inbox of lazaret demo"));
+    let frame = driver.press("1 g Enter j j S Enter g Enter s s s Tab Tab Tab").frame();
     assert_current("assets/screenshot.svg", &svg(&frame, "The Triage screen of lazaret demo"));
 }

@@ -107,7 +107,7 @@ fn a_bad_row_goes_from_held_to_published() {
 fn the_demo_resizes_needs_no_colour_and_leaves_nothing_behind() {
     let sandbox = Sandbox::new();
     let mut demo = Terminal::start(&sandbox, "demo", "1");
-    demo.shows("○ missing").shows("? help");
+    demo.shows("overdue").shows("? help");
     let screen = demo.parser.screen();
     let cells = || (0..24).flat_map(|row| (0..80).filter_map(move |column| screen.cell(row, column)));
     assert!(cells().all(|cell| cell.fgcolor() == vt100::Color::Default));

@@ -92,12 +92,23 @@ fn ask_for_due_date(dataset: String, known: ParkTerms, then: WithTerms) -> Reque
 }
 
 pub(super) fn load_patch(draft: Arc<DraftView>) -> Request {
+    Request::task(move |desk| {
+        let waiting = draft.waiting_answer(desk).map(|path| path.display().to_string());
+        Ok(ask_for_patch(draft, waiting.unwrap_or_default()))
+    })
+}
+
+fn ask_for_patch(draft: Arc<DraftView>, offered: String) -> Request {
     let how = "A patch has corrected rows in the source's own format. They are matched by key, and you see what they \
                would change before anything is staged.";
-    Dialog::new("Load a patch", vec![how.into()]).ask("load", "File", move |name| {
+    Dialog::new("Load a patch", vec![how.into()]).offer("load", "File", offered, move |name| {
         let draft = draft.clone();
         Request::task(move |desk| {
-            let patch = draft.try_patch(desk, Path::new(&name))?;
+            let path = Path::new(&name);
+            let Some(name) = path.file_name().map(|it| it.to_string_lossy()) else {
+                return Ok(Request::refuse("nothing was loaded, since no file was named"));
+            };
+            let patch = draft.try_patch(desk, path)?;
             let faults = patch.faults.iter().take(MAX_FAULTS);
             let mut lines = Vec::from_iter(faults.map(|fault| labelled("not taken", fault.to_string().red())));
             let Some(step) = patch.step else {
