@@ -160,7 +160,7 @@ impl EarlierDays {
         match story {
             PriceDay::First => {
                 let remedy = respell("ccy", "EURO", "EUR").into();
-                let standing = Remedy::Standing { remedy, until: None, condition: None };
+                let standing = Remedy::Standing { remedy, until: None, condition: None, only_rows: None };
                 self.settle(&batch, &standing, "The vendor writes EURO every day, and will not change it")
             }
             PriceDay::Venue => {

@@ -26,7 +26,8 @@ fn the_big_demo_batch_is_cleared_approved_and_published_in_under_60_keys() {
     let before = driver.status("positions/2026-12-31");
     assert!(before.rows.quarantined >= 500 && before.causes.len() >= 6, "{:?}", before.causes);
     driver.press("1 g Enter S Enter e U S D Tab Enter Enter S Enter S Enter S Enter S Enter K Enter K Enter");
-    driver.shows("control matches").propose().press("R a Enter 4 p p u b l i s h Enter");
+    driver.shows("control matches").press("p").shows("Let it stand?").press("Enter");
+    driver.paste("checked with the custodian").press("Enter R a Enter 4 p p u b l i s h Enter");
     let after = driver.status("positions/2026-12-31");
     assert_eq!((after.state, after.complete, after.reconciled), (State::Published, true, true));
     assert!(driver.presses < 60, "{} keys", driver.presses);
@@ -46,9 +47,11 @@ fn the_demo_has_each_thing_that_a_desk_collects() {
 
     let standing = driver.desk.standing_fixes(Some("prices")).unwrap();
     assert_eq!(Vec::from_iter(standing.iter().map(|it| (it.uses, it.rows))), [(6, 12)]);
-    sandbox.run("propose prices/2026-12-31 --suggested --reason again --as steward").says("on prices/2026-12-25");
 
-    open(driver.refresh(), "late").shows("rates/2026-12-31 is late").press("Esc");
+    open(driver, "prices/2026-12-31").press("S Enter p").shows("Let it stand?").shows("on prices/2026-12-25");
+    driver.press("Esc U Enter");
+
+    open(driver, "late").shows("rates/2026-12-31 is late").press("Esc");
     open(driver, "gate rates/").shows("ask_rate").shows("The file was misread");
 
     open(driver, "parked overdue").shows("13 accepted · 3 parked").shows("parked for vendor").shows("press L");

@@ -254,6 +254,9 @@ impl TriageScreen {
             1 if !can(FixCommand::AllSuggestions) => "`s` takes this suggestion.",
             1 => "`s` takes this suggestion; `S` previews the suggestions of all these rows.",
             2.. => "More than one reading fits: `s` lets you choose.",
+            0 if can(FixCommand::Waive) && can(FixCommand::Formula) && self.len() > 1 => {
+                "`e` corrects it, `f` all by a formula, `w` accepts it, and `x` leaves it out."
+            }
             0 if can(FixCommand::Waive) => "`e` corrects it, `w` accepts it as it is, and `x` leaves it out.",
             0 => "`e` corrects it, `P` parks it, `x` leaves it out, and `d` says it is no record.",
         })
