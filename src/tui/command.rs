@@ -41,6 +41,7 @@ pub enum Command {
     Next,
     Mark,
     Copy,
+    Contract,
     Help,
     Palette,
     Mouse,

@@ -122,6 +122,7 @@ const BINDINGS: &[Binding] = &[
     anywhere("4", Command::Go(Release), "Show Release"),
     anywhere("5", Command::Go(History), "Show History"),
     anywhere("Esc", Command::Back, "Cancel work, clear marks or the filter, or go back"),
+    anywhere("V", Command::Contract, "View the contract of the current batch"),
     anywhere("y", Command::Copy, "Copy the selected line or name to the clipboard"),
     anywhere("M", Command::Mouse, "Turn the mouse on or off"),
     anywhere(":", Command::Palette, "Find an action by name").footer("commands"),

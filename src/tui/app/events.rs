@@ -6,7 +6,7 @@ use crate::support::clip;
 use crate::tui::command::Command;
 use crate::tui::keys::{command_for, tabs};
 use crate::tui::paint::{Hit, Move};
-use crate::tui::popup::{Palette, help, paste_into, type_into};
+use crate::tui::popup::{Palette, help, paste_into, show_contract, type_into};
 use crate::tui::request::{Destination, PopupReply, Request};
 use crate::tui::screen::Need;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, MouseEvent, MouseEventKind};
@@ -194,6 +194,9 @@ impl App {
             Command::Palette => self.overlay = Some(Overlay::Palette(Palette::new(self.cx.tab))),
             Command::Filter => {
                 self.overlay = self.screen_mut().0.search().map(|search| Overlay::Filter(search.clone().into()));
+            }
+            Command::Contract => {
+                self.apply(self.cx.batch.as_ref().map_or(Request::Nothing, |batch| show_contract(batch.latest())));
             }
             Command::Copy => {
                 if let Some(text) = self.screen().selected_text(&self.cx) {

@@ -177,6 +177,7 @@ impl App {
             Command::Go(tab) if self.screens[position(tab)].needs_batch() => {
                 unless(cx.batch.is_some(), "there is no batch yet")
             }
+            Command::Contract => unless(cx.batch.is_some(), "there is no batch yet"),
             Command::Copy => unless(self.screen().selected_text(cx).is_some(), "nothing is selected"),
             _ => self.screen().why_not(command, cx),
         }

@@ -1,5 +1,6 @@
 //! The popups that any screen can open.
 
+mod contract;
 mod day;
 mod dialog;
 mod lineage;
@@ -10,6 +11,7 @@ mod skipped;
 mod standing;
 mod typing;
 
+pub use contract::show_contract;
 pub use day::read_day;
 pub use dialog::{Dialog, DialogChoice};
 pub use lineage::{trace, trace_below};
