@@ -49,10 +49,25 @@ pub struct Change {
     pub is_amount_unknown: bool,
     /// The unit of that.
     pub unit: Option<String>,
+    /// Whether the row was parked before.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub was_parked: bool,
+    /// And whether it is after.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_parked: bool,
 }
-stored_as!(struct Change => stored::Change { row, line, id, key, before, after, cells, waives, gains, is_repinned, is_named, amount, is_amount_unknown, unit });
+stored_as!(struct Change => stored::Change {
+    row, line, id, key, before, after, cells, waives, gains, is_repinned, is_named, amount, is_amount_unknown, unit,
+    was_parked, is_parked,
+});
 
 impl Change {
+    /// `quarantined → parked`.
+    pub fn states(&self) -> String {
+        let before = self.before.map_or("added".into(), |state| state.word(self.was_parked));
+        format!("{before} → {}", self.after.word(self.is_parked))
+    }
+
     /// Why the row changes, if no fix names it.
     pub fn unnamed_cause(&self) -> Option<&'static str> {
         (!self.is_named).then_some(if self.is_repinned { "looked up again" } else { "through another row" })
@@ -203,6 +218,8 @@ fn outline(contract: &Contract, old: Option<&DecodedBlock>, new: &DecodedBlock, 
         amount,
         is_amount_unknown,
         unit: unit.map(String::from),
+        was_parked: old.and_then(|old| old.block.note(index)?.parking()).is_some(),
+        is_parked: note.parking().is_some(),
     }
 }
 

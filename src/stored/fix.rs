@@ -172,6 +172,10 @@ pub struct Change {
     pub amount: Option<Amount>,
     #[serde(default)]
     pub is_amount_unknown: bool,
+    #[serde(default)]
+    pub was_parked: bool,
+    #[serde(default)]
+    pub is_parked: bool,
     pub unit: Option<String>,
 }
 

@@ -274,6 +274,8 @@ impl From<format1::Change> for Change {
             is_named: old.is_named,
             amount: old.amount,
             is_amount_unknown: false,
+            was_parked: false,
+            is_parked: false,
             unit: old.unit,
         }
     }

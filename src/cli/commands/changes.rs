@@ -5,7 +5,7 @@ use crate::cli::table::{TextTable, left, right};
 use crate::fix::Change;
 use crate::ops::RowNotes;
 use crate::support::{Result, clip};
-use crate::views::{ChangedRows, state_change};
+use crate::views::ChangedRows;
 use serde_json::{Value, json};
 
 pub(super) fn changes_json(rows: &ChangedRows) -> Value {
@@ -34,7 +34,7 @@ pub(super) fn change_table(out: &mut Out, rows: &ChangedRows, notes: &RowNotes) 
 
         let mut cells = vec![change.row.to_string(), change.id.clone().unwrap_or_default()];
         cells.extend(has_key.then(|| change.key.clone().unwrap_or_default()));
-        cells.extend([change.money().unwrap_or_default(), state_change(change.before, change.after), what.join(", ")]);
+        cells.extend([change.money().unwrap_or_default(), change.states(), what.join(", ")]);
         table.row(&cells)?;
     }
     table.finish().map(drop)

@@ -38,6 +38,8 @@ pub fn cell_changes<'a>(cells: impl IntoIterator<Item = &'a CellChange>) -> Vec<
 fn what(change: &Change) -> Vec<Span<'static>> {
     let mut spans = match (change.before, change.after) {
         (None, _) => vec!["added  ".magenta()],
+        _ if change.is_parked => vec!["parked  ".magenta()],
+        (_, RowState::Excluded) if change.was_parked => vec!["given up  ".magenta()],
         (Some(RowState::Quarantined), RowState::Accepted) if !change.cells.is_empty() => Vec::new(),
         (Some(RowState::Quarantined), RowState::Quarantined) => vec!["still a reject  ".red()],
         (Some(before), after) if before == after => Vec::new(),
