@@ -69,7 +69,7 @@ fn the_contract_in_the_reference_is_valid() {
 
 #[test]
 fn the_reference_names_every_key_of_a_contract() {
-    let pages = ["contracts", "reconcile", "findings", "releases", "teams"]
+    let pages = ["contracts", "lookups", "reconcile", "findings", "releases", "teams"]
         .map(|page| fs::read_to_string(project(&format!("docs/{page}.md"))).unwrap())
         .concat();
     let schema = Sandbox::new().json("schema", 0);

@@ -11,9 +11,9 @@ fn every_changed_cell_is_there_unless_the_page_says_otherwise() {
     sandbox.import("d1.csv", format!("id,qty,price\n{rows}"), "", 3);
     sandbox.fix("positions/d1", "--code type --set qty=7");
 
+    let cell = Regex::new(r"r(\d+) quarantined → accepted qty x(\d+) 7 value 14.00").unwrap();
     for target in ["positions", "positions/d1"] {
         let told = words(&sandbox, target).says("It changes 1,200 rows and 2,400 cells").stdout;
-        let cell = Regex::new(r"r(\d+) quarantined → accepted qty x(\d+) 7 value 14.00").unwrap();
         let listed: Vec<u64> =
             cell.captures_iter(&told).filter(|it| it[1] == it[2]).map(|it| it[1].parse().unwrap()).collect();
         assert_eq!(listed, Vec::from_iter(1..=1_200));
