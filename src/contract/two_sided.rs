@@ -80,3 +80,17 @@ fn check<'a>(whole: &Spec, spec: &ReconcileSpec, keys: impl Iterator<Item = &'a 
     at.key("on").ensure(!spec.on.is_empty(), "name at least one pair of columns, as in { isin = \"isin\" }")?;
     at.key("compare").ensure(!spec.compare.is_empty(), "name at least one column, as in compare.quantity = {}")
 }
+
+impl Contract {
+    /// Whether a break under one is the same thing under the other: they have the same sides, key and compared columns.
+    pub(crate) fn compares_as(&self, other: &Self) -> bool {
+        let terms = |contract: &Self| {
+            let spec = contract.spec.reconcile.as_ref()?;
+            let pair = |ours: &str, theirs: &str| [ours.to_lowercase(), theirs.to_lowercase()];
+            let on = Vec::from_iter(spec.on.iter().map(|(ours, theirs)| pair(ours, theirs)));
+            let compared = spec.compare.iter().map(|(name, it)| pair(name, it.with.as_ref().unwrap_or(name)));
+            Some((pair(&spec.left, &spec.right), on, Vec::from_iter(compared)))
+        };
+        terms(self) == terms(other)
+    }
+}

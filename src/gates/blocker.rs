@@ -1,6 +1,6 @@
 //! What keeps a batch from being published, and the commands that resolve it.
 
-use crate::model::{BatchName, Gate, StaleLookup, Status};
+use crate::model::{BatchName, Gate, StaleLookup, Staleness, Status};
 use crate::support::plural;
 use std::fmt;
 
@@ -45,6 +45,10 @@ impl Blocker {
                 format!("mend the cause, or `lazaret propose {batch} --waive {} --reason R`", gate.kind)
             }
             Self::Gate(_) => "mend the contract or the file, and import it again with --revise --reason R".into(),
+            Self::Stale(StaleLookup { why: Staleness::StaleSide(side), .. }) => format!(
+                "bring {0} up to date as `lazaret status {0}` says, publish it, and reconcile again",
+                side.batch
+            ),
             Self::Stale(it) if it.is_side => {
                 format!("run `lazaret reconcile --contract C --batch {}` again", batch.name())
             }
@@ -61,6 +65,9 @@ impl fmt::Display for Blocker {
         match self {
             Self::Rejects(rows) => f.write_str(&plural(*rows, "open reject")),
             Self::Gate(gate) => write!(f, "the gate {}", gate.failure()),
+            Self::Stale(StaleLookup { why: why @ Staleness::RunChanged(_), .. }) => {
+                write!(f, "its stale breaks: {why}")
+            }
             Self::Stale(it) if it.is_side => write!(f, "its stale {} side: {}", it.lookup, it.why),
             Self::Stale(it) => write!(f, "the stale lookup {it}"),
             Self::Returned(number) => write!(f, "proposal {number}, an earlier fix that came back with this delivery"),

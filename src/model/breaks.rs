@@ -43,6 +43,16 @@ impl fmt::Display for BreakKind {
     }
 }
 
+/// How the likely causes begin that are errors in a side.
+pub const FLIPPED_SIGN: &str = "a flipped sign";
+pub const FACTOR: &str = "a factor of";
+pub const BOOKED_TWICE: &str = "booked twice";
+
+/// Whether a likely cause calls for a fix in a side, and not for an explanation.
+pub fn is_an_error(cause: &str) -> bool {
+    [FLIPPED_SIGN, FACTOR, BOOKED_TWICE].iter().any(|start| cause.starts_with(start))
+}
+
 /// What a reconciliation compared, and where the whole difference lies.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Reconciled {
@@ -68,7 +78,7 @@ impl Reconciled {
     }
 
     /// The two sides, which go stale as a lookup's release does.
-    pub(super) fn pins(&self) -> [LookupPin; 2] {
+    pub(crate) fn pins(&self) -> [LookupPin; 2] {
         [("left", &self.left), ("right", &self.right)].map(|(side, release)| LookupPin {
             lookup: side.into(),
             dataset: release.batch.dataset().into(),

@@ -51,6 +51,10 @@ pub enum Staleness {
     Retracted(PinnedRelease),
     /// This release is nearer, or is there where none was.
     Nearer(PinnedRelease),
+    /// This side of a reconciliation is in force, but what it read is not.
+    StaleSide(PinnedRelease),
+    /// This earlier reconciliation has changed, and with it the age or the explanation of a break.
+    RunChanged(BatchName),
 }
 
 impl fmt::Display for Staleness {
@@ -59,6 +63,8 @@ impl fmt::Display for Staleness {
             Self::Superseded(now) => write!(f, "{} is now v{}", now.batch, now.number),
             Self::Retracted(pinned) => write!(f, "{pinned} is retracted"),
             Self::Nearer(now) => write!(f, "{now} has been published since"),
+            Self::StaleSide(side) => write!(f, "{side} is itself stale"),
+            Self::RunChanged(batch) => write!(f, "ages or explanations no longer hold, as {batch} has changed"),
         }
     }
 }

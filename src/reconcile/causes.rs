@@ -9,6 +9,7 @@ use super::near::{ends, folded, is_one_slip};
 use super::record::Values;
 use super::rows::key_in_words;
 use crate::contract::{Contract, ReconcileTerms};
+use crate::model::{BOOKED_TWICE, FACTOR, FLIPPED_SIGN};
 use crate::support::{Progress, Result, in_order};
 use crate::value::{Kind, NULL};
 use foldhash::HashMap;
@@ -123,6 +124,10 @@ impl<'a> Causes<'a> {
     }
 
     fn signature(&self, round: Round, group: Group<'_>, text: &mut Vec<u8>) -> Option<Signature> {
+        // Its own figures account for it, so it accounts for no other break.
+        if self.ratio_in_words(group).is_some() {
+            return None;
+        }
         let is_left = || (group.rows[0] == 0 || group.rows[1] == 0).then_some(group.rows[1] == 0);
         text.clear();
         let polarity = match round {
@@ -231,17 +236,17 @@ impl<'a> Causes<'a> {
         let name = &self.terms.compared[at].name;
         let datasets = &self.terms.datasets;
         if sums[0] == -sums[1] {
-            return Some(format!("a flipped sign: {name} is the same but for its sign"));
+            return Some(format!("{FLIPPED_SIGN}: {name} is the same but for its sign"));
         }
 
         [(0, 1), (1, 0)].into_iter().find_map(|(more, less)| {
             let is_times = |factor: i128| sums[more] == sums[less] * factor;
             if is_times(2) && group.rows[more] == 2 * group.rows[less] {
-                return Some(format!("booked twice: {} has twice the rows, and twice the {name}", datasets[more]));
+                return Some(format!("{BOOKED_TWICE}: {} has twice the rows, and twice the {name}", datasets[more]));
             }
             let factor = [10, 100, 1_000].into_iter().find(|&factor| is_times(factor))?;
             Some(format!(
-                "a factor of {factor}: {name} in {} is {factor} times that in {}",
+                "{FACTOR} {factor}: {name} in {} is {factor} times that in {}",
                 datasets[more], datasets[less]
             ))
         })

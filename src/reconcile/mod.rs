@@ -28,4 +28,4 @@ mod side;
 pub use earlier::{KnownBreak, breaks_of};
 pub use request::{Reconcile, SideRows};
 pub use run::{Comparison, partitions_for};
-pub use side::rows_behind;
+pub use side::{rows_behind, rows_left_out};

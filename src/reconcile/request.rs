@@ -3,7 +3,7 @@
 use crate::contract::ReconcileContract;
 use crate::model::PinnedRelease;
 use crate::revision::Row;
-use crate::support::plural;
+use crate::support::{list, plural};
 use serde::Serialize;
 
 /// One reconciliation to make.
@@ -30,11 +30,25 @@ pub struct SideRows {
     pub count: u64,
     /// The first of them.
     pub rows: Vec<Row>,
+    /// The first rows with the key that the release leaves out: parked, excluded or dismissed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<Row>,
 }
 
 impl SideRows {
-    /// `book/2026-12-31@v1 has 2 rows`.
+    /// `book/2026-12-31@v1 has 2 rows`, and which it leaves out.
     pub fn heading(&self) -> String {
+        let left_out = |row: &Row| match row.parked {
+            Some(_) => format!("parked row {}", row.row),
+            None => format!("{} row {}", row.state, row.row),
+        };
+        match self.left_out.as_slice() {
+            [] => self.count_in_words(),
+            rows => format!("{}, and leaves out its {}", self.count_in_words(), list(rows.iter().map(left_out))),
+        }
+    }
+
+    fn count_in_words(&self) -> String {
         match self.count {
             0 => format!("{} has no row with this key", self.release),
             count if count > self.rows.len() as u64 => {

@@ -38,8 +38,10 @@ pub struct Comparison<'a> {
     /// The left, and the right.
     pub sides: [&'a RevisionReader; 2],
     pub partitions: u32,
-    /// The batch before, from which breaks take their age.
+    /// The earlier batch from which breaks take their age.
     pub follows: Option<&'a RevisionReader>,
+    /// The batches since that one, nearest first. They tell which keys were breaks, but not since when.
+    pub recounted: &'a [RevisionReader],
     pub progress: &'a Progress,
 }
 
@@ -177,7 +179,7 @@ impl Comparison<'_> {
     ) -> Result<()> {
         self.progress.begin("looking for causes", 0);
         let causes = Causes::find(self.contract, terms, breaks, self.progress)?;
-        let ages = self.follows.filter(|_| breaks.len() > 0).map(Ages::of).transpose()?.unwrap_or_default();
+        let ages = if breaks.len() > 0 { self.ages()? } else { Ages::default() };
 
         let work = |start: usize| {
             let place = first.after(start, BREAKS_PER_BLOCK);
@@ -208,6 +210,11 @@ impl Comparison<'_> {
         })
     }
 
+    fn ages(&self) -> Result<Ages> {
+        let settled = self.follows.map(Ages::of).transpose()?.unwrap_or_default();
+        self.recounted.iter().rev().try_fold(settled, Ages::through)
+    }
+
     fn write(&self, number: u32, block: &Block) -> Result<Written> {
         let (parts, summary) = encode(self.contract, &self.summary_terms, number, block, true)?;
         Ok(Written { parts, summary, keys: BlockKeys::of_distinct(self.contract, block) })
@@ -220,6 +227,14 @@ impl Ages {
         let add = |(key, name)| _ = ages.by_key.insert(key, ages.names.insert_full(name).0 as u32);
         breaks_of(before, |it| Some((it.key, it.first_seen.to_vec())), add)?;
         Ok(ages)
+    }
+
+    /// The ages of the next batch's breaks.
+    fn through(mut self, next: &RevisionReader) -> Result<Self> {
+        let own = self.names.insert_full(next.delivery.batch.name().into()).0 as u32;
+        let mut by_key = HashMap::default();
+        breaks_of(next, |it| Some(it.key), |key| _ = by_key.insert(key, *self.by_key.get(&key).unwrap_or(&own)))?;
+        Ok(Self { by_key, names: self.names })
     }
 
     fn first_seen(&self, key: impl FnOnce() -> u128) -> Option<&[u8]> {

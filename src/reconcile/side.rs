@@ -4,6 +4,7 @@ use super::partitions::{Partitions, partition_of};
 use super::record::{push_bytes, push_number};
 use crate::block::{Block, Column};
 use crate::contract::{KeyPart, Scaled, SideColumns};
+use crate::model::RowState;
 use crate::revision::RevisionReader;
 use crate::support::{Error, Result, in_order};
 use crate::value::{NULL, fits};
@@ -134,5 +135,43 @@ pub fn rows_behind(
         rows.extend(found.into_iter().take(most - rows.len()));
         reader.progress.advance(0)
     })?;
+    Ok(rows)
+}
+
+/// The numbers of the first `most` rows that a side's release leaves out, and that have the key of one row of a
+/// reconciliation. Only the first `on` columns count, since a wrong unit may be why a row is out.
+pub fn rows_left_out(
+    reader: &RevisionReader,
+    side: &SideColumns,
+    result: &Block,
+    index: usize,
+    on: usize,
+    most: usize,
+) -> Result<Vec<u64>> {
+    let mut wanted = Vec::new();
+    result.columns[..on].iter().for_each(|column| push_value(column, index, &mut wanted));
+
+    let mut rows = Vec::new();
+    let mut key = Vec::new();
+    for number in reader.blocks_where(|summary| summary.counts.accepted < summary.counts.all()) {
+        let block = reader.open_columns(number, &side.columns())?.block;
+        let first_row = reader.rows_of(number).start;
+        for note in block.notes.iter().filter(|it| it.state() != RowState::Accepted && !it.is_broken()) {
+            key.clear();
+            for part in &side.key[..on] {
+                let KeyPart::Column(Scaled { column, factor }) = part else { continue };
+                match &block.columns[*column] {
+                    Column::Numbers(numbers) if numbers[note.index()] != NULL => {
+                        push_number(numbers[note.index()].saturating_mul(*factor), &mut key)
+                    }
+                    values => push_value(values, note.index(), &mut key),
+                }
+            }
+            if key == wanted && rows.len() < most {
+                rows.push(first_row + note.index() as u64);
+            }
+        }
+        reader.progress.advance(0)?;
+    }
     Ok(rows)
 }

@@ -14,12 +14,14 @@ pub struct Sides {
     pub right: PinnedRelease,
     /// Those of the two releases that were not complete.
     pub incomplete: Vec<PinnedRelease>,
-    /// The revision of the batch before it, from which breaks take their age.
+    /// The revision of an earlier batch, from which breaks take their age.
     pub follows: Option<BatchRef>,
+    /// The revisions between that one and this, nearest first, whose own ages may no longer have held.
+    pub recounted: Vec<BatchRef>,
     /// Into how many parts the keys were dealt, which decides the order of the rows.
     pub partitions: u32,
 }
-stored_as!(struct Sides => stored::Sides { left, right, incomplete, follows, partitions });
+stored_as!(struct Sides => stored::Sides { left, right, incomplete, follows, recounted, partitions });
 
 impl Sides {
     pub fn releases(&self) -> [&PinnedRelease; 2] {

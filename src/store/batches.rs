@@ -94,6 +94,13 @@ impl Store {
         Ok(found)
     }
 
+    /// Every batch that comes before `name`, nearest first, in one query.
+    pub fn all_batches_before(&self, name: &BatchName) -> Result<Vec<BatchHead>> {
+        let mut others = self.batches(Some(name.dataset()))?;
+        others.retain(|it| it.name != *name);
+        Ok(preceding(name, others, |it| &it.name).items)
+    }
+
     /// The nearest batch after `name` that has a release in force.
     pub fn next_published_batch(&self, name: &BatchName) -> Result<Option<BatchHead>> {
         let sql =

@@ -203,4 +203,6 @@ pub struct Sides {
     pub incomplete: Vec<PinnedRelease>,
     pub follows: Option<BatchRef>,
     pub partitions: u32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub recounted: Vec<BatchRef>,
 }

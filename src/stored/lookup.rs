@@ -48,8 +48,10 @@ pub enum Staleness {
     Superseded(PinnedRelease),
     Retracted(PinnedRelease),
     Nearer(PinnedRelease),
+    StaleSide(PinnedRelease),
+    RunChanged(BatchName),
 }
-stored_as!(enum model::Staleness => Staleness { Superseded(it), Retracted(it), Nearer(it) });
+stored_as!(enum model::Staleness => Staleness { Superseded(it), Retracted(it), Nearer(it), StaleSide(it), RunChanged(it) });
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

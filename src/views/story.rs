@@ -104,6 +104,7 @@ fn sides(lineage: &Lineage) -> Vec<Fact<'_>> {
     for side in &lineage.sides {
         facts.push(Fact::new(side.side, side.heading()));
         facts.extend(side.rows.iter().map(side_row).map(Fact::continued));
+        facts.extend(side.left_out.iter().map(|row| Fact::continued(format!("left out: {}", side_row(row)))));
     }
     facts
 }

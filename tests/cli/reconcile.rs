@@ -135,7 +135,8 @@ fn the_evidence_names_a_cause_only_where_it_points_to_one() {
         "Q -",
         "R -",
     ];
-    assert_eq!(breaks(&sandbox, 0, "/findings/0/suggestions/0/evidence")[..11], causes);
+    assert_eq!(breaks(&sandbox, 0, "/values/likely_cause")[..11], causes);
+    assert_eq!(breaks(&sandbox, 0, "/findings/0/suggestions/0/evidence")[3..11], causes[3..]);
 }
 
 #[test]
@@ -240,4 +241,135 @@ fn a_side_with_one_unit_or_none_meets_only_that_unit() {
             Err(why) => drop(run.exits(2).says(why)),
         }
     }
+}
+
+fn stale(sandbox: &Sandbox) -> Vec<Value> {
+    let items = sandbox.objects("inbox rec", 0);
+    items.iter().filter(|it| it["kind"] == "stale").map(|it| it["batch"].clone()).collect()
+}
+
+#[test]
+fn nothing_carries_across_a_day_that_turns_out_to_match() {
+    for is_restated in [false, true] {
+        let sandbox = desk();
+        reconcile(&sandbox, 0, "A,10,USD B,1,USD", "A,7,USD B,3,USD", 3);
+        sandbox.fix(MON, "--waive differs");
+        if is_restated {
+            reconcile(&sandbox, 1, "A,10,USD B,1,USD", "A,7,USD B,3,USD", 0);
+        }
+        reconcile(&sandbox, 2, "A,10,USD B,1,USD", "A,7,USD B,3,USD", 0);
+        if is_restated {
+            deliver(&sandbox, "custody", 1, "A,10,USD B,3,USD", "--revise --reason restated --publish --self", 0);
+            again(&sandbox, 1, 0);
+        } else {
+            reconcile(&sandbox, 1, "A,10,USD B,1,USD", "A,10,USD B,3,USD", 0);
+        }
+        assert_eq!(stale(&sandbox), ["rec/2027-01-06"]);
+        sandbox.run("publish rec/2027-01-06 --as reviewer").exits(3).says("rec/2027-01-05 has changed");
+
+        // The next day looks through the stale one.
+        reconcile(&sandbox, 3, "A,10,USD B,1,USD", "A,7,USD B,3,USD", 3);
+        assert_eq!(breaks(&sandbox, 3, "/first_seen"), ["A 2027-01-06"]);
+
+        assert_eq!(again(&sandbox, 2, 3)["outcome"], "revised");
+        assert_eq!(breaks(&sandbox, 2, "/first_seen"), ["A 2027-01-06"]);
+        assert!(stale(&sandbox).is_empty());
+        assert_eq!(again(&sandbox, 3, 3)["outcome"], "replayed");
+        sandbox.run("verify --reprocess").exits(0);
+    }
+}
+
+#[test]
+fn a_late_day_makes_stale_only_what_it_changes() {
+    let sandbox = desk();
+    reconcile(&sandbox, 1, "A,10,USD", "A,7,USD", 3);
+    sandbox.fix("rec/2027-01-05", "--waive differs");
+    reconcile(&sandbox, 3, "A,10,USD", "A,7,USD", 0);
+
+    // Another difference keeps the age, and ends the explanation.
+    reconcile(&sandbox, 2, "A,10,USD", "A,6,USD", 3);
+    assert_eq!(stale(&sandbox), ["rec/2027-01-07"]);
+    again(&sandbox, 3, 3);
+    assert_eq!(breaks(&sandbox, 3, "/first_seen"), ["A 2027-01-05"]);
+
+    reconcile(&sandbox, 0, "A,10,USD", "A,10,USD", 0);
+    assert!(stale(&sandbox).is_empty());
+
+    restate(&sandbox, "A,8,USD");
+    again(&sandbox, 0, 3);
+    assert_eq!(stale(&sandbox).len(), 3);
+    again(&sandbox, 3, 3);
+    assert_eq!(breaks(&sandbox, 3, "/first_seen"), ["A 2027-01-04"]);
+
+    sandbox.run(&format!("retract {MON} --reason wrong")).exits(0);
+    assert_eq!(stale(&sandbox), ["rec/2027-01-07"]);
+}
+
+#[test]
+fn nothing_carries_to_another_counterparty() {
+    let sandbox = desk();
+    reconcile(&sandbox, 0, "A,10,USD", "A,7,USD", 3);
+    sandbox.fix(MON, "--waive differs");
+    sandbox.write("rec", REC.replace("0.01", "0.02"));
+    reconcile(&sandbox, 1, "A,10,USD", "A,7,USD", 0);
+
+    sandbox.write("broker", CUSTODY.replace("'custody'", "'broker'"));
+    sandbox.write("rec", REC.replace("'custody'", "'broker'"));
+    deliver(&sandbox, "book", 2, "A,10,USD", "--publish", 0);
+    deliver(&sandbox, "broker", 2, "A,7,USD", "--publish", 0);
+    again(&sandbox, 2, 3);
+    assert_eq!(breaks(&sandbox, 2, "/first_seen"), ["A 2027-01-06"]);
+    sandbox.run("standing").says("suspended");
+
+    deliver(&sandbox, "broker", 0, "A,7,USD", "--publish", 0);
+    sandbox.run("reconcile -c rec --batch 2027-01-04 --revise --reason moved").exits(3);
+    assert_eq!(breaks(&sandbox, 0, "/first_seen"), ["A 2027-01-04"]);
+}
+
+#[test]
+fn a_side_with_stale_lookups_holds_it_until_that_side_is_published_again() {
+    let sandbox = desk();
+    sandbox.write("master", "name = 'master'\nkey = ['id']\n[columns]\nid.type = 'text'\n");
+    sandbox.write("book", format!("{BOOK}[lookups.m]\ndataset = 'master'\non = {{ isin = 'id' }}\n"));
+    sandbox.write("m.csv", "id\nA\n");
+    sandbox.run("import m.csv -c master --batch 2027-01-04 --publish").exits(0);
+    reconcile(&sandbox, 0, "A,1,USD", "A,1,USD", 0);
+
+    sandbox.write("m.csv", "id\nA\nB\n");
+    sandbox.run("import m.csv -c master --batch 2027-01-04 --revise --reason more --publish --self").exits(0);
+    assert_eq!(stale(&sandbox), [MON]);
+    sandbox.fix("book/2027-01-04", "--recheck");
+    sandbox.run("reconcile -c rec --batch 2027-01-04 --publish").exits(3).says("book/2027-01-04@v1 is itself stale");
+
+    sandbox.run("publish book/2027-01-04 --as reviewer").exits(0);
+    again(&sandbox, 0, 0);
+    sandbox.run(&format!("publish {MON} --as reviewer")).exits(0);
+}
+
+#[test]
+fn an_error_is_not_offered_as_an_explanation_and_cancels_with_nothing() {
+    let sandbox = desk();
+    let book = "X,10,USD X,10,USD F,100,USD S,4,USD G,5,USD UP,20,USD DOWN,30,USD";
+    reconcile(&sandbox, 0, book, "X,10,USD F,1,USD S,-4,USD G,104,USD UP,27,USD DOWN,23,USD", 3);
+    assert_eq!(breaks(&sandbox, 0, "/values/likely_cause")[3], "G -");
+    sandbox.run(&format!("rejects {MON}")).says("likely an error, to fix in its own batch (a factor of 100");
+
+    sandbox.fix(MON, "--suggested");
+    assert_eq!(breaks(&sandbox, 0, "/values/value_diff"), ["X 10.000", "F 99.000", "S 8.000", "G -99.000"]);
+    sandbox.run(&format!("propose {MON} --suggested --reason no")).exits(3).says("fix an error in its own batch");
+}
+
+#[test]
+fn a_break_names_the_rows_that_a_side_left_out() {
+    let sandbox = desk();
+    deliver(&sandbox, "book", 0, "A,1,USD B,bad,USD C,bad,USD", "", 3);
+    sandbox.fix("book/2027-01-04", "--row 2 --park");
+    sandbox.fix("book/2027-01-04", "--row 3 --exclude");
+    sandbox.run("publish book/2027-01-04 --as reviewer").exits(0);
+    deliver(&sandbox, "custody", 0, "A,1,USD B,4,USD C,5,EUR", "--publish", 0);
+    again(&sandbox, 0, 3);
+
+    sandbox.run(&format!("why {MON} --key B,USD")).says("has no row with this key, and leaves out its parked row 2");
+    sandbox.run(&format!("why {MON} --key C,EUR")).says("leaves out its excluded row 3");
+    assert_eq!(sandbox.json(&format!("why {MON} --key A,USD"), 0)["sides"][0].get("left_out"), None);
 }

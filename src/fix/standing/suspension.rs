@@ -10,6 +10,9 @@ use std::collections::BTreeSet;
 impl StandingFix {
     /// The first of its columns or rules that `now` has otherwise than `then`, the contract that it was made under.
     pub fn changed_by(&self, then: &Contract, now: &Contract) -> Option<String> {
+        if !then.compares_as(now) {
+            return Some("what is compared".into());
+        }
         let key = |contract: &Contract| {
             let columns = if contract.key.is_empty() { contract.id.as_slice() } else { &contract.key };
             BTreeSet::from_iter(columns.iter().map(|&at| contract.fields[at].name.to_lowercase()))

@@ -6,7 +6,7 @@ mod cells;
 mod lines;
 
 use crate::block::{Block, Note};
-use crate::model::{Action, Cause, Finding, Gate, Malformed, Miss, Reason, Standing, Suggestion};
+use crate::model::{Action, Cause, Finding, Gate, Malformed, Miss, Reason, Standing, Suggestion, is_an_error};
 use crate::revision::{CellText, DecodedBlock, RevisionReader, Row, has_number, read_cells, split_record};
 use crate::support::Result;
 use crate::validate::{Validator, unit_of};
@@ -74,10 +74,11 @@ impl<'a> Suggester<'a> {
         Ok(row)
     }
 
-    /// Where the evidence points to a cause, that is the explanation to offer.
+    /// Where the evidence points to a cause, that is the explanation to offer, unless it is an error.
     fn for_break(&self, block: &Block, index: usize, code: Code) -> Vec<Suggestion> {
         let terms = self.reader.contract.reconcile.as_ref();
         let cause = terms.and_then(|terms| block.columns[terms.likely_cause].text(index, Kind::Text));
+        let cause = cause.filter(|cause| !is_an_error(cause));
         Vec::from_iter(cause.map(|cause| Suggestion::new(Action::Waive(code.to_string()), cause)))
     }
 

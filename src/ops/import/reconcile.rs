@@ -7,9 +7,9 @@ use super::deliver::{TargetBatch, as_replay, make_visible, target_batch};
 use super::request::Imported;
 use crate::block::{Part, PartKind};
 use crate::contract::Contract;
-use crate::model::{BatchName, Controls, Pin, PinnedRelease};
+use crate::model::{BatchName, BatchRef, Controls, Pin, PinnedRelease};
 use crate::ops::desk::{Desk, VERSION, required_reason};
-use crate::ops::read::Snapshot;
+use crate::ops::read::{BatchesBefore, Snapshot, open_revision, run_changed_at};
 use crate::reconcile::{Comparison, Reconcile, partitions_for};
 use crate::revision::{Delivery, KeyIndex, RevisionReader, Sides};
 use crate::source::{Delivered, Framing, Layout};
@@ -36,12 +36,13 @@ impl Desk {
 
         let store = self.store()?;
         let releases = [(&left, &left_release), (&right, &right_release)];
-        let before = store.batches_before(&name, 1, |it| !it.is_retracted())?.pop();
+        let (follows, recounted) = run_before(self, &name, &contract)?;
         let sides = Sides {
             incomplete: releases.iter().filter(|(it, _)| !it.status.complete).map(|(_, it)| (*it).clone()).collect(),
             left: left_release,
             right: right_release,
-            follows: before.map(|it| it.name.at(Pin::Revision(it.revision))),
+            follows,
+            recounted,
             partitions: partitions_for([&left.reader, &right.reader]),
         };
         let (number, reason) = match &existing {
@@ -91,6 +92,28 @@ impl Desk {
     }
 }
 
+/// The nearest earlier revision whose ages can be taken as they are, and those that lie between.
+fn run_before(desk: &Desk, name: &BatchName, contract: &Contract) -> Result<(Option<BatchRef>, Vec<BatchRef>)> {
+    let before = BatchesBefore::of(desk, name)?;
+    let mut recounted = Vec::new();
+    for link in before.links(contract) {
+        let link = link?;
+        let revision = link.reader.delivery.batch.at(Pin::Revision(link.revision));
+        if link.is_settled {
+            return Ok((Some(revision), recounted));
+        }
+        recounted.push(revision);
+    }
+    Ok((None, recounted))
+}
+
+/// Opens a revision without asking whether it is stale, which would follow its breaks back in turn.
+fn earlier_revision(desk: &Desk, wanted: &BatchRef) -> Result<RevisionReader> {
+    let Pin::Revision(number) = wanted.pin else { return Ok(desk.snapshot(wanted)?.reader) };
+    let revision = desk.store()?.revision(desk.find(&wanted.batch)?.id, number)?;
+    open_revision(desk, revision.delivery, number)
+}
+
 /// A batch's release in force.
 fn side(desk: &Desk, dataset: &str, name: &str) -> Result<(Snapshot, PinnedRelease)> {
     let name = BatchName::new(dataset, name)?;
@@ -109,7 +132,7 @@ fn side(desk: &Desk, dataset: &str, name: &str) -> Result<(Snapshot, PinnedRelea
     Ok((desk.snapshot(&release.reference())?, release))
 }
 
-/// A restated side is reason enough. Other terms, or the end of a retraction, take a person's.
+/// A restated side is reason enough, as is a change in the run of its breaks. Other terms, or the end of a retraction, take a person's.
 fn renewal(
     desk: &Desk,
     batch: &BatchHead,
@@ -126,6 +149,9 @@ fn renewal(
         if news.is_empty() && was.incomplete != now.incomplete {
             news.push("whether its sides are complete has changed".into());
         }
+    }
+    if !batch.is_retracted() {
+        news.extend(run_changed_at(desk, batch)?.map(|earlier| format!("{earlier} has changed")));
     }
 
     // A side's new scale changes the hash too.
@@ -155,13 +181,15 @@ impl Desk {
     ) -> Result<(Staging, RevisionReader)> {
         let left = self.snapshot(&sides.left.reference())?;
         let right = self.snapshot(&sides.right.reference())?;
-        let follows = sides.follows.as_ref().map(|it| self.snapshot(it)).transpose()?;
+        let follows = sides.follows.as_ref().map(|it| earlier_revision(self, it)).transpose()?;
+        let recounted = sides.recounted.iter().map(|it| earlier_revision(self, it)).collect::<Result<Vec<_>>>()?;
         let comparison = Comparison {
             contract: &contract,
             summary_terms: delivery.summary_terms(&contract),
             sides: [&left.reader, &right.reader],
             partitions: sides.partitions,
-            follows: follows.as_ref().map(|it| &it.reader),
+            follows: follows.as_ref(),
+            recounted: &recounted,
             progress: &self.progress,
         };
 

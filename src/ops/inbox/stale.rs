@@ -5,6 +5,7 @@ use super::item::Item;
 use super::since::settlements;
 use crate::model::{BatchName, ItemKind, StaleLookup, Staleness};
 use crate::ops::desk::Desk;
+use crate::ops::read::stale_grounds;
 use crate::store::{BatchHead, Shelf};
 use crate::support::{Result, list};
 use foldhash::HashMap;
@@ -28,6 +29,7 @@ impl StalePins {
             let why = self.shelves[&pin.dataset].staleness(&batch.name, pin);
             stale.extend(why.map(|why| StaleLookup { lookup: pin.lookup.clone(), why, is_side: pin.is_side }));
         }
+        stale.extend(stale_grounds(desk, batch)?);
 
         let times = stale.iter().map(|it| self.since(desk, batch, &it.why)).collect::<Result<Vec<_>>>()?;
         let Some(since) = times.into_iter().min() else { return Ok(None) };
@@ -37,7 +39,11 @@ impl StalePins {
 
     /// The other batch's first release or retraction after this revision was made, or else its last.
     fn since(&mut self, desk: &Desk, batch: &BatchHead, why: &Staleness) -> Result<Timestamp> {
-        let (Staleness::Superseded(other) | Staleness::Retracted(other) | Staleness::Nearer(other)) = why;
+        let other = match why {
+            Staleness::Superseded(it) | Staleness::Retracted(it) | Staleness::Nearer(it) => it,
+            Staleness::StaleSide(_) => return Ok(batch.brief.at),
+            Staleness::RunChanged(earlier) => return Ok(desk.find(earlier)?.brief.at.max(batch.brief.at)),
+        };
         if !self.settlements.contains_key(&other.batch) {
             self.settlements.insert(other.batch.clone(), settlements(desk, &desk.find(&other.batch)?)?);
         }

@@ -1,5 +1,6 @@
 //! Reading what the store holds. Nothing here writes to it.
 
+mod break_runs;
 mod contracts;
 mod decisions;
 mod earlier;
@@ -19,8 +20,10 @@ mod revision;
 mod sides;
 mod skipped;
 mod snapshot;
+mod stale_reconciliation;
 mod stored_bytes;
 
+pub use break_runs::{BatchesBefore, RunLink, SoughtBreaks, first_explanation, follow_back, run_changed_at};
 pub use contracts::ContractTerm;
 pub use decisions::{decisions_behind, released_rows, restatement_of};
 pub use earlier::{Earlier, lookback_of, lookback_with, pin_earlier_releases, pin_restated_releases};
@@ -37,4 +40,5 @@ pub use parked::Parked;
 pub use read_again::kept_fixes;
 pub use revision::open_revision;
 pub use snapshot::{Snapshot, check_in_use, write_delivered_bytes};
+pub use stale_reconciliation::stale_grounds;
 pub use stored_bytes::copy_of_start;

@@ -2,8 +2,8 @@
 
 use super::snapshot::Snapshot;
 use crate::ops::desk::Desk;
-use crate::reconcile::{SideRows, rows_behind};
-use crate::revision::{DecodedBlock, Selection};
+use crate::reconcile::{SideRows, rows_behind, rows_left_out};
+use crate::revision::{DecodedBlock, Row, Selection};
 use crate::support::Result;
 
 /// Of a side's rows under one key, this many are shown.
@@ -30,13 +30,24 @@ pub(super) fn sides_of_row(
         if count > 0 {
             let most = MAX_ROWS.min(count as usize);
             let numbers = rows_behind(&snapshot.reader, &pairing.sides[at], &decoded.block, index, most)?;
-            snapshot.rows(&Selection { rows: numbers, ..Selection::default() }, |row| {
-                rows.push(row);
-                Ok(())
-            })?;
+            rows = numbered(snapshot, numbers)?;
         }
+        let numbers = rows_left_out(&snapshot.reader, &pairing.sides[at], &decoded.block, index, terms.on, MAX_ROWS)?;
+        let left_out = numbered(snapshot, numbers)?;
         let release = sides.releases()[at].clone();
-        found.push(SideRows { side, release, revision: snapshot.status.revision, count, rows });
+        found.push(SideRows { side, release, revision: snapshot.status.revision, count, rows, left_out });
     }
     Ok(found)
+}
+
+fn numbered(snapshot: &Snapshot, numbers: Vec<u64>) -> Result<Vec<Row>> {
+    let mut rows = Vec::new();
+    // A selection of no numbers is one of all rows.
+    if !numbers.is_empty() {
+        snapshot.rows(&Selection { rows: numbers, ..Selection::default() }, |row| {
+            rows.push(row);
+            Ok(())
+        })?;
+    }
+    Ok(rows)
 }

@@ -4,6 +4,7 @@ use super::earlier::lookback_with;
 use super::holes::Published;
 use super::masters::stale_lookups;
 use super::revision::open_revision;
+use super::stale_reconciliation::stale_grounds;
 use crate::block::PartKind;
 use crate::contract::Contract;
 use crate::fix::{Precedents, Suggester};
@@ -198,6 +199,7 @@ fn resolve_revision(desk: &Desk, wanted: &BatchRef) -> Result<(BatchHead, Revisi
 
     if number == batch.revision && !batch.is_retracted() {
         status.stale = stale_lookups(desk, &batch.name, &status.lookups)?;
+        status.stale.extend(stale_grounds(desk, &batch)?);
     }
 
     status.state = batch.state_of(number, status.state, status.release.is_some());

@@ -167,11 +167,12 @@ impl Snapshot {
         if actions.is_empty() {
             let message =
                 format!("none of the {} has just one suggestion that fits", plural(skipped, "selected reject"));
-            return Err(Error::unfit(
-                message,
-                format!("`lazaret rejects {}` shows the suggestions; pick one with --set", self.status.batch),
-            )
-            .for_scripts());
+            let next = match self.status.reconciliation {
+                Some(_) => "the likely causes; fix an error in its own batch, or explain a break with --waive",
+                None => "the suggestions; pick one with --set",
+            };
+            let hint = format!("`lazaret rejects {}` shows {next}", self.status.batch);
+            return Err(Error::unfit(message, hint).for_scripts());
         }
         Ok((grouped(actions), skipped))
     }

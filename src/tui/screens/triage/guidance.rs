@@ -220,6 +220,9 @@ impl TriageScreen {
         }
 
         let text = match draft.open_rejects() {
+            _ if draft.drafted().stale.iter().any(|it| it.is_side) => {
+                Some("It is stale. Run `lazaret reconcile` again once its sides are up to date.")
+            }
             _ if !draft.drafted().stale.is_empty() && draft.waiting.is_empty() => {
                 Some("A lookup is stale. `C` reads the present release, and shows what moves.")
             }

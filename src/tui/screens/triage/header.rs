@@ -134,7 +134,9 @@ pub(super) fn banner(draft: &DraftView) -> Option<Line<'static>> {
     };
     let stale_lookup = || {
         let mut line = spans!["! ".magenta().bold(), draft.drafted().stale.first()?.why.to_string()];
-        line.extend(key_hint(". `C` looks up again."));
+        if draft.drafted().reconciliation.is_none() {
+            line.extend(key_hint(". `C` looks up again."));
+        }
         Some(line)
     };
     stale.or_else(returned).or_else(stale_lookup).or_else(mend)
