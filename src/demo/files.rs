@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Ticker, ISIN, and a price in cents.
-const INSTRUMENTS: [(&str, &str, u64); 16] = [
+pub(super) const INSTRUMENTS: [(&str, &str, u64); 16] = [
     ("AAPL", "US0378331005", 18_995),
     ("MSFT", "US5949181045", 41_122),
     ("AMZN", "US0231351067", 17_840),

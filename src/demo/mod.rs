@@ -3,6 +3,7 @@
 mod earlier_days;
 mod files;
 mod market;
+mod month_end;
 
 use crate::contract::Contract;
 use crate::model::{Action, Actor, BatchName, ControlTotal, Role};
@@ -95,6 +96,9 @@ impl Desk {
             earlier.play_trades(&trades, day, ago)?;
             earlier.play_prices(&prices, day, ago)?;
         }
+
+        let sides = [contract(month_end::BOOK)?, contract(month_end::CUSTODY)?];
+        earlier.play_month_ends(&sides, TimeZone::UTC.to_datetime(now).date())?;
 
         let steward = earlier.next(Role::Steward);
         let mut desk = steward.detached();

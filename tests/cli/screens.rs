@@ -11,6 +11,7 @@ mod overlap;
 mod parking;
 mod pictures;
 mod random;
+mod reconcile;
 mod reviewing;
 mod standing;
 mod svg;
