@@ -247,7 +247,7 @@ impl Seen {
     }
 }
 
-fn sets_text(contract: &Contract, action: &Action) -> bool {
+pub(super) fn sets_text(contract: &Contract, action: &Action) -> bool {
     let is_text = |at: usize| matches!(contract.fields[at].kind, Kind::Text | Kind::Boolean);
     matches!(action, Action::Set { column, .. } if contract.column(column).is_ok_and(is_text))
 }

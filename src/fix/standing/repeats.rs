@@ -1,28 +1,41 @@
 //! Whether a fix gives an answer that was given before.
 
+use super::binding::sets_text;
+use crate::contract::Contract;
 use crate::fix::changes::Changes;
 use crate::model::{Action, Fix, same_column};
 use foldhash::{HashMap, HashSet};
 
-/// Each action of a proposal, with what it answered: the text that it replaced, or the row's id. And its rows.
-pub struct Answers(HashMap<(Action, Option<String>), Vec<u64>>);
+/// An action, and what it answered.
+#[derive(PartialEq, Eq, Hash)]
+struct Answer {
+    action: Action,
+    /// The text that it replaced.
+    cell: Option<String>,
+    /// The row's id, unless it is a typo or a formula, which hold for any row.
+    id: Option<String>,
+}
+
+/// The answers of a proposal, each with its rows.
+pub struct Answers(HashMap<Answer, Vec<u64>>);
 
 impl Answers {
-    pub fn of(fixes: &[Fix], changes: &Changes) -> Self {
+    pub fn of(contract: &Contract, fixes: &[Fix], changes: &Changes) -> Self {
         let described: HashMap<u64, _> = changes.largest.iter().map(|change| (change.row, change)).collect();
         let mut answers: HashMap<_, Vec<u64>> = HashMap::default();
         for fix in fixes {
+            let is_for_any_row = matches!(fix.action, Action::Formula(_)) || sets_text(contract, &fix.action);
             for change in fix.rows.iter().filter_map(|row| described.get(row)) {
-                let question = match &fix.action {
-                    Action::Set { column, .. } => change
-                        .cells
-                        .iter()
-                        .find(|cell| same_column(&cell.column, column))
-                        .map(|cell| cell.before.clone()),
-                    Action::Waive(_) => change.id.clone(),
+                let cell = match &fix.action {
+                    Action::Set { column, .. } => change.cells.iter().find(|cell| same_column(&cell.column, column)),
                     _ => None,
                 };
-                answers.entry((fix.action.clone(), question)).or_default().push(change.row);
+                let answer = Answer {
+                    action: fix.action.clone(),
+                    cell: cell.map(|cell| cell.before.clone()),
+                    id: change.id.clone().or_else(|| change.key.clone()).filter(|_| !is_for_any_row),
+                };
+                answers.entry(answer).or_default().push(change.row);
             }
         }
         Self(answers)

@@ -38,12 +38,12 @@ impl Desk {
             return Ok(None);
         }
         let store = self.store()?;
-        let answers = Answers::of(fixes, changes);
+        let answers = Answers::of(batch.contract(), fixes, changes);
         let can_stand: HashSet<u64> = rows_that_can_stand(fixes).into_values().flatten().collect();
         let mut found: Option<Repeat> = None;
         for earlier in store.recently_approved(batch.status.batch.dataset(), MAX_PROPOSALS, MAX_ROWS)? {
             let (earlier_fixes, earlier_changes) = store.proposal_fixes(earlier.number)?;
-            let mut rows = answers.rows_repeating(&Answers::of(&earlier_fixes, &earlier_changes));
+            let mut rows = answers.rows_repeating(&Answers::of(batch.contract(), &earlier_fixes, &earlier_changes));
             rows.retain(|row| can_stand.contains(row));
             if !rows.is_empty() && earlier.batch != batch.status.batch {
                 found.get_or_insert(Repeat { earlier, rows: HashSet::default() }).rows.extend(rows);

@@ -155,7 +155,11 @@ fn approved_draft(author: &str, batch: &str, steps: usize, summary: &str) -> Val
     let mut driver = Driver::open(&sandbox, author, batch);
     // Only the question before discarding a draft counts its steps.
     driver.press("U").shows(&format!("Its {steps} step")).press("Esc");
-    driver.propose().shows("Proposed as number");
+    // Another batch of the store had some of these fixes, so they may be offered to stand.
+    if driver.press("p").text().contains("Let it stand?") {
+        driver.press("Enter");
+    }
+    driver.paste("checked with the source").press("Enter").shows("Proposed as number");
     let proposal = sandbox.json(&format!("proposals {batch}"), 0);
     assert_eq!(proposal["author"], author);
     assert_eq!(proposal["summary"], summary);
