@@ -123,7 +123,7 @@ fn an_open_proposal_blocks_publishing() {
     sandbox.run("import a.csv --contract c.toml --publish").exits(3);
     sandbox.run("status positions/a").says("lazaret approve 1");
     sandbox.run("report positions/a --output a.html").exits(0);
-    assert!(sandbox.read("a.html").contains("proposal 1, which is still open"));
+    assert!(sandbox.read("a.html").contains("1 is open, and must be answered"));
 
     sandbox.run("decline 1 --reason wrong").exits(0);
     sandbox.run("publish positions/a").exits(0);
