@@ -1,7 +1,7 @@
 //! Checks one derived column.
 
 use super::column::checked_scale;
-use super::compile::{Compiler, UnclearUnit, untyped_in};
+use super::compile::{Compiler, ResultUnit, UnclearUnit, untyped_in};
 use super::field::{Field, Origin, Trailing, Unit};
 use super::mistake::{At, Checked};
 use super::names::Names;
@@ -31,7 +31,8 @@ pub(super) fn field(
             return Ok(Field { kind: Kind::Decimal(scale.unwrap_or(0)), unit: declared_unit, ..Field::untyped(name) });
         }
         (Some(text), None) => {
-            let value = Compiler::new(fields, zone.clone(), at.strictness).value(text, scale, spec.round);
+            let compiler = Compiler::new(fields, zone.clone(), at.strictness);
+            let value = compiler.giving(ResultUnit::of(&declared_unit)).value(text, scale, spec.round);
             let (expr, kind, unit) = value.map_err(|why| at.key("expr").mistake(why))?;
             let reads = expr.fields();
             let is_windowed = reads.iter().any(|&read| fields[read].is_windowed());

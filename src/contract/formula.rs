@@ -1,7 +1,7 @@
 //! A steward's formula for a column, compiled.
 
 use super::checked::Contract;
-use super::compile::{Compiler, SIGNATURES};
+use super::compile::{Compiler, ResultUnit, SIGNATURES};
 use super::expr::Expr;
 use super::strictness::Strictness;
 use crate::support::{Error, Result};
@@ -31,11 +31,15 @@ impl Formula {
 }
 
 impl Contract {
-    /// Compiles a formula for the delivered column at `column`.
-    pub(crate) fn formula(&self, column: usize, text: &str) -> Result<Formula> {
+    /// Compiles a formula for the delivered column at `column`. `new_unit` is the one beside it that sets its unit.
+    pub(crate) fn formula(&self, column: usize, text: &str, new_unit: Option<&Formula>) -> Result<Formula> {
         let mut fields = self.fields.clone();
         let field = &self.fields[column];
-        let mut compiler = Compiler::new(&mut fields, self.zone(), Strictness::New);
+        let mut unit = ResultUnit::of(&field.unit);
+        if let Some(new_unit) = new_unit.filter(|it| it.kind == Kind::Text) {
+            unit.text = new_unit.expr.clone();
+        }
+        let mut compiler = Compiler::new(&mut fields, self.zone(), Strictness::New).giving(unit);
         let (expr, kind, is_copy) = compiler.formula(text, field).map_err(|message| {
             let hint = "write a formula such as \"price / 100\" or \"replace(raw(ccy), '.L', '')\"";
             Error::usage(format!("in {text:?}: {message}"), hint)

@@ -5,6 +5,7 @@ use super::breaks::check_only_explains;
 use super::changes::{Changes, review};
 use super::dismissal::could_be_record;
 use super::kept_cells::{Rewritten, keep_cells};
+use super::looked_up::looked_up;
 use super::parking::{follow_parking, settle_carried};
 use super::row_actions::{BlockActions, record_hint, refusal};
 use super::waive::waive;
@@ -25,7 +26,7 @@ use std::collections::BTreeMap;
 pub struct Outcome {
     pub reader: RevisionReader,
     pub changes: Changes,
-    /// A digest of the rows that the fixes name, and of their key peers. A proposal freezes it.
+    /// A digest of the rows that the fixes name, what they look up, and their key peers. A proposal freezes it.
     pub digest: String,
 }
 
@@ -82,6 +83,7 @@ pub fn apply(before: &RevisionReader, validator: Validator<'_>, fixes: &[Fix], p
     }
 
     waive(&mut reader, &actions, true)?;
+    digest.update(looked_up(before, &reader, fixes)?);
     let changes = review(before, &reader, proposal)?;
     Ok(Outcome { reader, changes, digest: hex::encode(digest.finalize()) })
 }

@@ -29,7 +29,15 @@ pub fn work_out(reader: &RevisionReader, validator: Validator<'_>, fixes: Vec<Fi
 
 /// Compiles each of the formulas.
 pub fn formulas(contract: &Contract, assignments: &[Assignment]) -> Result<Vec<Formula>> {
-    assignments.iter().map(|it| contract.formula(settable(contract, &it.column)?, &it.formula)).collect()
+    let compile = |it: &Assignment| {
+        let column = settable(contract, &it.column)?;
+        let new_unit = contract.fields[column].unit.column().and_then(|holder| {
+            let assignment = assignments.iter().find(|other| contract.column(&other.column).ok() == Some(holder))?;
+            Some(contract.formula(holder, &assignment.formula, None))
+        });
+        contract.formula(column, &it.formula, new_unit.transpose()?.as_ref())
+    };
+    assignments.iter().map(compile).collect()
 }
 
 fn values_of(
@@ -200,7 +208,10 @@ impl RowInBlock<'_> {
                 format!("if that is meant, say so with round(…, {places})"),
             ),
             ArithmeticFault::ByZero => ("the formula divides by zero".into(), "leave this row out".into()),
-            ArithmeticFault::TwoUnits => ("the formula compares two units".into(), "leave this row out".into()),
+            ArithmeticFault::TwoUnits => (
+                "the formula compares two units, or takes an amount in another unit".into(),
+                "convert the amount, set its unit by a formula too, or leave this row out".into(),
+            ),
             ArithmeticFault::Overflow => (
                 "the result is too large, or `number` got a text that is no number".into(),
                 "change the formula, or leave this row out".into(),

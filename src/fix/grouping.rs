@@ -20,6 +20,11 @@ pub fn grouped(actions: impl IntoIterator<Item = (Option<u64>, Action)>) -> Vec<
 
 /// `set qty=1 in 3 rows; exclude 1 row`.
 pub fn in_a_line(fixes: &[Fix]) -> String {
+    in_a_line_with(fixes, false)
+}
+
+/// As [`in_a_line`]. `repins` says that a recheck among them moves a lookup to another release.
+pub fn in_a_line_with(fixes: &[Fix], repins: bool) -> String {
     let mut kinds: indexmap::IndexMap<String, (usize, &Fix)> = indexmap::IndexMap::new();
     let mut worked_out = HashSet::default();
     for fix in fixes {
@@ -44,6 +49,7 @@ pub fn in_a_line(fixes: &[Fix]) -> String {
             Action::GiveUp(_) => "give up".into(),
             Action::ParkAbsent(_, terms) => format!("keep parked{terms}"),
             Action::Add(_) | Action::Insert { .. } => "add".into(),
+            Action::Recheck if repins => format!("pin the present release and {}", fix.action),
             other => other.to_string(),
         };
         kinds.entry(kind).or_insert((0, fix)).0 += own_rows;

@@ -1,7 +1,7 @@
 //! What the rest of a dataset says about a batch.
 
 use crate::contract::Misfit;
-use crate::model::{BatchName, BatchRef, LookupPin};
+use crate::model::{BatchName, BatchRef, LookupPin, Staleness};
 use crate::revision::{Account, Tally};
 use crate::value::Amount;
 use jiff::SignedDuration;
@@ -32,7 +32,8 @@ pub struct History {
 #[derive(Debug, Clone)]
 pub struct LookupState {
     pub pin: LookupPin,
-    pub flaw: Option<LookupFlaw>,
+    /// Each fails the gate by itself, so that waiving one hides no other.
+    pub flaws: Vec<LookupFlaw>,
     /// Whether the names of both batches are dates, so that the release has an age.
     pub is_dated: bool,
 }
@@ -48,6 +49,8 @@ pub enum LookupFlaw {
     Retracted(BatchName),
     TooOld(SignedDuration),
     Misfit(Misfit),
+    /// This batch, the release's own or one behind it, read a release that is no longer in force.
+    RestsOnStale(BatchName, Staleness),
 }
 
 /// Where other batches have this batch's accounts. There are two balances where a batch's rows fit both orders.

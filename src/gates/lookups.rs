@@ -8,17 +8,18 @@ use crate::value::duration_text;
 
 impl GateInputs<'_> {
     pub(super) fn lookups(&self) -> Vec<Gate> {
-        let judge = |(lookup, state): (&Lookup, &LookupState)| {
-            let (expected, actual, failure) = match &state.flaw {
-                None => (Figure::NearestRelease, Figure::NearestRelease, None),
-                Some(flaw) => {
-                    let (expected, actual) = figures(lookup, flaw);
-                    (expected, actual, Some(self.why(lookup, state, flaw)))
-                }
+        let mut gates = Vec::new();
+        for (lookup, state) in self.contract.lookups.iter().zip(&self.history.lookups) {
+            let judged = |(expected, actual), failure| Gate {
+                column: Some(lookup.name.clone()),
+                ..gate(GateKind::Lookups, expected, actual, failure)
             };
-            Gate { column: Some(lookup.name.clone()), ..gate(GateKind::Lookups, expected, actual, failure) }
-        };
-        self.contract.lookups.iter().zip(&self.history.lookups).map(judge).collect()
+            if state.flaws.is_empty() {
+                gates.push(judged((Figure::NearestRelease, Figure::NearestRelease), None));
+            }
+            gates.extend(state.flaws.iter().map(|it| judged(figures(lookup, it), Some(self.why(lookup, state, it)))));
+        }
+        gates
     }
 
     /// The rows for which a lookup had no release, or could not tell its age.
@@ -57,6 +58,11 @@ impl GateInputs<'_> {
             LookupFlaw::TooOld(age) => {
                 format!("{release} is {} older than this batch; publish a newer one, {recheck}", duration_text(*age))
             }
+            LookupFlaw::RestsOnStale(stale, why) => {
+                format!(
+                    "{release} rests on stale data, since {why}; bring {stale} up to date and publish it, {recheck}"
+                )
+            }
             LookupFlaw::Misfit(Misfit::Untyped(column)) => format!(
                 "there was no {dataset} to give {name}.{column} a type, so nothing that reads it was worked out; publish \
                  {dataset}, and import this file again with --revise --reason R"
@@ -82,6 +88,7 @@ fn figures(lookup: &Lookup, flaw: &LookupFlaw) -> (Figure, Figure) {
             (Figure::NearestRelease, Figure::NotInForce(nearer.clone()))
         }
         LookupFlaw::TooOld(age) => (Figure::Duration(lookup.max_age.unwrap_or_default()), Figure::Duration(*age)),
+        LookupFlaw::RestsOnStale(_, why) => (Figure::NearestRelease, Figure::RestsOnStale(why.clone())),
         LookupFlaw::Misfit(_) => (Figure::NearestRelease, Figure::OtherColumns),
     }
 }

@@ -1,6 +1,7 @@
 //! What a gate asks for, and what it finds. Figures are compared as values, and their words are made last.
 
 use super::name::BatchName;
+use super::pinned::Staleness;
 use crate::support::{MAX_LISTED, list_of, plural};
 use crate::value::{Amount, duration_text};
 use jiff::SignedDuration;
@@ -88,6 +89,8 @@ pub enum Figure {
     NotInForce(BatchName),
     /// The release lacks a column that a lookup reads, or has it with another type or unit.
     OtherColumns,
+    /// The release has itself read one that is no longer in force.
+    RestsOnStale(Staleness),
 }
 
 impl Figure {
@@ -145,6 +148,7 @@ impl fmt::Display for Figure {
             Self::NoRelease => f.write_str("no release"),
             Self::NotInForce(batch) => write!(f, "no release of {batch}"),
             Self::OtherColumns => f.write_str("other columns"),
+            Self::RestsOnStale(why) => write!(f, "a stale release: {why}"),
             Self::NewBytes => f.write_str("new bytes"),
             Self::BytesOf(batch) => write!(f, "the bytes of {batch}"),
             Self::WholeFile => f.write_str("a whole file"),

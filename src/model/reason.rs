@@ -264,8 +264,8 @@ impl fmt::Display for ArithmeticFault {
             Self::ByZero => "divides by zero",
             Self::Inexact => "gives more places than the column's scale, and the column has no `round`",
             Self::TwoUnits => {
-                "compares amounts in two units: convert one in a derived column that states its `unit` or `unit_from`, \
-                 or keep to rows where they agree, as in when = \"ccy = cap_ccy\""
+                "mixes amounts in two units: convert one in a derived column, with a rate into its `unit` or `unit_from`, \
+                 or keep a rule to rows where they agree, as in when = \"ccy = cap_ccy\""
             }
         })
     }

@@ -22,10 +22,24 @@ pub struct Draft {
     pub rows: u64,
     /// How it moved each total when it was saved.
     pub impact: Vec<Impact>,
+    /// The revision on which each step was staged. It is kept only for a batch with lookups.
+    pub staged_on: Vec<u32>,
 }
-stored_as!(struct Draft => stored::Draft { steps, authors, started_at, saved_at, rows, impact });
+stored_as!(struct Draft => stored::Draft { steps, authors, started_at, saved_at, rows, impact, staged_on });
 
 impl Draft {
+    /// For each step, the revision on which it was staged in one of `drafts`, or else `now`. It may have lost rows since.
+    pub(crate) fn revisions_of(steps: &[Vec<Fix>], drafts: &[&Self], now: u32) -> Vec<u32> {
+        let revision = |step: &Vec<Fix>| {
+            let first = step.first()?;
+            let is_same =
+                |old: &Fix| old.action == first.action && first.rows.first().is_none_or(|row| old.rows.contains(row));
+            let known = drafts.iter().flat_map(|draft| draft.steps.iter().zip(&draft.staged_on));
+            known.filter(|(old, _)| old.iter().any(is_same)).map(|(_, revision)| *revision).min()
+        };
+        steps.iter().map(|step| revision(step).unwrap_or(now)).collect()
+    }
+
     pub fn count_rows(steps: &[Vec<Fix>]) -> u64 {
         let fixes = || steps.iter().flatten();
         let mut rows: Vec<u64> = fixes().flat_map(|fix| &fix.rows).copied().collect();

@@ -19,6 +19,7 @@ mod key_index;
 mod log;
 mod members;
 mod name_day;
+mod name_time;
 mod parts;
 mod proposals;
 mod readings;

@@ -20,9 +20,9 @@ pub(super) enum NameDay {
 }
 
 /// A run of digits or of letters.
-struct Word<'a> {
-    text: &'a str,
-    place: Range<usize>,
+pub(super) struct Word<'a> {
+    pub text: &'a str,
+    pub place: Range<usize>,
 }
 
 impl NameDay {
@@ -51,7 +51,7 @@ impl NameDay {
     }
 }
 
-fn words(name: &str) -> Vec<Word<'_>> {
+pub(super) fn words(name: &str) -> Vec<Word<'_>> {
     let sort = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_alphabetic());
     let mut start = 0;
     let mut words = Vec::new();
@@ -65,7 +65,7 @@ fn words(name: &str) -> Vec<Word<'_>> {
     words
 }
 
-fn full_year(text: &str) -> Option<u32> {
+pub(super) fn full_year(text: &str) -> Option<u32> {
     text.parse().ok().filter(|year| text.len() == 4 && (1900..2200).contains(year))
 }
 
@@ -74,7 +74,7 @@ fn year(text: &str) -> Option<u32> {
     full_year(text).or(short.map(|year| year + if year < 70 { 2000 } else { 1900 }))
 }
 
-fn up_to(most: u32, text: &str) -> Option<u32> {
+pub(super) fn up_to(most: u32, text: &str) -> Option<u32> {
     text.parse().ok().filter(|number| text.len() <= 2 && (1..=most).contains(number))
 }
 

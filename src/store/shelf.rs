@@ -4,6 +4,7 @@ use super::batch_order::{Entry, likely_layouts};
 use super::batches::name;
 use super::handle::Store;
 use super::name_day::{Day, LAYOUTS, NameDay};
+use super::name_time::{Period, Time, time_of};
 use super::release_history::is_in_force;
 use crate::model::{BatchName, LookupPin, PinnedRelease, Staleness};
 use crate::support::Result;
@@ -22,6 +23,10 @@ pub struct Shelved {
 /// The batches of a dataset in order, so that each choice among them is a binary search.
 pub struct Shelf {
     batches: Vec<(Entry, Shelved)>,
+    /// The time of day in each one's name.
+    times: Vec<Option<Time>>,
+    /// Whether their six digits are months, and so no serial numbers.
+    has_digit_months: bool,
     in_force: HashMap<BatchName, u32>,
     /// One for each way in which the names may spell their dates.
     orders: Vec<Order>,
@@ -78,10 +83,32 @@ fn date_of([year, month, day]: Day) -> Option<Date> {
     Date::new(year as i16, month as i8, day.max(1) as i8).ok()
 }
 
+/// Whether the name has six digits that are no day in any layout.
+fn is_serial(entry: &Entry) -> bool {
+    matches!(entry.day, Some(NameDay::ByLayout(_))) && days_of(entry, None).is_empty()
+}
+
+/// The period that a name with no day in it may stand for.
+fn period_of(entry: &Entry, name: &BatchName) -> Option<Period> {
+    let period = Period::of(name.name())?;
+    let lacks_day = matches!(entry.day, None | Some(NameDay::Certain([_, _, 0])));
+    (is_serial(entry) || (period.is_certain && lacks_day)).then_some(period)
+}
+
 impl Shelf {
     fn of(batches: Vec<Shelved>) -> Self {
         let in_force = batches.iter().filter_map(|it| Some((it.name.clone(), it.release?))).collect();
-        let batches: Vec<(Entry, Shelved)> = batches.into_iter().map(|it| (Entry::of(&it.name), it)).collect();
+        let times: Vec<Option<Time>> = batches.iter().map(|it| time_of(it.name.name())).collect();
+        let mut batches: Vec<(Entry, Shelved)> = batches.into_iter().map(|it| (Entry::of(&it.name), it)).collect();
+        let serials = || batches.iter().filter(|(entry, _)| is_serial(entry));
+        let has_digit_months =
+            serials().next().is_some() && serials().all(|(entry, it)| period_of(entry, &it.name).is_some());
+        for (entry, it) in &mut batches {
+            if let Some(period) = period_of(entry, &it.name).filter(|it| it.is_certain || has_digit_months) {
+                entry.day = Some(NameDay::Certain(period.first));
+            }
+        }
+
         let days: Vec<&NameDay> = batches.iter().filter_map(|(it, _)| it.day.as_ref()).collect();
         let unsure = || days.iter().filter(|day| matches!(day, NameDay::ByLayout(_)));
         let mut layouts = if unsure().next().is_some() { likely_layouts(&days) } else { vec![0] };
@@ -91,19 +118,21 @@ impl Shelf {
         let order = |layout: usize, is_dated: bool| {
             let day = |at: usize| batches[at].0.read(layout).filter(|_| is_dated);
             let mut places = Vec::from_iter((0..batches.len()).map(|at| (day(at), at)));
-            places.sort_by_key(|&(day, at)| (day, &batches[at].0.key));
+            places.sort_by_key(|&(day, at)| (day, day.and(times[at]), &batches[at].0.key));
             Order { layout, places }
         };
         let mut orders: Vec<Order> = layouts.iter().map(|&layout| order(layout, true)).collect();
         if orders.is_empty() {
             orders.push(order(0, false));
         }
-        Self { batches, in_force, orders }
+        Self { batches, times, has_digit_months, in_force, orders }
     }
 
     /// What a lookup of the batch `own` would read. In its own dataset, that is a batch before it.
     pub fn choose(&self, own: &BatchName) -> Choice {
         let entry = Entry::of(own);
+        let time = time_of(own.name());
+        let period = period_of(&entry, own);
         let is_own_dataset =
             self.batches.first().is_some_and(|(_, it)| it.name.dataset().eq_ignore_ascii_case(own.dataset()));
         let spell_alike = self.orders.len() > 1 || self.orders[0].layout != 0;
@@ -111,10 +140,16 @@ impl Shelf {
         let mut choices = Vec::new();
         for order in &self.orders {
             let mut days = days_of(&entry, Some(order.layout).filter(|_| spell_alike));
+            if let Some(period) = period {
+                days = vec![Some(if is_own_dataset { period.first } else { period.last })];
+                // As a serial number it would read the last release, which may be a later one.
+                days.extend((!period.is_certain && !self.has_digit_months).then_some(None));
+            }
             if days.is_empty() || order.places.last().is_none_or(|(day, _)| day.is_none()) {
                 days = vec![None];
             }
-            choices.extend(days.into_iter().map(|day| self.choose_in(order, day, is_own_dataset.then_some(&entry))));
+            choices
+                .extend(days.into_iter().map(|day| self.choose_in(order, day, time, is_own_dataset.then_some(&entry))));
         }
 
         let first = choices.swap_remove(0);
@@ -129,12 +164,17 @@ impl Shelf {
         })
     }
 
-    fn choose_in(&self, order: &Order, day: Option<Day>, before: Option<&Entry>) -> Choice {
+    fn choose_in(&self, order: &Order, day: Option<Day>, time: Option<Time>, before: Option<&Entry>) -> Choice {
         // A batch for a whole month reads the last release of that month.
         let last_day = day.map(|[year, month, day]| [year, month, if day == 0 { 31 } else { day }]);
-        let end = order.places.partition_point(|&(their_day, at)| match before {
-            Some(own) => (their_day, &self.batches[at].0.key) < (day, &own.key),
-            None => last_day.is_none() || their_day <= last_day,
+        // And one with no time reads the last of its day.
+        let last_time = time.or(Some([u32::MAX; 3]));
+        let end = order.places.partition_point(|&(their_day, at)| {
+            let their_time = their_day.and(self.times[at]);
+            match before {
+                Some(own) => (their_day, their_time, &self.batches[at].0.key) < (day, day.and(time), &own.key),
+                None => last_day.is_none() || (their_day, their_time) <= (last_day, last_time),
+            }
         });
         let candidates =
             order.places[..end].iter().rev().take_while(|(their_day, _)| their_day.is_some() || day.is_none());
@@ -154,9 +194,14 @@ impl Shelf {
         }
     }
 
+    /// Why a release of this dataset is no longer in force.
+    pub fn out_of_force(&self, release: &PinnedRelease) -> Option<Staleness> {
+        release.staleness(self.in_force.get(&release.batch).copied())
+    }
+
     /// Why a lookup of the batch `own` would not read what it has pinned.
     pub fn staleness(&self, own: &BatchName, pin: &LookupPin) -> Option<Staleness> {
-        let of_release = pin.release.as_ref().and_then(|it| it.staleness(self.in_force.get(&it.batch).copied()));
+        let of_release = pin.release.as_ref().and_then(|it| self.out_of_force(it));
         let nearer = || self.choose(own).release.filter(|now| Some(now) != pin.release.as_ref());
         if pin.is_side { of_release } else { of_release.or_else(|| nearer().map(Staleness::Nearer)) }
     }

@@ -14,4 +14,6 @@ pub struct Draft {
     pub saved_at: Option<Timestamp>,
     pub rows: u64,
     pub impact: Vec<Impact>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub staged_on: Vec<u32>,
 }

@@ -2,6 +2,7 @@
 
 use super::convert::Stored;
 use super::format1::read_figures;
+use super::lookup::Staleness;
 use crate::model;
 use crate::model::BatchName;
 use crate::value::Amount;
@@ -143,6 +144,7 @@ pub enum Figure {
     NoRelease,
     NotInForce(BatchName),
     OtherColumns,
+    RestsOnStale(Staleness),
 }
 stored_as!(enum model::Figure => Figure {
     NotGiven, Count(it), Amount(it), Sha256(it), Names { first, more }, Units { first, more }, Band { least, most },
@@ -152,5 +154,5 @@ stored_as!(enum model::Figure => Figure {
     Duration(it), NoLongerGap, Gaps { longest, count }, RowsBreakingRuleNow(it), BatchesWithoutColumns(it),
     NoProof, EarlierBalance, Breaks { count, size }, UnbrokenChain, ClosingBalances(it),
     Subtotals { lines, rows_outside },
-    NearestRelease, NoRelease, NotInForce(it), OtherColumns,
+    NearestRelease, NoRelease, NotInForce(it), OtherColumns, RestsOnStale(it),
 });

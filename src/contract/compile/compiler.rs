@@ -1,6 +1,7 @@
 //! From the SQL parser's tree to a typed expression.
 
 use super::operand::{Compiled, ExprContext, Operand, UnclearUnit};
+use super::result_unit::{Carrier, ResultUnit};
 use crate::contract::expr::{Binary, Comparison, Expr, Unary, number};
 use crate::contract::field;
 use crate::contract::field::{Field, Origin, Unit};
@@ -28,6 +29,9 @@ pub struct Compiler<'a> {
     pub(super) looks_back: bool,
     /// Of a steward's formula, which may also call `raw` and `number`: how its column reads numbers.
     pub(super) formula_style: Option<NumberStyle>,
+    pub(super) result_unit: ResultUnit,
+    /// The looked-up numbers that must be in that unit.
+    pub(super) carriers: Vec<Carrier>,
 }
 
 /// Without spaces, and with `master.lot` as one quoted name.
@@ -107,7 +111,19 @@ pub fn normal_form(text: &str) -> String {
 impl<'a> Compiler<'a> {
     pub fn new(fields: &'a mut Vec<Field>, zone: TimeZone, strictness: Strictness) -> Self {
         let time_reader = TimeReader { zone: Some(zone), ..TimeReader::default() };
-        Self { fields, context: ExprContext { time_reader, strictness }, looks_back: false, formula_style: None }
+        Self {
+            fields,
+            context: ExprContext { time_reader, strictness },
+            looks_back: false,
+            formula_style: None,
+            result_unit: ResultUnit::of(&Unit::None),
+            carriers: Vec::new(),
+        }
+    }
+
+    /// Holds looked-up amounts and rates to the unit that the result is said to have.
+    pub fn giving(self, result_unit: ResultUnit) -> Self {
+        Self { result_unit, ..self }
     }
 
     /// Allows `previous` and `unchanged`, each of which adds a hidden field.
@@ -140,7 +156,10 @@ impl<'a> Compiler<'a> {
 
     fn whole(&mut self, text: &str) -> Compiled {
         let tree = parse(text, &|name| field::position(self.fields, name).is_some())?;
-        self.compile(&tree)
+        self.find_carriers(&tree)?;
+        let value = self.compile(&tree);
+        self.carriers.clear();
+        value
     }
 
     pub(super) fn compile(&mut self, sql: &Sql) -> Compiled {
@@ -158,7 +177,7 @@ impl<'a> Compiler<'a> {
         let negated_if =
             |negated: bool, expr: Expr| Operand::boolean(if negated { expr.unary(Unary::Not) } else { expr });
         match sql {
-            Sql::Identifier(name) => self.column(&name.value).map(|at| self.field(at)),
+            Sql::Identifier(name) => self.column(&name.value).map(|at| self.mention(sql, at)),
             Sql::Nested(inner) => self.compile(inner),
             Sql::Value(value) => literal(&value.value),
             Sql::TypedString(typed) => literal(&typed.value.value),

@@ -40,7 +40,7 @@ fn name_of(signature: &str) -> &str {
     signature.split('(').next().unwrap_or(signature)
 }
 
-fn arguments(call: &Function) -> Option<Vec<&Sql>> {
+pub(super) fn arguments(call: &Function) -> Option<Vec<&Sql>> {
     let FunctionArguments::List(list) = &call.args else { return None };
     let is_plain =
         call.over.is_none() && call.filter.is_none() && list.duplicate_treatment.is_none() && list.clauses.is_empty();

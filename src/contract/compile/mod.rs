@@ -3,11 +3,14 @@
 //! [`Compiler`] checks types and units, and brings operands to one scale, so that an [`Expr`](super::expr::Expr) needs
 //! neither. A quotient stays a fraction until a derived column rounds it, so comparisons with one are exact.
 
+mod carriers;
 mod compiler;
 mod functions;
 mod operand;
+mod result_unit;
 mod text;
 
 pub use compiler::{Compiler, normal_form, quoted_names, untyped_in};
 pub(super) use functions::SIGNATURES;
 pub use operand::UnclearUnit;
+pub use result_unit::ResultUnit;

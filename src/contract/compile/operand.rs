@@ -1,5 +1,6 @@
 //! An expression with its type and unit, and the operators between two of them.
 
+use super::result_unit::ResultUnit;
 use crate::contract::expr::{Binary, Comparison, Expr, Unary};
 use crate::contract::field::Unit;
 use crate::contract::strictness::Strictness;
@@ -61,11 +62,7 @@ fn shifted(expr: Expr, places: u8) -> Compiled<Expr> {
 
 /// An operation that means something only in one unit. Where a column gives a unit, only the row can tell.
 fn in_one_unit(op: Binary, operands: [Expr; 2], units: [&Result<Unit, UnclearUnit>; 2]) -> Expr {
-    let text = |unit: &Unit| match unit {
-        Unit::None => Expr::NullText,
-        Unit::Fixed(code) => Expr::Text(code.clone()),
-        Unit::From(column) => Expr::Field(*column),
-    };
+    let text = |unit: &Unit| ResultUnit::of(unit).text;
     match units {
         [Ok(Unit::None), _] | [_, Ok(Unit::None)] | [Ok(Unit::Fixed(_)), Ok(Unit::Fixed(_))] => {}
         [Ok(a), Ok(b)] if a != b => return Expr::InOneUnit(op, Box::new(operands), Box::new([text(a), text(b)])),
@@ -75,7 +72,7 @@ fn in_one_unit(op: Binary, operands: [Expr; 2], units: [&Result<Unit, UnclearUni
 }
 
 /// Stored contracts were compiled by this answer, so it must not come to cover more codes.
-fn is_money(unit: &Unit) -> bool {
+pub(super) fn is_money(unit: &Unit) -> bool {
     match unit {
         Unit::None => false,
         Unit::Fixed(code) => is_iso_currency(code),

@@ -175,6 +175,7 @@ pub(super) fn carry_fixes(
             impact: Impact::between(&new.totals(), &outcome.reader.totals()),
             changes: outcome.changes,
             digest: outcome.digest,
+            repins: false,
             waived_gates: Vec::new(),
         };
         proposals.push(ReturnedProposal {

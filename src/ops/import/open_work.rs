@@ -163,6 +163,6 @@ fn successor_of(store: &Store, proposal: &Proposal, respelling: Respelling<'_>) 
     let impact = Impact::between(&respelling.to.totals(), &outcome.reader.totals());
     Ok(Some(Successor {
         fixes,
-        effect: Effect { impact, changes: outcome.changes, digest: outcome.digest, waived_gates },
+        effect: Effect { impact, changes: outcome.changes, digest: outcome.digest, waived_gates, repins: false },
     }))
 }

@@ -1,15 +1,16 @@
-//! Ready batches that `publish` would refuse, because an earlier batch has been released or retracted since they came.
+//! Ready batches that `publish` would refuse, for what has since become of an earlier batch, or of one that they look up.
 
 use super::item::{Item, Subject};
 use super::since::settlements;
 use crate::model::{BatchName, Gate, ItemKind, Pin, State};
 use crate::ops::desk::Desk;
 use crate::ops::publish::gates_failing_now;
+use crate::ops::read::lookup_states;
 use crate::store::{BatchHead, any_precedes};
 use crate::support::{Result, list};
 
 impl Desk {
-    /// The gates that a ready batch now fails. It reads rows only if what its rules look back to has changed.
+    /// The gates that a ready batch now fails. It reads rows only if its past has changed, or a lookup has a flaw.
     pub(crate) fn gates_failing_since(&self, batch: &BatchName) -> Result<Vec<Gate>> {
         let batch = self.find(batch)?;
         failing(self, &batch, &settled_since(self, &batch)?)
@@ -27,10 +28,16 @@ fn settled_since(desk: &Desk, batch: &BatchHead) -> Result<Vec<BatchName>> {
 }
 
 fn failing(desk: &Desk, batch: &BatchHead, settled: &[BatchName]) -> Result<Vec<Gate>> {
-    if settled.is_empty() || !any_precedes(&batch.name, settled.to_vec()) {
+    let has_new_past = !settled.is_empty() && any_precedes(&batch.name, settled.to_vec());
+    let looks_up = batch.state() == State::Ready && batch.brief.lookups.iter().any(|pin| !pin.is_side);
+    if !has_new_past && !looks_up {
         return Ok(Vec::new());
     }
-    gates_failing_now(desk, &desk.snapshot(&batch.name.at(Pin::Revision(batch.revision)))?)
+    let snapshot = desk.snapshot(&batch.name.at(Pin::Revision(batch.revision)))?;
+    if !has_new_past && lookup_states(desk, &snapshot.reader)?.iter().all(|it| it.flaws.is_empty()) {
+        return Ok(Vec::new());
+    }
+    gates_failing_now(desk, &snapshot)
 }
 
 /// Makes a batch's `publish` item a `gate` if that is what it has come to.

@@ -11,6 +11,7 @@ use crate::store::{Choice, Revision, Shelf};
 use crate::support::{Error, Progress, Result};
 use crate::validate::{Lookups, Master};
 use jiff::SignedDuration;
+use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 impl Desk {
@@ -132,10 +133,36 @@ pub fn lookup_states(desk: &Desk, reader: &RevisionReader) -> Result<Vec<LookupS
             None => lookup.untyped().map(|column| Misfit::Untyped(column.name.clone())),
         };
         let is_dated = choice.age.is_some();
+        // A pin that is itself stale is dealt with as that.
+        let behind = match pin.release.as_ref().filter(|_| pin.release == choice.release).zip(desk.with_masters()?) {
+            Some((release, desk)) => stale_behind(desk, release)?,
+            None => Vec::new(),
+        };
         let flaw = misfit.map(LookupFlaw::Misfit).or_else(|| flaw_in_choice(lookup, &pin, choice));
-        Ok(LookupState { pin, flaw, is_dated })
+        Ok(LookupState { pin, flaws: flaw.into_iter().chain(behind).collect(), is_dated })
     };
     contract.lookups.iter().zip(reader.lookup_pins()?).map(state).collect()
+}
+
+/// The releases that this one rests on, at any remove, and that are superseded or retracted.
+///
+/// It follows each dataset once, or a dataset that looks up itself would be followed to its first day.
+fn stale_behind(desk: &Desk, release: &PinnedRelease) -> Result<Vec<LookupFlaw>> {
+    let mut followed = HashSet::from([release.batch.dataset().to_lowercase()]);
+    let mut waiting = VecDeque::from([release.clone()]);
+    let mut seen = HashSet::new();
+    let mut flaws = Vec::new();
+    while let Some(release) = waiting.pop_front() {
+        for pin in revision_of(desk, &release)?.status.pins() {
+            let Some(read) = pin.release.filter(|it| seen.insert(it.clone())) else { continue };
+            match desk.shelf(&pin.dataset)?.out_of_force(&read) {
+                Some(why) => flaws.push(LookupFlaw::RestsOnStale(release.batch.clone(), why)),
+                None if followed.insert(pin.dataset.to_lowercase()) => waiting.push_back(read),
+                None => {}
+            }
+        }
+    }
+    Ok(flaws)
 }
 
 fn flaw_in_choice(lookup: &Lookup, pin: &LookupPin, choice: Choice) -> Option<LookupFlaw> {

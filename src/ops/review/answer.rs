@@ -221,7 +221,7 @@ fn preview_again(desk: &Desk, proposal: &Proposal, before: &Snapshot) -> Result<
     match preview_as(desk, before, &fixes, proposal.number) {
         Ok(after) if after.effect.is_as_in(proposal) => Ok(Approved { fixes, after, part: None }),
         Ok(_) => Err(stale(
-            "one of its rows, their key peers, a figure that it waives or a release that it pins has changed",
+            "one of its rows, their key peers, what they look up, a figure that it waives or a release that it pins has changed",
         )),
         Err(error) if error.kind == ErrorKind::Unfit => Err(stale(&error.message)),
         Err(error) => Err(error),

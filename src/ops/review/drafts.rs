@@ -1,6 +1,7 @@
 //! Drafts: the fixes that stewards have staged, and not yet proposed.
 
 use super::preview::{Effect, Preview, UNNUMBERED};
+use super::stale_steps::check_steps;
 use crate::fix::{Changes, in_a_line, net_steps, review_up_to};
 use crate::model::{Author, BatchName, Fix, Impact, Role, Total};
 use crate::ops::desk::Desk;
@@ -113,6 +114,14 @@ impl Desk {
         Ok(self.store()?.draft_of(batch.revision.delivery, self.actor.name())?.steps)
     }
 
+    /// What these steps of the actor's draft would do. It fails if a recheck has made one of them stale.
+    pub(crate) fn preview_steps(&self, batch: &Snapshot, steps: &[Vec<Fix>]) -> Result<Preview> {
+        if !batch.status.lookups.is_empty() {
+            check_steps(batch, &self.store()?.draft_of(batch.revision.delivery, self.actor.name())?, steps)?;
+        }
+        self.preview(batch, &batch.net_fixes(steps))
+    }
+
     /// Replaces the actor's draft; with no steps, removes it. Steps that do not apply are kept all the same.
     pub fn save_draft(&self, batch: &Snapshot, steps: &[Vec<Fix>]) -> Result<()> {
         let effect = self.preview(batch, &batch.net_fixes(steps)).ok().map(|it| it.effect);
@@ -135,13 +144,13 @@ pub(super) fn changed_elsewhere() -> Error {
     Error::conflict("your draft was changed in another window, or taken over", "look at it, and try again")
 }
 
-/// `started_at` is when the work began that the edit brings in.
+/// `taken` is the draft that the edit brings in.
 pub(super) fn put_own_draft(
     desk: &Desk,
     tx: &Tx<'_>,
     batch: &Snapshot,
     edit: &DraftEdit<'_>,
-    started_at: Option<Timestamp>,
+    taken: Option<&Draft>,
 ) -> Result<Draft> {
     let delivery = batch.revision.delivery;
     let old = tx.draft_of(delivery, desk.actor.name())?;
@@ -150,6 +159,12 @@ pub(super) fn put_own_draft(
     }
 
     let now = desk.now();
+    let sources = Vec::from_iter([&old].into_iter().chain(taken));
+    let staged_on = match batch.status.lookups.is_empty() {
+        true => Vec::new(),
+        false => Draft::revisions_of(edit.steps, &sources, batch.status.revision),
+    };
+    let started_at = taken.and_then(|it| it.started_at);
     let mut authors = old.authors;
     Author::join(&mut authors, edit.authors.iter().cloned().chain([Author::from(&desk.actor)]));
     let draft = Draft {
@@ -159,6 +174,7 @@ pub(super) fn put_own_draft(
         saved_at: Some(now),
         rows: Draft::count_rows(edit.steps),
         impact: edit.effect.map(|effect| effect.impact.clone()).unwrap_or_default(),
+        staged_on,
     };
     tx.put_draft(delivery, desk.actor.name(), &draft)?;
     Ok(draft)

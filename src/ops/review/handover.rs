@@ -5,6 +5,7 @@ use super::drafts::{DraftEdit, DraftLine, changed_elsewhere, put_own_draft};
 use super::preview::Preview;
 use super::propose::Proposed;
 use super::remedy::Remedy;
+use super::stale_steps::{check_fixes, check_steps};
 use crate::fix::split_fixes;
 use crate::model::{Author, BatchName, BatchRef, EventKind, Fix, ProposalState, Role, State};
 use crate::ops::desk::Desk;
@@ -16,7 +17,9 @@ use serde_json::json;
 impl Desk {
     /// What someone's draft would do now.
     pub fn review_draft(&self, batch: &Snapshot, owner: &str) -> Result<Preview> {
-        self.preview(batch, &batch.net_fixes(&existing_draft(self, batch, owner)?.steps))
+        let draft = existing_draft(self, batch, owner)?;
+        check_steps(batch, &draft, &draft.steps)?;
+        self.preview(batch, &batch.net_fixes(&draft.steps))
     }
 
     /// Moves someone's draft into the actor's own. Both are then its authors, and neither may approve it.
@@ -50,7 +53,7 @@ impl Desk {
             }
             let effect = preview.as_ref().map(|it| &it.effect);
             let edit = DraftEdit { seen: &own, steps: &steps, effect, authors: &theirs.authors };
-            let merged = put_own_draft(self, tx, &before, &edit, theirs.started_at)?;
+            let merged = put_own_draft(self, tx, &before, &edit, Some(&theirs))?;
             tx.put_draft(delivery, owner, &Draft::default())?;
 
             let taken = DraftLine::of(&head, owner, theirs.clone());
@@ -107,6 +110,7 @@ impl Desk {
             return Err(Error::conflict(message, format!("`lazaret rejects {batch}` shows what is open")));
         }
         let (fixes, authors) = self.returned_fixes(number)?;
+        check_fixes(&before, self.proposal(number)?.revision, &fixes)?;
         let own = self.draft(&before)?;
         let steps = if own.contains(&fixes) { own.clone() } else { [own.as_slice(), &[fixes]].concat() };
         let preview = self.preview(&before, &before.net_fixes(&steps))?;
@@ -136,7 +140,9 @@ impl Desk {
         if seen.is_some_and(|seen| self.draft(&before).is_ok_and(|steps| steps != seen)) {
             return Err(changed_elsewhere());
         }
-        let steps = existing_draft(self, &before, self.actor.name())?.steps;
+        let draft = existing_draft(self, &before, self.actor.name())?;
+        check_steps(&before, &draft, &draft.steps)?;
+        let steps = draft.steps;
         let proposed = self.propose(&before.name(), &remedy(before.net_fixes(&steps)), reason)?;
 
         match self.edit_draft(&before, &DraftEdit { seen: &steps, steps: &[], effect: None, authors: &[] }) {

@@ -13,6 +13,7 @@ mod preview;
 mod propose;
 mod recheck;
 mod remedy;
+mod stale_steps;
 mod worksheet;
 mod worksheet_cells;
 

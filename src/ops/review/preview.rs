@@ -38,13 +38,15 @@ pub struct Effect {
     pub(crate) digest: String,
     /// The failed gates that the fixes waive.
     pub(crate) waived_gates: Vec<Gate>,
+    /// Whether a recheck moves a lookup to another release.
+    pub(crate) repins: bool,
 }
 
 impl Effect {
     /// Of fixes that were applied to `before` with no look at gates or other batches.
     pub(crate) fn of_outcome(before: &RevisionReader, outcome: Outcome) -> Self {
         let impact = Impact::between(&before.totals(), &outcome.reader.totals());
-        Self { impact, changes: outcome.changes, digest: outcome.digest, waived_gates: Vec::new() }
+        Self { impact, changes: outcome.changes, digest: outcome.digest, waived_gates: Vec::new(), repins: false }
     }
 
     /// Whether a proposal's fixes, which gave this, still meet the rows and figures that they were made for.
@@ -141,6 +143,7 @@ pub(super) fn preview_as(desk: &Desk, before: &Snapshot, fixes: &[Fix], proposal
         changes: outcome.changes,
         digest: [outcome.digest].into_iter().chain(moved).collect::<Vec<_>>().join("+"),
         waived_gates,
+        repins: repinned.is_some(),
     };
     Ok(Preview { status, effect, verdict, reader, waivers })
 }

@@ -4,7 +4,7 @@ use super::answer::close_proposal;
 use super::authors::co_authors_of;
 use super::preview::{Effect, Preview};
 use super::remedy::Remedy;
-use crate::fix::{PatchFault, StandingFix, in_a_line, place_at_gap};
+use crate::fix::{PatchFault, StandingFix, in_a_line_with, place_at_gap};
 use crate::model::{Action, BatchName, BatchRef, EventKind, Fix, Pin, ProposalState, Role};
 use crate::ops::desk::{Desk, required_reason};
 use crate::ops::read::{Snapshot, check_in_use};
@@ -215,7 +215,11 @@ pub fn store_proposal(desk: &Desk, tx: &Tx<'_>, new: NewProposal<'_>) -> Result<
         co_authors,
         at: desk.now(),
         reason: new.reason,
-        summary: if new.fixes.is_empty() { "leave the rows as they came".into() } else { in_a_line(new.fixes) },
+        summary: if new.fixes.is_empty() {
+            "leave the rows as they came".into()
+        } else {
+            in_a_line_with(new.fixes, new.effect.repins)
+        },
         rows: new.effect.changes.named,
         impact: new.effect.impact.clone(),
         returns: new.returns,

@@ -1,11 +1,14 @@
 //! What a recheck does to lookups: it pins the releases that would be read today.
 
+use crate::contract::{Origin, fields_behind};
+use crate::fix::{formulas, looked_up_by};
 use crate::model::{Action, Fix, LookupPin};
 use crate::ops::desk::Desk;
 use crate::ops::read::{Snapshot, lookback_with, pins_now};
-use crate::revision::repin;
-use crate::support::{Result, sha256_hex};
+use crate::revision::{RevisionReader, repin};
+use crate::support::{Error, Result, sha256_hex};
 use crate::validate::Validator;
+use std::collections::BTreeSet;
 
 /// The batch with today's pins, if the fixes ask for a recheck and any pin has moved. Its status is still the old one.
 pub(super) fn repinned(desk: &Desk, before: &Snapshot, fixes: &[Fix], proposal: u64) -> Result<Option<Snapshot>> {
@@ -22,7 +25,26 @@ pub(super) fn repinned(desk: &Desk, before: &Snapshot, fixes: &[Fix], proposal: 
     desk.progress.begin("looking up again", 0);
     let lookback = lookback_with(desk, &reader.contract, &reader.delivery, pins)?;
     let reader = repin(&reader, Validator { contract: &reader.contract, lookback: &lookback }, proposal)?;
+    check_formulas(&before.reader, &reader, fixes)?;
     Ok(Some(before.with_rows(reader, lookback)))
+}
+
+/// A formula's values were worked out before the recheck beside it, so they must not rest on what that changes.
+fn check_formulas(old: &RevisionReader, new: &RevisionReader, fixes: &[Fix]) -> Result<()> {
+    let fields = &old.contract.fields;
+    for fix in fixes {
+        let Action::Formula(assignments) = &fix.action else { continue };
+        let reads = Vec::from_iter(formulas(&old.contract, assignments)?.into_iter().flat_map(|it| it.values));
+        let looks_up = fields_behind(fields, &reads).iter().any(|&at| matches!(fields[at].origin, Origin::LookedUp(_)));
+        let rows = BTreeSet::from_iter(fix.rows.iter().copied());
+        if looks_up && looked_up_by(old, &rows)? != looked_up_by(new, &rows)? {
+            return Err(Error::unfit(
+                "the recheck changes looked-up values that a formula reads",
+                "propose the recheck alone, and the formula once that is approved",
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// A proposal's digest with its new pins in it, so that it is stale once the reviewer would be signing other ones.

@@ -100,7 +100,7 @@ impl DraftView {
     pub(super) fn with_steps(&self, desk: &Desk, steps: Vec<Vec<Fix>>) -> Result<Self> {
         let mut draft = Self { drafted: self.base.clone(), steps, effect: None, failure: None, ..self.clone() };
         if !draft.steps.is_empty() {
-            match desk.preview(&draft.base, &draft.fixes()) {
+            match desk.preview_steps(&draft.base, &draft.steps) {
                 Ok(preview) => draft.lay_over(preview),
                 Err(error) if matches!(error.kind, ErrorKind::Unfit | ErrorKind::Usage) => draft.failure = Some(error),
                 Err(error) => return Err(error),

@@ -1,7 +1,9 @@
 //! Rows are checked against another dataset's release, which is pinned, and never pass because nothing was found.
 
 mod pins;
+mod rechecks;
 mod types;
+mod units;
 
 use crate::support::Sandbox;
 use serde_json::{Value, json};

@@ -117,3 +117,37 @@ fn why_and_openlineage_follow_a_value_into_the_other_dataset() {
         events[1]["outputs"][0]["facets"]["columnLineage"]["fields"]["shares"]["inputFields"].as_array().unwrap();
     assert!(inputs.iter().any(|it| it["name"] == "instruments" && it["field"] == "lot"), "{inputs:?}");
 }
+
+#[test]
+fn a_later_time_or_period_is_never_read() {
+    for (theirs, reads) in [
+        (
+            "2026-12-15T17 2026-12-16T09 2026-12-16T1700",
+            &[
+                ("2026-12-16T10", Some("2026-12-16T09")),
+                ("20261216085959", Some("2026-12-15T17")),
+                ("16.12.2026_fix_1659", Some("2026-12-16T09")),
+                ("2026-12-16-5pm", Some("2026-12-16T1700")),
+                ("2026-12-16-v2", Some("2026-12-16T1700")),
+                ("202612", Some("2026-12-16T1700")),
+                ("202611", None),
+                ("2026-W49", None),
+                ("2026-Q3", None),
+            ][..],
+        ),
+        ("202610 202611 202612", &[("202611", Some("202611")), ("2026-10-15", Some("202610"))][..]),
+    ] {
+        let sandbox = Sandbox::with(MASTER);
+        for (lot, name) in theirs.split(' ').enumerate() {
+            let file = INSTRUMENTS.replace("10", &lot.to_string());
+            sandbox.import("in.csv", file, &format!("--batch {name} --publish"), 0);
+        }
+        sandbox.write("c.toml", BOOK);
+        sandbox.write("in.csv", HOLDINGS);
+        for (own, read) in reads {
+            let status =
+                sandbox.json(&format!("check in.csv -c c.toml --batch {own}"), if read.is_some() { 0 } else { 3 });
+            assert_eq!(status["lookups"][0]["release"], json!(read.map(|it| format!("instruments/{it}@v1"))), "{own}");
+        }
+    }
+}

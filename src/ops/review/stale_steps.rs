@@ -1,0 +1,55 @@
+//! Staged fixes that a recheck has made stale. A proposal's digest tells the same of it.
+
+use super::preview::UNNUMBERED;
+use crate::fix::{apply, looked_up};
+use crate::model::Fix;
+use crate::ops::read::Snapshot;
+use crate::store::Draft;
+use crate::support::{Error, ErrorKind, Result};
+use std::collections::BTreeSet;
+
+/// Fails if a recheck has changed what the rows of these steps look up, since they were staged in `draft`.
+pub(super) fn check_steps(batch: &Snapshot, draft: &Draft, steps: &[Vec<Fix>]) -> Result<()> {
+    if batch.status.lookups.is_empty() {
+        return Ok(());
+    }
+    let staged_on = Draft::revisions_of(steps, &[draft], batch.status.revision);
+    for revision in BTreeSet::from_iter(staged_on.iter().copied()) {
+        let by_then = steps.iter().zip(&staged_on).filter(|(_, on)| **on <= revision);
+        let by_then = Vec::from_iter(by_then.map(|(step, _)| step.clone()));
+        check_fixes(batch, revision, &batch.net_fixes(&by_then))?;
+    }
+    Ok(())
+}
+
+/// Fails if a recheck has changed what the rows of these fixes look up, since they were made on `revision`.
+pub(super) fn check_fixes(batch: &Snapshot, revision: u32, fixes: &[Fix]) -> Result<()> {
+    if batch.status.lookups.is_empty() {
+        return Ok(());
+    }
+    for revision in revision..batch.status.revision {
+        let then = batch.at_revision(revision)?;
+        // Fixes that were carried over to a redelivery date from its first revision.
+        if then.revision.delivery != batch.revision.delivery {
+            continue;
+        }
+        if then.status.lookups == batch.status.lookups || looked_up_in(&then, fixes)? == looked_up_in(batch, fixes)? {
+            break;
+        }
+        return Err(Error::unfit(
+            "a recheck has changed what the rows of these fixes look up",
+            "undo or discard the fixes, and stage them again",
+        ));
+    }
+    Ok(())
+}
+
+fn looked_up_in(batch: &Snapshot, fixes: &[Fix]) -> Result<Vec<u8>> {
+    match apply(&batch.reader, batch.validator()?, fixes, UNNUMBERED) {
+        Ok(outcome) => looked_up(&batch.reader, &outcome.reader, fixes),
+        Err(error) if matches!(error.kind, ErrorKind::Unfit | ErrorKind::Usage) => {
+            looked_up(&batch.reader, &batch.reader, fixes)
+        }
+        Err(error) => Err(error),
+    }
+}
