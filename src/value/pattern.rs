@@ -73,6 +73,12 @@ impl TimePattern {
         year.is_some() && year < day && day < month
     }
 
+    /// Whether its dates look like those of ISO 8601, but have the day in the month's place.
+    pub(super) fn swaps_iso_order(&self) -> bool {
+        let bare = || ["%-", "%_", "%0"].iter().fold(self.text.clone(), |text, flag| text.replace(flag, "%"));
+        self.is_year_day_month() && bare().replace("%e", "%d").contains("%Y-%d-%m")
+    }
+
     /// `None` if the cell does not fit.
     pub(super) fn read(
         &self,

@@ -154,7 +154,7 @@ impl TimeReader {
     fn also_reads(&self, day: Date, spelling: &str) -> bool {
         match spelling {
             _ if self.formats.is_empty() => true,
-            "%Y-%m-%d" => true,
+            "%Y-%m-%d" => !self.formats.iter().any(|it| matches!(it, TimeFormat::Pattern(it) if it.swaps_iso_order())),
             _ if !spelling.contains("%m") => spelling.contains("%Y"),
             // Eight digits may be a faulty cell of the declared format.
             "%Y%m%d" if !(1900..2200).contains(&day.year()) && day != Date::MAX => false,

@@ -144,3 +144,23 @@ fn yaml_that_cannot_be_trusted_is_refused_at_its_line() {
     sandbox.write("d.csv", "kind,n\nDataContract,1\nOther,2\n");
     assert_eq!(sandbox.json("init d.csv", 0)["rows"], 2);
 }
+
+#[test]
+fn a_format_with_the_day_before_the_month_reads_one_order() {
+    let sandbox = Sandbox::new();
+    let property = "{name: d, logicalType: date, logicalTypeOptions: {format: yyyy-dd-MM}}";
+    let schema = format!("schema:\n- name: t\n  properties:\n  - {property}\n");
+    sandbox.write("x.yaml", format!("apiVersion: v3.1.0\nkind: DataContract\n{schema}"));
+    sandbox.run("init x.yaml -o c.toml").exits(0);
+    let drafted = sandbox.read("c.toml");
+
+    for (format, accepted) in [("%Y-%d-%m", 2), ("%Y-%-d-%-m", 2), ("%Y-%d-%m %H:%M", 0), ("%Y/%d/%m", 3)] {
+        sandbox.write("c.toml", drafted.replace("%Y-%d-%m", format));
+        sandbox.write("d.csv", "d\n2026-03-04\n2026-03-25\n2026-25-03\n2026-03-26T00:00:00\n");
+        assert_eq!(sandbox.json("check d.csv --contract c.toml", 3)["rows"]["accepted"], accepted, "{format}");
+    }
+    sandbox.write("c.toml", drafted);
+    sandbox.import("d.csv", "d\n2026-03-04\n2026-03-25\n", "", 3);
+    sandbox.fix("t/d", "--row 2 --set 'd=25 March 2026'");
+    sandbox.run("rows t/d").says("2026-04-03").says("2026-03-25");
+}
