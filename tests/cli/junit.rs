@@ -75,3 +75,27 @@ fn any_text_gives_valid_xml_and_so_does_an_error() {
     let all = results("name = <", "", "", 2);
     assert!(all["check d.csv"].starts_with("error: "));
 }
+
+#[test]
+fn no_gate_passes_that_could_not_read_a_row() {
+    let contract = "name = 't'\ncolumns.amt = { type = 'decimal', scale = 2, required = false }\n\
+                    columns.d = { type = 'date', required = false }\ncolumns.n.type = 'text'\n\
+                    gates = { ordered.column = 'd', not_after_receipt = 'd', balance.column = 'amt', \
+                    max_gap = { column = 'd', gap = '3d' }, rows.min = 1 }";
+    let on_time = ["ordered:d", "max_gap:d", "not_after_receipt:d"];
+    let on_amounts = ["balance:amt", "decimal_mark"];
+    for (row, code, has_time, has_amount) in [
+        ("0,2026-01-02,b", 0, true, true),
+        ("0,2026-01-02,", 3, true, true),
+        (",,b", 0, false, true),
+        ("x,2026-01-02,b", 3, true, false),
+        ("0,2099-99-01,b", 3, false, true),
+        ("0,2026-01-02,b,c,d", 3, false, false),
+    ] {
+        let all = results(contract, format!("amt,d,n\n0,2026-01-01,a\n{row}\n"), "", code);
+        for (gates, has_run) in [(&on_time[..], has_time), (&on_amounts, has_amount), (&["rows"], true)] {
+            let expected = if has_run { "passed" } else { "not_run: not run on 1 row, for want of a value" };
+            gates.iter().for_each(|gate| assert_eq!(all[&format!("gates {gate}")], expected, "{gate} with {row}"));
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! A test case for each column, rule and gate. Only what was tested on every row passes.
 
+use super::gates::GateReads;
 use super::rows::{RowResults, Subject, row_results};
 use super::xml::{Case, Outcome, document};
 use crate::contract::Contract;
@@ -7,8 +8,10 @@ use crate::model::{Gate, GateKind, Status};
 use crate::ops::Snapshot;
 use crate::support::{Error, Result, count, plural};
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
 const NO_STORE: &str = "not run: it compares with other batches, and `check` has no store";
+const MISREAD: &str = "not run: the file does not have the contract's columns";
 const CUT_SHORT: &str = "not run on every row: the check stopped at the first violation";
 
 /// The result of a check, as JUnit XML.
@@ -18,8 +21,16 @@ impl TestReport {
     /// `status` is the snapshot's, less what may not be said of a file that `is_cut_short` by `--fail-fast`.
     pub fn of(checked: &Snapshot, status: &Status, is_cut_short: bool) -> Result<Self> {
         let contract = checked.contract();
-        let mut cases = row_cases(checked, status, is_cut_short)?;
-        cases.extend(status.gates.iter().map(|gate| gate_case(contract, status, gate, is_cut_short)));
+        let reads = Vec::from_iter(status.gates.iter().map(|gate| GateReads::of(&checked.reader, gate)));
+        let mut results = row_results(&checked.reader, &reads)?;
+        let judge = |(at, gate): (usize, &Gate)| {
+            let unread = results.remove(&Subject::Gate(at)).map_or(0, |it| it.not_run);
+            gate_case(contract, status, gate, &reads[at], unread, is_cut_short)
+        };
+        let gates = Vec::from_iter(status.gates.iter().enumerate().map(judge));
+
+        let mut cases = row_cases(contract, status, results, is_cut_short);
+        cases.extend(gates);
         cases.extend(gates_left_out(contract, status, is_cut_short));
 
         let properties = [
@@ -40,14 +51,20 @@ impl TestReport {
     }
 }
 
-fn row_cases(checked: &Snapshot, status: &Status, is_cut_short: bool) -> Result<Vec<Case>> {
-    let contract = checked.contract();
-    let mut results = row_results(&checked.reader)?;
+fn is_misread(status: &Status) -> bool {
+    status.gates.iter().any(|gate| gate.kind == GateKind::Columns && !gate.passed)
+}
+
+fn row_cases(
+    contract: &Contract,
+    status: &Status,
+    mut results: BTreeMap<Subject, RowResults>,
+    is_cut_short: bool,
+) -> Vec<Case> {
     let rows = status.rows.all();
-    let is_misread = status.gates.iter().any(|gate| gate.kind == GateKind::Columns && !gate.passed);
     let in_doubt = match () {
         () if is_cut_short => Some(CUT_SHORT),
-        () if is_misread => Some("not run: the file does not have the contract's columns"),
+        () if is_misread(status) => Some(MISREAD),
         () if rows == 0 => Some("not run: the file has no rows"),
         () => None,
     };
@@ -76,22 +93,30 @@ fn row_cases(checked: &Snapshot, status: &Status, is_cut_short: bool) -> Result<
         };
         Case { group, name: name.into(), outcome, message, details: quoted.into_iter().skip(1).collect() }
     };
-    Ok(subjects.into_iter().map(case).collect())
+    subjects.into_iter().map(case).collect()
 }
 
-fn gate_case(contract: &Contract, status: &Status, gate: &Gate, is_cut_short: bool) -> Case {
+/// `unread` rows did not give the gate what it `reads`.
+fn gate_case(
+    contract: &Contract,
+    status: &Status,
+    gate: &Gate,
+    reads: &GateReads,
+    unread: u64,
+    is_cut_short: bool,
+) -> Case {
     let needs_store = match gate.kind {
         GateKind::Statement => false,
         kind => kind.spans_batches(),
     };
     let is_declared = json!(contract.spec.gates).get(gate.kind.name()).is_some();
-    let (outcome, message) = match status.not_run.get(&format!("gates.{}", gate.kind)) {
+    let (outcome, message) = match unread.max(status.not_run.get(&format!("gates.{}", gate.kind)).copied().unwrap_or(0))
+    {
         _ if !gate.passed => (Outcome::Failed, gate.failure()),
         _ if is_cut_short => (Outcome::NotRun, CUT_SHORT.into()),
         _ if needs_store => (Outcome::NotRun, NO_STORE.into()),
-        Some(&rows) if rows > 0 => {
-            (Outcome::NotRun, format!("not run on {}, for want of a value", plural(rows, "row")))
-        }
+        _ if is_misread(status) && !reads.columns.is_empty() => (Outcome::NotRun, MISREAD.into()),
+        rows if rows > 0 => (Outcome::NotRun, format!("not run on {}, for want of a value", plural(rows, "row"))),
         _ if is_declared && status.rows.accepted == 0 && status.rows.all() > 0 && gate.column.is_some() => {
             (Outcome::NotRun, "not run: no row was accepted".into())
         }

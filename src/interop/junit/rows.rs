@@ -1,5 +1,6 @@
 //! What each column and rule made of the rows.
 
+use super::gates::GateReads;
 use crate::contract::Contract;
 use crate::model::{Finding, Standing};
 use crate::revision::{DecodedBlock, RevisionReader};
@@ -11,13 +12,14 @@ use std::collections::BTreeMap;
 /// How many findings of one subject are quoted.
 const MAX_QUOTED: usize = 20;
 
-/// What a finding counts against. Columns and rules are positions in the contract.
+/// What a finding counts against. Columns and rules are positions in the contract, and gates in the status.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Subject {
     Line,
     Key,
     Column(usize),
     Rule(usize),
+    Gate(usize),
 }
 
 #[derive(Debug, Default)]
@@ -30,7 +32,7 @@ pub(super) struct RowResults {
     pub quoted: Vec<String>,
 }
 
-pub(super) fn row_results(reader: &RevisionReader) -> Result<BTreeMap<Subject, RowResults>> {
+pub(super) fn row_results(reader: &RevisionReader, gates: &[GateReads]) -> Result<BTreeMap<Subject, RowResults>> {
     let mut all = BTreeMap::<Subject, RowResults>::new();
     let add = |of_block: BTreeMap<Subject, RowResults>| {
         for (subject, more) in of_block {
@@ -43,7 +45,7 @@ pub(super) fn row_results(reader: &RevisionReader) -> Result<BTreeMap<Subject, R
         }
         Ok(())
     };
-    reader.scan(reader.blocks(), |decoded| Ok(of_block(&reader.contract, &decoded)), add)?;
+    reader.scan(reader.blocks(), |decoded| Ok(of_block(&reader.contract, gates, &decoded)), add)?;
     Ok(all)
 }
 
@@ -56,7 +58,7 @@ fn subject_of(finding: &Finding) -> Subject {
     }
 }
 
-fn of_block(contract: &Contract, decoded: &DecodedBlock) -> BTreeMap<Subject, RowResults> {
+fn of_block(contract: &Contract, gates: &[GateReads], decoded: &DecodedBlock) -> BTreeMap<Subject, RowResults> {
     let block = &decoded.block;
     let mut all = BTreeMap::<Subject, RowResults>::new();
     for note in &block.notes {
@@ -91,6 +93,9 @@ fn of_block(contract: &Contract, decoded: &DecodedBlock) -> BTreeMap<Subject, Ro
             undecided[note.index()] = true;
         }
         all.entry(Subject::Rule(at)).or_default().not_run += undecided.into_iter().filter(|it| *it).count() as u64;
+    }
+    for (at, reads) in gates.iter().enumerate() {
+        all.entry(Subject::Gate(at)).or_default().not_run += reads.unread_rows(contract, block);
     }
     all
 }
