@@ -1,5 +1,6 @@
 //! `lazaret report`.
 
+mod history;
 mod pack;
 
 use crate::support::{ONE_BAD_ROW, POSITIONS, Run, Sandbox};

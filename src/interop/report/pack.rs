@@ -93,6 +93,13 @@ fn summary(pack: &AuditPack) -> Vec<SummaryLine> {
         format!("event {} ({} by {})", act.event.seq, words::kind(&act.event.kind).to_lowercase(), act.event.actor)
     };
     let listed = if pack.budget.unlisted_rows == 0 { "all are listed below" } else { "not every change is listed" };
+    let is_restated =
+        |it: &PackedBatch| it.release.is_some_and(|(number, _)| number > 1 || it.story.was_published_elsewhere());
+    let to_come = match &pack.not_yet_due[..] {
+        [] => "none".into(),
+        [day] => day.to_string(),
+        [first, .., last] => format!("{}, from {first} to {last}", plural(pack.not_yet_due.len() as u64, "day")),
+    };
 
     vec![
         plain(
@@ -102,13 +109,16 @@ fn summary(pack: &AuditPack) -> Vec<SummaryLine> {
         plain("Acts", if acts.is_empty() { "none".into() } else { acts.join(", ") }),
         plain("Changed here", format!("{}, derived ones included; {listed}", plural(pack.changed_cells(), "cell"))),
         exception("Missing days", pack.missing.iter().map(Date::to_string).collect()),
+        plain("Not yet due", to_come),
         exception("Held", batches(&|it| it.status.state == State::Held)),
         exception("Ready, not published", batches(&|it| it.status.state == State::Ready)),
         exception("Retracted", batches(&|it| it.status.state == State::Retracted)),
         exception("Not complete", batches(&|it| !it.status.complete && !words::is_provisional(&it.status))),
         exception("With parked rows", batches(&|it| !it.status.parked.is_empty())),
+        exception("Lacking parked rows", batches(&|it| it.status.rows.absent > 0)),
         exception("With waivers", batches(&|it| has_waiver(&it.status))),
-        exception("Restated", batches(&|it| it.release.is_some_and(|(number, _)| number > 1))),
+        exception("Moved from another name", batches(&|it| it.story.was_moved())),
+        exception("Restated", batches(&is_restated)),
         exception("With no second person", pack.acts_alone().iter().map(alone).collect()),
     ]
 }

@@ -78,7 +78,8 @@ impl Desk {
             let id = snapshot.batch.id;
             let history = store.release_history(id)?;
             let release = history.of_revision(status.revision);
-            let dataset = self.dataset_status(status.batch.dataset(), None, None)?;
+            let mut dataset = self.dataset_status(status.batch.dataset(), None, None)?;
+            self.take_days_to_come(status.batch.dataset(), &mut dataset.missing)?;
             let restatement = restatement_of(self, &snapshot)?;
             let arrival = store.revisions(id)?.into_iter().find(|it| it.delivery == snapshot.revision.delivery);
 
@@ -86,7 +87,9 @@ impl Desk {
             let mut budget = CellBudget::new(most_cells);
             let story = BatchStory::read(self, &status.batch, status.revision, &contracts, &mut budget)?;
             contracts
-                .retain(|term| term.batches.contains(&status.batch) || term.former_batches.contains(&status.batch));
+                .retain(|term| story.names().any(|it| term.batches.contains(it) || term.former_batches.contains(it)));
+            let mut checklist = checklist(status, &[], &decisions_behind(self, &snapshot)?, restatement.as_ref());
+            checklist.retain(|it| !(matches!(it, ChecklistItem::FirstRelease) && story.was_published_elsewhere()));
 
             let page = Page {
                 name: match release {
@@ -96,7 +99,7 @@ impl Desk {
                 status,
                 is_provisional: words::is_provisional(status),
                 notices: notices(&snapshot, history.retraction_of(status.revision)),
-                checklist: checklist(status, &[], &decisions_behind(self, &snapshot)?, restatement.as_ref()),
+                checklist,
                 signoff: release.map(|it| it.signoff.clone()),
                 rejected_on_arrival: arrival.map_or(0, |it| it.status.rows.quarantined),
                 restatement,

@@ -120,6 +120,17 @@ impl Desk {
         Ok(DatasetStatus { dataset, missing, batches })
     }
 
+    /// Takes out of `days` those that are not due yet: their deadline is to come, or they have none and are not over.
+    pub(crate) fn take_days_to_come(&self, dataset: &str, days: &mut Vec<Date>) -> Result<Vec<Date>> {
+        let Some(hash) = self.store()?.newest_contract(dataset)? else { return Ok(Vec::new()) };
+        let contract = self.contract(&hash)?;
+        let now = self.now();
+        let today = contract.zone().to_datetime(now).date();
+        let is_due = |day: &Date| contract.deadline(*day).map_or(*day < today, |deadline| deadline < now);
+        let due = days.partition_point(is_due);
+        Ok(days.split_off(due))
+    }
+
     /// Proposals, oldest first: all, or only those that wait for a reviewer.
     pub fn proposals(&self, batch: Option<&BatchName>, only_open: bool) -> Result<Vec<Proposal>> {
         self.store()?.proposals(batch.map(|name| self.find(name)).transpose()?.map(|it| it.id), only_open)

@@ -4,7 +4,7 @@ use crate::model::{Event, Impact, ProposalState, Standing, State, Status, Total}
 use crate::ops::{ContractTerm, Desk};
 use crate::revision::Delivery;
 use crate::store::{Proposal, Release, Revision};
-use crate::support::{Result, count, plural};
+use crate::support::{Result, count, plural, rows_in_words};
 use crate::views::status::failed_gates;
 use crate::views::words::moment;
 use indexmap::IndexMap;
@@ -80,6 +80,8 @@ pub(super) fn of_decision(desk: &Desk, proposal: &Proposal) -> Result<Vec<ActFac
             false => fact("Approved by", signed, Tone::Plain),
         }
     }));
+    let held_back = proposal.held_back();
+    facts.extend((!held_back.is_empty()).then(|| fact("Held back", rows_in_words(held_back), Tone::Notable)));
     facts.extend(proposal.standing_terms().into_iter().map(|terms| fact("It stands", terms, Tone::Notable)));
     Ok(facts)
 }

@@ -5,6 +5,7 @@
 
 mod changes;
 mod facts;
+mod moves;
 mod pack;
 mod readings;
 mod story;

@@ -2,7 +2,7 @@
 
 use super::changes::CellBudget;
 use super::facts::authors;
-use super::story::{Act, BatchStory};
+use super::story::{Act, BatchStory, ToldElsewhere};
 use crate::model::{BatchName, EventKind, Status};
 use crate::ops::{ContractTerm, Desk, StandingLine, decisions_behind, missing_days, restatement_of};
 use crate::store::{BatchHead, Proposal};
@@ -77,8 +77,10 @@ pub struct AuditPack {
     pub dataset: String,
     pub period: Period,
     pub batches: Vec<PackedBatch>,
-    /// The days on the calendar with no batch in use.
+    /// The days on the calendar that are due by now, and have no batch in use.
     pub missing: Vec<Date>,
+    /// Those whose batch may yet come in time.
+    pub not_yet_due: Vec<Date>,
     /// The dataset's contracts up to the last one that read any of these batches, each with its text if it did.
     pub contracts: Vec<(ContractTerm, Option<String>)>,
     /// Those on these batches, however they ended, and those made elsewhere that changed them.
@@ -99,14 +101,20 @@ impl AuditPack {
         let dataset = heads.first().map_or(dataset, |it| it.name.dataset()).to_owned();
         let terms = desk.contract_history(&dataset)?;
 
+        let mut told = ToldElsewhere::default();
+        for head in &heads {
+            told.batches.extend(is_within(desk, head, period)?.then(|| head.name.clone()));
+        }
         let mut budget = CellBudget::new(most_cells);
         let mut batches = Vec::new();
         let mut numbers = Vec::new();
         for head in &heads {
-            if is_within(desk, head, period)? {
-                batches.push(packed(desk, head, &terms, &mut budget)?);
+            if told.batches.contains(&head.name) {
+                let batch = packed(desk, head, &terms, &mut budget, &mut told)?;
                 numbers.extend(desk.store()?.proposals(Some(head.id), false)?.iter().map(|it| it.number));
                 numbers.extend(desk.store()?.revisions(head.id)?.iter().filter_map(|it| it.proposal));
+                numbers.extend(batch.story.acts.iter().filter_map(Act::proposal));
+                batches.push(batch);
             }
         }
         numbers.sort_unstable();
@@ -117,14 +125,17 @@ impl AuditPack {
         };
         let proposals = numbers.into_iter().map(with_authors).collect::<Result<Vec<_>>>()?;
 
-        let names: HashSet<&BatchName> = batches.iter().map(|it| &it.story.batch).collect();
+        let names: HashSet<&BatchName> = batches.iter().flat_map(|it| it.story.names()).collect();
         let days: Vec<_> = heads.iter().map(|it| (&it.name, !it.is_retracted())).collect();
+        let mut missing = missing_days(desk, &dataset, &days, period.from, period.to)?;
+        let not_yet_due = desk.take_days_to_come(&dataset, &mut missing)?;
         Ok(Self {
-            missing: missing_days(desk, &dataset, &days, period.from, period.to)?,
+            missing,
+            not_yet_due,
             contracts: contracts(desk, terms, &names)?,
             standing_fixes: standing_fixes(desk, &dataset, period, &proposals)?,
             proposals,
-            other_acts: other_acts(desk, &dataset, period, &names)?,
+            other_acts: other_acts(desk, &dataset, period, &told.events)?,
             dataset,
             period,
             batches,
@@ -153,7 +164,18 @@ impl AuditPack {
     /// The acts in which someone stood in for the second person.
     pub fn acts_alone(&self) -> Vec<&Act> {
         // A release's event repeats what its sign-off says.
-        self.acts().filter(|act| act.is_self() && act.event.kind != EventKind::Published).collect()
+        let mut alone =
+            Vec::from_iter(self.acts().filter(|act| act.is_self() && act.event.kind != EventKind::Published));
+
+        // The approval of a contract is in the log of only one of its batches, which may lie in another period.
+        let proposals = self.proposals.iter().map(|it| &it.proposal);
+        for proposal in proposals.filter(|it| it.answer.as_ref().is_some_and(|answer| answer.is_self)) {
+            let is_about = |act: &Act| act.proposal() == Some(proposal.number);
+            if !alone.iter().any(|act| is_about(act)) {
+                alone.extend(self.acts().find(|act| act.event.kind == EventKind::Reapplied && is_about(act)));
+            }
+        }
+        alone
     }
 }
 
@@ -165,13 +187,19 @@ fn is_within(desk: &Desk, head: &BatchHead, period: Period) -> Result<bool> {
     }
 }
 
-fn packed(desk: &Desk, head: &BatchHead, terms: &[ContractTerm], budget: &mut CellBudget) -> Result<PackedBatch> {
+fn packed(
+    desk: &Desk,
+    head: &BatchHead,
+    terms: &[ContractTerm],
+    budget: &mut CellBudget,
+    told: &mut ToldElsewhere,
+) -> Result<PackedBatch> {
     let snapshot = desk.snapshot(&head.name.latest())?;
     let waiting: Vec<u64> = desk.proposals(Some(&head.name), true)?.iter().map(|it| it.number).collect();
     let restatement = restatement_of(desk, &snapshot)?;
     Ok(PackedBatch {
         checklist: checklist(&snapshot.status, &waiting, &decisions_behind(desk, &snapshot)?, restatement.as_ref()),
-        story: BatchStory::read(desk, &head.name, head.revision, terms, budget)?,
+        story: BatchStory::read_among(desk, &head.name, head.revision, terms, budget, told)?,
         release: head.release_in_force().map(|it| (it.number, it.revision)),
         status: snapshot.status,
     })
@@ -194,7 +222,7 @@ fn contracts(
     terms.into_iter().map(with_text).collect()
 }
 
-fn other_acts(desk: &Desk, dataset: &str, period: Period, batches: &HashSet<&BatchName>) -> Result<Vec<Act>> {
+fn other_acts(desk: &Desk, dataset: &str, period: Period, told: &HashSet<u64>) -> Result<Vec<Act>> {
     let is_ours = |name: &str| name.eq_ignore_ascii_case(dataset);
     let mut events = desk.events(None)?;
     events.retain(|(event, _)| {
@@ -203,7 +231,7 @@ fn other_acts(desk: &Desk, dataset: &str, period: Period, batches: &HashSet<&Bat
         // An act may be about days that have no batch, as when they are excused.
         let last = text("last").and_then(|day| day.parse().ok());
         let is_about_period = batch.date().is_some_and(|first| period.meets(first, last.unwrap_or(first)));
-        is_ours(batch.dataset()) && !batches.contains(batch) && (is_about_period || period.has_moment(event.at))
+        is_ours(batch.dataset()) && !told.contains(&event.seq) && (is_about_period || period.has_moment(event.at))
     });
     Ok(events.into_iter().map(Act::plain).collect())
 }

@@ -1,11 +1,13 @@
-//! All that was done to one batch, in the order of its log.
+//! All that was done to one batch, under each name that it has had, in the order of the log.
 
 use super::changes::{CellBudget, ChangeList};
 use super::facts::{self, ActFact};
+use super::moves::{Stay, earlier_stays};
 use crate::model::{BatchName, BatchRef, Event, EventKind, Pin};
 use crate::ops::{ContractTerm, Desk, open_revision};
 use crate::store::Revision;
 use crate::support::{Error, Result};
+use foldhash::HashSet;
 use serde_json::Value;
 
 /// An event of the log, and what came of it.
@@ -43,6 +45,11 @@ impl Act {
         self.event.detail.get("self") == Some(&Value::Bool(true))
     }
 
+    /// The proposal that it is about.
+    pub(super) fn proposal(&self) -> Option<u64> {
+        self.event.detail.get("proposal")?.as_u64()
+    }
+
     fn number(&self, detail: &str) -> Option<u32> {
         self.event.detail.get(detail)?.as_u64()?.try_into().ok()
     }
@@ -51,7 +58,16 @@ impl Act {
 #[derive(Debug, Clone)]
 pub struct BatchStory {
     pub batch: BatchName,
+    /// Where its rows were before they were moved here.
+    pub stays: Vec<Stay>,
     pub acts: Vec<Act>,
+}
+
+/// What a page tells under other headings, so that no act is told or counted twice.
+#[derive(Debug, Default)]
+pub(super) struct ToldElsewhere {
+    pub batches: HashSet<BatchName>,
+    pub events: HashSet<u64>,
 }
 
 impl BatchStory {
@@ -63,32 +79,81 @@ impl BatchStory {
         contracts: &[ContractTerm],
         budget: &mut CellBudget,
     ) -> Result<Self> {
-        let store = desk.store()?;
-        let head = desk.find(batch)?;
-        let mut acts: Vec<Act> = desk.events(Some(batch))?.into_iter().map(Act::plain).collect();
+        Self::read_among(desk, batch, last, contracts, budget, &mut ToldElsewhere::default())
+    }
 
-        let revisions = store.revisions(head.id)?;
-        let mut rest = acts.iter_mut();
-        for (at, revision) in revisions.iter().enumerate().take(last as usize) {
-            // Nothing can name a revision before it is made.
-            let number = revision.status.revision;
-            let unlogged = || Error::damaged(format!("the log does not say who made {batch}@{number}"));
-            let act = rest.find(|act| act.number("revision") == Some(number)).ok_or_else(unlogged)?;
-            tell_revision(desk, act, revision, revisions[..at].last(), contracts, budget)?;
+    pub(super) fn read_among(
+        desk: &Desk,
+        batch: &BatchName,
+        last: u32,
+        contracts: &[ContractTerm],
+        budget: &mut CellBudget,
+        told: &mut ToldElsewhere,
+    ) -> Result<Self> {
+        let batch = desk.find(batch)?.name;
+        let stays = earlier_stays(desk, &batch, last)?;
+        let mut acts = Vec::new();
+        for stay in stays.iter().filter(|it| it.name != batch && !told.batches.contains(&it.name)) {
+            let is_wanted = |seq: u64| stay.events.contains(&seq) && !told.events.contains(&seq);
+            acts.extend(acts_under(desk, &stay.name, u32::MAX, &is_wanted, contracts, budget)?);
         }
+        acts.extend(acts_under(desk, &batch, last, &|_| true, contracts, budget)?);
+        acts.sort_by_key(|act| act.event.seq);
+        told.events.extend(acts.iter().map(|act| act.event.seq));
+        Ok(Self { batch, stays, acts })
+    }
 
-        let history = store.release_history(head.id)?;
-        for act in acts.iter_mut().filter(|act| act.event.kind == EventKind::Published) {
-            let release = act.number("revision").and_then(|revision| history.of_revision(revision));
-            act.facts.extend(release.into_iter().flat_map(facts::of_release));
-        }
-        Ok(Self { batch: head.name, acts })
+    /// Its present name, and the earlier ones.
+    pub fn names(&self) -> impl Iterator<Item = &BatchName> {
+        [&self.batch].into_iter().chain(self.stays.iter().map(|it| &it.name))
+    }
+
+    pub fn was_moved(&self) -> bool {
+        !self.stays.is_empty()
+    }
+
+    pub fn was_published_elsewhere(&self) -> bool {
+        self.stays.iter().any(|it| it.was_published)
     }
 
     /// How many cells were changed here, and not by the source.
     pub fn changed_cells(&self) -> u64 {
         self.acts.iter().filter(|act| !act.is_redelivery).map(|act| act.changes.cells).sum()
     }
+}
+
+/// The acts in the log of one name that are wanted, by their place in the log.
+fn acts_under(
+    desk: &Desk,
+    batch: &BatchName,
+    last: u32,
+    is_wanted: &dyn Fn(u64) -> bool,
+    contracts: &[ContractTerm],
+    budget: &mut CellBudget,
+) -> Result<Vec<Act>> {
+    let store = desk.store()?;
+    let head = desk.find(batch)?;
+    let mut acts: Vec<Act> = desk.events(Some(batch))?.into_iter().map(Act::plain).collect();
+
+    let revisions = store.revisions(head.id)?;
+    let mut rest = acts.iter_mut();
+    for (at, revision) in revisions.iter().enumerate().take(last as usize) {
+        // Nothing can name a revision before it is made.
+        let number = revision.status.revision;
+        let unlogged = || Error::damaged(format!("the log does not say who made {batch}@{number}"));
+        let act = rest.find(|act| act.number("revision") == Some(number)).ok_or_else(unlogged)?;
+        if is_wanted(act.event.seq) {
+            tell_revision(desk, act, revision, revisions[..at].last(), contracts, budget)?;
+        }
+    }
+    acts.retain(|act| is_wanted(act.event.seq));
+
+    let history = store.release_history(head.id)?;
+    for act in acts.iter_mut().filter(|act| act.event.kind == EventKind::Published) {
+        let release = act.number("revision").and_then(|revision| history.of_revision(revision));
+        act.facts.extend(release.into_iter().flat_map(facts::of_release));
+    }
+    Ok(acts)
 }
 
 fn tell_revision(
@@ -105,9 +170,11 @@ fn tell_revision(
         act.facts.extend(facts::of_decision(desk, &desk.proposal(number)?)?);
     }
 
-    let moved = moved_from(desk, act, revision)?;
-    let before = moved.as_ref().or(before);
     let delivery = store.delivery(revision.delivery)?;
+    // A new reading takes the place of the one before, which may have had another name.
+    let reading = delivery.read_again.as_ref().filter(|_| act.event.kind == EventKind::Reapplied);
+    let replaced = reading.map(|it| store.revision(desk.find(&it.was)?.id, it.was_revision)).transpose()?;
+    let before = replaced.as_ref().or(before);
     let earlier = before.map(|before| store.delivery(before.delivery)).transpose()?;
     let is_new_delivery = before.is_none_or(|before| before.delivery != revision.delivery);
     if is_new_delivery {
@@ -129,12 +196,4 @@ fn tell_revision(
         (true, true) => ChangeList::of_redelivery(&old, &new, budget)?,
     };
     Ok(())
-}
-
-/// The revision that this one takes the place of, if a new contract moved its rows here from another name.
-fn moved_from(desk: &Desk, act: &Act, revision: &Revision) -> Result<Option<Revision>> {
-    let was = act.event.detail.get("was").and_then(Value::as_str).and_then(|name| name.parse::<BatchName>().ok());
-    let Some(was) = was.filter(|was| *was != revision.status.batch) else { return Ok(None) };
-    let revisions = desk.store()?.revisions(desk.find(&was)?.id)?.into_iter();
-    Ok(revisions.take_while(|it| it.at <= revision.at && it.proposal != revision.proposal).last())
 }

@@ -33,7 +33,8 @@ fn every_changed_cell_is_there_unless_the_page_says_otherwise() {
 #[test]
 fn a_period_has_every_act_on_its_batches_with_the_hashes_of_the_store() {
     let contract = format!("{POSITIONS}batch.calendar = 'daily'\n");
-    let sandbox = Sandbox::with(&contract);
+    let mut sandbox = Sandbox::with(&contract);
+    sandbox.now = Some("2027-01-05T08:00:00Z");
     sandbox.import("2026-11-30.csv", "id,qty,price\nr1,9,1\n", "", 0);
     sandbox.import("2026-12-01.csv", format!("{ONE_BAD_ROW}r4,1,-5\nr5,?,1\n"), "--expect-rows 6", 3);
     let day = "positions/2026-12-01";
@@ -84,8 +85,8 @@ fn a_period_has_every_act_on_its_batches_with_the_hashes_of_the_store() {
     }
     told.says(sandbox.objects("log", 0).last().unwrap()["hash"].as_str().unwrap());
 
-    words(&sandbox, "positions --from 2030-01-01 --to 2030-01-02")
-        .says("missing, and so is each due day to 2030-01-02");
+    words(&sandbox, "positions --from 2027-01-01 --to 2027-01-02")
+        .says("missing, and so is each due day to 2027-01-02");
     sandbox.run("report positions --from 2026-12-02 --to 2026-12-01").exits(2);
     sandbox.run(&format!("report {day} --from 2026-12-01")).exits(2);
 }
