@@ -25,12 +25,14 @@ def deliver(command: list[str], folder: str, name: str, days: int) -> None:
     """One dataset's days up to yesterday. Half of the held ones get a proposal, and the others an owner."""
 
     def run(*args: str) -> None:
-        if subprocess.run([*command, *args], cwd=folder, stdout=subprocess.DEVNULL, check=False).returncode not in (0, 3):
+        done = subprocess.run([*command, *args], cwd=folder, stdout=subprocess.DEVNULL, check=False)
+        if done.returncode not in (0, 3):
             raise SystemExit(f"lazaret {args[0]} failed")
 
     Path(folder, "c.toml").write_text(CONTRACT.replace("positions", name) + 'batch.due = "+1d 07:30"\n')
-    dates = [datetime.datetime.now(datetime.timezone.utc).date() - datetime.timedelta(days - day) for day in range(days)]
-    published, waiting = [], []
+    dates = [datetime.datetime.now(datetime.UTC).date() - datetime.timedelta(days - day) for day in range(days)]
+    published: list[str] = []
+    waiting: list[str] = []
     for day, date in enumerate(dates):
         rows = (row for row in range(day * ROWS, (day + 1) * ROWS) if row % 5 or day % CYCLE == HELD)
         if day % CYCLE != LATE:
@@ -62,7 +64,9 @@ def time_command(command: list[str], step: str) -> None:
         began = time.perf_counter()
         done = subprocess.run([*command, *step.split()], stdout=subprocess.PIPE, check=False)
         times.append(time.perf_counter() - began)
-    print(f"{sorted(times)[2] * 1000:5.0f} ms  exit {done.returncode}  {len(done.stdout.splitlines()):5,} lines  {step}")
+    print(
+        f"{sorted(times)[2] * 1000:5.0f} ms  exit {done.returncode}  {len(done.stdout.splitlines()):5,} lines  {step}"
+    )
 
 
 def main() -> None:

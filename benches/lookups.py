@@ -78,8 +78,14 @@ def write(folder: Path, rows: int, instruments: int) -> dict[str, Any]:
             qty, price, fault = rng.randrange(1, 5000), rng.randrange(1, 100_000), rng.randrange(3000)
             if fault > 2:
                 accepted, cents = accepted + 1, cents + qty * price * lot
-            cells = ("ZZ" + isin[2:] if fault == 0 else isin, "SEK" if fault == 1 else ccy, "n/a" if fault == 2 else qty)
-            out.write(f"T{row:09},A{rng.randrange(500):04},{','.join(map(str, cells))},{price // 100}.{price % 100:02}\n")
+            cells = (
+                "ZZ" + isin[2:] if fault == 0 else isin,
+                "SEK" if fault == 1 else ccy,
+                "n/a" if fault == 2 else qty,
+            )
+            out.write(
+                f"T{row:09},A{rng.randrange(500):04},{','.join(map(str, cells))},{price // 100}.{price % 100:02}\n"
+            )
     right = {"accepted": accepted, "quarantined": rows - accepted, "total": str(Decimal(cents).scaleb(-2))}
     answer.write_text(json.dumps(right))
     return right

@@ -132,7 +132,9 @@ def duckdb_job(book: str, custody: str, out: str) -> list[tuple]:
                case when r.n is null then 'only_left' when l.n is null then 'only_right'
                     when l.q <> r.q or abs(l.v - r.v) > 0.01 then 'differs' end code
         from l full join r using (fund, isin, ccy)) to '{out}' (compression snappy)""")
-    return db.execute(f"select code, count(*), sum(value_diff), sum(quantity_diff) from '{out}' group by code, ccy").fetchall()
+    return db.execute(
+        f"select code, count(*), sum(value_diff), sum(quantity_diff) from '{out}' group by code, ccy"
+    ).fetchall()
 
 
 def polars_job(book: str, custody: str, out: str) -> list[tuple]:
@@ -204,14 +206,17 @@ def race(lazaret: str, rows: int, per_mille: int, runs: int) -> float:
                 if name == "lazaret":
                     got, seconds, memory = run_lazaret(lazaret, folder, out, answer)
                 else:
-                    got, _, memory = measure([sys.executable, __file__, "--peer", name, *releases, f"{out}/rec.parquet"])
+                    got, _, memory = measure(
+                        [sys.executable, __file__, "--peer", name, *releases, f"{out}/rec.parquet"]
+                    )
                     seconds = got["seconds"]
             if any(Decimal(got.get(figure, 0)) != Decimal(wanted) for figure, wanted in answer.items()):
                 sys.exit(f"{name} is wrong: {got}, expected {answer}")
             taken.append((seconds, memory))
 
     medians = {
-        name: dict(zip(("seconds", "memory_mb"), map(statistics.median, zip(*taken)))) for name, taken in samples.items()
+        name: dict(zip(("seconds", "memory_mb"), map(statistics.median, zip(*taken))))
+        for name, taken in samples.items()
     }
     breaks = sum(answer.get(code, 0) for code in ("differs", "only_left", "only_right"))
     print(f"reconcile: {rows:,} rows on each side, {breaks:,} breaks")
