@@ -78,7 +78,14 @@ fn keep_the_screens_open(sandbox: &Sandbox, is_over: impl Fn() -> bool) {
         output.read_to_end(&mut bytes).ok();
         String::from_utf8_lossy(&bytes).into_owned()
     });
-    wait_until(is_over);
+    // The screens open on the Inbox, and only Batches says what is published.
+    let mut polls = 0..;
+    wait_until(|| {
+        if polls.next().is_some_and(|poll| poll % 50 == 0) {
+            keys.write_all(b"1").unwrap();
+        }
+        is_over()
+    });
     assert!(screens.try_wait().unwrap().is_none());
     keys.write_all(b"q").unwrap();
     assert!(screens.wait().unwrap().success());

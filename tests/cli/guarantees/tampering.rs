@@ -38,6 +38,11 @@ fn altered(value: Value) -> Value {
 #[test]
 fn a_changed_value_or_lost_row_in_any_table_is_found() {
     let sandbox = lived_in();
+    sandbox.run("assign positions/held --owner desk").exits(0);
+    sandbox
+        .write("c.toml", "name = 'rates'\nbatch = { calendar = 'daily', due = '07:00' }\ncolumns.rate.type = 'text'");
+    sandbox.import("2026-12-30.csv", "rate\n1\n", "", 0);
+    sandbox.run("excuse rates/2026-12-31 --reason shut").exits(0);
     let account = Actor::current(None).account;
     let store = sandbox.path("lazaret.db");
     Desk::new(&store, Actor::current(None)).change_roles(&account, &[lazaret::Role::Admin], true).ok();
