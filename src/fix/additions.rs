@@ -7,7 +7,8 @@ use crate::model::{Action, Fix, Gate, Skip};
 use crate::revision::{CellText, DecodedBlock, RevisionReader, read_cells, split_record};
 use crate::source::Slot;
 use crate::support::{Error, Result};
-use crate::validate::Validator;
+use crate::validate::{Validator, portable_key};
+use foldhash::HashMap;
 
 /// The block of the rows that `fixes` add, if they add any.
 pub(super) fn added_block(
@@ -115,8 +116,7 @@ impl<'a> HeadedRows<'a> {
             let (number, at) = self.reader.locate(row)?;
             let decoded = self.reader.open(number)?;
             let is_alike = |column: usize| {
-                let name = &self.reader.contract.fields[column].name;
-                respelling.from.contract.column(name).is_ok_and(|old| {
+                respelling.predecessor(column).is_some_and(|old| {
                     Meaning::in_block(&respelling.from.contract, block, index, old)
                         == Meaning::in_block(&self.reader.contract, &decoded.block, at, column)
                 })
@@ -163,4 +163,39 @@ fn add_runs(decoded: &DecodedBlock, runs: &mut Vec<HeadedRun>) {
         runs.extend(start.map(|(_, line)| HeadedRun { line, first_row: None }));
         index = end;
     }
+}
+
+/// The positions, in the old and in the new contract, of the delivered columns that both have.
+pub(super) fn shared_inputs(respelling: Respelling<'_>) -> [Vec<usize>; 2] {
+    let pairs = (0..respelling.to.contract.inputs).filter_map(|at| Some((respelling.predecessor(at)?, at)));
+    let (old, new): (Vec<usize>, Vec<usize>) = pairs.unzip();
+    [old, new]
+}
+
+/// By the values of each added row, how many more such rows the new contract finds in the file than the old did.
+pub(super) fn found_in_file(respelling: Respelling<'_>, columns: &[Vec<usize>; 2]) -> Result<HashMap<String, i64>> {
+    let mut surplus = HashMap::default();
+    let mut count = |reader: &RevisionReader, columns: &[usize], is_added: bool, step: i64| {
+        let blocks = reader.blocks_where(|it| if is_added { it.counts.added > 0 } else { it.counts.received > 0 });
+        let values = |decoded: DecodedBlock| {
+            let of_row = |index| portable_key(&reader.contract, columns, &decoded.block, index);
+            Ok(Vec::from_iter((0..decoded.block.len()).map(of_row)))
+        };
+        reader.scan(blocks, values, |rows| {
+            for values in rows {
+                match surplus.get_mut(&values) {
+                    Some(rows) => *rows += step,
+                    None if is_added => drop(surplus.insert(values, 0)),
+                    None => {}
+                }
+            }
+            Ok(())
+        })
+    };
+    if respelling.from.counts().added > 0 {
+        count(respelling.from, &columns[0], true, 0)?;
+        count(respelling.from, &columns[0], false, -1)?;
+        count(respelling.to, &columns[1], false, 1)?;
+    }
+    Ok(surplus)
 }

@@ -37,19 +37,31 @@ pub enum Lapse {
     RowGone,
     /// What was waived is not what the row, or the gate, says now.
     ReadsDifferently,
-    /// Its column has another unit, is gone, or cannot hold the value.
+    /// The new columns cannot hold the value.
     OtherColumn,
     /// The new contract refuses the row as fixed.
     Refused,
+    /// The cell has another unit.
+    OtherUnit,
+    /// Its column reads another cell of the file.
+    OtherCell,
+    /// The new contract lacks its column.
+    ColumnGone,
+    /// It is of an amount or its unit, and the correction of the other lapses.
+    WithItsPair,
 }
-stored_as!(enum Lapse => stored::Lapse { RowGone, ReadsDifferently, OtherColumn, Refused });
+stored_as!(enum Lapse => stored::Lapse { RowGone, ReadsDifferently, OtherColumn, Refused, OtherUnit, OtherCell, ColumnGone, WithItsPair });
 
 impl fmt::Display for Lapse {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::RowGone => "the record is no longer that row",
             Self::ReadsDifferently => "it now reads differently",
-            Self::OtherColumn => "its column has another unit or type, or is gone",
+            Self::OtherColumn => "the new columns cannot hold that value",
+            Self::OtherUnit => "the cell now has another unit",
+            Self::OtherCell => "its column now reads another cell of the file",
+            Self::ColumnGone => "its column is gone",
+            Self::WithItsPair => "an amount and its unit lapse together",
             Self::Refused => "the new contract refuses the row as fixed",
         })
     }
@@ -65,7 +77,7 @@ pub struct CarriedFix {
     pub why: Option<Lapse>,
     /// Its row under the old contract; `None` for a gate's waiver.
     pub row: Option<u64>,
-    /// What it does.
+    /// What it does, as it was approved.
     pub action: Action,
     /// The proposals that fixed the row, oldest first.
     pub proposals: Vec<u64>,
@@ -75,6 +87,11 @@ stored_as!(struct CarriedFix => stored::CarriedFix { fate, why, row, action, pro
 impl CarriedFix {
     pub(crate) fn is_kept(&self) -> bool {
         self.fate == FixFate::Kept
+    }
+
+    /// Whether it overrules what the file says of a row.
+    pub(crate) fn is_correction(&self) -> bool {
+        matches!(self.action, Action::Set { .. } | Action::Replace(_))
     }
 
     pub(crate) fn lapse(&mut self, why: Lapse) {

@@ -1,14 +1,15 @@
 //! Carries a revision's approved fixes to another reading of the same bytes. Each keeps its value and its proposals.
 
-use super::additions::{HeadedRows, NewPlace};
+use super::additions::{HeadedRows, NewPlace, found_in_file, shared_inputs};
 use super::apply::apply;
 use super::approved::{ApprovedActions, is_only_left_to_other_batch};
 use super::carried_over::{CarriedFix, FixFate, KeptFixes, Lapse};
+use super::corrections::{Corrected, Correction};
 use super::grouping::grouped;
 use super::respell::{Meaning, Respelling};
 use crate::block::{Block, Edit, Note, Removal, Settlement};
 use crate::model::{Action, Finding, Fix, Parking, RowState, same_column};
-use crate::revision::{DecodedBlock, RevisionReader, Rewrite, names, positions, read_cells, same_rows};
+use crate::revision::{DecodedBlock, RevisionReader, Rewrite, read_cells, same_rows};
 use crate::support::{ErrorKind, Result};
 use crate::validate::{portable_key, unit_of, waiver_name};
 use foldhash::HashMap;
@@ -26,6 +27,8 @@ struct FixedRow {
     /// `None` for an added row, and for one that is gone.
     new_row: Option<u64>,
     fixes: Vec<CarriedFix>,
+    /// The corrections among them, in order, as they were approved. The new contract may spell them otherwise.
+    approved: Vec<Action>,
     parking: Option<Parking>,
 }
 
@@ -57,7 +60,19 @@ struct Judge<'a> {
     edit: &'a Edit,
 }
 
+impl FixedRow {
+    fn into_fates(mut self) -> Vec<CarriedFix> {
+        let corrections = self.fixes.iter_mut().filter(|it| it.is_correction() || it.action.addition().is_some());
+        corrections.zip(self.approved).for_each(|(fix, approved)| fix.action = approved);
+        self.fixes
+    }
+}
+
 impl Judge<'_> {
+    fn row(&self) -> Corrected<'_> {
+        Corrected { respelling: self.respelling, block: self.old.block(), index: self.old.index }
+    }
+
     fn kept(&self, action: Action) -> CarriedFix {
         let row = Some(self.old.decoded.row(self.old.index));
         CarriedFix { fate: FixFate::Kept, why: None, row, action, proposals: self.edit.proposals.clone() }
@@ -68,14 +83,14 @@ impl Judge<'_> {
         let ApprovedActions { actions, fit } =
             ApprovedActions::of(self.respelling, place, self.old.block(), self.old.index, part, None);
         let mut fixes: Vec<CarriedFix> = actions.into_iter().map(|action| self.kept(action)).collect();
-        fixes.iter_mut().filter(|_| !fit).for_each(|fix| fix.lapse(Lapse::OtherColumn));
+        fixes.iter_mut().filter(|_| !fit).for_each(|fix| fix.lapse(self.row().why_no_record()));
         fixes
     }
 
     /// Whether the new reading has the row's value of a column, in the same unit. `None` if it lacks the column.
     fn agrees_on(&self, new: At<'_>, column: usize) -> Option<bool> {
         let [from, to] = [self.respelling.from, self.respelling.to].map(|it| &*it.contract);
-        let at = to.column(&from.fields[column].name).ok()?;
+        let at = self.respelling.successor(column)?;
         let unit = unit_of(&from.fields[column], self.old.block(), self.old.index);
         let is_same_unit = unit.is_none() || unit == unit_of(&to.fields[at], new.block(), new.index);
         let value = Meaning::in_block(from, self.old.block(), self.old.index, column);
@@ -108,7 +123,7 @@ impl Judge<'_> {
             }
         }
 
-        let mut own = self.corrections(new);
+        let mut own = self.corrections(new)?;
         match new {
             Some(new) => self.check(new, &mut own)?,
             None => {
@@ -121,36 +136,48 @@ impl Judge<'_> {
     }
 
     /// The record that replaces the row's, and then each cell that is set.
-    fn corrections(&self, new: Option<At<'_>>) -> Vec<CarriedFix> {
+    fn corrections(&self, new: Option<At<'_>>) -> Result<Vec<CarriedFix>> {
         let agrees = |column: usize| new.and_then(|new| self.agrees_on(new, column));
         let unless_needless = |is_needless: bool, fix: CarriedFix| match is_needless {
             true => CarriedFix { fate: FixFate::NotNeeded, why: None, ..fix },
             false => fix,
         };
 
-        let mut fixes = Vec::new();
+        let row = self.row();
+        let mut all = Vec::new();
         if self.edit.record.is_some() {
             let splits = new.is_some_and(|new| !new.note().is_some_and(Note::is_broken));
             let is_needless = splits && (0..self.respelling.from.contract.inputs).all(|at| agrees(at) != Some(false));
             let part = Edit { record: self.edit.record.clone(), ..Edit::default() };
-            fixes.extend(
-                self.respelled(&part, NewPlace::Anywhere).into_iter().map(|it| unless_needless(is_needless, it)),
-            );
+            let fixes = self.respelled(&part, NewPlace::Anywhere).into_iter();
+            all.extend(fixes.map(|fix| Correction { column: None, fix: unless_needless(is_needless, fix) }));
         }
-        let is_replaced = fixes.iter().any(CarriedFix::is_kept);
-        for set in &self.edit.sets {
-            let is_needless = !is_replaced && agrees(set.0.into()) == Some(true);
-            let part = Edit { sets: vec![set.clone()], ..Edit::default() };
-            fixes.extend(
-                self.respelled(&part, NewPlace::Anywhere).into_iter().map(|it| unless_needless(is_needless, it)),
-            );
+        let is_replaced = all.iter().any(|it| it.fix.is_kept());
+        for (column, typed) in &self.edit.sets {
+            let column = usize::from(*column);
+            let name = &self.respelling.from.contract.fields[column].name;
+            let mut fix = self.kept(Action::Set { column: name.clone(), text: typed.clone() });
+            match row.set(column, typed) {
+                Ok(action) => fix.action = action,
+                Err(why) => fix.lapse(why),
+            }
+            let is_needless = !is_replaced && agrees(column) == Some(true);
+            all.push(Correction { column: Some(column), fix: unless_needless(is_needless, fix) });
         }
-        fixes
+
+        loop {
+            row.lapse_together(&mut all);
+            let fixes = Vec::from_iter(all.iter().map(|it| it.fix.clone()));
+            let corrected = new.map(|new| self.corrected(new, &fixes)).transpose()?.flatten();
+            if !corrected.is_some_and(|block| row.lapse_in_other_unit(&mut all, &block)) {
+                return Ok(fixes);
+            }
+        }
     }
 
     /// Each with the figure that it covered.
     fn waivers(&self) -> impl Iterator<Item = (CarriedFix, &str)> {
-        let name = |cause| waiver_name(&self.respelling.from.contract, cause);
+        let name = |cause| self.respelling.renamed_waiver(&waiver_name(&self.respelling.from.contract, cause));
         self.edit.waivers.iter().map(move |(cause, figure)| (self.kept(Action::Waive(name(*cause))), figure.as_str()))
     }
 
@@ -187,7 +214,9 @@ impl Judge<'_> {
 
         let is_decided = |column: usize| {
             fixes.iter().filter(|it| it.is_kept()).any(|it| match &it.action {
-                Action::Set { column: name, .. } => same_column(name, &from.fields[column].name),
+                Action::Set { column: name, .. } => {
+                    self.respelling.successor(column).is_some_and(|at| same_column(name, &to.fields[at].name))
+                }
                 _ => true,
             })
         };
@@ -237,41 +266,6 @@ fn refuse(fixes: &mut [CarriedFix]) {
     fixes.iter_mut().filter(|it| it.is_kept()).for_each(|fix| fix.lapse(Lapse::Refused));
 }
 
-/// The positions, in the old and in the new contract, of the delivered columns that both have.
-fn shared_inputs(respelling: Respelling<'_>) -> [Vec<usize>; 2] {
-    let mut shared = names(respelling.to, 0..respelling.to.contract.inputs);
-    shared.retain(|name| respelling.from.contract.column(name).is_ok());
-    [respelling.from, respelling.to].map(|side| positions(side, &shared).unwrap_or_default())
-}
-
-/// By the values of each added row, how many more such rows the new contract finds in the file than the old did.
-fn found_in_file(respelling: Respelling<'_>, columns: &[Vec<usize>; 2]) -> Result<HashMap<String, i64>> {
-    let mut surplus = HashMap::default();
-    let mut count = |reader: &RevisionReader, columns: &[usize], is_added: bool, step: i64| {
-        let blocks = reader.blocks_where(|it| if is_added { it.counts.added > 0 } else { it.counts.received > 0 });
-        let values = |decoded: DecodedBlock| {
-            let of_row = |index| portable_key(&reader.contract, columns, &decoded.block, index);
-            Ok(Vec::from_iter((0..decoded.block.len()).map(of_row)))
-        };
-        reader.scan(blocks, values, |rows| {
-            for values in rows {
-                match surplus.get_mut(&values) {
-                    Some(rows) => *rows += step,
-                    None if is_added => drop(surplus.insert(values, 0)),
-                    None => {}
-                }
-            }
-            Ok(())
-        })
-    };
-    if respelling.from.counts().added > 0 {
-        count(respelling.from, &columns[0], true, 0)?;
-        count(respelling.from, &columns[0], false, -1)?;
-        count(respelling.to, &columns[1], false, 1)?;
-    }
-    Ok(surplus)
-}
-
 fn fixed_rows(respelling: Respelling<'_>) -> Result<Vec<FixedRow>> {
     let Respelling { from, to, .. } = respelling;
     let blocks = from.blocks_where(|summary| summary.has_edits);
@@ -302,7 +296,12 @@ fn fixed_rows(respelling: Respelling<'_>) -> Result<Vec<FixedRow>> {
             } else {
                 judge.delivered(open.as_ref().zip(place).map(|(decoded, (_, index))| At { decoded, index }))?
             };
-            rows.push(FixedRow { new_row, fixes, parking: edit.parking.clone() });
+            rows.push(FixedRow {
+                new_row,
+                fixes,
+                approved: judge.row().as_approved(edit),
+                parking: edit.parking.clone(),
+            });
         }
     }
     Ok(rows)
@@ -359,7 +358,7 @@ pub fn carry_over(respelling: Respelling<'_>, proposal: u64) -> Result<CarriedOv
     kept.proposals =
         BTreeSet::from_iter(authors.values().flat_map(|(proposals, _)| *proposals).copied()).into_iter().collect();
     credit(&mut reader, &authors)?;
-    Ok(CarriedOver { reader, kept, fates: rows.into_iter().flat_map(|row| row.fixes).collect() })
+    Ok(CarriedOver { reader, kept, fates: rows.into_iter().flat_map(FixedRow::into_fates).collect() })
 }
 
 /// Gives each fixed row back to the proposals that first fixed it. One that stays parked keeps its age.

@@ -10,6 +10,7 @@ mod carried_over;
 mod carry_over;
 mod changes;
 mod columns;
+mod corrections;
 mod dismissal;
 mod fate;
 mod formula;

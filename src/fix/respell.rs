@@ -5,7 +5,7 @@
 
 use crate::block::Block;
 use crate::contract::{Contract, Field, Place, Unit};
-use crate::revision::{CellText, RevisionReader, read_cells, split_record};
+use crate::revision::{CellText, RevisionReader, paired_column, read_cells, reads_same_cell, split_record};
 use crate::source::CellKind;
 use crate::validate::{Validator, read_cell, unit_of};
 use crate::value::{Amount, Kind, NULL};
@@ -65,6 +65,12 @@ impl Meaning {
     }
 }
 
+/// A text that `field` reads as `meaning` in a row with this unit: `typed` if that will do.
+pub(super) fn spelled_for(field: &Field, unit: Option<&str>, meaning: &Meaning, typed: &str) -> Option<String> {
+    let reads_back = |text: &str| Meaning::of_cell(field, text, CellKind::Text, unit) == *meaning;
+    if reads_back(typed) { Some(typed.into()) } else { Some(meaning.spelled(field)).filter(|text| reads_back(text)) }
+}
+
 /// From one delivery of a batch to another. Each row is given as its place in a block that `from`'s contract read.
 #[derive(Clone, Copy)]
 pub struct Respelling<'a> {
@@ -79,20 +85,47 @@ impl Respelling<'_> {
         self.from.contract.hash != self.to.contract.hash
     }
 
-    /// The column of `to` that has the name of this one of `from`.
+    /// Whether `to` is the same bytes under another contract, so that columns can be told by the cells that they read.
+    pub(super) fn is_reading_again(&self) -> bool {
+        self.to.delivery.read_again.is_some() && self.from.delivery.sha256 == self.to.delivery.sha256
+    }
+
+    fn paired(&self, own: &RevisionReader, column: usize, other: &RevisionReader) -> Option<usize> {
+        match self.is_reading_again() {
+            true => paired_column(own, column, other),
+            false => other.contract.column(&own.contract.fields[column].name).ok(),
+        }
+    }
+
+    /// The column of `to` that this one of `from` has become.
+    pub(super) fn successor(&self, column: usize) -> Option<usize> {
+        self.paired(self.from, column, self.to)
+    }
+
+    /// The column of `from` that this one of `to` was.
+    pub(super) fn predecessor(&self, column: usize) -> Option<usize> {
+        self.paired(self.to, column, self.from)
+    }
+
+    /// Whether a delivered column of `from` goes on, but no longer reads the cell that it did.
+    pub(super) fn reads_other_cell(&self, column: usize) -> bool {
+        self.is_reading_again()
+            && column < self.from.contract.inputs
+            && self.successor(column).is_some_and(|at| !reads_same_cell(self.from, column, self.to, at))
+    }
+
     fn namesake(&self, column: usize) -> Option<&Field> {
-        let at = self.to.contract.column(&self.from.contract.fields[column].name).ok()?;
-        Some(&self.to.contract.fields[at])
+        self.successor(column).map(|at| &self.to.contract.fields[at])
     }
 
     /// The unit of a row's cell under the new contract, unless that is another than it had.
-    fn kept_unit<'u>(&'u self, block: &'u Block, index: usize, column: usize) -> Option<Option<&'u str>> {
+    pub(super) fn kept_unit<'u>(&'u self, block: &'u Block, index: usize, column: usize) -> Option<Option<&'u str>> {
         let was = unit_of(&self.from.contract.fields[column], block, index);
         let now = match &self.namesake(column)?.unit {
             Unit::None => return Some(None),
             Unit::Fixed(unit) => Some(unit.as_str()),
             Unit::From(at) => {
-                let holder = self.from.contract.column(&self.to.contract.fields[*at].name).ok();
+                let holder = self.predecessor(*at).filter(|&holder| !self.reads_other_cell(holder));
                 holder.and_then(|holder| std::str::from_utf8(block.columns[holder].bytes(index)).ok())
             }
         };
@@ -108,14 +141,8 @@ impl Respelling<'_> {
         meaning: &Meaning,
         typed: &str,
     ) -> Option<String> {
-        let field = self.namesake(column)?;
-        let unit = self.kept_unit(block, index, column)?;
-        let reads_back = |text: &str| Meaning::of_cell(field, text, CellKind::Text, unit) == *meaning;
-        if reads_back(typed) {
-            Some(typed.into())
-        } else {
-            Some(meaning.spelled(field)).filter(|text| reads_back(text))
-        }
+        let field = self.namesake(column).filter(|_| !self.reads_other_cell(column))?;
+        spelled_for(field, self.kept_unit(block, index, column)?, meaning, typed)
     }
 
     /// Whether the new contract reads a delivered cell as the value that the row has.
@@ -141,7 +168,7 @@ impl Respelling<'_> {
         let in_record = |at: &usize| !self.to.delivery.layout.slots[*at].positions().is_empty();
         let read = read_cells(self.to_validator, [cells.as_slice()]);
         (0..self.to.contract.inputs).filter(in_record).all(|at| {
-            let Ok(column) = self.from.contract.column(&self.to.contract.fields[at].name) else { return true };
+            let Some(column) = self.predecessor(at) else { return true };
             self.kept_unit(block, index, column).is_some()
                 && Meaning::in_block(&self.to.contract, &read, 0, at)
                     == Meaning::in_block(&self.from.contract, block, index, column)
@@ -156,7 +183,7 @@ impl Respelling<'_> {
         for (at, field, input) in self.to.contract.inputs() {
             // A column of several cells reads the same with all of its text in the first.
             let Some(&position) = layout.slots[at].positions().first() else { continue };
-            let column = self.from.contract.column(&field.name).ok()?;
+            let column = self.predecessor(at).filter(|&column| !self.reads_other_cell(column))?;
             let text = Meaning::in_block(&self.from.contract, block, index, column).spelled(field);
             match (layout.dialect(), &input.place.cells()[0]) {
                 (Some(dialect), _) => fields[position] = dialect.field_for(&text),

@@ -1,7 +1,8 @@
 //! The fixes of an open proposal or a draft, for the same bytes imported again.
 
+use super::corrections::Corrected;
 use super::respell::{Meaning, Respelling};
-use crate::model::{Action, Fix};
+use crate::model::{Action, Fix, same_column};
 use crate::revision::{DecodedBlock, RevisionReader, read_cells, same_rows, split_record};
 use crate::source::CellKind;
 use crate::support::Result;
@@ -27,10 +28,18 @@ impl Respelling<'_> {
         by_row.sort_unstable();
         let successors = same_rows(self.from, self.to, &by_row.iter().map(|(row, _)| *row).collect())?;
         let mut old = None;
+        let mut new = None;
         for (row, at) in by_row {
             let Some(&successor) = successors.get(&row) else { return Ok(None) };
             let (old, index) = holding(self.from, row, &mut old)?;
             let Some(action) = self.on_row(old, index, &fixes[at].action) else { return Ok(None) };
+            if let (Action::Set { column, .. }, true) = (&fixes[at].action, self.is_reading_again()) {
+                let (new, new_index) = holding(self.to, successor, &mut new)?;
+                let cell = Corrected { respelling: *self, block: &old.block, index };
+                if cell.changes_unit(self.from.contract.column(column)?, &new.block, new_index) {
+                    return Ok(None);
+                }
+            }
             carried.entry((at, action)).or_default().push(successor);
         }
         Ok(Some(carried.into_iter().map(|((_, action), rows)| Fix { rows, action }).collect()))
@@ -43,10 +52,30 @@ impl Respelling<'_> {
                 let column = self.from.contract.column(name).ok()?;
                 let field = &self.from.contract.fields[column];
                 let meaning = Meaning::of_cell(field, typed, CellKind::Text, unit_of(field, &old.block, index));
-                Action::Set { column: name.clone(), text: self.cell(&old.block, index, column, &meaning, typed)? }
+                let text = self.cell(&old.block, index, column, &meaning, typed)?;
+                Action::Set { column: self.renamed(name), text }
             }
+            Action::Waive(name) => Action::Waive(self.renamed_waiver(name)),
             other => other.clone(),
         })
+    }
+
+    /// The new name of a column. Any other name stays.
+    fn renamed(&self, name: &str) -> String {
+        let successor = self.from.contract.column(name).ok().and_then(|column| self.successor(column));
+        let now = successor.map(|at| self.to.contract.fields[at].name.as_str());
+        now.filter(|now| !same_column(now, name)).unwrap_or(name).into()
+    }
+
+    /// A waiver may name a column, or `column.code`.
+    pub(super) fn renamed_waiver(&self, name: &str) -> String {
+        match name.rsplit_once('.') {
+            _ if self.from.contract.rules.iter().any(|rule| same_column(&rule.name, name)) => name.into(),
+            Some((column, code)) if self.from.contract.column(name).is_err() => {
+                format!("{}.{code}", self.renamed(column))
+            }
+            _ => self.renamed(name),
+        }
     }
 
     fn typed_record(&self, typed: &str) -> Option<String> {

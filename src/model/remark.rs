@@ -14,6 +14,9 @@ pub struct Remark {
     pub batch: BatchName,
     /// The number of the delivery that it was made on. Its row's number means nothing in another.
     pub delivery: u32,
+    /// The revision that it was made on, by which it follows its row when the delivery is read again.
+    #[serde(skip)]
+    pub(crate) revision: Option<u32>,
     /// Its row, unless it is on the batch.
     pub row: Option<u64>,
     /// That row's id at the time.
@@ -35,6 +38,7 @@ impl Remark {
         Some(Self {
             seq: event.seq,
             delivery: number("delivery")?.try_into().ok()?,
+            revision: number("revision").and_then(|it| it.try_into().ok()),
             row: number("row"),
             id: text("id"),
             key: text("key"),

@@ -4,6 +4,7 @@
 
 mod cell_change;
 mod cells;
+mod column_pairs;
 mod counterparts;
 mod delivery;
 mod diff;
@@ -27,6 +28,7 @@ mod windows;
 
 pub use cell_change::CellChange;
 pub use cells::{CellText, has_number, read_amended_cells, read_cells, split_record};
+pub use column_pairs::{paired_column, reads_same_cell};
 pub use counterparts::{
     CopyTo, blocks_with_counterparts, compared_columns, copy_counterparts, counterparts_in, set_counterparts,
 };

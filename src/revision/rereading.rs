@@ -3,6 +3,7 @@
 //! Rows are matched by their place in the file, since a new contract may read the very key differently.
 
 use super::cell_change::CellChange;
+use super::column_pairs::paired_column;
 use super::diff::{label, names};
 use super::reader::{DecodedBlock, RevisionReader};
 use crate::block::PartKind;
@@ -45,18 +46,18 @@ pub struct RowChanges {
     pub states: u64,
     /// By column, how many rows change its value.
     pub values: BTreeMap<String, u64>,
-    /// The first of them, those that change their state before the others.
+    /// The first of them, those that lose a correction first, and then those that change their state.
     pub first: Vec<ChangedRow>,
 }
 stored_as!(struct RowChanges => stored::RowChanges { rows, states, values, first });
 
 impl RowChanges {
-    fn merge(&mut self, more: Self) {
+    fn merge(&mut self, more: Self, uncorrected: &HashSet<u64>) {
         self.rows += more.rows;
         self.states += more.states;
         more.values.into_iter().for_each(|(column, rows)| *self.values.entry(column).or_default() += rows);
         self.first.extend(more.first);
-        self.first.sort_by_key(|it| it.before == it.after);
+        self.first.sort_by_key(|it| (!it.line.is_some_and(|line| uncorrected.contains(&line)), it.before == it.after));
         self.first.truncate(MAX_DESCRIBED);
     }
 }
@@ -164,13 +165,17 @@ struct Comparer<'a> {
     shared: Vec<(usize, usize)>,
     key: Vec<String>,
     dropped: &'a HashSet<u64>,
+    /// The lines of the rows that lose a correction.
+    uncorrected: &'a HashSet<u64>,
+    /// The positions of the columns that only the old reading has, and of those that only the new has.
+    unpaired: &'a [Vec<usize>; 2],
 }
 
 impl Comparer<'_> {
     fn compare(&self, mut old: Cursor<'_>, mut new: Cursor<'_>) -> Result<RowChanges> {
         let mut changes = RowChanges::default();
         let mut by_column = vec![0; self.shared.len()];
-        let mut described = [0; 2];
+        let mut described = [0; 3];
         loop {
             let line = |(decoded, index): (&DecodedBlock, usize)| decoded.block.line(index).unwrap_or(u64::MAX);
             let (before, after) = match (old.row()?, new.row()?) {
@@ -182,7 +187,9 @@ impl Comparer<'_> {
 
             let state = |row: RowAt<'_>| row.map(|(decoded, index)| decoded.block.state(index));
             let changes_state = state(before) != state(after);
-            let mut is_changed = changes_state;
+            let is_uncorrected = before.is_some_and(|row| self.uncorrected.contains(&line(row)));
+            // The value that was overruled may come back in a column that has nothing to be compared with.
+            let mut is_changed = changes_state || (is_uncorrected && !self.unpaired[1].is_empty());
             if let Some((a, b)) = before.zip(after) {
                 for (rows, _) in by_column.iter_mut().zip(&self.shared).filter(|(_, at)| self.differs(a, b, **at)) {
                     *rows += 1;
@@ -191,9 +198,10 @@ impl Comparer<'_> {
             }
             changes.rows += u64::from(is_changed);
             changes.states += u64::from(changes_state);
-            if is_changed && described[usize::from(changes_state)] < MAX_DESCRIBED {
-                described[usize::from(changes_state)] += 1;
-                changes.first.extend(self.describe(before, after));
+            let sort = if is_uncorrected { 2 } else { usize::from(changes_state) };
+            if is_changed && described[sort] < MAX_DESCRIBED {
+                described[sort] += 1;
+                changes.first.extend(self.describe(before, after, is_uncorrected));
             }
 
             let steps = [before.is_some(), after.is_some()].map(usize::from);
@@ -221,14 +229,22 @@ impl Comparer<'_> {
         }
     }
 
-    fn describe(&self, old: RowAt<'_>, new: RowAt<'_>) -> Option<ChangedRow> {
+    fn describe(&self, old: RowAt<'_>, new: RowAt<'_>, is_uncorrected: bool) -> Option<ChangedRow> {
         let before = old.map(|(decoded, index)| decoded.view_values(&self.old.contract, index));
         let after = new.map(|(decoded, index)| decoded.view_values(&self.new.contract, index));
         let mut cells = CellChange::between(before.as_ref(), after.as_ref());
-        if let Some((a, b)) = old.zip(new) {
-            let changed = self.shared.iter().filter(|at| self.differs(a, b, **at));
-            let changed: Vec<&String> = changed.map(|&(_, at)| &self.new.contract.fields[at].name).collect();
-            cells.retain(|cell| changed.contains(&&cell.column));
+        if let Some(((a, b), (before, after))) = old.zip(new).zip(before.as_ref().zip(after.as_ref())) {
+            let [was, now] = [self.old, self.new].map(|side| &side.contract.fields);
+            let change = |&(from, to): &(usize, usize)| CellChange {
+                column: now[to].name.clone(),
+                before: before.shown(&was[from].name).into(),
+                after: after.shown(&now[to].name).into(),
+            };
+            let mut unpaired = self.unpaired[0].iter().map(|&at| &was[at].name).collect::<Vec<_>>();
+            unpaired.extend(self.unpaired[1].iter().map(|&at| &now[at].name));
+            cells.retain(|cell| is_uncorrected && unpaired.contains(&&cell.column));
+            let changed = self.shared.iter().filter(|at| self.differs(a, b, **at)).map(change);
+            cells = changed.filter(|cell| cell.before != cell.after).chain(cells).collect();
         }
         let row = after.as_ref().or(before.as_ref())?;
         Some(ChangedRow {
@@ -267,29 +283,38 @@ impl Comparer<'_> {
     }
 }
 
-/// How `new` differs from `old`. `dropped` are the rows that a fix added to `old`, and that `new` lacks.
-pub fn changed_rows(old: &RevisionReader, new: &RevisionReader, dropped: &HashSet<u64>) -> Result<RowChanges> {
-    let namesake = |at: usize| {
-        let was = old.contract.column(&new.contract.fields[at].name).ok();
-        was.filter(|&was| was < old.contract.visible).map(|was| (was, at))
-    };
+/// How `new` differs from `old`.
+///
+/// `dropped` are the rows that a fix added to `old`, and that `new` lacks. `uncorrected` are those that lose a correction.
+pub fn changed_rows(
+    old: &RevisionReader,
+    new: &RevisionReader,
+    dropped: &HashSet<u64>,
+    uncorrected: &BTreeSet<u64>,
+) -> Result<RowChanges> {
+    let pair = |at: usize| paired_column(new, at, old).filter(|&was| was < old.contract.visible).map(|was| (was, at));
     let key = new.contract.id.map_or_else(|| new.contract.key.clone(), |id| vec![id]);
-    let shared = (0..new.contract.visible).filter_map(namesake).collect();
-    let comparer = Comparer { old, new, shared, key: names(new, key), dropped };
+    let shared: Vec<(usize, usize)> = (0..new.contract.visible).filter_map(pair).collect();
+    let unpaired = &[
+        Vec::from_iter((0..old.contract.visible).filter(|&at| shared.iter().all(|pair| pair.0 != at))),
+        Vec::from_iter((0..new.contract.visible).filter(|&at| shared.iter().all(|pair| pair.1 != at))),
+    ];
+    let uncorrected: &HashSet<u64> = &places(old, uncorrected)?.into_values().map(|(line, _)| line).collect();
+    let comparer = Comparer { old, new, shared, key: names(new, key), dropped, uncorrected, unpaired };
 
     // Where both cut the file alike, the blocks can be compared side by side.
     let blocks = new.blocks();
     let is_aligned = old.blocks() == blocks && blocks.iter().all(|&block| old.rows_of(block) == new.rows_of(block));
     let mut all = RowChanges::default();
     if !is_aligned {
-        all.merge(comparer.compare(Cursor::new(old, old.blocks()), Cursor::new(new, blocks))?);
+        all.merge(comparer.compare(Cursor::new(old, old.blocks()), Cursor::new(new, blocks))?, uncorrected);
         return Ok(all);
     }
     in_order(
         blocks.into_iter().map(Ok),
         |block| comparer.compare_block(block),
         |more| {
-            all.merge(more);
+            all.merge(more, uncorrected);
             Ok(())
         },
     )?;

@@ -121,6 +121,13 @@ impl Store {
         let packed = packed.ok_or_else(|| Error::damaged(format!("proposal {proposal} is missing")))?;
         Ok(Stored::from_stored(stored::ProposedReapplication::from_bytes(&packed)?.reapplication))
     }
+
+    /// The open work on a batch, under its new name, that approving such a proposal dropped.
+    pub fn work_lost_to(&self, proposal: u64, batch: &BatchName) -> Result<Vec<String>> {
+        let sql = "SELECT work.value FROM event CROSS JOIN json_each(event.body, '$.lost_work') work
+            WHERE event.batch = ?1 AND event.body ->> 'proposal' = ?2 ORDER BY work.key";
+        self.all(sql, (batch.to_string(), proposal), |row| row.get(0))
+    }
 }
 
 impl Tx<'_> {

@@ -145,4 +145,8 @@ pub enum Lapse {
     ReadsDifferently,
     OtherColumn,
     Refused,
+    OtherUnit,
+    OtherCell,
+    ColumnGone,
+    WithItsPair,
 }

@@ -2,8 +2,10 @@
 
 mod among_batches;
 mod bytes;
+mod columns;
 mod fixes;
 mod moves;
+mod open_work;
 
 use crate::support::Sandbox;
 use serde_json::{Value, json};

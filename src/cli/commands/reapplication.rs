@@ -32,6 +32,11 @@ pub(super) fn show_reapplied(proposal: &Proposal, desk: &Desk, out: &mut Out) ->
             show::headline(out, status, &format!("proposal {} approved  {}", proposal.number, show::counts(status)));
         });
     }
+    if !out.is_json {
+        for it in desk.reapplication(proposal)?.iter().flat_map(|tried| &tried.batches) {
+            it.lost_work.iter().for_each(|work| out.field("open work", &format!("{}: {work}", it.was)));
+        }
+    }
     if is_any_ready && !out.is_json {
         out.field("next", &format!("lazaret publish {} --ready", proposal.batch.dataset()));
     }

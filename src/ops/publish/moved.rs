@@ -5,12 +5,20 @@ use crate::ops::desk::Desk;
 use crate::store::BatchHead;
 use crate::support::{Error, Result};
 
+/// Where the rows of a batch's last release have gone. Other rows may since have taken its name, and been retracted.
+fn released_rows_moved_to(desk: &Desk, from: &BatchHead) -> Result<Option<BatchHead>> {
+    let store = desk.store()?;
+    let history = store.release_history(from.id)?;
+    let ended_at = from.release.and_then(|it| history.retraction_of(it.revision)).map(|it| it.revision);
+    store.moved_to(&BatchHead { retracted_at: ended_at.or(from.retracted_at), ..from.clone() })
+}
+
 /// The batch that a published one was moved to, while it is yet to be published there.
 pub fn awaited_move(desk: &Desk, from: &BatchHead) -> Result<Option<BatchHead>> {
-    if from.release.is_none() {
+    if from.release.is_none() || from.retracted_at.is_none() {
         return Ok(None);
     }
-    Ok(desk.store()?.moved_to(from)?.filter(|it| !it.is_retracted() && it.release_in_force().is_none()))
+    Ok(released_rows_moved_to(desk, from)?.filter(|it| !it.is_retracted() && it.release_in_force().is_none()))
 }
 
 /// The other batches that must be published with this one, since they have taken each other's names.
@@ -42,7 +50,7 @@ pub(super) fn withdraw_old_names(desk: &Desk, batch: &BatchHead) -> Result<()> {
     let store = desk.store()?;
     for old in store.batches_once_retracted(batch.name.dataset())? {
         let has_old_file = old.release.is_some() && old.release_in_force().is_none();
-        if has_old_file && store.moved_to(&old)?.is_some_and(|it| it.id == batch.id) {
+        if has_old_file && released_rows_moved_to(desk, &old)?.is_some_and(|it| it.id == batch.id) {
             desk.folder(&old.name)?.withdraw_current()?;
         }
     }

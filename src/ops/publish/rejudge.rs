@@ -4,12 +4,18 @@ use crate::gates::{History, Recompared, verdict};
 use crate::model::{Gate, GateKind, Status};
 use crate::ops::desk::Desk;
 use crate::ops::history::{Among, earlier_now, find_shared_keys, history_of, recompare, store_unique_index};
-use crate::ops::read::Snapshot;
+use crate::ops::read::{Earlier, Snapshot};
+use crate::store::Restated;
 use crate::support::{Error, Result};
 
 /// The gates that the revision passed, or lacked, and now fails. It writes nothing.
 pub fn gates_failing_now(desk: &Desk, snapshot: &Snapshot) -> Result<Vec<Gate>> {
-    let recompared = earlier_now(desk, &snapshot.reader)?.map(|it| recompare(&snapshot.reader, it)).transpose()?;
+    gates_failing_after(desk, snapshot, earlier_now(desk, &snapshot.reader)?)
+}
+
+/// `earlier` are the releases before it, if its rules have not seen just these.
+fn gates_failing_after(desk: &Desk, snapshot: &Snapshot, earlier: Option<Earlier>) -> Result<Vec<Gate>> {
+    let recompared = earlier.map(|it| recompare(&snapshot.reader, it)).transpose()?;
     let published = failing(desk, snapshot, Among::Published, recompared.clone())?;
     if published.is_empty() {
         return Ok(published);
@@ -38,10 +44,18 @@ fn failing(desk: &Desk, snapshot: &Snapshot, among: Among, recompared: Option<Re
 }
 
 /// Fails if a gate does. It first stores the indexes that it needs, so that the next batch need not make them again.
-pub(super) fn rejudge(desk: &Desk, snapshot: &Snapshot) -> Result<()> {
-    store_unique_index(desk, &snapshot.reader)?;
-    earlier_now(desk, &snapshot.reader)?.map_or(Ok(()), |earlier| earlier.store_index())?;
-    refuse_for(&snapshot.status, &gates_failing_now(desk, snapshot)?)
+///
+/// The rules that look back see the revisions of `coming` in place of those batches' releases.
+pub(super) fn rejudge(desk: &Desk, snapshot: &Snapshot, coming: Option<&Restated>) -> Result<()> {
+    let reader = &snapshot.reader;
+    store_unique_index(desk, reader)?;
+    let earlier = match coming.filter(|_| reader.contract.looks_back()) {
+        Some(coming) => Some(Earlier::restated(desk, &reader.contract, &reader.delivery.batch, coming)?)
+            .filter(|it| !it.is_empty() && !it.is_pinned_by(&reader.delivery)),
+        None => earlier_now(desk, reader)?,
+    };
+    earlier.as_ref().map_or(Ok(()), Earlier::store_index)?;
+    refuse_for(&snapshot.status, &gates_failing_after(desk, snapshot, earlier)?)
 }
 
 /// The refusal to publish a revision that now fails these gates, if there are any.

@@ -1,6 +1,6 @@
 //! Taking a batch out of use.
 
-use super::moved::withdraw_old_names;
+use super::moved::{awaited_move, withdraw_old_names};
 use super::owner::check_owner;
 use super::pending::{finish_pending, unknown_release};
 use super::replacement::own_stand_in;
@@ -84,7 +84,10 @@ impl Desk {
                     .map(drop)
             })
         })?;
-        folder.withdraw_current()?;
+        // The file under this name may still have the rows of a batch that was moved away, and is in use.
+        if awaited_move(self, &self.find(batch)?)?.is_none() {
+            folder.withdraw_current()?;
+        }
         withdraw_old_names(self, &head)?;
         self.status(&batch.latest())
     }

@@ -10,7 +10,7 @@ use super::pending::{finish_pending, mend_current, unknown_release};
 use super::rejudge::rejudge;
 use crate::model::{BatchRef, EventKind, Pin, Role, Status};
 use crate::ops::desk::Desk;
-use crate::store::Signoff;
+use crate::store::{Restated, Signoff};
 use crate::support::{Error, Result};
 use serde_json::json;
 
@@ -24,11 +24,21 @@ impl Desk {
 
     /// As [`Desk::publish`], with every option.
     pub fn publish_with(&self, batch: &BatchRef, options: PublishOptions) -> Result<Status> {
+        self.publish_ahead_of(batch, options, None)
+    }
+
+    /// `coming` are revisions that are published next, and that its rules look back to as if they were already.
+    pub(super) fn publish_ahead_of(
+        &self,
+        batch: &BatchRef,
+        options: PublishOptions,
+        coming: Option<&Restated>,
+    ) -> Result<Status> {
         self.require_reviewer(options.allow_self)?;
         let others = exchanged_with(self, &self.find(&batch.batch)?)?;
         for other in &others {
             let ready = publishable(self, &other.latest(), options)
-                .and_then(|_| rejudge(self, &self.snapshot(&other.latest())?));
+                .and_then(|_| rejudge(self, &self.snapshot(&other.latest())?, coming));
             ready.map_err(|error| Error {
                 message: format!(
                     "{} and {other} have exchanged names, and are published together: {error}",
@@ -37,12 +47,12 @@ impl Desk {
                 ..error
             })?;
         }
-        let status = self.publish_alone(batch, options)?;
-        others.iter().try_for_each(|other| self.publish_alone(&other.latest(), options).map(drop))?;
+        let status = self.publish_alone(batch, options, coming)?;
+        others.iter().try_for_each(|other| self.publish_alone(&other.latest(), options, coming).map(drop))?;
         Ok(status)
     }
 
-    fn publish_alone(&self, batch: &BatchRef, options: PublishOptions) -> Result<Status> {
+    fn publish_alone(&self, batch: &BatchRef, options: PublishOptions, coming: Option<&Restated>) -> Result<Status> {
         let head = self.find(&batch.batch)?;
         let store = self.store()?;
         let folder = self.folder(&head.name)?;
@@ -70,7 +80,7 @@ impl Desk {
         }
 
         let revision = head.name.at(Pin::Revision(status.revision));
-        rejudge(self, &self.snapshot(&revision)?)?;
+        rejudge(self, &self.snapshot(&revision)?, coming)?;
         store.write(|tx| {
             // The locks keep out other publishers, but not a proposal, an approval or a redelivery.
             unblocked(self, &revision)?;

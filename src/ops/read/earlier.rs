@@ -135,6 +135,12 @@ impl Earlier {
         Ok(Self::of(desk, contract, releases))
     }
 
+    /// As they will be once some revisions are published.
+    pub fn restated(desk: &Desk, contract: &Arc<Contract>, batch: &BatchName, restated: &Restated) -> Result<Self> {
+        let store = desk.store()?;
+        Ok(Self::of(desk, contract, store.restated_before(batch, &store.history_mark()?, restated)?))
+    }
+
     fn of(desk: &Desk, contract: &Arc<Contract>, releases: Vec<ReleasedRevision>) -> Self {
         let mut fingerprint = xxh3_64(key_names(contract).as_bytes());
         let mut fingerprints = vec![fingerprint];

@@ -148,7 +148,9 @@ fn spans_of(
         releases.retain(|it| it.signoff.revision == revision);
     }
 
-    let was_published = !releases.is_empty();
+    // A name that is in use again only waits to be published.
+    let is_in_use = !batch.is_retracted() && export.as_of.is_none() && pin.is_none_or(|it| it.pin == Pin::Latest);
+    let was_published = !releases.is_empty() && !is_in_use;
     releases.retain(|it| history.is_in_force(it));
     let mut spans: Vec<ReleaseSpan> = Vec::new();
     for release in releases {

@@ -8,7 +8,7 @@ use crate::ops::desk::Desk;
 use crate::revision::{RevisionReader, same_rows};
 use crate::stored::unpack;
 use crate::support::{Error, Result};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The fixes that a reading took over from the one before.
 pub fn kept_fixes(reader: &RevisionReader) -> Result<KeptFixes> {
@@ -28,4 +28,29 @@ pub(super) fn row_before(snapshot: &Snapshot, before: &Snapshot, row: u64) -> Re
         Some(&old) => Ok(Some(old)),
         None => Ok(same_rows(&snapshot.reader, &before.reader, &BTreeSet::from([row]))?.remove(&row)),
     }
+}
+
+/// For each of the `rows` of one reading, the same row in another reading of those bytes, if it has it.
+pub(super) fn rows_in_reading(
+    desk: &Desk,
+    from: &Snapshot,
+    to: &Snapshot,
+    rows: &BTreeSet<u64>,
+) -> Result<BTreeMap<u64, u64>> {
+    let mut found = same_rows(&from.reader, &to.reader, rows)?;
+    if rows.last().is_none_or(|&last| last <= from.status.rows.received) {
+        return Ok(found);
+    }
+
+    // An added row has no line, so it is traced back through the fixes that each reading kept.
+    let mut traced: Vec<(u64, u64)> = (to.status.rows.received + 1..to.reader.next_row()).map(|it| (it, it)).collect();
+    let mut reading = to.clone();
+    while reading.revision.delivery != from.revision.delivery {
+        let Some(before) = reading_before(desk, &reading)? else { return Ok(found) };
+        let old_rows = kept_fixes(&reading.reader)?.old_rows;
+        traced = traced.into_iter().filter_map(|(then, now)| Some((*old_rows.get(&then)?, now))).collect();
+        reading = before;
+    }
+    found.extend(traced.into_iter().filter(|(then, _)| rows.contains(then)));
+    Ok(found)
 }

@@ -1,6 +1,6 @@
 //! Approving a contract for past batches. Their new revisions appear all at once, or not at all.
 
-use super::plan::{Plan, Planned};
+use super::plan::{Planned, plan_of};
 use super::propose::{outcome_of, stale};
 use super::reread::Reading;
 use super::trial::{Stage, Trial, add_reading};
@@ -88,17 +88,6 @@ impl Desk {
     }
 }
 
-fn plan_of(desk: &Desk, reviewed: &Reapplication) -> Result<Plan> {
-    let batches = reviewed.batches.iter().map(|it| Planned::of(desk, desk.find(&it.was)?));
-    Ok(Plan {
-        contract: desk.contract(&reviewed.contract)?,
-        dataset: reviewed.dataset.clone(),
-        in_force: reviewed.in_force.clone(),
-        batches: batches.collect::<Result<_>>()?,
-        untried: Vec::new(),
-    })
-}
-
 /// Why what would be approved is not what was reviewed, if it is not.
 fn first_differing(reviewed: &Reapplication, now: &Reapplication) -> Option<String> {
     let is_same = |at: usize| now.batches.get(at).map(outcome_of) == Some(outcome_of(&reviewed.batches[at]));
@@ -178,6 +167,7 @@ fn log_reading(desk: &Desk, tx: &Tx<'_>, proposal: &Proposal, reading: &Reading)
         "revision": status.revision, "proposal": proposal.number, "reason": proposal.reason, "was": it.was,
         "contract": proposal.reapplies, "was_contract": it.was_contract, "state": status.state, "rows": status.rows,
         "totals": status.totals, "impact": it.impact, "fix_counts": it.fix_counts, "dropped_fixes": dropped,
+        "lost_work": it.lost_work,
     });
     desk.log(tx, EventKind::Reapplied, Some(&status.batch), summary, detail)
 }

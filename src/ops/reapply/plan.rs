@@ -5,7 +5,7 @@ use crate::model::{BatchName, Pin, Target};
 use crate::ops::desk::Desk;
 use crate::ops::read::{check_in_use, check_range, is_within, with_lookup_types};
 use crate::revision::Delivery;
-use crate::store::{BatchHead, Untried, WhyUntried};
+use crate::store::{BatchHead, Reapplication, Untried, WhyUntried};
 use crate::support::{Error, Result};
 use jiff::civil::Date;
 use std::sync::Arc;
@@ -114,4 +114,16 @@ impl Reapply {
         batches.extend(already.filter(|_| batches.is_empty() && in_force != contract.hash));
         Ok(Plan { contract, dataset, in_force, batches, untried })
     }
+}
+
+/// The plan of a proposal that has been made.
+pub(super) fn plan_of(desk: &Desk, reviewed: &Reapplication) -> Result<Plan> {
+    let batches = reviewed.batches.iter().map(|it| Planned::of(desk, desk.find(&it.was)?));
+    Ok(Plan {
+        contract: desk.contract(&reviewed.contract)?,
+        dataset: reviewed.dataset.clone(),
+        in_force: reviewed.in_force.clone(),
+        batches: batches.collect::<Result<_>>()?,
+        untried: Vec::new(),
+    })
 }

@@ -1,12 +1,13 @@
 //! One proposal for all the batches that a contract is to read again.
 
-use super::plan::Reapply;
+use super::plan::{Reapply, plan_of};
 use super::trial::{Stage, Trial};
 use crate::fix::Changes;
 use crate::model::{BatchRef, EventKind, Impact, ProposalState, Role};
 use crate::ops::desk::{Desk, required_reason};
 use crate::store::{Proposal, Reapplication, Reapplied, sort_batches};
 use crate::support::{Error, ErrorKind, Result, list, plural, sha256_hex};
+use foldhash::HashMap;
 use serde_json::json;
 
 impl Desk {
@@ -75,8 +76,42 @@ impl Desk {
     }
 
     /// What a proposal's contract was seen to do when it was made; `None` if the proposal is one of fixes.
+    ///
+    /// The open work that it drops is as of now, or of its approval: more may have been begun while it waited.
     pub fn reapplication(&self, proposal: &Proposal) -> Result<Option<Reapplication>> {
-        proposal.reapplies.as_ref().map(|_| self.store()?.reapplication(proposal.number)).transpose()
+        if proposal.reapplies.is_none() {
+            return Ok(None);
+        }
+        let store = self.store()?;
+        let mut tried = store.reapplication(proposal.number)?;
+        if proposal.state == ProposalState::Approved {
+            for it in &mut tried.batches {
+                it.lost_work = store.work_lost_to(proposal.number, &it.status.batch)?;
+            }
+        } else if proposal.answer.is_none()
+            && self.why_stale(proposal)?.is_none()
+            && self.may_lose_other_work(proposal.number, &tried)?
+        {
+            let now = Trial::run(self, plan_of(self, &tried)?, Stage::Scratch)?.report();
+            let lost: HashMap<_, _> = now.batches.iter().map(|it| (&it.was, &it.lost_work)).collect();
+            for it in &mut tried.batches {
+                it.lost_work = lost.get(&it.was).map(|work| work.to_vec()).unwrap_or_default();
+            }
+        }
+        Ok(Some(tried))
+    }
+
+    /// Whether the open work on its batches may have changed since a proposal was made. It reads no rows.
+    fn may_lose_other_work(&self, number: u64, tried: &Reapplication) -> Result<bool> {
+        let store = self.store()?;
+        for it in &tried.batches {
+            let head = self.find(&it.was)?;
+            let has_later = store.proposals(Some(head.id), true)?.iter().any(|open| open.number > number);
+            if has_later || !it.lost_work.is_empty() || !store.drafts(head.delivery)?.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The revisions that approving such a proposal has made, earliest batch first.

@@ -161,7 +161,9 @@ impl Setting<'_> {
         let kept_additions = fixes.iter().filter(|it| it.is_kept() && it.action.addition().is_some());
         let kept: HashSet<u64> = kept_additions.filter_map(|it| it.row).collect();
         let added = old.status.rows.received + 1..old.reader.next_row();
-        let changes = changed_rows(&old.reader, new, &added.filter(|row| !kept.contains(row)).collect())?;
+        let dropped = added.filter(|row| !kept.contains(row)).collect();
+        let lapsed = fixes.iter().filter(|it| it.fate == FixFate::Lapsed && it.is_correction());
+        let changes = changed_rows(&old.reader, new, &dropped, &lapsed.filter_map(|it| it.row).collect())?;
 
         let columns = |it: &RevisionReader| ColumnInfo::of(&it.contract);
         let is_same = changes.rows == 0 && planned.name == planned.head.name && columns(&old.reader) == columns(new);

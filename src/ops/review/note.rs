@@ -22,7 +22,8 @@ impl Desk {
 
         let snapshot = self.snapshot(batch)?;
         let contract = snapshot.contract();
-        let mut detail = json!({ "delivery": snapshot.reader.delivery.number, "text": text });
+        let mut detail =
+            json!({ "delivery": snapshot.reader.delivery.number, "revision": snapshot.status.revision, "text": text });
         if let Some(row) = row {
             let (block, index) = snapshot.reader.locate(row)?;
             let values = snapshot.reader.open(block)?.view_values(contract, index);
@@ -36,7 +37,7 @@ impl Desk {
         self.store()?.write(|tx| {
             self.require(Role::Reviewer).or_else(|_| self.require(Role::Steward))?;
             self.log(tx, EventKind::Noted, Some(name), summary, detail)?;
-            self.notes(Some(name))?.pop().ok_or_else(|| Error::damaged("a note is missing"))
+            self.logged_notes(Some(name))?.pop().ok_or_else(|| Error::damaged("a note is missing"))
         })
     }
 }

@@ -88,3 +88,16 @@ fn a_balance_continues_from_the_day_before_as_it_is_read_again() {
     assert_eq!(of_each(&sandbox.reapply(), "/state"), json!(["ready", "ready"]));
     sandbox.publish_all();
 }
+
+#[test]
+fn batches_that_wait_on_each_other_are_published() {
+    let sandbox = Sandbox::with(&format!("{IMPLIED}{DISMISS}"));
+    sandbox.import("in.csv", "id;amount\nb;2000\nc;4000\n", "--batch 2027-01-05 --publish", 0);
+    sandbox.import("in.csv", "id;amount\na;1000\nb;2000\n", "--batch 2027-01-04 --publish", 0);
+    sandbox.write("new.toml", format!("{IMPLIED}{DISMISS}rules.grows.check = 'amount >= previous(amount)'"));
+    sandbox.reapply();
+    sandbox.publish_all();
+    let rows = sandbox.run("export t --format jsonl").exits(0).objects();
+    assert_eq!(of_each(&rows, "/id"), json!(["a", "b", "c"]));
+    assert_eq!(of_each(&rows, "/_batch"), json!(["t/2027-01-04", "t/2027-01-04", "t/2027-01-05"]));
+}

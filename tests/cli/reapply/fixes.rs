@@ -4,7 +4,7 @@ use super::MONTH_FIRST;
 use crate::support::Sandbox;
 use serde_json::{Value, json};
 
-fn fates(batch: &Value) -> Vec<String> {
+pub fn fates(batch: &Value) -> Vec<String> {
     let fate =
         |it: &Value| format!("{} {} {}", it["row"], it["fate"].as_str().unwrap(), it["why"].as_str().unwrap_or("-"));
     let mut fates: Vec<String> = batch["fixes"].as_array().unwrap().iter().map(fate).collect();
@@ -54,7 +54,7 @@ fn a_fix_lapses_with_its_unit_or_if_it_is_refused_and_its_neighbour_stays() {
     sandbox.fix("t/b", "--row 1 --set qty=5 --set fee=1.50");
     sandbox.fix("t/b", "--row 2 --set qty=70");
     sandbox.write("new.toml", sandbox.read("c.toml").replace("USD", "EUR").replace("100", "50"));
-    assert_eq!(fates(&sandbox.reapply()[0]), ["1 kept -", "1 lapsed other_column", "2 lapsed refused"]);
+    assert_eq!(fates(&sandbox.reapply()[0]), ["1 kept -", "1 lapsed other_unit", "2 lapsed refused"]);
     assert_eq!(sandbox.json("rejects t/b", 0)["values"]["qty"], "5");
 }
 

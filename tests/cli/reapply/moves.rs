@@ -109,3 +109,29 @@ fn a_name_that_was_never_due_stretches_no_calendar_but_hides_no_due_day() {
     sandbox.run("export t --format jsonl").exits(3).says("2027-01-05 is missing");
     sandbox.run("verify").exits(0);
 }
+
+#[test]
+fn retracting_one_of_two_that_swapped_names_leaves_the_others_rows() {
+    let sandbox = published("", &["01/02", "02/01"]);
+    sandbox.reapply();
+    sandbox.run("export t --format jsonl").exits(3).says("t/2027-01-02 is not published");
+
+    // The file 01-02 has the rows of what is now 02-01.
+    sandbox.run("retract t/2027-01-02 --reason wrong --as reviewer").exits(0);
+    assert_eq!(current(&sandbox), ["01-02"]);
+    sandbox.run("verify").exits(0);
+    sandbox.publish_all();
+    assert_eq!(current(&sandbox), ["02-01"]);
+    assert_eq!(sandbox.column("t/2027-02-01@v2", "id"), json!(["01/02"]));
+}
+
+#[test]
+fn notes_go_with_a_batch_that_gets_another_name() {
+    let sandbox = published("", &["01/02", "02/01"]);
+    sandbox.run("note t/2027-01-02 --row 1 doubtful").exits(0);
+    sandbox.reapply();
+    for command in ["rows", "status"] {
+        sandbox.run(&format!("{command} t/2027-02-01")).says("doubtful");
+        assert!(!sandbox.run(&format!("{command} t/2027-01-02")).stdout.contains("doubtful"));
+    }
+}
