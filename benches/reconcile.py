@@ -227,7 +227,8 @@ def race(lazaret: str, rows: int, per_mille: int, runs: int) -> float:
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--peer"]:
-        sys.exit(run_peer(*sys.argv[2:]))
+        run_peer(*sys.argv[2:])
+        sys.exit()
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--lazaret", required=True, help="the binary")
     parser.add_argument("--rows", type=int, default=5_000_000)
