@@ -51,6 +51,14 @@ pub struct Excuse {
 }
 stored_as!(struct Excuse => stored::Excuse { dataset, first, last, is_undone, reason, by, at });
 
+impl Excuse {
+    /// The one of `all`, oldest first, that holds for a day. The newest decision that covers the day counts.
+    pub(crate) fn in_force<'a>(all: &'a [Self], dataset: &str, day: Date) -> Option<&'a Self> {
+        let covers = |it: &&Self| (it.first..=it.last).contains(&day) && it.dataset.eq_ignore_ascii_case(dataset);
+        all.iter().rfind(covers).filter(|it| !it.is_undone)
+    }
+}
+
 /// How a batch first came.
 pub struct FirstDelivery {
     pub batch: BatchName,

@@ -62,6 +62,7 @@ pub enum Command {
     Note,
     Publish,
     PublishReady,
+    PublishEverywhere,
     Allow(Allowance),
     Retract,
     RetractNeverDue,

@@ -72,6 +72,11 @@ pub trait Screen: Any {
         0
     }
 
+    /// A command's word in the footer, where that depends on what is selected. `None` leaves it out.
+    fn footer_label(&self, _command: Command, usual: Option<&'static str>) -> Option<&'static str> {
+        usual
+    }
+
     /// How many rows a command would go to, for the footer.
     fn rows_affected(&self, _command: Command, _cx: &ScreenContext) -> Option<u64> {
         None

@@ -214,7 +214,7 @@ impl ChecklistItem {
             Self::Restatement(it) => {
                 format!("{} moved; by the source {}, by fixes {}", moved(&it.total), moved(&it.vendor), moved(&it.ours))
             }
-            Self::FirstRelease => "there is no earlier one".into(),
+            Self::FirstRelease => "none: this is the first of this batch".into(),
         }
     }
 }
@@ -222,17 +222,29 @@ impl ChecklistItem {
 fn coverage(is_complete: bool, rows: &Counts) -> String {
     let whole = if is_complete { "complete" } else { "not complete" };
     let mut text = format!("{whole}: {} of {} accepted", count(rows.accepted), count(rows.all()));
-    for (rows, word) in [(rows.excluded, "excluded"), (rows.dismissed, "dismissed"), (rows.added, "added")] {
+    let excluded = rows.excluded.saturating_sub(rows.parked);
+    for (rows, word) in
+        [(excluded, "excluded"), (rows.parked, "parked"), (rows.dismissed, "dismissed"), (rows.added, "added")]
+    {
         if rows > 0 {
             text += &format!(", {} {word}", count(rows));
         }
     }
-    text.extend((rows.parked > 0).then(|| format!("; {} parked", count(rows.parked))));
     text.extend((rows.absent > 0).then(|| format!("; the delivery lacks {}", plural(rows.absent, "parked row"))));
     text
 }
 
 fn decided(decision: &Decision) -> String {
+    if let Some(number) = decision.standing_fix {
+        let rows = plural(decision.rows, "row");
+        let alone = if decision.is_self { " alone" } else { "" };
+        let signed = format!("which {} approved{alone}", decision.approved_by);
+        return format!(
+            "{rows}, by standing fix {number}, {signed}: {} (applied {})",
+            decision.reason,
+            moment(decision.approved_at)
+        );
+    }
     let by = match decision.is_self {
         true => format!("{} alone", decision.authors()),
         false => format!("{} and {}", decision.authors(), decision.approved_by),

@@ -39,7 +39,7 @@ pub use draft_review::DraftReview;
 pub use mending::Mend;
 pub use misreading::Misreading;
 pub use overview::{Overview, arrivals};
-pub use proposal::{Outlook, PartReview, ProposalReview, returned_in_words};
+pub use proposal::{Outlook, PartReview, ProposalReview, change_name, returned_in_words, rows_named};
 pub use reapplication::{ReapplicationReview, ReviewLine, Weight};
 pub use release::ReleaseReview;
 pub use side_by_side::{ComparedCells, SideBySide, overlap_in_words};
@@ -53,4 +53,4 @@ pub use triage::{
     Contribution, DraftView, Entry, Filter, Intent, KeyConflict, Listing, Pick, PricedSuggestion, RawValues, RowOrder,
     RowSet, StandingChoice, StepPreview, Topic,
 };
-pub use words::{moment, parking_in_words, place, state_change};
+pub use words::{moment, parking_in_words, place, row_name};

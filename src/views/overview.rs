@@ -2,7 +2,7 @@
 
 use crate::model::{BatchName, Counts, Pin, Remark, Role, State};
 use crate::ops::{BatchLine, Desk, DraftLine, Inbox, missing_days};
-use crate::store::Proposal;
+use crate::store::{Excuse, Proposal};
 use crate::support::Result;
 use jiff::civil::Date;
 use std::cmp::Reverse;
@@ -15,6 +15,8 @@ pub struct Overview {
     pub batches: Vec<BatchLine>,
     /// Each dataset's due days that have no batch, in order.
     pub missing: BTreeMap<String, Vec<Date>>,
+    /// Every decision to stop waiting for some of those, or to wait again, oldest first.
+    pub excuses: Vec<Excuse>,
     /// Those that wait, oldest first; then the answered ones, newest first.
     pub proposals: Vec<Proposal>,
     /// Oldest first.
@@ -28,6 +30,11 @@ pub struct Overview {
 }
 
 impl Overview {
+    /// The excuse that holds for a missing day.
+    pub fn excuse_for(&self, dataset: &str, day: Date) -> Option<&Excuse> {
+        Excuse::in_force(&self.excuses, dataset, day)
+    }
+
     pub fn read(desk: &Desk) -> Result<Self> {
         desk.store()?.read(|| {
             let heads = desk.heads(None)?;
@@ -48,6 +55,7 @@ impl Overview {
             Ok(Self {
                 batches,
                 missing,
+                excuses: desk.store()?.excuses()?,
                 proposals,
                 notes: desk.notes(None)?,
                 drafts: desk.drafts(None)?,

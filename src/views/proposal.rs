@@ -4,11 +4,12 @@ use super::changed_rows::ChangedRows;
 use super::reapplication::ReapplicationReview;
 use super::signing::Signing;
 use super::status::StatusChange;
-use crate::fix::Changes;
+use super::words::row_name;
+use crate::fix::{Change, Changes};
 use crate::model::{Impact, Pin, Status};
 use crate::ops::{Desk, Preview, RowNotes, may_approve};
 use crate::store::{Proposal, Reapplication};
-use crate::support::{Error, ErrorKind, Result, rows_in_words};
+use crate::support::{Error, ErrorKind, Result, list, plural, rows_in_words};
 use std::collections::BTreeSet;
 
 /// A waiting proposal as approving it now would turn out, or an answered one as it did.
@@ -25,6 +26,8 @@ pub struct ProposalReview {
     pub notes: RowNotes,
     /// Whether the actor may approve it.
     pub signing: Signing,
+    /// The proposal that made the standing fix which it applies.
+    pub standing_fix: Option<Proposal>,
     /// If it has no fixes, but reads past batches again under a contract: what that does to each.
     pub reapplication: Option<Box<ReapplicationReview>>,
 }
@@ -84,8 +87,10 @@ impl ProposalReview {
             ReapplicationReview::of(desk, tried, &contract).map(Box::new)
         };
         let reapplication = tried.map(review).transpose()?;
+        let standing_fix = proposal.applies.map(|it| desk.proposal(it.proposal)).transpose()?;
         Ok(Self {
             proposal,
+            standing_fix,
             outlook,
             rows,
             held_back,
@@ -121,12 +126,32 @@ impl ProposalReview {
     }
 }
 
-/// `rita held back row 2 of proposal 1: b is sterling`.
+/// `line 4 (T0602)`.
+pub fn change_name(change: &Change) -> String {
+    row_name(change.line, change.id.as_deref().or(change.key.as_deref()))
+}
+
+/// Some rows, given in order, by their names. If they are many, or not all among `changes`, they are counted.
+pub fn rows_named(rows: &[u64], changes: &[Change]) -> String {
+    const MAX_NAMED: usize = 3;
+    let found = Vec::from_iter(changes.iter().filter(|it| rows.binary_search(&it.row).is_ok()));
+    match found.len() == rows.len() && rows.len() <= MAX_NAMED {
+        true => list(found.into_iter().map(change_name)),
+        false => plural(rows.len() as u64, "row"),
+    }
+}
+
+/// `rita held back row 2 of proposal 1: b is sterling`, with the numbers that commands take.
 pub fn returned_in_words(proposal: &Proposal) -> String {
+    returned_with(proposal, &rows_in_words(proposal.held_back()))
+}
+
+/// The same, with other words for the rows that were held back.
+pub fn returned_with(proposal: &Proposal, rows: &str) -> String {
     let Some(answer) = &proposal.answer else { return String::new() };
     let act = match proposal.held_back() {
         [] => "declined".into(),
-        rows => format!("held back {} of", rows_in_words(rows)),
+        _ => format!("held back {rows} of"),
     };
     let reason = answer.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
     format!("{} {act} proposal {}{reason}", answer.by, proposal.number)

@@ -2,7 +2,7 @@
 
 use crate::model::RowState;
 use crate::revision::Row;
-use crate::support::count;
+use crate::support::{clip, count};
 use jiff::Timestamp;
 
 /// A time to the minute.
@@ -13,6 +13,11 @@ pub fn moment(at: Timestamp) -> String {
 /// `line 1,204`, or what stands for a line.
 pub fn place(line: Option<u64>) -> String {
     line.map_or("an added row".into(), |line| format!("line {}", count(line)))
+}
+
+/// `line 4 (T0602)`: how the screens call a row. `name` is its id or key.
+pub fn row_name(line: Option<u64>, name: Option<&str>) -> String {
+    name.map_or_else(|| place(line), |name| format!("{} ({})", place(line), clip(name, 48)))
 }
 
 /// `quarantined → accepted`. A row with no state before was added.

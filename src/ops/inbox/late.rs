@@ -27,10 +27,8 @@ pub(super) fn awaited(
     Ok(days.into_iter().filter_map(|day| Some((day, contract.deadline(day)?))).collect())
 }
 
-/// The newest decision that covers a day counts.
 pub(super) fn is_excused(excuses: &[Excuse], dataset: &str, day: Date) -> bool {
-    let covers = |it: &&Excuse| (it.first..=it.last).contains(&day) && it.dataset.eq_ignore_ascii_case(dataset);
-    excuses.iter().rfind(covers).is_some_and(|it| !it.is_undone)
+    Excuse::in_force(excuses, dataset, day).is_some()
 }
 
 /// A day whose batch was retracted has been late only since then.

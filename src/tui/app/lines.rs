@@ -45,6 +45,12 @@ pub(super) fn batch_line(latest: &BatchLine, draft: Option<&DraftView>, room: us
         }
     }
 
+    // Rather than cut off what is still to do, the line does without the accepted rows and their separator.
+    if words.len() > 3 && line.width() + words.iter().map(Span::width).sum::<usize>() > room {
+        line.extend(words.into_iter().skip(3));
+        return line;
+    }
+
     let spare = room.saturating_sub(line.width() + words.iter().map(Span::width).sum::<usize>() + 2).min(30);
     if spare >= 5 {
         let shares: Vec<_> = parts.into_iter().map(|(rows, _, glyph)| (rows, glyph)).collect();

@@ -3,7 +3,7 @@
 use super::words::labelled;
 use crate::gates::Blocker;
 use crate::model::{Gate, Impact, State, signed_money};
-use crate::support::list;
+use crate::support::{list, plural};
 use crate::views::{StatusChange, gate_result};
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
@@ -47,6 +47,10 @@ pub fn outcome(status: &StatusChange) -> Vec<Line<'static>> {
         State::Held => spans!["still held by ", list(Blocker::all(&status.after).into_iter().map(brief))],
         _ if !status.after.stale.is_empty() => spans!["still to be rechecked".magenta()],
         _ if status.after.complete => spans!["ready to publish".green()],
+        _ if status.after.rows.parked > 0 => {
+            let parked = plural(status.after.rows.parked, "row");
+            spans!["ready to publish, ", format!("but not complete, with {parked} parked").magenta()]
+        }
         _ => spans!["ready to publish, ", "but not complete".magenta()],
     };
     lines.push(labelled("then", then));

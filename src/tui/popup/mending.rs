@@ -70,7 +70,11 @@ fn show_trial(mend: Mend) -> Request {
 fn ask_for_file(mend: Arc<Mend>) -> Request {
     let body =
         vec![format!("The batch's contract is written with its comments, and with {}.", list(&mend.settings)).into()];
-    Dialog::new("Write the mended contract", body).ask("write", "File", move |name| {
+    let offered = format!("{}-mended.toml", mend.batch.dataset());
+    Dialog::new("Write the mended contract", body).offer("write", "File", offered, move |name| {
+        if name.is_empty() {
+            return Request::refuse("nothing was written, since the file had no name");
+        }
         let mend = mend.clone();
         let path = PathBuf::from(name);
         Request::task(move |_| {

@@ -19,5 +19,5 @@ pub use mending::mend_contract;
 pub use note::ask_for_note;
 pub use palette::{Palette, help};
 pub use skipped::skipped_lines;
-pub use standing::standing_fixes;
+pub use standing::{standing_fix, standing_fixes};
 pub use typing::{paste_into, type_into};

@@ -1,5 +1,6 @@
 //! A revision with the actor's draft laid over it.
 
+use super::refusal::Refusal;
 use crate::contract::Contract;
 use crate::gates::{ContractMend, contract_mends};
 use crate::model::{BatchRef, Cause, Fix, Role, RowState, Standing, Status};
@@ -9,6 +10,7 @@ use crate::store::Proposal;
 use crate::support::{Error, ErrorKind, Result};
 use crate::views::reading::{by_block, with_progress};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// The findings that share a cause.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -49,6 +51,10 @@ pub struct DraftView {
     pub proposed_rejects: u64,
     /// The actor's last proposal that was declined or had rows held back, unless they have proposed since.
     pub returned: Option<Proposal>,
+    /// What was sent back of that.
+    pub refusal: Option<Arc<Refusal>>,
+    /// The rows to which the draft does that again, in order.
+    pub repeated: Vec<u64>,
     /// The revision's findings by cause, most rows first.
     pub groups: Vec<CauseGroup>,
     /// What the contract may need for later deliveries.
@@ -74,6 +80,8 @@ impl DraftView {
         let mut proposals = if is_latest { desk.proposals(Some(&batch.batch), true)? } else { Vec::new() };
         proposals.retain(|it| it.delivery == base.revision.delivery);
         let returned = if is_latest { desk.returned(Some(&batch.batch))?.pop() } else { None };
+        let refusal = |it: &Proposal| Refusal::read(desk, it, it.delivery == base.revision.delivery).map(Arc::new);
+        let refusal = returned.as_ref().map(refusal).transpose()?;
 
         let proposed = proposed_rows(desk, &base, &proposals)?;
         let steps = if read_only.is_none() { desk.draft(&base)? } else { Vec::new() };
@@ -90,6 +98,8 @@ impl DraftView {
             proposed,
             proposed_rejects: 0,
             returned,
+            refusal,
+            repeated: Vec::new(),
             groups: Vec::new(),
             mends,
         };
@@ -179,7 +189,7 @@ fn proposed_rows(desk: &Desk, base: &Snapshot, proposals: &[Proposal]) -> Result
     Ok(proposed)
 }
 
-/// Works out `groups`, `proposed_rejects` and `named`.
+/// Works out `groups`, `proposed_rejects`, `named` and `repeated`.
 pub(super) fn count_groups(desk: &Desk, draft: &mut DraftView) -> Result<()> {
     let reader = with_progress(desk, &draft.drafted).reader;
     let mut open: BTreeMap<_, u64> = reader.summary().causes.into_iter().map(|(key, it)| (key, it.rows)).collect();
@@ -211,5 +221,6 @@ pub(super) fn count_groups(desk: &Desk, draft: &mut DraftView) -> Result<()> {
     draft.proposed_rejects = rejects;
     draft.named = draft.steps.iter().flatten().flat_map(|fix| &fix.rows).copied().collect();
     draft.named.sort_unstable();
+    draft.repeated = draft.refusal.as_ref().map_or_else(Vec::new, |it| it.repeated_by(&draft.fixes()));
     Ok(())
 }

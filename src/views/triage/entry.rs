@@ -39,6 +39,8 @@ pub struct Entry {
     pub contribution: Option<Contribution>,
     /// The suggestions for all of its open findings.
     pub suggestions: Vec<PricedSuggestion>,
+    /// If the draft does to it what a reviewer refused: the suggestions that could take the place of that.
+    pub instead: Vec<PricedSuggestion>,
 }
 
 impl Entry {
@@ -76,6 +78,12 @@ impl Entry {
     pub fn has_one_fitting_suggestion(&self, set: RowSet) -> bool {
         let mut meant = self.now.findings.iter().filter(|it| set.cause().is_none_or(|cause| cause == it.cause));
         meant.any(|finding| Suggestion::choose(&finding.suggestions).is_some())
+    }
+
+    /// What `s` chooses from on this row alone.
+    pub fn choices_in(&self, set: RowSet) -> Vec<&PricedSuggestion> {
+        let own = self.suggestions_in(set);
+        if own.is_empty() { self.instead.iter().collect() } else { own }
     }
 
     /// The suggestions for the finding that holds it.

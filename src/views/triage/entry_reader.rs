@@ -77,6 +77,7 @@ impl<'a> EntryReader<'a> {
         Ok(Entry {
             contribution: self.contribution(&decoded.block, index),
             suggestions,
+            instead: Vec::new(),
             cells,
             now,
             stored: None,
@@ -139,7 +140,29 @@ impl DraftView {
             found.extend(entries.into_iter().map(|entry| (entry.now.row, entry)));
             Ok(())
         })?;
+        self.add_alternatives(&mut found)?;
         Ok(rows.iter().filter_map(|row| found.remove(row)).collect())
+    }
+
+    /// A refused value that is staged again hides its row's finding, so the suggestions come from the stored row.
+    fn add_alternatives(&self, entries: &mut HashMap<u64, Entry>) -> Result<()> {
+        let Some(refusal) = self.refusal.as_ref().filter(|_| !self.repeated.is_empty()) else { return Ok(()) };
+        let reader = &self.base.reader;
+        let is_repeated = |row: &u64| *row < reader.next_row() && self.repeated.binary_search(row).is_ok();
+        let mut rows = Vec::from_iter(entries.keys().copied().filter(is_repeated));
+        rows.sort_unstable();
+
+        let stored = EntryReader::new(&self.base)?;
+        for (block, indexes) in by_block(reader, rows.into_iter())? {
+            let decoded = reader.open(block)?;
+            for index in indexes {
+                let row = decoded.row(index);
+                let Some(entry) = entries.get_mut(&row) else { continue };
+                entry.instead = stored.entry(&decoded, index)?.suggestions;
+                entry.instead.retain(|it| !refusal.has(row, &it.suggestion.action));
+            }
+        }
+        Ok(())
     }
 
     /// One row by its number, unless it is one that a step which is only being tried would add.

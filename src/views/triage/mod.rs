@@ -9,6 +9,7 @@ mod entry_reader;
 mod filter;
 mod listing;
 mod raw_values;
+mod refusal;
 mod row_set;
 mod source;
 mod standing;

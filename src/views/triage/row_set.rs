@@ -9,7 +9,7 @@ use crate::revision::{RevisionReader, Summary};
 pub enum RowSet {
     /// Those with such a finding.
     Cause(Standing, Cause),
-    /// Those in one state.
+    /// Those in one state. The parked ones are not among the excluded, so that no row is counted twice.
     State(RowState),
     /// The excluded rows that are parked.
     Parked,
@@ -31,6 +31,7 @@ impl RowSet {
     pub(super) fn count(self, summary: &Summary) -> u64 {
         match self {
             Self::Cause(standing, cause) => summary.causes.get(&(standing, cause)).map_or(0, |tally| tally.rows),
+            Self::State(RowState::Excluded) => summary.counts.excluded.saturating_sub(summary.counts.parked),
             Self::State(state) => summary.counts.of(state),
             Self::Parked => summary.counts.parked,
             Self::Raw => summary.counts.all(),
@@ -46,6 +47,10 @@ impl RowSet {
     pub(super) fn indexes(self, block: &Block) -> Vec<usize> {
         match self {
             Self::Cause(..) => block.notes.iter().filter(|it| self.finding(it).is_some()).map(Note::index).collect(),
+            Self::State(RowState::Excluded) => {
+                let is_listed = |it: &&Note| it.state() == RowState::Excluded && it.parking().is_none();
+                block.notes.iter().filter(is_listed).map(Note::index).collect()
+            }
             Self::State(state) => (0..block.len()).filter(|&index| block.state(index) == state).collect(),
             Self::Parked => block.notes.iter().filter(|it| it.parking().is_some()).map(Note::index).collect(),
             Self::Raw => (0..block.len()).collect(),

@@ -20,7 +20,9 @@ impl DraftView {
         };
 
         let states = [RowState::Quarantined, RowState::Accepted, RowState::Excluded, RowState::Dismissed];
-        let states = states.into_iter().filter(|&state| status.rows.of(state) > 0).map(RowSet::State);
+        // Parked rows are excluded too, but have their own topic.
+        let elsewhere = |state| if state == RowState::Excluded { status.rows.parked } else { 0 };
+        let states = states.into_iter().filter(|&state| status.rows.of(state) > elsewhere(state)).map(RowSet::State);
         let parked = (status.rows.parked > 0).then_some(RowSet::Parked);
         let others = parked
             .into_iter()

@@ -54,7 +54,7 @@ fn the_demo_has_each_thing_that_a_desk_collects() {
     open(driver, "late").shows("rates/2026-12-31 is late").press("Esc");
     open(driver, "gate rates/").shows("ask_rate").shows("The file was misread");
 
-    open(driver, "parked overdue").shows("13 accepted · 3 parked").shows("parked for vendor").shows("press L");
+    open(driver, "parked overdue").shows("13 accepted · 3 parked").shows("due 2026-12-28, vendor").shows("press L");
     driver.press("L").shows("prices-2026-12-24-answers.csv").press("Enter Enter").propose().press("R a Enter R");
     assert!(driver.status("prices/2026-12-24").complete);
 

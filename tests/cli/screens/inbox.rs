@@ -85,3 +85,21 @@ fn a_draft_is_listed_under_whoever_has_it() {
     assert_eq!((&draft["owner"], &draft["rows"]), (&"steward".into(), &1.into()));
     assert_eq!(draft["money"][0]["sum"], "100.00");
 }
+
+#[test]
+fn an_excused_day_shows_its_reason_in_batches_and_can_be_waited_for_again() {
+    let sandbox = a_morning();
+    sandbox.import("2026-12-27.csv", GOOD.replace("100", "7"), "", 0);
+    let mut driver = Driver::plain(&sandbox, "reviewer");
+    driver.desk.excuse(&"t/2026-12-28".parse().unwrap(), None, "a holiday").unwrap();
+    driver.refresh().press("1 /").paste("2026-12-28").press("Enter").shows("– excused");
+    driver.press("Enter").shows("a holiday").paste("it was not").press("Enter").refresh().shows("○ missing");
+}
+
+#[test]
+fn enter_on_rejects_that_a_proposal_covers_goes_to_the_proposal() {
+    let sandbox = desk(TRADES);
+    sandbox.import("b.csv", GOOD.replace("buy,100", "BUY,100"), "", 3);
+    sandbox.json("propose t/b --row 1 --set side=buy --reason typo --as steward", 0);
+    Driver::plain(&sandbox, "reviewer").shows("▸rejects").press("Enter").shows("Proposal 1").shows("a approve");
+}

@@ -17,15 +17,27 @@ fn a_renamed_column_is_mended_written_proposed_and_approved() {
         .press("c")
         .shows(r#"columns.price.from = ["price", "close"]"#)
         .shows("ready: 0 → 1 accepted");
-    driver.press("Enter").paste(&taken).press("Enter").shows("Replace the file?");
-    driver.press("Enter").paste(&new).press("Enter").shows("Wrote");
+    driver
+        .press("Enter")
+        .shows("positions-mended.toml")
+        .press("Ctrl-u")
+        .paste(&taken)
+        .press("Enter")
+        .shows("Replace the file?");
+    driver.press("Enter Ctrl-u").paste(&new).press("Enter").shows("Wrote");
     assert_eq!(sandbox.read("c.toml"), old);
     assert_eq!(sandbox.read("new.toml"), old.replace("gt = 0 }", r#"gt = 0, from = ["price", "close"] }"#));
     driver.press("Down Enter").paste("renamed").press("Enter").shows("2 batches read again");
     assert_eq!(sandbox.objects("inbox", 0).iter().filter(|it| it["kind"] == "proposal").count(), 1);
 
     let mut driver = Driver::open(&sandbox, "reviewer", "positions/b");
-    driver.press("3").shows("Proposal 1 · positions").press("a Enter").shows("2 batches have a new revision");
+    driver
+        .press("3")
+        .shows("Proposal 1 · positions")
+        .press("a")
+        .shows("old contract will be refused")
+        .shows("lazaret contract positions");
+    driver.press("Enter").shows("2 batches have a new revision");
     assert_eq!(sandbox.json("status positions/b", 0)["state"], "ready");
     sandbox.run("import b.csv --contract new.toml").exits(0).says("replayed");
 }

@@ -43,3 +43,24 @@ fn a_parked_row_that_the_delivery_lacks_can_be_given_up() {
     driver.shows("Staged: give up id=r2").propose();
     assert_eq!(sandbox.json("approve 2 --as reviewer", 0)["complete"], true);
 }
+
+#[test]
+fn parked_rows_are_counted_once_and_show_their_key_and_date_in_the_smallest_window() {
+    let contract = "name = 'positions'\nkey = ['day', 'ticker']\n[columns]\nday.type = 'date'\nvenue.type = 'text'\n\
+        desk.type = 'text'\nticker.type = 'text'\nclose = { type = 'decimal', scale = 2 }\n";
+    let rows = "day,venue,desk,ticker,close\n2027-01-05,XNYS,rates,IBM,x\n2027-01-05,XNYS,rates,BMW,x\n2027-01-05,XNYS,rates,KO,1\n";
+    let (sandbox, mut driver) = held_under(contract, rows);
+    sandbox.fix(DAY, "--row 1,2 --park --owner custody --due 2027-01-07");
+    driver.size = (80, 24);
+    driver.refresh().press("0 /").paste("parked").press("Enter Enter").shows("BMW").shows("due 2027-01-07");
+    driver.shows("L load patch").lacks("excluded").press("4").shows("1 of 3 accepted, 2 parked");
+}
+
+#[test]
+fn a_parked_row_is_not_listed_among_the_excluded() {
+    let (sandbox, _) = held_under(POSITIONS, "id,qty,price\nr1,1,1\nr2,x,1\nr3,y,1\n");
+    sandbox.fix(DAY, "--row 2 --park");
+    sandbox.fix(DAY, "--row 3 --exclude");
+    let mut driver = super::driver::Driver::open(&sandbox, "steward", DAY);
+    driver.press("2 j").shows("excluded · 1 row").shows("r3").lacks("r2").shows("1  excluded").shows("1  parked");
+}

@@ -27,6 +27,7 @@ fn a_row_is_opened_whole_and_held_back_while_the_totals_follow() {
     driver.press("Enter j Enter").shows("qty y → 1").shows("Row 2, line 3: quarantined").press("Esc");
     driver.press("x").shows("1 held back · the rest: value USD +401.00").press("x").lacks("held back");
     driver.press("x Esc a").shows("Approve part").paste("it is 3").press("Enter").shows("in part");
+    driver.shows("held back  line 3 (r2): it is 3").lacks("row 2");
 
     let answer = &sandbox.json("proposals 1", 0)["answer"];
     assert_eq!((&answer["held_back"], &answer["reason"]), (&json!([2]), &json!("it is 3")));
@@ -53,7 +54,7 @@ fn marked_proposals_are_approved_together_after_a_preview() {
 #[test]
 fn a_note_is_shown_beside_its_row_and_in_release_and_history() {
     let (_sandbox, mut driver) = proposed(THREE_BAD, &["--row 2 --set qty=1"]);
-    driver.press("Enter N").shows("Note on row 2").paste("ticket 7").press("Enter").refresh().shows("✎ ticket 7");
+    driver.press("Enter N").shows("Note on line 3 (r2)").paste("ticket 7").press("Enter").refresh().shows("✎ ticket 7");
     driver.press("4 G").shows("row 2 (r2): ticket 7").press("N").paste("late").press("Enter").refresh();
     driver.press("5").shows("✎ noted").shows("late");
 }
@@ -84,7 +85,15 @@ fn a_refusal_that_a_flag_overrules_has_a_key() {
     std::fs::create_dir_all(sandbox.path("releases/positions/versions/b/v4")).unwrap();
 
     let mut driver = Driver::open(&sandbox, "reviewer", "positions/b");
-    driver.press("4").shows("m allows it").press("p").lacks("to confirm").press("s").shows("no other store's folder");
+    driver
+        .press("4")
+        .shows("m allows it")
+        .shows("m allow  ")
+        .lacks("all ready")
+        .press("p")
+        .lacks("to confirm")
+        .press("s")
+        .shows("no other store's folder");
     driver.press("m").shows("u allows it").press("u p").shows("although").paste("publish").press("Enter");
     assert_eq!(driver.status("positions/b").release.unwrap().number, 5);
 }
@@ -104,14 +113,44 @@ fn a_colleagues_draft_is_seen_and_taken_over_and_both_stay_its_authors() {
     sandbox.run("approve 1 --as first").exits(5);
     sandbox.json("approve 1 --except-row 2 --reason 'it is 4' --as third", 0);
     let mut first = Driver::open(&sandbox, "first", DAY);
-    first.shows("third held back row 2 of proposal 1: it is 4").press("b").shows("1 staged").propose();
+    first.shows("third held back line 3 (r2) of proposal 1: it is 4").press("b").shows("1 staged").propose();
     sandbox.run("approve 2 --as second").exits(5);
 }
 
 #[test]
 fn triage_shows_a_note_beside_its_row_until_the_file_is_replaced() {
     let (sandbox, mut driver) = proposed(THREE_BAD, &[]);
-    driver.press("2 N").shows("Note on row 1").paste("ticket 7").press("Enter").refresh().shows("✎ ticket 7");
+    driver.press("2 N").shows("Note on line 2 (r1)").paste("ticket 7").press("Enter").refresh().shows("✎ ticket 7");
     sandbox.import("day.csv", "id,qty,price\nr9,x,1\n", "--revise --reason other", 3);
     driver.refresh().lacks("✎ ticket 7").shows("row 1 (r1) of delivery 1: ticket 7");
+}
+
+#[test]
+fn a_refused_value_is_warned_of_and_gives_way_to_the_suggestion() {
+    let (sandbox, _) = proposed("id,qty,price\nr1,3OO,1\n", &["--row 1 --set qty=4000"]);
+    Driver::open(&sandbox, "steward", DAY).press("3").shows("a approve as self");
+    sandbox.run("decline 1 --reason misread --as reviewer").exits(0);
+    let mut driver = Driver::open(&sandbox, "steward", DAY);
+    driver.press("2 b").shows("repeats what was refused").shows("misread").lacks("Nothing is left");
+    driver.press("p").shows("repeats what was refused").press("Esc s").shows("qty=300").lacks("repeats what");
+}
+
+#[test]
+fn the_ready_batches_of_every_dataset_are_published_at_once() {
+    let sandbox = Sandbox::with(POSITIONS);
+    sandbox.import("a.csv", "id,qty,price\nr1,1,1\n", "", 0);
+    sandbox.write("c.toml", POSITIONS.replace("positions", "trades"));
+    sandbox.import("b.csv", "id,qty,price\nr1,2,1\n", "", 0);
+    let mut driver = Driver::open(&sandbox, "reviewer", "positions/a");
+    driver.press("4").shows("first of this batch").press("E").shows("Publish 2 batches of positions, trades?");
+    driver.paste("publish").press("Enter");
+    assert_eq!(["positions/a", "trades/b"].map(|it| driver.status(it).state), [State::Published; 2]);
+}
+
+#[test]
+fn an_excluded_row_says_who_left_it_out_and_why() {
+    let (sandbox, _) = proposed("id,qty,price\nr1,1,1\nr2,x,1\n", &["--row 2 --exclude"]);
+    sandbox.run("approve 1 --as reviewer").exits(0);
+    let mut driver = Driver::open(&sandbox, "steward", DAY);
+    driver.press("2 j").shows("excluded by #1, of steward: checked").shows("I brings this row back").lacks("fixed by");
 }

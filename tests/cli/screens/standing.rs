@@ -28,6 +28,8 @@ fn a_repeated_fix_is_offered_to_stand_without_the_rest_of_the_draft() {
     let mut driver = Driver::plain(&sandbox, "reviewer");
     driver.press("S").shows("1 use").press("Enter").shows("the vendor's typo").paste("mended").press("Enter");
     driver.shows("Ended standing fix 2").press("S").shows("No fix stands");
+    driver.press("Esc 3 g").shows("standing fix 2 of steward").shows("as standing fix 2, by reviewer");
+    driver.press("S").shows("Standing fix 2 of p").shows("ended by reviewer");
 }
 
 #[test]

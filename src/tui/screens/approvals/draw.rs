@@ -2,7 +2,7 @@
 
 use super::rows::{draw_wrapped, held_back_line};
 use super::state::{ApprovalsScreen, LIST, ROWS, SUMMARY, ShownReview};
-use super::view::{moves, part_lines, proposal_cells, proposal_columns, summary_lines};
+use super::view::{moves, origin, part_lines, proposal_cells, proposal_columns, summary_lines};
 use crate::support::{count, plural};
 use crate::tui::context::ScreenContext;
 use crate::tui::paint::{Canvas, absence, key_hint, list_and_details, wrap};
@@ -13,7 +13,7 @@ use ratatui::text::Line;
 /// On a screen lower than this, the list gives way to the proposal.
 const LOW: u16 = 30;
 /// What the other columns of the list take, about.
-const BESIDE_MOVES: usize = 38;
+const BESIDE_MOVES: usize = 33;
 
 impl ApprovalsScreen {
     pub(super) fn draw_all(&self, canvas: &mut Canvas<'_>, area: Rect, cx: &ScreenContext) {
@@ -50,7 +50,7 @@ impl ApprovalsScreen {
 
         let now = cx.now();
         let window = self.cursor.window(proposals.len(), usize::from(inner.height).saturating_sub(1));
-        let names = proposals[window].iter().map(|it| it.batch.to_string().len() + it.author.len()).max().unwrap_or(0);
+        let names = proposals[window].iter().map(|it| it.batch.to_string().len() + origin(it).len()).max().unwrap_or(0);
         let room = usize::from(inner.width).saturating_sub(BESIDE_MOVES + names);
         canvas.table(inner, &self.cursor, proposals.len(), &proposal_columns(), &|at| {
             proposal_cells(&proposals[at], self.marks.contains(&proposals[at].number), now, room)

@@ -6,7 +6,7 @@ use crate::support::count;
 use crate::tui::paint::{Canvas, Hit, ListCursor, cell_changes, change_lines, labelled, wrap};
 use crate::tui::popup::{Dialog, trace_below};
 use crate::tui::request::Request;
-use crate::views::{ProposalReview, state_change};
+use crate::views::ProposalReview;
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::Line;
@@ -37,9 +37,8 @@ pub(super) fn row_items(review: &ProposalReview) -> Vec<RowItem> {
     items
 }
 
-/// It names the row by its number, as the log will.
 pub(super) fn held_back_line(item: &RowItem) -> Line<'static> {
-    let lead = format!("row {} held back  ", item.change.row).red().bold();
+    let lead = "held back  ".red().bold();
     std::iter::once(lead).chain(item.line.iter().map(|span| span.clone().dim())).collect()
 }
 
@@ -95,7 +94,7 @@ pub(super) fn open_row(review: &ProposalReview, item: &RowItem) -> Request {
     let verb = if made.is_some() && !item.was_held_back { "made" } else { "would make" };
 
     let heading = format!("Proposal {} {verb} this change: ", proposal.number);
-    let mut lines = vec![spans![heading.bold(), state_change(change.before, change.after)]];
+    let mut lines = vec![spans![heading.bold(), change.states()]];
     lines.extend(change.cells.iter().map(|cell| labelled("", cell_changes([cell]))));
     lines.extend(change.waives.iter().map(|finding| labelled("waives", finding.clone())));
     lines.extend(change.gains.iter().map(|finding| labelled("now held", finding.clone())));

@@ -10,10 +10,10 @@ use crate::tui::context::ScreenContext;
 use crate::tui::loader::AnyLoader;
 use crate::tui::paint::{Canvas, Move};
 use crate::tui::popup::ask_for_note;
-use crate::tui::popup::standing_fixes;
+use crate::tui::popup::{standing_fix, standing_fixes};
 use crate::tui::request::{Destination, Request};
 use crate::tui::screen::{Need, Notice, Screen};
-use crate::views::{ProposalReview, Signing};
+use crate::views::{ProposalReview, Signing, change_name};
 use ratatui::layout::Rect;
 
 impl ApprovalsScreen {
@@ -59,7 +59,10 @@ impl ApprovalsScreen {
     /// On the row under the cursor, or else on the batch.
     fn note(&self, review: &ProposalReview, cx: &ScreenContext) -> Request {
         let row = self.change().filter(|change| cx.focus == ROWS && change.before.is_some());
-        ask_for_note(review.proposal.batch.at(Pin::Revision(review.seen_at)), row.map(|change| change.row))
+        ask_for_note(
+            review.proposal.batch.at(Pin::Revision(review.seen_at)),
+            row.map(|change| (change.row, change_name(change))),
+        )
     }
 }
 
@@ -89,6 +92,9 @@ impl Screen for ApprovalsScreen {
                 let in_part = self.marks.iter().find(|number| self.held.contains_key(number));
                 return in_part.map(|number| format!("proposal {number} has rows held back, so approve it unmarked"));
             }
+            Command::Mark if cx.focus == ROWS => {
+                return Some("a mark is for a whole proposal; x holds this row back".into());
+            }
             Command::MarkAll => return unless(self.waiting(cx) > 0, "no proposal waits"),
             Command::Approve | Command::Decline | Command::Withdraw | Command::HoldBack | Command::Mark => {}
             Command::Note => return unless(self.review().is_some(), "no proposal is shown"),
@@ -110,7 +116,10 @@ impl Screen for ApprovalsScreen {
         let shown = self.shown.fresh().cloned();
         match (command, shown.as_ref().map(|shown| &shown.review)) {
             (Command::Move(step), _) => self.go(step, cx),
-            (Command::StandingFixes, _) => return standing_fixes(),
+            (Command::StandingFixes, review) => {
+                let applies = review.and_then(|it| it.proposal.applies);
+                return applies.map_or_else(standing_fixes, |it| standing_fix(it.proposal));
+            }
             (Command::Open, Some(review)) if cx.focus == ROWS => {
                 let item = shown.as_ref().and_then(|shown| shown.rows.get(self.row_cursor.at));
                 return item.map_or(Request::Nothing, |item| open_row(review, item));
@@ -165,6 +174,9 @@ impl Screen for ApprovalsScreen {
             }
             _ if self.held_rows().is_some() => "`a` approves the rest, and returns these rows to the author.",
             Signing::Allowed if cx.focus == ROWS => "`x` holds this row back, and `Enter` shows all of it.",
+            Signing::Allowed if review.proposal.applies.is_some() && review.rows.count() == 0 => {
+                "`a` leaves the rows as they came, `2` shows them, and `S` can end the fix."
+            }
             Signing::Allowed => "Read the changes, then `a` approves or `d` declines.",
             _ if cx.is_demo => "Your own proposal needs a second person: `R` makes you the reviewer.",
             _ => "It waits for a second person, who reviews it here.",
@@ -195,6 +207,16 @@ impl Screen for ApprovalsScreen {
 
     fn waiting(&self, cx: &ScreenContext) -> usize {
         cx.proposals().iter().take_while(|it| it.answer.is_none()).count()
+    }
+
+    fn footer_label(&self, command: Command, usual: Option<&'static str>) -> Option<&'static str> {
+        match (command, self.review()) {
+            (Command::Approve, Some(it)) if it.signing == Signing::OnlyAsSelf && self.marks.is_empty() => {
+                Some("approve as self")
+            }
+            (Command::StandingFixes, Some(it)) if it.proposal.applies.is_some() => Some("standing fix"),
+            _ => usual,
+        }
     }
 
     fn rows_affected(&self, command: Command, _cx: &ScreenContext) -> Option<u64> {

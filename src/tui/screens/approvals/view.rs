@@ -1,19 +1,33 @@
 //! Proposals in a list, and one in full.
 
-use crate::model::{Impact, ProposalState};
+use crate::model::{Impact, ProposalState, signed_money};
 use crate::store::Proposal;
-use crate::support::{Error, count, list, rows_in_words};
+use crate::support::{Error, count, list};
 use crate::tui::paint::{TableColumn, absence, age, amounts_within, impacts, labelled, outcome, refusal, review_lines};
-use crate::views::{Outlook, PartReview, ProposalReview, moment};
+use crate::views::{Outlook, PartReview, ProposalReview, moment, rows_named};
 use jiff::Timestamp;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 use std::collections::BTreeSet;
 
+/// Whether an import applied it under a standing fix, so that nobody proposed or approved it that day.
+fn is_unattended(proposal: &Proposal) -> bool {
+    proposal.applies.is_some_and(|it| !it.needs_review)
+}
+
+/// Who is behind it, short enough for the list.
+pub(super) fn origin(proposal: &Proposal) -> String {
+    match (proposal.applies, proposal.co_authors.len()) {
+        (Some(applies), _) => format!("fix {}", applies.proposal),
+        (None, 0) => proposal.author.clone(),
+        (None, more) => format!("{} +{more}", proposal.author),
+    }
+}
+
 fn badge(proposal: &Proposal) -> Span<'static> {
     match proposal.state {
         ProposalState::Approved if proposal.is_returned() => "✓ in part".magenta(),
-        ProposalState::Approved if proposal.applies.is_some() => "✓ applied".dim(),
+        ProposalState::Approved if is_unattended(proposal) => "✓ applied".dim(),
         ProposalState::Open => "◷ waiting".magenta(),
         ProposalState::Approved => "✓ approved".green(),
         ProposalState::Declined => "✗ declined".red(),
@@ -26,17 +40,23 @@ pub(super) fn proposal_columns() -> [TableColumn; 7] {
         TableColumn::number("#", 0),
         TableColumn::text("batch", 0),
         TableColumn::text("state", 1).at_least(10),
-        TableColumn::text("by", 2),
-        TableColumn::number("rows", 4),
-        TableColumn::number("moves", 5),
-        TableColumn::number("age", 3),
+        TableColumn::text("by", 3),
+        TableColumn::number("rows", 5),
+        TableColumn::number("moves", 2),
+        TableColumn::number("age", 4),
     ]
 }
 
 /// The totals that move: all that fit in `room`, or how many there are.
 pub(super) fn moves(impact: &[Impact], room: usize) -> String {
-    let each = impact.chunks(1).map(Impact::brief).filter(|text| !text.is_empty());
-    amounts_within(&Vec::from_iter(each), "total", room)
+    let each = Vec::from_iter(impact.chunks(1).map(Impact::brief).filter(|text| !text.is_empty()));
+    let moved = Vec::from_iter(impact.iter().filter(|it| !it.change.is_zero()));
+    // The name of the only column gives way before an amount does.
+    if each.len() > 1 && each.join(", ").len() > room && moved.iter().all(|it| it.column == moved[0].column) {
+        let bare = moved.iter().map(|it| signed_money(it.unit.as_deref(), it.change));
+        return amounts_within(&Vec::from_iter(bare), "total", room);
+    }
+    amounts_within(&each, "total", room)
 }
 
 /// `room` is for the money.
@@ -45,7 +65,7 @@ pub(super) fn proposal_cells(proposal: &Proposal, is_marked: bool, now: Timestam
         spans![if is_marked { "◆ " } else { "" }.cyan(), proposal.number.to_string()],
         proposal.subject().into(),
         badge(proposal).into(),
-        list(proposal.authors()).into(),
+        origin(proposal).into(),
         count(proposal.rows).into(),
         moves(&proposal.impact, room).into(),
         spans![age(proposal.at, now).dim()],
@@ -60,16 +80,36 @@ pub(super) fn summary_lines(review: &ProposalReview) -> Vec<Line<'static>> {
     lines.push(labelled("what", proposal.summary.clone()));
     lines.extend(proposal.standing_terms().into_iter().map(|terms| labelled("stands", spans![terms.magenta()])));
 
-    if let Some(answer) = &proposal.answer {
+    // With no rows to read, the fix itself tells which rows the question is about.
+    let unfit = review.standing_fix.as_ref().filter(|_| proposal.rows == 0).and_then(|it| it.standing.as_ref());
+    lines.extend(unfit.iter().flat_map(|fix| &fix.steps).map(|step| labelled("the fix", step.to_string())));
+
+    if proposal.reapplies.is_some() && proposal.answer.is_none() {
+        let warning = format!(
+            "with the old contract will be refused once this is approved, a scheduler's too. \
+             `lazaret contract {}` will print the new one.",
+            proposal.batch.dataset()
+        );
+        lines.push(labelled("imports", spans![warning.magenta()]));
+    }
+
+    let signed =
+        review.standing_fix.as_ref().filter(|_| is_unattended(proposal) && proposal.state == ProposalState::Approved);
+    if let Some((number, answer)) = signed.and_then(|fix| Some((fix.number, fix.answer.as_ref()?))) {
+        let own = if answer.is_self { ", its own author" } else { "" };
+        let by = format!("as standing fix {number}, by {}{own}, {}", answer.by, moment(answer.at));
+        lines.push(labelled("approved", by));
+    } else if let Some(answer) = &proposal.answer {
         let own = if answer.is_self { ", its own author" } else { "" };
         let reason = answer.reason.as_ref().map(|reason| format!("{reason}  ")).unwrap_or_default();
         let by = format!("by {}{own}, {}", answer.by, moment(answer.at));
-        lines.push(labelled(&answer.state.to_string(), spans![reason.bold(), by]));
-        if !answer.held_back.is_empty() {
-            lines.push(labelled(
-                "held back",
-                spans![rows_in_words(&answer.held_back).red(), ", returned to the author"],
-            ));
+        if answer.held_back.is_empty() {
+            lines.push(labelled(&answer.state.to_string(), spans![reason.bold(), by]));
+        } else {
+            let rows = rows_named(&answer.held_back, review.held_back.listed());
+            let reason = answer.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+            lines.push(labelled("approved", format!("in part, {by}")));
+            lines.push(labelled("held back", spans![rows.red(), reason.bold()]));
         }
     }
 
@@ -82,8 +122,13 @@ pub(super) fn summary_lines(review: &ProposalReview) -> Vec<Line<'static>> {
 }
 
 fn who_and_why(proposal: &Proposal) -> [Line<'static>; 2] {
+    let authors = list(proposal.authors());
+    let who = match proposal.applies {
+        Some(applies) => format!("standing fix {} of {authors}", applies.proposal),
+        None => authors,
+    };
     [
-        labelled("who", spans![list(proposal.authors()), format!(", {}", moment(proposal.at)).dim()]),
+        labelled("who", spans![who, format!(", {}", moment(proposal.at)).dim()]),
         labelled("why", spans![proposal.reason.clone().bold()]),
     ]
 }
@@ -95,7 +140,10 @@ pub(super) fn part_lines(
     part: Result<&PartReview, Option<&Error>>,
 ) -> Vec<Line<'static>> {
     let held = Vec::from_iter(held.iter().copied());
-    let mut lines = vec![labelled("held back", spans![rows_in_words(&held).red().bold(), ", to return to the author"])];
+    let mut lines = vec![labelled(
+        "held back",
+        spans![rows_named(&held, review.rows.listed()).red().bold(), ", to return to the author"],
+    )];
     if !review.proposal.standing_terms().is_empty() {
         lines.push(labelled("stands", spans!["no longer: the rest is approved for this batch only".magenta()]));
     }

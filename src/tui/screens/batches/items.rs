@@ -17,8 +17,8 @@ const WIDTH_BESIDE_TOTALS: usize = 97;
 pub(super) enum BatchItem {
     /// A position in the overview.
     Batch(usize),
-    /// A run of due days with no batch.
-    Missing { dataset: String, first: Date, days: usize },
+    /// A run of due days with no batch, which share their excuse or have none.
+    Missing { dataset: String, first: Date, last: Date, days: usize, is_excused: bool },
 }
 
 /// Those that have every word of a search.
@@ -34,10 +34,23 @@ pub(super) fn items(overview: &Overview, search: &str) -> Vec<BatchItem> {
 
         let dataset = line.batch.dataset();
         if let Some(earlier) = overview.batches.get(at + 1).filter(|it| it.batch.dataset() == dataset)
-            && let Some(run @ [first, ..]) = missing_between(overview, &earlier.batch, &line.batch)
-            && fits(format!("{dataset}/{first} missing"))
+            && let Some(days) = missing_between(overview, &earlier.batch, &line.batch)
         {
-            items.push(BatchItem::Missing { dataset: dataset.into(), first: *first, days: run.len() });
+            let excuse = |day: &Date| overview.excuse_for(dataset, *day);
+            for run in days.chunk_by(|a, b| excuse(a) == excuse(b)).rev() {
+                let first = run[0];
+                let last = run[run.len() - 1];
+                let is_excused = excuse(&first).is_some();
+                if fits(format!("{dataset}/{first} {}", if is_excused { "excused" } else { "missing" })) {
+                    items.push(BatchItem::Missing {
+                        dataset: dataset.into(),
+                        first,
+                        last,
+                        days: run.len(),
+                        is_excused,
+                    });
+                }
+            }
         }
     }
     items
@@ -64,9 +77,10 @@ pub(super) fn batch_columns() -> [TableColumn; 9] {
     ]
 }
 
-pub(super) fn missing_cells(dataset: &str, first: Date, days: usize) -> Vec<Line<'static>> {
+pub(super) fn missing_cells(dataset: &str, first: Date, days: usize, is_excused: bool) -> Vec<Line<'static>> {
+    let state = if is_excused { "– excused".dim() } else { "○ missing".red() };
     let run = if days > 1 { format!("{} from here on", plural(days as u64, "day")) } else { String::new() };
-    vec![spans![format!("{dataset}/{first}").dim()], spans!["○ missing".red()], "".into(), "".into(), run.into()]
+    vec![spans![format!("{dataset}/{first}").dim()], spans![state], "".into(), "".into(), run.into()]
 }
 
 /// `width` is that of the table.

@@ -1,5 +1,6 @@
 //! Batches: every batch and missing day, and how a dataset's deliveries have been going.
 
+mod excuse;
 mod items;
 mod screen;
 mod trend;

@@ -1,5 +1,6 @@
 //! The cursor in the list of batches, which decides the current batch.
 
+use super::excuse::show_excuse;
 use super::items::{BatchItem, batch_cells, batch_columns, is_misread, items, missing_cells, needs_work};
 use super::trend::{draw_trend, trend_batches};
 use crate::model::{BatchName, Counts, State};
@@ -60,6 +61,16 @@ impl BatchesScreen {
         gap.or_else(|| first(&|line| cx.is_current(&line.batch))).or_else(|| first(&needs_work))
     }
 
+    fn is_on_excused(&self) -> bool {
+        matches!(self.selected_gap, Some(BatchItem::Missing { is_excused: true, .. }))
+    }
+
+    fn open_excuse(&self, cx: &ScreenContext) -> Option<Request> {
+        let BatchItem::Missing { dataset, first, last, .. } = self.selected_gap.as_ref()? else { return None };
+        let overview = cx.overview()?;
+        Some(show_excuse(overview.excuse_for(dataset, *first)?, *first, *last, overview.cannot_excuse.clone()))
+    }
+
     fn next_to_do(&self, cx: &ScreenContext) -> Option<usize> {
         let at = self.cursor.at;
         (at + 1..self.items.len()).chain(0..at).find(|&at| self.line_at(at, cx).is_some_and(needs_work))
@@ -102,7 +113,7 @@ impl Screen for BatchesScreen {
 
     fn why_not(&self, command: Command, cx: &ScreenContext) -> Unavailable {
         match command {
-            Command::Open => unless(self.selected_line(cx).is_some(), "no batch is selected"),
+            Command::Open => unless(self.selected_line(cx).is_some() || self.is_on_excused(), "no batch is selected"),
             Command::Filter => unless(!cx.batches().is_empty(), "there is no batch yet"),
             Command::Next => unless(self.next_to_do(cx).is_some(), "no other batch needs anything"),
             _ => None,
@@ -116,6 +127,7 @@ impl Screen for BatchesScreen {
                 self.select(self.cursor.at, cx)
             }
             Command::Next => self.select(self.next_to_do(cx).unwrap_or(0), cx),
+            Command::Open if self.is_on_excused() => self.open_excuse(cx).unwrap_or(Request::Nothing),
             Command::Open => Request::Go(Destination::Latest(cx.line().map_or(Tab::Batches, next_tab))),
             _ => Request::Nothing,
         }
@@ -134,7 +146,9 @@ impl Screen for BatchesScreen {
 
         let now = cx.now();
         let cells = |at: usize| match &self.items[at] {
-            BatchItem::Missing { dataset, first, days } => missing_cells(dataset, *first, *days),
+            BatchItem::Missing { dataset, first, days, is_excused, .. } => {
+                missing_cells(dataset, *first, *days, *is_excused)
+            }
             BatchItem::Batch(_) => {
                 self.line_at(at, cx).map_or_else(Vec::new, |line| batch_cells(line, now, inner.width.into()))
             }
@@ -154,6 +168,9 @@ impl Screen for BatchesScreen {
     }
 
     fn next_step(&self, cx: &ScreenContext) -> Option<String> {
+        if self.is_on_excused() {
+            return Some("`Enter` shows who excused it and why, and can undo that.".into());
+        }
         if self.selected_gap.is_some() {
             return Some("The calendar expects a batch here, and none was imported.".into());
         }

@@ -39,8 +39,12 @@ pub(super) fn draw_trend(
     let volumes = sparkline(&Vec::from_iter(arrivals.iter().map(Counts::all)));
     let rates = sparkline(&Vec::from_iter(arrivals.iter().map(rejects_per_10_000)));
     let percent = Amount::new(rejects_per_10_000(last).into(), 2);
+    let day_in_words = |day: &jiff::civil::Date| match overview.excuse_for(name.dataset(), *day) {
+        Some(_) => format!("{day} (excused)"),
+        None => day.to_string(),
+    };
     let missing = match overview.missing.get(name.dataset()) {
-        Some(days) if !days.is_empty() => list(days.iter().rev()).red(),
+        Some(days) if !days.is_empty() => list(days.iter().rev().map(day_in_words)).red(),
         _ => "no day".into(),
     };
     let lines = [

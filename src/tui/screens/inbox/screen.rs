@@ -39,17 +39,30 @@ fn all_items(cx: &ScreenContext) -> &[Item] {
     cx.overview().map_or(&[], |overview| &overview.inbox.items)
 }
 
+/// The first of a batch's waiting proposals, if those have as many rows as it has rejects.
+fn proposal_for(rejects: &Item, cx: &ScreenContext) -> Option<u64> {
+    let waiting = cx.proposals().iter().take_while(|it| it.answer.is_none());
+    let own = Vec::from_iter(waiting.filter(|it| it.batch == rejects.id.batch));
+    let rows: u64 = own.iter().map(|it| it.rows).sum();
+    own.first().filter(|_| rows >= rejects.stake.rows).map(|it| it.number)
+}
+
 /// Where an item is dealt with, and what is seen there. A late day has no batch to go to.
-fn destination(item: &Item) -> Option<(Destination, &'static str)> {
+fn destination(item: &Item, cx: &ScreenContext) -> Option<(Destination, &'static str)> {
     let rows = |topic| Destination::Rows { revision: None, topic };
     Some(match (item.id.kind, &item.id.subject) {
         (ItemKind::Late, _) => return None,
-        (ItemKind::Rejects, _) => (rows(None), "its rejects by cause"),
+        (ItemKind::Rejects, _) => match proposal_for(item, cx) {
+            Some(number) => (Destination::Proposal(number), "the proposal that waits for these rows"),
+            None => (rows(None), "its rejects by cause"),
+        },
         (ItemKind::Gate, Subject::Gates(names)) if !item.is_rejudged => {
             (rows(names.first().cloned().map(Topic::Gate)), "the failed gate")
         }
         (ItemKind::Gate | ItemKind::Publish, _) => (Destination::Latest(Tab::Release), "its release checklist"),
-        (ItemKind::Draft, _) => (rows(None), "the batch in Triage, where a draft is proposed or taken over"),
+        (ItemKind::Draft, _) => {
+            (rows(None), "the batch in Triage, where `p` proposes your draft and `T` takes another")
+        }
         (ItemKind::Proposal, &Subject::Proposal(number)) => (Destination::Proposal(number), "the proposal"),
         (ItemKind::Proposal, _) => (Destination::Latest(Tab::Approvals), "the proposal"),
         (ItemKind::Stale, _) => (rows(None), "the batch in Triage, where `C` checks it again"),
@@ -173,7 +186,7 @@ impl Screen for InboxScreen {
             (Command::Inbox(InboxCommand::Summary), _) => self.shows_records = !self.shows_records,
             (Command::Open, None) => self.open_dataset(),
             (Command::Open, Some(item)) => {
-                return destination(item).map_or_else(|| ask_to_excuse(item, cx.now()), |(to, _)| Request::Go(to));
+                return destination(item, cx).map_or_else(|| ask_to_excuse(item, cx.now()), |(to, _)| Request::Go(to));
             }
             (Command::Inbox(InboxCommand::Assign), Some(item)) => return ask_for_owner(item, cx.now()),
             (Command::Inbox(InboxCommand::Due), Some(item)) => return ask_for_due_date(item, cx.now()),
@@ -220,7 +233,7 @@ impl Screen for InboxScreen {
         if self.shows_records {
             return Some("`Enter` lists what is open in this dataset, and `s` goes back to all of it.".into());
         }
-        Some(match destination(self.item(cx)?) {
+        Some(match destination(self.item(cx)?, cx) {
             Some((_, what)) => format!("`Enter` shows {what}."),
             None => "Import its file or, if it will never come, excuse the day with `x`.".into(),
         })

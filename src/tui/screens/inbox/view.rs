@@ -22,6 +22,19 @@ const RECORD_LEGEND: [(&str, &str); 6] = [
     ("median", "how long that took; beside it, the longest"),
 ];
 
+/// `CHF 1.00 and 3 more sums`, since beside a count of rows a bare "3 more" could be rows.
+fn sums_within(amounts: &[String], room: usize) -> String {
+    let text = amounts_within(amounts, "sum", room);
+    if !text.ends_with(" more") {
+        return text;
+    }
+    match amounts_within(amounts, "sum", room.saturating_sub(" sums".len())) {
+        text if text.ends_with(" 1 more") => text + " sum",
+        text if text.ends_with(" more") => text + " sums",
+        text => text,
+    }
+}
+
 /// The money in the listed items: every unit that fits, and always a sign of rows that are in no sum.
 pub(super) fn stake_line(headline: &Headline, room: usize) -> Line<'static> {
     let amounts = headline.amounts();
@@ -35,7 +48,7 @@ pub(super) fn stake_line(headline: &Headline, room: usize) -> Line<'static> {
     let fits = |rest: &str| width(&spans![lead, amounts.join(", "), rest]) <= room;
     let rest = if !rest.is_empty() && !fits(&rest) && fits(" +?") { " +?".into() } else { rest };
     let room = room.saturating_sub(width(&spans![lead, rest.as_str()]));
-    spans![lead.dim(), amounts_within(&amounts, "sum", room).bold(), rest]
+    spans![lead.dim(), sums_within(&amounts, room).bold(), rest]
 }
 
 pub(super) fn item_columns() -> [TableColumn; 8] {
@@ -66,8 +79,8 @@ fn stake_cell(stake: &Stake, room: usize) -> Line<'static> {
     stake.money.sort_by_key(|it| Reverse(it.sum));
     match stake_parts(&stake) {
         (amounts, Some(_)) if amounts.is_empty() => spans!["unknown".dim()],
-        (amounts, Some(_)) => spans![amounts_within(&amounts, "sum", room.saturating_sub(2)), "+?".dim()],
-        (amounts, None) => amounts_within(&amounts, "sum", room).into(),
+        (amounts, Some(_)) => spans![sums_within(&amounts, room.saturating_sub(2)), "+?".dim()],
+        (amounts, None) => sums_within(&amounts, room).into(),
     }
 }
 

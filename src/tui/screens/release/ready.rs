@@ -1,4 +1,4 @@
-//! Publishing all of a dataset's ready batches, after a preview of the exact set.
+//! Publishing all ready batches of one dataset or of several, after a preview of the exact set.
 
 use super::allowances::allowed_lines;
 use super::view::{glyph, totals};
@@ -12,13 +12,16 @@ use crate::views::{Bearing, ReleaseReview, Signing, holes_in_words};
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
-pub(super) fn ask_to_publish_ready(dataset: String, allowed: Vec<Allowance>) -> Request {
+pub(super) fn ask_to_publish_ready(datasets: Vec<String>, allowed: Vec<Allowance>) -> Request {
     Request::task(move |desk| {
         let mut revisions = Vec::new();
         let mut own = Vec::new();
         let mut left_out = Vec::new();
         let mut details = Vec::new();
-        let ready = desk.ready_batches(&dataset)?;
+        let mut ready = Vec::new();
+        for dataset in &datasets {
+            ready.extend(desk.ready_batches(dataset)?);
+        }
         desk.progress.begin("reading the checklists", ready.len() as u64);
         for batch in ready {
             desk.progress.advance(1)?;
@@ -39,24 +42,23 @@ pub(super) fn ask_to_publish_ready(dataset: String, allowed: Vec<Allowance>) -> 
             revisions.push(shown);
         }
         if revisions.is_empty() {
-            return Ok(Dialog::new(format!("No batch of {dataset} can be published"), left_out).tell());
+            return Ok(Dialog::new(format!("No batch of {} can be published", list(&datasets)), left_out).tell());
         }
 
         let options = PublishOptions { allow_self: !own.is_empty(), ..PublishOptions::allowing(&allowed) };
         if options.allow_self {
             own.push("That needs a second person. If you work alone you may sign, which the log will show.".into());
         }
-        let title = format!("Publish {} of {dataset}?", plural(revisions.len() as u64, "batch"));
-        let names = Vec::from_iter(revisions.iter().map(|it| it.batch.name()));
+        let title = format!("Publish {} of {}?", plural(revisions.len() as u64, "batch"), datasets_of(&revisions));
+        let name = |it: &BatchRef| if datasets.len() > 1 { it.batch.to_string() } else { it.batch.name().to_owned() };
+        let names = Vec::from_iter(revisions.iter().map(name));
         let head = vec![labelled("batches", list(names)), labelled("signed by", desk.actor.name().to_owned())];
         let lines = [own, allowed_lines(&allowed), head, left_out, details].concat();
         let word = if options.allow_self { "self" } else { "publish" };
 
-        let dataset = dataset.clone();
         Ok(Dialog::new(title, lines).demand("publish them", word, move || {
-            let dataset = dataset.clone();
             let revisions = revisions.clone();
-            Request::task(move |desk| publish_each(desk, &dataset, &revisions, options))
+            Request::task(move |desk| publish_each(desk, &revisions, options))
         }))
     })
 }
@@ -69,16 +71,27 @@ fn batch_lines(name: &BatchRef, review: &ReleaseReview) -> Vec<Line<'static>> {
     lines
 }
 
-fn publish_each(desk: &Desk, dataset: &str, revisions: &[BatchRef], options: PublishOptions) -> Result<Request> {
+fn by_dataset(revisions: &[BatchRef]) -> impl Iterator<Item = &[BatchRef]> {
+    revisions.chunk_by(|a, b| a.batch.dataset() == b.batch.dataset())
+}
+
+fn datasets_of(revisions: &[BatchRef]) -> String {
+    list(by_dataset(revisions).map(|own| own[0].batch.dataset()))
+}
+
+fn publish_each(desk: &Desk, revisions: &[BatchRef], options: PublishOptions) -> Result<Request> {
     let mut published = 0;
     let mut troubles = Vec::new();
-    desk.publish_each(revisions, options, &mut |revision, result: Result<Status>| match result {
-        Ok(_) => published += 1,
-        Err(error) => troubles.push(labelled(&revision.to_string(), trouble(&error))),
-    })?;
+    let mut holes = Vec::new();
+    for own in by_dataset(revisions) {
+        desk.publish_each(own, options, &mut |revision, result: Result<Status>| match result {
+            Ok(_) => published += 1,
+            Err(error) => troubles.push(labelled(&revision.to_string(), trouble(&error))),
+        })?;
+        holes.extend(desk.holes(own[0].batch.dataset())?);
+    }
 
-    let news = format!("Published {} of {dataset}", plural(published, "batch"));
-    let holes = desk.holes(dataset)?;
+    let news = format!("Published {} of {}", plural(published, "batch"), datasets_of(revisions));
     let holes = (!holes.is_empty()).then(|| format!("Now {}.", holes_in_words(&holes)));
     Ok(match (troubles.is_empty(), holes) {
         (true, None) => Request::announce(format!("{news}.")),

@@ -82,6 +82,11 @@ fn ready_count(cx: &ScreenContext) -> u64 {
     cx.batches().iter().filter(|it| it.state == State::Ready && Some(it.batch.dataset()) == dataset).count() as u64
 }
 
+/// The dataset of each batch that is ready.
+fn ready_anywhere(cx: &ScreenContext) -> impl Iterator<Item = &str> {
+    cx.batches().iter().filter(|it| it.state == State::Ready).map(|it| it.batch.dataset())
+}
+
 impl Screen for ReleaseScreen {
     fn purpose(&self) -> &'static str {
         "Publishing releases the revision that is shown, once nothing holds it."
@@ -120,7 +125,12 @@ impl Screen for ReleaseScreen {
     fn why_not(&self, command: Command, cx: &ScreenContext) -> Unavailable {
         if !matches!(
             command,
-            Command::Publish | Command::PublishReady | Command::Retract | Command::RetractNeverDue | Command::Allow(_)
+            Command::Publish
+                | Command::PublishReady
+                | Command::PublishEverywhere
+                | Command::Retract
+                | Command::RetractNeverDue
+                | Command::Allow(_)
         ) {
             return None;
         }
@@ -131,6 +141,13 @@ impl Screen for ReleaseScreen {
             (Command::Publish, _, Signing::Refused(why)) => Some(why.message.clone()),
             (Command::Retract, State::Retracted, _) => Some("it is already retracted".into()),
             (Command::PublishReady, ..) if ready_count(cx) == 0 => Some("no batch of this dataset is ready".into()),
+            (Command::PublishReady, State::Ready, Signing::Refused(why)) if ready_count(cx) == 1 => {
+                Some(why.message.clone())
+            }
+            (Command::PublishEverywhere, ..) if ready_anywhere(cx).count() as u64 == ready_count(cx) => {
+                Some("no other dataset has a batch that is ready".into())
+            }
+            (Command::PublishEverywhere, ..) => review.cannot_retract.clone(),
             (Command::Allow(allowance), ..) if !review.needs.contains(&allowance) => {
                 Some(why_needless(allowance).into())
             }
@@ -152,7 +169,13 @@ impl Screen for ReleaseScreen {
             (Command::Open, Some(item)) => Request::Go(destination(item)),
             (Command::Publish, _) => ask_to_publish(review, &self.allowed, cx.actor()),
             (Command::PublishReady, _) => {
-                ask_to_publish_ready(review.status.batch.dataset().into(), self.allowed.clone())
+                ask_to_publish_ready(vec![review.status.batch.dataset().into()], self.allowed.clone())
+            }
+            (Command::PublishEverywhere, _) => {
+                let mut datasets = Vec::from_iter(ready_anywhere(cx).map(String::from));
+                datasets.dedup();
+                // What was allowed was allowed for this dataset only.
+                ask_to_publish_ready(datasets, Vec::new())
             }
             (Command::Note, _) => ask_for_note(review.status.batch.at(Pin::Revision(review.status.revision)), None),
             (Command::Allow(allowance), _) => {
@@ -192,7 +215,21 @@ impl Screen for ReleaseScreen {
     }
 
     fn rows_affected(&self, command: Command, cx: &ScreenContext) -> Option<u64> {
-        (command == Command::PublishReady).then(|| ready_count(cx)).filter(|&ready| ready > 0)
+        match command {
+            Command::PublishReady => Some(ready_count(cx)),
+            Command::PublishEverywhere => Some(ready_anywhere(cx).count() as u64),
+            _ => None,
+        }
+    }
+
+    fn footer_label(&self, command: Command, usual: Option<&'static str>) -> Option<&'static str> {
+        match command {
+            Command::Allow(allowance) => Some(if self.allowed.contains(&allowance) { "disallow" } else { "allow" }),
+            Command::Publish if self.review.fresh().is_some_and(|it| it.signing == Signing::OnlyAsSelf) => {
+                Some("publish as self")
+            }
+            _ => usual,
+        }
     }
 
     fn needs_batch(&self) -> bool {

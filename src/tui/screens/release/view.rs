@@ -60,8 +60,10 @@ pub(super) fn draw_review(
     let status = &review.status;
     let items = &review.checklist;
 
-    // The selected item is repeated in full where the checklist may have cut it.
-    let selected = items.get(cursor.at).filter(|it| it.text().chars().count() + 24 > area.width.into());
+    // Where the checklist may have cut them, the selected item is repeated in full, or else what moved since the last release.
+    let is_cut = |it: &&ChecklistItem| it.text().chars().count() + 24 > area.width.into();
+    let moved = || items.iter().find(|it| matches!(it, ChecklistItem::Restatement(_))).filter(is_cut);
+    let selected = items.get(cursor.at).filter(is_cut).or_else(moved);
     let mut lines = Vec::from_iter(selected.map(|it| labelled(&it.name(), it.text())));
     if let (State::Ready, Signing::Refused(why)) = (status.state, &review.signing) {
         lines.push(trouble(why));

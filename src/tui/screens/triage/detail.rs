@@ -2,12 +2,14 @@
 
 use super::conflict::{side_by_side, versions};
 use super::state::TriageScreen;
-use super::words::{adds, suggestion_line};
+use super::words::{adds, is_left_out, suggestion_line};
 use crate::contract::{Contract, ReconcileTerms};
 use crate::model::signed_money;
 use crate::model::{Action, RowState, Standing};
 use crate::revision::FindingView;
 use crate::revision::Row;
+use crate::store::Proposal;
+use crate::support::list;
 use crate::tui::paint::{Canvas, Scroll, cell_changes, fit, place, refusal, width, wrap};
 use crate::value::Amount;
 use crate::views::{DraftView, Entry, RowSet, SideBySide, overlap_in_words, parking_in_words};
@@ -147,12 +149,20 @@ fn finding_lines(entry: &Entry, finding: &FindingView) -> Vec<Line<'static>> {
 }
 
 impl TriageScreen {
-    pub(super) fn draw_detail(&self, canvas: &mut Canvas<'_>, area: Rect, draft: &DraftView, set: RowSet) {
+    pub(super) fn draw_detail(
+        &self,
+        canvas: &mut Canvas<'_>,
+        area: Rect,
+        draft: &DraftView,
+        set: RowSet,
+        proposals: &[Proposal],
+    ) {
         let Some(entry) = self.entry() else {
             canvas.pane(area, None, Line::default());
             return;
         };
-        let id = entry.now.id.as_ref().map(|id| format!(" · {id}"));
+        let key = || entry.now.key(draft.contract()).filter(|_| draft.contract().reconcile.is_none());
+        let id = entry.now.id.clone().or_else(key).map(|id| format!(" · {id}"));
         let since = entry.now.first_seen.as_ref().map(|batch| format!(" · first seen {batch}"));
         let id = id.or(since).unwrap_or_default();
         let inner =
@@ -167,6 +177,13 @@ impl TriageScreen {
                 None => row_lines(entry, set, inner.width.into()),
             },
         };
+
+        let last = entry.now.proposals.last().filter(|_| is_left_out(entry) && entry.stored.is_none());
+        if let Some(it) = last.and_then(|&number| proposals.iter().find(|it| it.number == number)) {
+            let by = format!("{} by #{}, of {}: ", entry.now.state_word(), it.number, list(it.authors()));
+            lines.push(spans![by, it.reason.clone().bold()]);
+        }
+        lines.extend(entry.instead.iter().map(|it| std::iter::once("→ ".cyan()).chain(suggestion_line(it)).collect()));
 
         let notes = self.colleagues.notes_on(draft, entry.now.row);
         lines.extend(notes.map(|note| spans!["✎ ".cyan(), note.signed()]));

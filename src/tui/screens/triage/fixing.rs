@@ -67,7 +67,7 @@ impl TriageScreen {
 
     fn suggest(&self, draft: Arc<DraftView>, pick: Pick) -> Request {
         let Some((entry, set)) = self.selected() else { return Request::Nothing };
-        let suggestions = entry.suggestions_in(set);
+        let suggestions = entry.choices_in(set);
         let is_one_value = match &pick {
             Pick::Batch => false,
             Pick::Rows(rows) => *rows == [entry.now.row],

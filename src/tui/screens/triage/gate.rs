@@ -3,7 +3,7 @@
 use crate::model::{Figure, Gate, GateKind, money};
 use crate::support::plural;
 use crate::tui::paint::{Canvas, gap, key_hint, labelled, place, refusal};
-use crate::views::{DraftView, Misreading};
+use crate::views::{DraftView, Mend, Misreading};
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::Line;
@@ -42,6 +42,12 @@ fn ways_out(draft: &DraftView, gate: &Gate) -> Vec<Line<'static>> {
         let waive = "`w` accepts the release that was read, but no row that it lacks.";
         let mend = "This cannot be waived. Mend the contract, and import the file again with `--revise`.";
         return if gate.can_be_waived() { vec![key_hint(again), key_hint(waive)] } else { vec![key_hint(mend)] };
+    }
+    if !gate.can_be_waived() && Mend::is_advised(&draft.base.status) {
+        return vec![key_hint(
+            "The file was misread, so this cannot be waived. `c` mends the contract. \
+             If the file is wrong, import a sound one with `--revise`.",
+        )];
     }
     if !gate.can_be_waived() {
         return vec![key_hint(

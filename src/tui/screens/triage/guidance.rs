@@ -136,7 +136,7 @@ impl TriageScreen {
             (FixCommand::Suggestion, _) if is_listing => self.why_not_suggest_all(set),
             (FixCommand::Suggestion, _) if is_many => self.why_not_suggest_marked(set),
             (_, Some(number)) if !is_many => Some(format!("proposal {number} already deals with this row")),
-            (FixCommand::Suggestion, _) => unless(!entry.suggestions_in(set).is_empty(), "this row has no suggestion"),
+            (FixCommand::Suggestion, _) => unless(!entry.choices_in(set).is_empty(), "this row has no suggestion"),
             (FixCommand::Waive, _) if !is_many => {
                 unless(entry.open_finding(set).is_some(), "no finding holds this row")
             }
@@ -223,6 +223,9 @@ impl TriageScreen {
             _ if draft.drafted().stale.iter().any(|it| it.is_side) => {
                 Some("It is stale. Run `lazaret reconcile` again once its sides are up to date.")
             }
+            _ if self.entry().is_some_and(|it| !it.instead.is_empty()) => {
+                Some("`s` takes the suggestion in place of what was refused, and `e` edits it.")
+            }
             _ if !draft.drafted().stale.is_empty() && draft.waiting.is_empty() => {
                 Some("A lookup is stale. `C` reads the present release, and shows what moves.")
             }
@@ -276,6 +279,9 @@ impl TriageScreen {
             State::Held => "A gate holds this batch. Select it to see the ways out.",
             _ if self.set() == Some(RowSet::Parked) => {
                 "`W` writes these for the source, `L` loads its answer, `x` gives a row up."
+            }
+            _ if matches!(self.set(), Some(RowSet::State(RowState::Excluded | RowState::Dismissed))) => {
+                "`I` brings this row back, and `e` corrects it and brings it back."
             }
             _ if draft.drafted().rows.absent > 0 => {
                 "This delivery lacks parked rows. `O` lists them, and `L` loads a patch."

@@ -3,7 +3,7 @@
 use crate::model::{GateKind, Impact, Reconciled, State, money, signed_money};
 use crate::support::{count, plural};
 use crate::tui::paint::{gap, key_hint, refusal, width};
-use crate::views::{DraftView, returned_in_words};
+use crate::views::DraftView;
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
@@ -114,12 +114,20 @@ pub(super) fn money_line(draft: &DraftView, room: usize) -> Line<'static> {
     }
 }
 
+/// That the draft does again what a reviewer sent back.
+pub(super) fn repeat_warning(draft: &DraftView) -> Option<Line<'static>> {
+    let words = &draft.refusal.as_ref().filter(|_| !draft.repeated.is_empty())?.words;
+    Some(refusal(format!("Your draft repeats what was refused. {words}")))
+}
+
 /// What the steward must hear before going on.
 pub(super) fn banner(draft: &DraftView) -> Option<Line<'static>> {
     let stale = draft.failure.as_ref().map(|error| refusal(format!("Your draft no longer applies: {}", error.message)));
     let returned = || {
-        let proposal = draft.returned.as_ref().filter(|_| draft.steps.is_empty())?;
-        let mut line = refusal(returned_in_words(proposal));
+        if !draft.steps.is_empty() {
+            return repeat_warning(draft);
+        }
+        let mut line = refusal(draft.refusal.as_ref()?.words.clone());
         line.extend(key_hint("  `b` brings it back to rework."));
         Some(line)
     };

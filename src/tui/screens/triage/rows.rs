@@ -1,7 +1,7 @@
 //! The pane of rows.
 
 use super::state::{ROWS, TriageScreen};
-use super::words::{fault, named, suggestion_word};
+use super::words::{fault, is_left_out, named, suggestion_word};
 use crate::contract::Contract;
 use crate::fix::fields_at_fault;
 use crate::model::RowState;
@@ -12,6 +12,8 @@ use crate::views::{Contribution, DraftView, Entry, Filter, RowOrder, RowSet};
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 /// No screen has room for more columns than this, so no more are measured.
 const MAX_COLUMNS: usize = 40;
@@ -22,14 +24,28 @@ struct RowColumns<'a> {
     set: RowSet,
     /// The fields that the cause is about, which are the last to go.
     at_fault: Vec<usize>,
+    /// The field that best tells the rows apart, which goes next to last.
+    naming: Option<usize>,
     fields: Vec<usize>,
     /// Whether records are shown as delivered, in place of fields.
     is_raw: bool,
     has_stake: bool,
 }
 
+/// The id, or else the part of the key that has the most values among some rows.
+fn naming_field(contract: &Contract, entries: &[Entry]) -> Option<usize> {
+    let values = |at: usize| BTreeSet::from_iter(entries.iter().map(|it| it.before().shown(&contract.fields[at].name)));
+    // Among equals a text names a row better than a date, which is often the batch's own.
+    let is_date = |at: usize| {
+        entries
+            .first()
+            .is_some_and(|it| it.before().shown(&contract.fields[at].name).parse::<jiff::civil::Date>().is_ok())
+    };
+    contract.id.or_else(|| contract.key.iter().copied().min_by_key(|&at| (Reverse(values(at).len()), is_date(at))))
+}
+
 impl<'a> RowColumns<'a> {
-    fn new(contract: &'a Contract, filter: &Filter, first_column: usize) -> Self {
+    fn new(contract: &'a Contract, filter: &Filter, first_column: usize, entries: &[Entry]) -> Self {
         let cause = filter.set.cause();
         let at_fault = cause.map_or(Vec::new(), |cause| fields_at_fault(contract, cause));
         // Of a reconciliation, the key as the contract gives it and the first difference matter most.
@@ -43,14 +59,19 @@ impl<'a> RowColumns<'a> {
         let in_view = first_column..first_column + MAX_COLUMNS;
         let is_shown = |at: &usize| !is_raw && (in_view.contains(at) || at_fault.contains(at));
         let fields = (0..contract.visible).filter(is_shown).collect();
-        Self { contract, set: filter.set, at_fault, fields, is_raw, has_stake: filter.order == RowOrder::Money }
+        let naming = naming_field(contract, entries);
+        Self { contract, set: filter.set, at_fault, naming, fields, is_raw, has_stake: filter.order == RowOrder::Money }
     }
 
     fn headings(&self, has_suggestions: bool) -> Vec<TableColumn> {
         let mut columns = vec![TableColumn::text("", 0).at_least(1), TableColumn::number("line", 0).at_least(5)];
         for &at in &self.fields {
             let field = &self.contract.fields[at];
-            let rank = if self.at_fault.contains(&at) { 1 } else { 4 + at };
+            let rank = match self.at_fault.contains(&at) {
+                true => 1,
+                false if self.naming == Some(at) => 3,
+                false => 4 + at,
+            };
             let column = if field.kind.is_number() { TableColumn::number } else { TableColumn::text };
             columns.push(column(&field.name, rank));
         }
@@ -87,7 +108,8 @@ impl<'a> RowColumns<'a> {
         if self.has_stake {
             cells.push(entry.at_stake().map_or("unknown".into(), Contribution::money).into());
         }
-        cells.push(remedy(entry, self.set));
+        let is_at_fault = |name: &str| matches!(self.at_fault[..], [only] if self.contract.fields[only].name == name);
+        cells.push(remedy(entry, self.set, &is_at_fault));
         cells
     }
 }
@@ -102,8 +124,8 @@ fn row_mark(entry: &Entry, set: RowSet) -> Span<'static> {
     }
 }
 
-/// What has been or could be done about a row.
-fn remedy(entry: &Entry, set: RowSet) -> Line<'static> {
+/// What has been or could be done about a row. A staged value has its column, unless the list is about just that.
+fn remedy(entry: &Entry, set: RowSet, is_at_fault: &dyn Fn(&str) -> bool) -> Line<'static> {
     let suggestions = entry.suggestions_in(set);
 
     match (entry.proposal, entry.open_finding(set), &entry.stored) {
@@ -115,14 +137,24 @@ fn remedy(entry: &Entry, set: RowSet) -> Line<'static> {
         }
         (_, None, Some(stored)) => {
             let cell = entry.staged_cells().into_iter().next().filter(|_| stored.replacement == entry.now.replacement);
-            spans![format!("→ {}", cell.map_or_else(|| entry.now.state_word(), |cell| cell.after)).green()]
+            let text = match cell {
+                Some(cell) if is_at_fault(&cell.column) => format!("→ {}", cell.after),
+                Some(cell) => format!("{} → {}", cell.column, cell.after),
+                None => format!("→ {}", entry.now.state_word()),
+            };
+            spans![text.green()]
         }
         (_, None, None) if entry.now.parked.is_some() => {
-            let terms = entry.now.parked.as_ref().map(|it| it.terms.to_string());
-            spans![format!("parked{}", terms.unwrap_or_default()).magenta()]
+            let terms = entry.now.parked.as_ref().map(|it| it.terms.clone()).unwrap_or_default();
+            let text = match terms.due.filter(|_| set == RowSet::Parked) {
+                Some(due) => format!("due {due}{}", terms.owner.map(|it| format!(", {it}")).unwrap_or_default()),
+                None => format!("parked{terms}"),
+            };
+            spans![text.magenta()]
         }
         (_, None, None) => {
-            spans![entry.now.proposals.last().map(|it| format!("fixed by #{it}")).unwrap_or_default().dim()]
+            let act = if is_left_out(entry) { entry.now.state_word() } else { "fixed".into() };
+            spans![entry.now.proposals.last().map(|it| format!("{act} by #{it}")).unwrap_or_default().dim()]
         }
     }
 }
@@ -138,7 +170,7 @@ impl TriageScreen {
             return canvas.text(inner, &[absence(self.listing.error().or(self.page.error()))]);
         }
 
-        let columns = RowColumns::new(draft.contract(), filter, self.first_column);
+        let columns = RowColumns::new(draft.contract(), filter, self.first_column, self.loaded_entries());
         let headings = columns.headings(self.loaded_entries().iter().any(|it| !it.suggestions.is_empty()));
         let cells = |at: usize| match self.entry_at(at) {
             Some(entry) => {

@@ -3,15 +3,17 @@
 mod sides;
 
 use super::state::{CAUSES, ROWS, TriageScreen, VALUES};
+use super::words::entry_name;
+use crate::model::RowState;
 use crate::ops::RowRef;
-use crate::tui::command::{Command, Unavailable, unless};
+use crate::tui::command::{Command, FixCommand, Unavailable, unless};
 use crate::tui::context::ScreenContext;
 use crate::tui::loader::AnyLoader;
 use crate::tui::paint::{Canvas, absence};
 use crate::tui::popup::{ask_for_note, mend_contract, skipped_lines, trace};
 use crate::tui::request::{Destination, Request};
 use crate::tui::screen::{Need, Notice, Screen};
-use crate::views::DraftView;
+use crate::views::{DraftView, RowSet};
 use ratatui::layout::Rect;
 use sides::open_sides;
 
@@ -94,7 +96,8 @@ impl Screen for TriageScreen {
             Command::Skipped => return skipped_lines(draft.base.name()),
             Command::Note => {
                 // A row that only the draft adds has no number yet.
-                let row = self.entry().map(|entry| entry.now.row).filter(|&row| row <= draft.base.status.rows.all());
+                let row = self.entry().filter(|entry| entry.now.row <= draft.base.status.rows.all());
+                let row = row.map(|entry| (entry.now.row, entry_name(entry, draft.contract())));
                 return ask_for_note(draft.base.name(), row);
             }
             Command::Open if cx.focus != ROWS => return Request::Focus(ROWS),
@@ -127,7 +130,7 @@ impl Screen for TriageScreen {
 
     fn draw(&self, canvas: &mut Canvas<'_>, area: Rect, cx: &ScreenContext) {
         match self.shown(cx) {
-            Some(draft) => self.draw_panes(canvas, area, draft),
+            Some(draft) => self.draw_panes(canvas, area, draft, cx.proposals()),
             None => canvas.text(area, &[absence(self.draft.error())]),
         }
     }
@@ -172,6 +175,17 @@ impl Screen for TriageScreen {
             Notice::Going(_) => {}
             // Another window may have changed the draft.
             Notice::Conflict => self.draft.replace(None),
+        }
+    }
+
+    /// Among rows that are left out, the keys that bring them back get the room.
+    fn footer_label(&self, command: Command, usual: Option<&'static str>) -> Option<&'static str> {
+        let is_left_out =
+            matches!(self.set(), Some(RowSet::Parked | RowSet::State(RowState::Excluded | RowState::Dismissed)));
+        match command {
+            Command::Fix(FixCommand::Formula | FixCommand::Dismiss | FixCommand::Park) if is_left_out => None,
+            Command::Fix(FixCommand::Exclude) if self.set() == Some(RowSet::Parked) => Some("give up"),
+            _ => usual,
         }
     }
 

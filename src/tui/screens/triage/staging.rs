@@ -1,5 +1,6 @@
 //! A step's way into the draft and out again, and the proposal that ends the draft.
 
+use super::header::repeat_warning;
 use super::state::TriageScreen;
 use crate::model::{Action, Impact, RowState, State};
 use crate::support::{clip, list, plural};
@@ -89,10 +90,14 @@ pub(super) fn stage(old: Arc<DraftView>, step: Arc<StepPreview>) -> Request {
         let is_cleared = new.open_rejects() == 0 && new.drafted().state != State::Held;
         let next = match is_cleared {
             true if new.drafted().missing_rows() > 0 => {
-                " No published batch has such a row, so it would not be complete."
+                " No published batch has such a row, so it would not be complete.".into()
             }
-            true => " Nothing is left: press p to propose.",
-            false => "",
+            true if !new.repeated.is_empty() => " Rework it before you propose.".into(),
+            true if new.drafted().rows.parked > 0 => {
+                format!(" That leaves {} parked: press p to propose.", plural(new.drafted().rows.parked, "row"))
+            }
+            true => " Nothing is left: press p to propose.".into(),
+            false => String::new(),
         };
         let news = Request::announce(format!("Staged: {}{moved}.{next}", brief(&step)));
 
@@ -157,7 +162,8 @@ pub(super) fn ask_to_discard(draft: Arc<DraftView>) -> Request {
 
 pub(super) fn ask_for_reason(draft: Arc<DraftView>, standing: Option<StandingChoice>) -> Request {
     Request::task(move |desk| {
-        let mut lines = outcome(&StatusChange { before: draft.base.status.clone(), after: draft.drafted().clone() });
+        let mut lines = Vec::from_iter(repeat_warning(&draft));
+        lines.extend(outcome(&StatusChange { before: draft.base.status.clone(), after: draft.drafted().clone() }));
         let terms = standing.as_ref().map(|choice| draft.standing_terms(desk, choice)).transpose()?.flatten();
         lines.extend(terms.iter().flat_map(|it| it.in_words()).map(|words| labelled("stands", words)));
         lines.extend(changed_rows(&draft.changed_rows()?));

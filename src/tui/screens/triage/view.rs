@@ -5,6 +5,7 @@ use super::header::{banner, money_line};
 use super::state::{CAUSES, TriageScreen, VALUES};
 use super::words::named;
 use crate::model::{Gate, Standing};
+use crate::store::Proposal;
 use crate::support::count;
 use crate::tui::paint::{Canvas, TableColumn, absence, fit, wrap};
 use crate::views::{DraftView, RowSet, Topic};
@@ -46,7 +47,7 @@ fn count_and_name() -> [TableColumn; 2] {
 }
 
 impl TriageScreen {
-    pub(super) fn draw_panes(&self, canvas: &mut Canvas<'_>, area: Rect, draft: &DraftView) {
+    pub(super) fn draw_panes(&self, canvas: &mut Canvas<'_>, area: Rect, draft: &DraftView, proposals: &[Proposal]) {
         let room = usize::from(area.width) - 2;
         let mut head = vec![money_line(draft, room)];
         head.retain(|line| !line.spans.is_empty());
@@ -73,7 +74,7 @@ impl TriageScreen {
             let height = (right.height * 2 / 5).clamp(9, 14);
             let [rows, detail] = Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]).areas(right);
             self.draw_rows(canvas, rows, draft, &filter);
-            self.draw_detail(canvas, detail, draft, filter.set);
+            self.draw_detail(canvas, detail, draft, filter.set, proposals);
         }
     }
 

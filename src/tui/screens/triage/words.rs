@@ -1,8 +1,9 @@
 //! Triage's short names for causes, sets of rows and suggestions.
 
+use crate::contract::Contract;
 use crate::model::{Action, RowState, Standing};
 use crate::value::Code;
-use crate::views::{Contribution, DraftView, PricedSuggestion, RowSet};
+use crate::views::{Contribution, DraftView, Entry, PricedSuggestion, RowSet, row_name};
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
@@ -35,10 +36,20 @@ pub(super) fn named(draft: &DraftView, set: RowSet) -> (Line<'static>, u64) {
             (spans![it.subject.clone().bold(), " ", what], it.rows)
         }
         (None, RowSet::State(RowState::Quarantined)) => ("all rejects".into(), rows.quarantined),
+        (None, RowSet::State(RowState::Excluded)) => ("excluded".into(), rows.excluded.saturating_sub(rows.parked)),
         (None, RowSet::State(state)) => (state.to_string().into(), rows.of(state)),
         (None, RowSet::Parked) => ("parked".into(), rows.parked),
         (None, _) => ("raw lines".into(), rows.all()),
     }
+}
+
+pub(super) fn is_left_out(entry: &Entry) -> bool {
+    matches!(entry.now.state, RowState::Excluded | RowState::Dismissed)
+}
+
+/// `line 4 (T0602)`.
+pub(super) fn entry_name(entry: &Entry, contract: &Contract) -> String {
+    row_name(entry.now.line, entry.now.id.clone().or_else(|| entry.now.key(contract)).as_deref())
 }
 
 /// `USD 50.00 to value`.
