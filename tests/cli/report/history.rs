@@ -90,9 +90,7 @@ fn rows_that_are_held_back_parked_or_absent_are_shown() {
     sandbox.run("approve 1 --except-row 2 --reason unsure --as reviewer");
     sandbox.fix("positions/d", "--id r2 --park");
     for target in ["positions", "positions/d"] {
-        words(&sandbox, target)
-            .says("Held back row 2")
-            .says("coverage not complete: 1 of 2 accepted, 1 excluded; 1 parked");
+        words(&sandbox, target).says("Held back row 2").says("coverage not complete: 1 of 2 accepted, 1 parked");
     }
     words(&sandbox, "positions").says("in part: row 2 held back").says("With parked rows d Lacking parked rows none");
 
