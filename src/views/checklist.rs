@@ -30,6 +30,7 @@ pub enum ChecklistItem {
     Stale {
         why: String,
         blocks: bool,
+        is_side: bool,
     },
     /// The rules that lacked a value on some accepted rows.
     NotRun(String),
@@ -96,7 +97,11 @@ pub fn checklist(
     items.extend(compared_with(status).map(ChecklistItem::Compared));
     items.extend(status.lookups.iter().cloned().map(ChecklistItem::Lookup));
     let blocks = status.release.is_none();
-    items.extend(status.stale.iter().map(|it| ChecklistItem::Stale { why: it.why.to_string(), blocks }));
+    items.extend(status.stale.iter().map(|it| ChecklistItem::Stale {
+        why: it.why.to_string(),
+        blocks,
+        is_side: it.is_side,
+    }));
     items.extend(rules_not_run(status).map(ChecklistItem::NotRun));
     match &status.reconciliation {
         None => items.push(ChecklistItem::Reconciliation(Reconciliation::of(status))),
@@ -163,6 +168,7 @@ impl ChecklistItem {
             Self::Returned(_) | Self::Open(_) | Self::Waiting(_) => "proposal".into(),
             Self::Compared(_) => "compared".into(),
             Self::Lookup(_) => "lookup".into(),
+            Self::Stale { is_side: true, .. } => "stale side".into(),
             Self::Stale { .. } => "stale lookup".into(),
             Self::NotRun(_) => "rules not run".into(),
             Self::FailedGate(gate) => if gate.waived { "waived gate" } else { "gate" }.into(),
@@ -192,6 +198,7 @@ impl ChecklistItem {
             Self::Returned(number) => format!("{number} came back with the redelivery, and must be answered"),
             Self::Open(number) => format!("{number} is open, and must be answered"),
             Self::Lookup(pin) => pin.to_string(),
+            Self::Stale { why, is_side: true, .. } => format!("{why}; reconcile again to compare the present releases"),
             Self::Stale { why, .. } => format!("{why}; a recheck reads the present release"),
             Self::Compared(text) | Self::NotRun(text) | Self::Overlap(text) | Self::Hole(text) | Self::Note(text) => {
                 text.clone()
