@@ -153,7 +153,7 @@ impl DraftView {
         rows.sort_unstable();
 
         let stored = EntryReader::new(&self.base)?;
-        for (block, indexes) in by_block(reader, rows.into_iter())? {
+        for (block, indexes) in by_block(reader, rows)? {
             let decoded = reader.open(block)?;
             for index in indexes {
                 let row = decoded.row(index);
