@@ -14,7 +14,7 @@ use super::piece::{Piece, PieceKind, Splitting};
 use super::records::{Headings, RowTest, Span};
 use crate::contract::spec::Format;
 use crate::contract::{Contract, Place};
-use crate::support::Result;
+use crate::support::{Error, Result};
 use sha2::Digest;
 
 /// How much text goes into one block.
@@ -37,6 +37,19 @@ pub struct Reader<'a> {
     kind: PieceKind,
     headings: Headings,
     pub layout: Layout,
+}
+
+/// A typed date reaches its column as ISO 8601 text, which cannot be told from a text cell with the day first.
+fn refuse_swapped_dates(contract: &Contract, file: &Delivered) -> Result<()> {
+    let Some((_, field, _)) = contract.inputs().find(|(_, _, input)| input.time_reader.swaps_iso_order()) else {
+        return Ok(());
+    };
+    let problem =
+        format!("{} may have typed dates, whose day and month the format of {} would swap", file.label(), field.name);
+    Err(Error::unfit(
+        problem,
+        "leave out the column's format if its cells are typed dates; if they are text, save the file as CSV",
+    ))
 }
 
 impl<'a> Reader<'a> {
@@ -69,6 +82,9 @@ impl<'a> Reader<'a> {
             fixed_table_start(buffer.whole_lines()?, contract, &file.name)
         } else {
             let is_sheet = format.is_some_and(Format::is_typed);
+            if is_sheet {
+                refuse_swapped_dates(contract, file)?;
+            }
             HeaderSearch { text: buffer.whole_lines()?, contract, is_sheet, file_name: &file.name, test }
                 .table_start()?
         };

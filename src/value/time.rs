@@ -116,6 +116,11 @@ impl TimeReader {
         self.has_day_before_month().then(named).flatten().unwrap_or(iso)
     }
 
+    /// Whether a format would take the month of an ISO 8601 date for its day.
+    pub fn swaps_iso_order(&self) -> bool {
+        self.formats.iter().any(|format| matches!(format, TimeFormat::Pattern(it) if it.swaps_iso_order()))
+    }
+
     /// Whether a format has the year first, and then the day.
     fn has_day_before_month(&self) -> bool {
         self.formats.iter().any(|format| matches!(format, TimeFormat::Pattern(it) if it.is_year_day_month()))
@@ -154,7 +159,7 @@ impl TimeReader {
     fn also_reads(&self, day: Date, spelling: &str) -> bool {
         match spelling {
             _ if self.formats.is_empty() => true,
-            "%Y-%m-%d" => !self.formats.iter().any(|it| matches!(it, TimeFormat::Pattern(it) if it.swaps_iso_order())),
+            "%Y-%m-%d" => !self.swaps_iso_order(),
             _ if !spelling.contains("%m") => spelling.contains("%Y"),
             // Eight digits may be a faulty cell of the declared format.
             "%Y%m%d" if !(1900..2200).contains(&day.year()) && day != Date::MAX => false,

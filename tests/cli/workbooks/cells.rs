@@ -225,3 +225,14 @@ fn raised_and_struck_digits_do_not_join_a_number() {
     assert_eq!(read("type = 'text'", &cells, ""), ["100¹", "1\u{336}0\u{336}12", "1012", "Fund m2"]);
     assert_eq!(read("type = 'integer', extract = '^([^¹²³⁰-⁹]+)'", &cells[..2], "")[0], "100");
 }
+
+#[test]
+fn a_typed_date_is_never_read_with_its_day_and_month_swapped() {
+    let sandbox = Sandbox::with("name = 't'\ncolumns.day = { type = 'date', format = '%Y-%d-%m' }");
+    sandbox.write("b.xlsx", workbook(&[("S", &["day", "=46085 d/m/yy"])], ""));
+    sandbox.run("import b.xlsx --contract c.toml").exits(3).says("the format of day would swap");
+
+    sandbox.write("c.toml", "name = 't'\ncolumns.day.type = 'date'");
+    sandbox.run("import b.xlsx --contract c.toml").exits(0);
+    sandbox.run("rows t/b").says("2026-03-04");
+}
