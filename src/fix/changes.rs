@@ -61,6 +61,11 @@ stored_as!(struct Change => stored::Change {
     was_parked, is_parked,
 });
 
+/// Why a row changed, if no fix names it.
+pub fn unnamed_cause(is_named: bool, is_repinned: bool) -> Option<&'static str> {
+    (!is_named).then_some(if is_repinned { "looked up again" } else { "through another row" })
+}
+
 impl Change {
     /// `quarantined → parked`.
     pub fn states(&self) -> String {
@@ -70,7 +75,7 @@ impl Change {
 
     /// Why the row changes, if no fix names it.
     pub fn unnamed_cause(&self) -> Option<&'static str> {
-        (!self.is_named).then_some(if self.is_repinned { "looked up again" } else { "through another row" })
+        unnamed_cause(self.is_named, self.is_repinned)
     }
 
     /// `USD +50.00`, or `unknown`; `None` if the contract adds nothing up.

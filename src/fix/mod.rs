@@ -36,7 +36,7 @@ pub use apply::{Outcome, apply};
 pub use breaks::check_only_explains;
 pub use carried_over::{CarriedFix, FixFate, KeptFixes, Lapse};
 pub use carry_over::{CarriedOver, carry_over};
-pub use changes::{Change, Changes, review, review_up_to};
+pub use changes::{Change, Changes, review, review_up_to, unnamed_cause};
 pub use columns::{fields_at_fault, inputs_behind};
 pub use fate::{Carried, Fate};
 pub use formula::{formulas, work_out};

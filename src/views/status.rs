@@ -41,11 +41,6 @@ pub fn compared_with(status: &Status) -> Option<String> {
     })
 }
 
-/// Why a row changed, if no fix names it.
-pub fn unnamed_cause(is_named: bool, is_repinned: bool) -> Option<&'static str> {
-    (!is_named).then_some(if is_repinned { "looked up again" } else { "through another row" })
-}
-
 /// `moved on 2 rows`, if any rule lacked a value on an accepted row.
 pub fn rules_not_run(status: &Status) -> Option<String> {
     let rules = status.not_run.iter().filter(|(_, rows)| **rows > 0);

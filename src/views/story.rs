@@ -1,8 +1,8 @@
 //! A row's lineage, as it is told.
 
 use super::side_by_side::{SideBySide, overlap_in_words};
-use super::status::unnamed_cause;
 use super::words::state_change;
+use crate::fix::unnamed_cause;
 use crate::ops::{Derivation, Lineage};
 use crate::release::Decision;
 use crate::revision::{CellChange, Row};
