@@ -1,7 +1,7 @@
 //! All breaks of a reconciliation, packed, since every key may be one.
 
 use super::figures::{Figures, Group};
-use super::record::{Values, push_bytes, push_number};
+use crate::support::{Values, push_bytes, push_number};
 
 /// The breaks of one partition.
 #[derive(Default)]

@@ -6,11 +6,10 @@
 use super::breaks::Breaks;
 use super::figures::{Figures, Group};
 use super::near::{ends, folded, is_one_slip};
-use super::record::Values;
 use super::rows::key_in_words;
 use crate::contract::{Contract, ReconcileTerms};
 use crate::model::{BOOKED_TWICE, FACTOR, FLIPPED_SIGN};
-use crate::support::{Progress, Result, in_order};
+use crate::support::{Progress, Result, Values, in_order};
 use crate::value::{Kind, NULL};
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;

@@ -1,8 +1,8 @@
 //! What both sides say of one key, and whether that is a break.
 
-use super::record::Values;
 use crate::contract::{Compared, ReconcileTerms};
 use crate::model::BreakKind;
+use crate::support::Values;
 use crate::value::NULL;
 
 /// One comparison under one key. The left comes first.

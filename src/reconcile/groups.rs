@@ -1,9 +1,7 @@
 //! One partition of both sides, added up by key.
 
 use super::figures::{Figures, Group};
-use super::partitions::Partitions;
-use super::record::Values;
-use crate::support::Result;
+use crate::support::{Partitions, Result, Values};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The keys in the order in which they first came, the left side's before the right's.

@@ -2,8 +2,7 @@
 //!
 //! | File | Step |
 //! |---|---|
-//! | `side` | Reads the columns that are used, as compact records. |
-//! | `partitions` | Deals those by the hash of their key, and keeps them on disk. |
+//! | `side` | Reads the columns that are used, as compact records, and deals those into partitions on disk. |
 //! | `groups` | Adds up one partition, which fits the processor's cache, by key. |
 //! | `figures` | Says whether a key is a break. |
 //! | `run` | Writes each partition's matches as they come, and all breaks last. |
@@ -18,8 +17,6 @@ mod earlier;
 mod figures;
 mod groups;
 mod near;
-mod partitions;
-mod record;
 mod request;
 mod rows;
 mod run;

@@ -1,12 +1,11 @@
 //! Groups as the rows of a block.
 
 use super::figures::Group;
-use super::record::Values;
 use crate::block::{Block, Column, NumberFlags};
 use crate::contract::{Contract, ReconcileTerms};
 use crate::model::{BreakKind, Finding, Reason, signed_money};
 use crate::source::Span;
-use crate::support::list;
+use crate::support::{Values, list};
 use crate::validate::unit_of;
 use crate::value::{Amount, Kind, NULL};
 

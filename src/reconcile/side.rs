@@ -1,12 +1,10 @@
 //! Reading one side: only the columns that are used, and only the rows of its release.
 
-use super::partitions::{Partitions, partition_of};
-use super::record::{push_bytes, push_number};
 use crate::block::{Block, Column};
 use crate::contract::{KeyPart, Scaled, SideColumns};
 use crate::model::RowState;
 use crate::revision::RevisionReader;
-use crate::support::{Error, Result, in_order};
+use crate::support::{Error, Partitions, Result, in_order, partition_of, push_bytes, push_number};
 use crate::value::{NULL, fits};
 
 /// The used columns of one block, at the scales that both sides share.

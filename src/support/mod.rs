@@ -1,11 +1,13 @@
-//! Plumbing that every folder needs: errors, ordered parallel work, progress, fail points and small words.
+//! Plumbing that every folder needs: errors, ordered parallel work, records on disk, progress, fail points and small words.
 
 mod csv;
 mod error;
 mod fail_point;
 mod hash;
 mod parallel;
+mod partitions;
 mod progress;
+mod record;
 mod words;
 
 pub use csv::{in_quotes, needs_quotes, push_quoted};
@@ -13,5 +15,7 @@ pub use error::{Error, ErrorDetail, ErrorKind, IoContext, Result};
 pub use fail_point::fail_point;
 pub use hash::sha256_hex;
 pub use parallel::in_order;
+pub use partitions::{Partitions, partition_of};
 pub use progress::{Progress, Stage};
+pub use record::{Values, push_bytes, push_number};
 pub use words::{MAX_LISTED, clip, count, list, list_of, nearest, plural, rows_in_words, visible};

@@ -1,4 +1,4 @@
-//! Keys and figures as compact bytes, which last only as long as one reconciliation.
+//! Keys and figures as compact bytes, which last only as long as one command.
 //!
 //! Each value is a length and then its bytes, so equal keys are equal bytes. No bytes mean no value.
 

@@ -1,6 +1,6 @@
-//! One side's records, dealt by the hash of their key. Only the last chunk of each partition is in memory.
+//! Records, dealt into partitions in a temporary file. Only the last chunk of each partition is in memory.
 
-use crate::support::{IoContext, Result};
+use super::error::{IoContext, Result};
 use std::fs::File;
 use std::io::Write;
 use std::os::unix::fs::FileExt;
