@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measure what lazaret promises of its speed, and print each figure beside its goal.
 
-    pip install duckdb polars zstandard
+    pip install duckdb fastexcel polars pyarrow xlwt zstandard
     benches/goals.py --lazaret target/release/lazaret [JOB ...]
 
 Each job is a function in `benches/jobs`, which checks lazaret's answers too. The exit code is 1 if a goal is missed.

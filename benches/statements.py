@@ -1,28 +1,23 @@
-#!/usr/bin/env python3
-"""Time the import of one bank statement in each format that banks send, and check its total.
-
-pip install pyarrow xlwt
-benches/formats.py --lazaret target/release/lazaret
-"""
+"""One bank statement in every format that lazaret reads, each with its contract."""
 
 from __future__ import annotations
 
-import argparse
+import gzip
 import random
-import statistics
-import subprocess
-import sys
-import tempfile
+import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 from pathlib import Path
+from typing import IO, Any
 
-from race import CACHE, measure
+import tables
+import zstandard
+from tables import TableWriter
 
 ENTRIES_PER_ACCOUNT = 1000
-XLS_MOST_ROWS = 65_535
 HEADER = ["account", "booking_date", "reference", "text", "amount", "balance"]
 CONTRACT = """name = "bank"
 totals = ["amount"]
@@ -36,6 +31,8 @@ amount = {{ type = "decimal", scale = 2 {amount} }}
 {rest}
 """
 BALANCE = 'balance = { type = "decimal", scale = 2 }\n'
+# Writes so many entries, and returns their contract.
+Writer = Callable[[Path, int], str]
 
 
 @dataclass
@@ -98,25 +95,38 @@ def fixed(path: Path, rows: int) -> str:
     return contract("", "format = 'fixed'", amount="at = [51, 61], implied = 2", **places)
 
 
-def parquet(path: Path, rows: int) -> str:
-    import pyarrow
-    import pyarrow.parquet
+def typed(write: TableWriter) -> Writer:
+    def write_entries(path: Path, rows: int) -> str:
+        write(path, HEADER, table(rows))
+        return contract()
 
-    pyarrow.parquet.write_table(pyarrow.table(dict(zip(HEADER, zip(*table(rows), strict=True), strict=True))), path)
-    return contract()
+    return write_entries
 
 
-def xls(path: Path, rows: int) -> str:
-    import xlwt
+def packed(open_packed: Callable[[Path], AbstractContextManager[Any]]) -> Writer:
+    def write_packed(path: Path, rows: int) -> str:
+        terms = plain_csv(path, rows)
+        text = path.read_bytes()
+        with open_packed(path) as out:
+            out.write(text)
+        return terms
 
-    book = xlwt.Workbook()
-    sheet = book.add_sheet("Statement")
-    as_date = xlwt.easyxf(num_format_str="yyyy-mm-dd")
-    for number, row in enumerate([HEADER, *table(rows)]):
-        for column, cell in enumerate(row):
-            sheet.write(number, column, cell, as_date if isinstance(cell, date) else xlwt.Style.default_style)
-    book.save(path)
-    return contract()
+    return write_packed
+
+
+@contextmanager
+def zip_member(path: Path) -> Iterator[IO[bytes]]:
+    with (
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("a.csv", "w") as out,
+    ):
+        yield out
+
+
+def utf16(path: Path, rows: int) -> str:
+    terms = plain_csv(path, rows)
+    path.write_text(path.read_text(), encoding="utf-16")
+    return terms
 
 
 def mt940(path: Path, rows: int) -> str:
@@ -155,49 +165,23 @@ def camt(path: Path, rows: int) -> str:
     return contract("")
 
 
-WRITERS: dict[str, Callable[[Path, int], str]] = {
+def total(rows: int) -> Decimal:
+    return sum((it.amount for _, entries in accounts(rows) for it in entries), Decimal(0))
+
+
+WRITERS: dict[str, Writer] = {
     "plain.csv": plain_csv,
+    "utf16.csv": utf16,
+    "plain.csv.gz": packed(lambda path: gzip.GzipFile(path, "wb", compresslevel=1)),
+    "plain.csv.zst": packed(lambda path: zstandard.open(path, "wb")),
+    "plain.zip": packed(zip_member),
     "statement.csv": statement_csv,
     "fixed.txt": fixed,
-    "table.parquet": parquet,
-    "book.xls": xls,
+    "lines.jsonl": typed(tables.json_lines),
+    "array.json": typed(tables.json_array),
+    "table.parquet": typed(tables.parquet),
+    "book.xlsx": typed(tables.xlsx),
+    "book.xls": typed(tables.xls),
     "mt940.sta": mt940,
     "camt.xml": camt,
 }
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--lazaret", help="without it, the files are only written")
-    args = parser.parse_args()
-    if args.lazaret:
-        # A child's peak memory starts from its parent's, so the files are made in a process of their own.
-        subprocess.run([sys.executable, __file__, "--rows", str(args.rows)], check=True)
-
-    CACHE.mkdir(exist_ok=True)
-    for name, write in WRITERS.items():
-        rows = min(args.rows, XLS_MOST_ROWS) if write is xls else args.rows
-        data = CACHE / f"{rows}-{name}"
-        terms = data.with_suffix(".toml")
-        if not args.lazaret:
-            if not terms.exists():
-                terms.write_text(write(data, rows))
-            continue
-
-        runs = []
-        for _ in range(3):
-            with tempfile.TemporaryDirectory(dir=CACHE) as folder:
-                command = [args.lazaret, "import", str(data), "--contract", str(terms), "--json"]
-                runs.append(measure([*command, "--store", f"{folder}/store.db"]))
-        status = runs[0][0]
-        total = sum(it.amount for _, entries in accounts(rows) for it in entries)
-        if (status["rows"]["accepted"], Decimal(status["totals"][0]["sum"])) != (rows, total):
-            sys.exit(f"{name}: the rows or the total are wrong")
-        seconds = statistics.median(run[1] for run in runs)
-        memory = max(run[2] for run in runs)
-        print(f"{name:14} {rows:9,} rows {data.stat().st_size / 1e6:5.0f} MB {seconds:6.2f} s {memory:5.0f} MB peak")
-
-
-if __name__ == "__main__":
-    main()

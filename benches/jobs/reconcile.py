@@ -1,32 +1,22 @@
-#!/usr/bin/env python3
-"""Time `lazaret reconcile` beside DuckDB and Polars on two releases in other orders, and check that all three are right.
-
-    pip install duckdb polars
-    benches/reconcile.py --lazaret target/release/lazaret
+"""`reconcile` beside DuckDB and Polars, on two releases in other orders.
 
 The peers read the two releases' Parquet files. Each adds up both sides by key and currency, joins them in full, applies
 the tolerance, stores every key with its figures and verdict durably, and totals the differences exactly. They look for
-no causes and build no index, which lazaret also does. lazaret is timed as a whole process, and the peers from after
-Python has loaded them.
+no causes and build no index, which lazaret also does.
 """
 
 from __future__ import annotations
 
-import argparse
-import json
 import os
 import shutil
-import statistics
-import subprocess
-import sys
-import tempfile
-import time
 from collections import Counter
+from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from race import CACHE, lead, measure
+from harness import Bench, Figure
+from rivals import Lap, peer_lap, race
 
 DAY = "2026-12-31"
 CURRENCIES = ["USD", "EUR", "GBP", "JPY"]
@@ -96,24 +86,7 @@ def write_sides(folder: Path, rows: int, per_mille: int) -> Answer:
                 codes.update(["only_left", "only_right"])
             total += (quantity - units) * price - rounding
             custody.write(f"{fund},{isin},{units},{cents(units * price + rounding)},{ccy}\n")
-    return {"keys": rows + codes["only_right"], **codes, "value": str(Decimal(total) / 100)}
-
-
-def prepare(lazaret: str, rows: int, per_mille: int) -> tuple[Path, Answer]:
-    """A store in which both sides are published."""
-    folder = CACHE / f"reconcile-{rows}-{per_mille}"
-    if not (folder / "answer.json").exists():
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        answer = write_sides(folder, rows, per_mille)
-        for name, contract in [("book", BOOK), ("custody", CUSTODY), ("rec", REC)]:
-            (folder / f"{name}.toml").write_text(contract)
-        for name in ("book", "custody"):
-            command = [lazaret, "import", f"{name}.csv", "--contract", f"{name}.toml", "--batch", DAY, "--publish"]
-            subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-            (folder / f"{name}.csv").unlink()
-        (folder / "answer.json").write_text(json.dumps(answer))
-    return folder, json.loads((folder / "answer.json").read_text())
+    return {"keys": rows + codes["only_right"], **codes, "value": Decimal(total) / 100}
 
 
 def duckdb_job(book: str, custody: str, out: str) -> list[tuple]:
@@ -170,70 +143,58 @@ def polars_job(book: str, custody: str, out: str) -> list[tuple]:
     return totals.drop("ccy").collect().rows()
 
 
-def run_peer(name: str, book: str, custody: str, out: str) -> None:
-    __import__(name)
-    start = time.perf_counter()
+def peer_job(name: str, book: str, custody: str, out: str) -> Answer:
     groups = {"duckdb": duckdb_job, "polars": polars_job}[name](book, custody, out)
     with open(out, "rb") as written:
         os.fsync(written.fileno())
-    seconds = time.perf_counter() - start
 
     counts: Counter[str] = Counter()
     for code, keys, *_ in groups:
-        counts.update({"keys": keys, code or "matches": keys})
-    print(json.dumps({**counts, "value": str(sum(group[2] for group in groups)), "seconds": seconds}))
+        counts.update({"keys": keys, code: keys} if code else {"keys": keys})
+    return {**counts, "value": sum(group[2] for group in groups)}
 
 
-def run_lazaret(lazaret: str, folder: Path, out: str, answer: Answer) -> tuple[Answer, float, float]:
-    store = shutil.copy(folder / "lazaret.db", out)
+def lazaret_lap(bench: Bench, out: Path) -> Lap:
+    store = shutil.copy(bench.folder / "lazaret.db", out)
     # Else the clock would also run while the copy goes to the disk.
     with open(store, "rb") as copy:
         os.fsync(copy.fileno())
-    command = [lazaret, "reconcile", "--contract", str(folder / "rec.toml"), "--batch", DAY, "--store", store, "--json"]
-    said, seconds, memory = measure(command, 3 if "differs" in answer else 0)
+    run = bench.run(f"reconcile --contract rec.toml --batch {DAY} --store {store} --json")
+    said = run.json()
     value = sum(Decimal(it["difference"]) for it in said["reconciliation"]["differences"] if it["column"] == "value")
     codes = {cause["code"]: cause["rows"] for cause in said["causes"]}
-    return {"keys": said["rows"]["received"], **codes, "value": value}, seconds, memory
+    return Lap.of(run, {"keys": said["rows"]["received"], **codes, "value": value})
 
 
-def race(lazaret: str, rows: int, per_mille: int, runs: int) -> float:
-    folder, answer = prepare(lazaret, rows, per_mille)
-    releases = [str(next(folder.glob(f"*/{name}/current/*.parquet"))) for name in ("book", "custody")]
-    samples: dict[str, list[tuple[float, float]]] = {"lazaret": [], "duckdb": [], "polars": []}
-    for _ in range(runs):
-        for name, taken in samples.items():
-            with tempfile.TemporaryDirectory(dir=CACHE) as out:
-                if name == "lazaret":
-                    got, seconds, memory = run_lazaret(lazaret, folder, out, answer)
-                else:
-                    got, _, memory = measure(
-                        [sys.executable, __file__, "--peer", name, *releases, f"{out}/rec.parquet"]
-                    )
-                    seconds = got["seconds"]
-            if any(Decimal(got.get(figure, 0)) != Decimal(wanted) for figure, wanted in answer.items()):
-                sys.exit(f"{name} is wrong: {got}, expected {answer}")
-            taken.append((seconds, memory))
+def reconcile(bench: Bench, per_mille: int, lead: float | None) -> Iterator[Figure]:
+    rows = 5 * bench.rows
+    answer = write_sides(bench.folder, rows, per_mille)
+    for name, contract in [("book", BOOK), ("custody", CUSTODY), ("rec", REC)]:
+        bench.write(f"{name}.toml", [contract])
+    for name in ("book", "custody"):
+        bench.run(f"import {name}.csv --contract {name}.toml --batch {DAY} --publish", exits=(0,))
+        (bench.folder / f"{name}.csv").unlink()
+    releases = [str(next(bench.folder.glob(f"*/{name}/current/*.parquet"))) for name in ("book", "custody")]
+    out = bench.folder / "out"
 
-    medians = {
-        name: dict(zip(("seconds", "memory_mb"), map(statistics.median, zip(*taken))))
-        for name, taken in samples.items()
-    }
+    def lap(name: str) -> Lap:
+        shutil.rmtree(out, ignore_errors=True)
+        out.mkdir()
+        if name == "lazaret":
+            return lazaret_lap(bench, out)
+        return peer_lap(name, peer_job, name, *releases, f"{out}/rec.parquet")
+
     breaks = sum(answer.get(code, 0) for code in ("differs", "only_left", "only_right"))
-    print(f"reconcile: {rows:,} rows on each side, {breaks:,} breaks")
-    for name, it in medians.items():
-        print(f"  {name:8} {it['seconds']:6.2f} s {it['memory_mb']:6.0f} MB memory")
-    return lead(medians)
+    what = f"{rows:,} rows a side, {breaks:,} breaks"
+    yield from race(bench, what, ["duckdb", "polars"], lap, answer, lead, memory_mb=500)
 
 
-if __name__ == "__main__":
-    if sys.argv[1:2] == ["--peer"]:
-        run_peer(*sys.argv[2:])
-        sys.exit()
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--lazaret", required=True, help="the binary")
-    parser.add_argument("--rows", type=int, default=5_000_000)
-    parser.add_argument("--breaks", type=int, default=1, help="keys in a thousand that differ, up to 500")
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--at-least", type=float, default=0, help="fail below this lead over the faster peer")
-    args = parser.parse_args()
-    sys.exit(race(os.path.abspath(args.lazaret), args.rows, args.breaks, args.runs) < args.at_least)
+def reconcile_few_breaks(bench: Bench) -> Iterator[Figure]:
+    return reconcile(bench, 1, lead=2)
+
+
+def reconcile_many_breaks(bench: Bench) -> Iterator[Figure]:
+    return reconcile(bench, 500, lead=None)
+
+
+JOBS = [reconcile_few_breaks, reconcile_many_breaks]
