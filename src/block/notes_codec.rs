@@ -3,7 +3,7 @@
 use super::counterpart::{Counterpart, OtherRevision};
 use super::note::Note;
 use super::rows::Block;
-use crate::model::Finding;
+use crate::model::{Finding, Peer, Reason};
 use crate::source::{PlacedFigure, SkippedLine, Span};
 use crate::stored;
 use crate::stored::{Packed, Stored};
@@ -18,7 +18,9 @@ pub(super) fn pack_notes(block: &Block) -> Result<Vec<u8>> {
     for note in &block.notes {
         let index = note.index() as u32;
         for Finding { cause, standing, value, reason } in &note.findings {
-            let kind = *kinds.entry((cause, standing, reason)).or_insert_with(|| {
+            let peer_line = reason.peer_line();
+            form.peer_lines.extend(peer_line);
+            let kind = *kinds.entry((cause, standing, peer_line.is_none().then_some(reason))).or_insert_with(|| {
                 form.kinds.push(stored::FindingKind {
                     cause: cause.to_stored(),
                     standing: standing.to_stored(),
@@ -61,9 +63,13 @@ pub(super) fn unpack_notes(bytes: &[u8], block: &mut Block) -> Result<()> {
     let form = stored::Notes::from_bytes(bytes)?;
     let kinds: Vec<Finding> = form.kinds.into_iter().map(without_value).collect();
     let mut notes: Vec<Note> = Vec::with_capacity(form.findings.len());
+    let mut peer_lines = form.peer_lines.into_iter();
     for (index, kind, value) in form.findings {
         let kind = kinds.get(kind as usize).ok_or_else(|| Error::damaged("a finding has no reason"))?;
-        let finding = Finding { value, ..kind.clone() };
+        let mut finding = Finding { value, ..kind.clone() };
+        if let Reason::Duplicate(Peer::Line(line)) | Reason::KeyConflict(Peer::Line(line)) = &mut finding.reason {
+            *line = peer_lines.next().unwrap_or(*line);
+        }
         match notes.last_mut() {
             Some(note) if note.index() == index as usize => note.findings.push(finding),
             _ => notes.push(Note::with(index as usize, finding)),

@@ -92,10 +92,17 @@ impl Block {
 
     /// Gives each of these rows a note if it has none, in one pass.
     pub fn ensure_notes(&mut self, indexes: impl IntoIterator<Item = usize>) {
+        self.notes = self.take_notes_with(indexes);
+    }
+
+    /// Takes the notes out, with a blank one for each of these rows that has none.
+    pub fn take_notes_with(&mut self, indexes: impl IntoIterator<Item = usize>) -> Vec<Note> {
         let new: Vec<Note> = indexes.into_iter().filter(|&index| self.note(index).is_none()).map(Note::new).collect();
-        self.notes.extend(new);
-        self.notes.sort_by_key(Note::index);
-        self.notes.dedup_by_key(|note| note.index());
+        let mut notes = std::mem::take(&mut self.notes);
+        notes.extend(new);
+        notes.sort_by_key(Note::index);
+        notes.dedup_by_key(|note| note.index());
+        notes
     }
 
     /// A row's note, made if need be. For many rows call [`Block::ensure_notes`] first.

@@ -130,6 +130,14 @@ impl Reason {
         matches!(self, Self::InOtherBatch(_) | Self::DiffersFromOtherBatch(_))
     }
 
+    /// The line of the other row that has its row's key.
+    pub fn peer_line(&self) -> Option<u64> {
+        match self {
+            Self::Duplicate(Peer::Line(line)) | Self::KeyConflict(Peer::Line(line)) => Some(*line),
+            _ => None,
+        }
+    }
+
     /// Whether it comes from another dataset, and says nothing of how the cell was read.
     pub fn is_of_lookup(&self) -> bool {
         matches!(self, Self::Lookup(_))

@@ -1,31 +1,42 @@
 //! Rows that share a key: of equal rows the first stands and the rest are duplicates; unequal rows all conflict.
 
-use super::key_index::BlockKeys;
+use super::key_pages::Suspects;
 use super::reader::{DecodedBlock, RevisionReader, Rewrite};
-use crate::block::{Block, Column, Removal};
+use crate::block::{Block, Note, Removal};
 use crate::contract::Contract;
 use crate::model::{Finding, Peer, Reason};
-use crate::support::Result;
-use crate::validate::{inputs_text, key_hashes};
-use crate::value::is_before;
-use foldhash::{HashMap, HashSet};
+use crate::support::{HashFilter, Result};
+use crate::validate::{KeySet, Keys, inputs_text, key_hashes};
+use foldhash::HashSet;
 use sha2::{Digest, Sha256};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+/// Picks keys by their hash. One too many does no harm.
+type IsSuspect<'a> = &'a (dyn Fn(u64) -> bool + Sync);
 
 /// A row with a suspect key.
 struct KeyedRow {
     index: usize,
     line: Option<u64>,
-    key: Vec<u8>,
-    /// A digest of its values, the id aside; `None` if it is excluded or dismissed.
-    values: Option<[u8; 32]>,
+    /// False if it is excluded or dismissed.
+    takes_part: bool,
+    has_note: bool,
+}
+
+/// Such rows of one block, each with its key and its values.
+#[derive(Default)]
+struct KeyedRows {
+    rows: Vec<KeyedRow>,
+    keys: Keys,
+    values: Keys,
 }
 
 /// The rows with one key that take part.
 struct SameKey {
-    first: (u32, usize),
     first_line: Option<u64>,
-    first_values: [u8; 32],
+    /// In [`RowsByKey::first_values`].
+    first_values: Range<usize>,
     /// The first row with other values.
     first_other: Option<Other>,
 }
@@ -35,90 +46,124 @@ struct Other {
     line: Option<u64>,
 }
 
+/// What a row is to the others with its key.
+#[derive(Clone, Copy)]
+enum Role {
+    LeftOut,
+    First,
+    EqualToFirst,
+    Other,
+}
+
+/// A row among those with its key.
+struct Member {
+    index: u32,
+    /// The number of its key.
+    key: u32,
+    role: Role,
+    has_note: bool,
+}
+
 #[derive(Default)]
-struct RowsByKey(HashMap<Vec<u8>, SameKey>);
+struct RowsByKey {
+    keys: KeySet,
+    /// By the number of the key; `None` while none of its rows takes part.
+    groups: Vec<Option<SameKey>>,
+    first_values: Vec<u8>,
+}
 
-fn members(contract: &Contract, block: &Block, hashes: &[Option<u64>], suspects: &HashSet<u64>) -> Vec<KeyedRow> {
-    // A glance at one bit spares nearly every row the search of the set.
-    let mut values = Vec::new();
-    let mut may_be_suspect = [false; 4096];
-    let spot = |hash: u64| (hash >> 52) as usize;
-    suspects.iter().take(4096).for_each(|&hash| may_be_suspect[spot(hash)] = true);
-
-    let is_suspect = |hash: u64| (suspects.len() > 4096 || may_be_suspect[spot(hash)]) && suspects.contains(&hash);
-    let member = |(index, _)| {
-        let mut key = Vec::new();
-        let note = block.note(index);
-        block.write_identity(index, contract.key.iter().copied(), &mut key);
-        values.clear();
-        for column in (0..contract.inputs).filter(|&column| contract.id != Some(column)) {
-            block.write_identity(index, [column], &mut values);
-            // A cell that could not be read is compared as it was written.
-            let unread = note.filter(|_| block.columns[column].is_null(index)).and_then(|note| note.finding_on(column));
-            values.extend(unread.iter().flat_map(|finding| finding.value.bytes().chain([0xff])));
+/// Appends a row's values, the id aside.
+fn write_values(contract: &Contract, block: &Block, index: usize, note: Option<&Note>, out: &mut Vec<u8>) {
+    for column in (0..contract.inputs).filter(|&column| contract.id != Some(column)) {
+        block.columns[column].write_canonical(index, out);
+        // A cell that could not be read is compared as it was written.
+        let unread = note.filter(|_| block.columns[column].is_null(index)).and_then(|note| note.finding_on(column));
+        if let Some(finding) = unread {
+            out.extend(finding.value.bytes().chain([0xff]));
         }
-        let takes_part = note.is_none_or(|note| note.own_removal().is_none());
-        KeyedRow { index, line: block.line(index), key, values: takes_part.then(|| Sha256::digest(&values).into()) }
-    };
-    hashes.iter().enumerate().filter(|(_, hash)| hash.is_some_and(is_suspect)).map(member).collect()
+    }
+}
+
+fn keyed_rows(contract: &Contract, block: &Block, is_suspect: IsSuspect<'_>) -> KeyedRows {
+    let mut found = KeyedRows::default();
+    for (index, hash) in key_hashes(contract, block).into_iter().enumerate() {
+        if hash.is_some_and(is_suspect) {
+            let note = block.note(index);
+            let takes_part = note.is_none_or(|note| note.own_removal().is_none());
+            found.rows.push(KeyedRow { index, line: block.line(index), takes_part, has_note: note.is_some() });
+            found.keys.push(|out| block.write_identity(index, contract.key.iter().copied(), out));
+            found.values.push_bounded(|out| write_values(contract, block, index, note, out));
+        }
+    }
+    found
 }
 
 impl RowsByKey {
     /// Blocks must come in their order.
-    fn add(&mut self, block: u32, members: &[KeyedRow]) {
-        for (member, values) in members.iter().filter_map(|member| Some((member, member.values?))) {
-            match self.0.get_mut(&member.key) {
-                Some(group) if group.first_values != values => {
-                    group.first_other.get_or_insert(Other { line: member.line });
-                }
-                Some(_) => {}
-                None => {
-                    let group = SameKey {
-                        first: (block, member.index),
-                        first_line: member.line,
-                        first_values: values,
-                        first_other: None,
-                    };
-                    self.0.insert(member.key.clone(), group);
-                }
+    fn add(&mut self, new: &KeyedRows) -> Vec<Member> {
+        let keys = self.keys.add(&new.keys);
+        let member = |(at, (row, key)): (usize, (&KeyedRow, u32))| {
+            if key as usize == self.groups.len() {
+                self.groups.push(None);
+            }
+            let role = if row.takes_part { self.join(key, row.line, new.values.get(at)) } else { Role::LeftOut };
+            Member { index: row.index as u32, key, role, has_note: row.has_note }
+        };
+        new.rows.iter().zip(keys).enumerate().map(member).collect()
+    }
+
+    fn join(&mut self, key: u32, line: Option<u64>, values: &[u8]) -> Role {
+        match &mut self.groups[key as usize] {
+            Some(group) if self.first_values[group.first_values.clone()] == *values => Role::EqualToFirst,
+            Some(group) => {
+                group.first_other.get_or_insert(Other { line });
+                Role::Other
+            }
+            none => {
+                let start = self.first_values.len();
+                self.first_values.extend_from_slice(values);
+                let first_values = start..self.first_values.len();
+                *none = Some(SameKey { first_line: line, first_values, first_other: None });
+                Role::First
             }
         }
     }
 
     /// Why a member has a finding, if it has one.
-    fn verdict(&self, block: u32, member: &KeyedRow) -> Option<Reason> {
-        let group = self.0.get(&member.key)?;
-        let values = member.values?;
+    fn verdict(&self, member: &Member, own_line: Option<u64>) -> Option<Reason> {
+        let group = self.groups[member.key as usize].as_ref()?;
         let peer = |line: Option<u64>| match line {
             None => Peer::Added,
-            Some(_) if line == member.line => Peer::SameLine,
+            Some(_) if line == own_line => Peer::SameLine,
             Some(line) => Peer::Line(line),
         };
-        match group.first_other {
-            Some(other) if values == group.first_values => Some(Reason::KeyConflict(peer(other.line))),
-            Some(_) => Some(Reason::KeyConflict(peer(group.first_line))),
-            None => (group.first != (block, member.index)).then(|| Reason::Duplicate(peer(group.first_line))),
+        match (member.role, group.first_other) {
+            (Role::LeftOut, _) | (Role::First, None) => None,
+            (Role::First | Role::EqualToFirst, Some(other)) => Some(Reason::KeyConflict(peer(other.line))),
+            (Role::EqualToFirst, None) => Some(Reason::Duplicate(peer(group.first_line))),
+            (Role::Other, _) => Some(Reason::KeyConflict(peer(group.first_line))),
         }
     }
 
+    /// Whether [`RowsByKey::mark`] could change the row.
+    fn may_change(&self, member: &Member) -> bool {
+        member.has_note || self.verdict(member, None).is_some()
+    }
+
     /// Gives each member the finding that it has now, and says whether any changed.
-    fn mark(
-        &self,
-        contract: &Contract,
-        number: u32,
-        block: &mut Block,
-        members: &[KeyedRow],
-        proposal: Option<u64>,
-    ) -> bool {
-        block.ensure_notes(members.iter().map(|member| member.index));
+    fn mark(&self, contract: &Contract, block: &mut Block, members: &[Member], proposal: Option<u64>) -> bool {
+        let reasons = Vec::from_iter(members.iter().map(|it| self.verdict(it, block.line(it.index as usize))));
+        let mut notes = block.take_notes_with(members.iter().map(|member| member.index as usize));
+        let mut rest = notes.iter_mut();
         let mut has_changed = false;
-        for member in members {
-            let finding = self
-                .verdict(number, member)
-                .map(|reason| Finding::of_row(inputs_text(contract, block, member.index, &contract.key), reason));
-            let note = block.note_mut(member.index);
+        for (member, reason) in members.iter().zip(reasons) {
+            let index = member.index as usize;
+            let Some(note) = rest.find(|note| note.index() == index) else { break };
+            let finding =
+                reason.map(|reason| Finding::of_row(inputs_text(contract, block, index, &contract.key), reason));
             if note.own_findings().find(|old| old.cause.code.is_about_key()) != finding.as_ref() {
                 note.findings.retain(|old| !old.cause.code.is_about_key() || old.reason.is_overlap());
+                note.findings.reserve_exact(1);
                 note.findings.extend(finding);
                 note.changed_by = proposal.or(note.changed_by);
                 has_changed = true;
@@ -126,45 +171,33 @@ impl RowsByKey {
             if let Some(Removal::Dismissed { is_covered, .. }) =
                 note.edit.as_mut().and_then(|edit| edit.removal.as_mut())
             {
-                let is_now = self.0.contains_key(&member.key);
+                let is_now = self.groups[member.key as usize].is_some();
                 has_changed |= std::mem::replace(is_covered, is_now) != is_now;
             }
         }
-        block.notes.retain(|note| !note.is_blank());
+        notes.retain(|note| !note.is_blank());
+        block.notes = notes;
         has_changed
     }
 }
 
-/// The first and last row that has a key, if each such row's value is greater than the one before.
-fn ascent(column: &Column, hashes: &[Option<u64>]) -> Option<(usize, usize)> {
-    let mut keyed = (0..hashes.len()).filter(|&index| hashes[index].is_some());
-    let ascends = match column {
-        Column::Numbers(numbers) => keyed.clone().map(|index| numbers[index]).is_sorted_by(|a, b| a < b),
-        Column::Text(texts) => keyed.clone().map(|index| texts.get(index)).is_sorted_by(|a, b| is_before(a, b)),
-    };
-    keyed.clone().next().zip(keyed.next_back()).filter(|_| ascends)
+/// Settles the keys with these hashes within a new block.
+pub(super) fn settle_in_block(contract: &Contract, block: &mut Block, repeated: &[u64]) {
+    if repeated.is_empty() {
+        return;
+    }
+    let filter = HashFilter::of(repeated);
+    let mut groups = RowsByKey::default();
+    let members = groups.add(&keyed_rows(contract, block, &|hash| filter.may_have(hash)));
+    groups.mark(contract, block, &members, None);
 }
 
-/// Settles the keys that repeat within a new block, and returns what the index needs of it.
-pub fn settle_block(contract: &Contract, block: &mut Block) -> BlockKeys {
-    let Some(leading) = contract.key.first().map(|&at| &block.columns[at]) else { return BlockKeys::default() };
-    let hashes = key_hashes(contract, block);
-    let range = ascent(leading, &hashes).map(|(first, last)| (leading.sort_key(first), leading.sort_key(last)));
-    let mut distinct = Vec::with_capacity(hashes.len());
-    let mut repeated = Vec::new();
-    distinct.extend(hashes.iter().flatten());
-    if range.is_none() {
-        let mut seen = HashSet::with_capacity_and_hasher(distinct.len(), Default::default());
-        repeated.extend(distinct.extract_if(.., |hash| !seen.insert(*hash)));
-    }
-
-    if !repeated.is_empty() {
-        let members = members(contract, block, &hashes, &repeated.into_iter().collect());
-        let mut groups = RowsByKey::default();
-        groups.add(0, &members);
-        groups.mark(contract, 0, block, &members, None);
-    }
-    BlockKeys { hashes: distinct, range }
+/// Settles the keys of a new delivery that may stand in several blocks.
+pub fn settle_suspects(reader: &mut RevisionReader, suspects: &Suspects) -> Result<()> {
+    // A key that only seems to be among them is whole in one block, so its rows stay as they are.
+    let filter = HashFilter::of(&suspects.hashes);
+    let groups = RowsByKey { keys: KeySet::with_room(suspects.hashes.len()), ..RowsByKey::default() };
+    settle(reader, groups, &|hash| filter.may_have(hash), &suspects.blocks, None).map(drop)
 }
 
 /// Settles the keys with these hashes across `blocks`. Returns a digest of the rows that took part.
@@ -174,29 +207,50 @@ pub fn settle_keys(
     blocks: &BTreeSet<u32>,
     proposal: Option<u64>,
 ) -> Result<[u8; 32]> {
-    let contract = reader.contract.clone();
-    let members_of = |block: &Block| members(&contract, block, &key_hashes(&contract, block), suspects);
-    let mut groups = RowsByKey::default();
-    let mut digest = Sha256::new();
-    let mut involved = Vec::new();
-    let gather = |decoded: DecodedBlock| Ok((decoded.number, decoded.first_row, members_of(&decoded.block)));
+    settle(reader, RowsByKey::default(), &|hash| suspects.contains(&hash), blocks, proposal)
+}
 
-    reader.scan(blocks.iter().copied(), gather, |(number, first_row, members)| {
-        for member in &members {
-            // An added row's number depends on what else has been added, and is no part of what a proposal froze.
-            digest.update(if member.line.is_none() { 0 } else { first_row + member.index as u64 }.to_le_bytes());
-            digest.update(member.values.unwrap_or_default());
-        }
-        groups.add(number, &members);
-        involved.extend((!members.is_empty()).then_some(number));
+fn settle(
+    reader: &mut RevisionReader,
+    mut groups: RowsByKey,
+    is_suspect: IsSuspect<'_>,
+    blocks: &BTreeSet<u32>,
+    proposal: Option<u64>,
+) -> Result<[u8; 32]> {
+    let contract = reader.contract.clone();
+    let gather = |decoded: DecodedBlock| {
+        let found = keyed_rows(&contract, &decoded.block, is_suspect);
+        let frozen = if proposal.is_some() { frozen(&contract, &decoded, &found.rows) } else { Vec::new() };
+        Ok((decoded.number, found, frozen))
+    };
+    let mut digest = Sha256::new();
+    let mut members = BTreeMap::new();
+    reader.scan(blocks.iter().copied(), gather, |(number, found, frozen)| {
+        digest.update(frozen);
+        members.insert(number, groups.add(&found));
         Ok(())
     })?;
 
+    members.retain(|_, members| members.iter().any(|member| groups.may_change(member)));
     let mark = |decoded: &mut DecodedBlock| {
-        let members = members_of(&decoded.block);
-        let has_changed = groups.mark(&contract, decoded.number, &mut decoded.block, &members, proposal);
+        let has_changed = groups.mark(&contract, &mut decoded.block, &members[&decoded.number], proposal);
         Ok((if has_changed { Rewrite::Notes } else { Rewrite::Nothing }, ()))
     };
-    reader.rewrite(involved, mark, |()| Ok(()))?;
+    reader.rewrite(members.keys().copied(), mark, |()| Ok(()))?;
     Ok(digest.finalize().into())
+}
+
+/// What a proposal freezes of these rows: each one's number, and a digest of its values if it takes part.
+fn frozen(contract: &Contract, decoded: &DecodedBlock, rows: &[KeyedRow]) -> Vec<u8> {
+    let block = &decoded.block;
+    let mut frozen = Vec::new();
+    let mut values = Vec::new();
+    for row in rows {
+        // An added row's number depends on what else has been added, and is no part of what a proposal froze.
+        frozen.extend(if row.line.is_none() { 0 } else { decoded.row(row.index) }.to_le_bytes());
+        values.clear();
+        write_values(contract, block, row.index, block.note(row.index), &mut values);
+        frozen.extend(if row.takes_part { Sha256::digest(&values).into() } else { [0; 32] });
+    }
+    frozen
 }

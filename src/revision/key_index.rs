@@ -1,36 +1,45 @@
 //! Which blocks may hold a key. An entry is a key's hash with a block's number in its low bits.
 //!
-//! Running ids need no such entries: where the key's first column only ascends, each block's range is enough.
-//! The index only narrows the search: every match is confirmed on the real values.
+//! Running ids need no such entries: for a block whose keys ascend, and that no other block's fall among, their range
+//! is enough. The index only narrows the search: every match is confirmed on the real values.
 
+use super::key_conflicts::settle_in_block;
+use super::key_pages::{BlockHashes, Suspects, blocks_by_hash, write_pages};
 use super::reader::RevisionReader;
-use crate::block::{Block, Part, PartKind, pack_integers, unpack_integers};
+use crate::block::{Block, Column, Part, PartKind};
 use crate::contract::Contract;
 use crate::stored;
 use crate::stored::{pack, unpack};
-use crate::support::{Error, Result, in_order};
-use crate::validate::{BLOCK_BITS, BLOCK_MASK, key_hashes};
+use crate::support::{Error, Result, repeated_hashes};
+use crate::validate::{BLOCK_BITS, BLOCK_MASK, hashes_of_keyed_rows, keyed_rows};
+use crate::value::is_before;
 use foldhash::HashSet;
-use std::collections::{BTreeMap, BTreeSet};
+use parking_lot::Mutex;
+use std::collections::BTreeSet;
 
-const PARTITION_BITS: u32 = 8;
-const CHUNK_ENTRIES: usize = 1_024;
-const ROWS_PER_PAGE: u64 = 8_192;
+/// The keys of a delivery, as its blocks come in.
+#[derive(Default)]
+pub struct KeyIndex(Mutex<Blocks>);
 
-/// The entries of a delivery, as its blocks come in.
-pub struct KeyIndex {
-    /// By the first bits of the hash, so that each sorts in the processor's cache.
-    partitions: Vec<Partition>,
-    /// The blocks so far, for as long as their keys ascend.
-    ascending: Option<Vec<(u32, BlockKeys)>>,
+#[derive(Default)]
+struct Blocks {
+    /// Each one's keys ascend, and follow those of the one before.
+    ranged: Vec<(u32, KeyRange)>,
+    hashed: Vec<(u32, BlockHashes)>,
+    /// Those that ascend, and so were not hashed, but that turned out not to follow.
+    unhashed: Vec<u32>,
+    /// Whether the last block was not ranged, and so the next is not likely to be.
+    is_out_of_order: bool,
 }
 
 /// The sort keys of a block's first and last key, by the key's first column.
 type KeyRange = (Vec<u8>, Vec<u8>);
 
-/// The index of a delivery whose keys ascend: each block that has keys, with their range.
+/// The blocks that are known by the range of their keys.
 struct KeyRanges {
     ranges: Vec<(u32, KeyRange)>,
+    /// Whether there are other blocks with keys, which the pages have.
+    has_pages: bool,
 }
 
 /// The entries that one revision's fixes brought in.
@@ -38,141 +47,148 @@ struct MoreKeys {
     entries: Vec<u64>,
 }
 
-stored_as!(struct KeyRanges => stored::KeyRanges { ranges });
+stored_as!(struct KeyRanges => stored::KeyRanges { ranges, has_pages });
 stored_as!(struct MoreKeys => stored::MoreKeys { entries });
 
+/// What the index needs of a block. One with no keys has neither field.
 #[derive(Default)]
 pub struct BlockKeys {
-    /// Each once.
-    pub(super) hashes: Vec<u64>,
+    hashes: Option<BlockHashes>,
     /// `None` unless they ascend.
-    pub(super) range: Option<KeyRange>,
+    range: Option<KeyRange>,
 }
 
 impl BlockKeys {
     /// Of a block whose keys are known to differ.
     pub fn of_distinct(contract: &Contract, block: &Block) -> Self {
-        Self { hashes: key_hashes(contract, block).into_iter().flatten().collect(), range: None }
+        Self { hashes: (!contract.key.is_empty()).then(|| BlockHashes::of(contract, block)), range: None }
     }
 }
 
-/// Entries in chunks, since a vector that doubles would at times hold three times their memory.
-#[derive(Clone, Default)]
-struct Partition {
-    full: Vec<Vec<u64>>,
-    open: Vec<u64>,
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Order {
+    Ascending,
+    AscendingWithTies,
+    Other,
 }
 
-impl Partition {
-    #[inline]
-    fn push(&mut self, entry: u64) {
-        self.open.push(entry);
-        if self.open.len() == CHUNK_ENTRIES {
-            self.full.push(std::mem::replace(&mut self.open, Vec::with_capacity(CHUNK_ENTRIES)));
+fn order_of(column: &Column, is_keyed: &[bool]) -> Order {
+    let mut has_ties = false;
+    let mut tie = |is_tie: bool| {
+        has_ties |= is_tie;
+        is_tie
+    };
+    let ascends = match column {
+        Column::Numbers(numbers) => {
+            numbers.iter().zip(is_keyed).filter(|it| *it.1).is_sorted_by(|(a, _), (b, _)| a < b || tie(a == b))
         }
-    }
-}
-
-/// Keys whose hash stands in more than one block, and those blocks.
-#[derive(Default)]
-pub struct Suspects {
-    pub hashes: HashSet<u64>,
-    pub blocks: BTreeSet<u32>,
-}
-
-/// How many leading bits of a hash pick its page.
-fn page_bits(received: u64) -> u32 {
-    (received / ROWS_PER_PAGE).max(1).ilog2().min(PARTITION_BITS)
-}
-
-fn page_of(hash: u64, bits: u32) -> u32 {
-    hash.checked_shr(64 - bits).unwrap_or(0) as u32
-}
-
-/// A page keeps only the first half of each hash.
-fn stored(hash: u64) -> i64 {
-    (hash >> 32) as i64
-}
-
-impl Default for KeyIndex {
-    fn default() -> Self {
-        Self { partitions: vec![Partition::default(); 1 << PARTITION_BITS], ascending: Some(Vec::new()) }
+        Column::Text(texts) => {
+            texts.iter().zip(is_keyed).filter(|it| *it.1).is_sorted_by(|(a, _), (b, _)| is_before(a, b) || tie(a == b))
+        }
+    };
+    match (ascends, has_ties) {
+        (true, false) => Order::Ascending,
+        (true, true) => Order::AscendingWithTies,
+        (false, _) => Order::Other,
     }
 }
 
 impl KeyIndex {
+    /// Settles the keys that repeat within a new block, on any thread.
+    pub fn settle_block(&self, contract: &Contract, block: &mut Block) -> BlockKeys {
+        let is_keyed = keyed_rows(contract, block);
+        let ends = is_keyed.iter().position(|&it| it).zip(is_keyed.iter().rposition(|&it| it));
+        let Some((first, last)) = ends else { return BlockKeys::default() };
+        let leading = &block.columns[contract.key[0]];
+        let order = order_of(leading, &is_keyed);
+
+        // Where further columns tell keys apart, a range may well be that of the whole delivery.
+        let has_range = order == Order::Ascending || (order == Order::AscendingWithTies && contract.key.len() == 1);
+        let range = has_range.then(|| (leading.sort_key(first), leading.sort_key(last)));
+        let may_need_pages = !has_range || self.0.lock().is_out_of_order;
+        if order == Order::Ascending && !may_need_pages {
+            return BlockKeys { hashes: None, range };
+        }
+
+        let hashes = hashes_of_keyed_rows(contract, block);
+        if order != Order::Ascending {
+            settle_in_block(contract, block, &repeated_hashes(&hashes));
+        }
+        BlockKeys { hashes: may_need_pages.then(|| BlockHashes::new(&hashes)), range }
+    }
+
     /// Blocks must come in their order.
-    pub fn add(&mut self, block: u32, keys: BlockKeys) -> Result<()> {
+    pub fn add(&self, block: u32, keys: BlockKeys) -> Result<()> {
         if block >> BLOCK_BITS != 0 {
             return Err(Error::unfit("the delivery is larger than a million blocks", "split it into several batches"));
         }
 
-        let follows = |earlier: &[(u32, BlockKeys)]| {
-            let last = earlier.last().and_then(|(_, earlier)| earlier.range.as_ref()).map(|(_, last)| last);
-            keys.range.as_ref().is_some_and(|(first, _)| last < Some(first))
-        };
-        match &mut self.ascending {
-            _ if keys.hashes.is_empty() => {}
-            Some(earlier) if follows(earlier) => earlier.push((block, keys)),
-            ascending => {
-                for (block, keys) in ascending.take().into_iter().flatten().chain([(block, keys)]) {
-                    keys.hashes.into_iter().for_each(|hash| {
-                        self.partitions[page_of(hash, PARTITION_BITS) as usize].push(hash | u64::from(block))
-                    });
-                }
-            }
+        let blocks = &mut *self.0.lock();
+        let ranged = blocks.ranged.len();
+        let last = blocks.ranged.last().map(|(_, (_, last))| last);
+        match (keys.range, keys.hashes) {
+            (None, None) => return Ok(()),
+            (Some(range), _) if last < Some(&range.0) => blocks.ranged.push((block, range)),
+            (_, Some(hashes)) => blocks.hashed.push((block, hashes)),
+            (Some(_), None) => blocks.unhashed.push(block),
         }
+        blocks.is_out_of_order = blocks.ranged.len() == ranged;
         Ok(())
     }
 
-    /// Hands each page to `store`.
-    pub fn finish(mut self, received: u64, mut store: impl FnMut(Part) -> Result<()>) -> Result<Suspects> {
-        if let Some(blocks) = self.ascending {
-            let ranges: Vec<(u32, KeyRange)> =
-                blocks.into_iter().filter_map(|(block, keys)| Some((block, keys.range?))).collect();
-            return store(Part::new(PartKind::KeyRanges, 0, pack(&KeyRanges { ranges })?))
-                .map(|()| Suspects::default());
-        }
+    /// Hands each part of the index to `store`. `reader` has the blocks that were added.
+    pub fn finish(self, reader: &RevisionReader, mut store: impl FnMut(Part) -> Result<()>) -> Result<Suspects> {
+        let contract = &*reader.contract;
+        let Blocks { ranged: mut ranges, mut hashed, mut unhashed, .. } = self.0.into_inner();
+        let others = Vec::from_iter(hashed.iter().map(|(block, _)| *block).chain(unhashed.iter().copied()));
+        let has_pages = !others.is_empty();
 
-        let pages = self.partitions.chunks_mut(1 << (PARTITION_BITS - page_bits(received))).zip(0..).map(Ok);
-        let mut suspects = Suspects::default();
-        in_order(
-            pages,
-            |(partitions, number)| Ok(page(partitions, number)),
-            |(part, repeated)| {
-                for entry in repeated {
-                    suspects.hashes.insert(entry & !BLOCK_MASK);
-                    suspects.blocks.insert((entry & BLOCK_MASK) as u32);
-                }
-                store(part)
+        // Finding out which ranges the other blocks' keys fall in is only worth it if they are the fewer.
+        if others.len() < ranges.len() {
+            let entered = ranges_entered(reader, &ranges, others)?;
+            unhashed.extend(ranges.extract_if(.., |(block, _)| entered.contains(block)).map(|(block, _)| block));
+        } else {
+            unhashed.extend(ranges.drain(..).map(|(block, _)| block));
+        }
+        reader.scan_columns(
+            unhashed,
+            &contract.key,
+            |decoded| Ok((decoded.number, BlockHashes::of(contract, &decoded.block))),
+            |block| {
+                hashed.push(block);
+                Ok(())
             },
         )?;
-        Ok(suspects)
+
+        store(Part::new(PartKind::KeyRanges, 0, pack(&KeyRanges { ranges, has_pages })?))?;
+        if has_pages { write_pages(reader, &hashed, store) } else { Ok(Suspects::default()) }
     }
 }
 
-/// A page, and its entries whose hash stands twice.
-fn page(partitions: &mut [Partition], number: u32) -> (Part, Vec<u64>) {
-    let mut entries = Vec::new();
-    for partition in partitions {
-        let start = entries.len();
-        let Partition { full, open } = std::mem::take(partition);
-        entries.reserve(full.len() * CHUNK_ENTRIES + open.len());
-        full.into_iter().chain([open]).for_each(|chunk| entries.extend(chunk));
-        entries[start..].sort_unstable();
-    }
-    let mut data = (entries.len() as u32).to_le_bytes().to_vec();
-    pack_integers(&entries.iter().map(|&entry| stored(entry)).collect::<Vec<_>>(), &mut data);
-    pack_integers(&entries.iter().map(|&entry| (entry & BLOCK_MASK) as i64).collect::<Vec<_>>(), &mut data);
-    let repeated =
-        entries.windows(2).filter(|pair| (pair[0] ^ pair[1]) >> BLOCK_BITS == 0).flatten().copied().collect();
-    (Part::new(PartKind::Keys, number, data), repeated)
-}
+/// The blocks of `ranges` among whose keys some key of `blocks` falls.
+fn ranges_entered(reader: &RevisionReader, ranges: &[(u32, KeyRange)], blocks: Vec<u32>) -> Result<BTreeSet<u32>> {
+    let contract = &*reader.contract;
+    let of_block = |block: &Block| {
+        let is_keyed = keyed_rows(contract, block);
+        let entered = (0..block.len()).filter(|&index| is_keyed[index]).filter_map(|index| {
+            let key = block.columns[contract.key[0]].sort_key(index);
+            let (number, (first, _)) = ranges.get(ranges.partition_point(|(_, (_, last))| *last < key))?;
+            (*first <= key).then_some(*number)
+        });
+        BTreeSet::from_iter(entered)
+    };
 
-fn decode_page(data: &[u8]) -> Option<(Vec<i64>, Vec<i64>)> {
-    let (count, mut rest) = data.split_first_chunk()?;
-    let count = u32::from_le_bytes(*count) as usize;
-    Some((unpack_integers(&mut rest, count)?, unpack_integers(&mut rest, count)?))
+    let mut entered = BTreeSet::new();
+    reader.scan_columns(
+        blocks,
+        &contract.key,
+        |decoded| Ok(of_block(&decoded.block)),
+        |more| {
+            entered.extend(more);
+            Ok(())
+        },
+    )?;
+    Ok(entered)
 }
 
 /// The part that records the entries which a revision's fixes brought in.
@@ -209,15 +225,15 @@ impl KeyLookup {
 
     /// The blocks that may hold one of the keys.
     pub fn blocks(&self, reader: &RevisionReader) -> Result<BTreeSet<u32>> {
-        let mut blocks = match reader.part(PartKind::KeyRanges, 0)? {
-            Some(data) => {
-                let is_sought = |(_, (first, last)): &(u32, KeyRange)| {
-                    self.leading.range::<Vec<u8>, _>(first..=last).next().is_some()
-                };
-                unpack::<KeyRanges>(&data)?.ranges.into_iter().filter(is_sought).map(|(block, _)| block).collect()
-            }
-            None => self.blocks_by_hash(reader)?,
-        };
+        // Format 1 has either ranges or pages.
+        let ranges = reader.part(PartKind::KeyRanges, 0)?.map(|data| unpack(&data)).transpose()?;
+        let KeyRanges { ranges, has_pages } = ranges.unwrap_or(KeyRanges { ranges: Vec::new(), has_pages: true });
+        let is_sought =
+            |(_, (first, last)): &(u32, KeyRange)| self.leading.range::<Vec<u8>, _>(first..=last).next().is_some();
+        let mut blocks = BTreeSet::from_iter(ranges.into_iter().filter(is_sought).map(|(block, _)| block));
+        if has_pages {
+            blocks.extend(blocks_by_hash(reader, self.hashes.iter().copied())?);
+        }
 
         for data in reader.more_keys()? {
             let entries = unpack::<MoreKeys>(&data)?
@@ -225,22 +241,6 @@ impl KeyLookup {
                 .into_iter()
                 .filter(|entry| self.hashes.contains(&(entry & !BLOCK_MASK)));
             blocks.extend(entries.map(|entry| (entry & BLOCK_MASK) as u32));
-        }
-        Ok(blocks)
-    }
-
-    fn blocks_by_hash(&self, reader: &RevisionReader) -> Result<BTreeSet<u32>> {
-        let bits = page_bits(reader.counts().received);
-        let mut blocks = BTreeSet::new();
-        let mut by_page: BTreeMap<u32, Vec<i64>> = BTreeMap::new();
-        self.hashes.iter().for_each(|&hash| by_page.entry(page_of(hash, bits)).or_default().push(stored(hash)));
-        for (number, wanted) in by_page {
-            let page = reader.part(PartKind::Keys, number)?.and_then(|data| decode_page(&data));
-            let (keys, numbers) = page.ok_or_else(|| Error::damaged("a page of the key index is missing"))?;
-            for key in wanted {
-                let found = keys.partition_point(|&it| it < key)..keys.partition_point(|&it| it <= key);
-                blocks.extend(numbers[found].iter().map(|&number| number as u32));
-            }
         }
         Ok(blocks)
     }

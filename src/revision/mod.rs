@@ -11,6 +11,7 @@ mod diff;
 mod differences;
 mod key_conflicts;
 mod key_index;
+mod key_pages;
 mod lookback;
 mod master;
 mod parked;
@@ -35,7 +36,7 @@ pub use counterparts::{
 pub use delivery::{Delivery, EarlierReleases, HistoryMark, ReadAgain, SummaryTerms};
 pub use diff::{Difference, RowDifference, compare, label, names, positions};
 pub use differences::Sides;
-pub use key_conflicts::{settle_block, settle_keys};
+pub use key_conflicts::{settle_keys, settle_suspects};
 pub use key_index::{BlockKeys, KeyIndex, KeyLookup, more_keys};
 pub use lookback::{PastReading, read_past_column};
 pub use master::MasterRelease;

@@ -225,10 +225,11 @@ impl RevisionReader {
     /// As [`RevisionReader::open`], but the other columns may be left with no values.
     pub fn open_columns(&self, number: u32, columns: &[usize]) -> Result<DecodedBlock> {
         // A product is stored as the positions of its factors, which may be products themselves.
-        let mut is_wanted = Vec::from_iter((0..self.contract.fields.len()).map(|at| columns.contains(&at)));
-        for (at, field) in self.contract.fields.iter().enumerate().rev() {
-            if is_wanted[at] {
-                field.reads().iter().for_each(|&read| is_wanted[read] = true);
+        let mut is_wanted = vec![false; self.contract.fields.len()];
+        let mut left = columns.to_vec();
+        while let Some(at) = left.pop() {
+            if !std::mem::replace(&mut is_wanted[at], true) {
+                left.extend(self.contract.fields[at].reads());
             }
         }
         self.open_by(number, &|values, notes| Block::decode_some(values, notes, &|at| is_wanted.get(at) == Some(&true)))
@@ -252,15 +253,31 @@ impl RevisionReader {
         &self,
         blocks: impl IntoIterator<Item = u32>,
         map: impl Fn(DecodedBlock) -> Result<T> + Sync,
+        consume: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        self.each_block(blocks, |number| map(self.open(number)?), consume)
+    }
+
+    /// As [`RevisionReader::scan`], but the other columns may be left with no values.
+    pub fn scan_columns<T: Send>(
+        &self,
+        blocks: impl IntoIterator<Item = u32>,
+        columns: &[usize],
+        map: impl Fn(DecodedBlock) -> Result<T> + Sync,
+        consume: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        self.each_block(blocks, |number| map(self.open_columns(number, columns)?), consume)
+    }
+
+    fn each_block<T: Send>(
+        &self,
+        blocks: impl IntoIterator<Item = u32>,
+        map: impl Fn(u32) -> Result<T> + Sync,
         mut consume: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
         let blocks: Vec<u32> = blocks.into_iter().collect();
         self.progress.restart(blocks.len() as u64);
-        in_order(
-            blocks.into_iter().map(Ok),
-            |number| map(self.open(number)?),
-            |result| self.progress.advance(1).and_then(|()| consume(result)),
-        )
+        in_order(blocks.into_iter().map(Ok), map, |result| self.progress.advance(1).and_then(|()| consume(result)))
     }
 
     /// Changes blocks side by side, and summarises them again.

@@ -17,6 +17,9 @@ pub struct Notes {
     pub kinds: Vec<FindingKind>,
     /// Each is a row's position; a position in `kinds`; and the finding's value.
     pub findings: Vec<(u32, u32, String)>,
+    /// For each finding whose kind names the line of another row, the line that it names itself.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub peer_lines: Vec<u64>,
     pub fixed: Vec<FixedRow>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub skipped: Vec<SkippedLine>,
@@ -184,6 +187,8 @@ pub type KeyRange = (Vec<u8>, Vec<u8>);
 #[derive(Serialize, Deserialize)]
 pub struct KeyRanges {
     pub ranges: Vec<(u32, KeyRange)>,
+    #[serde(default)]
+    pub has_pages: bool,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -226,7 +226,7 @@ impl From<format1::Tally> for Tally {
 
 impl From<format1::KeyRanges> for KeyRanges {
     fn from(old: format1::KeyRanges) -> Self {
-        Self { ranges: old.ranges.into_iter().map(|(block, range)| (block, range.into())).collect() }
+        Self { ranges: old.ranges.into_iter().map(|(block, range)| (block, range.into())).collect(), has_pages: false }
     }
 }
 

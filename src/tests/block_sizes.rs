@@ -2,7 +2,7 @@
 
 use crate::contract::Contract;
 use crate::model::Actor;
-use crate::ops::{Desk, Import};
+use crate::ops::{Desk, Import, RowRef};
 use crate::revision::Selection;
 use crate::stored::Stored;
 use proptest::prelude::*;
@@ -79,7 +79,8 @@ fn verdict(import: &Import) -> Value {
     assert_eq!(raw, std::fs::read(&import.file).unwrap());
     assert_eq!(rows.len() as u64, snapshot.status.rows.received);
     let framing = snapshot.reader.delivery.framing.to_stored();
-    json!({ "status": snapshot.status, "rows": rows, "framing": framing })
+    let by_key = Vec::from_iter((0..40).map(|id| snapshot.find(&RowRef::Key(vec![id.to_string()])).ok()));
+    json!({ "status": snapshot.status, "rows": rows, "framing": framing, "by_key": by_key })
 }
 
 fn assert_same_at_every_size(name: &str, text: &str, source: &str, block_bytes: usize) {
@@ -108,6 +109,16 @@ proptest! {
     ) {
         let text = format!("{title}id,amount,note\n{}{footer}", lines.join("\n")).replace('\n', newline);
         assert_same_at_every_size("a.csv", &text, source, size);
+    }
+
+    #[test]
+    fn keys_that_mostly_ascend(
+        strays in prop::collection::vec((0..30usize, 0..40usize, 1..3u8), 0..4),
+        size in 2..60usize,
+    ) {
+        let mut lines = Vec::from_iter((0..40).filter(|id| id % 4 != 0).map(|id| format!("{id},1,")));
+        strays.into_iter().for_each(|(at, id, amount)| lines.insert(at, format!("{id},{amount},")));
+        assert_same_at_every_size("a.csv", &format!("id,amount,note\n{}", lines.join("\n")), "", size);
     }
 
     #[test]

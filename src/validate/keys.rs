@@ -10,12 +10,33 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 pub const BLOCK_BITS: u32 = 20;
 pub const BLOCK_MASK: u64 = (1 << BLOCK_BITS) - 1;
 
-/// Each row's key hash; `None` where the key cannot be read. The stored index depends on this very function.
+/// Each row's key hash; `None` where the key cannot be read.
 pub fn key_hashes(contract: &Contract, block: &Block) -> Vec<Option<u64>> {
-    if contract.key.is_empty() {
-        return vec![None; block.len()];
-    }
+    let hashes = whole_hashes(contract, block).into_iter().zip(keyed_rows(contract, block));
+    hashes.map(|(hash, is_keyed)| is_keyed.then_some(hash & !BLOCK_MASK)).collect()
+}
 
+/// The hashes of the keys that can be read, with their low bits too.
+pub fn hashes_of_keyed_rows(contract: &Contract, block: &Block) -> Vec<u64> {
+    let mut hashes = whole_hashes(contract, block);
+    let is_keyed = keyed_rows(contract, block);
+    if !is_keyed.iter().fold(true, |all, &it| all & it) {
+        let mut is_keyed = is_keyed.into_iter();
+        hashes.retain(|_| is_keyed.next() == Some(true));
+    }
+    hashes
+}
+
+/// For each row, whether it has a key that can be read.
+pub fn keyed_rows(contract: &Contract, block: &Block) -> Vec<bool> {
+    match contract.key.as_slice() {
+        [] => vec![false; block.len()],
+        key => block.mask(|note| !lacks_input(contract, block, note, key)),
+    }
+}
+
+/// The stored index depends on this very function.
+fn whole_hashes(contract: &Contract, block: &Block) -> Vec<u64> {
     let mut hashes = vec![0; block.len()];
     for &column in &contract.key {
         match &block.columns[column] {
@@ -27,10 +48,6 @@ pub fn key_hashes(contract: &Contract, block: &Block) -> Vec<Option<u64>> {
             }
         }
     }
-
-    let mut hashes: Vec<_> = hashes.into_iter().map(|hash| Some(hash & !BLOCK_MASK)).collect();
-    let unreadable = block.notes.iter().filter(|note| lacks_input(contract, block, note, &contract.key));
-    unreadable.for_each(|note| hashes[note.index()] = None);
     hashes
 }
 

@@ -3,25 +3,19 @@
 //! Each row is packed as its key, its number and its values, so a probe costs two cache misses: its slot and its entry.
 //! Keys and values are in the canonical form of [`Column::write_canonical`], in which no sequence starts another.
 
+use super::slots::{RUN, Slots};
 use crate::block::{Column, Texts};
 use crate::value::{Kind, NULL};
-use std::hint::black_box;
 use xxhash_rust::xxh3::xxh3_64;
 
-/// A slot is 0, or the top of a hash, this flag and an entry's offset.
-const AMBIGUOUS: u64 = 1 << 40;
-const OFFSET: u64 = AMBIGUOUS - 1;
-const TAG: u64 = !(AMBIGUOUS | OFFSET);
-/// So many keys are probed together, so that their cache misses overlap.
-const RUN: usize = 64;
 const ROW_BYTES: usize = size_of::<u64>();
 
 /// Some rows, packed and hashed on any thread.
 #[derive(Default)]
 pub struct Entries {
     packed: Texts,
-    /// Each row's hash, and the length of its key.
-    keys: Vec<(u64, usize)>,
+    hashes: Vec<u64>,
+    key_lengths: Vec<usize>,
 }
 
 impl Entries {
@@ -33,7 +27,8 @@ impl Entries {
         let bytes = &mut self.packed.bytes;
         let start = bytes.len();
         key.iter().for_each(|column| column.write_canonical(index, bytes));
-        self.keys.push((xxh3_64(&bytes[start..]), bytes.len() - start));
+        self.hashes.push(xxh3_64(&bytes[start..]));
+        self.key_lengths.push(bytes.len() - start);
 
         bytes.extend(row.to_le_bytes());
         values.iter().for_each(|column| column.write_canonical(index, bytes));
@@ -51,8 +46,8 @@ pub enum Found {
 }
 
 pub struct LookupTable {
-    /// A power of two, and at most two thirds full.
-    slots: Vec<u64>,
+    /// One is flagged if the rows with its key disagree.
+    slots: Slots,
     entries: Vec<u8>,
     /// How many more keys it has room for.
     room: usize,
@@ -62,67 +57,47 @@ impl LookupTable {
     /// With room for so many rows.
     pub fn new(rows: usize) -> Self {
         // No entry starts at 0, which marks a free slot.
-        Self { slots: vec![0; (rows + rows / 2 + 1).next_power_of_two()], entries: vec![0], room: rows }
+        Self { slots: Slots::with_room(rows), entries: vec![0], room: rows }
     }
 
     /// False if it has no room for them.
     #[must_use]
     pub fn add(&mut self, new: &Entries) -> bool {
-        if new.keys.len() > self.room {
+        if new.hashes.len() > self.room {
             return false;
         }
-        if self.entries.len() == 1 && !new.keys.is_empty() {
-            self.entries.reserve(new.packed.bytes.len().div_ceil(new.keys.len()).min(64) * self.room);
+        if self.entries.len() == 1 && !new.hashes.is_empty() {
+            self.entries.reserve(new.packed.bytes.len().div_ceil(new.hashes.len()).min(64) * self.room);
         }
-        self.room -= new.keys.len();
+        self.room -= new.hashes.len();
         let base = self.entries.len();
         self.entries.extend_from_slice(&new.packed.bytes);
 
-        for (run, keys) in new.keys.chunks(RUN).enumerate() {
-            black_box(keys.iter().fold(0, |all, (hash, _)| all ^ self.slots[self.home(*hash)]));
-            for (index, &(hash, key_length)) in (run * RUN..).zip(keys) {
-                let (key, rest) = new.packed.get(index).split_at(key_length);
+        for (run, hashes) in new.hashes.chunks(RUN).enumerate() {
+            self.slots.fetch(hashes, &self.entries);
+            for (index, &hash) in (run * RUN..).zip(hashes) {
+                let (key, rest) = new.packed.get(index).split_at(new.key_lengths[index]);
                 let at = self.slot_of(hash, key);
-                let first = (self.slots[at] & OFFSET) as usize;
-                if first == 0 {
-                    self.slots[at] = hash & TAG | (base + new.packed.range(index).start) as u64;
-                } else if !self.entries[first + key_length + ROW_BYTES..].starts_with(&rest[ROW_BYTES..]) {
-                    self.slots[at] |= AMBIGUOUS;
+                match self.slots.offset(at) {
+                    None => self.slots.fill(at, hash, base + new.packed.range(index).start),
+                    Some(first) if self.entries[first + key.len() + ROW_BYTES..].starts_with(&rest[ROW_BYTES..]) => {}
+                    Some(_) => self.slots.flag(at),
                 }
             }
         }
         true
     }
 
-    #[inline]
-    fn home(&self, hash: u64) -> usize {
-        hash as usize & (self.slots.len() - 1)
-    }
-
-    /// From `at` on, the first slot that is free or may hold a key with this hash.
-    #[inline]
-    fn candidate(&self, hash: u64, mut at: usize) -> usize {
-        while self.slots[at] != 0 && (self.slots[at] ^ hash) & TAG != 0 {
-            at = self.home(at as u64 + 1);
-        }
-        at
-    }
-
     /// The slot that has the key, or the free one where it belongs.
     #[inline]
     fn slot_of(&self, hash: u64, key: &[u8]) -> usize {
-        let mut at = self.candidate(hash, self.home(hash));
-        while self.slots[at] != 0 && !self.entries[(self.slots[at] & OFFSET) as usize..].starts_with(key) {
-            at = self.candidate(hash, self.home(at as u64 + 1));
-        }
-        at
+        self.slots.find(hash, |offset| self.entries[offset..].starts_with(key))
     }
 
     /// Hands on what each of the first `rows` keys finds, in order.
     pub fn probe(&self, key: &[&Column], rows: usize, mut each: impl FnMut(Found)) {
         let mut keys = Texts::default();
         let mut hashes = [0; RUN];
-        let mut offsets = [0; RUN];
         for start in (0..rows).step_by(RUN) {
             keys.bytes.clear();
             keys.ends.clear();
@@ -133,19 +108,13 @@ impl LookupTable {
             hashes.iter_mut().zip(keys.iter()).for_each(|(hash, key)| *hash = xxh3_64(key));
             let hashes = &hashes[..keys.ends.len()];
 
-            // These loads depend on nothing, so the processor has many of them under way at once.
-            black_box(hashes.iter().fold(0, |all, &hash| all ^ self.slots[self.home(hash)]));
-            for (offset, &hash) in offsets.iter_mut().zip(hashes) {
-                *offset = (self.slots[self.candidate(hash, self.home(hash))] & OFFSET) as usize;
-            }
-            let last = self.entries.len() - 1;
-            black_box(offsets.iter().fold(0, |all, &at| all ^ self.entries[at] ^ self.entries[last.min(at + 32)]));
-
+            self.slots.fetch(hashes, &self.entries);
             for (key, &hash) in keys.iter().zip(hashes) {
-                each(match self.slots[self.slot_of(hash, key)] {
-                    0 => Found::Nothing,
-                    slot if slot & AMBIGUOUS != 0 => Found::Several,
-                    slot => Found::One((slot & OFFSET) as usize + key.len()),
+                let at = self.slot_of(hash, key);
+                each(match self.slots.offset(at) {
+                    None => Found::Nothing,
+                    Some(_) if self.slots.is_flagged(at) => Found::Several,
+                    Some(offset) => Found::One(offset + key.len()),
                 });
             }
         }

@@ -7,6 +7,7 @@ mod eval;
 mod extract;
 mod figures;
 mod joined;
+mod key_set;
 mod keys;
 mod lookback;
 mod lookup_table;
@@ -14,6 +15,7 @@ mod lookups;
 mod past;
 mod rules;
 mod skipped;
+mod slots;
 mod tables;
 mod text_functions;
 mod typed;
@@ -23,7 +25,10 @@ mod waiver_names;
 
 pub use cell::read_cell;
 pub use eval::{evaluate, rows_where, text_result};
-pub use keys::{BLOCK_BITS, BLOCK_MASK, has_key, key_hashes, portable_key, write_portable_key};
+pub use key_set::{KeySet, Keys};
+pub use keys::{
+    BLOCK_BITS, BLOCK_MASK, has_key, hashes_of_keyed_rows, key_hashes, keyed_rows, portable_key, write_portable_key,
+};
 pub use lookback::{Lookback, hidden_fields, looked_at};
 pub use lookup_table::{Entries, LookupTable};
 pub use lookups::{Lookups, Master};

@@ -3,8 +3,7 @@
 use super::request::Import;
 use crate::block::{Part, PartKind};
 use crate::revision::{
-    BlockKeys, Delivery, KeyIndex, RevisionReader, Summary, SummaryTerms, encode, settle_block, settle_keys,
-    settle_windows,
+    BlockKeys, Delivery, KeyIndex, RevisionReader, Summary, SummaryTerms, encode, settle_suspects, settle_windows,
 };
 use crate::source::{BLOCK_BYTES, Delivered, Framing, Layout, Piece, Reader, Records};
 use crate::store::{DeliveryId, Staging, Store, StoredText};
@@ -83,7 +82,7 @@ impl Pipeline<'_> {
         let mut summaries = Vec::new();
         let mut summary_parts = Vec::new();
         let mut framing = Framing::default();
-        let mut index = KeyIndex::default();
+        let index = KeyIndex::default();
         self.progress.begin("checking", if layout.is_verbatim { self.file.size } else { 0 });
 
         let has_failed = AtomicBool::new(false);
@@ -98,7 +97,7 @@ impl Pipeline<'_> {
             pieces,
             |(number, start, piece)| {
                 let text = text_part(shared.as_ref(), &layout, number, start, &piece)?;
-                encode_piece(validator, &terms, &layout, text, &piece)
+                encode_piece(validator, &index, &terms, &layout, text, &piece)
             },
             |mut block| {
                 if has_failed.load(Ordering::Relaxed) {
@@ -123,14 +122,13 @@ impl Pipeline<'_> {
         summary_parts.into_iter().try_for_each(|part| staging.add(part))?;
         self.progress.begin("finding repeated keys", 0);
 
-        let suspects =
-            index.finish(summaries.iter().map(|summary| summary.counts.received).sum(), |page| staging.add(page))?;
         staging.flush()?;
 
         let mut reader =
             RevisionReader::new(contract.clone(), Arc::new(delivery), store.parts(staging.id, 0), summaries);
         reader.progress = self.progress.clone();
-        settle_keys(&mut reader, &suspects.hashes, &suspects.blocks, None)?;
+        let suspects = index.finish(&reader, |part| staging.add(part))?;
+        settle_suspects(&mut reader, &suspects)?;
         settle_windows(&mut reader, None)?;
         reader.take_changes().try_for_each(|part| staging.add(part))?;
         staging.flush()?;
@@ -182,13 +180,14 @@ fn text_part(shared: Option<&StoredText>, layout: &Layout, number: u32, start: u
 
 fn encode_piece(
     validator: Validator<'_>,
+    index: &KeyIndex,
     terms: &SummaryTerms,
     layout: &Layout,
     text: Part,
     piece: &Piece,
 ) -> Result<Encoded> {
     let (mut block, framing) = validator.piece(layout, piece);
-    let keys = settle_block(validator.contract, &mut block);
+    let keys = index.settle_block(validator.contract, &mut block);
     let (mut parts, summary) = encode(validator.contract, terms, text.number, &block, true)?;
     parts.insert(0, text);
     Ok(Encoded { parts, summary, framing, keys, text_bytes: piece.text.len() })

@@ -194,7 +194,7 @@ impl Desk {
         };
 
         let mut staging = store.stage()?;
-        let mut index = KeyIndex::default();
+        let index = KeyIndex::default();
         let mut summaries = Vec::new();
         let mut summary_parts = Vec::new();
         comparison.run(&mut |mut block| {
@@ -205,11 +205,11 @@ impl Desk {
             block.parts.into_iter().try_for_each(|part| staging.add(part))
         })?;
         summary_parts.into_iter().try_for_each(|part| staging.add(part))?;
-        index.finish(summaries.iter().map(|summary| summary.counts.received).sum(), |page| staging.add(page))?;
-        staging.flush()?;
 
         let mut reader = RevisionReader::new(contract, Arc::new(delivery), store.parts(staging.id, 0), summaries);
         reader.progress = self.progress.clone();
+        index.finish(&reader, |part| staging.add(part))?;
+        staging.flush()?;
         Ok((staging, reader))
     }
 }
