@@ -3,6 +3,8 @@
 use crate::value::{Kind, NULL};
 use std::ops::Range;
 
+const SHORT_BYTES: usize = 48;
+
 /// Texts laid end to end. The empty text is null: a cell is trimmed, and then empty is missing.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Texts {
@@ -13,6 +15,43 @@ pub struct Texts {
 impl Texts {
     pub fn repeated(text: &[u8], times: usize) -> Self {
         Self { bytes: text.repeat(times), ends: (1..=times).map(|count| (count * text.len()) as u32).collect() }
+    }
+
+    pub fn with_capacity(texts: usize, bytes: usize) -> Self {
+        Self { bytes: Vec::with_capacity(bytes + SHORT_BYTES), ends: Vec::with_capacity(texts) }
+    }
+
+    /// Pushes a part of `text`. Copying a fixed length, and cutting it back, costs less than calling `memcpy`.
+    #[inline(always)]
+    pub fn push_part(&mut self, text: &[u8], part: Range<usize>) {
+        let end = self.bytes.len() + part.len();
+        match text[part.start..].first_chunk::<SHORT_BYTES>() {
+            Some(chunk) if part.len() <= SHORT_BYTES => self.bytes.extend_from_slice(chunk),
+            _ => self.bytes.extend_from_slice(&text[part]),
+        }
+        self.bytes.truncate(end);
+        self.ends.push(end as u32);
+    }
+
+    /// The texts at these places, in their order.
+    pub(super) fn picked(mut self, places: &[i64]) -> Self {
+        let ranges = Vec::from_iter((0..self.ends.len()).map(|index| self.range(index)));
+        let wanted = places.iter().map(|&place| ranges[place as usize].clone());
+        let mut picked = Self::with_capacity(places.len(), wanted.clone().map(|range| range.len()).sum());
+        self.bytes.extend([0; SHORT_BYTES]);
+        wanted.for_each(|range| picked.push_part(&self.bytes, range));
+        picked
+    }
+
+    /// Pushes some of the texts of another.
+    fn extend_from(&mut self, other: &Self, indexes: Range<usize>) {
+        if indexes.is_empty() {
+            return;
+        }
+        let start = other.range(indexes.start).start;
+        let shift = (self.bytes.len() as u32).wrapping_sub(start as u32);
+        self.bytes.extend_from_slice(&other.bytes[start..other.ends[indexes.end - 1] as usize]);
+        self.ends.extend(other.ends[indexes].iter().map(|end| end.wrapping_add(shift)));
     }
 
     #[inline]
@@ -172,10 +211,12 @@ impl Column {
                 indexes.iter().zip(new.numbers()).for_each(|(&index, &value)| numbers[index] = value)
             }
             Self::Text(texts) => {
-                let mut next = indexes.iter().enumerate().peekable();
-                let pick =
-                    |(index, old)| next.next_if(|(_, at)| **at == index).map_or(old, |(from, _)| new.bytes(from));
-                *texts = texts.iter().enumerate().map(pick).collect();
+                let old = std::mem::replace(texts, Texts::with_capacity(texts.ends.len(), texts.bytes.len()));
+                for (from, &index) in indexes.iter().enumerate() {
+                    texts.extend_from(&old, texts.ends.len()..index);
+                    texts.push(new.bytes(from));
+                }
+                texts.extend_from(&old, texts.ends.len()..old.ends.len());
             }
         }
     }

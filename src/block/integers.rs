@@ -2,6 +2,8 @@
 
 const AS_VALUES: u8 = 0;
 const AS_STEPS: u8 = 1;
+/// So many values are packed at a time. In any width they fill whole bytes.
+const RUN: usize = 64;
 
 /// Appends: the mode, the width in bits, the first value, the base, and the offsets from the base.
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
@@ -20,11 +22,12 @@ pub fn pack_integers(values: &[i64], out: &mut Vec<u8>) {
     out.extend(first.to_le_bytes());
     out.extend(base.to_le_bytes());
 
-    let count = values.len().saturating_sub(1);
-    match mode {
-        _ if width == 0 => {}
-        AS_STEPS => pack_bits(steps(), count, base, width, out),
-        _ => pack_bits(values[1..].iter().copied(), count, base, width, out),
+    if width > 0 {
+        let start = out.len();
+        let length = packed_length(values.len() - 1, width);
+        out.resize(start + length + RUN * 8 + 8, 0);
+        pack_offsets(values, mode, base, width, &mut out[start..]);
+        out.truncate(start + length);
     }
 }
 
@@ -49,24 +52,39 @@ fn packed_length(count: usize, width: u32) -> usize {
     (count * width as usize).div_ceil(8)
 }
 
+/// `packed` must have room for a run and a word more.
 #[inline(always)]
-fn pack_bits(values: impl Iterator<Item = i64>, count: usize, base: i64, width: u32, out: &mut Vec<u8>) {
-    let start = out.len();
-    let length = packed_length(count, width);
-    out.resize(start + length + 8, 0);
+fn pack_offsets(values: &[i64], mode: u8, base: i64, width: u32, packed: &mut [u8]) {
+    let kept = if mode == AS_STEPS { -1 } else { 0 };
+    for (number, (run, before)) in values[1..].chunks(RUN).zip(values.chunks(RUN)).enumerate() {
+        let mut offsets = [0; RUN];
+        for (offset, (value, before)) in offsets.iter_mut().zip(run.iter().zip(before)) {
+            *offset = value.wrapping_sub(before & kept).wrapping_sub(base) as u64;
+        }
+        let packed = &mut packed[number * packed_length(RUN, width)..];
+        match width {
+            ..=7 => pack_words::<8>(&offsets, width, packed),
+            8..=14 => pack_words::<4>(&offsets, width, packed),
+            15..=28 => pack_words::<2>(&offsets, width, packed),
+            _ => pack_words::<1>(&offsets, width, packed),
+        }
+    }
+}
 
-    let packed = &mut out[start..];
-    let offsets = values.map(|value| value.wrapping_sub(base) as u64);
+/// Each store waits for the one before, so it takes `N` offsets at once.
+#[inline(always)]
+fn pack_words<const N: usize>(offsets: &[u64; RUN], width: u32, packed: &mut [u8]) {
+    let step = width * N as u32;
     let mut word = 0u64;
     let mut bit = 0;
     // Storing the word every time is cheaper than a branch that cannot be predicted.
-    for offset in offsets {
-        word |= offset << (bit % 8);
-        packed[bit / 8..][..8].copy_from_slice(&word.to_le_bytes());
-        word = word.checked_shr((bit as u32 % 8 + width) & !7).unwrap_or(0);
-        bit += width as usize;
+    for group in offsets.as_chunks::<N>().0 {
+        let joined = (0..N).fold(0, |joined, at| joined | group[at] << (at as u32 * width));
+        word |= joined << (bit % 8);
+        packed[bit as usize / 8..][..8].copy_from_slice(&word.to_le_bytes());
+        word = word.unbounded_shr((bit % 8 + step) & !7);
+        bit += step;
     }
-    out.truncate(start + length);
 }
 
 /// Drops `count` integers off the front of `input`; `None` if they are not there.

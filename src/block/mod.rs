@@ -15,6 +15,9 @@ mod part;
 #[cfg(test)]
 mod properties;
 mod rows;
+mod rows_on_top;
+mod stored_block;
+mod text_spans;
 
 pub use column::{Column, Texts, runs_of};
 pub use counterpart::{Counterpart, OtherRevision, Settlement};
@@ -22,4 +25,6 @@ pub use flags::NumberFlags;
 pub use integers::{pack_integers, unpack_integers};
 pub use note::{Edit, Note, Removal};
 pub use part::{Part, PartKind};
-pub use rows::Block;
+pub use rows::{Block, TextSpan};
+pub use rows_on_top::RowsOnTop;
+pub use stored_block::StoredBlock;

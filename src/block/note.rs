@@ -62,6 +62,10 @@ impl Note {
         Self { findings: vec![finding], ..Self::new(index) }
     }
 
+    pub(super) fn moved_to(self, index: usize) -> Self {
+        Self { index: index as u32, ..self }
+    }
+
     /// Its row's position in the block.
     #[inline]
     pub fn index(&self) -> usize {

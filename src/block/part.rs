@@ -23,10 +23,14 @@ pub enum PartKind {
     Pins,
     /// The rows that were parked in earlier deliveries, and that this one has not settled.
     Parked,
+    /// The rows that stand in for those in a block's values and notes; empty once those are stored anew.
+    RowsOnTop,
+    /// What pruning leaves of a block's text: the values that are spans of it.
+    TextValues,
 }
 
 impl PartKind {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 14] = [
         Self::Original,
         Self::Text,
         Self::Values,
@@ -39,6 +43,8 @@ impl PartKind {
         Self::KeptFixes,
         Self::Parked,
         Self::Pins,
+        Self::RowsOnTop,
+        Self::TextValues,
     ];
 
     pub fn name(self) -> &'static str {
@@ -55,6 +61,8 @@ impl PartKind {
             Self::KeptFixes => "kept_fixes",
             Self::Parked => "parked",
             Self::Pins => "pins",
+            Self::RowsOnTop => "rows_on_top",
+            Self::TextValues => "text_values",
         }
     }
 }

@@ -3,8 +3,12 @@
 use super::column::Column;
 use super::flags::NumberFlags;
 use super::integers::{pack_integers, unpack_integers};
-use super::rows::Block;
+use super::note::Note;
+use super::rows::{Block, TextSpan};
+use super::rows_on_top::RowsOnTop;
+use super::stored_block::StoredBlock;
 use crate::contract::Contract;
+use crate::model::{Finding, Reason};
 use crate::source::Span;
 use crate::value::NULL;
 use proptest::prelude::*;
@@ -12,6 +16,16 @@ use proptest::test_runner::RngSeed;
 
 const CONTRACT: &str =
     "name = 't'\ncolumns = { t.type = 'text', a.type = 'integer', b.type = 'integer' }\nderived.c.expr = 'a * b'";
+
+fn parse(contract: &str) -> Contract {
+    Contract::parse(contract, "", &|_, _| Ok(Vec::new())).unwrap()
+}
+
+fn stored_again(block: &Block, contract: &Contract, text: &[u8]) -> Block {
+    let values = block.encode_values(contract, Some(text)).unwrap();
+    let notes = block.encode_notes().unwrap();
+    StoredBlock { values: &values, notes: &notes, text: &|| Ok(text) }.decode(&|_| true).unwrap()
+}
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
@@ -46,7 +60,62 @@ proptest! {
             flags: rows.iter().map(|row| NumberFlags(row.2 as u32 % 32)).collect(),
             ..Block::default()
         };
-        let contract = Contract::parse(CONTRACT, "", &|_, _| Ok(Vec::new())).unwrap();
-        prop_assert_eq!(Block::decode(&block.encode_values(&contract).unwrap(), &block.encode_notes().unwrap()).unwrap(), block);
+        let contract = parse(CONTRACT);
+        prop_assert_eq!(Block { text_spans: Vec::new(), ..stored_again(&block, &contract, b"") }, block);
+    }
+
+    #[test]
+    fn texts_come_back_whatever_their_spans_say(
+        rows in prop::collection::vec([("[a-cé]{0,70}", 0..20u8), ("[a-z]{0,5}", 0..20u8)], 1..200),
+    ) {
+        let mut text = Vec::new();
+        let mut block = Block { first_line: Some(1), text_spans: vec![Vec::new(); 2], ..Block::default() };
+        for row in &rows {
+            let start = text.len() as u32;
+            for ((value, luck), spans) in row.iter().zip(&mut block.text_spans) {
+                let right = TextSpan { start: text.len() as u32, length: value.len() as u32 };
+                spans.push(match luck {
+                    0 => TextSpan { start: right.start + 1, ..right },
+                    1 => TextSpan { length: right.length + 1, ..right },
+                    2 => TextSpan { start: u32::MAX, ..right },
+                    _ => right,
+                });
+                text.extend(value.bytes().chain(*b",#"));
+            }
+            block.spans.push(Span { start, end: text.len() as u32, line: 0 });
+            block.flags.push(NumberFlags::default());
+        }
+        block.columns = Vec::from_iter((0..2).map(|at| Column::Text(rows.iter().map(|row| &row[at].0).collect())));
+        let contract = parse("name = 't'\ncolumns = { a.type = 'text', b.type = 'text' }");
+
+        let again = stored_again(&block, &contract, &text);
+        prop_assert_eq!(&again.columns, &block.columns);
+        let values = block.encode_values(&contract, Some(&text)).unwrap();
+        let pruned = again.only_values_of(&text).unwrap_or_default();
+        let notes = block.encode_notes().unwrap();
+        let second = StoredBlock { values: &values, notes: &notes, text: &|| Ok(&pruned) }.decode(&|at| at == 1).unwrap();
+        prop_assert_eq!(&second.columns[1], &block.columns[1]);
+        prop_assert!(!pruned.contains(&b'#'));
+    }
+
+    #[test]
+    fn rows_on_top_turn_one_block_into_the_other(
+        rows in prop::collection::vec([("[a-b]{0,1}", 0..2i128, any::<bool>()), ("[a-b]{0,2}", 0..2i128, any::<bool>())], 1..100),
+    ) {
+        let [old, new] = [0, 1].map(|side| {
+            let numbers = Column::Numbers(rows.iter().map(|row| row[side].1).collect());
+            let noted = (0..rows.len()).filter(|&index| rows[index][side].2);
+            Block {
+                columns: vec![Column::Text(rows.iter().map(|row| &row[side].0).collect()), numbers.clone(), numbers.clone(), numbers],
+                spans: vec![Span::default(); rows.len()],
+                flags: rows.iter().map(|row| NumberFlags(row[side].1 as u32)).collect(),
+                notes: noted.map(|index| Note::with(index, Finding::of_row(&rows[index][side].0, Reason::Missing))).collect(),
+                ..Block::default()
+            }
+        });
+        let bytes = RowsOnTop::between(&old, &new).unwrap().encode(&parse(CONTRACT)).unwrap();
+        let mut changed = old;
+        RowsOnTop::decode(&bytes, &|_| true).unwrap().lay_over(&mut changed).unwrap();
+        prop_assert_eq!(changed, new);
     }
 }

@@ -23,6 +23,16 @@ pub struct Block {
     pub figures: Vec<PlacedFigure>,
     /// Of added rows, the line before which each belongs, where its fix says so.
     pub places: BTreeMap<u32, u64>,
+    /// By column and row, for the text columns of which that is known.
+    pub text_spans: Vec<Vec<TextSpan>>,
+}
+
+/// Where the delivered text is thought to have a value. It counts only once the bytes have been compared.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct TextSpan {
+    pub start: u32,
+    /// 0 if the text does not have the value.
+    pub length: u32,
 }
 
 impl Block {
@@ -47,6 +57,7 @@ impl Block {
         let times = times.min(MAX_BLOCK_ROWS / self.len().max(1));
         self.spans.reserve_exact(self.len() * times);
         self.flags.reserve_exact(self.len() * times);
+        self.text_spans.iter_mut().for_each(|spans| spans.reserve_exact(spans.len() * times));
         for column in &mut self.columns {
             match column {
                 Column::Numbers(numbers) => numbers.reserve_exact(numbers.len() * times),
@@ -68,6 +79,9 @@ impl Block {
         self.columns.iter_mut().for_each(|column| column.keep(&runs));
         self.spans = kept.iter().map(|&index| self.spans[index]).collect();
         self.flags = kept.iter().map(|&index| self.flags[index]).collect();
+        for spans in self.text_spans.iter_mut().filter(|spans| !spans.is_empty()) {
+            *spans = kept.iter().map(|&index| spans[index]).collect();
+        }
 
         for note in std::mem::take(&mut self.notes) {
             if let Ok(index) = kept.binary_search(&note.index()) {

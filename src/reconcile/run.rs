@@ -215,7 +215,7 @@ impl Comparison<'_> {
     }
 
     fn write(&self, number: u32, block: &Block) -> Result<Written> {
-        let (parts, summary) = encode(self.contract, &self.summary_terms, number, block, true)?;
+        let (parts, summary) = encode(self.contract, &self.summary_terms, number, block, None)?;
         Ok(Written { parts, summary, keys: BlockKeys::of_distinct(self.contract, block) })
     }
 }

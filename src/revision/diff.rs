@@ -3,7 +3,6 @@
 use super::cell_change::CellChange;
 use super::reader::{DecodedBlock, RevisionReader};
 use super::row::Row;
-use crate::block::PartKind;
 use crate::model::{Impact, RowState, same_column};
 use crate::support::{Result, in_order};
 use crate::validate::portable_key;
@@ -140,7 +139,7 @@ impl RevisionReader {
 fn by_note(a: &RevisionReader, b: &RevisionReader, report: Report<'_>) -> Result<()> {
     let blocks = 0..a.summaries().len().max(b.summaries().len()) as u32;
     let differing = |number: u32| {
-        if a.part(PartKind::Notes, number)? == b.part(PartKind::Notes, number)? {
+        if a.has_same_notes(b, number)? {
             return Ok(Vec::new());
         }
         let [old, new] =

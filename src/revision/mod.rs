@@ -2,6 +2,7 @@
 //!
 //! A [`RevisionReader`] hands out [`DecodedBlock`]s. Each block has a [`Summary`], and gates read only their merge.
 
+mod block_parts;
 mod cell_change;
 mod cells;
 mod column_pairs;
@@ -27,6 +28,7 @@ mod summarise;
 mod summary;
 mod windows;
 
+pub use block_parts::encode;
 pub use cell_change::CellChange;
 pub use cells::{CellText, has_number, read_amended_cells, read_cells, split_record};
 pub use column_pairs::{paired_column, reads_same_cell};
@@ -42,7 +44,7 @@ pub use lookback::{PastReading, read_past_column};
 pub use master::MasterRelease;
 pub use parked::{CarriedPark, CarriedParks, key_by_id, matching_key, naming_columns};
 pub use proof::{Account, AddedRow, Break, Chain, Movement, Order, Proof, Section};
-pub use reader::{DecodedBlock, Parts, RevisionReader, Rewrite, encode};
+pub use reader::{DecodedBlock, Parts, RevisionReader, Rewrite};
 pub use repin::repin;
 pub use reread::{RereadRow, reread_rows};
 pub use rereading::{ChangedRow, RowChanges, changed_rows, same_rows};

@@ -1,6 +1,6 @@
 //! The one reader of a revision: its blocks, with any changes that are not stored yet on top.
 
-use super::delivery::{Delivery, SummaryTerms};
+use super::delivery::Delivery;
 use super::parked::{CarriedPark, CarriedParks};
 use super::summary::Summary;
 use crate::block::{Block, Part, PartKind};
@@ -25,9 +25,6 @@ pub trait Parts: Send + Sync {
     fn all(&self, kind: PartKind) -> Result<Vec<(u32, Vec<u8>)>>;
 }
 
-/// Makes a block of its values and its notes.
-type Decode<'a> = &'a dyn Fn(&[u8], &[u8]) -> Result<Block>;
-
 /// What a step did to a block.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rewrite {
@@ -42,7 +39,9 @@ pub struct DecodedBlock {
     pub number: u32,
     pub first_row: u64,
     pub block: Block,
-    text: OnceLock<Option<Vec<u8>>>,
+    pub(super) text: OnceLock<Option<Vec<u8>>>,
+    /// Whether some of its rows are stored on top of the others.
+    pub(super) has_rows_on_top: bool,
 }
 
 impl DecodedBlock {
@@ -64,12 +63,19 @@ impl DecodedBlock {
 
     /// Some of the delivered text, unless that has been pruned.
     pub fn text_at(&self, reader: &RevisionReader, span: Span) -> Result<Option<&[u8]>> {
-        if self.text.get().is_none() {
-            let text = reader.parts.text(self.number)?;
-            self.text.get_or_init(|| text);
-        }
-        Ok(self.text.get().and_then(|text| text.as_ref()?.get(span.range())))
+        Ok(fetch_once(&self.text, &|| reader.text(self.number))?.and_then(|text| text.get(span.range())))
     }
+}
+
+pub(super) fn fetch_once<'a>(
+    kept: &'a OnceLock<Option<Vec<u8>>>,
+    fetch: &dyn Fn() -> Result<Option<Vec<u8>>>,
+) -> Result<Option<&'a [u8]>> {
+    if kept.get().is_none() {
+        let text = fetch()?;
+        kept.get_or_init(|| text);
+    }
+    Ok(kept.get().and_then(Option::as_deref))
 }
 
 /// Cheap to clone; a clone's changes are its own.
@@ -150,7 +156,7 @@ impl RevisionReader {
         Ok(())
     }
 
-    fn append(&mut self, summary: Summary) {
+    pub(super) fn append(&mut self, summary: Summary) {
         self.starts.push(self.next_row() + summary.counts.all());
         self.summaries.push(Arc::new(summary));
     }
@@ -218,34 +224,9 @@ impl RevisionReader {
         Ok(stored.chain(self.changed.get(&(PartKind::MoreKeys, 0)).map(|part| part.data.clone())).collect())
     }
 
-    pub fn open(&self, number: u32) -> Result<DecodedBlock> {
-        self.open_by(number, &Block::decode)
-    }
-
-    /// As [`RevisionReader::open`], but the other columns may be left with no values.
-    pub fn open_columns(&self, number: u32, columns: &[usize]) -> Result<DecodedBlock> {
-        // A product is stored as the positions of its factors, which may be products themselves.
-        let mut is_wanted = vec![false; self.contract.fields.len()];
-        let mut left = columns.to_vec();
-        while let Some(at) = left.pop() {
-            if !std::mem::replace(&mut is_wanted[at], true) {
-                left.extend(self.contract.fields[at].reads());
-            }
-        }
-        self.open_by(number, &|values, notes| Block::decode_some(values, notes, &|at| is_wanted.get(at) == Some(&true)))
-    }
-
-    fn open_by(&self, number: u32, decode: Decode<'_>) -> Result<DecodedBlock> {
-        let missing =
-            || Error::damaged(format!("block {number} of {} is missing or does not fit", self.delivery.batch));
-        let [values, notes] =
-            [PartKind::Values, PartKind::Notes].map(|kind| self.part(kind, number)?.ok_or_else(missing));
-        let block = decode(&values?, &notes?)?;
-        let rows = self.rows_of(number);
-        if block.len() as u64 != rows.end - rows.start || block.columns.len() != self.contract.fields.len() {
-            return Err(missing());
-        }
-        Ok(DecodedBlock { number, first_row: rows.start, block, text: OnceLock::new() })
+    /// A block's delivered text; `None` if it has none, or that has been pruned.
+    pub fn text(&self, number: u32) -> Result<Option<Vec<u8>>> {
+        self.parts.text(number)
     }
 
     /// Maps blocks side by side, and hands on the results in their order.
@@ -291,8 +272,7 @@ impl RevisionReader {
         let mut rewritten = Vec::new();
         let map = |mut decoded: DecodedBlock| {
             let (extent, result) = change(&mut decoded)?;
-            let encoded = (extent != Rewrite::Nothing)
-                .then(|| encode(&self.contract, &terms, decoded.number, &decoded.block, extent == Rewrite::All));
+            let encoded = (extent != Rewrite::Nothing).then(|| self.encode_change(&terms, &decoded, extent));
             Ok((decoded.number, encoded.transpose()?, result))
         };
 
@@ -306,16 +286,6 @@ impl RevisionReader {
             self.summaries[number as usize] = Arc::new(summary);
         }
         Ok(())
-    }
-
-    /// Appends a block of added rows, and returns its number.
-    pub fn push(&mut self, block: &Block) -> Result<u32> {
-        let number = self.summaries.len() as u32;
-        let terms = self.delivery.summary_terms(&self.contract);
-        let (parts, summary) = encode(&self.contract, &terms, number, block, true)?;
-        parts.into_iter().for_each(|part| self.put(part));
-        self.append(summary);
-        Ok(number)
     }
 
     pub fn put(&mut self, part: Part) {
@@ -335,22 +305,4 @@ impl RevisionReader {
     pub fn changed_blocks(&self) -> Vec<u32> {
         self.changes().filter(|part| part.kind == PartKind::Summary).map(|part| part.number).collect()
     }
-}
-
-/// A block's parts, with its summary last, and that summary.
-pub fn encode(
-    contract: &Contract,
-    terms: &SummaryTerms,
-    number: u32,
-    block: &Block,
-    with_values: bool,
-) -> Result<(Vec<Part>, Summary)> {
-    let summary = Summary::of(contract, terms, block);
-    let mut parts = Vec::with_capacity(4);
-    if with_values {
-        parts.push(Part::new(PartKind::Values, number, block.encode_values(contract)?));
-    }
-    parts.push(Part::new(PartKind::Notes, number, block.encode_notes()?));
-    parts.push(Part::new(PartKind::Summary, number, pack(&summary)?));
-    Ok((parts, summary))
 }

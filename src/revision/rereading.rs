@@ -6,7 +6,6 @@ use super::cell_change::CellChange;
 use super::column_pairs::paired_column;
 use super::diff::{label, names};
 use super::reader::{DecodedBlock, RevisionReader};
-use crate::block::PartKind;
 use crate::model::RowState;
 use crate::stored;
 use crate::support::{Result, in_order};
@@ -278,8 +277,7 @@ impl Comparer<'_> {
     fn is_untouched(&self, block: u32) -> Result<bool> {
         let [old, new] = [self.old, self.new].map(|it| &it.contract.fields[..it.contract.visible]);
         let is_alike = old.len() == new.len() && old.iter().zip(new).all(|(a, b)| a.name == b.name && a.kind == b.kind);
-        let has_same = |kind| Result::<bool>::Ok(self.old.part(kind, block)? == self.new.part(kind, block)?);
-        Ok(is_alike && has_same(PartKind::Notes)? && has_same(PartKind::Values)?)
+        Ok(is_alike && self.old.has_same_block(self.new, block)?)
     }
 }
 

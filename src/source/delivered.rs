@@ -95,11 +95,19 @@ impl Delivered {
 
     /// The bytes, `size` at a time.
     pub fn chunks(&self, size: usize) -> impl Iterator<Item = Result<Vec<u8>>> + Send + '_ {
-        (0..self.size).step_by(size).map(move |start| {
-            let mut chunk = vec![0; size.min((self.size - start) as usize)];
-            self.file.read_exact_at(&mut chunk, start).context("read", Path::new(self.label()))?;
-            Ok(chunk)
-        })
+        (0..self.size).step_by(size).map(move |start| self.bytes_at(start, size.min((self.size - start) as usize)))
+    }
+
+    fn bytes_at(&self, start: u64, length: usize) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; length];
+        self.file.read_exact_at(&mut bytes, start).context("read", Path::new(self.label()))?;
+        Ok(bytes)
+    }
+
+    /// Some bytes that were read before, as they were then.
+    pub fn read_again(&self, start: u64, length: usize) -> Result<Vec<u8>> {
+        let bytes = self.bytes_at(start, length);
+        self.check_unchanged().and(bytes)
     }
 
     pub fn sha256(&self, progress: &Progress) -> Result<String> {

@@ -40,7 +40,7 @@ impl CellKind {
     }
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Cell {
     pub start: u32,
     pub end: u32,
@@ -61,6 +61,12 @@ impl Cell {
         start..start + bytes.trim_ascii().len()
     }
 
+    /// Leaves out the carriage return at which its record ends.
+    #[inline(always)]
+    pub fn end_by(&mut self, record_end: usize) {
+        self.end = self.end.min(record_end as u32 - u32::from(self.is_quoted)).max(self.start);
+    }
+
     #[inline]
     pub const fn text(start: usize, end: usize) -> Self {
         Self {
@@ -76,6 +82,31 @@ impl Cell {
     #[inline]
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
+    }
+}
+
+/// A cell within a longer text, which lets fast readers load a fixed number of bytes.
+#[derive(Clone, Copy)]
+pub struct CellInText<'a> {
+    pub text: &'a [u8],
+    pub start: usize,
+    pub bytes: &'a [u8],
+    pub kind: CellKind,
+    /// Whether `text` is the piece's own.
+    pub is_in_piece: bool,
+}
+
+impl CellInText<'_> {
+    #[inline(always)]
+    pub fn range(self) -> Range<usize> {
+        self.start..self.start + self.bytes.len()
+    }
+
+    /// Without the ASCII spaces around it.
+    #[inline(always)]
+    pub fn trimmed(self) -> Self {
+        let rest = self.bytes.trim_ascii_start();
+        Self { start: self.start + self.bytes.len() - rest.len(), bytes: rest.trim_ascii_end(), ..self }
     }
 }
 
@@ -204,7 +235,9 @@ impl<'a> Records<'a> {
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.cells.len() + self.spans.len() + self.skipped.len() >= 4096
+        // Starting on a column costs as much as a few cells, so wide records come a few dozen at a time.
+        let size = self.cells.len() + self.spans.len() + self.skipped.len();
+        size >= if self.spans.len() < 32 { 131_072 } else { 4_096 }
     }
 
     pub(super) fn clear(&mut self) {
@@ -287,7 +320,7 @@ impl<'a> Records<'a> {
     }
 
     /// Keeps the cells just added as a record, unless its bytes are not text.
-    #[inline]
+    #[inline(always)]
     pub(super) fn accept(&mut self, span: Span, is_known_utf8: bool) {
         if is_known_utf8 || std::str::from_utf8(&self.text[span.range()]).is_ok() {
             if !self.made.is_empty() {
@@ -316,12 +349,21 @@ impl<'a> Records<'a> {
 
     /// One delivered column's cell of every record, untrimmed.
     #[inline(always)]
-    pub fn column(&self, column: usize) -> impl ExactSizeIterator<Item = (&[u8], CellKind)> {
+    pub fn column(&self, column: usize) -> impl ExactSizeIterator<Item = CellInText<'_>> {
         let (cells, step) = match &self.origins[column] {
             CellOrigin::At(position) => (self.cells.get(*position..).unwrap_or_default(), self.width),
             CellOrigin::Fixed(cell) => (std::slice::from_ref(cell), 0),
         };
-        (0..self.len()).map(move |record| cells[record * step]).map(|cell| (self.bytes(cell), cell.kind))
+        let texts = [self.text, &self.scratch];
+        (0..self.len()).map(
+            #[inline(always)]
+            move |record| {
+                let cell = cells[record * step];
+                let text = texts[usize::from(cell.is_copied)];
+                let bytes = &text[cell.range()];
+                CellInText { text, start: cell.start as usize, bytes, kind: cell.kind, is_in_piece: !cell.is_copied }
+            },
+        )
     }
 
     /// Where a cell stands in the piece's text, if it stands there as it is.

@@ -194,8 +194,12 @@ impl Store {
         let connection = connection.and_then(|mut it| it.busy_handler(Some(wait_while_busy)).map(|()| it));
         let connection = connection.map_err(|error| explain(error, path))?;
         connection.set_prepared_statement_cache_capacity(64);
-        let store =
-            Self { connection: Arc::new(ReentrantMutex::new(connection)), path: path.map(PathBuf::from), real: None };
+        let store = Self {
+            connection: Arc::new(ReentrantMutex::new(connection)),
+            path: path.map(PathBuf::from),
+            real: None,
+            text_file: Arc::default(),
+        };
         // Without `secure_delete`, a page that is split keeps copies of its rows, which `prune` would miss.
         store.batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST; PRAGMA wal_autocheckpoint = 500")?;
         Ok(store)

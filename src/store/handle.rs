@@ -1,6 +1,7 @@
 //! A connection to a store, its transactions, and the few shapes of statement that the tables need.
 
 use super::errors::explain;
+use crate::source::Delivered;
 use crate::stored::Stored;
 use crate::support::{Error, Result, fail_point};
 use parking_lot::ReentrantMutex;
@@ -10,7 +11,7 @@ use serde::de::DeserializeOwned;
 use std::cell::RefCell;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// One connection to a store. Clones share it, so workers can fetch blocks in turn and decode them side by side.
 #[derive(Clone)]
@@ -20,6 +21,8 @@ pub struct Store {
     pub(super) path: Option<PathBuf>,
     /// In a trial, the store that it stands in for.
     pub(super) real: Option<Arc<Store>>,
+    /// In a scratch store, the file that has its one delivery's text.
+    pub(super) text_file: Arc<OnceLock<Delivered>>,
 }
 
 /// A write in progress. It holds the store's one write lock, so nothing slow belongs in it.

@@ -75,23 +75,6 @@ impl Store {
         Arc::new(RevisionParts { store: self.clone(), delivery, revision })
     }
 
-    /// Some of the text, or of the bytes, that a delivery's parts hold between them; `None` if it has been pruned.
-    pub(super) fn text_at(&self, place: &stored::SharedText) -> Result<Option<Vec<u8>>> {
-        let parts = self.parts(DeliveryId(place.delivery), 0);
-        let kind = if place.is_original { PartKind::Original } else { PartKind::Text };
-        let end = place.skip.saturating_add(place.length);
-        let mut text = Vec::new();
-        let mut number = place.first_part;
-        while text.len() < end {
-            let Some(frame) = parts.get(kind, number)? else { return Ok(None) };
-            text.extend(decompress(&frame)?);
-            number += 1;
-        }
-        text.truncate(end);
-        text.drain(..place.skip);
-        Ok(Some(text))
-    }
-
     /// Every part of a delivery, or of one kind, by kind and number. Each is fetched as it is asked for.
     pub fn each_part(
         &self,

@@ -6,8 +6,11 @@ use crate::support::{Error, Result};
 use rusqlite::types::ValueRef;
 use sha2::{Digest, Sha256};
 
+/// Pruning adds these parts to a delivery whose others were sealed long before.
+pub(super) const TEXT_VALUES: &str = "part (text_values)";
+
 /// By table: what a seal covers, and the keys of all that should be sealed. The columns are part of the format.
-const TABLES: [(&str, &str, &str); 16] = [
+const TABLES: [(&str, &str, &str); 17] = [
     (
         "store",
         "SELECT id FROM store WHERE rowid = ?1 + ?2",
@@ -22,8 +25,13 @@ const TABLES: [(&str, &str, &str); 16] = [
     ),
     (
         "part",
-        "SELECT kind, number, hash FROM part WHERE delivery = ?1 AND revision = ?2 ORDER BY kind, number",
+        "SELECT kind, number, hash FROM part WHERE delivery = ?1 AND revision = ?2 AND kind <> 'text_values' ORDER BY kind, number",
         "SELECT DISTINCT delivery, revision FROM part WHERE delivery NOT IN (SELECT id FROM delivery WHERE batch IS NULL)",
+    ),
+    (
+        TEXT_VALUES,
+        "SELECT number, revision, hash FROM part WHERE delivery = ?1 + ?2 AND kind = 'text_values' ORDER BY 1, 2",
+        "SELECT id, 0 FROM pruning WHERE EXISTS (SELECT 1 FROM part WHERE delivery = id AND kind = 'text_values')",
     ),
     (
         "revision",
@@ -87,7 +95,7 @@ impl Store {
     pub fn sealable(&self) -> Result<Vec<(&'static str, [i64; 2])>> {
         let mut keys = Vec::new();
         for (table, _, sql) in TABLES {
-            if self.has_table(table)? {
+            if table == TEXT_VALUES || self.has_table(table)? {
                 keys.extend(self.all(sql, [], |row| Ok((table, [row.get(0)?, row.get(1)?])))?);
             }
         }

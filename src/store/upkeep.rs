@@ -4,6 +4,8 @@ use super::connection::{beside, mark_as_backup};
 use super::errors::explain;
 use super::handle::{Store, Tx};
 use super::ids::DeliveryId;
+use super::seals::TEXT_VALUES;
+use crate::block::Part;
 use crate::support::{Error, ErrorKind, IoContext, Progress, Result, fail_point};
 use jiff::Timestamp;
 use rusqlite::Connection;
@@ -29,6 +31,14 @@ impl Store {
         Ok(self
             .first(&format!("SELECT coalesce(sum(length(data)), 0) {RAW_PARTS}"), [delivery.0], |row| row.get(0))?
             .unwrap_or(0))
+    }
+
+    /// Stores what is to outlast a block's text. Nothing reads it until [`Tx::add_pruning`] has sealed it.
+    pub fn keep_text_values(&self, delivery: DeliveryId, part: &Part) -> Result<()> {
+        self.transact("NORMAL", |tx| match tx.pruned_at(delivery)? {
+            None => tx.put_part(delivery, 0, part),
+            Some(_) => Ok(()),
+        })
     }
 
     /// Overwrites a delivery's raw bytes, a little at a time. Their hashes stay.
@@ -99,6 +109,7 @@ impl Store {
 
 impl Tx<'_> {
     pub fn add_pruning(&self, delivery: DeliveryId, at: Timestamp) -> Result<()> {
+        self.will_seal(TEXT_VALUES, [delivery.0, 0]);
         self.insert("pruning", "INSERT INTO pruning VALUES (?1, ?2)", (delivery.0, at.to_string())).map(drop)
     }
 }

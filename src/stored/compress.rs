@@ -3,26 +3,60 @@
 use crate::support::{Error, Result};
 use std::cell::RefCell;
 use zstd::bulk::{Compressor, Decompressor};
-use zstd::zstd_safe::CParameter;
+use zstd::zstd_safe::{CParameter, ParamSwitch};
+
+/// Below this size, the time that compressing takes does not matter.
+const LARGE_BYTES: usize = 256 << 10;
+const SAMPLE_BYTES: usize = 8 << 10;
+/// Looking for repeats takes about as long as storing this share of the bytes.
+const REPEATS_MUST_SAVE_PERCENT: usize = 22;
+
+struct Compressors {
+    with_repeats: Compressor<'static>,
+    /// It hardly looks for repeats, and only gives the frequent bytes short codes.
+    by_frequency: Compressor<'static>,
+}
 
 thread_local! {
-    static COMPRESSOR: RefCell<Option<Compressor<'static>>> = const { RefCell::new(None) };
+    static COMPRESSORS: RefCell<Option<Compressors>> = const { RefCell::new(None) };
     static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
 }
 
-/// One zstd frame. Rows repeat only their near neighbours, so a tiny match table is both faster and smaller.
+impl Compressors {
+    fn new() -> Result<Self> {
+        // Rows repeat only their near neighbours, so a tiny table of matches is both faster and smaller.
+        let mut with_repeats = Compressor::new(1)?;
+        with_repeats.set_parameter(CParameter::HashLog(10))?;
+        with_repeats.set_parameter(CParameter::MinMatch(7))?;
+
+        // In zstd's fastest strategy, the target length is how far it steps between looks.
+        let mut by_frequency = Compressor::new(1)?;
+        by_frequency.set_parameter(CParameter::HashLog(6))?;
+        by_frequency.set_parameter(CParameter::TargetLength(100_000))?;
+        by_frequency.set_parameter(CParameter::LiteralCompressionMode(ParamSwitch::Enable))?;
+        Ok(Self { with_repeats, by_frequency })
+    }
+
+    fn best_for(&mut self, bytes: &[u8]) -> Result<&mut Compressor<'static>> {
+        if bytes.len() < LARGE_BYTES {
+            return Ok(&mut self.with_repeats);
+        }
+        let sample = &bytes[bytes.len() / 2..][..SAMPLE_BYTES];
+        let with_repeats = self.with_repeats.compress(sample)?.len();
+        let by_frequency = self.by_frequency.compress(sample)?.len();
+        let is_enough = with_repeats + SAMPLE_BYTES * REPEATS_MUST_SAVE_PERCENT / 100 <= by_frequency;
+        Ok(if is_enough || with_repeats * 2 <= by_frequency { &mut self.with_repeats } else { &mut self.by_frequency })
+    }
+}
+
+/// One zstd frame.
 pub fn compress(bytes: &[u8]) -> Result<Vec<u8>> {
-    COMPRESSOR.with_borrow_mut(|slot| {
-        let compressor = match slot {
-            Some(compressor) => compressor,
-            None => {
-                let mut compressor = Compressor::new(1)?;
-                compressor.set_parameter(CParameter::HashLog(10))?;
-                compressor.set_parameter(CParameter::MinMatch(7))?;
-                slot.insert(compressor)
-            }
+    COMPRESSORS.with_borrow_mut(|slot| {
+        let compressors = match slot {
+            Some(compressors) => compressors,
+            None => slot.insert(Compressors::new()?),
         };
-        Ok(compressor.compress(bytes)?)
+        Ok(compressors.best_for(bytes)?.compress(bytes)?)
     })
 }
 

@@ -23,7 +23,8 @@ pub struct ReadAgain {
 /// A part of the kind `shared_text`.
 #[derive(Serialize, Deserialize)]
 pub struct SharedText {
-    pub delivery: i64,
+    /// `None` in a scratch store, for the file that it was made from.
+    pub delivery: Option<i64>,
     pub is_original: bool,
     pub first_part: u32,
     pub skip: usize,

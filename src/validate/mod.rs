@@ -3,6 +3,7 @@
 //! The [`Validator`] turns records into a block, for import, `check`, the editor and approval alike.
 
 mod cell;
+mod column;
 mod eval;
 mod extract;
 mod figures;

@@ -13,6 +13,20 @@ impl<'a> Short<'a> {
     pub fn new(text: &'a [u8]) -> Self {
         Self { text, start: first_word(text) }
     }
+
+    /// The first `length` bytes of `text`. With more of it to load, no step depends on the length.
+    #[inline(always)]
+    pub fn start_of(text: &'a [u8], length: usize) -> Self {
+        let Some(word) = text.first_chunk() else { return Self::new(&text[..length]) };
+        let mask = u64::MAX.unbounded_shr(8 * 8u32.saturating_sub(length as u32));
+        Self { text: &text[..length], start: u64::from_le_bytes(*word) & mask }
+    }
+
+    /// A number below 64 that tends to differ between short texts.
+    #[inline(always)]
+    pub fn slot(self) -> usize {
+        (self.start.wrapping_add(self.text.len() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58) as usize
+    }
 }
 
 impl PartialEq for Short<'_> {
@@ -39,7 +53,7 @@ impl Hash for Short<'_> {
 
 /// The first eight bytes, the first of them in the lowest place, padded with zeros.
 #[inline(always)]
-pub(super) fn first_word(text: &[u8]) -> u64 {
+fn first_word(text: &[u8]) -> u64 {
     match (text.first_chunk(), text.first_chunk().zip(text.last_chunk())) {
         (Some(eight), _) => u64::from_le_bytes(*eight),
         (_, Some((head, tail))) => {
@@ -72,5 +86,6 @@ fn short_comparisons_agree_with_the_plain_ones() {
         .collect();
     for (a, b) in texts.iter().flat_map(|a| texts.iter().map(move |b| (a, b))) {
         assert_eq!((is_before(a, b), Short::new(a) == Short::new(b)), (a < b, a == b));
+        assert_eq!(Short::start_of(&[a.as_slice(), b].concat(), a.len()) == Short::new(b), a == b);
     }
 }

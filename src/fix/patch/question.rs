@@ -1,13 +1,11 @@
 //! Writes some rows of a batch as its source wrote them, so that the source can correct that file and return it.
 
 use super::stand_in::StandIn;
-use crate::block::PartKind;
 use crate::contract::TextEncoding;
 use crate::fix::respell::Respelling;
 use crate::model::Skip;
 use crate::revision::{DecodedBlock, RevisionReader, Selection, matching_key, naming_columns, split_record};
 use crate::source::{Slot, json_envelope};
-use crate::stored::decompress;
 use crate::support::Result;
 use crate::validate::Validator;
 use serde::Serialize;
@@ -141,12 +139,11 @@ impl Headings {
 fn delivered_head(reader: &RevisionReader) -> Result<Vec<u8>> {
     let layout = &reader.delivery.layout;
     let newline = layout.newline();
-    let Some(frame) = reader.part(PartKind::Text, 0)? else {
+    let Some(mut head) = reader.text(0)? else {
         let lines = layout.title.iter().chain([&layout.header_text]).filter(|line| !line.is_empty());
         return Ok(lines.flat_map(|line| line.bytes().chain([newline])).collect());
     };
 
-    let mut head = decompress(&frame)?;
     if !head.is_empty() && head != BOM && head.last() != Some(&newline) {
         head.push(newline);
     }

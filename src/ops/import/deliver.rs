@@ -5,7 +5,7 @@ use super::carry::{Returned, carry_fixes, fates_of_fixes, store_returned};
 use super::carry_parked::carry_parked;
 use super::name;
 use super::open_work::Unfinished;
-use super::pipeline::{Contents, Pipeline};
+use super::pipeline::{Contents, Pipeline, SameBytes};
 use super::request::{Aim, Import, ImportOutcome, Imported, OpenWork};
 use crate::contract::Contract;
 use crate::gates::{History, SharedKeys, unique_entries, verdict};
@@ -74,7 +74,7 @@ fn deliver(desk: &Desk, import: &Import, aim: Aim) -> Result<Imported> {
         terms: SummaryTerms::new(contract, &name, is_named_by_column, &terms.controls, received_at),
         progress: &desk.progress,
         keeps_original: aim == Aim::Import,
-        shares_text_of: None,
+        same_bytes: if aim == Aim::Check { SameBytes::File } else { SameBytes::Nowhere },
     };
     let describe = |contents: Contents| Delivery {
         batch: name,

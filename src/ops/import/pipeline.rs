@@ -23,8 +23,15 @@ pub struct Pipeline<'a> {
     pub progress: &'a Progress,
     /// Whether an archive's or workbook's own bytes are stored beside its text.
     pub keeps_original: bool,
-    /// A stored delivery with the same bytes. Text that it has is pointed to, and not stored again.
-    pub shares_text_of: Option<(&'a Store, DeliveryId)>,
+    pub same_bytes: SameBytes<'a>,
+}
+
+/// Where else the file's bytes are. Text that stands there is pointed to, and not stored again.
+pub enum SameBytes<'a> {
+    Nowhere,
+    Delivery(&'a Store, DeliveryId),
+    /// The file itself will do for a scratch store, which is gone before the file is.
+    File,
 }
 
 /// What is known of a file only once it has been read.
@@ -87,7 +94,7 @@ impl Pipeline<'_> {
 
         let has_failed = AtomicBool::new(false);
         let mut text = TextHasher::default();
-        let shared = self.shared_text(&layout)?;
+        let shared = self.shared_text(&store, &layout)?;
         let pieces = source
             .by_ref()
             .zip(0..)
@@ -136,10 +143,15 @@ impl Pipeline<'_> {
     }
 
     /// The stored text in which this reading's may lie. Text that is the bytes themselves always does.
-    fn shared_text(&self, layout: &Layout) -> Result<Option<StoredText>> {
-        let Some((store, id)) = self.shares_text_of else { return Ok(None) };
-        let is_original = layout.is_verbatim && !store.delivery(id)?.layout.is_verbatim;
-        store.stored_text(id, if is_original { PartKind::Original } else { PartKind::Text }).map(Some)
+    fn shared_text(&self, own_store: &Store, layout: &Layout) -> Result<Option<StoredText>> {
+        match self.same_bytes {
+            SameBytes::Delivery(store, id) => {
+                let is_original = layout.is_verbatim && !store.delivery(id)?.layout.is_verbatim;
+                store.stored_text(id, if is_original { PartKind::Original } else { PartKind::Text }).map(Some)
+            }
+            SameBytes::File if layout.is_verbatim => Ok(own_store.text_in_file(self.file)),
+            SameBytes::File | SameBytes::Nowhere => Ok(None),
+        }
     }
 
     /// Stores the delivered bytes, and returns their hash.
@@ -188,7 +200,7 @@ fn encode_piece(
 ) -> Result<Encoded> {
     let (mut block, framing) = validator.piece(layout, piece);
     let keys = index.settle_block(validator.contract, &mut block);
-    let (mut parts, summary) = encode(validator.contract, terms, text.number, &block, true)?;
+    let (mut parts, summary) = encode(validator.contract, terms, text.number, &block, Some(&piece.text))?;
     parts.insert(0, text);
     Ok(Encoded { parts, summary, framing, keys, text_bytes: piece.text.len() })
 }

@@ -5,7 +5,7 @@
 
 use super::key_search::{KeySearch, Searched};
 use super::revision::open_revision;
-use crate::block::{Note, OtherRevision, PartKind};
+use crate::block::{Note, OtherRevision};
 use crate::gates::{Comparison, Likeness, mark_incomplete};
 use crate::model::{BatchName, RowsElsewhere, State, Status};
 use crate::ops::desk::Desk;
@@ -171,8 +171,7 @@ impl<'a> Published<'a> {
         let now = open_revision(self.desk, delivery, released)?;
         let mut changed = HashSet::default();
         for number in then.blocks() {
-            // Whatever changes a row leaves a note on it.
-            if then.part(PartKind::Notes, number)? == now.part(PartKind::Notes, number)? {
+            if then.has_same_notes(&now, number)? {
                 continue;
             }
             let old = then.open(number)?;

@@ -8,7 +8,7 @@ use crate::gates::{GateWaiver, History, unique_entries, verdict};
 use crate::model::{Action, Impact, Pin, Status};
 use crate::ops::desk::{Desk, VERSION};
 use crate::ops::history::{Among, history_of, settle_under_waivers, store_unique_index};
-use crate::ops::import::{Contents, Import, Pipeline, Unfinished};
+use crate::ops::import::{Contents, Import, Pipeline, SameBytes, Unfinished};
 use crate::ops::read::{Snapshot, copy_of_start, pin_restated_releases};
 use crate::release::ColumnInfo;
 use crate::revision::{Delivery, EarlierReleases, HistoryMark, ReadAgain, RevisionReader, SummaryTerms, changed_rows};
@@ -72,7 +72,7 @@ impl Setting<'_> {
             ),
             progress: &self.trial.progress,
             keeps_original: false,
-            shares_text_of: Some((self.desk.store()?, bytes_in)),
+            same_bytes: SameBytes::Delivery(self.desk.store()?, bytes_in),
         };
         let read_again = ReadAgain {
             proposal: self.proposal,

@@ -2,9 +2,10 @@
 
 use crate::model::{BatchName, EventKind, Role, State};
 use crate::ops::desk::Desk;
+use crate::ops::read::open_revision;
 use crate::release::inspect;
 use crate::store::{BatchHead, DeliveryId};
-use crate::support::{Error, Result};
+use crate::support::{Error, Result, in_order};
 use serde::Serialize;
 use serde_json::json;
 
@@ -126,6 +127,7 @@ fn mark_pruned(desk: &Desk, it: &Prunable) -> Result<bool> {
     let readings = store.readings(it.id)?;
     for &id in &readings {
         store.each_part(id, None)?.try_for_each(|part| part?.checked().map(drop))?;
+        keep_text_values(desk, id)?;
     }
     store.write(|tx| {
         if tx.pruned_at(it.id)?.is_some() || !prunable_of(desk, &desk.find(&it.batch)?)?.contains(it) {
@@ -136,4 +138,15 @@ fn mark_pruned(desk: &Desk, it: &Prunable) -> Result<bool> {
         desk.log(tx, EventKind::Pruned, Some(&it.batch), format!("the raw bytes of delivery {}", it.delivery), detail)
             .map(|()| true)
     })
+}
+
+/// Text values may be spans of the raw text, so they are written out before that goes.
+fn keep_text_values(desk: &Desk, id: DeliveryId) -> Result<()> {
+    let store = desk.store()?;
+    let delivered = open_revision(desk, id, 0)?;
+    in_order(
+        delivered.blocks().into_iter().map(Ok),
+        |number| delivered.text_values(number),
+        |part| part.map_or(Ok(()), |part| store.keep_text_values(id, &part)),
+    )
 }

@@ -4,7 +4,7 @@ use super::verification::{Reread, Verification};
 use crate::fix::apply;
 use crate::model::{BatchRef, Pin};
 use crate::ops::desk::Desk;
-use crate::ops::import::{Contents, Import, Pipeline};
+use crate::ops::import::{Contents, Import, Pipeline, SameBytes};
 use crate::ops::read::{kept_fixes, lookback_of, lookback_with, open_revision, write_delivered_bytes};
 use crate::release::Released;
 use crate::revision::{CopyTo, Delivery, RevisionReader, copy_counterparts, repin, reread_rows};
@@ -42,7 +42,7 @@ pub(super) fn reprocess_delivery(
         lookback: &lookback,
         progress: &desk.progress,
         keeps_original: false,
-        shares_text_of: None,
+        same_bytes: SameBytes::File,
     };
     let describe = |it: Contents| Delivery { layout: it.layout, framing: it.framing, ..delivery.clone() };
     let read_again = refusal_apart(match &delivery.sides {

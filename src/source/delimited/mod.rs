@@ -6,6 +6,7 @@ mod header;
 mod later_header;
 mod mapping;
 mod margin;
+mod plain_lines;
 mod quotes;
 mod scanner;
 mod splitter;

@@ -1,9 +1,9 @@
-//! The one tokenizer of delimited text. It is strict about quotes, and knows where every record ends.
+//! The full tokenizer of delimited text. It is strict about quotes, and knows where every record ends.
 
+use super::plain_lines::places_of;
 use crate::source::layout::Dialect;
 use crate::source::limits::MAX_LOOKAHEAD_LINES;
 use crate::source::records::Cell;
-use wide::u8x32;
 
 /// How a record ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -93,16 +93,8 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     fn marks_of(&self, chunk: &[u8; 64]) -> (u64, u64) {
-        let [delimiter, newline, quote] =
-            [self.dialect.delimiter, self.dialect.newline, self.dialect.quote].map(u8x32::splat);
-        let mut others = 0;
-        let mut delimiters = 0;
-        for (at, &lanes) in chunk.as_chunks::<32>().0.iter().enumerate() {
-            let lanes = u8x32::from_array(lanes);
-            others |= u64::from((lanes.simd_eq(newline) | lanes.simd_eq(quote)).to_bitmask()) << (at * 32);
-            delimiters |= u64::from(lanes.simd_eq(delimiter).to_bitmask()) << (at * 32);
-        }
-        (others | delimiters, delimiters)
+        let delimiters = places_of(self.dialect.delimiter, chunk);
+        (delimiters | places_of(self.dialect.newline, chunk) | places_of(self.dialect.quote, chunk), delimiters)
     }
 
     /// As [`Scanner::next`], passing over delimiters.
@@ -199,5 +191,59 @@ impl<'a> Scanner<'a> {
             String::from_utf8_lossy(&text).trim().to_owned()
         };
         Some((cells.iter().map(text).collect(), end))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::plain_lines::PlainLines;
+    use super::*;
+
+    const FIELDS: [&str; 8] = ["", "12.5", "a long field of text", "\"a,b\"", "\"\"", "\"say \"\"so\"\"\"", " ", "é"];
+    const NOISE: [&str; 9] = ["\"", "\"\"", "\r", "\n", ",", " ", "=", "\\", "x"];
+
+    fn random_text(rng: &mut fastrand::Rng, noise: usize) -> String {
+        let mut text = String::new();
+        for _ in 0..rng.usize(..60) {
+            text.push_str(FIELDS[rng.usize(..FIELDS.len())]);
+            text.push_str([",", ",", "\n", "\r\n"][rng.usize(..4)]);
+        }
+        for _ in 0..noise {
+            text.insert_str(text.floor_char_boundary(rng.usize(..=text.len())), NOISE[rng.usize(..NOISE.len())]);
+        }
+        text
+    }
+
+    #[test]
+    fn plain_lines_split_as_the_scanner_splits_them() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for round in 0..4_000 {
+            let is_sound = round % 4 == 0;
+            let text = random_text(&mut rng, round % 4);
+            let text = text.as_bytes();
+            let newline = if is_sound || rng.bool() { b'\n' } else { b'\r' };
+            let escape = rng.bool().then_some(b'\\');
+            let dialect =
+                Dialect { delimiter: b',', newline, is_sheet: false, quote: b'"', escape, has_formulas: true };
+
+            let mut lines = PlainLines::default();
+            lines.find(text, 0, dialect);
+            let mut scanner = Scanner::new(text, dialect);
+            let mut start = 0;
+            for line in lines.iter() {
+                let end = line.end;
+                let mut fast = Vec::new();
+                let mut full = Vec::new();
+                line.push_cells(text, start, b'"', &mut fast);
+                assert_eq!(scanner.record(start, false, &mut full), Scan::Closed { end, crossed: 0 });
+                assert_eq!((line.has_doubled_quotes(), false), (scanner.has_escapes, scanner.has_loose_quote));
+
+                let record_end = end - usize::from(text[start..end].ends_with(b"\r"));
+                [&mut fast, &mut full].into_iter().flat_map(|it| it.last_mut()).for_each(|it| it.end_by(record_end));
+                assert_eq!(fast, full, "{:?}", String::from_utf8_lossy(text));
+                start = end + 1;
+            }
+            assert!(!is_sound || !text[start..].contains(&b'\n'), "every sound line is taken");
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Delimited text to records. A broken line costs its own row and no other.
 
+use super::plain_lines::PlainLines;
 use super::quotes::{field_with_lost_delimiter, has_shape_of_row};
 use super::scanner::{Scan, Scanner};
 use crate::contract::Contract;
@@ -23,6 +24,8 @@ pub enum Reading {
 
 pub struct Splitter<'a> {
     scanner: Scanner<'a>,
+    /// Kept from run to run for its memory.
+    plain_lines: PlainLines,
     layout: &'a Layout,
     contract: &'a Contract,
     dialect: Dialect,
@@ -51,6 +54,7 @@ impl<'a> Splitter<'a> {
     ) -> Self {
         Self {
             scanner: Scanner::new(text, dialect),
+            plain_lines: PlainLines::default(),
             is_utf8: simdutf8::basic::from_utf8(text).is_ok(),
             reading: Reading::Lines,
             may_skip: !contract.line_rules.is_empty(),
@@ -87,7 +91,7 @@ impl<'a> Splitter<'a> {
     }
 
     /// Takes one record, or one line that is blank or skipped.
-    #[inline(always)]
+    #[inline(never)]
     pub fn step(&mut self) {
         if self.may_skip && self.skip_line() {
             return;
@@ -100,6 +104,30 @@ impl<'a> Splitter<'a> {
         }
     }
 
+    /// Takes a run of plain lines, and the line that ends it.
+    #[inline(always)]
+    fn step_over_run(&mut self) {
+        let text = self.records.text;
+        let mut lines = std::mem::take(&mut self.plain_lines);
+        let is_cut_short = lines.find(text, self.at, self.dialect);
+        for line in lines.iter() {
+            if self.may_skip && self.skip_line() {
+                continue;
+            }
+            let first = self.records.cells.len();
+            line.push_cells(text, self.first_field(), self.dialect.quote, &mut self.records.cells);
+            self.scanner.has_escapes = line.has_doubled_quotes();
+            self.scanner.has_loose_quote = false;
+            self.close(first, line.end, 0);
+        }
+        self.plain_lines = lines;
+
+        self.scanner.seek(self.at);
+        if is_cut_short && !self.is_done() {
+            self.step();
+        }
+    }
+
     /// Sets the next line aside if the contract says so. A quote in it swallows no other line, except within a sheet's cell.
     #[inline(never)]
     fn skip_line(&mut self) -> bool {
@@ -107,6 +135,7 @@ impl<'a> Splitter<'a> {
         let Some(why) = why_skipped(self.contract, line) else { return false };
         let mut end = self.at + line.len();
         if self.dialect.is_sheet {
+            self.scanner.seek(self.at);
             match self.scanner.record(self.at, true, &mut Vec::new()) {
                 Scan::Closed { end: row_end, .. } => end = row_end,
                 scan => self.wanted_more = matches!(scan, Scan::Exhausted { .. }),
@@ -128,7 +157,7 @@ impl<'a> Splitter<'a> {
         self.at + if has_mark { BOM.len() } else { 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, end: usize, crossed: usize) -> Span {
         let has_return = end > self.at && self.records.text[end - 1] == b'\r';
         let span = Span { start: self.at as u32, end: (end - usize::from(has_return)) as u32, line: self.line };
@@ -210,7 +239,10 @@ impl<'a> Splitter<'a> {
     #[inline(always)]
     fn close(&mut self, first: usize, end: usize, crossed: usize) {
         let span = self.advance(end, crossed);
-        if self.records.cells[first..].iter().all(|&cell| self.is_empty(cell)) {
+        if let Some(last) = self.records.cells.last_mut() {
+            last.end_by(span.end as usize);
+        }
+        if self.is_empty(self.records.cells[first]) && self.records.cells[first..].iter().all(|&it| self.is_empty(it)) {
             self.records.cells.truncate(first);
             self.blank_lines += 1 + crossed as u64;
             return;
@@ -232,8 +264,10 @@ impl<'a> Splitter<'a> {
         if self.repeats_header(span) {
             return self.records.reject(span, Malformed::RepeatsHeader);
         }
-        if let Some(spare) = self.layout.spare.iter().find(|&&at| !self.is_empty(self.records.cells[first + at])) {
-            return self.records.reject(span, Malformed::ValueUnderNoHeader { field: spare + 1 });
+        for &spare in &self.layout.spare {
+            if !self.is_empty(self.records.cells[first + spare]) {
+                return self.records.reject(span, Malformed::ValueUnderNoHeader { field: spare + 1 });
+            }
         }
 
         if self.scanner.has_loose_quote
@@ -260,7 +294,7 @@ impl<'a> Splitter<'a> {
         field_with_lost_delimiter(self.records.text, &self.records.cells[first..])
     }
 
-    #[inline]
+    #[inline(always)]
     fn repeats_header(&self, span: Span) -> bool {
         let text = &self.records.text[span.range()];
         let header = self.layout.header_text.as_bytes();
@@ -306,6 +340,6 @@ impl<'a> Splitter<'a> {
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 fn step_until_full(splitter: &mut Splitter<'_>) {
     while !splitter.is_done() && !splitter.records.is_full() {
-        splitter.step();
+        splitter.step_over_run();
     }
 }
