@@ -113,6 +113,7 @@ def screens_of_many_batches(bench: Bench) -> Iterator[Figure]:
 
     screens = open_screens(bench, [], "positions/")
     screens.press("1")
+    screens.press("g")
     scrolling = ["j"] * 150 + [PAGE_DOWN] * 40 + ["G", "g"] * 10
     yield from key_presses(what, screens, [*scrolling, *"j\r451" * 16, "/", *"2021-03", ESC])
     yield close(what, screens)
