@@ -138,7 +138,7 @@ fn gather(object: &str, pointer: &mut String, members: &mut JsonMembers) {
         } else {
             key
         });
-        let member = match value.get().as_bytes() {
+        let member = match value.as_bytes() {
             [b'n', ..] => JsonMember::Null,
             [b'{', ..] if pointer.matches('/').count() < MAX_STEPS => JsonMember::Object,
             [b'{' | b'[', ..] => JsonMember::List,
@@ -146,7 +146,7 @@ fn gather(object: &str, pointer: &mut String, members: &mut JsonMembers) {
         };
         note(members, pointer, member);
         if member == JsonMember::Object {
-            gather(value.get(), pointer, members);
+            gather(value, pointer, members);
         }
         pointer.truncate(length);
     }
@@ -195,7 +195,7 @@ fn find_arrays(value: &str, pointer: &str, found: &mut Vec<String>) {
         found.extend(items.trim_start().starts_with(['{', '[']).then(|| pointer.to_owned()));
     } else if pointer.matches('/').count() < MAX_STEPS && json_members(value, &mut members).is_ok() {
         for (key, member) in members {
-            find_arrays(member.get(), &format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1")), found);
+            find_arrays(member, &format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1")), found);
         }
     }
 }

@@ -7,10 +7,20 @@ use std::collections::{BTreeSet, HashMap};
 
 /// A header as it is matched: letter case, and the difference between space, `_` and `-`, do not count.
 pub fn fold(header: &str) -> String {
-    let words = header
-        .split(|c: char| c.is_whitespace() || matches!(c, '_' | '-' | '\u{feff}'))
-        .filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ").to_lowercase()
+    words(header).collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+/// Whether `folded` is what [`fold`] makes of `header`.
+pub(super) fn folds_to(header: &str, folded: &str) -> bool {
+    if !header.is_ascii() {
+        return fold(header) == folded;
+    }
+    let mut wanted = words(folded);
+    words(header).all(|word| wanted.next().is_some_and(|it| it.eq_ignore_ascii_case(word))) && wanted.next().is_none()
+}
+
+fn words(header: &str) -> impl Iterator<Item = &str> {
+    header.split(|c: char| c.is_whitespace() || matches!(c, '_' | '-' | '\u{feff}')).filter(|word| !word.is_empty())
 }
 
 /// The headers that a contract's named columns may have. Each is known by its position in [`Contract::cells`].

@@ -145,5 +145,5 @@ fn key_twice(value: &str, path: &[String]) -> Option<String> {
     json_members(value, &mut members).ok()?;
     let mut found = members.iter().filter(|(key, _)| key == step);
     let (_, first) = found.next()?;
-    if found.next().is_some() { Some(step.clone()) } else { key_twice(first.get(), rest) }
+    if found.next().is_some() { Some(step.clone()) } else { key_twice(first, rest) }
 }

@@ -2,6 +2,7 @@
 
 mod array;
 mod path;
+mod plain;
 mod record;
 mod start;
 

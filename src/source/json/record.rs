@@ -1,9 +1,10 @@
 //! A JSON record to cells. Numbers keep their text, and a key that stands twice is a fault.
 
 use super::path::paths;
+use super::plain::{Members, plain_members};
 use crate::contract::{Contract, MAX_COLUMNS};
 use crate::model::Malformed;
-use crate::source::heading::fold;
+use crate::source::heading::{fold, folds_to};
 use crate::source::layout::Layout;
 use crate::source::limits::MAX_JSON_DEPTH;
 use crate::source::records::{Cell, CellKind, Records, Span};
@@ -15,14 +16,17 @@ use serde_json::value::RawValue;
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-type RawMembers<'a> = Vec<(Cow<'a, str>, &'a RawValue)>;
-
 /// Lists the members of an object or list, in order and with repeats.
-pub fn json_members<'a>(text: &'a str, into: &mut RawMembers<'a>) -> serde_json::Result<()> {
+pub fn json_members<'a>(text: &'a str, into: &mut Members<'a>) -> serde_json::Result<()> {
+    into.clear();
+    plain_members(text, into).map_or_else(|| parsed_members(text, into), Ok)
+}
+
+fn parsed_members<'a>(text: &'a str, into: &mut Members<'a>) -> serde_json::Result<()> {
     #[derive(Deserialize)]
     struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
-    struct Collect<'m, 'a>(&'m mut RawMembers<'a>);
+    struct Collect<'m, 'a>(&'m mut Members<'a>);
 
     impl<'a> Visitor<'a> for Collect<'_, 'a> {
         type Value = ();
@@ -32,15 +36,15 @@ pub fn json_members<'a>(text: &'a str, into: &mut RawMembers<'a>) -> serde_json:
         }
 
         fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<(), A::Error> {
-            while let Some((Key(key), value)) = map.next_entry()? {
-                self.0.push((key, value));
+            while let Some((Key(key), value)) = map.next_entry::<_, &RawValue>()? {
+                self.0.push((key, value.get()));
             }
             Ok(())
         }
 
         fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<(), A::Error> {
-            while let Some(value) = items.next_element()? {
-                self.0.push((self.0.len().to_string().into(), value));
+            while let Some(value) = items.next_element::<&RawValue>()? {
+                self.0.push((self.0.len().to_string().into(), value.get()));
                 if self.0.len() > MAX_COLUMNS {
                     return Err(serde::de::Error::custom("it has too many values"));
                 }
@@ -84,10 +88,14 @@ pub struct JsonSplitter<'a> {
     pub records: Records<'a>,
     wanted: HashMap<String, Vec<ColumnPath>>,
     keys: IndexMap<String, KnownKey, foldhash::fast::RandomState>,
-    members: RawMembers<'a>,
+    members: Members<'a>,
+    /// Room for those of a nested value.
+    inner: Members<'a>,
     /// The last record that filled each column.
     filled_in: Vec<usize>,
     serial: usize,
+    /// The records' text, if all of it is UTF-8.
+    whole: Option<&'a str>,
 }
 
 impl<'a> JsonSplitter<'a> {
@@ -104,7 +112,17 @@ impl<'a> JsonSplitter<'a> {
         }
         let records = Records::new(text, layout);
         let filled_in = vec![0; layout.width];
-        Self { records, wanted, keys: IndexMap::default(), members: Vec::new(), filled_in, serial: 0 }
+        let whole = simdutf8::basic::from_utf8(text).ok();
+        Self {
+            records,
+            wanted,
+            keys: IndexMap::default(),
+            members: Vec::new(),
+            inner: Vec::new(),
+            filled_in,
+            serial: 0,
+            whole,
+        }
     }
 
     pub fn into_keys(self) -> impl Iterator<Item = String> {
@@ -112,7 +130,8 @@ impl<'a> JsonSplitter<'a> {
     }
 
     pub fn push(&mut self, span: Span) {
-        let Ok(text) = simdutf8::basic::from_utf8(&self.records.text[span.range()]) else {
+        let on_its_own = || simdutf8::basic::from_utf8(&self.records.text[span.range()]).ok();
+        let Some(text) = self.whole.and_then(|whole| whole.get(span.range())).or_else(on_its_own) else {
             return self.records.accept(span, false);
         };
         match self.split(text) {
@@ -123,12 +142,13 @@ impl<'a> JsonSplitter<'a> {
 
     fn split(&mut self, text: &'a str) -> Result<(), Malformed> {
         json_members(text, &mut self.members).map_err(|error| describe_in(text, error))?;
+        let has_escapes = memchr::memchr(b'\\', text.as_bytes()).is_some();
         self.serial += 1;
         let first = self.records.cells.len();
         self.records.cells.resize(first + self.filled_in.len(), Cell::EMPTY);
         for (position, (key, value)) in self.members.iter().enumerate() {
             let twice = || Malformed::KeyTwice { key: clip(key, 60).into() };
-            if value.get().starts_with(['[', '{']) && is_too_deep(value.get()) {
+            if matches!(value.as_bytes(), [b'[' | b'{', ..]) && value.len() > MAX_JSON_DEPTH && is_too_deep(value) {
                 return Err(Malformed::TooDeep { most: MAX_JSON_DEPTH });
             }
             // Records mostly repeat their keys in one order.
@@ -144,11 +164,11 @@ impl<'a> JsonSplitter<'a> {
                 return Err(twice());
             }
             for (column, path) in &known.targets {
-                let Some(value) = descend(value, path)? else { continue };
+                let Some(value) = descend(value, path, &mut self.inner)? else { continue };
                 if std::mem::replace(&mut self.filled_in[*column], self.serial) == self.serial {
                     return Err(twice());
                 }
-                self.records.cells[first + column] = cell(value.get(), &mut self.records)?;
+                self.records.cells[first + column] = cell(value, has_escapes, &mut self.records)?;
             }
         }
         Ok(())
@@ -173,14 +193,14 @@ fn describe(error: serde_json::Error) -> Malformed {
     Malformed::NotJson { why: clip(why.split(" at line ").next().unwrap_or(&why), 100).into(), at: None }
 }
 
-fn descend<'a>(mut value: &'a RawValue, path: &[String]) -> Result<Option<&'a RawValue>, Malformed> {
-    let mut inner = Vec::new();
+#[inline(always)]
+fn descend<'a>(mut value: &'a str, path: &[String], inner: &mut Members<'a>) -> Result<Option<&'a str>, Malformed> {
     for step in path {
-        if value.get() == "null" {
+        if value == "null" {
             return Ok(None);
         }
-        json_members(value.get(), &mut inner).map_err(describe)?;
-        let mut found = inner.iter().filter(|(key, _)| fold(key) == *step);
+        json_members(value, inner).map_err(describe)?;
+        let mut found = inner.iter().filter(|(key, _)| folds_to(key, step));
         match (found.next(), found.next()) {
             (None, _) => return Ok(None),
             (Some((_, only)), None) => value = only,
@@ -190,12 +210,13 @@ fn descend<'a>(mut value: &'a RawValue, path: &[String]) -> Result<Option<&'a Ra
     Ok(Some(value))
 }
 
-/// `value` must lie within the records' text.
-fn cell(value: &str, records: &mut Records<'_>) -> Result<Cell, Malformed> {
+/// `value` must lie within the records' text. `has_escapes` says whether its record has any.
+#[inline(always)]
+fn cell(value: &str, has_escapes: bool, records: &mut Records<'_>) -> Result<Cell, Malformed> {
     let start = value.as_ptr().addr() - records.text.as_ptr().addr();
     let whole = Cell::text(start, start + value.len());
     Ok(match value.as_bytes() {
-        [b'"', ..] if value.contains('\\') => {
+        [b'"', ..] if has_escapes && value.contains('\\') => {
             records.copy(serde_json::from_str::<String>(value).map_err(describe)?.as_bytes(), CellKind::Text)
         }
         [b'"', ..] => Cell::text(start + 1, start + value.len() - 1),
@@ -204,4 +225,32 @@ fn cell(value: &str, records: &mut Records<'_>) -> Result<Cell, Malformed> {
         [b'[' | b'{', ..] => Cell { kind: CellKind::Broken, ..whole },
         _ => Cell { kind: CellKind::Number, ..whole },
     })
+}
+
+#[test]
+fn what_the_quick_reader_accepts_the_parser_reads_alike() {
+    let records = [
+        r#"{"id": "a text that is longer than sixteen bytes", "n":-0.50e+3 ,"é":null, "id":10}"#,
+        r#" {"a":{"b":[1,true,{"c\n":false},[]],"d":{}},"e":"\"\\\u00e9\ud800/\/"} "#,
+    ];
+    let parts = ["\"", "\\", "\\u", "{", "}", "[", "]", ",", ":", " ", "\t", "\x0c", "0", "1", "-", ".", "e", "é", ""];
+    let mut rng = fastrand::Rng::with_seed(5);
+    let mut accepted = 0;
+    for _ in 0..20_000 {
+        let mut text = records[rng.usize(..records.len())].to_owned();
+        for _ in 0..rng.usize(..3) {
+            let start = text.floor_char_boundary(rng.usize(..text.len()));
+            let end = text.floor_char_boundary(start + rng.usize(..3));
+            text.replace_range(start..end, parts[rng.usize(..parts.len())]);
+        }
+
+        let mut quick = Vec::new();
+        if plain_members(&text, &mut quick).is_some() {
+            let mut parsed = Vec::new();
+            assert!(parsed_members(&text, &mut parsed).is_ok(), "{text}");
+            assert_eq!(quick, parsed, "{text}");
+            accepted += 1;
+        }
+    }
+    assert!(accepted > 6_000);
 }

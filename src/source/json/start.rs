@@ -96,8 +96,7 @@ fn find_records(text: &[u8], pointer: String) -> Option<String> {
     let step = |key: &str| format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"));
     let cut_member = || {
         // The member that the text's end cuts is the large one.
-        let after =
-            whole.last().map_or(0, |(_, value)| value.get().as_ptr().addr() - text.as_ptr().addr() + value.get().len());
+        let after = whole.last().map_or(0, |(_, value)| value.as_ptr().addr() - text.as_ptr().addr() + value.len());
         let rest = text[after..].trim_start().get(1..)?.trim_start();
         let key_end = value_end(rest.as_bytes(), 0).ok()??;
         let key: String = serde_json::from_str(rest.get(..key_end)?).ok()?;
@@ -105,9 +104,8 @@ fn find_records(text: &[u8], pointer: String) -> Option<String> {
     };
 
     let largest = || {
-        let found = whole
-            .iter()
-            .filter_map(|(key, value)| Some((value.get().len(), find_records(value.get().as_bytes(), step(key))?)));
+        let found =
+            whole.iter().filter_map(|(key, value)| Some((value.len(), find_records(value.as_bytes(), step(key))?)));
         found.max().map(|(_, pointer)| pointer)
     };
     is_cut.then(cut_member).flatten().or_else(largest)
