@@ -41,7 +41,17 @@ impl<'a> ColumnReader<'a> {
 
     /// Hands `each` the bytes of the next `rows` rows; `None` for null.
     #[inline]
-    pub fn read(&mut self, mut rows: usize, mut each: impl FnMut(Option<&[u8]>)) -> StreamResult {
+    pub fn read(&mut self, rows: usize, mut each: impl FnMut(Option<&[u8]>)) -> StreamResult {
+        self.read_entries(rows, |bytes, _| each(bytes))
+    }
+
+    /// As [`ColumnReader::read`], with the number of a value that is a dictionary's entry.
+    #[inline(always)]
+    pub(super) fn read_entries(
+        &mut self,
+        mut rows: usize,
+        mut each: impl FnMut(Option<&[u8]>, Option<usize>),
+    ) -> StreamResult {
         while rows > 0 {
             if self.rows_left == 0 && !self.turn_page()? {
                 return Err(StreamError::damaged("a column of its Parquet data has fewer rows than its row group"));
@@ -50,10 +60,11 @@ impl<'a> ColumnReader<'a> {
             let run = self.levels.next_repeated(&self.page[..self.levels_end], rows.min(self.rows_left));
             let (level, count) = run.ok_or_else(unsound_page)?;
             if level == PRESENT {
-                let read = self.values.read(count, &self.page, &self.dictionary, |bytes| each(Some(bytes)));
+                let read =
+                    self.values.read(count, &self.page, &self.dictionary, |bytes, entry| each(Some(bytes), entry));
                 read.ok_or_else(unsound_page)?;
             } else {
-                (0..count).for_each(|_| each(None));
+                (0..count).for_each(|_| each(None, None));
             }
             rows -= count;
             self.rows_left -= count;

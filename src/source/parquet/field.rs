@@ -79,7 +79,11 @@ fn push_decimal(bytes: &[u8], storage: Storage, scale: usize, out: &mut String) 
     let mut buffer = itoa::Buffer::new();
     let text: Cow<'_, str> = match bytes.len() {
         _ if matches!(storage, Storage::Integer(_)) => buffer.format(signed(bytes)).into(),
-        1..=16 => buffer.format(big_endian(bytes)).into(),
+        1..=16 => match big_endian(bytes) {
+            // Its digits are found far sooner than those of 128 bits.
+            number if i64::try_from(number).is_ok() => buffer.format(number as i64).into(),
+            number => buffer.format(number).into(),
+        },
         17..=MAX_DECIMAL_BYTES => wide_digits(bytes).into(),
         _ => return out.push_str(Unreadable::OtherType.marker()),
     };

@@ -9,11 +9,12 @@
 //! | `footer`, `schema` | Which columns a file has, and where they lie. |
 //! | `pages`, `codec` | A column's pages, unpacked. |
 //! | `integers`, `values`, `column` | The values in those pages. |
-//! | `field`, `table` | Values as fields, and rows of them. |
+//! | `field`, `fields`, `table` | Values as fields, a column of those, and rows of them. |
 
 mod codec;
 mod column;
 mod field;
+mod fields;
 mod footer;
 mod integers;
 mod pages;

@@ -1,14 +1,13 @@
 //! A Parquet file as comma-separated text: its columns' names, and a record for each of its rows.
 
 use super::column::ColumnReader;
-use super::field::push_field;
+use super::fields::Fields;
 use super::footer::{Footer, RowGroup};
 use super::pages::HeldBytes;
 use super::schema::Column;
 use crate::contract::TextEncoding;
 use crate::source::delivered::Delivered;
 use crate::source::limits::{MAX_LOOKAHEAD_LINES, MAX_RECORD_BYTES};
-use crate::source::lines::count_byte;
 use crate::source::stream::StreamResult;
 use crate::source::workbook::{EMPTY, Unreadable};
 use crate::support::{Error, in_quotes};
@@ -43,50 +42,45 @@ pub fn write_table(file: &Delivered, has_header: bool, encoding: TextEncoding, o
     written
 }
 
-impl TableWriter<'_> {
+impl<'a> TableWriter<'a> {
     fn write_group(&mut self, group: &RowGroup) -> StreamResult {
         let held = HeldBytes::default();
-        let file = self.file;
-        let open = |column| ColumnReader::new(file, group, column, &held);
-        let readers = self.columns.iter().map(|column| column.has_values().then(|| open(column)).transpose());
-        let mut readers = readers.collect::<StreamResult<Vec<_>>>()?;
+        let fields = |column: &'a Column| {
+            let reader = column.has_values().then(|| ColumnReader::new(self.file, group, column, &held)).transpose()?;
+            Ok(Fields::new(column, reader, group.rows, self.columns.len(), self.encoding))
+        };
+        let mut columns = self.columns.iter().map(fields).collect::<StreamResult<Vec<_>>>()?;
 
         for _ in 0..group.rows {
             let start = self.text.len();
-            self.push_row(&mut readers).inspect_err(|_| self.text.truncate(start))?;
+            self.push_row(&mut columns).inspect_err(|_| self.text.truncate(start))?;
             if self.text.len() >= FLUSH_BYTES {
                 self.flush()?;
             }
         }
-        readers.into_iter().flatten().try_for_each(ColumnReader::finish)
+        columns.into_iter().try_for_each(Fields::finish)
     }
 
-    fn push_row(&mut self, readers: &mut [Option<ColumnReader<'_>>]) -> StreamResult {
+    fn push_row(&mut self, columns: &mut [Fields<'_>]) -> StreamResult {
         let text = &mut self.text;
         let start = text.len();
         let mut line_breaks = 0;
         self.rows += 1;
 
-        for (column, reader) in self.columns.iter().zip(readers) {
-            let field_start = text.len();
-            let mut is_too_long = false;
-            match reader {
-                Some(reader) => reader.read(1, |bytes| match bytes {
-                    Some(bytes) if bytes.len() > MAX_RECORD_BYTES => is_too_long = true,
-                    Some(bytes) if column.storage.width().is_some_and(|it| it != bytes.len()) => {
-                        text.push_str(Unreadable::OtherType.marker());
-                    }
-                    Some(bytes) => push_field(bytes, column, self.encoding, text),
-                    None => {}
-                })?,
-                None => push_field(&[], column, self.encoding, text),
+        for fields in columns {
+            let mut field = fields.next()?;
+            // Past the limit a record would be split, and the lines of its text could pass for rows.
+            if line_breaks + field.line_breaks as usize > MAX_LOOKAHEAD_LINES {
+                field.text = Some(Unreadable::ManyLines.marker());
+            } else {
+                line_breaks += field.line_breaks as usize;
             }
 
-            limit_line_breaks(text, field_start, &mut line_breaks);
-            if is_too_long || text.len() - start > MAX_RECORD_BYTES {
+            let Some(field) = field.text.filter(|field| text.len() - start + field.len() <= MAX_RECORD_BYTES) else {
                 let message = format!("row {} is longer than {} MiB", self.rows, MAX_RECORD_BYTES >> 20);
                 return Err(Error::unfit(message, "check that this is the right file").into());
-            }
+            };
+            text.push_str(field);
             text.push(',');
         }
         text.pop();
@@ -102,17 +96,6 @@ impl TableWriter<'_> {
         self.out.write_all(self.text.as_bytes())?;
         self.text.clear();
         Ok(())
-    }
-}
-
-/// Past the limit a record would be split, and the lines of its text could pass for rows.
-fn limit_line_breaks(text: &mut String, field_start: usize, in_row: &mut u64) {
-    let field = &text.as_bytes()[field_start..];
-    let in_field = if field.starts_with(b"\"") { count_byte(b'\n', field) } else { 0 };
-    if *in_row + in_field > MAX_LOOKAHEAD_LINES as u64 {
-        text.replace_range(field_start.., Unreadable::ManyLines.marker());
-    } else {
-        *in_row += in_field;
     }
 }
 

@@ -22,6 +22,8 @@ pub(super) const LENGTH_BYTES: usize = 4;
 #[derive(Default)]
 pub(super) struct Dictionary {
     pub page: Vec<u8>,
+    /// The number of its first entry, so that none has the number of one in an earlier dictionary.
+    first: usize,
     count: usize,
     /// `None` where values differ in length.
     width: Option<usize>,
@@ -32,7 +34,7 @@ pub(super) struct Dictionary {
 impl Dictionary {
     /// Finds the values in a new page.
     pub fn index(&mut self, count: usize, storage: Storage) -> Option<()> {
-        self.count = count;
+        self.first += std::mem::replace(&mut self.count, count);
         self.width = storage.width();
         if self.width.is_none() {
             let mut at = 0;
@@ -142,15 +144,16 @@ impl Values {
         })
     }
 
-    /// Hands on the next `count`. Each encoding has a loop of its own, into which `each` is compiled.
+    /// Hands on the next `count`, each with its number if it is a dictionary's entry. Each encoding has a loop of its own.
     #[inline(always)]
     pub fn read(
         &mut self,
         count: usize,
         page: &[u8],
         dictionary: &Dictionary,
-        mut each: impl FnMut(&[u8]),
+        mut with_entry: impl FnMut(&[u8], Option<usize>),
     ) -> Option<()> {
+        let mut each = |bytes: &[u8]| with_entry(bytes, None);
         let length = |lengths: &mut Deltas| usize::try_from(lengths.next(page)? as i32).ok();
         let mut times = 0..count;
         match self {
@@ -160,7 +163,10 @@ impl Values {
             }
             Self::Varying { at } => times.try_for_each(|_| with_length(page, at).map(&mut each)),
             Self::Bits(runs) => times.try_for_each(|_| runs.next(page).map(|bit| each(&[bit as u8]))),
-            Self::InDictionary(runs) => times.try_for_each(|_| dictionary.get(runs.next(page)?).map(&mut each)),
+            Self::InDictionary(runs) => times.try_for_each(|_| {
+                let position = runs.next(page)?;
+                dictionary.get(position).map(|bytes| with_entry(bytes, Some(dictionary.first + position as usize)))
+            }),
             Self::Differences { numbers, width } => {
                 times.try_for_each(|_| numbers.next(page)?.to_le_bytes().get(..*width).map(&mut each))
             }
