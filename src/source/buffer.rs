@@ -2,10 +2,11 @@
 
 use super::delivered::Delivered;
 use super::limits::{HEAD_BYTES, MAX_RECORD_BYTES};
+use super::pipe::{PipeWriter, pipe};
 use super::stream::{StreamError, StreamResult};
 use crate::support::{Error, Result};
 use sha2::{Digest, Sha256};
-use std::io::{self, PipeWriter, Read};
+use std::io::Read;
 use std::thread::{self, JoinHandle};
 
 /// Where a piece can be cut off the unread text.
@@ -41,9 +42,9 @@ impl Buffer {
     }
 
     /// For text that has to be made, which `write` does on a thread of its own.
-    pub fn written_by(write: impl FnOnce(PipeWriter) -> StreamResult + Send + 'static) -> Result<Self> {
-        let (stream, pipe) = io::pipe()?;
-        Ok(Self::new(Box::new(stream), Some(thread::spawn(move || write(pipe)))))
+    pub fn written_by(write: impl FnOnce(PipeWriter) -> StreamResult + Send + 'static) -> Self {
+        let (stream, pipe) = pipe();
+        Self::new(Box::new(stream), Some(thread::spawn(move || write(pipe))))
     }
 
     fn new(stream: Box<dyn Read + Send>, worker: Option<JoinHandle<StreamResult>>) -> Self {

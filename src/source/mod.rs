@@ -34,6 +34,7 @@ mod lines;
 mod open;
 pub mod parquet;
 mod piece;
+mod pipe;
 mod reader;
 mod records;
 mod stream;

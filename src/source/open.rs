@@ -38,13 +38,13 @@ pub(super) fn open_text(
     let request = SheetRequest::of(contract);
     let has_header = !contract.source.no_header;
     let buffer = match format {
-        Some(Format::Xlsx) => of_whole_file(file, packing, move |file, out| write_xlsx(file, &request, out))?,
-        Some(Format::Xls) => of_whole_file(file, packing, move |file, out| write_xls(file, &request, out))?,
+        Some(Format::Xlsx) => of_whole_file(file, packing, move |file, out| write_xlsx(file, &request, out)),
+        Some(Format::Xls) => of_whole_file(file, packing, move |file, out| write_xls(file, &request, out)),
         Some(Format::Parquet) => {
-            of_whole_file(file, packing, move |file, out| write_table(file, has_header, encoding, out))?
+            of_whole_file(file, packing, move |file, out| write_table(file, has_header, encoding, out))
         }
         _ if packing == Packing::None && is_utf8(file, encoding) => Buffer::of_file(file.clone()),
-        _ => of_encoded_text(file.clone(), packing, encoding)?,
+        _ => of_encoded_text(file.clone(), packing, encoding),
     };
     Ok((buffer, format))
 }
@@ -102,7 +102,7 @@ fn is_utf8(file: &Delivered, declared: TextEncoding) -> bool {
     file.starts_with(BOM) || (declared == TextEncoding::UTF_8 && !is_utf16)
 }
 
-fn of_encoded_text(file: Delivered, packing: Packing, encoding: TextEncoding) -> Result<Buffer> {
+fn of_encoded_text(file: Delivered, packing: Packing, encoding: TextEncoding) -> Buffer {
     Buffer::written_by(move |pipe| {
         refuse_bomb(&file, packing)?;
         let mut out = Capped::new(pipe, &file);
@@ -115,7 +115,7 @@ fn of_whole_file(
     file: &Delivered,
     packing: Packing,
     write: impl FnOnce(&Delivered, &mut dyn Write) -> StreamResult + Send + 'static,
-) -> Result<Buffer> {
+) -> Buffer {
     let file = file.clone();
     Buffer::written_by(move |pipe| {
         refuse_bomb(&file, packing)?;

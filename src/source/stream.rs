@@ -56,15 +56,33 @@ pub(super) fn pump_while(bytes: &mut dyn Read, mut each: impl FnMut(&[u8]) -> St
     }
 }
 
+/// Looks for a text in bytes that come in chunks.
+pub(super) struct TextSearch<'a> {
+    wanted: &'a [u8],
+    window: Vec<u8>,
+    pub is_found: bool,
+}
+
+impl<'a> TextSearch<'a> {
+    pub fn new(wanted: &'a [u8]) -> Self {
+        Self { wanted, window: Vec::new(), is_found: false }
+    }
+
+    pub fn add(&mut self, chunk: &[u8]) {
+        if !self.is_found {
+            self.window.drain(..self.window.len().saturating_sub(self.wanted.len()));
+            self.window.extend_from_slice(chunk);
+            self.is_found = memchr::memmem::find(&self.window, self.wanted).is_some();
+        }
+    }
+}
+
 /// Whether `wanted` stands anywhere in what `bytes` yields.
 pub(super) fn has_text(bytes: &mut dyn Read, wanted: &[u8]) -> StreamResult<bool> {
-    let mut window = Vec::new();
-    let mut is_found = false;
+    let mut search = TextSearch::new(wanted);
     pump_while(bytes, |chunk| {
-        window.drain(..window.len().saturating_sub(wanted.len()));
-        window.extend_from_slice(chunk);
-        is_found = memchr::memmem::find(&window, wanted).is_some();
-        Ok(!is_found)
+        search.add(chunk);
+        Ok(!search.is_found)
     })?;
-    Ok(is_found)
+    Ok(search.is_found)
 }

@@ -6,7 +6,7 @@ use super::gzip::GzipMembers;
 use crate::source::delivered::{Delivered, without_packing};
 use crate::source::stream::{StreamError, StreamResult, pump, pump_while};
 use crate::support::{Error, Result, list};
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Seek, Write};
 use zip::{CompressionMethod, ZipArchive};
 
 pub const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
@@ -63,7 +63,7 @@ pub fn packing_of(file: &Delivered) -> Result<(Packing, String)> {
 }
 
 /// Refuses a sound zip that cannot be read, or that would be read only in part.
-pub fn refuse_unreadable_zip(archive: &mut ZipArchive<BufReader<Delivered>>, file: &Delivered) -> Result<()> {
+pub fn refuse_unreadable_zip(archive: &mut ZipArchive<impl Read + Seek>, file: &Delivered) -> Result<()> {
     let refuse = |why: &str, hint: &str| Err(Error::unfit(format!("{} {why}", file.label()), hint));
     if let Some(foreign) = archive.file_names_raw().find_map(|name| Foreign::of_part(&String::from_utf8_lossy(name))) {
         return Err(foreign.refusal(file));

@@ -8,7 +8,9 @@ use crate::source::limits::MAX_LOOKAHEAD_LINES;
 
 /// Whether a record may reach past the end of `text`, or span lines that must be counted as one.
 pub fn must_walk(text: &[u8], dialect: Dialect) -> bool {
-    (dialect.is_sheet && text.contains(&b'"')) || leaves_quote_open(text, dialect)
+    // Elsewhere only a line near the end can reach past it.
+    let near_end = || memchr::memrchr_iter(dialect.newline, text).nth(MAX_LOOKAHEAD_LINES + 1).map_or(0, |end| end + 1);
+    leaves_quote_open(if dialect.is_sheet { text } else { &text[near_end()..] }, dialect)
 }
 
 /// Walks the records until `enough` bytes are passed, or a line starts the footer. `is_last` says that no text follows.
@@ -38,14 +40,12 @@ pub fn walk_records(
     so_far(&splitter)
 }
 
-/// Whether any line near enough to the end to reach past it leaves a quote open.
+/// Whether any line leaves a quote open.
 fn leaves_quote_open(text: &[u8], dialect: Dialect) -> bool {
-    let from = memchr::memrchr_iter(dialect.newline, text).nth(MAX_LOOKAHEAD_LINES + 1).map_or(0, |end| end + 1);
-    let tail = &text[from..];
-    let mut scanner = Scanner::new(tail, dialect);
+    let mut scanner = Scanner::new(text, dialect);
     let mut cells = Vec::new();
-    let mut at = if memchr::memchr(dialect.quote, tail).is_some() { 0 } else { tail.len() };
-    while at < tail.len() {
+    let mut at = if memchr::memchr(dialect.quote, text).is_some() { 0 } else { text.len() };
+    while at < text.len() {
         cells.clear();
         let Scan::Closed { end, .. } = scanner.record(at, false, &mut cells) else { return true };
         at = end + 1;

@@ -43,10 +43,16 @@ pub(super) trait Cells {
 
 impl SheetCell {
     /// Starts afresh, and keeps the room that the last value took.
+    #[inline]
     pub fn reset(&mut self, at: Address) {
-        let mut value = std::mem::take(&mut self.value);
-        value.clear();
-        *self = Self { at, value, ..Self::default() };
+        self.at = at;
+        self.style = 0;
+        self.value_type = ValueType::default();
+        self.value.clear();
+        self.runs.clear();
+        self.has_value = false;
+        self.has_formula = false;
+        self.fills = None;
     }
 }
 

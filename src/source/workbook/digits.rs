@@ -30,19 +30,19 @@ impl SheetNumber {
 
     /// Reads `-12.5` or `1.25E+1`.
     pub fn parse(text: &str) -> Option<Self> {
-        let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-        let (plain, exponent) = match unsigned.split_once(['e', 'E']) {
-            Some((plain, exponent)) => (plain, exponent.parse::<i16>().ok()?),
-            None => (unsigned, 0),
+        let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text).as_bytes();
+        let count_digits = |text: &[u8]| text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let (whole, rest) = unsigned.split_at(count_digits(unsigned));
+        let (fraction, rest) = rest.strip_prefix(b".").map_or((&[][..], rest), |it| it.split_at(count_digits(it)));
+        let exponent = match rest {
+            _ if whole.is_empty() && fraction.is_empty() => return None,
+            [] => 0,
+            [b'e' | b'E', exponent @ ..] => str::from_utf8(exponent).ok()?.parse::<i16>().ok()?,
+            _ => return None,
         };
-        let (whole, fraction) = plain.split_once('.').unwrap_or((plain, ""));
-        if whole.is_empty() && fraction.is_empty() {
-            return None;
-        }
 
-        let fraction = fraction.trim_end_matches('0');
-        let add = |digits: u128, digit: char| digits.checked_mul(10)?.checked_add(digit.to_digit(10)?.into());
-        let digits = whole.chars().chain(fraction.chars()).try_fold(0, add)?;
+        let fraction = &fraction[..fraction.iter().rposition(|&digit| digit != b'0').map_or(0, |last| last + 1)];
+        let digits = appended(appended(0, whole)?, fraction)?;
         let exponent = i32::from(exponent) - i32::from(i16::try_from(fraction.len()).ok()?);
         Some(Self::new(text.starts_with('-'), digits, exponent)).filter(|it| it.exponent.abs() <= MAX_EXPONENT)
     }
@@ -86,10 +86,34 @@ impl SheetNumber {
     /// Excel saves a typed 1234.56 as 1234.5599999999999. If this is exactly how a shorter number is saved, it is
     /// that number. The float only answers that question, and gives no digit to the result.
     pub(super) fn as_typed(self) -> Self {
-        let Ok(places @ 15..=16) = usize::try_from(self.significant_digits() - 1) else { return self };
+        if !(16..=17).contains(&self.significant_digits()) || self.whole_digits() > SHEET_DIGITS {
+            return self;
+        }
         let short = self.as_shown();
-        let saved = short.to_string().parse::<f64>().ok().and_then(|it| Self::parse(&format!("{it:.places$e}")));
-        if saved == Some(self) && self.whole_digits() <= SHEET_DIGITS { short } else { self }
+        if self.is_usual_save_of(short) || self.is_save_of(short) { short } else { self }
+    }
+
+    fn is_save_of(self, short: Self) -> bool {
+        let places = self.significant_digits() as usize - 1;
+        short.to_string().parse::<f64>().ok().and_then(|it| Self::parse(&format!("{it:.places$e}"))) == Some(self)
+    }
+
+    /// As [`SheetNumber::is_save_of`] without any text, for numbers of a usual size. It is false for any other.
+    fn is_usual_save_of(self, short: Self) -> bool {
+        const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
+        let (Ok(places @ ..=22), Ok(short_places @ ..=19)) =
+            (u32::try_from(-self.exponent), u32::try_from(-short.exponent))
+        else {
+            return false;
+        };
+        // A float holds both exactly, so their quotient is the float that is nearest to `short`.
+        let bits = (short.digits as u64 as f64 / 10_u64.pow(short_places) as f64).to_bits();
+        let mantissa = (bits % (1 << FRACTION_BITS)) | (1 << FRACTION_BITS);
+        let shift = f64::MAX_EXP as u32 - 1 + FRACTION_BITS - (bits >> FRACTION_BITS) as u32;
+
+        let halves = (u128::from(mantissa) * 10_u128.pow(places)) >> (shift - 1);
+        let may_be_tie = mantissa.trailing_zeros() + places >= shift - 1;
+        !may_be_tie && halves.div_ceil(2) == self.digits
     }
 
     pub(super) fn as_percent(self) -> Self {
@@ -138,10 +162,35 @@ impl SheetNumber {
     }
 }
 
+/// `number` with more digits after it. They are added up in 64 bits, which is far quicker.
+fn appended(number: u128, digits: &[u8]) -> Option<u128> {
+    digits.chunks(u64::MAX.ilog10() as usize).try_fold(number, |number, chunk| {
+        let value = chunk.iter().fold(0, |value, digit| value * 10 + u64::from(digit - b'0'));
+        number.checked_mul(10_u64.pow(chunk.len() as u32).into())?.checked_add(value.into())
+    })
+}
+
 impl fmt::Display for SheetNumber {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = String::from(if self.is_negative { "-" } else { "" });
         self.push_digits(1, 0, &mut text);
         f.write_str(&text)
     }
+}
+
+#[test]
+fn a_number_of_usual_size_is_known_for_a_saved_one_only_if_it_is() {
+    let mut rng = fastrand::Rng::with_seed(6);
+    let mut known = 0;
+    for _ in 0..20_000 {
+        let digits = rng.u32(1..=15);
+        let typed = format!("{}e-{}", rng.u64(1..10_u64.pow(digits)), rng.u32(..24));
+        let saved = SheetNumber::parse(&format!("{:.*e}", rng.usize(15..=16), typed.parse::<f64>().unwrap())).unwrap();
+        let near = SheetNumber::new(false, saved.digits + u128::from(rng.u8(..4) == 0), saved.exponent);
+        if near.significant_digits() > SHEET_DIGITS && near.is_usual_save_of(near.as_shown()) {
+            assert!(near.is_save_of(near.as_shown()), "{near}");
+            known += 1;
+        }
+    }
+    assert!(known > 3_000);
 }

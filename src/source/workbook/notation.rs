@@ -75,7 +75,19 @@ impl Unreadable {
 }
 
 /// What an unquoted field of a sheet's text is.
+#[inline]
 pub fn bare_kind(text: &[u8], edition: Edition) -> CellKind {
+    // Most fields are told by where their first digits end.
+    let unsigned = text.strip_prefix(b"-").unwrap_or(text);
+    let length = unsigned.iter().take_while(|&&byte| byte.is_ascii_digit() || byte == b'.').count();
+    match (unsigned.first(), unsigned.get(length)) {
+        (Some(b'0'..=b'9'), None) if length <= SHEET_DIGITS as usize => CellKind::Number,
+        (_, Some(next)) if !matches!(*next, b'%' | b'#' | b'[' | b']' | EXACT) => CellKind::Text,
+        _ => marked_kind(text, edition),
+    }
+}
+
+fn marked_kind(text: &[u8], edition: Edition) -> CellKind {
     let unsigned = text.strip_prefix(b"-").unwrap_or(text);
     let digits = unsigned.strip_suffix(b"%").unwrap_or(unsigned);
     match edition {
@@ -128,4 +140,16 @@ fn is_long(digits: &[u8]) -> bool {
 fn is_formatted(text: &[u8]) -> bool {
     let outside = text.split(|byte| b"[]".contains(byte)).step_by(2).collect::<Vec<_>>().concat();
     is_digits(outside.strip_suffix(b"%").unwrap_or(&outside))
+}
+
+#[test]
+fn the_first_digits_of_a_field_never_mislead() {
+    let parts = ["1", "0", "12345678", ".", "-", "%", "#", "[", "]", " ", "x", EMPTY];
+    let mut rng = fastrand::Rng::with_seed(3);
+    for _ in 0..20_000 {
+        let text = String::from_iter((0..rng.usize(..6)).map(|_| parts[rng.usize(..parts.len())]));
+        for edition in [Edition::First, Edition::Second] {
+            assert_eq!(bare_kind(text.as_bytes(), edition), marked_kind(text.as_bytes(), edition), "{text}");
+        }
+    }
 }

@@ -15,6 +15,9 @@ use crate::support::Error;
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
+/// The room of a longer field is not kept, or every column could come to hold its longest.
+const MAX_SPARE_BYTES: usize = 1 << 10;
+
 pub fn write_xlsx(file: &Delivered, request: &SheetRequest, out: &mut dyn Write) -> StreamResult {
     let mut package = Package::open(file)?;
     let workbook = package.workbook()?;
@@ -40,10 +43,10 @@ fn write_sheet(
     let doubts_formulas = workbook.awaits_calculation && !request.trusts_formulas;
     let mut formulas = FormulaAreas::default();
     let out = BufWriter::with_capacity(64 << 10, out);
-    let mut rows = RowWriter { out, merged, row: 0, fields: Fields::new(), bytes: 0 };
+    let mut rows = RowWriter { out, merged, row: 0, fields: Fields::new(), bytes: 0, spare: Vec::new() };
 
     while let Some(cell) = cells.next_filled()? {
-        let mut field = String::new();
+        let mut field = rows.spare.pop().unwrap_or_default();
         push_field(cell, doubts_formulas && formulas.gives_value_of(cell), workbook, &mut field)?;
         rows.move_to(cell.at.row)?;
         rows.push(cell.at.column, field)?;
@@ -76,6 +79,8 @@ struct RowWriter<W> {
     fields: Fields,
     /// The length of `fields`.
     bytes: usize,
+    /// The room that the fields of the last row took.
+    spare: Vec<String>,
 }
 
 impl<W: Write> RowWriter<W> {
@@ -105,10 +110,13 @@ impl<W: Write> RowWriter<W> {
             self.merged.fill(self.row, &mut self.fields);
         }
         let mut at = 0;
-        for (column, field) in self.fields.drain(..) {
+        self.spare.clear();
+        for (column, mut field) in self.fields.drain(..) {
             (at..column).try_for_each(|_| self.out.write_all(b","))?;
             self.out.write_all(field.as_bytes())?;
             at = column;
+            field.clear();
+            self.spare.extend(Some(field).filter(|field| field.capacity() <= MAX_SPARE_BYTES));
         }
         self.bytes = 0;
         Ok(())

@@ -2,6 +2,7 @@
 
 mod cells;
 mod package;
+mod plain;
 mod sheets;
 mod xml;
 

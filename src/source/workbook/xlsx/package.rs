@@ -4,7 +4,8 @@ use super::xml::{Xml, attribute, note_look};
 use crate::source::archive::Foreign;
 use crate::source::archive::{Capped, refuse_unreadable_zip};
 use crate::source::delivered::Delivered;
-use crate::source::stream::{StreamError, StreamResult, pump};
+use crate::source::pipe::pipe;
+use crate::source::stream::{StreamError, StreamResult, TextSearch, pump};
 use crate::source::workbook::book::{MAX_HELD_BYTES, Sheet, Workbook};
 use crate::source::workbook::cell::boolean;
 use crate::source::workbook::runs::Look;
@@ -13,17 +14,29 @@ use crate::support::Error;
 use quick_xml::events::{BytesStart, Event};
 use std::collections::HashMap;
 use std::io::{self, BufReader, Read, Write};
+use std::thread;
 use zip::ZipArchive;
 
+pub(super) const MERGE_TAG: &str = "mergeCell";
+
 pub(in crate::source::workbook) struct Package {
-    archive: ZipArchive<BufReader<Delivered>>,
-    /// Each part's position, by its path in lower case.
-    parts: HashMap<String, usize>,
+    archive: ZipArchive<Delivered>,
+    /// By their paths in lower case.
+    parts: HashMap<String, Part>,
     pub file: Delivered,
     /// The part of each of the workbook's sheets.
     sheet_paths: Vec<String>,
     /// Shared texts and styles are held in memory, unlike the sheets.
     held_bytes: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Part {
+    /// Its position in the archive.
+    index: usize,
+    /// Once inflated.
+    length: u64,
+    may_merge: bool,
 }
 
 /// One part's link to another.
@@ -36,8 +49,8 @@ struct Relation {
 
 impl Package {
     pub fn open(file: &Delivered) -> StreamResult<Self> {
-        let mut archive = ZipArchive::new(BufReader::new(file.clone()))
-            .map_err(|_| StreamError::damaged("it is not a whole xlsx workbook"))?;
+        let mut archive =
+            ZipArchive::new(file.clone()).map_err(|_| StreamError::damaged("it is not a whole xlsx workbook"))?;
         refuse_unreadable_zip(&mut archive, file)?;
 
         // Inflates every part once, since the sizes that an archive states can lie.
@@ -45,8 +58,15 @@ impl Package {
         let mut parts = HashMap::new();
         for index in 0..archive.len() {
             let mut part = archive.by_index(index).map_err(StreamError::damaged)?;
-            parts.insert(resolve("", &String::from_utf8_lossy(part.name_raw())), index);
-            pump(&mut part, |chunk| Ok(all.write_all(chunk)?))?;
+            let mut length = 0;
+            let mut merges = TextSearch::new(MERGE_TAG.as_bytes());
+            pump(&mut part, |chunk| {
+                length += chunk.len() as u64;
+                merges.add(chunk);
+                Ok(all.write_all(chunk)?)
+            })?;
+            let path = resolve("", &String::from_utf8_lossy(part.name_raw()));
+            parts.insert(path, Part { index, length, may_merge: merges.is_found });
         }
         if !parts.contains_key("[content_types].xml") && !parts.contains_key("_rels/.rels") {
             return Err(Foreign::NESTED_ARCHIVE.refusal(file).into());
@@ -54,23 +74,38 @@ impl Package {
         Ok(Self { archive, parts, file: file.clone(), sheet_paths: Vec::new(), held_bytes: 0 })
     }
 
-    pub fn sheet_bytes(&mut self, sheet: &Sheet) -> StreamResult<Box<dyn Read + '_>> {
-        self.bytes(&self.sheet_paths[sheet.position].clone())
+    /// They are inflated on a thread of their own, which ends when they are dropped.
+    pub fn sheet_bytes(&self, sheet: &Sheet) -> StreamResult<Box<dyn Read>> {
+        let index = self.part(&self.sheet_paths[sheet.position])?.index;
+        let mut archive = self.archive.clone();
+        let (bytes, mut out) = pipe();
+        thread::spawn(move || {
+            let part = archive.by_index(index).map_err(io::Error::other);
+            if let Err(error) =
+                part.and_then(|mut part| io::copy(&mut BufReader::with_capacity(64 << 10, &mut part), &mut out))
+            {
+                out.fail(error);
+            }
+        });
+        Ok(Box::new(bytes))
+    }
+
+    /// Whether the sheet's bytes have [`MERGE_TAG`] anywhere.
+    pub fn may_merge(&self, sheet: &Sheet) -> StreamResult<bool> {
+        Ok(self.part(&self.sheet_paths[sheet.position])?.may_merge)
+    }
+
+    fn part(&self, path: &str) -> StreamResult<Part> {
+        self.parts.get(path).copied().ok_or_else(|| StreamError::damaged(format!("it has no part {path}")))
     }
 
     fn bytes(&mut self, path: &str) -> StreamResult<Box<dyn Read + '_>> {
-        let index = self.parts.get(path).ok_or_else(|| StreamError::damaged(format!("it has no part {path}")))?;
-        Ok(Box::new(self.archive.by_index(*index).map_err(StreamError::damaged)?))
+        Ok(Box::new(self.archive.by_index(self.part(path)?.index).map_err(StreamError::damaged)?))
     }
 
     /// A part whose contents will stay in memory.
     fn held(&mut self, path: &str) -> StreamResult<Xml<'_>> {
-        let mut length = 0;
-        pump(&mut self.bytes(path)?, |chunk| {
-            length += chunk.len() as u64;
-            Ok(())
-        })?;
-        self.held_bytes += length;
+        self.held_bytes += self.part(path)?.length;
         if self.held_bytes > MAX_HELD_BYTES {
             let message = format!("{} has more than {} MiB of shared text", self.file.label(), MAX_HELD_BYTES >> 20);
             return Err(Error::unfit(message, "save the sheet as CSV, and import that").into());
@@ -158,7 +193,17 @@ impl Workbook {
     }
 
     fn read_texts(&mut self, mut xml: Xml<'_>) -> StreamResult {
+        let mut text = String::new();
         loop {
+            while xml.plain(|plain| plain.shared_text(&mut text)).is_some() {
+                self.add_text(|texts| {
+                    texts.push_str(&text);
+                    Ok(Vec::new())
+                })?;
+                text.clear();
+            }
+            text.clear();
+
             match xml.event()? {
                 Event::Start(tag) if tag.local_name().as_ref() == "si" => {
                     self.add_text(|texts| xml.push_rich_text(texts))?;
