@@ -62,6 +62,10 @@ pub(super) fn accounts_of(
         Account { name: values.collect::<Vec<_>>().join(", "), unit: unit_of(field, block, index).map(String::from) }
     };
 
+    if by.is_empty() && unit_column.is_none() {
+        return ((0..block.len().min(1)).map(account).collect(), vec![0; block.len()]);
+    }
+
     let mut accounts = Vec::new();
     let mut known = HashMap::<Vec<u8>, usize>::default();
     let mut identity = Vec::new();

@@ -7,12 +7,21 @@ use crate::source::records::{PlacedFigure, SkippedLine, Span};
 use std::ops::Range;
 
 /// What a statement says of all its entries.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct StatementHead {
     pub account: String,
     pub id: String,
     pub number: String,
     pub currency: String,
+}
+
+impl PartialEq for StatementHead {
+    /// Every entry asks this, and on some processors `memcmp` takes many times as long for two empty texts.
+    fn eq(&self, other: &Self) -> bool {
+        let Self { account, id, number, currency } = self;
+        let pairs = [(account, &other.account), (id, &other.id), (number, &other.number), (currency, &other.currency)];
+        pairs.into_iter().all(|(own, other)| if own.is_empty() { other.is_empty() } else { own == other })
+    }
 }
 
 #[derive(Debug)]

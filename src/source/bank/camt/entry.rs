@@ -163,7 +163,7 @@ impl Transaction {
         entry.set(Column::EndToEndId, &self.end_to_end_id);
         entry.set(Column::CreditorReference, &self.creditor_reference);
         entry.fall_back(Column::BankReference, &self.bank_reference);
-        if entry[Column::Details] != self.information {
+        if !self.information.is_empty() && entry[Column::Details] != self.information {
             append(&mut entry[Column::Details], " ", &self.information);
         }
     }

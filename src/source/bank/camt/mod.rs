@@ -3,6 +3,7 @@
 mod balances;
 mod entry;
 mod message;
+mod plain;
 mod tags;
 mod values;
 mod walk;
