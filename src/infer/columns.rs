@@ -1,7 +1,7 @@
 //! What a file's columns settle together: the decimal mark, units, and markers for no value.
 
 use super::column::DraftedColumn;
-use super::numbers::MARKS;
+use super::reading::MARKS;
 use super::table::ScannedTable;
 use super::unit::DraftedUnit;
 use super::{names, units};

@@ -21,6 +21,7 @@ mod odcs;
 mod pending;
 mod place;
 mod profile;
+mod reading;
 mod request;
 mod scan;
 mod shape;

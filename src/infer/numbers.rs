@@ -1,11 +1,14 @@
 //! How a column's numbers are written: their marks, places and units.
 
 use super::occurrences::{Occurrences, add_counts};
-use crate::value::{Code, Fault, MAX_DIGITS, Mark, Number, NumberStyle, Round, same_mark, sign_mark, usual_marks};
+use super::reading::{MARKS, Reading, Shape, has_letter_within, label, split_mark};
+use crate::value::{MAX_DIGITS, Mark, NumberStyle, Round, same_mark, usual_marks};
+use foldhash::HashMap;
 
-pub(super) const MARKS: [Mark; 2] = [Mark::Point, Mark::Comma];
 /// The places at which figures are compared before their columns have a scale.
 pub(super) const SCALE: u8 = 8;
+
+const MAX_SHAPES: usize = 1_024;
 
 /// How many numbers have each count of decimal places.
 type Places = [u64; MAX_DIGITS as usize + 1];
@@ -31,22 +34,7 @@ pub(super) struct Numbers {
     /// Those such as `110'165`.
     pub like_32nds: u64,
     most_whole_digits: usize,
-}
-
-/// The sign or code beside a number.
-fn label(text: &str) -> Option<&str> {
-    let is_syntax = |c: char| c.is_ascii_digit() || c.is_whitespace() || "+-\u{2212}\u{2013}(),".contains(c);
-    let word = text.split(is_syntax).find(|word| word.contains(|c| !".'’eE".contains(c)))?.trim_start_matches('.');
-    Some(word.strip_suffix('.').filter(|sign| !sign.ends_with(char::is_alphabetic)).unwrap_or(word))
-}
-
-/// An amount and its mark of a debit or a credit. `5D` and `C3` are no amounts, so it must have decimal places.
-pub(super) fn split_mark(text: &str) -> Option<(&str, &str)> {
-    let mark = sign_mark(text).filter(|mark| usual_marks(mark).is_some())?;
-    let before = text.trim_end_matches('.').strip_suffix(mark);
-    let number = before.or_else(|| Some(text.strip_prefix(mark)?.trim_start_matches('.')))?.trim();
-    let has_places = number.as_bytes().windows(2).any(|it| b".,".contains(&it[0]) && it[1].is_ascii_digit());
-    (has_places || (mark.len() > 1 && text.contains(' '))).then_some((number, mark))
+    by_shape: HashMap<Shape, Reading>,
 }
 
 pub(super) fn is_debit_mark(mark: &str) -> bool {
@@ -61,21 +49,6 @@ pub(super) fn rough_value(text: &str, mark: Mark) -> Option<i128> {
     read(mark).or_else(|_| read(mark.other())).ok().map(|number| number.mantissa)
 }
 
-/// The digits before `mark`, and the decimal places as written, with any exponent applied.
-fn digits(text: &str, mark: Mark) -> (usize, usize) {
-    let core = text.trim_matches(|c: char| !c.is_ascii_digit() && c != mark.char()).trim_end_matches(mark.char());
-    let (core, exponent) = core.split_once(['e', 'E']).map_or((core, 0), |(core, it)| (core, it.parse().unwrap_or(0)));
-    let (whole, fraction) = core.rsplit_once(mark.char()).unwrap_or((core, ""));
-    let count = |part: &str| part.bytes().filter(u8::is_ascii_digit).count();
-    (count(whole).saturating_add_signed(exponent), count(fraction).saturating_add_signed(exponent.saturating_neg()))
-}
-
-/// A native number may have the currency of its format beside it. As a percentage it is a number with a unit.
-fn read_as_written(style: NumberStyle, text: &str, is_native: bool) -> Result<Number, Fault> {
-    let native = is_native.then(|| style.read_native(text).ok()).flatten();
-    native.map_or_else(|| style.read(text, None), Ok)
-}
-
 impl Numbers {
     /// Counts `text` if it is a number. A native one, from JSON or a workbook, has a point whatever the mark.
     pub fn add(&mut self, text: &str, is_native: bool) -> bool {
@@ -86,25 +59,20 @@ impl Numbers {
             return true;
         }
 
-        let (text, sign_mark) = split_mark(text).map_or((text, None), |(number, mark)| (number, Some(mark)));
-        let mut unit = None;
-        let readings = MARKS.map(|mark| {
-            let mark = if is_native { Mark::Point } else { mark };
-            let (whole, places) = digits(text, mark);
-            let style = NumberStyle { scale: places.min(MAX_DIGITS.into()) as u8, mark: Some(mark), round: None };
-            let reads = style.read_plain(text.as_bytes()).is_some()
-                || match read_as_written(style, text, is_native) {
-                    Err(fault) if fault.code() == Code::Unit => {
-                        unit = label(text);
-                        true
-                    }
-                    // A spreadsheet's 1.2E+11 is a number, though not one to accept.
-                    Err(fault) => fault.code() == Code::Ambiguous && text.contains("E+"),
-                    Ok(_) => true,
-                };
-            reads.then_some((whole, style.scale.into()))
-        });
+        if has_letter_within(text) {
+            return false;
+        }
 
+        let Some(shape) = Shape::of(text, is_native).filter(|_| self.by_shape.len() < MAX_SHAPES) else {
+            return self.count_reading(text, &Reading::of(text, is_native));
+        };
+        let reading = self.by_shape.entry(shape).or_insert_with(|| Reading::of(text, is_native)).clone();
+        self.count_reading(text, &reading)
+    }
+
+    fn count_reading(&mut self, cell: &str, reading: &Reading) -> bool {
+        let readings = reading.digits;
+        let text = &cell[reading.number.clone()];
         match readings {
             [None, None] => return false,
             [Some(_), None] => self.proofs[0] += 1,
@@ -115,8 +83,8 @@ impl Numbers {
 
         let after_apostrophe = text.split_once(['\'', '’']).and_then(|(_, after)| after.parse::<u16>().ok());
         self.like_32nds += u64::from(after_apostrophe.is_some_and(|after| after < 320));
-        unit.into_iter().for_each(|unit| self.labels.add(unit, 1));
-        sign_mark.into_iter().for_each(|mark| self.sign_marks.add(mark, 1));
+        reading.unit.iter().for_each(|unit| self.labels.add(&cell[unit.clone()], 1));
+        reading.sign_mark.iter().for_each(|mark| self.sign_marks.add(&cell[mark.clone()], 1));
         self.count_in(readings);
         true
     }

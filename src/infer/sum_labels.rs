@@ -9,5 +9,9 @@ pub(super) const SURE_SUMS: &str = "(?i)sub[- ]?tota|grand total|zwischensumme|g
 
 pub(super) fn is_sure_sum(text: &str) -> bool {
     static SURE: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(SURE_SUMS).ok());
-    (5..=60).contains(&text.len()) && SURE.as_ref().is_some_and(|label| label.is_match(text))
+    // One of these stands in every label, and they are far quicker to look for.
+    let is_stem = |four: &[u8]| [b"tota", b"summ", b"samt"].iter().any(|stem| four.eq_ignore_ascii_case(*stem));
+    (5..=60).contains(&text.len())
+        && (!text.is_ascii() || text.as_bytes().windows(4).any(is_stem))
+        && SURE.as_ref().is_some_and(|label| label.is_match(text))
 }

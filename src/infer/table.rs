@@ -5,8 +5,8 @@ use super::lines::{
     LinePlan, Months, Planned, Sample, has_single_quotes, is_packed, plan_lines, split_by_spaces,
     splits_at_decimal_commas, states_figure,
 };
-use super::numbers::MARKS;
 use super::place::{ColumnPlace, Origin, probe};
+use super::reading::MARKS;
 use super::request::Init;
 use super::scan::{FileReading, FileScan};
 use super::shape::Shape;

@@ -4,6 +4,7 @@ use super::draft::{Section, quoted};
 use super::occurrences::Occurrences;
 use super::zones::is_abbreviation;
 use crate::value::{Locale, TimeFormat, day_readings, day_readings_in, iso_date};
+use foldhash::HashMap;
 use toml::Value;
 
 #[derive(Default)]
@@ -24,6 +25,8 @@ pub(super) struct Times {
     /// Numbers that are plausible counts since 1970, by unit; and those of them that lie from 2001 to 2033.
     pub epochs: Occurrences,
     pub recent_epochs: u64,
+    /// The [`telling_formats`] of the days so far, which tend to come again. A merge leaves them out.
+    by_day: HashMap<String, Vec<String>>,
 }
 
 /// Splits off a time of day with the separator before it.
@@ -76,6 +79,15 @@ fn time_of_day_format(digits: &str, suffix: &str) -> Option<String> {
     Some(format!("{hour}{rest}{}{zone}", between.to_uppercase().replace("AM", "%p").replace("PM", "%p")))
 }
 
+/// The formats that read `day` and that a contract would have to declare; `None` if it is no day.
+fn telling_formats(day: &str, locale: Option<&Locale>) -> Option<Vec<String>> {
+    let mut formats: Vec<String> = day_readings_in(day, locale).into_iter().map(|(_, format)| format).collect();
+    formats.dedup();
+    formats.first()?;
+    formats.retain(|it| it.contains("%y") || (it.contains("%m") && !it.starts_with("%Y")));
+    Some(formats)
+}
+
 /// `dmy`, `mdy` or `ymd`.
 fn order(format: &str) -> String {
     let codes = format.split('%').skip(1).take(3).filter_map(|code| code.chars().next());
@@ -104,13 +116,13 @@ impl Times {
             time_of_day.find(|c: char| !c.is_ascii_digit() && !":.".contains(c)).unwrap_or(time_of_day.len()),
         );
         if iso_date(day.as_bytes()).is_none() {
-            let mut formats: Vec<String> = day_readings_in(day, locale).into_iter().map(|(_, format)| format).collect();
-            formats.dedup();
-            let Some(time_of_day) = time_of_day_format(digits, suffix).filter(|_| !formats.is_empty()) else {
-                return false;
-            };
-            formats.retain(|it| it.contains("%y") || (it.contains("%m") && !it.starts_with("%Y")));
-            formats.iter().for_each(|format| self.formats.add(&format!("{format}{separator}{time_of_day}"), 1));
+            if !self.by_day.contains_key(day) {
+                let Some(formats) = telling_formats(day, locale) else { return false };
+                self.by_day.insert(day.into(), formats);
+            }
+            let formats = &self.by_day[day];
+            let Some(time_of_day) = time_of_day_format(digits, suffix) else { return false };
+            formats.iter().for_each(|format| self.formats.add(&[format, separator, &time_of_day].concat(), 1));
             if !formats.is_empty() {
                 self.ordered += 1;
                 self.example.get_or_insert_with(|| text.into());

@@ -32,6 +32,10 @@ pub fn day_readings(text: &str) -> Vec<(Date, String)> {
 /// As [`day_readings`], with the months' names of `locale` too.
 pub fn day_readings_in(text: &str, locale: Option<&Locale>) -> Vec<(Date, String)> {
     let is_separator = |c| matches!(c, '-' | '/' | '.' | ' ' | ',');
+    if text.len() != 8 && text.bytes().filter(|&byte| is_separator(byte.into())).count() < 2 {
+        return Vec::new();
+    }
+
     let mut parts: Vec<&str> = text.split(is_separator).filter(|part| !part.is_empty()).take(4).collect();
     let mut separators: Vec<&str> = text.split(|c| !is_separator(c)).filter(|part| !part.is_empty()).take(3).collect();
     let mut orders: &[[usize; 3]] = &[[0, 1, 2], [2, 1, 0], [2, 0, 1]];

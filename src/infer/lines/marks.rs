@@ -6,7 +6,8 @@ use super::patterns::{Part, Patterns, literal};
 use super::sample::{Class, Line};
 use crate::infer::flows::side_of_flow;
 use crate::infer::names::{Side, is_balance};
-use crate::infer::numbers::{is_debit_mark, split_mark};
+use crate::infer::numbers::is_debit_mark;
+use crate::infer::reading::split_mark;
 use crate::value::usual_marks;
 
 fn is_mark(text: &str) -> bool {

@@ -2,7 +2,8 @@
 
 use super::labels::Label;
 use crate::infer::apparent::{ApparentType, apparent_type};
-use crate::infer::numbers::{MARKS, Numbers, rough_value};
+use crate::infer::numbers::{Numbers, rough_value};
+use crate::infer::reading::MARKS;
 use crate::source::{Dialect, FirstLines};
 use crate::value::{Mark, day_readings};
 use std::collections::BTreeMap;

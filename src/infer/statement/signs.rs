@@ -4,7 +4,8 @@ use crate::infer::column::DraftedColumn;
 use crate::infer::draft::{Section, quoted};
 use crate::infer::flows::by_flow;
 use crate::infer::names::{Words, is_balance, is_sum_of_money};
-use crate::infer::numbers::{is_debit_mark, split_mark};
+use crate::infer::numbers::is_debit_mark;
+use crate::infer::reading::split_mark;
 use crate::support::list;
 use crate::value::{Kind, same_mark, usual_marks};
 
