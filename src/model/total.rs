@@ -29,8 +29,9 @@ pub fn money(unit: Option<&str>, amount: Amount) -> String {
 
 /// `USD +1,234.50`.
 pub fn signed_money(unit: Option<&str>, amount: Amount) -> String {
-    let signed = format!("{}{}", if amount.mantissa > 0 { "+" } else { "" }, amount.grouped());
-    unit.map_or_else(|| signed.clone(), |unit| format!("{unit} {signed}"))
+    let mut text = String::new();
+    amount.write_signed(unit, &mut text);
+    text
 }
 
 /// How a total moves.

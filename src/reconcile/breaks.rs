@@ -1,65 +1,104 @@
-//! All breaks of a reconciliation, packed, since every key may be one.
+//! All breaks of a reconciliation. They wait on the disk, since every key may be one.
 
 use super::figures::{Figures, Group};
-use crate::support::{Values, push_bytes, push_number};
+use crate::support::{Partitions, Result, Values, push_bytes, push_number};
+
+/// Every one of them has a note, which a fix rewrites.
+pub const BREAKS_PER_BLOCK: usize = 4_096;
+/// A page is one piece of work.
+pub const BREAKS_PER_PAGE: usize = 4 * BREAKS_PER_BLOCK;
+
+/// One break: its key, its counts of rows, and then the figures of each comparison.
+#[derive(Clone, Copy)]
+pub struct Packed<'a>(pub &'a [u8]);
+
+impl<'a> Packed<'a> {
+    /// Without its figures, which take longer to unpack.
+    #[inline]
+    pub fn key_and_rows(self) -> Group<'a> {
+        self.split().0
+    }
+
+    #[inline]
+    pub fn unpack<'b>(self, buffer: &'b mut Vec<Figures>) -> Group<'b>
+    where
+        'a: 'b,
+    {
+        let (group, mut values) = self.split();
+        buffer.clear();
+        while let Some(&[left, right]) = values.next().and_then(<[u8]>::first_chunk) {
+            buffer.push(Figures { sums: [values.number(), values.number()], lacks: [left != 0, right != 0] });
+        }
+        Group { figures: buffer, ..group }
+    }
+
+    #[inline(always)]
+    fn split(self) -> (Group<'a>, Values<'a>) {
+        let mut values = Values(self.0);
+        let key = values.bytes();
+        let rows = [values.number() as u64, values.number() as u64];
+        (Group { key, rows, figures: &[] }, values)
+    }
+}
 
 /// The breaks of one partition.
 #[derive(Default)]
 pub struct BreakRun {
     bytes: Vec<u8>,
-    starts: Vec<usize>,
+    ends: Vec<usize>,
 }
 
 impl BreakRun {
     pub fn push(&mut self, group: Group<'_>) {
-        self.starts.push(self.bytes.len());
         push_bytes(group.key, &mut self.bytes);
         group.rows.iter().for_each(|&rows| push_number(rows.into(), &mut self.bytes));
         for figures in group.figures {
+            push_bytes(&figures.lacks.map(u8::from), &mut self.bytes);
             figures.sums.iter().for_each(|&sum| push_number(sum, &mut self.bytes));
-            push_number(i128::from(figures.lacks[0]) | i128::from(figures.lacks[1]) << 1, &mut self.bytes);
         }
+        self.ends.push(self.bytes.len());
     }
 }
 
 /// Numbered from 0, in the order of their rows.
 pub struct Breaks {
-    runs: Vec<BreakRun>,
-    /// The number of each run's first break, and then how many there are.
-    firsts: Vec<usize>,
-    comparisons: usize,
+    pages: Partitions,
+    count: usize,
 }
 
 impl Breaks {
-    pub fn new(comparisons: usize) -> Self {
-        Self { runs: Vec::new(), firsts: vec![0], comparisons }
+    /// For at most so many.
+    pub fn new(most: u64) -> Self {
+        Self { pages: Partitions::new((most / BREAKS_PER_PAGE as u64 + 1) as u32), count: 0 }
     }
 
-    pub fn append(&mut self, mut run: BreakRun) {
-        run.bytes.shrink_to_fit();
-        run.starts.shrink_to_fit();
-        self.firsts.push(self.len() + run.starts.len());
-        self.runs.push(run);
+    pub fn append(&mut self, run: BreakRun) -> Result<()> {
+        let mut start = 0;
+        let mut record = Vec::new();
+        for end in run.ends {
+            record.clear();
+            push_bytes(&run.bytes[std::mem::replace(&mut start, end)..end], &mut record);
+            self.pages.push((self.count / BREAKS_PER_PAGE) as u32, &record)?;
+            self.count += 1;
+        }
+        Ok(())
     }
 
     pub fn len(&self) -> usize {
-        self.firsts.last().copied().unwrap_or(0)
+        self.count
     }
 
-    /// The figures are unpacked into `buffer`.
-    pub fn get<'a>(&'a self, number: usize, buffer: &'a mut Vec<Figures>) -> Group<'a> {
-        let at = self.firsts.partition_point(|&first| first <= number) - 1;
-        let run = &self.runs[at];
-        let mut values = Values(&run.bytes[run.starts[number - self.firsts[at]]..]);
-        let key = values.bytes();
-        let rows = [values.number() as u64, values.number() as u64];
+    pub fn pages(&self) -> usize {
+        self.count.div_ceil(BREAKS_PER_PAGE)
+    }
 
-        buffer.clear();
-        buffer.extend((0..self.comparisons).map(|_| {
-            let sums = [values.number(), values.number()];
-            let lacks = values.number();
-            Figures { sums, lacks: [lacks & 1 != 0, lacks & 2 != 0] }
-        }));
-        Group { key, rows, figures: buffer }
+    /// Each break of a page, with its number. They are read into `bytes`.
+    pub fn page<'a>(
+        &self,
+        page: usize,
+        bytes: &'a mut Vec<u8>,
+    ) -> Result<impl Iterator<Item = (usize, Packed<'a>)> + use<'a>> {
+        self.pages.read(page as u32, |chunk| bytes.extend_from_slice(chunk))?;
+        Ok((page * BREAKS_PER_PAGE..).zip(Values(bytes).map(Packed)))
     }
 }

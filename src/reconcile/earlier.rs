@@ -7,6 +7,7 @@ use crate::revision::{DecodedBlock, RevisionReader};
 use crate::support::Result;
 use crate::validate::{unit_of, write_portable_key};
 use crate::value::Code;
+use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_128;
 
 /// One break. There may be millions, so its key and figures are 128-bit hashes.
@@ -62,6 +63,21 @@ fn known<'a>(
 pub fn breaks_of<T: Send>(
     reader: &RevisionReader,
     map: impl Fn(KnownBreak<'_>) -> Option<T> + Sync,
+    each: impl FnMut(T),
+) -> Result<()> {
+    breaks_in(reader, reader.blocks_where(|summary| !summary.causes.is_empty()), map, each)
+}
+
+/// Adds the keys of the breaks that have an explanation. It reads only their blocks.
+pub fn explained_keys(reader: &RevisionReader, keys: &mut HashSet<u128>) -> Result<()> {
+    let blocks = reader.blocks_where(|summary| summary.has_waivers);
+    breaks_in(reader, blocks, |it| it.explained_by.map(|_| it.key), |key| _ = keys.insert(key))
+}
+
+fn breaks_in<T: Send>(
+    reader: &RevisionReader,
+    blocks: Vec<u32>,
+    map: impl Fn(KnownBreak<'_>) -> Option<T> + Sync,
     mut each: impl FnMut(T),
 ) -> Result<()> {
     let contract = &*reader.contract;
@@ -71,7 +87,7 @@ pub fn breaks_of<T: Send>(
         let notes = decoded.block.notes.iter();
         Ok(Vec::from_iter(notes.filter_map(|note| map(known(contract, terms, &decoded, note, &mut buffer)?))))
     };
-    reader.scan(reader.blocks_where(|summary| !summary.causes.is_empty()), of_block, |found| {
+    reader.scan(blocks, of_block, |found| {
         found.into_iter().for_each(&mut each);
         Ok(())
     })

@@ -3,11 +3,13 @@
 use super::figures::Group;
 use crate::block::{Block, Column, NumberFlags};
 use crate::contract::{Contract, ReconcileTerms};
-use crate::model::{BreakKind, Finding, Reason, signed_money};
+use crate::model::{BreakKind, Finding, Reason};
 use crate::source::Span;
-use crate::support::{Values, list};
+use crate::support::{MAX_LISTED, Values, list_of};
 use crate::validate::unit_of;
 use crate::value::{Amount, Kind, NULL};
+
+const SEPARATOR: &str = ", ";
 
 /// The rows, with no words yet in `first_seen` and `likely_cause`. A row's line is its number.
 pub struct Rows<'a> {
@@ -56,36 +58,43 @@ impl<'a> Rows<'a> {
 
     /// The finding of the row at `index`, which is this group.
     pub fn finding(&self, index: usize, group: Group<'_>, kind: BreakKind) -> Finding {
-        let mut parts = Vec::new();
+        let mut text = String::with_capacity(32 * group.figures.len());
         for (figures, compared) in group.figures.iter().zip(&self.terms.compared) {
             let field = &self.contract.fields[compared.difference];
             if figures.is_in_doubt() {
-                let sides = self.terms.datasets.iter().zip(figures.lacks).filter(|(_, lacks)| *lacks);
-                parts.extend(sides.map(|(dataset, _)| format!("{} empty in {dataset}", compared.name)));
+                for (dataset, _) in self.terms.datasets.iter().zip(figures.lacks).filter(|(_, lacks)| *lacks) {
+                    text.extend([&compared.name, " empty in ", dataset, SEPARATOR]);
+                }
             }
             if !figures.agrees(compared) {
                 let difference = Amount::new(figures.difference(), field.kind.scale());
-                parts.push(format!(
-                    "{} {}",
-                    compared.name,
-                    signed_money(unit_of(field, &self.block, index), difference)
-                ));
+                text.push_str(&compared.name);
+                text.push(' ');
+                difference.write_signed(unit_of(field, &self.block, index), &mut text);
+                text.push_str(SEPARATOR);
             }
         }
-        Finding::of_row(parts.join(", "), Reason::Break(kind))
+        text.truncate(text.len().saturating_sub(SEPARATOR.len()));
+        Finding::of_row(text, Reason::Break(kind))
     }
 }
 
-/// Each value of a key in canonical text.
-pub fn key_texts<'a>(contract: &'a Contract, key: &'a [u8]) -> impl Iterator<Item = String> {
+/// Appends `fund=Growth, isin=US0378331005`.
+pub fn push_key(contract: &Contract, key: &[u8], out: &mut String) {
     let mut values = Values(key);
-    contract.fields[..contract.key.len()].iter().map(move |field| match field.kind {
-        Kind::Text => String::from_utf8_lossy(values.bytes()).into(),
-        kind => Some(values.number()).filter(|&it| it != NULL).map(|it| kind.text(it)).unwrap_or_default(),
-    })
-}
-
-/// `fund=Growth, isin=US0378331005`.
-pub fn key_in_words(contract: &Contract, key: &[u8]) -> String {
-    list(contract.fields.iter().zip(key_texts(contract, key)).map(|(field, text)| format!("{}={text}", field.name)))
+    let (listed, more) = contract.fields[..contract.key.len()].split_at(contract.key.len().min(MAX_LISTED));
+    for (at, field) in listed.iter().enumerate() {
+        if at > 0 {
+            out.push_str(SEPARATOR);
+        }
+        out.push_str(&field.name);
+        out.push('=');
+        match field.kind {
+            Kind::Text => out.push_str(str::from_utf8(values.bytes()).unwrap_or_default()),
+            kind => Some(values.number()).filter(|&it| it != NULL).into_iter().for_each(|it| kind.write(it, out)),
+        }
+    }
+    if !more.is_empty() {
+        out.push_str(&list_of(&[], more.len() as u64));
+    }
 }

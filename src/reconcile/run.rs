@@ -1,11 +1,14 @@
 //! The steps of a comparison, from two revisions to blocks that are ready to be stored.
 
-use super::breaks::{BreakRun, Breaks};
+use super::ages::Ages;
+use super::breaks::{BREAKS_PER_BLOCK, BreakRun, Breaks, Packed};
 use super::causes::Causes;
-use super::earlier::{breaks_of, key_hash};
-use super::figures::Group;
+use super::clues::Clues;
+use super::earlier::key_hash;
+use super::figures::{Figures, Group};
 use super::groups::Groups;
-use super::rows::{Rows, key_in_words};
+use super::partners::Partners;
+use super::rows::{Rows, push_key};
 use super::side::deal;
 use crate::block::{Block, Column, Note, Part, Texts};
 use crate::contract::{Contract, ReconcileTerms};
@@ -13,16 +16,12 @@ use crate::revision::{BlockKeys, RevisionReader, Summary, SummaryTerms, encode};
 use crate::source::MAX_BLOCK_ROWS;
 use crate::support::{Error, Partitions, Progress, Result, in_order};
 use crate::value::{Kind, NULL, fits};
-use foldhash::HashMap;
-use indexmap::IndexSet;
 use std::sync::OnceLock;
 
 /// Of both sides together. Their keys then fit the processor's cache, and make one block.
 const ROWS_PER_PARTITION: u64 = 32_768;
 /// Each holds a chunk of either side in memory.
 const MAX_PARTITIONS: u64 = 2_048;
-/// Every one of them has a note, which a fix rewrites.
-const BREAKS_PER_BLOCK: usize = 4_096;
 
 /// Into how many partitions two sides are dealt.
 pub fn partitions_for(sides: [&RevisionReader; 2]) -> u32 {
@@ -74,13 +73,6 @@ struct Judged {
     breaks: BreakRun,
 }
 
-/// By key, the batch in which each break of the batch before was first seen.
-#[derive(Default)]
-struct Ages {
-    by_key: HashMap<u128, u32>,
-    names: IndexSet<Vec<u8>>,
-}
-
 impl Comparison<'_> {
     /// Hands on the blocks in their order.
     pub fn run(&self, store: &mut dyn FnMut(Written) -> Result<()>) -> Result<()> {
@@ -130,10 +122,10 @@ impl Comparison<'_> {
             Ok((written, judged.breaks))
         };
 
-        let mut breaks = Breaks::new(terms.compared.len());
+        let mut breaks = Breaks::new(self.sides.iter().map(|side| side.counts().accepted).sum());
         self.progress.begin("comparing", self.partitions.into());
         in_order((0..self.partitions).map(Ok), work, |(written, run)| {
-            breaks.append(run);
+            breaks.append(run)?;
             written.into_iter().try_for_each(&mut *store)?;
             self.progress.advance(1)
         })?;
@@ -156,17 +148,12 @@ impl Comparison<'_> {
     #[inline]
     fn check_size(&self, terms: &ReconcileTerms, group: Group<'_>) -> Result<()> {
         let is_held = |figure: i128| figure == NULL || fits(figure);
-        match group.figures.iter().position(|it| !(it.sums.into_iter().all(is_held) && is_held(it.difference()))) {
-            None => Ok(()),
-            Some(at) => Err(Error::unfit(
-                format!(
-                    "{} comes to more than 28 digits for {}",
-                    terms.compared[at].name,
-                    key_in_words(self.contract, group.key)
-                ),
-                "look at those rows in their own batches, or give the columns fewer places",
-            )),
-        }
+        let is_too_large = |it: &Figures| !(it.sums.into_iter().all(is_held) && is_held(it.difference()));
+        let Some(at) = group.figures.iter().position(is_too_large) else { return Ok(()) };
+
+        let mut message = format!("{} comes to more than 28 digits for ", terms.compared[at].name);
+        push_key(self.contract, group.key, &mut message);
+        Err(Error::unfit(message, "look at those rows in their own batches, or give the columns fewer places"))
     }
 
     fn write_breaks(
@@ -177,36 +164,57 @@ impl Comparison<'_> {
         store: &mut dyn FnMut(Written) -> Result<()>,
     ) -> Result<()> {
         self.progress.begin("looking for causes", 0);
-        let causes = Causes::find(self.contract, terms, breaks, self.progress)?;
+        let clues = Clues { contract: self.contract, terms };
+        let partners = Partners::find(clues, breaks, self.progress)?;
         let ages = if breaks.len() > 0 { self.ages()? } else { Ages::default() };
 
-        let work = |start: usize| {
-            let place = first.after(start, BREAKS_PER_BLOCK);
-            let numbers = start..breaks.len().min(start + BREAKS_PER_BLOCK);
-            let mut rows = Rows::new(self.contract, terms, place.row, numbers.len());
-            let mut first_seen = Texts::default();
-            let mut likely_causes = Texts::default();
-            let mut buffer = Vec::new();
-            let mut text = String::new();
-
-            for (index, number) in numbers.enumerate() {
-                let group = breaks.get(number, &mut buffer);
-                rows.push(group);
-                let finding = group.verdict(terms).map(|kind| rows.finding(index, group, kind));
-                rows.block.notes.extend(finding.map(|finding| Note::with(index, finding)));
-                let since = ages.first_seen(|| key_hash(self.contract, &rows.block, index, &mut text));
-                first_seen.push(since.unwrap_or(self.summary_terms.batch.name().as_bytes()));
-                likely_causes.push(causes.in_words(number, group, first.row).unwrap_or_default().as_bytes());
-            }
-            rows.block.columns[terms.first_seen] = Column::Text(first_seen);
-            rows.block.columns[terms.likely_cause] = Column::Text(likely_causes);
-            self.write(place.block, &rows.block)
+        let work = |page: usize| {
+            let mut causes = Causes::new(clues, partners.of_page(page)?, first.row);
+            let mut bytes = Vec::new();
+            let page = breaks.page(page, &mut bytes)?;
+            let write = |own: &[(usize, Packed<'_>)]| {
+                let place = first.after(own[0].0, BREAKS_PER_BLOCK);
+                self.write(place.block, &self.block_of(terms, own, place.row, &mut causes, &ages))
+            };
+            Vec::from_iter(page).chunks(BREAKS_PER_BLOCK).map(write).collect::<Result<Vec<_>>>()
         };
 
-        self.progress.begin("writing breaks", breaks.len().div_ceil(BREAKS_PER_BLOCK) as u64);
-        in_order((0..breaks.len()).step_by(BREAKS_PER_BLOCK).map(Ok), work, |written| {
-            store(written).and_then(|()| self.progress.advance(1))
+        self.progress.begin("writing breaks", breaks.pages() as u64);
+        in_order((0..breaks.pages()).map(Ok), work, |written| {
+            written.into_iter().try_for_each(&mut *store)?;
+            self.progress.advance(1)
         })
+    }
+
+    /// Each of `breaks` comes with its number.
+    fn block_of(
+        &self,
+        terms: &ReconcileTerms,
+        breaks: &[(usize, Packed<'_>)],
+        first_row: u64,
+        causes: &mut Causes<'_>,
+        ages: &Ages,
+    ) -> Block {
+        let mut rows = Rows::new(self.contract, terms, first_row, breaks.len());
+        rows.block.notes.reserve_exact(breaks.len());
+        let own_name = self.summary_terms.batch.name().as_bytes();
+        let mut first_seen = Texts::default();
+        let mut likely_causes = Texts::default();
+        let mut buffer = Vec::new();
+        let mut text = String::new();
+
+        for (index, &(number, packed)) in breaks.iter().enumerate() {
+            let group = packed.unpack(&mut buffer);
+            rows.push(group);
+            let finding = group.verdict(terms).map(|kind| rows.finding(index, group, kind));
+            rows.block.notes.extend(finding.map(|finding| Note::with(index, finding)));
+            let since = ages.first_seen(|| key_hash(self.contract, &rows.block, index, &mut text));
+            first_seen.push(since.unwrap_or(own_name));
+            likely_causes.push(causes.in_words(number, group).as_bytes());
+        }
+        rows.block.columns[terms.first_seen] = Column::Text(first_seen);
+        rows.block.columns[terms.likely_cause] = Column::Text(likely_causes);
+        rows.block
     }
 
     fn ages(&self) -> Result<Ages> {
@@ -217,27 +225,5 @@ impl Comparison<'_> {
     fn write(&self, number: u32, block: &Block) -> Result<Written> {
         let (parts, summary) = encode(self.contract, &self.summary_terms, number, block, None)?;
         Ok(Written { parts, summary, keys: BlockKeys::of_distinct(self.contract, block) })
-    }
-}
-
-impl Ages {
-    fn of(before: &RevisionReader) -> Result<Self> {
-        let mut ages = Self::default();
-        let add = |(key, name)| _ = ages.by_key.insert(key, ages.names.insert_full(name).0 as u32);
-        breaks_of(before, |it| Some((it.key, it.first_seen.to_vec())), add)?;
-        Ok(ages)
-    }
-
-    /// The ages of the next batch's breaks.
-    fn through(mut self, next: &RevisionReader) -> Result<Self> {
-        let own = self.names.insert_full(next.delivery.batch.name().into()).0 as u32;
-        let mut by_key = HashMap::default();
-        breaks_of(next, |it| Some(it.key), |key| _ = by_key.insert(key, *self.by_key.get(&key).unwrap_or(&own)))?;
-        Ok(Self { by_key, names: self.names })
-    }
-
-    fn first_seen(&self, key: impl FnOnce() -> u128) -> Option<&[u8]> {
-        let name = if self.by_key.is_empty() { None } else { self.by_key.get(&key()) }?;
-        Some(&self.names[*name as usize])
     }
 }

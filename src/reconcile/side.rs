@@ -1,5 +1,6 @@
 //! Reading one side: only the columns that are used, and only the rows of its release.
 
+use super::hand::Hand;
 use crate::block::{Block, Column};
 use crate::contract::{KeyPart, Scaled, SideColumns};
 use crate::model::RowState;
@@ -82,25 +83,21 @@ pub fn deal(reader: &RevisionReader, side: &SideColumns, count: u32) -> Result<P
     let records = |number: u32| {
         let used = Used::read(reader, side, number)?;
         let mut key = Vec::new();
-        let mut bytes = Vec::with_capacity(used.is_accepted.len() * 48);
-        let mut ends = Vec::with_capacity(used.is_accepted.len());
+        let mut hand = Hand::with_capacity(used.is_accepted.len());
         for index in used.rows() {
             used.write_key(index, &mut key);
-            push_bytes(&key, &mut bytes);
-            used.compared.iter().for_each(|column| push_value(column, index, &mut bytes));
-            ends.push((partition_of(&key, count), bytes.len() as u32));
+            push_bytes(&key, &mut hand.bytes);
+            used.compared.iter().for_each(|column| push_value(column, index, &mut hand.bytes));
+            hand.end_record(partition_of(&key, count));
         }
-        Ok((bytes, ends))
+        Ok(hand)
     };
 
     let blocks = reader.blocks();
     let mut partitions = Partitions::new(count);
     reader.progress.restart(blocks.len() as u64);
-    in_order(blocks.into_iter().map(Ok), records, |(bytes, ends)| {
-        let mut start = 0;
-        for (partition, end) in ends {
-            partitions.push(partition, &bytes[std::mem::replace(&mut start, end as usize)..end as usize])?;
-        }
+    in_order(blocks.into_iter().map(Ok), records, |hand| {
+        hand.deal(&mut partitions)?;
         reader.progress.advance(1)
     })?;
     Ok(partitions)

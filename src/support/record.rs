@@ -43,6 +43,12 @@ impl<'a> Values<'a> {
         self.0.split_off(..length as usize).unwrap_or_default()
     }
 
+    /// So many bytes, which state no length.
+    #[inline]
+    pub fn fixed<const N: usize>(&mut self) -> Option<[u8; N]> {
+        self.0.split_off(..N)?.first_chunk().copied()
+    }
+
     #[inline]
     pub fn number(&mut self) -> i128 {
         let rest = self.0.get(1..).unwrap_or_default();

@@ -112,17 +112,31 @@ impl Amount {
 
     /// The amount for people to read: `-1,234.50`.
     pub fn grouped(self) -> String {
-        let plain = self.to_string();
-        let start = usize::from(self.mantissa < 0);
-        let end = plain.find('.').unwrap_or(plain.len());
-        let mut out = String::with_capacity(plain.len() + 12);
-        for (at, digit) in plain.char_indices() {
-            if at > start && at < end && (end - at).is_multiple_of(3) {
-                out.push(',');
-            }
-            out.push(digit);
+        let mut text = String::new();
+        self.write_grouped(&mut text);
+        text
+    }
+
+    /// Appends `USD +1,234.50`.
+    pub(crate) fn write_signed(self, unit: Option<&str>, out: &mut String) {
+        if let Some(unit) = unit {
+            out.push_str(unit);
+            out.push(' ');
         }
-        out
+        if self.mantissa > 0 {
+            out.push('+');
+        }
+        self.write_grouped(out);
+    }
+
+    fn write_grouped(self, out: &mut String) {
+        let first_digit = out.len() + usize::from(self.mantissa < 0);
+        self.write(out);
+        let mut end = out.len() - usize::from(self.scale) - usize::from(self.scale > 0);
+        while end > first_digit + 3 {
+            end -= 3;
+            out.insert(end, ',');
+        }
     }
 
     pub(crate) fn write(self, out: &mut String) {

@@ -6,7 +6,7 @@
 use crate::model::RowState;
 use crate::ops::desk::Desk;
 use crate::ops::read::{BatchesBefore, RunLink, SoughtBreaks, first_explanation, follow_back, open_revision};
-use crate::reconcile::{KnownBreak, breaks_of};
+use crate::reconcile::{KnownBreak, breaks_of, explained_keys};
 use crate::revision::RevisionReader;
 use crate::store::{Proposal, Revision};
 use crate::support::Result;
@@ -38,12 +38,13 @@ pub(super) fn explained_before(desk: &Desk, new: &RevisionReader, in_force: &[&P
             let revision = it.status.revision;
             Ok(RunLink { reader: open_revision(desk, it.delivery, revision)?, revision, is_settled: true })
         };
-        for (number, mut rows) in follow_back(desk, sought(new, |_| true)?, own.iter().map(link))? {
+        for (number, mut rows) in follow_back(desk, sought(new, own.iter().map(link), |_| true)?, own.iter().map(link))?
+        {
             let first = first_explanation(desk, number)?;
             // What the batch had from an earlier one, it keeps only while the run between them is unbroken.
             if first.batch != new.delivery.batch {
                 let carried = HashSet::from_iter(rows.iter().map(|(row, _)| *row));
-                let found = follow_back(desk, sought(new, |row| carried.contains(&row))?, run())?;
+                let found = follow_back(desk, sought(new, run(), |row| carried.contains(&row))?, run())?;
                 rows = found.into_values().flatten().collect();
             }
             add(&mut all, first, rows, true);
@@ -54,8 +55,9 @@ pub(super) fn explained_before(desk: &Desk, new: &RevisionReader, in_force: &[&P
     let in_use = Vec::from_iter(before.heads.iter().filter(|it| !it.is_retracted()));
     if !in_use.is_empty() {
         let oldest = in_use.iter().rposition(|batch| in_force.iter().any(|it| it.batch == batch.name));
-        let open = sought(new, |row| all.values().all(|it| !it.rows.contains_key(&row)))?;
-        for (number, rows) in follow_back(desk, open, run().take(oldest.unwrap_or(0) + 1))? {
+        let run = || run().take(oldest.unwrap_or(0) + 1);
+        let open = sought(new, run(), |row| all.values().all(|it| !it.rows.contains_key(&row)))?;
+        for (number, rows) in follow_back(desk, open, run())? {
             add(&mut all, first_explanation(desk, number)?, rows, false);
         }
     }
@@ -69,11 +71,24 @@ fn add(all: &mut BTreeMap<(u64, bool), Explained>, first: Proposal, rows: Vec<(u
     }
 }
 
-/// The breaks whose rows pass `test`.
-fn sought(new: &RevisionReader, test: impl Fn(u64) -> bool + Sync) -> Result<SoughtBreaks> {
+/// The breaks whose rows pass `test`, and whose keys have an explanation somewhere in `run`.
+fn sought(
+    new: &RevisionReader,
+    run: impl Iterator<Item = Result<RunLink>>,
+    test: impl Fn(u64) -> bool + Sync,
+) -> Result<SoughtBreaks> {
+    let mut explained = HashSet::default();
+    for link in run {
+        explained_keys(&link?.reader, &mut explained)?;
+    }
+
     let mut sought = SoughtBreaks::default();
-    let of_break = |it: KnownBreak<'_>| test(it.row).then_some((it.key, (it.row, it.figures)));
-    breaks_of(new, of_break, |(key, own)| _ = sought.insert(key, own))?;
+    if !explained.is_empty() {
+        let of_break = |it: KnownBreak<'_>| {
+            (explained.contains(&it.key) && test(it.row)).then_some((it.key, (it.row, it.figures)))
+        };
+        breaks_of(new, of_break, |(key, own)| _ = sought.insert(key, own))?;
+    }
     Ok(sought)
 }
 
