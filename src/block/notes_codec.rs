@@ -6,7 +6,7 @@ use super::rows::Block;
 use crate::model::{Finding, Peer, Reason};
 use crate::source::{PlacedFigure, SkippedLine, Span};
 use crate::stored;
-use crate::stored::{Packed, Stored};
+use crate::stored::{ListedFinding, Packed, Stored};
 use crate::support::{Error, Result};
 use foldhash::HashMap;
 use std::sync::Arc;
@@ -15,20 +15,27 @@ pub(super) fn pack_notes(block: &Block) -> Result<Vec<u8>> {
     let mut form = stored::Notes::default();
     let mut kinds = HashMap::default();
     let mut others = HashMap::default();
+    let mut last_kind = None;
+    let mut last_index = 0;
     for note in &block.notes {
         let index = note.index() as u32;
         for Finding { cause, standing, value, reason } in &note.findings {
             let peer_line = reason.peer_line();
             form.peer_lines.extend(peer_line);
-            let kind = *kinds.entry((cause, standing, peer_line.is_none().then_some(reason))).or_insert_with(|| {
-                form.kinds.push(stored::FindingKind {
-                    cause: cause.to_stored(),
-                    standing: standing.to_stored(),
-                    reason: reason.to_stored(),
-                });
-                form.kinds.len() as u32 - 1
+            let shared = (cause, standing, peer_line.is_none().then_some(reason));
+            let as_last = last_kind.filter(|(last, _)| *last == shared).map(|(_, kind)| kind);
+            let kind = as_last.unwrap_or_else(|| {
+                *kinds.entry(shared).or_insert_with(|| {
+                    form.kinds.push(stored::FindingKind {
+                        cause: cause.to_stored(),
+                        standing: standing.to_stored(),
+                        reason: reason.to_stored(),
+                    });
+                    form.kinds.len() as u32 - 1
+                })
             });
-            form.findings.push((index, kind, value.clone()));
+            last_kind = Some((shared, kind));
+            form.findings.push(&ListedFinding { step: index - std::mem::replace(&mut last_index, index), kind, value });
         }
         if note.edit.is_some() || note.changed_by.is_some() {
             let edit = note.edit.as_deref().map(Stored::to_stored);
@@ -62,11 +69,14 @@ pub(super) fn pack_notes(block: &Block) -> Result<Vec<u8>> {
 pub(super) fn unpack_notes(bytes: &[u8], block: &mut Block) -> Result<()> {
     let form = stored::Notes::from_bytes(bytes)?;
     let kinds: Vec<Finding> = form.kinds.into_iter().map(without_value).collect();
-    let mut notes: Vec<Note> = Vec::with_capacity(form.findings.len());
+    let mut notes: Vec<Note> = Vec::new();
     let mut peer_lines = form.peer_lines.into_iter();
-    for (index, kind, value) in form.findings {
+    let mut index = 0u32;
+    for listed in form.findings.iter() {
+        let ListedFinding { step, kind, value } = listed?;
+        index = index.wrapping_add(step);
         let kind = kinds.get(kind as usize).ok_or_else(|| Error::damaged("a finding has no reason"))?;
-        let mut finding = Finding { value, ..kind.clone() };
+        let mut finding = Finding { value: value.into(), ..kind.clone() };
         if let Reason::Duplicate(Peer::Line(line)) | Reason::KeyConflict(Peer::Line(line)) = &mut finding.reason {
             *line = peer_lines.next().unwrap_or(*line);
         }

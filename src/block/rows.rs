@@ -57,6 +57,7 @@ impl Block {
         let times = times.min(MAX_BLOCK_ROWS / self.len().max(1));
         self.spans.reserve_exact(self.len() * times);
         self.flags.reserve_exact(self.len() * times);
+        self.notes.reserve_exact(self.notes.len() * times);
         self.text_spans.iter_mut().for_each(|spans| spans.reserve_exact(spans.len() * times));
         for column in &mut self.columns {
             match column {

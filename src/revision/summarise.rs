@@ -152,6 +152,12 @@ impl Summary {
     /// One that is left to another batch has its place in the file's order, but need not lie within this batch.
     fn note_times(&mut self, contract: &Contract, terms: &SummaryTerms, block: &Block, accepted: &[bool]) {
         let gates = &contract.gates;
+        let ordered = gates.ordered.as_ref().map(|order| order.column);
+        let watched = [ordered, gates.max_gap.map(|(column, _)| column), terms.batch_column, gates.not_after_receipt];
+        if watched.iter().all(Option::is_none) {
+            return;
+        }
+
         let zone = contract.zone();
         let counts = block.mask(|note| {
             note.own_removal().is_none() && !note.own_findings().any(|it| it.cause.code == Code::Duplicate)
@@ -166,8 +172,6 @@ impl Summary {
                 .for_each(|index| tally.add(block.line(index), || inputs_text(contract, block, index, &[column])));
         };
 
-        let ordered = gates.ordered.as_ref().map(|order| order.column);
-        let watched = [ordered, gates.max_gap.map(|(column, _)| column), terms.batch_column, gates.not_after_receipt];
         for column in BTreeSet::from_iter(watched.into_iter().flatten()) {
             let untimed = block.len() - rows(column).count();
             if untimed > 0 {

@@ -50,7 +50,7 @@ pub use json::json_members;
 pub use layout::{Dialect, Framing, Layout, Slot};
 pub use piece::{Piece, Splitting};
 pub use reader::{BLOCK_BYTES, MAX_BLOCK_ROWS, Reader};
-pub use records::{CellInText, CellKind, PlacedFigure, Records, SkippedLine, Span};
+pub use records::{CellInText, CellKind, CellsOfColumn, PlacedFigure, Records, SkippedLine, Span};
 pub use stream::StreamError;
 pub use survey::{Survey, survey_file};
 pub use workbook::{SHEET_DIGITS, SheetNumber, Unreadable};

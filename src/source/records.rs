@@ -90,23 +90,43 @@ impl Cell {
 pub struct CellInText<'a> {
     pub text: &'a [u8],
     pub start: usize,
-    pub bytes: &'a [u8],
+    pub end: usize,
     pub kind: CellKind,
     /// Whether `text` is the piece's own.
     pub is_in_piece: bool,
 }
 
-impl CellInText<'_> {
+impl<'a> CellInText<'a> {
     #[inline(always)]
-    pub fn range(self) -> Range<usize> {
-        self.start..self.start + self.bytes.len()
+    pub fn bytes(self) -> &'a [u8] {
+        &self.text[self.start..self.end]
     }
 
     /// Without the ASCII spaces around it.
     #[inline(always)]
     pub fn trimmed(self) -> Self {
-        let rest = self.bytes.trim_ascii_start();
-        Self { start: self.start + self.bytes.len() - rest.len(), bytes: rest.trim_ascii_end(), ..self }
+        let rest = self.bytes().trim_ascii_start();
+        let start = self.end - rest.len();
+        Self { start, end: start + rest.trim_ascii_end().len(), ..self }
+    }
+}
+
+/// One delivered column's cells in a run of records.
+#[derive(Clone, Copy)]
+pub struct CellsOfColumn<'a> {
+    cells: &'a [Cell],
+    step: usize,
+    text: &'a [u8],
+    scratch: &'a [u8],
+}
+
+impl<'a> CellsOfColumn<'a> {
+    /// Untrimmed.
+    #[inline(always)]
+    pub fn get(self, record: usize) -> CellInText<'a> {
+        let Cell { start, end, kind, is_copied, .. } = self.cells[record * self.step];
+        let text = std::hint::select_unpredictable(is_copied, self.scratch, self.text);
+        CellInText { text, start: start as usize, end: end as usize, kind, is_in_piece: !is_copied }
     }
 }
 
@@ -347,23 +367,13 @@ impl<'a> Records<'a> {
         (self.bytes(cell), cell.kind)
     }
 
-    /// One delivered column's cell of every record, untrimmed.
     #[inline(always)]
-    pub fn column(&self, column: usize) -> impl ExactSizeIterator<Item = CellInText<'_>> {
+    pub fn column(&self, column: usize) -> CellsOfColumn<'_> {
         let (cells, step) = match &self.origins[column] {
             CellOrigin::At(position) => (self.cells.get(*position..).unwrap_or_default(), self.width),
             CellOrigin::Fixed(cell) => (std::slice::from_ref(cell), 0),
         };
-        let texts = [self.text, &self.scratch];
-        (0..self.len()).map(
-            #[inline(always)]
-            move |record| {
-                let cell = cells[record * step];
-                let text = texts[usize::from(cell.is_copied)];
-                let bytes = &text[cell.range()];
-                CellInText { text, start: cell.start as usize, bytes, kind: cell.kind, is_in_piece: !cell.is_copied }
-            },
-        )
+        CellsOfColumn { cells, step, text: self.text, scratch: &self.scratch }
     }
 
     /// Where a cell stands in the piece's text, if it stands there as it is.

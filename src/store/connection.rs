@@ -202,6 +202,8 @@ impl Store {
         };
         // Without `secure_delete`, a page that is split keeps copies of its rows, which `prune` would miss.
         store.batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST; PRAGMA wal_autocheckpoint = 500")?;
+        // A step of an import must fit the cache, or some of its pages are written to the log twice.
+        store.batch("PRAGMA cache_size = -6144")?;
         Ok(store)
     }
 

@@ -6,6 +6,8 @@ use crate::block::{Part, PartKind};
 use crate::revision::Parts;
 use crate::stored::{self, Packed, decompress};
 use crate::support::{Error, Result};
+use rusqlite::MAIN_DB;
+use rusqlite::blob::ZeroBlob;
 use std::sync::Arc;
 
 /// A part as it stands in the store, unchecked.
@@ -94,7 +96,10 @@ impl Store {
 impl Tx<'_> {
     pub(super) fn put_part(&self, delivery: DeliveryId, revision: u32, part: &Part) -> Result<()> {
         let sql = "INSERT OR REPLACE INTO part (delivery, kind, number, revision, hash, data) VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
-        self.execute(sql, (delivery.0, part.kind.name(), part.number, revision, &part.hash, &part.data)).map(drop)
+        // SQLite would copy bound bytes twice on their way into its pages.
+        let room = ZeroBlob(part.data.len().try_into().map_err(Error::damaged)?);
+        self.execute(sql, (delivery.0, part.kind.name(), part.number, revision, &part.hash, room))?;
+        self.with(|it| it.blob_open(MAIN_DB, c"part", c"data", it.last_insert_rowid(), false)?.write_at(&part.data, 0))
     }
 
     /// Stores the parts that a revision changes.

@@ -41,6 +41,11 @@ impl Store {
         })
     }
 
+    /// The file of [`Store::text_in_file`].
+    pub fn text_file(&self) -> Option<&Delivered> {
+        self.text_file.get()
+    }
+
     /// Some of the text, or of the bytes, that a delivery's parts hold between them; `None` if it has been pruned.
     pub(super) fn text_at(&self, place: &stored::SharedText) -> Result<Option<Vec<u8>>> {
         let Some(delivery) = place.delivery else {

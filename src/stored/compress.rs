@@ -9,7 +9,7 @@ use zstd::zstd_safe::{CParameter, ParamSwitch};
 const LARGE_BYTES: usize = 256 << 10;
 const SAMPLE_BYTES: usize = 8 << 10;
 /// Looking for repeats takes about as long as storing this share of the bytes.
-const REPEATS_MUST_SAVE_PERCENT: usize = 22;
+const REPEATS_MUST_SAVE_PERCENT: usize = 18;
 
 struct Compressors {
     with_repeats: Compressor<'static>,
@@ -22,19 +22,20 @@ thread_local! {
     static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
 }
 
+/// A compressor that looks for a repeat every so many bytes.
+fn with_step(step: u32) -> Result<Compressor<'static>> {
+    let mut compressor = Compressor::new(1)?;
+    // Rows repeat only their near neighbours, so a tiny table of matches is both faster and smaller.
+    compressor.set_parameter(CParameter::HashLog(10))?;
+    compressor.set_parameter(CParameter::MinMatch(7))?;
+    compressor.set_parameter(CParameter::TargetLength(step))?;
+    compressor.set_parameter(CParameter::LiteralCompressionMode(ParamSwitch::Enable))?;
+    Ok(compressor)
+}
+
 impl Compressors {
     fn new() -> Result<Self> {
-        // Rows repeat only their near neighbours, so a tiny table of matches is both faster and smaller.
-        let mut with_repeats = Compressor::new(1)?;
-        with_repeats.set_parameter(CParameter::HashLog(10))?;
-        with_repeats.set_parameter(CParameter::MinMatch(7))?;
-
-        // In zstd's fastest strategy, the target length is how far it steps between looks.
-        let mut by_frequency = Compressor::new(1)?;
-        by_frequency.set_parameter(CParameter::HashLog(6))?;
-        by_frequency.set_parameter(CParameter::TargetLength(100_000))?;
-        by_frequency.set_parameter(CParameter::LiteralCompressionMode(ParamSwitch::Enable))?;
-        Ok(Self { with_repeats, by_frequency })
+        Ok(Self { with_repeats: with_step(3)?, by_frequency: with_step(100_000)? })
     }
 
     fn best_for(&mut self, bytes: &[u8]) -> Result<&mut Compressor<'static>> {

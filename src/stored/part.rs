@@ -7,6 +7,7 @@ use super::packed::Packed;
 use super::parking::{EarlierRow, Parking};
 use super::proof::Proof;
 use crate::model::BatchName;
+use crate::support::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,8 +16,7 @@ use std::collections::{BTreeMap, BTreeSet};
 #[serde(default)]
 pub struct Notes {
     pub kinds: Vec<FindingKind>,
-    /// Each is a row's position; a position in `kinds`; and the finding's value.
-    pub findings: Vec<(u32, u32, String)>,
+    pub findings: FindingList,
     /// For each finding whose kind names the line of another row, the line that it names itself.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub peer_lines: Vec<u64>,
@@ -34,6 +34,38 @@ pub struct Notes {
     pub others: Vec<(BatchName, u32)>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub counterparts: Vec<Counterpart>,
+}
+
+/// Findings laid end to end in postcard, since CBOR takes several times as long for each.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct FindingList(#[serde(with = "serde_bytes")] Vec<u8>);
+
+#[derive(Serialize, Deserialize)]
+pub struct ListedFinding<'a> {
+    /// How many rows it stands after the one before, or after the block's first.
+    pub step: u32,
+    /// A position in `kinds`.
+    pub kind: u32,
+    pub value: &'a str,
+}
+
+impl FindingList {
+    pub fn push(&mut self, finding: &ListedFinding<'_>) {
+        // Neither numbers and text nor a vector can refuse.
+        self.0 = postcard::to_extend(finding, std::mem::take(&mut self.0)).unwrap_or_default();
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Result<ListedFinding<'_>>> {
+        let mut rest = self.0.as_slice();
+        std::iter::from_fn(move || {
+            let bytes = Some(std::mem::take(&mut rest)).filter(|bytes| !bytes.is_empty())?;
+            Some(postcard::take_from_bytes(bytes).map_err(Error::damaged).map(|(finding, after)| {
+                rest = after;
+                finding
+            }))
+        })
+    }
 }
 
 /// Every row may have one, so its fields have no names: a row's position; a position in `others`; the row and the line

@@ -10,8 +10,8 @@ use super::format1::known_line;
 use super::malformed::Malformed;
 use super::packed::Packed;
 use super::part::{
-    CauseTally, Edit, FindingKind, FixedRow, Imbalance, KeyRanges, MoreKeys, Notes, OrderEnds, Removal, Stretch,
-    Summary, Tally,
+    CauseTally, Edit, FindingKind, FixedRow, Imbalance, KeyRanges, ListedFinding, MoreKeys, Notes, OrderEnds, Removal,
+    Stretch, Summary, Tally,
 };
 
 impl Packed for Notes {
@@ -45,9 +45,11 @@ fn all<Old: Into<New>, New>(old: Vec<Old>) -> Vec<New> {
 impl From<Vec<format1::Note>> for Notes {
     fn from(old: Vec<format1::Note>) -> Self {
         let mut notes = Self::default();
+        let mut last = 0;
         for format1::Note { index, findings, edit, changed_by } in old {
             for Finding { cause, standing, value, reason } in findings.into_iter().map(Finding::from) {
-                notes.findings.push((index, notes.kinds.len() as u32, value));
+                let step = index.wrapping_sub(std::mem::replace(&mut last, index));
+                notes.findings.push(&ListedFinding { step, kind: notes.kinds.len() as u32, value: &value });
                 notes.kinds.push(FindingKind { cause, standing, reason });
             }
             if edit.is_some() || changed_by.is_some() {

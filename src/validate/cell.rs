@@ -33,23 +33,38 @@ pub(super) fn flags_of(number: Number) -> u32 {
 
 /// `unit` is the row's unit for this column.
 pub fn read_cell<'a>(field: &Field, input: &Input, raw: &'a str, kind: CellKind, unit: Option<&str>) -> ReadCell<'a> {
+    let mut faults = Vec::new();
+    let reading = read_cell_reporting(field, input, raw, kind, unit, &mut |fault| faults.push(fault));
+    ReadCell { faults, ..reading }
+}
+
+/// As [`read_cell`], but the faults go to `report`.
+#[inline(always)]
+pub(super) fn read_cell_reporting<'a>(
+    field: &Field,
+    input: &Input,
+    raw: &'a str,
+    kind: CellKind,
+    unit: Option<&str>,
+    report: &mut impl FnMut(Reason),
+) -> ReadCell<'a> {
     let mut reading = ReadCell { text: "".into(), number: NULL, flags: NumberFlags::default(), faults: Vec::new() };
     match locate(field, input, raw.trim(), kind, unit) {
         Ok(None) => {}
         Ok(Some((text, _))) if field.kind == Kind::Text => {
-            check_text(input, &text, &mut |fault| reading.faults.push(fault()));
+            check_text(input, &text, &mut |fault| report(fault()));
             reading.text = text;
         }
         Ok(Some((text, kind))) => match read_value(field, input, &text, kind, unit) {
             Ok(number) => {
                 reading.number = number.mantissa;
                 reading.flags = NumberFlags(flags_of(number));
-                check_number(field, input, number.mantissa, &mut reading.faults);
+                check_number(field, input, number.mantissa, report);
             }
-            Err(_) if text.contains(is_raised_or_struck) => reading.faults.push(Reason::RaisedOrStruck),
-            Err(fault) => reading.faults.push(fault),
+            Err(_) if !text.is_ascii() && text.contains(is_raised_or_struck) => report(Reason::RaisedOrStruck),
+            Err(fault) => report(fault),
         },
-        Err(fault) => reading.faults.push(fault),
+        Err(fault) => report(fault),
     }
     reading
 }
@@ -59,6 +74,7 @@ fn is_raised_or_struck(c: char) -> bool {
 }
 
 /// The text that holds the value, if there is one.
+#[inline(always)]
 fn locate<'a>(
     field: &Field,
     input: &Input,
@@ -103,6 +119,7 @@ fn before_sign_cell<'a>(input: &Input, text: &'a str) -> Option<&'a str> {
     text.rsplit_once(' ').filter(|_| !text.contains(|c: char| c.is_ascii_digit())).map(|(amount, _)| amount.trim_end())
 }
 
+#[inline(always)]
 fn read_value(field: &Field, input: &Input, text: &str, kind: CellKind, unit: Option<&str>) -> Result<Number, Reason> {
     let plain = |mantissa| Number { mantissa, evidence: Evidence::None, rounded: false };
     let number = match field.kind {
@@ -122,16 +139,16 @@ fn read_value(field: &Field, input: &Input, text: &str, kind: CellKind, unit: Op
     Ok(number)
 }
 
-fn check_number(field: &Field, input: &Input, value: i128, faults: &mut Vec<Reason>) {
+fn check_number(field: &Field, input: &Input, value: i128, report: &mut dyn FnMut(Reason)) {
     let broken = input
         .least
         .iter()
         .filter(|bound| value < bound.limit)
         .chain(input.greatest.iter().filter(|bound| value > bound.limit));
-    faults.extend(broken.map(|bound| bound.refusal.clone()));
+    broken.for_each(|bound| report(bound.refusal.clone()));
     if let Some(allowed) = input.allowed.as_ref().filter(|allowed| !allowed.contains(field.kind.text(value).as_bytes()))
     {
-        faults.push(allowed.refusal.clone());
+        report(allowed.refusal.clone());
     }
 }
 

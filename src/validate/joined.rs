@@ -11,10 +11,10 @@ use crate::value::Kind;
 /// The first row that is a header with other columns than the first.
 pub(super) fn other_header_line(contract: &Contract, layout: &Layout, piece: &Piece, block: &Block) -> Option<u64> {
     let text = |index: usize| &piece.text[block.spans[index].range()];
+    let is_header_cell = layout.header_cell_test();
     let is_suspect = |note: &&Note| {
         !note.is_broken()
-            && (layout.starts_as_header(text(note.index()))
-                || note.findings.iter().any(|it| layout.has_header_cell(&it.value)))
+            && (layout.starts_as_header(text(note.index())) || note.findings.iter().any(|it| is_header_cell(&it.value)))
     };
     let is_other_header = |&index: &usize| layout.is_other_header(contract, text(index));
 

@@ -6,6 +6,7 @@ mod cell;
 mod column;
 mod eval;
 mod extract;
+mod fast;
 mod figures;
 mod joined;
 mod key_set;

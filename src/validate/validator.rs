@@ -6,7 +6,7 @@ use super::joined::{other_header_line, other_title_line};
 use super::lookback::Lookback;
 use super::rules::apply_rules;
 use super::skipped::{account_for_skipped, skip_by_condition};
-use crate::block::{Block, Column, Note, NumberFlags};
+use crate::block::{Block, Column, NumberFlags};
 use crate::contract::{Contract, Origin};
 use crate::model::Finding;
 use crate::source::{Framing, Layout, Piece, Records, Splitting};
@@ -25,9 +25,16 @@ impl Validator<'_> {
     /// Splits and validates one piece. Keys and trailing statistics, which need other rows, come later.
     pub fn piece(self, layout: &Layout, piece: &Piece) -> (Block, Framing) {
         let mut filling = BlockInProgress::new(self.contract, Some(piece.first_line));
-        filling.text_bytes = piece.text.len();
+        let mut unreserved = piece.text.len();
         self.splitting(layout, |splitting| {
-            let mut framing = splitting.piece(piece, &mut |records| self.read(records, &mut filling));
+            let mut framing = splitting.piece(piece, &mut |records| {
+                self.read(records, &mut filling);
+                filling.note_findings();
+                // The first run shows how much room the whole piece needs.
+                if let Some(last) = records.spans.last() {
+                    filling.block.reserve_times(std::mem::take(&mut unreserved) / (last.end as usize + 1));
+                }
+            });
             let mut block = self.with_derived(filling);
             skip_by_condition(self.contract, &mut block);
             self.apply_rules(&mut block);
@@ -97,10 +104,6 @@ impl Validator<'_> {
                 read_column(records, column, field, input, filling);
             }
         }
-
-        if let Some(last) = records.spans.last() {
-            filling.block.reserve_times(std::mem::take(&mut filling.text_bytes) / (last.end as usize + 1));
-        }
     }
 
     fn finish(self, filling: BlockInProgress) -> Block {
@@ -120,15 +123,9 @@ impl Validator<'_> {
         apply_rules(self.contract, block, false);
     }
 
-    fn with_derived(self, BlockInProgress { mut block, mut findings, .. }: BlockInProgress) -> Block {
-        findings.sort_by_key(|(index, finding)| (*index, finding.cause.column));
-        for (index, finding) in findings {
-            match block.notes.last_mut() {
-                Some(note) if note.index() == index => note.findings.push(finding),
-                _ => block.notes.push(Note::with(index, finding)),
-            }
-        }
-
+    fn with_derived(self, mut filling: BlockInProgress) -> Block {
+        filling.note_findings();
+        let mut block = filling.block;
         for (at, field) in self.contract.fields.iter().enumerate().skip(self.contract.inputs) {
             if !matches!(field.origin, Origin::Derived { is_windowed: false, .. }) {
                 block.columns[at] = Column::nulls(field.kind, block.len());

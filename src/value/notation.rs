@@ -20,7 +20,11 @@ impl Notation {
     }
 
     /// Reads trimmed text, as [`NumberStyle::read`] does.
+    #[inline]
     pub fn read(&self, style: NumberStyle, text: &str, unit: Option<&str>) -> Result<Number, Fault> {
+        if self.is_plain() {
+            return style.read(text, unit);
+        }
         self.read_signed(text, |number| {
             let read = match self.implied {
                 Some(places) => style.read_implied(number, places, unit),

@@ -257,6 +257,10 @@ fn read_affixes<'a>(before: &'a str, after: &'a str) -> Option<(bool, [Option<&'
     let mut labels = [None, None];
 
     for (side, (affix, bracket)) in [(before, '('), (after, ')')].into_iter().enumerate() {
+        if !affix.contains(is_syntax) {
+            labels[side] = Some(affix).filter(|word| !word.is_empty());
+            continue;
+        }
         for c in affix.chars() {
             match c {
                 '(' | ')' if c != bracket => return None,

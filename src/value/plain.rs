@@ -1,6 +1,7 @@
 //! The fast reader of ordinary numbers. It accepts a cell or leaves it to the full reader; it never refuses one.
 //!
-//! The whole part and the fraction each fill a vector from its end, so that no step depends on how many digits they have.
+//! The last sixteen bytes fill a vector. The place of the mark picks a [`Shape`], which says what each lane must hold and
+//! what it is worth, so that no step depends on how many digits there are.
 
 use super::amount::{fits, pow10};
 use super::number::{Evidence, Mark, Number, NumberStyle};
@@ -8,65 +9,80 @@ use wide::bytemuck::cast;
 use wide::{i16x8, u8x16, u16x8};
 
 const LANES: usize = 16;
-/// Room for the longest number, and for a vector that ends before its mark.
-const WINDOW: usize = 3 * LANES;
-/// With these, a whole part still fits 64 bits.
-const MAX_DIGITS_BEFORE_LANES: usize = 3;
-/// The lanes in which a whole part can have the marks between its groups: `,ddd,ddd,ddd,ddd`.
-const GROUPER_LANES: u32 = 0x1111;
+/// With three digits before the vector, a number still fits 64 bits.
+const MAX_LENGTH: usize = LANES + 3;
+/// A sign, and the longest number.
+const WINDOW: usize = 1 + MAX_LENGTH;
+
+/// By whether a number is grouped, and by the lane of its mark; the last is for none.
+type Shapes = [[Shape; LANES + 1]; 2];
+static WITH_POINT: Shapes = Shape::all(b'.', b',');
+static WITH_COMMA: Shapes = Shape::all(b',', b'.');
+
+/// A style, ready for many cells.
+#[derive(Clone, Copy)]
+pub struct PlainNumbers {
+    style: NumberStyle,
+    mark: u8x16,
+    grouper: u8x16,
+    shapes: &'static Shapes,
+}
 
 impl NumberStyle {
-    /// Reads `-1234.5`, and `1,234.5` where the mark is declared, exactly as [`NumberStyle::read`] would.
-    pub fn read_plain(&self, text: &[u8]) -> Option<Number> {
-        self.read_plain_end(text, text.len())
+    pub fn plain(self) -> PlainNumbers {
+        let (mark, grouper, shapes) = match self.mark {
+            Some(Mark::Comma) => (b',', b'.', &WITH_COMMA),
+            Some(Mark::Point) => (b'.', b',', &WITH_POINT),
+            // Groups count only where the mark is declared. UTF-8 never has this byte.
+            None => (b'.', 0xff, &WITH_POINT),
+        };
+        PlainNumbers { style: self, mark: u8x16::splat(mark), grouper: u8x16::splat(grouper), shapes }
     }
 
-    /// As [`NumberStyle::read_plain`], for the last `length` bytes of `text`.
+    /// Reads `-1234.5`, and `1,234.5` where the mark is declared, exactly as [`NumberStyle::read`] would.
+    pub fn read_plain(&self, text: &[u8]) -> Option<Number> {
+        let mut padded = [0; WINDOW];
+        padded[WINDOW.checked_sub(text.len())?..].copy_from_slice(text);
+        self.plain().read_end(&padded, text.len())
+    }
+}
+
+impl PlainNumbers {
+    /// Reads the last `length` bytes of `text`, unless there are too few bytes before them to fill a vector.
     #[inline(always)]
-    pub fn read_plain_end(&self, text: &[u8], length: usize) -> Option<Number> {
-        let padded;
-        let window: &[u8; WINDOW] = match text.last_chunk() {
-            Some(window) => window,
-            None => {
-                padded = pad(text);
-                &padded
-            }
-        };
+    pub fn read_end(&self, text: &[u8], length: usize) -> Option<Number> {
+        const OWN: &[u8] = [[0; LANES], [u8::MAX; LANES], [u8::MAX; LANES]].as_flattened();
+
+        let window: &[u8; WINDOW] = text.last_chunk()?;
         let is_negative = *window.get(WINDOW.wrapping_sub(length))? == b'-';
         let length = length - usize::from(is_negative);
         let first = *window.get(WINDOW - length)?;
-        let [mark, grouper] = if self.mark == Some(Mark::Comma) { *b",." } else { *b".," };
+        let own = u8x16::from_array(*OWN.get(length.min(LANES)..)?.first_chunk()?);
+        let bytes = u8x16::from_array(*window.last_chunk()?) & own;
 
-        let marks = Digits::ending(window, 0, length).lanes_with(mark);
-        let places = (marks as u16).leading_zeros() as usize % LANES;
-        let after_whole = places + usize::from(marks != 0);
-        let whole_length = length - after_whole;
-        let whole = Digits::ending(window, after_whole, whole_length);
-        let fraction = Digits::ending(window, 0, places);
-
-        let groupers = whole.lanes_with(grouper);
-        let is_grouped = groupers != 0;
-        let may_be_grouped = self.mark.is_some() & (first != b'0') & (whole_length < LANES);
-        let is_number = first.is_ascii_digit()
-            & (after_whole != 1)
-            & (fraction.other_lanes() == 0)
-            & (whole.other_lanes() == groupers)
-            & (!is_grouped | (may_be_grouped & (groupers == GROUPER_LANES & whole.own.to_bitmask())));
-        if !is_number {
+        let is_grouped = bytes.simd_eq(self.grouper).to_bitmask() != 0;
+        let mark_lane = (bytes.simd_eq(self.mark).to_bitmask() | 1 << LANES).trailing_zeros();
+        let shape = &self.shapes[usize::from(is_grouped)][mark_lane as usize];
+        let digits = (bytes ^ cast::<_, u8x16>(shape.zeros)) & own;
+        let fits_shape = digits.min(cast(shape.greatest)).simd_eq(digits).to_bitmask() == 0xffff;
+        if !fits_shape | (shape.lengths >> length & 1 == 0) | (is_grouped & (first == b'0')) {
             return None;
         }
 
-        let [mut whole, fraction] = values(whole, fraction, is_grouped);
-        if whole_length > LANES {
-            whole += leading_value(&window[WINDOW - length..][..whole_length - LANES])?;
+        let mut value = shape.value(digits);
+        if length > LANES {
+            let mut leading = 0;
+            for digit in &window[WINDOW - length..WINDOW - LANES] {
+                leading = leading * 10 + u64::from(Some(digit.wrapping_sub(b'0')).filter(|&digit| digit <= 9)?);
+            }
+            value += leading * shape.whole_weight;
         }
-        let scaled = |value: u64, zeros: u8| Some(u128::from(value) * u128::from(u64::try_from(pow10(zeros)?).ok()?));
-        let magnitude = scaled(whole, self.scale)? + scaled(fraction, self.scale.checked_sub(places as u8)?)?;
-        let magnitude = i128::try_from(magnitude).ok().filter(|&it| fits(it))?;
 
-        let evidence = match self.mark {
-            None if places == 3 && whole_length <= 3 && first != b'0' => Evidence::Doubtful,
-            None if places > 0 => Evidence::Proves(Mark::Point),
+        let factor = u64::try_from(pow10(self.style.scale.checked_sub(shape.places)?)?).ok()?;
+        let magnitude = i128::try_from(u128::from(value) * u128::from(factor)).ok().filter(|&it| fits(it))?;
+        let evidence = match self.style.mark {
+            None if shape.places == 3 && length <= "123.456".len() && first != b'0' => Evidence::Doubtful,
+            None if shape.places > 0 => Evidence::Proves(Mark::Point),
             _ => Evidence::None,
         };
         let mantissa = std::hint::select_unpredictable(is_negative, -magnitude, magnitude);
@@ -74,77 +90,109 @@ impl NumberStyle {
     }
 }
 
-#[cold]
-fn pad(text: &[u8]) -> [u8; WINDOW] {
-    let mut padded = [0; WINDOW];
-    padded[WINDOW - text.len()..].copy_from_slice(text);
-    padded
-}
-
-/// What the digits that stand before a full vector are worth.
-fn leading_value(digits: &[u8]) -> Option<u64> {
-    let are_digits = digits.len() <= MAX_DIGITS_BEFORE_LANES && digits.iter().all(u8::is_ascii_digit);
-    let value = || digits.iter().fold(0, |value, digit| value * 10 + u64::from(digit - b'0'));
-    are_digits.then(|| value() * 10u64.pow(LANES as u32))
-}
-
-/// Bytes that should be digits, in the last lanes of a vector.
+/// The lanes of a number that has its mark, and those between its groups, in certain places.
 #[derive(Clone, Copy)]
-struct Digits {
-    bytes: u8x16,
-    /// All ones in those lanes.
-    own: u8x16,
+#[repr(align(128))]
+struct Shape {
+    /// What each lane holds if all digits are zeros.
+    zeros: [u8; LANES],
+    /// 9 in the lanes of digits, and 0 in the others.
+    greatest: [u8; LANES],
+    /// What the first of two lanes, of two pairs, and so on, is worth in the second's units.
+    pair_weights: [u16; 8],
+    four_weights: [i16; 8],
+    eight_weights: [i16; 8],
+    half_weight: u64,
+    whole_weight: u64,
+    /// A bit for each length at which the number starts with a digit.
+    lengths: u32,
+    places: u8,
 }
 
-impl Digits {
-    /// The `length` bytes before the last `skipped` ones, as far as they fit.
+impl Shape {
     #[inline(always)]
-    fn ending(window: &[u8; WINDOW], skipped: usize, length: usize) -> Self {
-        const OWN: [[u8; LANES]; 2] = [[0; LANES], [u8::MAX; LANES]];
-        let load = |bytes: &[u8]| u8x16::from_array(bytes.first_chunk().copied().unwrap_or_default());
-        Self { bytes: load(&window[WINDOW - LANES - skipped..]), own: load(&OWN.as_flattened()[length.min(LANES)..]) }
+    fn value(&self, digits: u8x16) -> u64 {
+        let pairs: i16x8 = cast((cast::<_, u16x8>(digits) * cast::<_, u16x8>(self.pair_weights)) >> 8);
+        let fours = pairs.dot(cast(self.four_weights));
+        let eights: [u32; 4] = cast(i16x8::from_i32x8_saturate(cast([fours; 2])).dot(cast(self.eight_weights)));
+        u64::from(eights[0]) * self.half_weight + u64::from(eights[1])
     }
 
-    /// A bit for each lane that has this byte.
-    #[inline(always)]
-    fn lanes_with(self, byte: u8) -> u32 {
-        (self.bytes.simd_eq(u8x16::splat(byte)) & self.own).to_bitmask()
+    const fn all(mark: u8, grouper: u8) -> Shapes {
+        let mut shapes = [[Self::new(mark, LANES, None); LANES + 1]; 2];
+        let mut lane = 0;
+        while lane <= LANES {
+            shapes[0][lane] = Self::new(mark, lane, None);
+            shapes[1][lane] = Self::new(mark, lane, Some(grouper));
+            lane += 1;
+        }
+        shapes
     }
 
-    #[inline(always)]
-    fn less_zero(self) -> u8x16 {
-        (self.bytes - u8x16::splat(b'0')) & self.own
-    }
+    const fn new(mark: u8, mark_lane: usize, grouper: Option<u8>) -> Self {
+        let mut zeros = [b'0'; LANES];
+        let mut greatest = [9; LANES];
+        let mut lengths = if grouper.is_some() { 0 } else { (2 << MAX_LENGTH) - (2 << LANES) };
+        let mut lane = 0;
+        while lane < LANES {
+            match grouper {
+                _ if lane == mark_lane => zeros[lane] = mark,
+                Some(grouper) if lane < mark_lane && (mark_lane - lane).is_multiple_of(4) => zeros[lane] = grouper,
+                _ => lengths |= 1 << (LANES - lane),
+            }
+            greatest[lane] *= (zeros[lane] == b'0') as u8;
+            lane += 1;
+        }
 
-    #[inline(always)]
-    fn are_digits(self) -> u8x16 {
-        self.less_zero().min(u8x16::splat(9)).simd_eq(self.less_zero())
-    }
-
-    /// A bit for each lane that has no digit.
-    #[inline(always)]
-    fn other_lanes(self) -> u32 {
-        self.are_digits().to_bitmask() ^ 0xffff
-    }
-
-    /// The value of every four lanes, in which any other byte counts as zero.
-    #[inline(always)]
-    fn fours(self) -> wide::i32x4 {
-        let digits: u16x8 = cast(self.less_zero() & self.are_digits());
-        let pairs: i16x8 = cast((digits * u16x8::splat((10 << 8) + 1)) >> 8);
-        pairs.dot(i16x8::from_array([100, 1, 100, 1, 100, 1, 100, 1]))
+        let mut shape = Self {
+            zeros,
+            greatest,
+            pair_weights: [1; 8],
+            four_weights: [1; 8],
+            eight_weights: [1; 8],
+            half_weight: weight(&zeros, 8, 8),
+            whole_weight: weight(&zeros, 0, LANES),
+            // A mark needs a digit after it.
+            lengths: if mark_lane == LANES - 1 { 0 } else { lengths },
+            places: (LANES - 1).saturating_sub(mark_lane) as u8,
+        };
+        let mut pair = 0;
+        while pair < 8 {
+            // Multiplying two bytes by this leaves their weighted sum in the upper one.
+            shape.pair_weights[pair] += (weight(&zeros, pair * 2 + 1, 1) as u16) << 8;
+            shape.four_weights[pair / 2 * 2] = weight(&zeros, pair / 2 * 4 + 2, 2) as i16;
+            shape.eight_weights[pair / 4 * 2] = weight(&zeros, pair / 4 * 8 + 4, 4) as i16;
+            pair += 1;
+        }
+        shape
     }
 }
 
-/// Four lanes of a grouped number hold only three digits.
-#[inline(always)]
-fn values(whole: Digits, fraction: Digits, is_grouped: bool) -> [u64; 2] {
-    const WEIGHTS: [[i16; 8]; 2] =
-        [[10_000, 1, 10_000, 1, 10_000, 1, 10_000, 1], [1_000, 1, 1_000, 1, 10_000, 1, 10_000, 1]];
-    const EIGHT_LANES: [u64; 2] = [100_000_000, 1_000_000];
+/// Ten to the power of the number of digits in some lanes.
+const fn weight(zeros: &[u8; LANES], first: usize, lanes: usize) -> u64 {
+    match lanes {
+        0 => 1,
+        _ => weight(zeros, first + 1, lanes - 1) * if zeros[first] == b'0' { 10 } else { 1 },
+    }
+}
 
-    let fours = i16x8::from_i32x8_saturate(cast([whole.fours(), fraction.fours()]));
-    let eights: [u32; 4] = cast(fours.dot(i16x8::from_array(WEIGHTS[usize::from(is_grouped)])));
-    let [whole_high, whole_low, fraction_high, fraction_low] = eights.map(u64::from);
-    [whole_high * EIGHT_LANES[usize::from(is_grouped)] + whole_low, fraction_high * EIGHT_LANES[0] + fraction_low]
+#[test]
+fn it_reads_every_length_and_place_of_the_mark_as_the_full_reader_does() {
+    const DIGITS: &str = "9182736450918273645";
+    for (whole, places) in (1..=MAX_LENGTH).flat_map(|whole| (0..LANES).map(move |places| (whole, places))) {
+        let groups = DIGITS.as_bytes()[..whole].rchunks(3).rev().map(|group| String::from_utf8_lossy(group));
+        let fraction = if places == 0 { String::new() } else { format!(".{}", &DIGITS[..places]) };
+        let bare = format!("{}{fraction}", &DIGITS[..whole]);
+        let grouped = format!("{}{fraction}", Vec::from_iter(groups).join(","));
+        let swapped = grouped.replace('.', ";").replace(',', ".").replace(';', ",");
+        let texts =
+            [(bare, None, MAX_LENGTH), (grouped, Some(Mark::Point), LANES), (swapped, Some(Mark::Comma), LANES)];
+
+        for (text, mark, _) in texts.into_iter().filter(|(text, _, longest)| text.len() <= *longest) {
+            let style = NumberStyle { scale: places as u8 + 1, mark, round: None };
+            for text in [format!("-{text}"), text] {
+                assert_eq!(style.read_plain(text.as_bytes()), Some(style.read(&text, None).unwrap()), "{text}");
+            }
+        }
+    }
 }

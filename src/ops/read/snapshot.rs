@@ -11,6 +11,7 @@ use crate::fix::{Precedents, Suggester};
 use crate::model::{BatchRef, ParkedRows, Pin, ReleaseRef, State, Status};
 use crate::ops::desk::Desk;
 use crate::revision::{CarriedPark, CarriedParks, Delivery, RevisionReader, Row, Selection};
+use crate::source::BLOCK_BYTES;
 use crate::store::{BatchHead, DeliveryId, Revision};
 use crate::stored::decompress;
 use crate::support::{Error, Result, in_order, plural};
@@ -211,6 +212,13 @@ pub fn write_delivered_bytes(desk: &Desk, id: DeliveryId, delivery: &Delivery, o
     if let Some(at) = desk.store()?.pruned_at(id)? {
         let hint = format!("fetch them again from {}; their SHA-256 is {}", delivery.origin, delivery.sha256);
         return Err(Error::unfit(format!("the raw bytes of {} were pruned at {at}", delivery.batch), hint));
+    }
+
+    if let Some(file) = desk.store()?.text_file() {
+        for chunk in file.chunks(BLOCK_BYTES) {
+            out.write_all(&chunk?)?;
+        }
+        return file.check_unchanged();
     }
 
     let holder = id.with_bytes(delivery);

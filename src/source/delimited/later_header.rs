@@ -25,12 +25,18 @@ impl Likeness {
 }
 
 impl Layout {
-    /// Whether a cell's text is in the header. It is a quick first test for [`Layout::is_other_header`].
-    pub fn has_header_cell(&self, text: &str) -> bool {
+    /// Tells whether a cell's text is in the header. It is a quick first test for [`Layout::is_other_header`].
+    pub fn header_cell_test(&self) -> impl Fn(&str) -> bool {
         fn letters(text: &str) -> impl Iterator<Item = u8> {
             text.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
         }
-        !text.is_empty() && self.header.iter().any(|header| letters(header).eq(letters(text)))
+        // Every cell of a file may be at fault, and the first letter rules out most.
+        let initial = |text: &str| letters(text).next().map_or(0, usize::from);
+        let mut is_initial = [false; 128];
+        self.header.iter().for_each(|header| is_initial[initial(header)] = true);
+        move |text| {
+            !text.is_empty() && is_initial[initial(text)] && self.header.iter().any(|it| letters(it).eq(letters(text)))
+        }
     }
 
     /// Likewise whether a line's first field is the header's first.

@@ -81,3 +81,63 @@ fn no_stretch_of_the_raw_bytes_stays_in_any_file_and_the_space_comes_back() {
     assert!(size_before - size() > raw.iter().map(Vec::len).max().unwrap() * 9 / 10);
     sandbox.run("verify").exits(0);
 }
+
+/// More distinct ids than a block lists, so that they are stored as spans of the raw text.
+fn many_ids() -> String {
+    let rows = (0..400).map(|row| format!("order number {row},{},1.50\n", 1 + row % 7));
+    format!("id,qty,price\n{}", String::from_iter(rows))
+}
+
+#[test]
+fn text_values_outlive_the_raw_text_that_held_them() {
+    let sandbox = Sandbox::with(&format!("{POSITIONS}retention.raw = 'none'"));
+    sandbox.write("day.csv", many_ids());
+    sandbox.run("import day.csv -c c.toml").exits(0);
+    sandbox.fix("positions/day", "--row 2 --set id=renamed");
+    sandbox.run("publish positions/day").exits(0);
+    let revisions = || ["@1", "@2"].map(|pin| sandbox.run(&format!("rows positions/day{pin}")).stdout);
+    let before = revisions();
+    assert!(before[0].contains("order number 399") && before[1].contains("renamed"));
+
+    sandbox.run("prune --yes").exits(0).says("1 delivery");
+    assert_eq!(revisions(), before);
+    sandbox.fix("positions/day", "--state accepted --set price=2");
+    assert_eq!(sandbox.run("rows positions/day").stdout.matches("order number").count(), 399);
+    sandbox.run("verify").exits(0);
+
+    sandbox.database().execute_batch("DELETE FROM part WHERE kind = 'text_values'").unwrap();
+    sandbox.run("verify").exits(1).says("text_values");
+    sandbox.run("rows positions/day@1").exits(1).says("is missing");
+}
+
+#[test]
+fn one_row_fixes_store_little_and_every_revision_stays_as_it_was() {
+    let sandbox = Sandbox::with(POSITIONS);
+    sandbox.write("day.csv", many_ids());
+    sandbox.run("import day.csv -c c.toml").exits(0);
+    let versions = |kind: &str| -> u32 {
+        sandbox.database().query_row("SELECT count(*) FROM part WHERE kind = ?1", [kind], |it| it.get(0)).unwrap()
+    };
+    let rows = |pin: &str| sandbox.run(&format!("rows positions/day{pin}")).stdout;
+    let delivered = versions("values");
+    let mut revisions = vec![rows("")];
+    let mut fix = |arguments: &str| {
+        sandbox.fix("positions/day", arguments);
+        revisions.push(rows(""));
+    };
+
+    fix("--row 2 --set id=renamed");
+    fix("--row 3 --set qty=100");
+    fix("--row 4 --exclude");
+    assert_eq!((versions("values"), versions("rows_on_top")), (delivered, 3));
+    // So many rows are stored as a whole block again, which takes in those on top.
+    fix("--state accepted --set price=2");
+    assert_eq!(versions("values"), delivered + 1);
+    fix("--row 3 --set qty=200");
+
+    assert!(revisions[5].contains("renamed") && revisions[5].contains("400.00"));
+    for (number, expected) in (1..).zip(&revisions) {
+        assert_eq!(&rows(&format!("@{number}")), expected);
+    }
+    sandbox.run("verify").exits(0);
+}
