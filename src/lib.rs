@@ -49,7 +49,9 @@ mod views;
 
 pub use cli::main;
 pub use contract::{Contract, ReconcileContract};
-pub use fix::{CarriedFix, Change, Changes, FixFate, Lapse, Patch, PatchFault, PatchProblem, StandingFix, Written};
+pub use fix::{
+    CarriedFix, Change, Changes, DraftStep, FixFate, Lapse, Patch, PatchFault, PatchProblem, StandingFix, Written,
+};
 pub use model::{
     Action, Actor, Assignment, Author, BatchName, BatchRef, ControlTotal, Controls, Counts, EarlierRow, Event, Figure,
     Fix, Gate, GateKind, Impact, ItemKind, Lines, LookupPin, ParkTerms, ParkedRows, Parking, Pin, PinnedRelease,

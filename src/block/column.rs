@@ -6,7 +6,7 @@ use std::ops::Range;
 const SHORT_BYTES: usize = 48;
 
 /// Texts laid end to end. The empty text is null: a cell is trimmed, and then empty is missing.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Texts {
     pub bytes: Vec<u8>,
     pub ends: Vec<u32>,

@@ -1,11 +1,11 @@
 //! A row's approved fixes as actions on another delivery.
 
 use super::additions::NewPlace;
+use super::columns::cells_behind;
 use super::respell::{Meaning, Respelling};
 use crate::block::{Block, Edit, Note, Removal, Settlement};
-use crate::contract::Contract;
 use crate::model::{Action, Cause};
-use crate::revision::CellText;
+use crate::revision::Cells;
 use crate::validate::waiver_name;
 
 /// What a row's fixes did.
@@ -24,7 +24,7 @@ impl ApprovedActions {
         block: &Block,
         index: usize,
         edit: &Edit,
-        delivered: Option<&[CellText]>,
+        delivered: Option<&Cells<'_>>,
     ) -> Self {
         let contract = &*respelling.from.contract;
         match edit.removal {
@@ -39,7 +39,7 @@ impl ApprovedActions {
             None => {}
         }
 
-        let mut approved = Self { actions: Vec::new(), fit: true };
+        let mut approved = Self { actions: Vec::with_capacity(1), fit: true };
         if let Some(typed) = &edit.record {
             let record = approved.or_as_typed(respelling.record(block, index, typed), typed);
             approved.fit &= place != NewPlace::Gone;
@@ -65,11 +65,13 @@ impl ApprovedActions {
             |column: usize| edit.record.is_some() || edit.sets.iter().any(|(set, _)| usize::from(*set) == column);
         let reads_alike = |column: usize| {
             is_decided(column)
-                || delivered.is_some_and(|cells| respelling.reads_alike(block, index, column, &cells[column]))
+                || delivered.is_some_and(|cells| {
+                    respelling.reads_alike(block, index, column, &cells[column].text, cells[column].kind)
+                })
         };
         let (kept, lapsed): (Vec<Cause>, Vec<Cause>) =
             edit.waivers.iter().map(|(cause, _)| *cause).partition(|&cause| {
-                !respelling.has_new_contract() || inputs_behind(contract, cause).into_iter().all(reads_alike)
+                !respelling.has_new_contract() || cells_behind(contract, cause).into_iter().all(reads_alike)
             });
         let is_all_lapsed = approved.actions.is_empty() && kept.is_empty();
         approved.fit &= !is_all_lapsed;
@@ -89,19 +91,4 @@ pub(super) fn is_only_left_to_other_batch(note: Option<&Note>) -> bool {
     let is_by_hand = |note: &Note| note.elsewhere().is_some_and(|it| it.settlement == Settlement::ByHand);
     let is_uncorrected = |edit: &Edit| edit.record.is_none() && edit.sets.is_empty();
     note.is_some_and(|note| is_by_hand(note) && note.edit.as_deref().is_some_and(is_uncorrected))
-}
-
-/// The delivered columns that a finding's figure is worked out from.
-fn inputs_behind(contract: &Contract, cause: Cause) -> Vec<usize> {
-    let mut found: Vec<usize> = cause.column().into_iter().collect();
-    found.extend(cause.rule.iter().flat_map(|&rule| &contract.rules[usize::from(rule)].reads));
-    let mut next = 0;
-    while let Some(&column) = found.get(next) {
-        let reads: Vec<usize> =
-            contract.fields[column].reads().iter().copied().filter(|it| !found.contains(it)).collect();
-        found.extend(reads);
-        next += 1;
-    }
-    found.retain(|&column| column < contract.inputs);
-    found
 }

@@ -1,18 +1,19 @@
 //! Carries a revision's approved fixes to another reading of the same bytes. Each keeps its value and its proposals.
 
 use super::additions::{HeadedRows, NewPlace, found_in_file, shared_inputs};
-use super::apply::apply;
 use super::approved::{ApprovedActions, is_only_left_to_other_batch};
 use super::carried_over::{CarriedFix, FixFate, KeptFixes, Lapse};
+use super::columns::is_windowed;
 use super::corrections::{Corrected, Correction};
 use super::grouping::grouped;
+use super::misfits::{Attempt, attempt, attempt_all};
 use super::respell::{Meaning, Respelling};
 use crate::block::{Block, Edit, Note, Removal, Settlement};
 use crate::model::{Action, Finding, Fix, Parking, RowState, same_column};
 use crate::revision::{DecodedBlock, RevisionReader, Rewrite, read_cells, same_rows};
-use crate::support::{ErrorKind, Result};
+use crate::support::Result;
 use crate::validate::{portable_key, unit_of, waiver_name};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A new reading with the fixes that it keeps.
@@ -204,12 +205,7 @@ impl Judge<'_> {
         let [from, to] = [self.respelling.from, self.respelling.to].map(|it| &*it.contract);
         let corrected = self.corrected(new, fixes)?;
         let own = corrected.iter().filter_map(|block| block.note(0)).flat_map(|note| &note.findings);
-        // A rule over a window runs only among the other rows.
-        let is_windowed = |it: &Finding| {
-            let reads = it.cause.rule.map_or(&[][..], |rule| &to.rules[usize::from(rule)].reads);
-            reads.iter().any(|&at| to.fields[at].is_windowed())
-        };
-        let as_read = new.open_findings().filter(|it| corrected.is_none() || is_windowed(it));
+        let as_read = new.open_findings().filter(|it| corrected.is_none() || is_windowed(to, it.cause));
         let mut open: Vec<&Finding> = own.filter(|it| it.is_open()).chain(as_read).collect();
 
         let is_decided = |column: usize| {
@@ -312,17 +308,19 @@ fn kept_fixes(rows: &[FixedRow]) -> Vec<Fix> {
     grouped(rows.iter().flat_map(|row| kept(row).into_iter().map(|action| (row.new_row, action))))
 }
 
-/// `None` if the fixes are refused.
-fn attempt(respelling: Respelling<'_>, rows: &[FixedRow], proposal: u64) -> Result<Option<RevisionReader>> {
-    match apply(respelling.to, respelling.to_validator, &kept_fixes(rows), proposal) {
-        Err(error) if matches!(error.kind, ErrorKind::Unfit | ErrorKind::Usage) => Ok(None),
-        result => result.map(|outcome| Some(outcome.reader)),
+/// Drops the fixes of the rows that refuse them, by their new numbers. Returns whether there were any.
+fn drop_refusing(rows: &mut [FixedRow], refusing: &HashSet<u64>) -> bool {
+    let mut is_any = false;
+    for row in rows.iter_mut().filter(|it| it.new_row.is_some_and(|row| refusing.contains(&row))) {
+        is_any |= row.fixes.iter().any(CarriedFix::is_kept);
+        refuse(&mut row.fixes);
     }
+    is_any
 }
 
 /// Drops the fixes of `rows[start..end]` that are refused beside those before them, by halving.
 fn drop_refused(respelling: Respelling<'_>, rows: &mut [FixedRow], start: usize, end: usize) -> Result<()> {
-    if attempt(respelling, &rows[..end], 0)?.is_some() {
+    if attempt(respelling.to, respelling.to_validator, &kept_fixes(&rows[..end]), 0)?.is_some() {
         return Ok(());
     }
     if end - start == 1 {
@@ -339,12 +337,15 @@ pub fn carry_over(respelling: Respelling<'_>, proposal: u64) -> Result<CarriedOv
     let mut rows = fixed_rows(respelling)?;
     let mut reader = respelling.to.clone();
     while rows.iter().flat_map(|row| &row.fixes).any(CarriedFix::is_kept) {
-        if let Some(fixed) = attempt(respelling, &rows, proposal)? {
-            reader = fixed;
-            break;
-        }
         let all = rows.len();
-        drop_refused(respelling, &mut rows, 0, all)?;
+        match attempt_all(respelling.to, respelling.to_validator, &kept_fixes(&rows), proposal)? {
+            Attempt::Fits(outcome) => {
+                reader = outcome.reader;
+                break;
+            }
+            Attempt::Refused(refusing) if drop_refusing(&mut rows, &refusing) => {}
+            Attempt::Refused(_) => drop_refused(respelling, &mut rows, 0, all)?,
+        }
     }
 
     let mut kept = KeptFixes { fixes: kept_fixes(&rows), ..KeptFixes::default() };

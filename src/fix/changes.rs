@@ -9,6 +9,7 @@ use crate::stored;
 use crate::support::Result;
 use crate::validate::{lacks_input, unit_of};
 use crate::value::{Amount, Code, NULL};
+use parking_lot::Mutex;
 use serde::Serialize;
 use std::cmp::Reverse;
 
@@ -78,6 +79,10 @@ impl Change {
         unnamed_cause(self.is_named, self.is_repinned)
     }
 
+    fn magnitude(&self) -> Reverse<u128> {
+        magnitude(self.amount, self.is_amount_unknown)
+    }
+
     /// `USD +50.00`, or `unknown`; `None` if the contract adds nothing up.
     pub fn money(&self) -> Option<String> {
         let known = self.amount.map(|amount| signed_money(self.unit.as_deref(), amount));
@@ -98,12 +103,8 @@ pub struct Changes {
 stored_as!(struct Changes => stored::Changes { named, others, largest });
 
 /// An unknown amount could be the largest of all.
-fn magnitude(change: &Change) -> Reverse<u128> {
-    Reverse(
-        change
-            .amount
-            .map_or(if change.is_amount_unknown { u128::MAX } else { 0 }, |amount| amount.mantissa.unsigned_abs()),
-    )
+fn magnitude(amount: Option<Amount>, is_unknown: bool) -> Reverse<u128> {
+    Reverse(amount.map_or(if is_unknown { u128::MAX } else { 0 }, |amount| amount.mantissa.unsigned_abs()))
 }
 
 /// Two rows that conflicted and are now equal have lost a finding, not gained one. What another batch has
@@ -117,6 +118,11 @@ fn is_gain(finding: &Finding, before: Option<&Note>) -> bool {
     finding.is_open() && !finding.reason.is_overlap() && !before.is_some_and(|note| note.findings.iter().any(was_there))
 }
 
+/// The findings that a row has gained since `before`. One that is left out gains none.
+pub(super) fn gains<'a>(note: &'a Note, before: Option<&'a Note>) -> impl Iterator<Item = &'a Finding> {
+    note.findings.iter().filter(move |it| note.removal().is_none() && is_gain(it, before))
+}
+
 /// What the proposal of that number has made of `before`. It fails if a row has gained a finding,
 /// unless lookups now read other releases: what those say is to be shown, not refused.
 pub fn review(before: &RevisionReader, after: &RevisionReader, proposal: u64) -> Result<Changes> {
@@ -125,57 +131,85 @@ pub fn review(before: &RevisionReader, after: &RevisionReader, proposal: u64) ->
 
 /// As [`review`], describing `most` rows in full.
 pub fn review_up_to(before: &RevisionReader, after: &RevisionReader, proposal: u64, most: usize) -> Result<Changes> {
+    review_blocks(before, after, after.blocks_changed_since(before), proposal, most)
+}
+
+/// Fails as [`review`] does, but only for these blocks.
+pub fn check_gains(before: &RevisionReader, after: &RevisionReader, blocks: Vec<u32>, proposal: u64) -> Result<()> {
+    review_blocks(before, after, blocks, proposal, 0).map(drop)
+}
+
+fn review_blocks(
+    before: &RevisionReader,
+    after: &RevisionReader,
+    blocks: Vec<u32>,
+    proposal: u64,
+    most: usize,
+) -> Result<Changes> {
     let mut all = Changes::default();
     let is_repinned = before.lookup_pins()? != after.lookup_pins()?;
+    let review = Review { contract: &after.contract, proposal, most, is_repinned, last_kept: Mutex::new(None) };
     let of_block = |new: DecodedBlock| {
         let old = (new.first_row < before.next_row()).then(|| before.open(new.number)).transpose()?;
-        review_block(&after.contract, old.as_ref(), &new, proposal, most, is_repinned)
+        review.block(old.as_ref(), &new)
     };
-    after.scan(after.changed_blocks(), of_block, |changes| {
+    after.scan(blocks, of_block, |changes| {
         all.named += changes.named;
         all.others += changes.others;
         all.largest.extend(changes.largest);
-        all.largest.sort_by_key(magnitude);
+        all.largest.sort_by_key(Change::magnitude);
         all.largest.truncate(most);
+        *review.last_kept.lock() = all.largest.last().filter(|_| all.largest.len() == most).map(Change::magnitude);
         Ok(())
     })?;
     Ok(all)
 }
 
-/// `old` is the block before the fixes, unless they added it.
-fn review_block(
-    contract: &Contract,
-    old: Option<&DecodedBlock>,
-    new: &DecodedBlock,
+struct Review<'a> {
+    contract: &'a Contract,
     proposal: u64,
     most: usize,
     is_repinned: bool,
-) -> Result<Changes> {
-    let mut changes = Changes::default();
-    for note in new.block.notes.iter().filter(|note| note.changed_by == Some(proposal)) {
-        let index = note.index();
-        let earlier = old.and_then(|old| old.block.note(index));
-        if let Some(finding) =
-            note.findings.iter().find(|it| !is_repinned && note.removal().is_none() && is_gain(it, earlier))
-        {
-            let why = finding.message(finding.cause.column().map(|at| contract.fields[at].name.as_str()));
-            let hint = "fix or waive that in the same proposal, or choose another fix";
-            return Err(refusal(new.row(index), format!("it would gain a finding: {why}"), hint));
-        }
-        if old.is_some_and(|old| is_unchanged(contract, &old.block, &new.block, index)) {
-            continue;
+    /// Once the earlier blocks have filled the list, what a change must beat to get into it.
+    last_kept: Mutex<Option<Reverse<u128>>>,
+}
+
+impl Review<'_> {
+    /// `old` is the block before the fixes, unless they added it.
+    fn block(&self, old: Option<&DecodedBlock>, new: &DecodedBlock) -> Result<Changes> {
+        let contract = self.contract;
+        let is_named = |note: &Note| note.proposals().last() == Some(&self.proposal);
+        let mut changes = Changes::default();
+        let mut changed = Vec::new();
+        for note in new.block.notes.iter().filter(|note| note.changed_by == Some(self.proposal)) {
+            let index = note.index();
+            let earlier = old.and_then(|old| old.block.note(index));
+            if let Some(finding) = gains(note, earlier).next().filter(|_| !self.is_repinned) {
+                let why = finding.message(finding.cause.column().map(|at| contract.fields[at].name.as_str()));
+                let hint = "fix or waive that in the same proposal, or choose another fix";
+                return Err(refusal(new.row(index), format!("it would gain a finding: {why}"), hint));
+            }
+            if old.is_some_and(|old| is_unchanged(contract, &old.block, &new.block, index)) {
+                continue;
+            }
+
+            *(if is_named(note) { &mut changes.named } else { &mut changes.others }) += 1;
+            let (amount, is_unknown) = money_moved(contract, old, new, note);
+            changed.push((magnitude(amount, is_unknown), note));
         }
 
-        let is_named = note.proposals().last() == Some(&proposal);
-        *(if is_named { &mut changes.named } else { &mut changes.others }) += 1;
-        changes.largest.push(Change { is_repinned, ..outline(contract, old, new, note, is_named) });
+        // Only the changes that may be kept are worth describing cell by cell.
+        let last_kept = *self.last_kept.lock();
+        changed.retain(|(magnitude, _)| last_kept.is_none_or(|last| *magnitude < last));
+        changed.sort_by_key(|(magnitude, _)| *magnitude);
+        for (_, note) in changed.into_iter().take(self.most) {
+            let mut change =
+                Change { is_repinned: self.is_repinned, ..outline(contract, old, new, note, is_named(note)) };
+            describe(contract, old, new, &mut change);
+            changes.largest.push(change);
+        }
+        Ok(changes)
     }
-
-    // Only the changes that are kept are worth describing cell by cell.
-    changes.largest.sort_by_key(magnitude);
-    changes.largest.truncate(most);
-    changes.largest.iter_mut().for_each(|change| describe(contract, old, new, change));
-    Ok(changes)
 }
 
 pub(super) fn is_unchanged(contract: &Contract, old: &Block, new: &Block, index: usize) -> bool {
@@ -193,8 +227,13 @@ pub(super) fn is_unchanged(contract: &Contract, old: &Block, new: &Block, index:
         && open_causes(old) == open_causes(new)
 }
 
-/// A row's change of state, and what that adds to the first total.
-fn outline(contract: &Contract, old: Option<&DecodedBlock>, new: &DecodedBlock, note: &Note, is_named: bool) -> Change {
+/// What a row's change adds to the first total, and whether that is unknown.
+fn money_moved(
+    contract: &Contract,
+    old: Option<&DecodedBlock>,
+    new: &DecodedBlock,
+    note: &Note,
+) -> (Option<Amount>, bool) {
     let index = note.index();
     let counted = |side: &DecodedBlock, at: usize| {
         let value = side.block.columns[at].numbers()[index];
@@ -207,6 +246,14 @@ fn outline(contract: &Contract, old: Option<&DecodedBlock>, new: &DecodedBlock, 
         let same_unit = old.filter(|old| unit_of(field, &old.block, index) == unit);
         Amount::new(counted(new, at) - same_unit.map_or(0, |old| counted(old, at)), field.kind.scale())
     });
+    (amount, is_amount_unknown)
+}
+
+/// A row's change of state, and what that adds to the first total.
+fn outline(contract: &Contract, old: Option<&DecodedBlock>, new: &DecodedBlock, note: &Note, is_named: bool) -> Change {
+    let index = note.index();
+    let (amount, is_amount_unknown) = money_moved(contract, old, new, note);
+    let unit = contract.totals.first().and_then(|&at| unit_of(&contract.fields[at], &new.block, index));
 
     Change {
         row: new.row(index),

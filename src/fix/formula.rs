@@ -1,16 +1,17 @@
 //! From a formula to the value that it gives each row. Those values are what is proposed and approved.
 
-use super::apply::settable;
+use super::edit_block::settable;
 use super::grouping::grouped;
 use super::row_actions::refusal;
 use crate::block::{Block, Column, NumberFlags, Texts};
 use crate::contract::{Contract, Formula};
 use crate::model::{Action, ArithmeticFault, Assignment, Fix};
-use crate::revision::{CellText, DecodedBlock, RevisionReader};
+use crate::revision::{CellText, Cells, DecodedBlock, RevisionReader};
 use crate::source::CellKind;
 use crate::support::{Error, Result};
 use crate::validate::{Validator, evaluate, lacks_input, read_cell, text_result, unit_of};
 use crate::value::{Amount, Kind, NULL};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 /// The fixes, with each formula followed by the values that it gives. It reads the rows as they stand in `reader`.
@@ -47,11 +48,7 @@ fn values_of(
     rows: &[u64],
 ) -> Result<Vec<Fix>> {
     let formulas = formulas(&reader.contract, assignments)?;
-    let mut by_block: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
-    for &row in rows {
-        let (block, index) = reader.locate(row)?;
-        by_block.entry(block).or_default().push(index);
-    }
+    let by_block = reader.by_block(rows.iter().copied())?;
 
     let mut sets = Vec::new();
     let of_block = |mut decoded: DecodedBlock| {
@@ -82,10 +79,10 @@ fn add_texts(
     }
 
     for &index in indexes {
-        let cells = decoded.cells(reader, validator, index, &decoded.edit(reader, index)?).unwrap_or_default();
-        for (&at, texts) in &mut wanted {
-            texts[index] = cells.get(at).map(|cell| as_typed(contract, at, cell)).unwrap_or_default();
-        }
+        let fill = |cells: Cells<'_>| {
+            wanted.iter_mut().for_each(|(&at, texts)| texts[index] = as_typed(contract, at, &cells[at]))
+        };
+        decoded.with_cells(reader, validator, index, &decoded.edit(reader, index)?, fill);
     }
     let column = |at| Column::Text(wanted.remove(&at).map_or_else(Texts::default, |texts| texts.into_iter().collect()));
     decoded.block.columns.extend((0..contract.inputs).map(column));
@@ -93,10 +90,11 @@ fn add_texts(
 }
 
 /// A workbook's or JSON's own number has a point. As text it needs the column's mark, or `1.250` would be misread.
-fn as_typed(contract: &Contract, column: usize, cell: &CellText) -> String {
+fn as_typed(contract: &Contract, column: usize, cell: &CellText<Cow<'_, str>>) -> String {
     let field = &contract.fields[column];
-    let number = cell.text.parse::<Amount>().ok().filter(|_| cell.kind.is_number() && field.kind.is_number());
-    number.zip(field.input()).map_or_else(|| cell.text.clone(), |(amount, input)| input.spell(amount))
+    let is_number = cell.kind.is_number() && field.kind.is_number();
+    let number = is_number.then(|| cell.text.parse::<Amount>().ok()).flatten();
+    number.zip(field.input()).map_or_else(|| cell.text.to_string(), |(amount, input)| input.spell(amount))
 }
 
 fn sets_in(
@@ -170,8 +168,8 @@ impl RowInBlock<'_> {
                 (_, Some(fault)) => Err(self.failed(formula, fault)),
                 (NULL, _) => self.empty(formula),
                 (value, _) if field.kind == Kind::Text => Ok(formula.kind.text(value)),
-                (value, _) => [field.spell(value), field.kind.text(value)]
-                    .into_iter()
+                (value, _) => std::iter::once(field.spell(value))
+                    .chain(std::iter::once_with(|| field.kind.text(value)))
                     .find(|text| read(text).is_some_and(|(number, _)| number == value))
                     .ok_or_else(|| {
                         let why = format!("{} cannot be written as {}", field.kind.text(value), field.name);

@@ -4,7 +4,7 @@ use crate::model::Fix;
 use crate::revision::RevisionReader;
 use crate::support::Result;
 use sha2::{Digest, Sha256};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 /// A digest of what the rows that `fixes` name or add look up, before and after. With no lookups it is empty.
 pub fn looked_up(before: &RevisionReader, after: &RevisionReader, fixes: &[Fix]) -> Result<Vec<u8>> {
@@ -18,11 +18,7 @@ pub fn looked_up(before: &RevisionReader, after: &RevisionReader, fixes: &[Fix])
 
 /// A digest of what these rows have looked up. Those that the revision lacks are passed by.
 pub fn looked_up_by(reader: &RevisionReader, rows: &BTreeSet<u64>) -> Result<Vec<u8>> {
-    let mut by_block: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
-    for &row in rows.range(..reader.next_row()) {
-        let (block, index) = reader.locate(row)?;
-        by_block.entry(block).or_default().push(index);
-    }
+    let by_block = reader.by_block(rows.range(..reader.next_row()).copied())?;
     let mut fields = Vec::new();
     for lookup in &reader.contract.lookups {
         fields.extend(lookup.columns.iter().map(|it| it.field).chain([lookup.matched]));

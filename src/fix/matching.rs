@@ -1,42 +1,41 @@
 //! Recognising a row in another delivery of its batch: by id, key, values or text.
 
-use super::fate::Carried;
-use crate::block::Block;
-use crate::block::Settlement;
+use super::handles::{ByHandle, Handle, HandleKind, Handles};
+use crate::block::{Block, Settlement, Texts};
 use crate::contract::{Contract, Field};
 use crate::model::RowState;
-use crate::revision::{CellText, DecodedBlock, RevisionReader, escape_bytes, positions, split_record};
+use crate::revision::{Cells, DecodedBlock, RevisionReader, escape_bytes, positions, with_split_record};
+use crate::source::CellKind;
 use crate::support::Result;
-use crate::validate::{Validator, has_key, portable_key, read_cell, write_portable_key};
-use crate::value::NULL;
-use foldhash::{HashMap, HashSet};
-use std::sync::Arc;
+use crate::validate::{Validator, has_key, read_cell, write_portable_key};
+use crate::value::{Kind, NULL};
 
 /// A row of either delivery that may be a fixed row, or its successor.
+#[derive(Clone)]
 pub(super) struct MatchedRow {
     pub row: u64,
-    pub raw: Option<Vec<u8>>,
-    /// What its cells said as delivered or, if it does not split, its text.
-    pub spelling: Vec<String>,
-    pub values: String,
+    pub raw: Option<Box<[u8]>>,
     pub is_accepted: bool,
     pub is_parked: bool,
     /// What has become of it, if another batch has it too.
     pub settlement: Option<Settlement>,
 }
 
-/// What a row can be recognised by: its text, id, key or values, told apart by a first byte.
-pub(super) type RowHandle = Vec<u8>;
+/// What a row's cells said as delivered or, if it does not split, its text.
+pub(super) type Spelling = Texts;
 
-pub(super) fn is_by_id(handle: &RowHandle) -> bool {
-    handle[0] == 1
+/// The rows of one delivery that answer to some handles.
+pub(super) struct Found<T> {
+    /// In order.
+    pub rows: Vec<T>,
+    pub by_handle: ByHandle,
 }
 
-pub(super) fn is_by_key(handle: &RowHandle) -> bool {
-    handle[0] == 2
+impl<T> Found<T> {
+    pub fn under(&self, handle: Handle) -> impl Iterator<Item = &T> + Clone {
+        self.by_handle.get(handle).iter().map(|&at| &self.rows[at])
+    }
 }
-
-pub(super) type RowsByHandle = HashMap<RowHandle, Vec<Arc<MatchedRow>>>;
 
 /// The columns of both deliveries by which rows are matched.
 pub(super) struct Matching {
@@ -50,8 +49,8 @@ pub(super) struct Side<'a> {
     pub reader: &'a RevisionReader,
     pub validator: Validator<'a>,
     /// The id, the key, and all values if there is neither.
-    pub handles: [Vec<usize>; 3],
-    pub inputs: Vec<usize>,
+    handles: Vec<(HandleKind, Vec<usize>)>,
+    inputs: Vec<usize>,
     /// The cells that say whether a row has changed, each with the new contract's column, which reads both sides.
     pub compared: Vec<(usize, &'a Field)>,
 }
@@ -70,102 +69,119 @@ impl<'a> Side<'a> {
             .filter(counts)
             .filter_map(|at| Some((at, &new.fields[new.column(&reader.contract.fields[at].name).ok()?])))
             .collect();
-        Self { reader, validator, handles: [id, key, all], inputs, compared }
+
+        // An id that is the key would find the same rows again.
+        let id = if id == key { Vec::new() } else { id };
+        let mut handles = vec![(HandleKind::Id, id), (HandleKind::Key, key), (HandleKind::Values, all)];
+        handles.retain(|(_, columns)| !columns.is_empty());
+        Self { reader, validator, handles, inputs, compared }
     }
 
-    /// Hands on the row's id, key or values as handles, each written into `buffer`.
-    fn each_handle(&self, block: &Block, index: usize, buffer: &mut String, mut each: impl FnMut(&[u8])) {
+    /// Hands on the row's id, key or values, each written into `buffer`.
+    pub fn each_handle(
+        &self,
+        block: &Block,
+        index: usize,
+        buffer: &mut String,
+        mut each: impl FnMut(HandleKind, &[u8]),
+    ) {
         let contract = &self.reader.contract;
-        for (sort, columns) in
-            ('\x01'..).zip(&self.handles).filter(|(_, columns)| has_key(contract, columns, block, index))
-        {
+        for (kind, columns) in self.handles.iter().filter(|(_, columns)| has_key(contract, columns, block, index)) {
             buffer.clear();
-            buffer.push(sort);
             write_portable_key(contract, columns, block, index, buffer);
-            each(buffer.as_bytes());
+            each(*kind, buffer.as_bytes());
         }
     }
 
-    pub fn handles(&self, block: &Block, index: usize) -> Vec<RowHandle> {
-        let mut handles = Vec::new();
-        self.each_handle(block, index, &mut String::new(), |handle| handles.push(handle.into()));
-        handles
-    }
-
-    pub fn delivered_cells(&self, raw: Option<&[u8]>) -> Option<Vec<CellText>> {
-        split_record(self.reader, self.validator, raw?).ok()
-    }
-
-    pub fn candidate(&self, decoded: &DecodedBlock, index: usize) -> Result<MatchedRow> {
-        let raw = decoded.raw(self.reader, index)?;
-        let spell =
-            |cells: Vec<CellText>| self.compared.iter().map(|&(at, field)| meaning(field, &cells[at])).collect();
-        let spelling = self.delivered_cells(raw).map_or_else(|| Vec::from_iter(raw.map(escape_bytes)), spell);
-        let values = portable_key(&self.reader.contract, &self.inputs, &decoded.block, index);
+    pub fn matched(&self, decoded: &DecodedBlock, index: usize) -> Result<MatchedRow> {
+        let note = decoded.block.note(index);
         Ok(MatchedRow {
             row: decoded.row(index),
-            raw: raw.map(Vec::from),
-            spelling,
-            values,
-            is_accepted: decoded.block.state(index) == RowState::Accepted,
-            is_parked: decoded.block.note(index).is_some_and(|note| note.parking().is_some()),
-            settlement: decoded.block.note(index).and_then(|note| Some(note.counterpart.as_ref()?.settlement)),
+            raw: decoded.raw(self.reader, index)?.map(Box::from),
+            is_accepted: note.is_none_or(|note| note.state() == RowState::Accepted),
+            is_parked: note.is_some_and(|note| note.parking().is_some()),
+            settlement: note.and_then(|note| Some(note.counterpart.as_ref()?.settlement)),
         })
     }
 
-    /// The rows that answer to each wanted handle, in order.
-    pub fn find(&self, wanted: &HashSet<RowHandle>) -> Result<RowsByHandle> {
-        let mut found = RowsByHandle::default();
-        let texts: HashSet<&[u8]> = wanted.iter().filter_map(|handle| handle.strip_prefix(&[0])).collect();
+    /// A row's values in the columns that both deliveries have.
+    pub fn values(&self, block: &Block, index: usize, buffer: &mut String) -> Box<str> {
+        buffer.clear();
+        write_portable_key(&self.reader.contract, &self.inputs, block, index, buffer);
+        buffer.as_str().into()
+    }
+
+    pub fn spelling(&self, row: &MatchedRow) -> Spelling {
+        let Some(raw) = &row.raw else { return Spelling::default() };
+        let spell = |cells: Cells<'_>| {
+            let mut text = String::with_capacity(raw.len());
+            let write = |&(at, field): &(usize, &Field)| {
+                write_meaning(field, &cells[at].text, cells[at].kind, &mut text);
+                text.len() as u32
+            };
+            let ends = self.compared.iter().map(write).collect();
+            Spelling { bytes: text.into_bytes(), ends }
+        };
+        with_split_record(self.reader, self.validator, raw, spell)
+            .unwrap_or_else(|_| Spelling::from_iter([escape_bytes(raw)]))
+    }
+
+    /// Whether a record has the same spelling here as there.
+    pub fn spells_as(&self, other: &Self) -> bool {
+        let own = &self.reader.delivery.layout;
+        let theirs = &other.reader.delivery.layout;
+        self.reader.contract.hash == other.reader.contract.hash
+            && own.syntax == theirs.syntax
+            && own.edition == theirs.edition
+            && own.width == theirs.width
+            && own.spare == theirs.spare
+            && own.header == theirs.header
+            && own.slots == theirs.slots
+    }
+
+    /// The rows that answer to each wanted handle. `keep` may read their values only `with_values`.
+    pub fn find<T: Send>(
+        &self,
+        wanted: &Handles,
+        with_values: bool,
+        keep: impl Fn(&DecodedBlock, usize, &mut String) -> Result<T> + Sync,
+    ) -> Result<Found<T>> {
+        let mut columns = Vec::from_iter(self.handles.iter().flat_map(|(_, columns)| columns).copied());
+        columns.extend(self.inputs.iter().filter(|_| with_values));
         let of_block = |decoded: DecodedBlock| {
             let mut rows = Vec::new();
+            let mut pairs = Vec::new();
             let mut buffer = String::new();
             for index in 0..decoded.block.len() {
-                let mut handles: Vec<RowHandle> = Vec::new();
-                self.each_handle(&decoded.block, index, &mut buffer, |handle| {
-                    handles.extend(wanted.get(handle).cloned())
-                });
-                if !texts.is_empty() {
-                    handles.extend(decoded.raw(self.reader, index)?.filter(|raw| texts.contains(raw)).map(by_text));
+                let known = pairs.len();
+                let mut look_up = |kind, text: &[u8]| pairs.extend(wanted.get(kind, text).map(|it| (it, rows.len())));
+                self.each_handle(&decoded.block, index, &mut buffer, &mut look_up);
+                if wanted.has_any(HandleKind::Text) {
+                    decoded.raw(self.reader, index)?.into_iter().for_each(|raw| look_up(HandleKind::Text, raw));
                 }
-                if !handles.is_empty() {
-                    rows.push((handles, Arc::new(self.candidate(&decoded, index)?)));
+                if pairs.len() > known {
+                    rows.push(keep(&decoded, index, &mut buffer)?);
                 }
             }
-            Ok(rows)
+            Ok((rows, pairs))
         };
 
-        self.reader.scan(self.reader.blocks(), of_block, |rows| {
-            for (handles, candidate) in rows {
-                handles.into_iter().for_each(|handle| found.entry(handle).or_default().push(candidate.clone()));
-            }
+        let mut all_rows = Vec::new();
+        let mut all_pairs = Vec::new();
+        self.reader.scan_columns(self.reader.blocks(), &columns, of_block, |(rows, pairs)| {
+            all_pairs.extend(pairs.into_iter().map(|(handle, at)| (handle, all_rows.len() + at)));
+            all_rows.extend(rows);
             Ok(())
         })?;
-        Ok(found)
+        Ok(Found { rows: all_rows, by_handle: ByHandle::new(all_pairs) })
     }
 }
 
-/// A cell's value if it has one, and else its text.
-fn meaning(field: &Field, cell: &CellText) -> String {
-    let unit = field.unit.fixed();
-    let value =
-        field.input().map(|input| read_cell(field, input, &cell.text, cell.kind, unit).number).filter(|&it| it != NULL);
-    value.map_or_else(|| cell.text.trim().into(), |value| field.kind.text(value))
-}
-
-pub(super) fn by_text(raw: &[u8]) -> RowHandle {
-    [&[0], raw].concat()
-}
-
-/// A row that someone decided on.
-pub(super) struct FixedRow {
-    pub own: MatchedRow,
-    pub handles: Vec<RowHandle>,
-    pub is_added: bool,
-    pub is_removed: bool,
-    /// Whether it has a finding that would hold it, were it not left out.
-    pub was_rejected: bool,
-    /// Whether the new delivery would read its decided values as the same values.
-    pub fit: bool,
-    pub carried: Carried,
+/// Appends a cell's value if it has one, and else its text.
+fn write_meaning(field: &Field, text: &str, kind: CellKind, out: &mut String) {
+    let input = field.input().filter(|_| field.kind != Kind::Text);
+    match input.map_or(NULL, |input| read_cell(field, input, text, kind, field.unit.fixed()).number) {
+        NULL => out.push_str(text.trim()),
+        value => field.kind.write(value, out),
+    }
 }

@@ -3,10 +3,12 @@
 //! The steps themselves are kept whole, so that undoing the later one brings the earlier back.
 
 use super::columns::{fields_at_fault, inputs_behind};
+use super::draft_step::DraftStep;
 use crate::model::{Action, Fix};
 use crate::revision::RevisionReader;
 use crate::validate::answers_to;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
+use std::borrow::Cow;
 
 /// The part of a row that an action decides. Columns are named in lower case.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -59,36 +61,48 @@ fn reach(reader: Option<&RevisionReader>, action: &Action, is_of_formula: bool) 
     })
 }
 
-/// Each step, less the rows on which a later step replaces it. The fixes of one step replace none of each other.
-///
-/// `reader` is the revision that they are staged on. Without it a waiver outlives a new value, which will do for a summary.
-pub fn net_steps(reader: Option<&RevisionReader>, steps: &[Vec<Fix>]) -> Vec<Vec<Fix>> {
-    let mut later: HashMap<Reach, HashSet<u64>> = HashMap::default();
-    let mut netted = Vec::new();
-    for (at, step) in steps.iter().enumerate().rev() {
-        let has_formula = step.iter().any(|fix| matches!(fix.action, Action::Formula(_)));
-        let mut kept = Vec::new();
-        let mut decided = Vec::new();
-        for fix in step {
-            let Some(reach) = reach(reader, &fix.action, has_formula) else {
-                kept.push(fix.clone());
-                continue;
-            };
-            let taken = Vec::from_iter(later.iter().filter(|(it, _)| it.replaces(&reach)).map(|(_, rows)| rows));
-            kept.extend(without_rows(fix, |row| taken.iter().any(|rows| rows.contains(&row))));
-            // What a fix has replaced stays replaced, even when that fix is replaced in turn.
-            decided.extend((at > 0).then_some((reach, &fix.rows)));
-        }
-
-        decided.into_iter().for_each(|(reach, rows)| later.entry(reach).or_default().extend(rows));
-        netted.push(kept);
-    }
-    netted.reverse();
-    netted
+/// A step's fixes in runs that have one reach. Working that out for each of many cells would cost more than all else.
+fn runs<'a>(reader: Option<&RevisionReader>, step: &'a DraftStep) -> impl Iterator<Item = (Option<Reach>, &'a [Fix])> {
+    let set_one_column = |a: &Fix, b: &Fix| match (&a.action, &b.action) {
+        (Action::Set { column, .. }, Action::Set { column: other, .. }) => column == other,
+        _ => false,
+    };
+    let runs = step.pages().flat_map(move |page| page.chunk_by(set_one_column));
+    runs.map(move |run| (reach(reader, &run[0].action, step.has_formula()), run))
 }
 
-/// `None` if it was a fix to rows, and none is left.
-pub fn without_rows(fix: &Fix, is_gone: impl Fn(u64) -> bool) -> Option<Fix> {
-    let rows = Vec::from_iter(fix.rows.iter().copied().filter(|&row| !is_gone(row)));
-    (fix.rows.is_empty() || !rows.is_empty()).then(|| Fix { rows, action: fix.action.clone() })
+/// Hands on each step's fixes, less the rows on which a later step replaces them. The fixes of one step replace none of
+/// each other. The steps that are `coming` replace as the others do, but are not handed on.
+///
+/// `reader` is the revision that they are staged on. Without it a waiver outlives a new value, which will do for a summary.
+pub fn each_net_fix<'a>(
+    reader: Option<&RevisionReader>,
+    steps: &'a [DraftStep],
+    coming: &[DraftStep],
+    each: &mut dyn FnMut(Cow<'a, Fix>),
+) {
+    // For each part of a row, the last step that decides it. What that has replaced stays so, even when it is replaced in turn.
+    let mut decided = HashMap::<Reach, HashMap<u64, usize>>::default();
+    for (at, step) in steps.iter().chain(coming).enumerate().skip(1) {
+        for (reach, run) in runs(reader, step) {
+            let rows = run.iter().flat_map(|fix| &fix.rows).map(|&row| (row, at));
+            reach.into_iter().for_each(|reach| decided.entry(reach).or_default().extend(rows.clone()));
+        }
+    }
+
+    for (at, step) in steps.iter().enumerate() {
+        for (reach, run) in runs(reader, step) {
+            let replaces_it = |later: &Reach| reach.as_ref().is_some_and(|reach| later.replaces(reach));
+            let rivals = Vec::from_iter(decided.iter().filter(|(later, _)| replaces_it(later)).map(|(_, rows)| rows));
+            let is_replaced = |row| rivals.iter().any(|rows| rows.get(&row).is_some_and(|&step| step > at));
+            run.iter().filter_map(|fix| fix.without_rows(is_replaced)).for_each(&mut *each);
+        }
+    }
+}
+
+/// What [`each_net_fix`] hands on.
+pub fn net_steps(reader: &RevisionReader, steps: &[DraftStep], coming: &[DraftStep]) -> Vec<Fix> {
+    let mut fixes = Vec::new();
+    each_net_fix(Some(reader), steps, coming, &mut |fix| fixes.push(fix.into_owned()));
+    fixes
 }

@@ -33,19 +33,19 @@ pub(super) fn settle_carried(
     proposal: u64,
 ) -> Result<()> {
     let carried = reader.carried_parks();
-    let mut open: Vec<Option<CarriedPark>> = carried.all().iter().cloned().map(Some).collect();
+    let mut absent: Vec<Option<CarriedPark>> = carried.absent().iter().cloned().map(Some).collect();
     for fix in fixes {
         match &fix.action {
-            Action::GiveUp(origin) => open[position(carried, origin)?] = None,
+            Action::GiveUp(origin) => absent[position(carried, origin)?] = None,
             Action::ParkAbsent(origin, terms) => {
-                if let Some(row) = &mut open[position(carried, origin)?] {
+                if let Some(row) = &mut absent[position(carried, origin)?] {
                     row.parking = row.parking.renewed(terms, proposal);
                 }
             }
             _ => {}
         }
     }
-    if open.is_empty() {
+    if carried.all().is_empty() {
         return Ok(());
     }
 
@@ -59,12 +59,12 @@ pub(super) fn settle_carried(
         }
     }
 
-    let mut is_settled = |it: &CarriedPark| match it.row {
-        Some(row) => named.contains(&row),
-        // An id may repeat, and one added row stands for only one.
-        None => it.key.as_ref().and_then(|key| supplied.get_mut(key)).filter(|n| **n > 0).map(|n| *n -= 1).is_some(),
+    // An id may repeat, and one added row stands for only one.
+    let mut is_supplied = |it: &CarriedPark| {
+        it.key.as_ref().and_then(|key| supplied.get_mut(key)).filter(|n| **n > 0).map(|n| *n -= 1).is_some()
     };
-    let left = open.into_iter().flatten().filter(|it| !is_settled(it)).collect();
+    let mut left = Vec::from_iter(absent.into_iter().flatten().filter(|it| !is_supplied(it)));
+    left.extend(carried.returning().iter().filter(|it| it.row.is_none_or(|row| !named.contains(&row))).cloned());
     reader.set_carried_parks(CarriedParks::new(left))
 }
 

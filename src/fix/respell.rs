@@ -5,7 +5,7 @@
 
 use crate::block::Block;
 use crate::contract::{Contract, Field, Place, Unit};
-use crate::revision::{CellText, RevisionReader, paired_column, read_cells, reads_same_cell, split_record};
+use crate::revision::{RevisionReader, paired_column, read_cells, reads_same_cell, split_record};
 use crate::source::CellKind;
 use crate::validate::{Validator, read_cell, unit_of};
 use crate::value::{Amount, Kind, NULL};
@@ -146,10 +146,9 @@ impl Respelling<'_> {
     }
 
     /// Whether the new contract reads a delivered cell as the value that the row has.
-    pub(super) fn reads_alike(&self, block: &Block, index: usize, column: usize, cell: &CellText) -> bool {
+    pub(super) fn reads_alike(&self, block: &Block, index: usize, column: usize, text: &str, kind: CellKind) -> bool {
         let Some((field, unit)) = self.namesake(column).zip(self.kept_unit(block, index, column)) else { return false };
-        Meaning::of_cell(field, &cell.text, cell.kind, unit)
-            == Meaning::in_block(&self.from.contract, block, index, column)
+        Meaning::of_cell(field, text, kind, unit) == Meaning::in_block(&self.from.contract, block, index, column)
     }
 
     /// A record of the new delivery that has the row's values: `typed` if that will do. `None` if there is none.

@@ -1,12 +1,76 @@
 //! The actions on a block's rows, and the refusal of one.
 
-use crate::model::Action;
+use crate::model::{Action, Fix};
 use crate::revision::RevisionReader;
-use crate::support::{Error, ErrorDetail, clip};
+use crate::support::{Error, ErrorDetail, Result, clip};
+use parking_lot::Mutex;
 use std::collections::BTreeMap;
 
-/// The actions on each row of one block, in the order given.
-pub(super) type BlockActions<'a> = BTreeMap<usize, Vec<&'a Action>>;
+/// The actions on the rows of one block, by row and then in the order given.
+pub(super) struct BlockActions<'a> {
+    /// For each action, the position of its row.
+    indexes: Vec<usize>,
+    actions: Vec<&'a Action>,
+}
+
+impl<'a> BlockActions<'a> {
+    pub fn of(reader: &RevisionReader, fixes: &'a [Fix]) -> Result<BTreeMap<u32, Self>> {
+        let mut by_block = BTreeMap::<u32, Vec<(usize, &Action)>>::new();
+        for fix in fixes {
+            for &row in &fix.rows {
+                let (block, index) = reader.locate(row)?;
+                by_block.entry(block).or_default().push((index, &fix.action));
+            }
+        }
+
+        let sorted = |(block, mut pairs): (u32, Vec<(usize, &'a Action)>)| {
+            pairs.sort_by_key(|(index, _)| *index);
+            let (indexes, actions) = pairs.into_iter().unzip();
+            (block, Self { indexes, actions })
+        };
+        Ok(by_block.into_iter().map(sorted).collect())
+    }
+
+    /// Each row's position, with its actions.
+    pub fn rows(&self) -> impl Iterator<Item = (usize, &[&'a Action])> {
+        self.indexes.chunk_by(|a, b| a == b).scan(0, |end, same| {
+            *end += same.len();
+            Some((same[0], &self.actions[*end - same.len()..*end]))
+        })
+    }
+
+    pub fn names(&self, index: usize) -> bool {
+        self.indexes.binary_search(&index).is_ok()
+    }
+}
+
+/// What becomes of a row that refuses its fixes.
+pub(super) enum Refusals {
+    /// It ends the work.
+    First,
+    /// Its number is noted, and the work goes on until [`Refusals::check`].
+    All(Mutex<Vec<u64>>),
+}
+
+impl Refusals {
+    pub fn add(&self, row: u64, error: Error) -> Result<()> {
+        let Self::All(rows) = self else { return Err(error) };
+        rows.lock().push(row);
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !matches!(self, Self::All(rows) if !rows.lock().is_empty())
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.is_empty() { Ok(()) } else { Err(Error::unfit("some rows refuse their fixes", "leave those out")) }
+    }
+
+    pub fn into_rows(self) -> Vec<u64> {
+        if let Self::All(rows) = self { rows.into_inner() } else { Vec::new() }
+    }
+}
 
 pub(super) fn refusal(row: u64, why: impl std::fmt::Display, hint: impl Into<String>) -> Error {
     Error::unfit(format!("row {row}: {why}"), hint).with(ErrorDetail::RefusedRow { row, why: why.to_string() })

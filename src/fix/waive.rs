@@ -1,6 +1,6 @@
 //! Accepting a row despite a check on a value that could be read.
 
-use super::row_actions::{BlockActions, refusal};
+use super::row_actions::{BlockActions, Refusals, refusal};
 use crate::block::Block;
 use crate::model::{Action, Cause, Finding, Standing};
 use crate::revision::{DecodedBlock, RevisionReader, Rewrite};
@@ -21,10 +21,11 @@ pub(super) fn waive(
     reader: &mut RevisionReader,
     actions: &BTreeMap<u32, BlockActions<'_>>,
     must_match: bool,
+    refusals: &Refusals,
 ) -> Result<()> {
     let contract = reader.contract.clone();
     let waivers = |block: u32| {
-        actions[&block].iter().flat_map(|(&index, actions)| {
+        actions[&block].rows().flat_map(|(index, actions)| {
             actions
                 .iter()
                 .filter_map(move |action| if let Action::Waive(name) = action { Some((index, name)) } else { None })
@@ -38,7 +39,7 @@ pub(super) fn waive(
             let (waivable, other): (Vec<&Finding>, Vec<_>) =
                 named.partition(|it| can_be_waived(&decoded.block, index, it));
             if must_match && waivable.is_empty() {
-                return Err(match other.first() {
+                let error = match other.first() {
                     Some(finding) => refusal(
                         decoded.row(index),
                         format!("a `{}` finding cannot be waived", finding.cause.code),
@@ -50,7 +51,8 @@ pub(super) fn waive(
                         "`lazaret rejects` shows its findings",
                     )
                     .for_scripts(),
-                });
+                };
+                refusals.add(decoded.row(index), error)?;
             }
             let figures: Vec<_> =
                 waivable.into_iter().filter(|it| it.is_open()).map(|it| (it.cause, it.value.clone())).collect();
@@ -59,11 +61,8 @@ pub(super) fn waive(
             note.apply_waivers();
         }
         // A waiver lapses for good when the figure that it covered changes.
-        for note in decoded
-            .block
-            .notes
-            .iter_mut()
-            .filter(|note| must_match && actions[&decoded.number].contains_key(&note.index()))
+        for note in
+            decoded.block.notes.iter_mut().filter(|note| must_match && actions[&decoded.number].names(note.index()))
         {
             let is_in_force = |(cause, figure): &(Cause, String)| {
                 note.findings.iter().any(|it| it.cause == *cause && it.value == *figure)
@@ -75,5 +74,6 @@ pub(super) fn waive(
 
     let has_waivers = |&block: &u32| waivers(block).next().is_some() || reader.summaries()[block as usize].has_waivers;
     let blocks: Vec<u32> = actions.keys().copied().filter(has_waivers).collect();
-    reader.rewrite(blocks, record, |()| Ok(()))
+    reader.rewrite(blocks, record, |()| Ok(()))?;
+    refusals.check()
 }

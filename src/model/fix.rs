@@ -2,6 +2,7 @@
 
 use super::parking::{EarlierRow, ParkTerms};
 use serde::Serialize;
+use std::borrow::Cow;
 use std::fmt;
 
 /// One change.
@@ -76,6 +77,11 @@ impl Action {
         )
     }
 
+    /// Whether it has the batch's gates judged again.
+    pub(crate) fn is_on_gates(&self) -> bool {
+        matches!(self, Self::Recheck | Self::WaiveGate(_))
+    }
+
     /// The columns that it sets.
     pub fn columns(&self) -> Vec<&str> {
         match self {
@@ -135,6 +141,17 @@ pub struct Fix {
     pub rows: Vec<u64>,
     /// What is done to each.
     pub action: Action,
+}
+
+impl Fix {
+    /// `None` if it was a fix to rows, and none is left.
+    pub(crate) fn without_rows(&self, is_gone: impl Fn(u64) -> bool) -> Option<Cow<'_, Self>> {
+        if !self.rows.iter().any(|&row| is_gone(row)) {
+            return Some(Cow::Borrowed(self));
+        }
+        let rows = Vec::from_iter(self.rows.iter().copied().filter(|&row| !is_gone(row)));
+        (!rows.is_empty()).then(|| Cow::Owned(Self { rows, action: self.action.clone() }))
+    }
 }
 
 /// Where a proposal stands.

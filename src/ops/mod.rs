@@ -27,6 +27,6 @@ pub use read::{
     restatement_of,
 };
 pub use reapply::{Reapply, write_contract};
-pub use review::{Approval, DraftEdit, DraftLine, Effect, Preview, Proposed, Remedy, may_approve};
+pub use review::{Approval, DraftEdit, DraftLine, Effect, Preview, Proposed, Redraft, Remedy, may_approve};
 pub use standing::{StandingLine, StandingReport, StandingResult, StandingState};
 pub use upkeep::{Prunable, Reread, Verification, verify_release};

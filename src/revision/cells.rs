@@ -6,21 +6,29 @@ use crate::source::{CellKind, Layout, Records, Slot};
 use crate::support::Result;
 use crate::validate::{Amendment, Validator};
 use crate::value::{Code, Kind, Mark, NULL, NumberStyle, Round, is_currency};
+use std::borrow::Cow;
 use std::ops::Range;
 
 /// One cell of a record as it stands.
 #[derive(Debug, Clone)]
-pub struct CellText {
-    pub text: String,
+pub struct CellText<Text = String> {
+    pub text: Text,
     pub kind: CellKind,
     /// Where it stands in the record, unless it stands elsewhere or escaped.
     pub place: Option<Range<usize>>,
 }
 
-impl CellText {
-    pub fn typed(text: &str) -> Self {
+/// A row's cells by delivered column, borrowed from its record and its fixes.
+pub type Cells<'a> = Vec<CellText<Cow<'a, str>>>;
+
+impl<Text> CellText<Text> {
+    pub fn typed(text: impl Into<Text>) -> Self {
         Self { text: text.into(), kind: CellKind::Text, place: None }
     }
+}
+
+fn owned(cells: Cells<'_>) -> Vec<CellText> {
+    cells.into_iter().map(|CellText { text, kind, place }| CellText { text: text.into(), kind, place }).collect()
 }
 
 impl DecodedBlock {
@@ -40,27 +48,58 @@ impl DecodedBlock {
         index: usize,
         edit: &Edit,
     ) -> Option<Vec<CellText>> {
-        let was_broken = edit.record.is_none() && self.block.note(index).is_some_and(|note| note.is_broken());
-        let mut cells = match edit.text() {
-            Some(text) => split_record(reader, validator, text).ok().filter(|_| !was_broken)?,
-            // The raw text has been pruned, so the values stand in for it.
-            None => reader.contract.inputs().map(|(at, ..)| self.value_as_cell(reader, index, at)).collect(),
+        self.with_cells(reader, validator, index, edit, owned)
+    }
+
+    /// As [`DecodedBlock::cells`], with no copies.
+    pub fn with_cells<T>(
+        &self,
+        reader: &RevisionReader,
+        validator: Validator<'_>,
+        index: usize,
+        edit: &Edit,
+        then: impl FnOnce(Cells<'_>) -> T,
+    ) -> Option<T> {
+        let complete = |cells: Cells<'_>| {
+            let mut cells = cells;
+            self.fill_headings(reader, index, &mut cells);
+            for (column, text) in &edit.sets {
+                cells[usize::from(*column)] = CellText::typed(text);
+            }
+            then(cells)
         };
-        self.fill_headings(reader, index, &mut cells);
-        apply_sets(&mut cells, edit);
-        Some(cells)
+
+        let was_broken = edit.record.is_none() && self.block.note(index).is_some_and(|note| note.is_broken());
+        match edit.text() {
+            Some(_) if was_broken => None,
+            Some(text) => with_split_record(reader, validator, text, complete).ok(),
+            // The raw text has been pruned, so the values stand in for it.
+            None => {
+                Some(complete(reader.contract.inputs().map(|(at, ..)| self.value_as_cell(reader, index, at)).collect()))
+            }
+        }
     }
 
     /// Gives a record's cells what the headings above a row said, since that is no part of a record.
-    pub fn fill_headings(&self, reader: &RevisionReader, index: usize, cells: &mut [CellText]) {
+    pub fn fill_headings<Text: From<String>>(
+        &self,
+        reader: &RevisionReader,
+        index: usize,
+        cells: &mut [CellText<Text>],
+    ) {
         for (column, _) in reader.delivery.layout.slots.iter().enumerate().filter(|(_, it)| **it == Slot::Heading) {
             cells[column] = self.value_as_cell(reader, index, column);
         }
     }
 
-    fn value_as_cell(&self, reader: &RevisionReader, index: usize, column: usize) -> CellText {
+    fn value_as_cell<Text: From<String>>(
+        &self,
+        reader: &RevisionReader,
+        index: usize,
+        column: usize,
+    ) -> CellText<Text> {
         let values = &self.block.columns[column];
-        CellText::typed(&match values.numbers().get(index) {
+        CellText::typed(match values.numbers().get(index) {
             Some(&NULL) => String::new(),
             Some(&value) => reader.contract.fields[column].spell(value),
             None => values.text(index, Kind::Text).unwrap_or_default(),
@@ -68,43 +107,71 @@ impl DecodedBlock {
     }
 }
 
-fn apply_sets(cells: &mut [CellText], edit: &Edit) {
-    for (column, text) in &edit.sets {
-        cells[usize::from(*column)] = CellText::typed(text);
+/// A record's cells, or why it has none.
+pub fn split_record(reader: &RevisionReader, validator: Validator<'_>, text: &[u8]) -> Result<Vec<CellText>, String> {
+    with_split_record(reader, validator, text, owned)
+}
+
+/// As [`split_record`], with no copies.
+pub fn with_split_record<T>(
+    reader: &RevisionReader,
+    validator: Validator<'_>,
+    text: &[u8],
+    then: impl FnOnce(Cells<'_>) -> T,
+) -> Result<T, String> {
+    let split = |records: &Records<'_>| cells_of(records, reader.contract.inputs).map(then);
+    validator.splitting(&reader.delivery.layout, |splitting| splitting.record(text, split))
+}
+
+fn cells_of<'a>(record: &'a Records<'_>, columns: usize) -> Result<Cells<'a>, String> {
+    if let Some((_, fault)) = record.faults.first() {
+        return Err(fault.reason.to_string());
+    }
+    let cell = |column| {
+        let (bytes, kind) = record.cell(0, column);
+        // The strict reading is several times as fast, and nearly always enough.
+        let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
+        CellText { text, kind, place: record.place(0, column) }
+    };
+    Ok((0..columns).map(cell).collect())
+}
+
+/// Rows given as cells, which are validated together since that costs far less than one by one.
+pub struct CellRows<'a> {
+    validator: Validator<'a>,
+    records: Records<'a>,
+}
+
+impl<'a> CellRows<'a> {
+    pub fn new(validator: Validator<'a>) -> Self {
+        Self { validator, records: Records::typed(validator.contract.inputs) }
+    }
+
+    /// Returns the position that the row will have in the block.
+    pub fn push(&mut self, cells: &[CellText<impl AsRef<str>>]) -> usize {
+        self.records.push(cells.iter().map(|cell| (cell.text.as_ref().as_bytes(), cell.kind)));
+        self.records.len() - 1
+    }
+
+    pub fn read(self) -> Block {
+        self.read_amended(&|_, _| {})
+    }
+
+    /// With the amendment of [`Validator::amended`]. What a person typed is no proof that the delivery writes a decimal point.
+    pub fn read_amended(self, amend: Amendment<'_>) -> Block {
+        let mut block = self.validator.amended(&self.records, amend);
+        block.flags.iter_mut().for_each(|flags| flags.0 &= !NumberFlags::PROVES_POINT);
+        block
     }
 }
 
-/// A record's cells, or why it has none.
-pub fn split_record(reader: &RevisionReader, validator: Validator<'_>, text: &[u8]) -> Result<Vec<CellText>, String> {
-    let cells = |records: &Records<'_>| {
-        let cell = |column| {
-            let (text, kind) = records.cell(0, column);
-            CellText { text: String::from_utf8_lossy(text).into(), kind, place: records.place(0, column) }
-        };
-        records.faults.first().map_or_else(
-            || Ok((0..reader.contract.inputs).map(cell).collect()),
-            |(_, fault)| Err(fault.reason.to_string()),
-        )
-    };
-    validator.splitting(&reader.delivery.layout, |splitting| splitting.record(text, cells))
-}
-
-/// Validates rows given as cells. What a person typed is no proof that the delivery writes a decimal point.
+/// Validates rows given as cells.
 pub fn read_cells<'a>(validator: Validator<'_>, rows: impl IntoIterator<Item = &'a [CellText]>) -> Block {
-    read_amended_cells(validator, rows, &|_, _| {})
-}
-
-/// As [`read_cells`], with the amendment of [`Validator::amended`].
-pub fn read_amended_cells<'a>(
-    validator: Validator<'_>,
-    rows: impl IntoIterator<Item = &'a [CellText]>,
-    amend: Amendment<'_>,
-) -> Block {
-    let mut records = Records::typed(validator.contract.inputs);
-    rows.into_iter().for_each(|cells| records.push(cells.iter().map(|cell| (cell.text.as_bytes(), cell.kind))));
-    let mut block = validator.amended(&records, amend);
-    block.flags.iter_mut().for_each(|flags| flags.0 &= !NumberFlags::PROVES_POINT);
-    block
+    let mut all = CellRows::new(validator);
+    for cells in rows {
+        all.push(cells);
+    }
+    all.read()
 }
 
 /// Whether any field of a record is a number, whatever its mark or currency.

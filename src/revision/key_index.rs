@@ -191,9 +191,12 @@ fn ranges_entered(reader: &RevisionReader, ranges: &[(u32, KeyRange)], blocks: V
     Ok(entered)
 }
 
-/// The part that records the entries which a revision's fixes brought in.
-pub fn more_keys(entries: &[u64]) -> Result<Part> {
-    Ok(Part::new(PartKind::MoreKeys, 0, pack(&MoreKeys { entries: entries.into() })?))
+/// The part that records the entries which a revision's fixes brought in, with those that `reader` has not stored yet.
+pub fn more_keys(reader: &RevisionReader, mut entries: Vec<u64>) -> Result<Part> {
+    if let Some(earlier) = reader.changes().find(|part| part.kind == PartKind::MoreKeys) {
+        entries.extend(unpack::<MoreKeys>(&earlier.data)?.entries);
+    }
+    Ok(Part::new(PartKind::MoreKeys, 0, pack(&MoreKeys { entries })?))
 }
 
 /// Keys to look up.
@@ -201,7 +204,7 @@ pub fn more_keys(entries: &[u64]) -> Result<Part> {
 pub struct KeyLookup {
     pub hashes: HashSet<u64>,
     /// The sort keys of their first columns.
-    leading: BTreeSet<Vec<u8>>,
+    leading: Vec<Vec<u8>>,
 }
 
 impl KeyLookup {
@@ -228,8 +231,11 @@ impl KeyLookup {
         // Format 1 has either ranges or pages.
         let ranges = reader.part(PartKind::KeyRanges, 0)?.map(|data| unpack(&data)).transpose()?;
         let KeyRanges { ranges, has_pages } = ranges.unwrap_or(KeyRanges { ranges: Vec::new(), has_pages: true });
-        let is_sought =
-            |(_, (first, last)): &(u32, KeyRange)| self.leading.range::<Vec<u8>, _>(first..=last).next().is_some();
+        let mut leading = Vec::from_iter(self.leading.iter().filter(|_| !ranges.is_empty()));
+        leading.sort();
+        let is_sought = |(_, (first, last)): &(u32, KeyRange)| {
+            leading.get(leading.partition_point(|&it| it < first)).is_some_and(|&it| it <= last)
+        };
         let mut blocks = BTreeSet::from_iter(ranges.into_iter().filter(is_sought).map(|(block, _)| block));
         if has_pages {
             blocks.extend(blocks_by_hash(reader, self.hashes.iter().copied())?);

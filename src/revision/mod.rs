@@ -3,6 +3,7 @@
 //! A [`RevisionReader`] hands out [`DecodedBlock`]s. Each block has a [`Summary`], and gates read only their merge.
 
 mod block_parts;
+mod block_sets;
 mod cell_change;
 mod cells;
 mod column_pairs;
@@ -10,6 +11,7 @@ mod counterparts;
 mod delivery;
 mod diff;
 mod differences;
+mod ids;
 mod key_conflicts;
 mod key_index;
 mod key_pages;
@@ -30,14 +32,15 @@ mod windows;
 
 pub use block_parts::encode;
 pub use cell_change::CellChange;
-pub use cells::{CellText, has_number, read_amended_cells, read_cells, split_record};
+pub use cells::{CellRows, CellText, Cells, has_number, read_cells, split_record, with_split_record};
 pub use column_pairs::{paired_column, reads_same_cell};
 pub use counterparts::{
     CopyTo, blocks_with_counterparts, compared_columns, copy_counterparts, counterparts_in, set_counterparts,
 };
 pub use delivery::{Delivery, EarlierReleases, HistoryMark, ReadAgain, SummaryTerms};
-pub use diff::{Difference, RowDifference, compare, label, names, positions};
+pub use diff::{Difference, RowDifference, compare, names, positions};
 pub use differences::Sides;
+pub use ids::rows_by_id;
 pub use key_conflicts::{settle_keys, settle_suspects};
 pub use key_index::{BlockKeys, KeyIndex, KeyLookup, more_keys};
 pub use lookback::{PastReading, read_past_column};

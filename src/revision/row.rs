@@ -167,6 +167,22 @@ pub fn escape_bytes(bytes: &[u8]) -> String {
 }
 
 impl DecodedBlock {
+    /// As [`Row::shown`], with no need for the whole row.
+    pub fn shown(&self, contract: &Contract, index: usize, column: usize) -> String {
+        let unread = || Some(self.block.note(index)?.finding_on(column)?.value.clone());
+        self.block.columns[column].text(index, contract.fields[column].kind).or_else(unread).unwrap_or_default()
+    }
+
+    /// `account=A1, isin=US0378331005`, of the columns that `contract` has at these positions.
+    pub fn label(&self, contract: &Contract, index: usize, names: &[String], columns: &[usize]) -> String {
+        let mut label = String::new();
+        for (name, &column) in names.iter().zip(columns) {
+            let comma = if label.is_empty() { "" } else { ", " };
+            label = [&label, comma, name, "=", &self.shown(contract, index, column)].concat();
+        }
+        label
+    }
+
     /// The row without its raw text, which is stored apart and costs more to fetch.
     pub fn view_values(&self, contract: &Contract, index: usize) -> Row {
         let block = &self.block;

@@ -1,16 +1,17 @@
 //! Finding rows: by number, id, key, finding or condition.
 
+use super::ids::{Ids, literal};
 use super::key_index::KeyLookup;
 use super::reader::{DecodedBlock, RevisionReader};
 use super::summary::Summary;
-use crate::block::{Block, Column};
-use crate::contract::{Contract, Field};
+use crate::block::Block;
+use crate::contract::Contract;
 use crate::model::{Cause, Finding, RowState, Standing};
-use crate::source::{CellKind, Span};
+use crate::source::Span;
 use crate::stored;
 use crate::support::{Error, Result, list};
-use crate::validate::{answers_to, key_hashes, portable_key, read_cell, rows_where};
-use crate::value::{Amount, Code, Kind, NULL, TimeReader, read_boolean};
+use crate::validate::{answers_to, key_hashes, portable_key, rows_where};
+use crate::value::Code;
 use foldhash::HashSet;
 use std::collections::BTreeSet;
 
@@ -47,23 +48,6 @@ pub enum ParkedScope {
     Absent,
 }
 stored_as!(enum ParkedScope => stored::ParkedScope { All, Absent });
-
-/// A value as a user writes it: in canonical form, or as the delivery does.
-fn literal(field: &Field, text: &str) -> Option<Column> {
-    let text = text.trim();
-    let time_reader = TimeReader::default();
-    let canonical = match field.kind {
-        Kind::Text => return Some(Column::Text([text].into_iter().collect())),
-        _ if text.is_empty() => return Some(Column::nulls(field.kind, 1)),
-        Kind::Integer | Kind::Decimal(_) => text.parse::<Amount>().ok().and_then(|it| it.at_scale(field.kind.scale())),
-        Kind::Date => time_reader.read_date(text).ok(),
-        Kind::Timestamp(scale) => time_reader.read_timestamp(text, scale).ok(),
-        Kind::Boolean => read_boolean(text).ok(),
-    };
-    let as_delivered =
-        || Some(read_cell(field, field.input()?, text, CellKind::Text, None).number).filter(|&it| it != NULL);
-    canonical.or_else(as_delivered).map(|value| Column::Numbers(vec![value]))
-}
 
 impl Selection {
     /// Every parked row.
@@ -149,7 +133,7 @@ impl Selection {
                 mask[index]
                     && holds.as_ref().is_none_or(|holds| holds[index])
                     && (rows.is_empty() || rows.contains(&decoded.row(index)))
-                    && ids.as_ref().is_none_or(|ids| ids.matches(block, index))
+                    && ids.as_ref().is_none_or(|ids| ids.found(block, index).is_some())
             };
             let indexes: Vec<usize> = (0..block.len()).filter(is_selected).collect();
             (!indexes.is_empty()).then(|| map(decoded, indexes)).transpose()
@@ -169,57 +153,6 @@ impl Selection {
             },
         )?;
         Ok(rows)
-    }
-}
-
-/// The ids that a selection asks for.
-struct Ids<'a> {
-    column: usize,
-    written: HashSet<&'a str>,
-    /// Their sort keys.
-    sorted: BTreeSet<Vec<u8>>,
-    numbers: HashSet<i128>,
-}
-
-impl<'a> Ids<'a> {
-    fn new(contract: &Contract, ids: &'a [String]) -> Result<Option<Self>> {
-        if ids.is_empty() {
-            return Ok(None);
-        }
-
-        let column = contract.id.ok_or_else(|| {
-            Error::usage(
-                format!("the contract of {} names no `id` column", contract.name),
-                "pick rows with --row or --where",
-            )
-        })?;
-
-        let values: Vec<Column> = ids.iter().filter_map(|id| literal(&contract.fields[column], id)).collect();
-        Ok(Some(Self {
-            column,
-            written: ids.iter().map(|id| id.trim()).collect(),
-            sorted: values.iter().map(|value| value.sort_key(0)).collect(),
-            numbers: values.iter().flat_map(Column::numbers).copied().collect(),
-        }))
-    }
-
-    fn may_be_in(&self, summary: &Summary) -> bool {
-        let is_in_range = summary
-            .ids
-            .as_ref()
-            .is_some_and(|(least, greatest)| self.sorted.range::<Vec<u8>, _>(least..=greatest).next().is_some());
-        is_in_range || summary.has_edits || summary.causes.keys().any(|(_, cause)| cause.column() == Some(self.column))
-    }
-
-    fn matches(&self, block: &Block, index: usize) -> bool {
-        match &block.columns[self.column] {
-            column if column.is_null(index) => block
-                .note(index)
-                .and_then(|note| note.finding_on(self.column))
-                .is_some_and(|it| self.written.contains(it.value.as_str())),
-            Column::Text(texts) => self.written.contains(texts.str(index)),
-            Column::Numbers(numbers) => self.numbers.contains(&numbers[index]),
-        }
     }
 }
 

@@ -2,9 +2,10 @@
 
 use super::handle::{Store, Tx};
 use super::ids::DeliveryId;
+use crate::fix::{DraftStep, PackedStep, pack_steps, rows_of_steps, steps_in_a_line};
 use crate::model::{Author, Fix, Impact};
 use crate::stored;
-use crate::stored::{pack, unpack};
+use crate::stored::{Packed, Stored};
 use crate::support::Result;
 use jiff::Timestamp;
 
@@ -12,7 +13,9 @@ use jiff::Timestamp;
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Draft {
     /// The steps in which it can be undone.
-    pub steps: Vec<Vec<Fix>>,
+    pub steps: Vec<PackedStep>,
+    /// What they do, in a line.
+    pub summary: String,
     /// Everyone who had a hand in it, its owner too.
     pub authors: Vec<Author>,
     /// `None`, as is `saved_at`, in a draft from before times were kept.
@@ -25,36 +28,54 @@ pub struct Draft {
     /// The revision on which each step was staged. It is kept only for a batch with lookups.
     pub staged_on: Vec<u32>,
 }
-stored_as!(struct Draft => stored::Draft { steps, authors, started_at, saved_at, rows, impact, staged_on });
 
 impl Draft {
-    /// For each step, the revision on which it was staged in one of `drafts`, or else `now`. It may have lost rows since.
-    pub(crate) fn revisions_of(steps: &[Vec<Fix>], drafts: &[&Self], now: u32) -> Vec<u32> {
-        let revision = |step: &Vec<Fix>| {
-            let first = step.first()?;
-            let is_same =
-                |old: &Fix| old.action == first.action && first.rows.first().is_none_or(|row| old.rows.contains(row));
-            let known = drafts.iter().flat_map(|draft| draft.steps.iter().zip(&draft.staged_on));
-            known.filter(|(old, _)| old.iter().any(is_same)).map(|(_, revision)| *revision).min()
-        };
-        steps.iter().map(|step| revision(step).unwrap_or(now)).collect()
-    }
-
-    pub fn count_rows(steps: &[Vec<Fix>]) -> u64 {
-        let fixes = || steps.iter().flatten();
-        let mut rows: Vec<u64> = fixes().flat_map(|fix| &fix.rows).copied().collect();
-        rows.sort_unstable();
-        rows.dedup();
-        (rows.len() + fixes().filter(|fix| fix.action.addition().is_some()).count()) as u64
+    /// The same draft with other steps.
+    pub fn with_steps(self, steps: &[DraftStep]) -> Result<Self> {
+        let added = steps.iter().flat_map(DraftStep::on_batch).filter(|action| action.addition().is_some()).count();
+        let rows = (rows_of_steps(steps).len() + added) as u64;
+        Ok(Self { steps: pack_steps(steps)?, summary: steps_in_a_line(steps), rows, ..self })
     }
 
     fn read(owner: &str, packed: &[u8]) -> Result<Self> {
-        let mut draft: Self = unpack(packed)?;
+        let stored::Draft { pages, steps, summary, authors, started_at, saved_at, rows, impact, staged_on } =
+            stored::Draft::from_bytes(packed)?;
+        let mut draft = Self {
+            steps: pages
+                .into_iter()
+                .map(|step| PackedStep(step.iter().map(|page| page.as_slice().into()).collect()))
+                .collect(),
+            summary,
+            authors: Stored::from_stored(authors),
+            started_at,
+            saved_at,
+            rows,
+            impact: Stored::from_stored(impact),
+            staged_on,
+        };
         if draft.authors.is_empty() {
             draft.authors.push(Author { name: owner.into(), account: None });
-            draft.rows = Self::count_rows(&draft.steps);
         }
-        Ok(draft)
+        if steps.is_empty() {
+            return Ok(draft);
+        }
+        draft.with_steps(&Vec::from_iter(steps.into_iter().map(|step| Vec::<Fix>::from_stored(step).into())))
+    }
+
+    fn to_bytes(&self) -> Result<Vec<u8>> {
+        let Self { steps, summary, authors, started_at, saved_at, rows, impact, staged_on } = self;
+        let form = stored::Draft {
+            pages: steps.iter().map(|step| step.0.iter().map(|page| page.to_vec().into()).collect()).collect(),
+            steps: Vec::new(),
+            summary: summary.clone(),
+            authors: authors.to_stored(),
+            started_at: *started_at,
+            saved_at: *saved_at,
+            rows: *rows,
+            impact: impact.to_stored(),
+            staged_on: staged_on.clone(),
+        };
+        form.to_bytes()
     }
 }
 
@@ -90,7 +111,7 @@ impl Tx<'_> {
             let sql = "DELETE FROM draft WHERE delivery = ?1 AND author = ?2";
             return self.execute(sql, (delivery.0, key(owner))).map(drop);
         }
-        self.execute("INSERT OR REPLACE INTO draft VALUES (?1, ?2, ?3)", (delivery.0, key(owner), pack(draft)?))
+        self.execute("INSERT OR REPLACE INTO draft VALUES (?1, ?2, ?3)", (delivery.0, key(owner), draft.to_bytes()?))
             .map(drop)
     }
 }

@@ -40,7 +40,7 @@ pub use reapply::*;
 
 pub use batch::*;
 pub use delivery::*;
-pub use draft::Draft;
+pub use draft::{Draft, DraftPage};
 pub use finding::*;
 pub use fix::*;
 pub use gate::*;

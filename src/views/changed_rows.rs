@@ -1,6 +1,5 @@
 //! What some fixes do to each row.
 
-use super::reading::by_block;
 use crate::fix::{Change, Changes};
 use crate::model::RowState;
 use crate::ops::Snapshot;
@@ -28,7 +27,7 @@ impl ChangedRows {
         let mut lacking: BTreeMap<u64, &mut Change> = stored.map(|change| (change.row, change)).collect();
 
         let mut left_out = BTreeMap::new();
-        for (block, indexes) in by_block(reader, lacking.keys().copied())? {
+        for (block, indexes) in reader.by_block(lacking.keys().copied())? {
             let decoded = reader.open(block)?;
             for index in indexes {
                 let row = decoded.view(reader, index)?;

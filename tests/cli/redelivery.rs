@@ -201,3 +201,21 @@ fn a_fix_outlives_another_spelling_and_a_broken_file_in_between() {
         assert_eq!(approved["totals"][0]["sum"], "4026.00", "{between}");
     }
 }
+
+#[test]
+fn only_the_fixes_that_a_redelivery_refuses_are_dropped() {
+    let contract = "name = 'positions'\nid = 'id'\nkey = ['ref']\ncolumns.id.type = 'text'\ncolumns.ref.type = 'text'\n\
+        columns.qty.type = 'integer'\ncolumns.px.type = 'integer'\n";
+    let sandbox = Sandbox::with(contract);
+    let file = "id,ref,qty,px\nr1,a,x,1\nr2,b,x,1\nr3,c,x,9\nr4,,1,1\nr5,e,x,1\n";
+    sandbox.import("b.csv", file, "", 3);
+    sandbox.write("fixes.csv", "id,column,fix\nr5,qty,2\nr4,ref,d\nr3,qty,9\nr2,qty,500\nr1,qty,1\n");
+    assert_eq!(sandbox.fix("positions/b", "--file fixes.csv")["rows"]["accepted"], 5);
+
+    // A value is now out of range, another breaks a rule, and a third is the key of a new row.
+    sandbox.write("c.toml", format!("{contract}columns.qty.max = 100\nrules.small.check = 'qty * px < 50'"));
+    let revised = sandbox.import("b.csv", format!("{file}r6,d,1,1\n"), REVISE, 3);
+    let misfit = |row| json!([row, "no_longer_fits", row]);
+    let returned = |row| json!([row, "still_wrong", row]);
+    assert_eq!(fates(&revised), json!([returned(1), returned(5), misfit(2), misfit(3), misfit(4)]));
+}

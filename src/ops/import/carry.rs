@@ -1,14 +1,15 @@
 //! Earlier fixes that a redelivery still needs come back as proposals, each under its first author.
 
-use crate::fix::{Carried, Fate, Outcome, Respelling, apply, grouped, reconcile};
-use crate::model::{BatchName, Fix, GateKind, Impact, Pin, ProposalState};
+use crate::fix::{Attempt, Carried, Fate, Outcome, Respelling, attempt, attempt_all, grouped, reconcile};
+use crate::model::{Action, BatchName, Fix, GateKind, Pin, ProposalState};
 use crate::ops::desk::Desk;
 use crate::ops::read::Snapshot;
 use crate::ops::review::{Effect, NewProposal, UNNUMBERED, store_proposal};
 use crate::revision::RevisionReader;
 use crate::store::{DeliveryId, Tx};
-use crate::support::{ErrorKind, Result, list};
+use crate::support::{Result, list};
 use crate::validate::Validator;
+use foldhash::HashSet;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// How far back a redelivery looks for fixes.
@@ -31,19 +32,6 @@ struct ReturnedProposal {
 
 fn fixes_of(carried: &[&mut Carried]) -> Vec<Fix> {
     grouped(carried.iter().flat_map(|it| it.actions.iter().map(|action| (it.new_row, action.clone()))))
-}
-
-/// `None` if the fixes are refused.
-pub(super) fn attempt(
-    reader: &RevisionReader,
-    validator: Validator<'_>,
-    fixes: &[Fix],
-    proposal: u64,
-) -> Result<Option<Outcome>> {
-    match apply(reader, validator, fixes, proposal) {
-        Err(error) if matches!(error.kind, ErrorKind::Unfit | ErrorKind::Usage) => Ok(None),
-        result => result.map(Some),
-    }
 }
 
 /// The reasons that people gave for these proposals or, for one that itself came back, for those behind it.
@@ -72,10 +60,45 @@ fn what_came(carried: &[&mut Carried]) -> String {
     }
 }
 
-/// Marks the fixes that the new delivery refuses, by halving.
+/// Drops the fixes that the new delivery refuses, and returns the rest with their outcome.
+fn fit(
+    reader: &RevisionReader,
+    validator: Validator<'_>,
+    carried: &mut Vec<&mut Carried>,
+) -> Result<Option<(Vec<Fix>, Outcome)>> {
+    loop {
+        let fixes = fixes_of(carried);
+        let refusing = match attempt_all(reader, validator, &fixes, UNNUMBERED)? {
+            Attempt::Fits(outcome) => return Ok(Some((fixes, *outcome))),
+            Attempt::Refused(rows) => rows,
+        };
+
+        let mut added = reader.next_row()..;
+        for it in carried.iter_mut() {
+            let is_addition = it.actions.iter().any(|action| action.addition().is_some());
+            let row = if is_addition { added.next() } else { it.new_row };
+            if row.is_some_and(|row| refusing.contains(&row)) {
+                it.fate = Fate::NoLongerFits;
+            }
+        }
+        if refusing.is_empty() {
+            drop_misfits(reader, validator, carried)?;
+        }
+
+        let tried = carried.len();
+        carried.retain(|it| it.fate.returns());
+        if carried.len() == tried {
+            return Ok(None);
+        }
+    }
+}
+
+/// Marks the fixes that are refused, by halving. That costs a block for each, so it is only for those that
+/// [`attempt_all`] cannot name.
 fn drop_misfits(reader: &RevisionReader, validator: Validator<'_>, carried: &mut [&mut Carried]) -> Result<()> {
     match carried {
         _ if attempt(reader, validator, &fixes_of(carried), UNNUMBERED)?.is_some() => {}
+        [] => {}
         [only] => only.fate = Fate::NoLongerFits,
         _ => {
             let (first, second) = carried.split_at_mut(carried.len() / 2);
@@ -100,6 +123,16 @@ fn with_unanswered(desk: &Desk, old: &Snapshot) -> Result<RevisionReader> {
     Ok(fixed)
 }
 
+/// Two fixes are of the same thing if they have one row or, having none, do the same.
+fn subject(fix: &Carried) -> Result<u64, &[Action]> {
+    fix.new_row.ok_or(&fix.actions)
+}
+
+/// The first fates are not copied, since they may be many.
+pub(super) fn append(fates: &mut Vec<Carried>, more: Vec<Carried>) {
+    if fates.is_empty() { *fates = more } else { fates.extend(more) }
+}
+
 /// The fate of the last delivery's fixes, and of older ones whose rows were absent since, as from a file cut short.
 pub(super) fn fates_of_fixes(desk: &Desk, new: &RevisionReader, validator: Validator<'_>) -> Result<Vec<Carried>> {
     desk.progress.begin("comparing with earlier fixes", 0);
@@ -117,6 +150,11 @@ pub(super) fn fates_of_fixes(desk: &Desk, new: &RevisionReader, validator: Valid
         let respelling =
             Respelling { from: &fixed, from_validator: old.validator()?, to: new, to_validator: validator };
         let mut found = reconcile(respelling)?;
+        // Most have been carried from delivery to delivery, and need no search of those in between.
+        if !found.is_empty() {
+            let taken: HashSet<_> = fates.iter().map(subject).collect();
+            found.retain(|it| !taken.contains(&subject(it)));
+        }
         for later in &since {
             // An added row is absent from every delivery, so it was passed on only if that one could be read.
             let is_unread = later.status.gates.iter().any(|gate| gate.kind == GateKind::Columns && !gate.passed);
@@ -129,13 +167,7 @@ pub(super) fn fates_of_fixes(desk: &Desk, new: &RevisionReader, validator: Valid
                 found.retain(|it| !passed_on.contains(&it.old_row));
             }
         }
-        let taken: BTreeSet<_> =
-            fates.iter().map(|it| (it.new_row, it.new_row.is_none().then(|| it.actions.clone()))).collect();
-        fates.extend(
-            found
-                .into_iter()
-                .filter(|it| !taken.contains(&(it.new_row, it.new_row.is_none().then(|| it.actions.clone())))),
-        );
+        append(&mut fates, found);
         since.push(old);
     }
     Ok(fates)
@@ -157,27 +189,14 @@ pub(super) fn carry_fixes(
 
     let mut proposals = Vec::new();
     for (author, mut carried) in by_author {
-        let mut fixes = fixes_of(&carried);
-        let mut outcome = attempt(new, validator, &fixes, UNNUMBERED)?;
-        if outcome.is_none() {
-            drop_misfits(new, validator, &mut carried)?;
-            carried.retain(|it| it.fate.returns());
-            fixes = fixes_of(&carried);
-            outcome = attempt(new, validator, &fixes, UNNUMBERED)?;
-        }
-        let Some(outcome) = outcome.filter(|outcome| outcome.changes.named > 0) else {
+        let fitting = fit(new, validator, &mut carried)?;
+        let Some((fixes, outcome)) = fitting.filter(|(_, outcome)| outcome.changes.named > 0) else {
             carried.iter_mut().for_each(|it| it.fate = Fate::NoLongerFits);
             continue;
         };
         let returns: BTreeSet<u64> = carried.iter().flat_map(|it| &it.proposals).copied().collect();
         let reasons = list(first_reasons(desk, &returns)?);
-        let effect = Effect {
-            impact: Impact::between(&new.totals(), &outcome.reader.totals()),
-            changes: outcome.changes,
-            digest: outcome.digest,
-            repins: false,
-            waived_gates: Vec::new(),
-        };
+        let effect = Effect::of_outcome(new, outcome);
         proposals.push(ReturnedProposal {
             author: author.into(),
             reason: format!("{}; first fixed because: {reasons}", what_came(&carried)),
@@ -186,7 +205,7 @@ pub(super) fn carry_fixes(
             effect,
         });
     }
-    fates.sort_by_key(|it| it.fate);
+    fates.sort_by_cached_key(|it| it.fate);
     Ok(Returned { fates, proposals })
 }
 

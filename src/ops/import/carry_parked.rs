@@ -2,20 +2,27 @@
 //!
 //! Each is compared with the new delivery from the last revision that had it, however long ago that was.
 
+use super::carry::append;
 use crate::contract::Contract;
 use crate::fix::{Carried, Fate, Respelling, reconcile_parked};
-use crate::model::{Action, EarlierRow, Pin, ProposalState, Stake};
+use crate::model::{Action, EarlierRow, Parking, Pin, ProposalState, Stake};
 use crate::ops::desk::Desk;
 use crate::ops::read::Snapshot;
-use crate::revision::{
-    CarriedPark, CarriedParks, DecodedBlock, RevisionReader, label, matching_key, names, naming_columns, stake_of,
-};
+use crate::revision::{CarriedPark, CarriedParks, DecodedBlock, RevisionReader, matching_key, names, naming_columns};
 use crate::store::BatchHead;
 use crate::support::{Result, clip};
 use crate::validate::Validator;
 use crate::value::Amount;
+use foldhash::HashSet;
 use jiff::Timestamp;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+/// A parked row, by the last revision that had it.
+#[derive(Clone)]
+struct Question {
+    origin: EarlierRow,
+    parking: Parking,
+}
 
 /// Hands the rows that stay parked to `new`, and says what becomes of each that was.
 pub(super) fn carry_parked(
@@ -25,23 +32,24 @@ pub(super) fn carry_parked(
     validator: Validator<'_>,
 ) -> Result<Vec<Carried>> {
     let last = desk.snapshot(&batch.name.at(Pin::Revision(batch.revision)))?;
-    let mut by_origin = BTreeMap::<u32, BTreeMap<u64, CarriedPark>>::new();
-    for open in still_parked(desk, &last)? {
-        by_origin.entry(open.origin.revision).or_default().insert(open.origin.row, open);
-    }
+    let mut questions = still_parked(desk, &last)?;
+    questions.sort_by_key(|it| (it.origin.revision, it.origin.row));
+    questions.dedup_by_key(|it| (it.origin.revision, it.origin.row));
 
     let mut fates = Vec::new();
-    let mut kept = Vec::new();
-    let mut successors = BTreeSet::new();
-    for (revision, rows) in by_origin {
-        let old = last.at_revision(revision)?;
-        let found = compare(&old, new, validator, &|row| rows.contains_key(&row))?;
+    let mut kept = Vec::with_capacity(questions.len());
+    let mut successors = HashSet::default();
+    for rows in questions.chunk_by(|a, b| a.origin.revision == b.origin.revision) {
+        let numbers = Vec::from_iter(rows.iter().map(|it| it.origin.row));
+        let question_of = |row: u64| numbers.binary_search(&row).ok().map(|at| &rows[at]);
+        let old = last.at_revision(rows[0].origin.revision)?;
+        let mut found = compare(&old, new, validator, &|row| question_of(row).is_some())?;
         debug_assert!(found.len() >= rows.len(), "every parked row has a fate");
-        let settled = found.iter().filter(|it| it.fate == Fate::Settled).filter_map(|it| rows.get(&it.old_row));
+        let settled = found.iter().filter(|it| it.fate == Fate::Settled).filter_map(|it| question_of(it.old_row));
         let in_doubt = doubted_at_first(desk, &old, new, validator, &settled.map(|it| it.parking.since).collect())?;
 
-        for mut carried in found {
-            let Some(open) = rows.get(&carried.old_row) else { continue };
+        found.retain_mut(|carried| {
+            let Some(open) = question_of(carried.old_row) else { return false };
             if carried.fate == Fate::Settled && carried.new_row.is_some_and(|row| in_doubt.contains(&row)) {
                 carried.fate = Fate::StillInDoubt;
             }
@@ -52,13 +60,16 @@ pub(super) fn carry_parked(
             if carried.fate != Fate::Settled {
                 // Several rows may have become one.
                 if carried.new_row.is_some_and(|row| !successors.insert(row)) {
-                    continue;
+                    return false;
                 }
-                kept.push(CarriedPark { row: carried.new_row, ..open.clone() });
+                let Question { origin, parking } = open.clone();
+                kept.push(CarriedPark { row: carried.new_row, origin, parking, key: None, stake: Stake::default() });
             }
-            fates.push(carried);
-        }
+            true
+        });
+        append(&mut fates, found);
     }
+    drop(questions);
 
     let mut kept = last.parks_as_in(new, kept)?;
     kept.iter_mut().for_each(|it| it.stake = rescaled(&it.stake, &new.contract));
@@ -101,16 +112,18 @@ fn doubted_at_first(
     Ok(rows)
 }
 
-fn still_parked(desk: &Desk, last: &Snapshot) -> Result<Vec<CarriedPark>> {
+fn still_parked(desk: &Desk, last: &Snapshot) -> Result<Vec<Question>> {
     let reader = &last.reader;
-    let mut open = reader.carried_parks().absent().to_vec();
+    let question = |it: &CarriedPark| Question { origin: it.origin.clone(), parking: it.parking.clone() };
+    let mut open = Vec::from_iter(reader.carried_parks().absent().iter().map(question));
     if !reader.carried_parks().returning().is_empty() && has_unanswered(desk, last)? {
-        open.extend_from_slice(reader.carried_parks().returning());
+        open.extend(reader.carried_parks().returning().iter().map(question));
     }
 
     let blocks = reader.blocks_where(|summary| summary.counts.parked > 0);
-    reader.scan(
+    reader.scan_columns(
         blocks,
+        &naming_columns(&reader.contract),
         |decoded| Ok(parked_in(reader, last.status.revision, &decoded)),
         |rows| {
             open.extend(rows);
@@ -128,25 +141,18 @@ fn has_unanswered(desk: &Desk, last: &Snapshot) -> Result<bool> {
     }))
 }
 
-fn parked_in(reader: &RevisionReader, revision: u32, decoded: &DecodedBlock) -> Vec<CarriedPark> {
+fn parked_in(reader: &RevisionReader, revision: u32, decoded: &DecodedBlock) -> Vec<Question> {
     let contract = &*reader.contract;
     let columns = naming_columns(contract);
     let names = names(reader, columns.iter().copied());
     let parked = decoded.block.notes.iter().filter_map(|note| Some((note.index(), note.parking()?)));
     let carried = parked.map(|(index, parking)| {
         let row = decoded.row(index);
-        let key = matching_key(contract, &columns, &decoded.block, index);
-        let label = match key {
-            Some(_) => clip(&label(&decoded.view_values(contract, index), &names), 100).into(),
+        let label = match matching_key(contract, &columns, &decoded.block, index) {
+            Some(_) => clip(&decoded.label(contract, index, &names, &columns), 100).into(),
             None => format!("row {row} of revision {revision}"),
         };
-        CarriedPark {
-            row: None,
-            origin: EarlierRow { revision, row, label },
-            key,
-            parking: parking.clone(),
-            stake: stake_of(contract, &decoded.block, [index]),
-        }
+        Question { origin: EarlierRow { revision, row, label }, parking: parking.clone() }
     });
     carried.collect()
 }

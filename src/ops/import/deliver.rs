@@ -1,7 +1,7 @@
 //! The steps of an import, and the transaction that ends it.
 
 use super::admit::{Admission, Arrival, admit};
-use super::carry::{Returned, carry_fixes, fates_of_fixes, store_returned};
+use super::carry::{Returned, append, carry_fixes, fates_of_fixes, store_returned};
 use super::carry_parked::carry_parked;
 use super::name;
 use super::open_work::Unfinished;
@@ -216,7 +216,7 @@ pub(super) fn make_visible(
         // Explanations are kept as standing fixes are.
         let redelivered = seen.as_ref().filter(|_| reader.delivery.sides.is_none());
         let mut fates = redelivered.map(|_| fates_of_fixes(desk, reader, validator)).transpose()?.unwrap_or_default();
-        fates.extend(parked.into_iter().flatten());
+        append(&mut fates, parked.unwrap_or_default());
         let uses = PlannedUses::of(desk, reader, validator, &mut fates)?;
         let returned = carry_fixes(desk, reader, validator, fates)?;
         let unfinished = seen.as_ref().map(|batch| Unfinished::find(desk, batch, reader, validator)).transpose()?;

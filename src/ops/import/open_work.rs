@@ -1,8 +1,7 @@
 //! What a redelivery makes of open proposals and drafts. The same bytes keep them; nothing is dropped unannounced.
 
-use super::carry::attempt;
 use super::request::{OpenWork, WorkKind};
-use crate::fix::{Respelling, net_steps};
+use crate::fix::{DraftStep, Respelling, attempt, net_steps, unpack_steps};
 use crate::model::{Action, BatchName, Fix, Impact};
 use crate::ops::desk::Desk;
 use crate::ops::review::{Effect, NewProposal, UNNUMBERED, store_proposal};
@@ -142,12 +141,14 @@ impl Unfinished {
 
 /// The same draft for the new delivery, with its authors and its age.
 fn respelled(draft: &Draft, respelling: Respelling<'_>) -> Result<Option<Draft>> {
-    let steps: Option<Vec<_>> = draft.steps.iter().map(|step| respelling.unapproved(step)).collect::<Result<_>>()?;
+    let respell =
+        |step: DraftStep| Ok(respelling.unapproved(&Vec::from_iter(step.fixes().cloned()))?.map(DraftStep::from));
+    let steps: Option<Vec<_>> = unpack_steps(&draft.steps)?.into_iter().map(respell).collect::<Result<_>>()?;
     let Some(steps) = steps else { return Ok(None) };
-    let fixes = net_steps(Some(respelling.to), &steps).concat();
+    let fixes = net_steps(respelling.to, &steps, &[]);
     let outcome = attempt(respelling.to, respelling.to_validator, &fixes, UNNUMBERED)?;
     let impact = outcome.map(|it| Impact::between(&respelling.to.totals(), &it.reader.totals())).unwrap_or_default();
-    Ok(Some(Draft { steps, impact, ..draft.clone() }))
+    Draft { impact, ..draft.clone() }.with_steps(&steps).map(Some)
 }
 
 fn successor_of(store: &Store, proposal: &Proposal, respelling: Respelling<'_>) -> Result<Option<Successor>> {

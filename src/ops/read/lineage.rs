@@ -132,14 +132,15 @@ impl Snapshot {
             }
         };
 
-        if rows.is_empty() {
-            Err(Error::usage(
-                format!("{} has no row with the {what}", self.name()),
-                format!("`lazaret rows {}` lists its rows", self.name()),
-            ))
-        } else {
-            Ok(rows)
-        }
+        if rows.is_empty() { Err(self.no_row_with(&what)) } else { Ok(rows) }
+    }
+
+    /// `what` is such as `id T1`.
+    pub(crate) fn no_row_with(&self, what: &str) -> Error {
+        Error::usage(
+            format!("{} has no row with the {what}", self.name()),
+            format!("`lazaret rows {}` lists its rows", self.name()),
+        )
     }
 
     fn key_values(&self, parts: &[String]) -> Vec<String> {

@@ -6,7 +6,7 @@ use crate::model::{BatchName, Pin, Remark};
 use crate::ops::desk::Desk;
 use crate::store::DeliveryId;
 use crate::support::{Error, Result};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The notes on the rows of one delivery.
 #[derive(Debug, Clone, Default)]
@@ -55,8 +55,11 @@ impl Desk {
     pub fn notes(&self, batch: Option<&BatchName>) -> Result<Vec<Remark>> {
         let batch = batch.map(|name| self.find(name)).transpose()?.map(|it| it.name);
         let store = self.store()?;
+        let mut of_dataset = self.logged_notes(None)?;
+        of_dataset.retain(|note| batch.as_ref().is_none_or(|it| it.dataset() == note.batch.dataset()));
+
         let mut notes = Vec::new();
-        for mut group in self.notes_by_revision(batch.as_ref().map(BatchName::dataset))? {
+        for mut group in self.by_revision(of_dataset)? {
             let mut name = group.batch.clone();
             if let Some((_, delivery)) = group.revision {
                 let newest = store.newest_reading(delivery)?;
@@ -85,12 +88,10 @@ impl Desk {
         Ok(notes)
     }
 
-    fn notes_by_revision(&self, dataset: Option<&str>) -> Result<Vec<NotesOfRevision>> {
+    fn by_revision(&self, notes: Vec<Remark>) -> Result<Vec<NotesOfRevision>> {
         let mut groups = BTreeMap::<(BatchName, Option<u32>), Vec<Remark>>::new();
-        for note in self.logged_notes(None)? {
-            if dataset.is_none_or(|it| it == note.batch.dataset()) {
-                groups.entry((note.batch.clone(), note.revision)).or_default().push(note);
-            }
+        for note in notes {
+            groups.entry((note.batch.clone(), note.revision)).or_default().push(note);
         }
         let mut all = Vec::new();
         for ((batch, revision), notes) in groups {
@@ -103,8 +104,15 @@ impl Desk {
     pub(crate) fn row_notes(&self, snapshot: &Snapshot) -> Result<RowNotes> {
         let name = &snapshot.status.batch;
         let readings = self.store()?.readings(snapshot.revision.delivery)?;
+        // Another reading of the same bytes may have had another name.
+        let mut names = BTreeSet::from([name.clone()]);
+        for &reading in &readings {
+            names.extend(self.store()?.batch_of(reading)?.map(|batch| batch.name));
+        }
+        let logged = names.iter().map(|name| self.logged_notes(Some(name))).collect::<Result<Vec<_>>>()?;
+
         let mut notes = Vec::new();
-        for mut group in self.notes_by_revision(Some(name.dataset()))? {
+        for mut group in self.by_revision(logged.concat())? {
             let is_own = group.revision.map_or(group.batch == *name, |(_, delivery)| readings.contains(&delivery));
             if is_own && group.has_rows() {
                 group.follow_rows(self, snapshot)?;

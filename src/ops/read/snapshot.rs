@@ -134,8 +134,8 @@ impl Snapshot {
         selection.scan(
             &self.reader,
             |decoded, indexes| {
-                let row = |index| Ok(self.as_selected(selection, suggester.row(&decoded, index)?));
-                map(indexes.into_iter().map(row).collect::<Result<_>>()?)
+                let rows = suggester.rows(&decoded, &indexes)?;
+                map(rows.into_iter().map(|row| self.as_selected(selection, row)).collect())
             },
             consume,
         )

@@ -1,5 +1,6 @@
 //! Everyone who had a hand in a proposal. None of them is its second person.
 
+use crate::fix::{DraftStep, unpack_steps};
 use crate::model::{Author, EventKind, Fix, ProposalState};
 use crate::ops::desk::Desk;
 use crate::store::{DeliveryId, Proposal, Store};
@@ -44,7 +45,7 @@ pub(super) fn co_authors_of(
         Author::join(&mut found, store.proposal(number)?.into_iter().flat_map(|it| it.co_authors));
     }
     let draft = store.draft_of(delivery, author)?;
-    if draft.authors.len() > 1 && overlap(&draft.steps.concat(), fixes) {
+    if draft.authors.len() > 1 && overlap(&unpack_steps(&draft.steps)?, fixes) {
         Author::join(&mut found, draft.authors);
     }
     found.retain(|it| it.name.to_lowercase() != author.to_lowercase());
@@ -52,11 +53,11 @@ pub(super) fn co_authors_of(
 }
 
 /// Whether both fix some row, or both do something to the batch.
-fn overlap(staged: &[Fix], proposed: &[Fix]) -> bool {
-    let rows: HashSet<u64> = staged.iter().flat_map(|fix| &fix.rows).copied().collect();
+fn overlap(staged: &[DraftStep], proposed: &[Fix]) -> bool {
+    let rows: HashSet<u64> = staged.iter().flat_map(DraftStep::rows).collect();
     let is_on_batch = |fix: &Fix| !fix.action.needs_rows();
     proposed.iter().flat_map(|fix| &fix.rows).any(|row| rows.contains(row))
-        || (staged.iter().any(is_on_batch) && proposed.iter().any(is_on_batch))
+        || (staged.iter().flat_map(DraftStep::fixes).any(is_on_batch) && proposed.iter().any(is_on_batch))
 }
 
 fn proposals_behind(desk: &Desk, proposal: &Proposal) -> Result<Vec<u64>> {

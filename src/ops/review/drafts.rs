@@ -1,8 +1,8 @@
 //! Drafts: the fixes that stewards have staged, and not yet proposed.
 
-use super::preview::{Effect, Preview, UNNUMBERED};
-use super::stale_steps::check_steps;
-use crate::fix::{Changes, in_a_line, net_steps, review_up_to};
+use super::preview::{Preview, UNNUMBERED};
+use super::stale_steps::{check_steps, revisions_of};
+use crate::fix::{Changes, DraftStep, net_steps, pack_steps, review, review_up_to, unpack_steps};
 use crate::model::{Author, BatchName, Fix, Impact, Role, Total};
 use crate::ops::desk::Desk;
 use crate::ops::read::Snapshot;
@@ -49,7 +49,7 @@ impl DraftLine {
             since: draft.started_at.unwrap_or(batch.brief.at),
             saved_at: draft.saved_at,
             steps: draft.steps.len(),
-            summary: in_a_line(&net_steps(None, &draft.steps).concat()),
+            summary: draft.summary,
             rows: draft.rows,
             money: moved.map(|it| Total { column: it.column.clone(), unit: it.unit.clone(), sum: it.change }).collect(),
             impact: draft.impact,
@@ -59,9 +59,14 @@ impl DraftLine {
 }
 
 impl Snapshot {
+    /// What a draft that makes `drafted` of this revision does to each row.
+    pub(crate) fn changes_in(&self, drafted: &Self) -> Result<Changes> {
+        review(&self.reader, &drafted.reader, UNNUMBERED)
+    }
+
     /// What a draft's steps come to here: a fix to a row replaces the earlier ones that it contradicts.
-    pub fn net_fixes(&self, steps: &[Vec<Fix>]) -> Vec<Fix> {
-        net_steps(Some(&self.reader), steps).concat()
+    pub fn net_fixes(&self, steps: &[DraftStep]) -> Vec<Fix> {
+        net_steps(&self.reader, steps, &[])
     }
 }
 
@@ -80,11 +85,11 @@ impl Preview {
 /// The actor's draft as it is to be.
 pub struct DraftEdit<'a> {
     /// The steps that the actor saw. It is a conflict if the draft has others by now.
-    pub seen: &'a [Vec<Fix>],
+    pub seen: &'a [DraftStep],
     /// With none, the draft is removed.
-    pub steps: &'a [Vec<Fix>],
-    /// What they do; `None` if they no longer apply.
-    pub effect: Option<&'a Effect>,
+    pub steps: &'a [DraftStep],
+    /// How they move each total; empty if they no longer apply.
+    pub impact: &'a [Impact],
     /// Those whose work this edit brings into the draft.
     pub authors: &'a [Author],
 }
@@ -111,21 +116,27 @@ impl Desk {
 
     /// The actor's staged fixes for a batch's delivery, as the steps in which they can be undone.
     pub fn draft(&self, batch: &Snapshot) -> Result<Vec<Vec<Fix>>> {
-        Ok(self.store()?.draft_of(batch.revision.delivery, self.actor.name())?.steps)
+        Ok(self.draft_steps(batch)?.iter().map(|step| step.fixes().cloned().collect()).collect())
     }
 
-    /// What these steps of the actor's draft would do. It fails if a recheck has made one of them stale.
-    pub(crate) fn preview_steps(&self, batch: &Snapshot, steps: &[Vec<Fix>]) -> Result<Preview> {
+    pub(crate) fn draft_steps(&self, batch: &Snapshot) -> Result<Vec<DraftStep>> {
+        unpack_steps(&self.store()?.draft_of(batch.revision.delivery, self.actor.name())?.steps)
+    }
+
+    /// What these steps of the actor's draft would do, less what the `coming` ones replace. It fails if a recheck has
+    /// made one of them stale.
+    pub(crate) fn preview_steps(&self, batch: &Snapshot, steps: &[DraftStep], coming: &[DraftStep]) -> Result<Preview> {
         if !batch.status.lookups.is_empty() {
             check_steps(batch, &self.store()?.draft_of(batch.revision.delivery, self.actor.name())?, steps)?;
         }
-        self.preview(batch, &batch.net_fixes(steps))
+        self.preview(batch, &net_steps(&batch.reader, steps, coming))
     }
 
     /// Replaces the actor's draft; with no steps, removes it. Steps that do not apply are kept all the same.
     pub fn save_draft(&self, batch: &Snapshot, steps: &[Vec<Fix>]) -> Result<()> {
-        let effect = self.preview(batch, &batch.net_fixes(steps)).ok().map(|it| it.effect);
-        self.edit_draft(batch, &DraftEdit { seen: &self.draft(batch)?, steps, effect: effect.as_ref(), authors: &[] })
+        let steps = &Vec::from_iter(steps.iter().cloned().map(DraftStep::from));
+        let impact = &self.preview(batch, &batch.net_fixes(steps)).map(|it| it.effect.impact).unwrap_or_default();
+        self.edit_draft(batch, &DraftEdit { seen: &self.draft_steps(batch)?, steps, impact, authors: &[] })
     }
 
     /// As [`Desk::save_draft`], for a caller that has tried the steps.
@@ -144,38 +155,39 @@ pub(super) fn changed_elsewhere() -> Error {
     Error::conflict("your draft was changed in another window, or taken over", "look at it, and try again")
 }
 
-/// `taken` is the draft that the edit brings in.
+/// `taken` is the draft that the edit brings in, with its steps.
 pub(super) fn put_own_draft(
     desk: &Desk,
     tx: &Tx<'_>,
     batch: &Snapshot,
     edit: &DraftEdit<'_>,
-    taken: Option<&Draft>,
+    taken: Option<(&Draft, &[DraftStep])>,
 ) -> Result<Draft> {
     let delivery = batch.revision.delivery;
     let old = tx.draft_of(delivery, desk.actor.name())?;
-    if old.steps != edit.seen {
+    if old.steps != pack_steps(edit.seen)? {
         return Err(changed_elsewhere());
     }
 
     let now = desk.now();
-    let sources = Vec::from_iter([&old].into_iter().chain(taken));
+    let sources = [(&old, edit.seen)].into_iter().chain(taken);
+    let known = Vec::from_iter(sources.flat_map(|(draft, steps)| steps.iter().zip(&draft.staged_on)));
     let staged_on = match batch.status.lookups.is_empty() {
         true => Vec::new(),
-        false => Draft::revisions_of(edit.steps, &sources, batch.status.revision),
+        false => revisions_of(edit.steps, &known, batch.status.revision),
     };
-    let started_at = taken.and_then(|it| it.started_at);
+    let started_at = taken.and_then(|(draft, _)| draft.started_at);
     let mut authors = old.authors;
     Author::join(&mut authors, edit.authors.iter().cloned().chain([Author::from(&desk.actor)]));
     let draft = Draft {
-        steps: edit.steps.to_vec(),
         authors,
         started_at: [old.started_at, started_at, Some(now)].into_iter().flatten().min(),
         saved_at: Some(now),
-        rows: Draft::count_rows(edit.steps),
-        impact: edit.effect.map(|effect| effect.impact.clone()).unwrap_or_default(),
+        impact: edit.impact.into(),
         staged_on,
+        ..Draft::default()
     };
+    let draft = draft.with_steps(edit.steps)?;
     tx.put_draft(delivery, desk.actor.name(), &draft)?;
     Ok(draft)
 }

@@ -6,7 +6,7 @@ use super::preview::Preview;
 use super::propose::Proposed;
 use super::remedy::Remedy;
 use super::stale_steps::{check_fixes, check_steps};
-use crate::fix::split_fixes;
+use crate::fix::{DraftStep, pack_steps, split_fixes, unpack_steps};
 use crate::model::{Author, BatchName, BatchRef, EventKind, Fix, ProposalState, Role, State};
 use crate::ops::desk::Desk;
 use crate::ops::read::{Snapshot, check_in_use};
@@ -18,8 +18,9 @@ impl Desk {
     /// What someone's draft would do now.
     pub fn review_draft(&self, batch: &Snapshot, owner: &str) -> Result<Preview> {
         let draft = existing_draft(self, batch, owner)?;
-        check_steps(batch, &draft, &draft.steps)?;
-        self.preview(batch, &batch.net_fixes(&draft.steps))
+        let steps = unpack_steps(&draft.steps)?;
+        check_steps(batch, &draft, &steps)?;
+        self.preview(batch, &batch.net_fixes(&steps))
     }
 
     /// Moves someone's draft into the actor's own. Both are then its authors, and neither may approve it.
@@ -33,8 +34,9 @@ impl Desk {
             return Err(Error::usage("that draft is already yours", "name the steward whose draft you take over"));
         }
 
-        let own = self.draft(&before)?;
-        let steps = [theirs.steps.as_slice(), &own].concat();
+        let own = self.draft_steps(&before)?;
+        let their_steps = unpack_steps(&theirs.steps)?;
+        let steps = [their_steps.as_slice(), &own].concat();
         let preview = match self.preview(&before, &before.net_fixes(&steps)) {
             Err(error) if !matches!(error.kind, ErrorKind::Unfit | ErrorKind::Usage) => return Err(error),
             Err(error) if !own.is_empty() => {
@@ -51,9 +53,9 @@ impl Desk {
             if head.delivery != delivery || tx.draft_of(delivery, owner)? != theirs {
                 return Err(Error::conflict(format!("{owner}'s draft has just changed"), "look at it, and try again"));
             }
-            let effect = preview.as_ref().map(|it| &it.effect);
-            let edit = DraftEdit { seen: &own, steps: &steps, effect, authors: &theirs.authors };
-            let merged = put_own_draft(self, tx, &before, &edit, Some(&theirs))?;
+            let impact = preview.as_ref().map_or(&[][..], |it| &it.effect.impact);
+            let edit = DraftEdit { seen: &own, steps: &steps, impact, authors: &theirs.authors };
+            let merged = put_own_draft(self, tx, &before, &edit, Some((&theirs, &their_steps)))?;
             tx.put_draft(delivery, owner, &Draft::default())?;
 
             let taken = DraftLine::of(&head, owner, theirs.clone());
@@ -111,20 +113,23 @@ impl Desk {
         }
         let (fixes, authors) = self.returned_fixes(number)?;
         check_fixes(&before, self.proposal(number)?.revision, &fixes)?;
-        let own = self.draft(&before)?;
-        let steps = if own.contains(&fixes) { own.clone() } else { [own.as_slice(), &[fixes]].concat() };
+        let own = self.draft_steps(&before)?;
+        let mut steps = own.clone();
+        if !own.iter().any(|step| step.fixes().eq(&fixes)) {
+            steps.push(fixes.into());
+        }
         let preview = self.preview(&before, &before.net_fixes(&steps))?;
         if preview.changes_nothing(&before.status) {
             return Err(Error::unfit("these fixes change nothing any more", "nothing was staged"));
         }
 
-        let edit = DraftEdit { seen: &own, steps: &steps, effect: Some(&preview.effect), authors: &authors };
+        let edit = DraftEdit { seen: &own, steps: &steps, impact: &preview.effect.impact, authors: &authors };
         let draft = self.store()?.write(|tx| put_own_draft(self, tx, &before, &edit, None))?;
         Ok(DraftLine::of(&before.batch, self.actor.name(), draft))
     }
 
     /// Makes one proposal of the actor's draft, which is then gone. With `seen`, only if those are still its steps.
-    pub fn propose_draft(&self, batch: &BatchRef, seen: Option<&[Vec<Fix>]>, reason: &str) -> Result<Proposed> {
+    pub fn propose_draft(&self, batch: &BatchRef, seen: Option<&[DraftStep]>, reason: &str) -> Result<Proposed> {
         self.propose_draft_as(batch, seen, &Remedy::Fixes, reason)
     }
 
@@ -132,20 +137,21 @@ impl Desk {
     pub(crate) fn propose_draft_as(
         &self,
         batch: &BatchRef,
-        seen: Option<&[Vec<Fix>]>,
+        seen: Option<&[DraftStep]>,
         remedy: &dyn Fn(Vec<Fix>) -> Remedy,
         reason: &str,
     ) -> Result<Proposed> {
         let before = open_for_drafting(self, batch)?;
-        if seen.is_some_and(|seen| self.draft(&before).is_ok_and(|steps| steps != seen)) {
+        let saved = self.store()?.draft_of(before.revision.delivery, self.actor.name())?.steps;
+        if seen.map(pack_steps).transpose()?.is_some_and(|seen| seen != saved) {
             return Err(changed_elsewhere());
         }
         let draft = existing_draft(self, &before, self.actor.name())?;
-        check_steps(&before, &draft, &draft.steps)?;
-        let steps = draft.steps;
+        let steps = seen.map_or_else(|| unpack_steps(&draft.steps), |seen| Ok(seen.to_vec()))?;
+        check_steps(&before, &draft, &steps)?;
         let proposed = self.propose(&before.name(), &remedy(before.net_fixes(&steps)), reason)?;
 
-        match self.edit_draft(&before, &DraftEdit { seen: &steps, steps: &[], effect: None, authors: &[] }) {
+        match self.edit_draft(&before, &DraftEdit { seen: &steps, steps: &[], impact: &[], authors: &[] }) {
             // What another window has staged meanwhile is kept.
             Err(error) if error.kind != ErrorKind::Conflict => Err(error),
             _ => Ok(proposed),
@@ -156,7 +162,10 @@ impl Desk {
     pub fn discard_draft(&self, batch: &BatchName) -> Result<DraftLine> {
         let before = open_for_drafting(self, &batch.latest())?;
         let draft = existing_draft(self, &before, self.actor.name())?;
-        self.edit_draft(&before, &DraftEdit { seen: &draft.steps, steps: &[], effect: None, authors: &[] })?;
+        self.edit_draft(
+            &before,
+            &DraftEdit { seen: &unpack_steps(&draft.steps)?, steps: &[], impact: &[], authors: &[] },
+        )?;
         Ok(DraftLine::of(&before.batch, self.actor.name(), draft))
     }
 }

@@ -1,7 +1,7 @@
 //! What is left of a proposal when its reviewer holds some rows back.
 
 use super::preview::{Preview, preview_as};
-use crate::fix::{first_unseen_row, in_a_line_with, split_fixes};
+use crate::fix::{first_unseen_row, in_a_line, split_fixes};
 use crate::model::Fix;
 use crate::ops::desk::Desk;
 use crate::ops::read::Snapshot;
@@ -64,7 +64,7 @@ pub(super) fn hold_back(
     let still_changed: HashSet<u64> = changes.largest.iter().map(|it| it.row).collect();
     let described = whole.after.effect.changes.largest.iter().map(|it| it.row);
     let part = ApprovedPart {
-        summary: in_a_line_with(&fixes, after.effect.repins),
+        summary: in_a_line(&fixes, after.effect.repins),
         rows: changes.named,
         other_rows: changes.others,
         impact: after.effect.impact.clone(),

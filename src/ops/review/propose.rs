@@ -4,7 +4,7 @@ use super::answer::close_proposal;
 use super::authors::co_authors_of;
 use super::preview::{Effect, Preview};
 use super::remedy::Remedy;
-use crate::fix::{PatchFault, StandingFix, in_a_line_with, place_at_gap};
+use crate::fix::{PatchFault, StandingFix, in_a_line, place_at_gap};
 use crate::model::{Action, BatchName, BatchRef, EventKind, Fix, Pin, ProposalState, Role};
 use crate::ops::desk::{Desk, required_reason};
 use crate::ops::read::{Snapshot, check_in_use};
@@ -113,13 +113,11 @@ impl Desk {
             _ => None,
         };
         let sheet_hash = sheet.as_ref().map(|sheet| sheet.sha256(&self.progress)).transpose()?;
-        let asked = stored::Request {
-            author: self.actor.name().to_lowercase(),
-            reason: reason.clone(),
-            delivery: delivery.to_stored(),
-            asked: sheet_hash.ok_or_else(|| remedy.to_stored()),
+        let request_for = |asked| {
+            let author = self.actor.name().to_lowercase();
+            stored::Request { author, reason: reason.clone(), delivery: delivery.to_stored(), asked }.hash()
         };
-        let mut request = asked.hash()?;
+        let mut request = request_for(sheet_hash.ok_or_else(|| remedy.to_stored()))?;
         if let Remedy::Standing { until, .. } = remedy {
             // A worksheet is asked for by its hash alone.
             request = sha256_hex(format!("{request} standing {until:?}"));
@@ -131,8 +129,8 @@ impl Desk {
         }
         let Tried { fixes, faults, skipped, preview } = tried?;
         if let Remedy::Standing { remedy, .. } = remedy {
-            let once = stored::Request { asked: Err(remedy.for_this_batch().to_stored()), ..asked };
-            check_not_applied(store.proposal_for_request(before.batch.id, &once.hash()?)?, &fixes)?;
+            let once = request_for(Err(remedy.for_this_batch().to_stored()))?;
+            check_not_applied(store.proposal_for_request(before.batch.id, &once)?, &fixes)?;
         }
         let standing = self.standing_terms(&before, remedy, &fixes)?;
 
@@ -218,7 +216,7 @@ pub fn store_proposal(desk: &Desk, tx: &Tx<'_>, new: NewProposal<'_>) -> Result<
         summary: if new.fixes.is_empty() {
             "leave the rows as they came".into()
         } else {
-            in_a_line_with(new.fixes, new.effect.repins)
+            in_a_line(new.fixes, new.effect.repins)
         },
         rows: new.effect.changes.named,
         impact: new.effect.impact.clone(),

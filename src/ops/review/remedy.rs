@@ -1,9 +1,9 @@
 //! From what a steward asks for to fixes of known rows.
 
 use crate::fix::{grouped, work_out};
-use crate::model::{Action, Fix, GateKind, RowState, Suggestion, same_column};
-use crate::ops::read::{RowRef, Snapshot};
-use crate::revision::{FindingView, Selection};
+use crate::model::{Action, Cause, Fix, GateKind, RowState, Suggestion};
+use crate::ops::read::Snapshot;
+use crate::revision::{DecodedBlock, Selection, rows_by_id};
 use crate::source::Delivered;
 use crate::stored;
 use crate::support::{Error, Result, plural};
@@ -130,7 +130,11 @@ impl Snapshot {
     fn some_rows(&self, selection: &Selection) -> Result<Vec<u64>> {
         // One id that matches nothing must not pass behind another that does.
         if selection.ids.len() > 1 {
-            selection.ids.iter().try_for_each(|id| self.find(&RowRef::Id(id.clone())).map(drop))?;
+            let ids = Vec::from_iter(selection.ids.iter().map(String::as_str));
+            let found = rows_by_id(&self.reader, &ids)?;
+            if let Some(at) = (0..ids.len()).find(|&at| found.rows(at).next().is_none()) {
+                return Err(self.no_row_with(&format!("id {}", ids[at])));
+            }
         }
         Some(self.select(selection)?).filter(|rows| !rows.is_empty()).ok_or_else(|| {
             Error::unfit(
@@ -142,29 +146,33 @@ impl Snapshot {
     }
 
     fn suggested(&self, selection: &Selection) -> Result<(Vec<Fix>, u64)> {
+        let suggester = self.suggester()?;
+        let column = selection.column.as_ref().map(|name| self.contract().column(name)).transpose()?;
+        let is_meant = |cause: Cause| {
+            selection.code.is_none_or(|code| code == cause.code) && (column.is_none() || column == cause.column())
+        };
+        let of_block = |decoded: DecodedBlock, indexes: Vec<usize>| {
+            let mut chosen = Vec::new();
+            suggester.suggest(&decoded, &indexes, &is_meant, &mut |at, _, suggestions| {
+                chosen.extend(
+                    Suggestion::choose(&suggestions).map(|it| (Some(decoded.row(indexes[at])), it.action.clone())),
+                );
+            })?;
+            chosen.dedup();
+            let skipped = indexes.len() - chosen.chunk_by(|(a, _), (b, _)| a == b).count();
+            Ok((chosen, skipped as u64))
+        };
+
         let mut actions = Vec::new();
         let mut skipped = 0;
-        self.rows(&Selection { state: Some(RowState::Quarantined), ..selection.clone() }, |row| {
-            let is_meant = |finding: &&FindingView| {
-                selection.code.is_none_or(|code| code == finding.code)
-                    && selection
-                        .column
-                        .as_ref()
-                        .is_none_or(|column| finding.column.as_ref().is_some_and(|it| same_column(it, column)))
-            };
-            let mut chosen: Vec<Action> = row
-                .findings
-                .iter()
-                .filter(is_meant)
-                .filter_map(|it| Some(Suggestion::choose(&it.suggestions)?.action.clone()))
-                .collect();
-            chosen.dedup();
-            skipped += u64::from(chosen.is_empty());
-            actions.extend(chosen.into_iter().map(|action| (Some(row.row), action)));
+        let rejects = Selection { state: Some(RowState::Quarantined), ..selection.clone() };
+        rejects.scan(&self.reader, of_block, |(chosen, without)| {
+            actions.push(chosen);
+            skipped += without;
             Ok(())
         })?;
 
-        if actions.is_empty() {
+        if actions.iter().all(Vec::is_empty) {
             let message =
                 format!("none of the {} has just one suggestion that fits", plural(skipped, "selected reject"));
             let next = match self.status.reconciliation {
@@ -174,6 +182,6 @@ impl Snapshot {
             let hint = format!("`lazaret rejects {}` shows {next}", self.status.batch);
             return Err(Error::unfit(message, hint).for_scripts());
         }
-        Ok((grouped(actions), skipped))
+        Ok((grouped(actions.into_iter().flatten()), skipped))
     }
 }

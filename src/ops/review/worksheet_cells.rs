@@ -1,7 +1,7 @@
 //! What the cells of a worksheet of fixes mean, after a spreadsheet has had its way with them.
 
-use crate::contract::{Contract, Unit};
-use crate::revision::Row;
+use crate::contract::Contract;
+use crate::revision::DecodedBlock;
 use crate::source::CellKind;
 use crate::support::{Error, Result};
 use crate::validate::{TableCell, read_cell};
@@ -26,15 +26,19 @@ pub(super) fn row_number(cell: &TableCell, has_check: bool) -> Result<u64> {
 
 /// The text that gives `column` the value in `cell`. A number that the sheet holds as one has no decimal mark to
 /// guess, so it is spelled as the contract reads it.
-pub(super) fn text_for_column(cell: &TableCell, contract: &Contract, column: &str, row: &Row) -> Result<String> {
+pub(super) fn text_for_column(
+    cell: &TableCell,
+    contract: &Contract,
+    column: &str,
+    decoded: &DecodedBlock,
+    index: usize,
+) -> Result<String> {
     let field = contract.column(column).ok().map(|at| &contract.fields[at]).filter(|_| cell.kind.is_number());
     let Some((field, input)) = field.and_then(|field| Some((field, field.input()?))) else {
         return Ok(cell.text.clone());
     };
-    let unit = match &field.unit {
-        Unit::From(column) => Some(row.shown(&contract.fields[*column].name)).filter(|unit| !unit.is_empty()),
-        unit => unit.fixed(),
-    };
+    let own_unit = field.unit.column().map(|at| decoded.shown(contract, index, at));
+    let unit = own_unit.as_deref().filter(|unit| !unit.is_empty()).or(field.unit.fixed());
 
     let read = read_cell(field, input, &cell.text, cell.kind, unit);
     match read.faults.first() {

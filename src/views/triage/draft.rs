@@ -2,13 +2,14 @@
 
 use super::refusal::Refusal;
 use crate::contract::Contract;
+use crate::fix::{Changes, DraftStep};
 use crate::gates::{ContractMend, contract_mends};
-use crate::model::{BatchRef, Cause, Fix, Role, RowState, Standing, Status};
-use crate::ops::{Desk, Effect, Preview, Snapshot};
+use crate::model::{BatchRef, Cause, Fix, Impact, Role, RowState, Standing, Status};
+use crate::ops::{Desk, Preview, Redraft, Snapshot};
 use crate::revision::{CauseTally, DecodedBlock};
 use crate::store::Proposal;
 use crate::support::{Error, ErrorKind, Result};
-use crate::views::reading::{by_block, with_progress};
+use crate::views::reading::with_progress;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -34,11 +35,9 @@ pub struct DraftView {
     pub base: Snapshot,
     pub(super) drafted: Snapshot,
     /// The actor's draft, as the steps in which it can be undone.
-    pub steps: Vec<Vec<Fix>>,
-    /// The rows that they name, in order.
-    pub(super) named: Vec<u64>,
-    /// What the draft does; `None` if it is empty or no longer applies.
-    pub effect: Option<Effect>,
+    pub steps: Vec<DraftStep>,
+    /// How the draft moves each total; `None` if it is empty or no longer applies.
+    pub impact: Option<Vec<Impact>>,
     /// Why the draft no longer applies.
     pub failure: Option<Error>,
     /// Why the actor cannot stage fixes here.
@@ -84,14 +83,13 @@ impl DraftView {
         let refusal = returned.as_ref().map(refusal).transpose()?;
 
         let proposed = proposed_rows(desk, &base, &proposals)?;
-        let steps = if read_only.is_none() { desk.draft(&base)? } else { Vec::new() };
+        let steps = if read_only.is_none() { desk.draft_steps(&base)? } else { Vec::new() };
         let mends = contract_mends(base.contract(), &base.reader.delivery, &base.reader.summary());
         let undrafted = Self {
             drafted: base.clone(),
             base,
             steps: Vec::new(),
-            named: Vec::new(),
-            effect: None,
+            impact: None,
             failure: None,
             read_only,
             waiting: proposals,
@@ -103,21 +101,45 @@ impl DraftView {
             groups: Vec::new(),
             mends,
         };
-        undrafted.with_steps(desk, steps)
+        undrafted.with_steps(desk, steps, &[])
     }
 
     /// The same revision under another draft. One that does not apply is kept, so that it can be undone step by step.
-    pub(super) fn with_steps(&self, desk: &Desk, steps: Vec<Vec<Fix>>) -> Result<Self> {
-        let mut draft = Self { drafted: self.base.clone(), steps, effect: None, failure: None, ..self.clone() };
-        if !draft.steps.is_empty() {
-            match desk.preview_steps(&draft.base, &draft.steps) {
-                Ok(preview) => draft.lay_over(preview),
-                Err(error) if matches!(error.kind, ErrorKind::Unfit | ErrorKind::Usage) => draft.failure = Some(error),
-                Err(error) => return Err(error),
-            }
-        }
+    ///
+    /// `rows` are those whose fixes may differ from this draft's, in order.
+    pub(super) fn with_steps(&self, desk: &Desk, steps: Vec<DraftStep>, rows: &[u64]) -> Result<Self> {
+        let mut draft = self.less_replaced(desk, steps, &[], rows)?;
         count_groups(desk, &mut draft)?;
         Ok(draft)
+    }
+
+    /// The same, less what the `coming` steps replace. Its groups are not counted again.
+    pub(super) fn less_replaced(
+        &self,
+        desk: &Desk,
+        steps: Vec<DraftStep>,
+        coming: &[DraftStep],
+        rows: &[u64],
+    ) -> Result<Self> {
+        let mut draft = Self { drafted: self.base.clone(), steps, impact: None, failure: None, ..self.clone() };
+        if draft.steps.is_empty() {
+            return Ok(draft);
+        }
+
+        let base = &self.base;
+        let change = Redraft { base, earlier: &self.steps, drafted: &self.drafted, steps: &draft.steps, coming, rows };
+        let in_part = if self.impact.is_some() { change.preview(desk)? } else { None };
+        match in_part.map_or_else(|| desk.preview_steps(base, &draft.steps, coming), Ok) {
+            Ok(preview) => draft.lay_over(preview),
+            Err(error) if matches!(error.kind, ErrorKind::Unfit | ErrorKind::Usage) => draft.failure = Some(error),
+            Err(error) => return Err(error),
+        }
+        Ok(draft)
+    }
+
+    /// What the whole draft does to each row. It reads every block that the draft changes.
+    pub(super) fn changes(&self, desk: &Desk) -> Result<Changes> {
+        self.base.changes_in(&with_progress(desk, &self.drafted))
     }
 
     /// What the draft's steps come to: a fix to a row replaces the earlier ones that it contradicts.
@@ -127,7 +149,7 @@ impl DraftView {
 
     /// Whether the draft has a fix for this very row.
     pub fn names_row(&self, row: u64) -> bool {
-        self.named.binary_search(&row).is_ok()
+        self.steps.iter().any(|step| step.on_row(row).next().is_some())
     }
 
     /// The contract that the rows were read by.
@@ -168,7 +190,7 @@ impl DraftView {
         self.drafted.status = preview.status;
         self.drafted.reader = preview.reader;
         self.drafted.revision.waivers = preview.waivers;
-        self.effect = Some(preview.effect);
+        self.impact = Some(preview.effect.impact);
     }
 
     pub(super) fn proposal_of(&self, row: u64) -> Option<u64> {
@@ -189,11 +211,11 @@ fn proposed_rows(desk: &Desk, base: &Snapshot, proposals: &[Proposal]) -> Result
     Ok(proposed)
 }
 
-/// Works out `groups`, `proposed_rejects`, `named` and `repeated`.
+/// Works out `groups`, `proposed_rejects` and `repeated`.
 pub(super) fn count_groups(desk: &Desk, draft: &mut DraftView) -> Result<()> {
     let reader = with_progress(desk, &draft.drafted).reader;
     let mut open: BTreeMap<_, u64> = reader.summary().causes.into_iter().map(|(key, it)| (key, it.rows)).collect();
-    let blocks = by_block(&reader, draft.proposed.iter().map(|(row, _)| *row))?;
+    let blocks = reader.by_block(draft.proposed.iter().map(|(row, _)| *row))?;
     let mut rejects = 0;
     let causes = |decoded: DecodedBlock| {
         let notes = blocks[&decoded.number].iter().filter_map(|&index| decoded.block.note(index));
@@ -201,7 +223,7 @@ pub(super) fn count_groups(desk: &Desk, draft: &mut DraftView) -> Result<()> {
         Ok(held.map(|note| note.findings.iter().map(|it| (it.standing, it.cause)).collect()).collect())
     };
 
-    reader.scan(blocks.keys().copied(), causes, |rows: Vec<Vec<_>>| {
+    reader.scan_columns(blocks.keys().copied(), &[], causes, |rows: Vec<Vec<_>>| {
         rejects += rows.len() as u64;
         for key in rows.into_iter().flatten() {
             open.entry(key).and_modify(|rows| *rows = rows.saturating_sub(1));
@@ -219,8 +241,7 @@ pub(super) fn count_groups(desk: &Desk, draft: &mut DraftView) -> Result<()> {
     draft.groups = draft.base.reader.summary().causes.into_iter().map(group).collect();
     draft.groups.sort_by_key(|group| (group.standing, std::cmp::Reverse(group.rows)));
     draft.proposed_rejects = rejects;
-    draft.named = draft.steps.iter().flatten().flat_map(|fix| &fix.rows).copied().collect();
-    draft.named.sort_unstable();
-    draft.repeated = draft.refusal.as_ref().map_or_else(Vec::new, |it| it.repeated_by(&draft.fixes()));
+    draft.repeated =
+        draft.refusal.as_ref().map_or_else(Vec::new, |it| it.repeated_by(&draft.base.reader, &draft.steps));
     Ok(())
 }

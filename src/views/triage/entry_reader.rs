@@ -2,7 +2,7 @@
 
 use super::draft::DraftView;
 use super::entry::{Contribution, Entry, PricedSuggestion};
-use crate::block::Block;
+use crate::block::{Block, Note};
 use crate::contract::Unit;
 use crate::fix::Suggester;
 use crate::model::{Action, Cause, RowState, Suggestion};
@@ -12,7 +12,7 @@ use crate::source::Records;
 use crate::support::{Progress, Result};
 use crate::validate::Validator;
 use crate::value::{Amount, NULL};
-use crate::views::reading::{by_block, with_progress};
+use crate::views::reading::with_progress;
 use foldhash::HashMap;
 
 /// A key's rows past this many are not shown side by side.
@@ -102,6 +102,16 @@ impl<'a> EntryReader<'a> {
     }
 }
 
+/// A row that a step changed, and that is as it was now that the step is undone, still has its mark.
+fn is_drafted_row(stored: Option<&Note>, drafted: Option<&Note>) -> bool {
+    let unmarked = |note: Option<&Note>| {
+        let mut note = note?.clone();
+        note.changed_by = None;
+        (!note.is_blank()).then_some(note)
+    };
+    unmarked(stored) != unmarked(drafted)
+}
+
 /// The rows that have one key.
 pub struct KeyConflict {
     /// The first of those that are neither excluded nor dismissed.
@@ -119,13 +129,14 @@ impl DraftView {
 
         let entry_reader = EntryReader::new(&self.drafted)?;
         let changed = reader.changed_blocks();
-        let blocks = by_block(&reader, rows.iter().copied())?;
+        let blocks = reader.by_block(rows.iter().copied())?;
         let mut found = HashMap::default();
         let read = |decoded: DecodedBlock| {
             let is_drafted = changed.contains(&decoded.number) && decoded.first_row < self.base.reader.next_row();
             let base = is_drafted.then(|| self.base.reader.open(decoded.number)).transpose()?;
             let entry = |&index: &usize| {
-                let stored = base.as_ref().filter(|base| base.block.note(index) != decoded.block.note(index));
+                let stored =
+                    base.as_ref().filter(|base| is_drafted_row(base.block.note(index), decoded.block.note(index)));
                 let stored = stored.map(|base| base.view(&self.base.reader, index)).transpose()?;
                 Ok(Entry {
                     stored,
@@ -153,7 +164,7 @@ impl DraftView {
         rows.sort_unstable();
 
         let stored = EntryReader::new(&self.base)?;
-        for (block, indexes) in by_block(reader, rows)? {
+        for (block, indexes) in reader.by_block(rows)? {
             let decoded = reader.open(block)?;
             for index in indexes {
                 let row = decoded.row(index);

@@ -45,7 +45,7 @@ impl DraftView {
             Ok(counts)
         };
 
-        reader.scan(set.blocks(&reader), count, |counts| {
+        reader.scan_columns(set.blocks(&reader), &[], count, |counts| {
             for (value, rows) in counts {
                 if all.len() < MAX_VALUES || all.contains_key(&value) {
                     *all.entry(value).or_insert(0) += rows;
@@ -76,16 +76,21 @@ impl DraftView {
         let base = with_progress(desk, &self.base).reader;
         let changed = drafted.changed_blocks();
         let dealt_with = |before: DecodedBlock| {
-            let after = drafted.open(before.number)?;
+            let after = drafted.open_columns(before.number, &[])?;
             let is_gone = |note: &&Note| after.block.note(note.index()).and_then(|now| set.finding(now)).is_none();
             let findings = before.block.notes.iter().filter(is_gone).filter_map(|note| set.finding(note));
             Ok(findings.map(|finding| finding.value.clone()).collect::<Vec<_>>())
         };
 
-        base.scan(set.blocks(&base).into_iter().filter(|block| changed.contains(block)), dealt_with, |values| {
-            values.into_iter().for_each(|value| *staged.entry(value).or_insert(0) += 1);
-            Ok(())
-        })?;
+        base.scan_columns(
+            set.blocks(&base).into_iter().filter(|block| changed.contains(block)),
+            &[],
+            dealt_with,
+            |values| {
+                values.into_iter().for_each(|value| *staged.entry(value).or_insert(0) += 1);
+                Ok(())
+            },
+        )?;
         Ok(staged)
     }
 }

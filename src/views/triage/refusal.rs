@@ -1,7 +1,9 @@
 //! What a reviewer sent back, so that it is not proposed again unawares.
 
-use crate::model::{Action, Fix};
+use crate::fix::{DraftStep, each_net_fix};
+use crate::model::Action;
 use crate::ops::Desk;
+use crate::revision::RevisionReader;
 use crate::store::Proposal;
 use crate::support::Result;
 use crate::views::proposal::{returned_with, rows_named};
@@ -33,12 +35,12 @@ impl Refusal {
         self.actions.get(&row).is_some_and(|refused| refused.contains(action))
     }
 
-    /// The rows to which `fixes` do again what was refused, in order.
-    pub(super) fn repeated_by(&self, fixes: &[Fix]) -> Vec<u64> {
+    /// The rows to which some steps do again what was refused, in order.
+    pub(super) fn repeated_by(&self, reader: &RevisionReader, steps: &[DraftStep]) -> Vec<u64> {
         let mut rows = Vec::new();
-        for fix in fixes {
+        each_net_fix(Some(reader), steps, &[], &mut |fix| {
             rows.extend(fix.rows.iter().copied().filter(|&row| self.has(row, &fix.action)));
-        }
+        });
         rows.sort_unstable();
         rows.dedup();
         rows

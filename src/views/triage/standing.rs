@@ -30,7 +30,7 @@ impl DraftView {
     /// It starts with the fixes that were approved before or, if none was, with all.
     pub fn standing_choice(&self, desk: &Desk) -> Result<StandingChoice> {
         let fixes = self.fixes();
-        let changes = self.effect.as_ref().map(|effect| effect.changes.clone()).unwrap_or_default();
+        let changes = self.changes(desk)?;
         let repeat = desk.approved_before(&self.base, &fixes, &changes)?;
         let mut candidates = Vec::new();
         for (actions, rows) in rows_that_can_stand(&fixes) {

@@ -4,7 +4,7 @@ use super::draft::{DraftView, count_groups};
 use super::filter::Filter;
 use super::listing::Listing;
 use super::standing::StandingChoice;
-use crate::fix::{net_steps, place_at_gap, without_rows};
+use crate::fix::{DraftStep, net_steps, place_at_gap, rows_of_steps};
 use crate::model::{Action, Author, Cause, Fix};
 use crate::ops::{Desk, DraftEdit, Preview, Remedy, Snapshot};
 use crate::revision::Selection;
@@ -45,7 +45,7 @@ pub enum Intent {
 #[derive(Clone)]
 pub struct StepPreview {
     /// The step.
-    pub fixes: Vec<Fix>,
+    pub step: DraftStep,
     /// Picked rows that it leaves alone, since a waiting proposal has them.
     pub proposed: u64,
     /// And since no single suggestion fits them.
@@ -96,12 +96,15 @@ impl DraftView {
         }
 
         let status = StatusChange { before: self.drafted().clone(), after: preview.status.clone() };
-        let has_formula = fixes.iter().any(|fix| matches!(fix.action, Action::Formula(_)));
-        let changes =
-            if has_formula { preview.changes_up_to(before, MAX_FORMULA_ROWS)? } else { preview.effect.changes.clone() };
+        let step = DraftStep::from(fixes);
+        let changes = if step.has_formula() {
+            preview.changes_up_to(before, MAX_FORMULA_ROWS)?
+        } else {
+            preview.effect.changes.clone()
+        };
         let rows = ChangedRows::read(before, changes)?;
         let authors = if let Intent::Redo(number) = intent { desk.returned_fixes(*number)?.1 } else { Vec::new() };
-        Ok(StepPreview { fixes, proposed, unsuggested, status, rows, preview, authors })
+        Ok(StepPreview { step, proposed, unsuggested, status, rows, preview, authors })
     }
 
     /// The batch under the draft less what a new step would replace, if it replaces anything and the rest applies.
@@ -109,14 +112,14 @@ impl DraftView {
         if self.steps.is_empty() {
             return Ok(None);
         }
-        let mut kept = net_steps(Some(&self.base.reader), &[self.steps.as_slice(), &[step.to_vec()]].concat());
-        kept.pop();
-        if kept.concat() == self.fixes() {
+        let coming = &[DraftStep::from(step.to_vec())];
+        let rows = rows_of_steps(coming);
+        let on_rows = Vec::from_iter(self.steps.iter().map(|step| step.only(&rows)));
+        if net_steps(&self.base.reader, &on_rows, coming) == net_steps(&self.base.reader, &on_rows, &[]) {
             return Ok(None);
         }
 
-        kept.retain(|step| !step.is_empty());
-        let rest = self.with_steps(desk, kept)?;
+        let rest = self.less_replaced(desk, self.steps.clone(), coming, &rows)?;
         Ok(rest.failure.is_none().then_some(rest.drafted))
     }
 
@@ -162,7 +165,7 @@ impl DraftView {
 
         desk.progress.begin("finding rows", 0);
         let mut rows = filter.rows(&with_progress(desk, &self.base).reader)?;
-        if filter.set.is_rejects() && self.effect.is_some() {
+        if filter.set.is_rejects() && self.impact.is_some() {
             let open = Filter::of(filter.set).rows(&with_progress(desk, &self.drafted).reader)?;
             rows.retain(|row| open.binary_search(row).is_ok());
         }
@@ -171,7 +174,7 @@ impl DraftView {
 
     /// Adds a step to the draft and stores it, if the whole draft could then be proposed.
     pub fn stage(&self, desk: &Desk, step: &StepPreview) -> Result<Self> {
-        let steps = self.steps.iter().chain([&step.fixes]).cloned().collect();
+        let steps = self.steps.iter().chain([&step.step]).cloned().collect();
         if self.steps.is_empty() {
             // The preview of a first step is already that of the whole draft.
             let mut next = Self { steps, ..self.clone() };
@@ -180,7 +183,7 @@ impl DraftView {
             return self.replace(desk, next, &step.authors);
         }
 
-        let next = self.with_steps(desk, steps)?;
+        let next = self.with_steps(desk, steps, &rows_of_steps(std::slice::from_ref(&step.step)))?;
         match next.failure {
             Some(error) => Err(error),
             None => self.replace(desk, next, &step.authors),
@@ -189,8 +192,8 @@ impl DraftView {
 
     /// Takes back all but the first `kept` steps.
     pub fn unstage(&self, desk: &Desk, kept: usize) -> Result<Self> {
-        let steps = self.steps.iter().take(kept).cloned().collect();
-        self.replace(desk, self.with_steps(desk, steps)?, &[])
+        let (kept, undone) = self.steps.split_at(kept.min(self.steps.len()));
+        self.replace(desk, self.with_steps(desk, kept.into(), &rows_of_steps(undone))?, &[])
     }
 
     /// Those of some rows that the draft has a fix for, in order.
@@ -202,17 +205,15 @@ impl DraftView {
                 filter.rows(&with_progress(desk, &self.base).reader)?.into_iter().map(u64::from).collect()
             }
         };
-        rows.retain(|&row| self.names_row(row));
+        let named = rows_of_steps(&self.steps);
+        rows.retain(|row| named.binary_search(row).is_ok());
         rows.sort_unstable();
         Ok(rows)
     }
 
     /// Takes some rows, given in order, out of every step. It fails if the draft applies only with them.
     pub fn unstage_rows(&self, desk: &Desk, rows: &[u64]) -> Result<Self> {
-        let rest_of = |step: &Vec<Fix>| {
-            Vec::from_iter(step.iter().filter_map(|fix| without_rows(fix, |row| rows.binary_search(&row).is_ok())))
-        };
-        let next = self.with_steps(desk, self.steps.iter().map(rest_of).filter(|step| !step.is_empty()).collect())?;
+        let next = self.with_steps(desk, self.steps.iter().filter_map(|step| step.without(rows)).collect(), rows)?;
         match next.failure.as_ref().filter(|_| self.failure.is_none()) {
             Some(error) => {
                 let message = format!("the rest of your draft depends on this: {}", error.message);
@@ -223,15 +224,15 @@ impl DraftView {
     }
 
     fn replace(&self, desk: &Desk, next: Self, authors: &[Author]) -> Result<Self> {
-        let edit = DraftEdit { seen: &self.steps, steps: &next.steps, effect: next.effect.as_ref(), authors };
+        let impact = next.impact.as_deref().unwrap_or_default();
+        let edit = DraftEdit { seen: &self.steps, steps: &next.steps, impact, authors };
         desk.edit_draft(&next.base, &edit)?;
         Ok(next)
     }
 
     /// What the whole draft does to each row.
-    pub fn changed_rows(&self) -> Result<ChangedRows> {
-        let changes = self.effect.as_ref().map(|effect| effect.changes.clone());
-        ChangedRows::read(&self.base, changes.unwrap_or_default())
+    pub fn changed_rows(&self, desk: &Desk) -> Result<ChangedRows> {
+        ChangedRows::read(&self.base, self.changes(desk)?)
     }
 
     /// Makes one proposal of the draft, on the revision that was shown.

@@ -54,7 +54,7 @@ fn money_parts(draft: &DraftView) -> Vec<MoneyPart> {
         return difference_parts(reconciled);
     }
     let mut kind = match status.state {
-        _ if draft.effect.is_some() => "with draft ",
+        _ if draft.impact.is_some() => "with draft ",
         State::Held => "subtotal ",
         _ => "total ",
     };

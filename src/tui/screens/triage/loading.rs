@@ -160,8 +160,10 @@ impl TriageScreen {
             shared.raw_values(desk, set)
         });
 
-        let shared = draft.clone();
-        self.staged_values.want(workers, (self.draft.serial, set), move |desk| shared.staged_values(desk, set));
+        if self.values().is_some_and(|values| !values.counts.is_empty()) {
+            let shared = draft.clone();
+            self.staged_values.want(workers, (self.draft.serial, set), move |desk| shared.staged_values(desk, set));
+        }
     }
 
     pub(super) fn lacks(&self, need: Need, focus: usize) -> bool {

@@ -3,7 +3,8 @@
 use super::header::repeat_warning;
 use super::state::TriageScreen;
 use crate::model::{Action, Impact, RowState, State};
-use crate::support::{clip, list, plural};
+use crate::ops::Desk;
+use crate::support::{Result, clip, list, plural};
 use crate::tui::paint::{changed_rows, labelled, outcome, place};
 use crate::tui::popup::Dialog;
 use crate::tui::request::{Destination, Request};
@@ -16,10 +17,14 @@ use std::sync::Arc;
 fn brief(step: &StepPreview) -> String {
     let mut kinds = indexmap::IndexSet::new();
     // A formula stands for the values that follow it.
-    let has_formula = step.fixes.iter().any(|fix| matches!(fix.action, Action::Formula(_)));
-    for fix in step.fixes.iter().filter(|fix| !has_formula || !matches!(fix.action, Action::Set { .. })) {
+    let mut fixes = Vec::from_iter(
+        step.step.fixes().filter(|fix| !step.step.has_formula() || !matches!(fix.action, Action::Set { .. })),
+    );
+    let are_several = fixes.len() > 1;
+    fixes.dedup_by(|a, b| matches!((&a.action, &b.action), (Action::Set { column: a, .. }, Action::Set { column: b, .. }) if a == b));
+    for fix in fixes {
         kinds.insert(match &fix.action {
-            Action::Set { column, .. } if step.fixes.len() > 1 => format!("set {column}"),
+            Action::Set { column, .. } if are_several => format!("set {column}"),
             Action::Formula(all) => format!("a formula for {}", list(all.iter().map(|it| &it.column))),
             Action::Replace(_) => "replace the line".into(),
             Action::Park(_) => fix.action.to_string(),
@@ -48,12 +53,13 @@ pub(super) fn offer_step(draft: Arc<DraftView>, pick: &Pick, step: Arc<StepPrevi
         Pick::Rows(rows) => rows.len() < 2,
         Pick::Listing(_) => false,
     };
+    let title = format!("Preview: {}", brief(&step));
+    let lines = preview_lines(&step);
     Request::update(move |triage: &mut TriageScreen, _| {
         if is_one_row && triage.marks.is_empty() && step.rows.changes.named < 2 {
             return stage(draft, step);
         }
-        let preview = Dialog::new(format!("Preview: {}", brief(&step)), preview_lines(&step));
-        preview.confirm("stage this in your draft", stage(draft, step))
+        Dialog::new(title, lines).confirm("stage this in your draft", stage(draft, step))
     })
 }
 
@@ -134,13 +140,7 @@ pub(super) fn unstage_rows(old: Arc<DraftView>, pick: Pick, name: Option<String>
         }
 
         let what = name.clone().unwrap_or_else(|| plural(rows.len() as u64, "row"));
-        let mut changes = old.changed_rows()?;
-        changes.changes.largest.retain(|change| rows.binary_search(&change.row).is_ok());
-        changes.changes.named = rows.len() as u64;
-        changes.changes.others = 0;
-        let mut lines = vec!["These fixes leave your draft, and cannot be brought back.".into()];
-        lines.extend(changed_rows(&changes));
-        let question = Dialog::new(format!("Unstage {what}?"), lines);
+        let question = name.is_none().then(|| ask_to_unstage(desk, &old, &rows, &what)).transpose()?;
 
         let unstage = Request::task(move |desk| {
             let new = old.unstage_rows(desk, &rows)?;
@@ -150,8 +150,21 @@ pub(super) fn unstage_rows(old: Arc<DraftView>, pick: Pick, name: Option<String>
                 Request::announce(format!("Unstaged {what}."))
             }))
         });
-        Ok(if name.is_some() { unstage } else { question.confirm("unstage them", unstage) })
+        Ok(match question {
+            Some(question) => question.confirm("unstage them", unstage),
+            None => unstage,
+        })
     })
+}
+
+fn ask_to_unstage(desk: &Desk, draft: &DraftView, rows: &[u64], what: &str) -> Result<Dialog> {
+    let mut changes = draft.changed_rows(desk)?;
+    changes.changes.largest.retain(|change| rows.binary_search(&change.row).is_ok());
+    changes.changes.named = rows.len() as u64;
+    changes.changes.others = 0;
+    let mut lines = vec!["These fixes leave your draft, and cannot be brought back.".into()];
+    lines.extend(changed_rows(&changes));
+    Ok(Dialog::new(format!("Unstage {what}?"), lines))
 }
 
 pub(super) fn ask_to_discard(draft: Arc<DraftView>) -> Request {
@@ -166,7 +179,7 @@ pub(super) fn ask_for_reason(draft: Arc<DraftView>, standing: Option<StandingCho
         lines.extend(outcome(&StatusChange { before: draft.base.status.clone(), after: draft.drafted().clone() }));
         let terms = standing.as_ref().map(|choice| draft.standing_terms(desk, choice)).transpose()?.flatten();
         lines.extend(terms.iter().flat_map(|it| it.in_words()).map(|words| labelled("stands", words)));
-        lines.extend(changed_rows(&draft.changed_rows()?));
+        lines.extend(changed_rows(&draft.changed_rows(desk)?));
         let dialog = Dialog::new(format!("Propose your draft on {}", draft.base.name()), lines);
         Ok(dialog.ask("propose", "Reason", move |reason| propose(draft.clone(), standing.clone(), reason)))
     })

@@ -1,0 +1,103 @@
+//! Trying fixes that were made for another delivery, and finding in one pass the rows that refuse them.
+
+use super::apply::{Outcome, apply, apply_unreviewed};
+use super::changes::{gains, review};
+use super::columns::is_windowed;
+use super::row_actions::Refusals;
+use crate::model::Fix;
+use crate::revision::{DecodedBlock, RevisionReader};
+use crate::support::{ErrorKind, Result};
+use crate::validate::Validator;
+use foldhash::{HashMap, HashSet};
+
+/// How some fixes fare.
+pub enum Attempt {
+    Fits(Box<Outcome>),
+    /// These rows would refuse their own fixes even without the others. Once they are left out, more may.
+    ///
+    /// It is empty where no single row is to blame, as under a trailing statistic.
+    Refused(HashSet<u64>),
+}
+
+fn unless_refused<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if matches!(error.kind, ErrorKind::Unfit | ErrorKind::Usage) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// `None` if the fixes are refused.
+pub fn attempt(
+    reader: &RevisionReader,
+    validator: Validator<'_>,
+    fixes: &[Fix],
+    proposal: u64,
+) -> Result<Option<Outcome>> {
+    unless_refused(apply(reader, validator, fixes, proposal))
+}
+
+/// As [`attempt`], but it goes on past the first row that refuses.
+pub fn attempt_all(before: &RevisionReader, validator: Validator<'_>, fixes: &[Fix], proposal: u64) -> Result<Attempt> {
+    let refusals = Refusals::All(Default::default());
+    let Some((reader, digest)) = unless_refused(apply_unreviewed(before, validator, fixes, proposal, &refusals))?
+    else {
+        return Ok(Attempt::Refused(refusals.into_rows().into_iter().collect()));
+    };
+    match unless_refused(review(before, &reader, proposal))? {
+        Some(changes) => Ok(Attempt::Fits(Box::new(Outcome { reader, changes, digest }))),
+        None => rows_behind_gains(before, &reader, proposal).map(Attempt::Refused),
+    }
+}
+
+/// A row that a fix names, or that has gained a finding through one.
+struct ChangedRow {
+    row: u64,
+    key: Vec<u8>,
+    is_named: bool,
+    /// A finding that rests on its own cells alone.
+    has_own_gain: bool,
+    has_key_gain: bool,
+}
+
+/// The rows under one key.
+#[derive(Default)]
+struct SameKey {
+    named: Vec<u64>,
+    has_gain: bool,
+}
+
+/// The named rows that gain a finding of their own, or that are the only named ones under a key that gains one.
+fn rows_behind_gains(before: &RevisionReader, after: &RevisionReader, proposal: u64) -> Result<HashSet<u64>> {
+    let contract = &*after.contract;
+    let of_block = |new: DecodedBlock| {
+        let old = (new.first_row < before.next_row()).then(|| before.open_columns(new.number, &[])).transpose()?;
+        let mut rows = Vec::new();
+        for note in new.block.notes.iter().filter(|it| it.changed_by == Some(proposal) && it.removal().is_none()) {
+            let gained = || gains(note, old.as_ref().and_then(|old| old.block.note(note.index()))).map(|it| it.cause);
+            let mut key = Vec::new();
+            new.block.write_identity(note.index(), contract.key.iter().copied(), &mut key);
+            rows.push(ChangedRow {
+                row: new.row(note.index()),
+                key,
+                is_named: note.proposals().last() == Some(&proposal),
+                has_own_gain: gained().any(|cause| !cause.code.is_about_key() && !is_windowed(contract, cause)),
+                has_key_gain: gained().any(|cause| cause.code.is_about_key()),
+            });
+        }
+        Ok(rows)
+    };
+
+    let mut blamed = HashSet::default();
+    let mut by_key = HashMap::<Vec<u8>, SameKey>::default();
+    after.scan(after.blocks_changed_since(before), of_block, |rows| {
+        for changed in rows {
+            blamed.extend((changed.is_named && changed.has_own_gain).then_some(changed.row));
+            let same = by_key.entry(changed.key).or_default();
+            same.named.extend(changed.is_named.then_some(changed.row));
+            same.has_gain |= changed.has_key_gain;
+        }
+        Ok(())
+    })?;
+    blamed.extend(by_key.into_values().filter(|it| it.has_gain && it.named.len() == 1).flat_map(|it| it.named));
+    Ok(blamed)
+}
