@@ -103,7 +103,7 @@ def fixes_in_bulk(bench: Bench) -> Iterator[Figure]:
         "--set-expr": FORMULA,
         "--exclude": "--code type --exclude",
         "--park": "--code type --park",
-        "--standing": f"""{FORMULA} --where "venue <> ''" --standing""",
+        "--standing": f"""{FORMULA} --where "venue is not null" --standing""",
     }
     for name, how in ways.items():
         store = copy_of_store(bench)
