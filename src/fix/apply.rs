@@ -2,13 +2,13 @@
 
 use super::additions::added_block;
 use super::breaks::check_only_explains;
-use super::changes::{Changes, review};
+use super::changes::{Changes, MAX_DESCRIBED, Review, review};
 use super::edit_block::{Touched, edit_block};
 use super::looked_up::looked_up;
 use super::parking::settle_carried;
 use super::row_actions::{BlockActions, Refusals};
 use super::waive::waive;
-use crate::model::Fix;
+use crate::model::{Action, Fix};
 use crate::revision::{DecodedBlock, RevisionReader, more_keys, settle_keys, settle_windows};
 use crate::support::Result;
 use crate::validate::{Validator, key_hashes};
@@ -24,34 +24,61 @@ pub struct Outcome {
 
 /// Applies `fixes` as the proposal numbered `proposal`. It fails if a fix is invalid or any row would gain a finding.
 pub fn apply(before: &RevisionReader, validator: Validator<'_>, fixes: &[Fix], proposal: u64) -> Result<Outcome> {
-    let (reader, digest) = apply_unreviewed(before, validator, fixes, proposal, &Refusals::First)?;
-    Ok(Outcome { changes: review(before, &reader, proposal)?, reader, digest })
+    apply_unreviewed(before, validator, fixes, proposal, &Refusals::First)?.reviewed(before, proposal)
 }
 
-/// The rows as the fixes leave them, whether or not any has gained a finding, and the digest of an [`Outcome`].
+/// An [`Outcome`] in which a row may still have gained a finding.
+pub(super) struct Unreviewed {
+    pub reader: RevisionReader,
+    digest: String,
+    /// What the review will say, if that is known already.
+    changes: Option<Changes>,
+}
+
+impl Unreviewed {
+    pub fn reviewed(self, before: &RevisionReader, proposal: u64) -> Result<Outcome> {
+        let changes = self.changes.map_or_else(|| review(before, &self.reader, proposal), Ok)?;
+        Ok(Outcome { reader: self.reader, changes, digest: self.digest })
+    }
+}
+
 pub(super) fn apply_unreviewed(
     before: &RevisionReader,
     validator: Validator<'_>,
     fixes: &[Fix],
     proposal: u64,
     refusals: &Refusals,
-) -> Result<(RevisionReader, String)> {
+) -> Result<Unreviewed> {
     check_only_explains(before, fixes)?;
     let actions = BlockActions::of(before, fixes)?;
 
     let mut reader = before.clone();
     let mut touched = Touched::default();
     let mut digest = Sha256::new();
+
+    // Mostly no later step changes a block again, so a review while it is still decoded spares decoding it twice more.
+    let is_last_step =
+        !before.contract.has_windows() && !fixes.iter().any(|fix| matches!(fix.action, Action::Waive(_)));
+    let early = Review::new(&before.contract, proposal, MAX_DESCRIBED, false);
+    let mut changes = is_last_step.then(Changes::default);
     let edit = |decoded: &mut DecodedBlock| {
-        edit_block(before, validator, decoded, &actions[&decoded.number], proposal, refusals)
+        let old = is_last_step.then(|| decoded.clone());
+        let (extent, touched) = edit_block(before, validator, decoded, &actions[&decoded.number], proposal, refusals)?;
+        let of_block = old.filter(|_| refusals.is_empty()).and_then(|old| early.block(Some(&old), decoded).ok());
+        Ok((extent, (touched, of_block)))
     };
-    reader.rewrite(actions.keys().copied(), edit, |more| {
+    reader.rewrite(actions.keys().copied(), edit, |(more, of_block)| {
+        match changes.as_mut().zip(of_block) {
+            Some((all, of_block)) => early.add(all, of_block),
+            None => changes = None,
+        }
         touched.keys.merge(more.keys);
         touched.entries.extend(more.entries);
         digest.update(more.digest);
         Ok(())
     })?;
     refusals.check()?;
+    let edited = reader.clone();
 
     let added = added_block(before, validator, fixes, proposal)?;
     settle_carried(&mut reader, fixes, added.as_ref(), proposal)?;
@@ -76,5 +103,6 @@ pub(super) fn apply_unreviewed(
 
     waive(&mut reader, &actions, true, refusals)?;
     digest.update(looked_up(before, &reader, fixes)?);
-    Ok((reader, hex::encode(digest.finalize())))
+    let changes = changes.filter(|_| reader.blocks_changed_since(&edited).is_empty());
+    Ok(Unreviewed { reader, digest: hex::encode(digest.finalize()), changes })
 }

@@ -14,7 +14,7 @@ use serde::Serialize;
 use std::cmp::Reverse;
 
 /// How many changed rows are described in full.
-const MAX_DESCRIBED: usize = 1_000;
+pub(super) const MAX_DESCRIBED: usize = 1_000;
 
 /// What a proposal does to one row.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -147,25 +147,20 @@ fn review_blocks(
     most: usize,
 ) -> Result<Changes> {
     let mut all = Changes::default();
-    let is_repinned = before.lookup_pins()? != after.lookup_pins()?;
-    let review = Review { contract: &after.contract, proposal, most, is_repinned, last_kept: Mutex::new(None) };
+    let review = Review::new(&after.contract, proposal, most, before.lookup_pins()? != after.lookup_pins()?);
     let of_block = |new: DecodedBlock| {
         let old = (new.first_row < before.next_row()).then(|| before.open(new.number)).transpose()?;
         review.block(old.as_ref(), &new)
     };
     after.scan(blocks, of_block, |changes| {
-        all.named += changes.named;
-        all.others += changes.others;
-        all.largest.extend(changes.largest);
-        all.largest.sort_by_key(Change::magnitude);
-        all.largest.truncate(most);
-        *review.last_kept.lock() = all.largest.last().filter(|_| all.largest.len() == most).map(Change::magnitude);
+        review.add(&mut all, changes);
         Ok(())
     })?;
     Ok(all)
 }
 
-struct Review<'a> {
+/// The review of one proposal, block by block.
+pub(super) struct Review<'a> {
     contract: &'a Contract,
     proposal: u64,
     most: usize,
@@ -174,9 +169,23 @@ struct Review<'a> {
     last_kept: Mutex<Option<Reverse<u128>>>,
 }
 
-impl Review<'_> {
+impl<'a> Review<'a> {
+    pub fn new(contract: &'a Contract, proposal: u64, most: usize, is_repinned: bool) -> Self {
+        Self { contract, proposal, most, is_repinned, last_kept: Mutex::new(None) }
+    }
+
+    /// Blocks must be added in their order.
+    pub fn add(&self, all: &mut Changes, of_block: Changes) {
+        all.named += of_block.named;
+        all.others += of_block.others;
+        all.largest.extend(of_block.largest);
+        all.largest.sort_by_key(Change::magnitude);
+        all.largest.truncate(self.most);
+        *self.last_kept.lock() = all.largest.last().filter(|_| all.largest.len() == self.most).map(Change::magnitude);
+    }
+
     /// `old` is the block before the fixes, unless they added it.
-    fn block(&self, old: Option<&DecodedBlock>, new: &DecodedBlock) -> Result<Changes> {
+    pub fn block(&self, old: Option<&DecodedBlock>, new: &DecodedBlock) -> Result<Changes> {
         let contract = self.contract;
         let is_named = |note: &Note| note.proposals().last() == Some(&self.proposal);
         let mut changes = Changes::default();

@@ -1,7 +1,7 @@
 //! Trying fixes that were made for another delivery, and finding in one pass the rows that refuse them.
 
 use super::apply::{Outcome, apply, apply_unreviewed};
-use super::changes::{gains, review};
+use super::changes::gains;
 use super::columns::is_windowed;
 use super::row_actions::Refusals;
 use crate::model::Fix;
@@ -39,12 +39,12 @@ pub fn attempt(
 /// As [`attempt`], but it goes on past the first row that refuses.
 pub fn attempt_all(before: &RevisionReader, validator: Validator<'_>, fixes: &[Fix], proposal: u64) -> Result<Attempt> {
     let refusals = Refusals::All(Default::default());
-    let Some((reader, digest)) = unless_refused(apply_unreviewed(before, validator, fixes, proposal, &refusals))?
-    else {
+    let Some(applied) = unless_refused(apply_unreviewed(before, validator, fixes, proposal, &refusals))? else {
         return Ok(Attempt::Refused(refusals.into_rows().into_iter().collect()));
     };
-    match unless_refused(review(before, &reader, proposal))? {
-        Some(changes) => Ok(Attempt::Fits(Box::new(Outcome { reader, changes, digest }))),
+    let reader = applied.reader.clone();
+    match unless_refused(applied.reviewed(before, proposal))? {
+        Some(outcome) => Ok(Attempt::Fits(Box::new(outcome))),
         None => rows_behind_gains(before, &reader, proposal).map(Attempt::Refused),
     }
 }

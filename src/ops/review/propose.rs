@@ -14,6 +14,7 @@ use crate::stored;
 use crate::stored::Stored;
 use crate::support::{Error, ErrorKind, Result, sha256_hex};
 use serde_json::json;
+use std::borrow::Cow;
 
 /// A stored proposal.
 #[derive(Debug, Clone)]
@@ -35,26 +36,30 @@ impl Proposed {
 }
 
 /// The fixes that a remedy comes to, and what they would do.
-struct Tried {
-    fixes: Vec<Fix>,
+struct Tried<'a> {
+    /// A draft's may be many, and are not copied.
+    fixes: Cow<'a, [Fix]>,
     faults: Vec<PatchFault>,
     skipped: u64,
     preview: Preview,
 }
 
 /// `sheet` is the remedy's worksheet or patch, which may be standard input and so is opened only once.
-fn try_remedy(desk: &Desk, before: &Snapshot, remedy: &Remedy, sheet: Option<&Delivered>) -> Result<Tried> {
+fn try_remedy<'a>(desk: &Desk, before: &Snapshot, remedy: &'a Remedy, sheet: Option<&Delivered>) -> Result<Tried<'a>> {
     let mut faults = Vec::new();
     let (mut fixes, skipped) = match (sheet, remedy.for_this_batch()) {
         (Some(file), Remedy::Patch { is_partial, .. }) => {
             let patch = before.patch(file, *is_partial)?;
             faults = patch.faults;
-            (patch.fixes, 0)
+            (Cow::Owned(patch.fixes), 0)
         }
-        (Some(sheet), _) => (before.read_worksheet(sheet)?, 0),
-        (None, _) => before.fixes(remedy)?,
+        (Some(sheet), _) => (Cow::Owned(before.read_worksheet(sheet)?), 0),
+        (None, Remedy::Fixes(fixes)) => (Cow::Borrowed(fixes.as_slice()), 0),
+        (None, _) => before.fixes(remedy).map(|(fixes, skipped)| (Cow::Owned(fixes), skipped))?,
     };
-    place_at_gap(&before.reader, &before.status.gates, &mut fixes);
+    if fixes.iter().any(|fix| matches!(fix.action, Action::Add(_))) {
+        place_at_gap(&before.reader, &before.status.gates, fixes.to_mut().as_mut_slice());
+    }
     let preview = desk.preview(before, &fixes)?;
     if preview.changes_nothing(&before.status) {
         let hint = format!("`lazaret status {}` shows what is open", before.status.batch);
@@ -64,7 +69,7 @@ fn try_remedy(desk: &Desk, before: &Snapshot, remedy: &Remedy, sheet: Option<&De
 }
 
 /// Whether a request only repeats `earlier`, which asked for the same.
-fn is_retry_of(earlier: &Proposal, tried: &Result<Tried>) -> bool {
+fn is_retry_of(earlier: &Proposal, tried: &Result<Tried<'_>>) -> bool {
     match (earlier.state, tried) {
         (ProposalState::Open, Ok(tried)) => tried.preview.effect.is_as_in(earlier),
         // A row could be added, or a price divided, again and again. Any other fix, once approved, has nothing left to do.
