@@ -2,6 +2,7 @@
 
 use crate::support::{Result, visible};
 use std::io::Write;
+use std::iter::repeat_n;
 use std::time::{Duration, Instant};
 use unicode_width::UnicodeWidthStr;
 
@@ -9,6 +10,7 @@ use unicode_width::UnicodeWidthStr;
 const SAMPLE_ROWS: usize = 200;
 const SAMPLE_TIME: Duration = Duration::from_millis(10);
 const MAX_WIDTH: usize = 48;
+const GAP: usize = 2;
 
 /// A column's name, and whether it aligns right, as numbers do.
 pub struct Heading<'a> {
@@ -26,7 +28,7 @@ pub fn right(name: &str) -> Heading<'_> {
 
 pub struct TextTable<'a> {
     out: &'a mut (dyn Write + Send),
-
+    line: String,
     is_right: Vec<bool>,
     widths: Vec<usize>,
     /// The header and the sample, until the widths are known.
@@ -39,14 +41,20 @@ impl<'a> TextTable<'a> {
     pub fn new(out: &'a mut (dyn Write + Send), headings: &[Heading<'_>]) -> Self {
         let names: Vec<String> = headings.iter().map(|it| visible(it.name).into()).collect();
         let is_right = headings.iter().map(|it| it.is_right).collect();
-        Self { out, widths: vec![0; names.len()], is_right, held: Some(vec![names]), flushed: None }
+        Self {
+            out,
+            line: String::new(),
+            widths: vec![0; names.len()],
+            is_right,
+            held: Some(vec![names]),
+            flushed: None,
+        }
     }
 
     pub fn row(&mut self, cells: &[String]) -> Result<()> {
-        let cells: Vec<String> = cells.iter().map(|cell| visible(cell).into()).collect();
         match &mut self.held {
-            None => self.write(&cells)?,
-            Some(held) => held.push(cells),
+            None => self.write(cells)?,
+            Some(held) => held.push(cells.iter().map(|cell| visible(cell).into()).collect()),
         }
 
         // Rows that are slow to find are not kept waiting.
@@ -80,14 +88,27 @@ impl<'a> TextTable<'a> {
     }
 
     fn write(&mut self, cells: &[String]) -> Result<()> {
-        let mut line = String::new();
-        for ((cell, width), &is_right) in cells.iter().zip(&mut self.widths).zip(&self.is_right) {
-            if is_right {
-                *width = cell.width().max(*width);
+        let line = &mut self.line;
+        line.clear();
+        for (at, ((cell, width), &is_right)) in cells.iter().zip(&mut self.widths).zip(&self.is_right).enumerate() {
+            let cell = visible(cell);
+            if at + 1 == cells.len() && !is_right {
+                line.push_str(&cell);
+                break;
             }
-            let padding = " ".repeat(width.saturating_sub(cell.width()));
-            line.extend(if is_right { [&padding, cell, "  "] } else { [cell, &padding, "  "] });
+
+            let own_width = if cell.is_ascii() { cell.len() } else { cell.width() };
+            if is_right {
+                *width = own_width.max(*width);
+            }
+            let padding = width.saturating_sub(own_width);
+            let (before, after) = if is_right { (padding, 0) } else { (0, padding) };
+            line.extend(repeat_n(' ', before));
+            line.push_str(&cell);
+            line.extend(repeat_n(' ', after + GAP));
         }
-        Ok(writeln!(self.out, "{}", line.trim_end())?)
+        line.truncate(line.trim_end().len());
+        line.push('\n');
+        Ok(self.out.write_all(line.as_bytes())?)
     }
 }

@@ -43,14 +43,42 @@ impl Hash for ColumnName<'_> {
     }
 }
 
+/// Finds many names among many columns, where a search for each would take quadratic time.
+#[derive(Debug, Clone, Default)]
+pub struct ColumnPlaces(foldhash::HashMap<String, usize>);
+
+impl ColumnPlaces {
+    pub fn of<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut places = Self::default();
+        names.into_iter().enumerate().for_each(|(at, name)| _ = places.get_or_add(name, at));
+        places
+    }
+
+    /// The position of the first column with this name.
+    pub fn get(&self, name: &str) -> Option<usize> {
+        self.0.get(&folded(name)).copied()
+    }
+
+    /// As [`ColumnPlaces::get`]; a new name gets the position `at`.
+    pub fn get_or_add(&mut self, name: &str, at: usize) -> usize {
+        *self.0.entry(folded(name)).or_insert(at)
+    }
+}
+
+fn folded(name: &str) -> String {
+    if name.is_ascii() { name.to_ascii_lowercase() } else { caseless(name).collect() }
+}
+
 #[test]
 fn letter_case_does_not_count_in_any_script() {
     let as_keys = |names: [&str; 2]| std::collections::HashSet::from(names.map(ColumnName)).len();
     for [a, b] in [["qty", "QTY"], ["Größe", "GRÖßE"], ["ΚΟΣΤΟΣ", "κοστος"], ["Сумма", "сумма"]]
     {
         assert!(same_column(a, b) && as_keys([a, b]) == 1, "{a} and {b}");
+        assert_eq!(ColumnPlaces::of(["other", a, b]).get(b), Some(1));
     }
     for [a, b] in [["qty", "qty2"], ["net_value", "net value"], ["cote", "côte"]] {
         assert!(!same_column(a, b) && as_keys([a, b]) == 2, "{a} and {b}");
+        assert_eq!(ColumnPlaces::of([a]).get(b), None);
     }
 }

@@ -28,7 +28,7 @@ mod total;
 pub use actor::{Actor, Identity, Role};
 pub use author::Author;
 pub use breaks::{BOOKED_TWICE, BreakKind, FACTOR, FLIPPED_SIGN, Reconciled, SplitDifference, is_an_error};
-pub use column_name::{ColumnName, same_column};
+pub use column_name::{ColumnName, ColumnPlaces, same_column};
 pub use controls::{ControlTotal, Controls};
 pub use event::{Event, EventKind};
 pub use figure::Figure;

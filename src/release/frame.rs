@@ -2,7 +2,7 @@
 
 use crate::block::{Column, runs_of};
 use crate::contract::{Contract, Field, Unit};
-use crate::model::same_column;
+use crate::model::{ColumnPlaces, same_column};
 use crate::stored;
 use crate::support::{Error, Result};
 use crate::value::{Amount, Kind, NULL, fits};
@@ -30,6 +30,10 @@ impl ColumnInfo {
         same_column(&self.name, name)
     }
 
+    pub fn places(columns: &[Self]) -> ColumnPlaces {
+        ColumnPlaces::of(columns.iter().map(|column| column.name.as_str()))
+    }
+
     pub fn of(contract: &Contract) -> Vec<Self> {
         let info = |field: &Field| match &field.unit {
             Unit::None => Self::plain(&field.name, field.kind),
@@ -43,8 +47,10 @@ impl ColumnInfo {
 
     /// Adds `more` to `columns`, so that one table holds both. Scales widen; types and units must agree.
     pub fn unite(columns: &mut Vec<Self>, more: Vec<Self>) -> Result<(), String> {
+        let mut places = Self::places(columns);
         for new in more {
-            let Some(old) = columns.iter_mut().find(|old| old.is_named(&new.name)) else {
+            let at = places.get_or_add(&new.name, columns.len());
+            let Some(old) = columns.get_mut(at) else {
                 columns.push(new);
                 continue;
             };
@@ -79,29 +85,43 @@ impl Frame {
         }
         Self { rows, ..self }
     }
+}
 
-    /// The frame in the columns `to`, which [`ColumnInfo::unite`] made of `from` and others.
-    pub fn conform(mut self, from: &[ColumnInfo], to: &[ColumnInfo]) -> Result<Self> {
-        let mut column = |wanted: &ColumnInfo| {
-            let Some(at) = from.iter().position(|it| it.is_named(&wanted.name)) else {
-                return Ok(Column::nulls(wanted.kind, self.rows));
-            };
-            let mut column = std::mem::replace(&mut self.columns[at], Column::new(wanted.kind));
-            if let (Column::Numbers(values), true) = (&mut column, from[at].kind.scale() != wanted.kind.scale()) {
+/// Puts frames into other columns, which [`ColumnInfo::unite`] made of theirs and more.
+pub struct Projection<'a> {
+    to: &'a [ColumnInfo],
+    /// For each of those, its position and scale in the frames.
+    sources: Vec<Option<(usize, u8)>>,
+}
+
+impl<'a> Projection<'a> {
+    pub fn new(from: &[ColumnInfo], to: &'a [ColumnInfo]) -> Self {
+        let places = ColumnInfo::places(from);
+        let source = |wanted: &ColumnInfo| places.get(&wanted.name).map(|at| (at, from[at].kind.scale()));
+        Self { to, sources: to.iter().map(source).collect() }
+    }
+
+    pub fn apply(&self, mut frame: Frame) -> Result<Frame> {
+        let column = |(wanted, source): (&ColumnInfo, &Option<(usize, u8)>)| {
+            let Some((at, scale)) = *source else { return Ok(Column::nulls(wanted.kind, frame.rows)) };
+            let mut column = std::mem::replace(&mut frame.columns[at], Column::new(wanted.kind));
+            if let (Column::Numbers(values), true) = (&mut column, scale != wanted.kind.scale()) {
                 for value in values.iter_mut().filter(|value| **value != NULL) {
-                    let widened = Amount::new(*value, from[at].kind.scale()).at_scale(wanted.kind.scale());
-                    *value = widened
-                        .filter(|&it| fits(it) && (!wanted.kind.is_time() || wanted.kind.can_write(it)))
-                        .ok_or_else(|| {
-                            Error::unfit(
-                                format!("a value of {} does not fit the largest scale in this range", wanted.name),
-                                "export fewer batches at a time",
-                            )
-                        })?;
+                    *value = widened(Amount::new(*value, scale), wanted)?;
                 }
             }
             Ok(column)
         };
-        Ok(Self { columns: to.iter().map(&mut column).collect::<Result<_>>()?, rows: self.rows })
+        Ok(Frame { columns: self.to.iter().zip(&self.sources).map(column).collect::<Result<_>>()?, rows: frame.rows })
     }
+}
+
+fn widened(value: Amount, wanted: &ColumnInfo) -> Result<i128> {
+    let is_possible = |&it: &i128| fits(it) && (!wanted.kind.is_time() || wanted.kind.can_write(it));
+    value.at_scale(wanted.kind.scale()).filter(is_possible).ok_or_else(|| {
+        Error::unfit(
+            format!("a value of {} does not fit the largest scale in this range", wanted.name),
+            "export fewer batches at a time",
+        )
+    })
 }

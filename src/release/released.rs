@@ -25,7 +25,11 @@ pub struct Released {
 
 /// Microseconds, rounded up: a row is never available earlier than it was.
 fn microseconds(nanoseconds: i128) -> i128 {
-    -(-nanoseconds).div_euclid(1_000)
+    // Dividing 128 bits takes many times as long.
+    match i64::try_from(-nanoseconds) {
+        Ok(negated) => -i128::from(negated.div_euclid(1_000)),
+        Err(_) => -(-nanoseconds).div_euclid(1_000),
+    }
 }
 
 impl Released {
@@ -73,7 +77,11 @@ impl Released {
                 value != NULL && kind != Kind::Date && kind.nanoseconds(value) > Timestamp::MAX.as_nanosecond();
             if is_beyond { END_OF_9999_MICROSECONDS } else { Timestamp::MAX.as_microsecond().into() }
         };
-        block.columns[column].numbers().iter().map(|value| available(value).max(earliest).min(latest(value))).collect()
+        let mut times = Vec::with_capacity(block.len());
+        for run in block.columns[column].numbers().chunk_by(|a, b| a == b) {
+            times.extend(std::iter::repeat_n(available(&run[0]).max(earliest).min(latest(&run[0])), run.len()));
+        }
+        times
     }
 
     /// As [`Released::delivered_at`], but a corrected row is available only from its approval.

@@ -43,7 +43,8 @@ impl CsvWriter {
         self.end_record();
     }
 
-    pub fn frame(&mut self, columns: &[ColumnInfo], frame: &Frame) {
+    /// Calls `after_row` at the end of each line.
+    pub fn frame(&mut self, columns: &[ColumnInfo], frame: &Frame, mut after_row: impl FnMut(&Self)) {
         let mut cells: Vec<_> =
             columns.iter().zip(&frame.columns).map(|(info, column)| ColumnTexts::new(info.kind, column)).collect();
         for index in 0..frame.rows {
@@ -55,6 +56,7 @@ impl CsvWriter {
                 self.text.push(',');
             }
             self.end_record();
+            after_row(self);
         }
     }
 }
@@ -100,6 +102,17 @@ impl<'a> ColumnTexts<'a> {
     }
 }
 
+/// Appends `text` as a JSON string.
+#[inline]
+pub fn push_json_text(text: &str, out: &mut String) {
+    if text.bytes().any(|byte| byte < b' ' || byte == b'"' || byte == b'\\') {
+        return out.push_str(&serde_json::Value::from(text).to_string());
+    }
+    out.push('"');
+    out.push_str(text);
+    out.push('"');
+}
+
 /// Writes rows as JSON objects whose values are strings, or null.
 pub struct JsonWriter<'a>(Vec<(String, ColumnTexts<'a>)>);
 
@@ -128,16 +141,13 @@ impl<'a> JsonWriter<'a> {
     pub fn object(&mut self, index: usize, out: &mut String) {
         for (key, cells) in &mut self.0 {
             out.push_str(key);
-            let text = cells.get(index);
             if cells.column.is_null(index) {
                 out.push_str("null");
-            } else if text.bytes().any(|byte| byte < b' ' || byte == b'"' || byte == b'\\') {
-                out.push_str(&serde_json::Value::from(text).to_string());
+            } else if cells.kind == Kind::Text {
+                push_json_text(cells.get(index), out);
             } else {
-                out.extend(["\"", text]);
-                if cells.kind != Kind::Text {
-                    cells.write_value(index, out);
-                }
+                out.push('"');
+                cells.write_value(index, out);
                 out.push('"');
             }
         }

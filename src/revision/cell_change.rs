@@ -6,7 +6,7 @@ use crate::stored;
 use serde::Serialize;
 
 /// One cell, before and after.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
 #[allow(missing_docs)]
 pub struct CellChange {
     pub column: String,
@@ -17,12 +17,17 @@ stored_as!(struct CellChange => stored::CellChange { column, before, after });
 
 impl std::fmt::Display for CellChange {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let [before, after] = [&self.before, &self.after].map(|text| if text.is_empty() { "∅" } else { text });
-        write!(f, "{} {before} → {after}", self.column)
+        self.words().into_iter().try_for_each(|word| f.write_str(word))
     }
 }
 
 impl CellChange {
+    /// `qty ∅ → 1`, in pieces.
+    pub(crate) fn words(&self) -> [&str; 5] {
+        let [before, after] = [&self.before, &self.after].map(|text| if text.is_empty() { "∅" } else { text });
+        [&self.column, " ", before, " → ", after]
+    }
+
     /// The cells in which two versions of a row differ. Columns are matched by name.
     pub(crate) fn between(before: Option<&Row>, after: Option<&Row>) -> Vec<Self> {
         let names = after.into_iter().chain(before).flat_map(|row| row.values.keys());

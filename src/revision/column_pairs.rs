@@ -1,8 +1,8 @@
 //! Which column of one reading is which of another reading of the same bytes.
 
 use super::reader::RevisionReader;
-use crate::contract::{Input, Place};
-use crate::model::same_column;
+use crate::contract::{Field, Input, Place};
+use crate::model::{ColumnPlaces, same_column};
 
 fn is_same_place(a: &Place, b: &Place) -> bool {
     let are_same = |a: &[Place], b: &[Place]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same_place(a, b));
@@ -52,4 +52,11 @@ pub fn paired_column(own: &RevisionReader, column: usize, other: &RevisionReader
         let before = (0..column.min(own.contract.inputs)).filter(|&at| is_alike(own, at, other)).count();
         (0..other.contract.inputs).filter(|&at| is_alike(other, at, own)).nth(before)
     })
+}
+
+/// For each column of `new`, the [`paired_column`] that `old` shows.
+pub fn paired_columns(new: &RevisionReader, old: &RevisionReader) -> Vec<Option<usize>> {
+    let namesakes = ColumnPlaces::of(old.contract.columns().iter().map(|field| field.name.as_str()));
+    let pair = |(at, field): (usize, &Field)| namesakes.get(&field.name).or_else(|| paired_column(new, at, old));
+    new.contract.columns().iter().enumerate().map(|it| pair(it).filter(|&was| was < old.contract.visible)).collect()
 }

@@ -4,6 +4,7 @@
 
 mod block_parts;
 mod block_sets;
+mod by_line;
 mod cell_change;
 mod cells;
 mod column_pairs;
@@ -31,9 +32,10 @@ mod summary;
 mod windows;
 
 pub use block_parts::encode;
+pub use by_line::{RowAt, RowCursor, pair_by_line};
 pub use cell_change::CellChange;
 pub use cells::{CellRows, CellText, Cells, has_number, read_cells, split_record, with_split_record};
-pub use column_pairs::{paired_column, reads_same_cell};
+pub use column_pairs::{paired_column, paired_columns, reads_same_cell};
 pub use counterparts::{
     CopyTo, blocks_with_counterparts, compared_columns, copy_counterparts, counterparts_in, set_counterparts,
 };

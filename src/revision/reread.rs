@@ -1,14 +1,13 @@
 //! The released rows that another reading of the same bytes gives differently.
 
+use super::by_line::{RowCursor, pair_by_line};
 use super::cell_change::CellChange;
 use super::reader::RevisionReader;
-use super::row::Row;
 use crate::block::Note;
 use crate::contract::Contract;
 use crate::model::{RowState, Standing};
 use crate::support::{Result, list};
 use serde::Serialize;
-use std::collections::VecDeque;
 use std::fmt;
 
 /// One row with both of its readings.
@@ -40,61 +39,23 @@ impl fmt::Display for RereadRow {
     }
 }
 
-/// A delivered row, with its line and note.
-struct NotedRow {
-    line: u64,
-    row: Row,
-    note: Option<Note>,
-}
-
-/// A revision's delivered rows in order, a block at a time.
-struct DeliveredRows<'a> {
-    reader: &'a RevisionReader,
-    blocks: std::vec::IntoIter<u32>,
-    waiting: VecDeque<NotedRow>,
-}
-
-impl<'a> DeliveredRows<'a> {
-    fn of(reader: &'a RevisionReader) -> Self {
-        let blocks = reader.blocks_where(|summary| summary.counts.received > 0);
-        Self { reader, blocks: blocks.into_iter(), waiting: VecDeque::new() }
-    }
-
-    fn next_line(&mut self) -> Result<Option<u64>> {
-        if self.waiting.is_empty()
-            && let Some(number) = self.blocks.next()
-        {
-            self.reader.progress.advance(0)?;
-            let decoded = self.reader.open(number)?;
-            self.waiting.extend((0..decoded.block.len()).filter_map(|index| {
-                let row = decoded.view_values(&self.reader.contract, index);
-                Some(NotedRow { line: row.line?, row, note: decoded.block.note(index).cloned() })
-            }));
-        }
-        Ok(self.waiting.front().map(|it| it.line))
-    }
-
-    fn take_at(&mut self, line: u64) -> Option<NotedRow> {
-        self.waiting.pop_front_if(|it| it.line == line)
-    }
-}
-
 /// Hands on each row of `released` that `now` has differently. `now` is the delivery read again, before any fix.
 ///
 /// Rows are matched by line, since a line that was no row may be one now.
 pub fn reread_rows(released: &RevisionReader, now: &RevisionReader, each: &mut dyn FnMut(RereadRow)) -> Result<()> {
-    let mut old = DeliveredRows::of(released);
-    let mut new = DeliveredRows::of(now);
-    while let Some(line) = old.next_line()?.into_iter().chain(new.next_line()?).min() {
-        let before = old.take_at(line);
-        let after = new.take_at(line).map(|it| it.row);
-        if before.as_ref().is_some_and(|it| it.row.state != RowState::Accepted) {
-            continue;
+    let [old, new] =
+        [released, now].map(|it| RowCursor::new(it, it.blocks_where(|summary| summary.counts.received > 0)));
+    pair_by_line(old, new, &Default::default(), |old, new| {
+        let Some(line) = old.or(new).and_then(|(decoded, index)| decoded.block.line(index)) else { return };
+        if old.is_some_and(|(decoded, index)| decoded.block.state(index) != RowState::Accepted) {
+            return;
         }
 
-        let is_fixed =
-            |column: Option<&str>| before.as_ref().is_some_and(|it| is_fixed(&released.contract, it, column));
-        let old_row = before.as_ref().map(|it| &it.row);
+        let note = old.and_then(|(decoded, index)| decoded.block.note(index));
+        let is_fixed = |column: Option<&str>| note.is_some_and(|note| is_fixed(&released.contract, note, column));
+        let before = old.map(|(decoded, index)| decoded.view_values(&released.contract, index));
+        let after = new.map(|(decoded, index)| decoded.view_values(&now.contract, index));
+        let old_row = before.as_ref();
         let mut cells = CellChange::between(old_row, after.as_ref());
         cells.retain(|cell| !is_fixed(Some(&cell.column)));
         let findings = after.iter().flat_map(|row| &row.findings).filter(|new| {
@@ -106,18 +67,16 @@ pub fn reread_rows(released: &RevisionReader, now: &RevisionReader, each: &mut d
         if before.is_none() || after.is_none() || !cells.is_empty() || !findings.is_empty() {
             each(RereadRow { row: old_row.map(|it| it.row), line, state: after.map(|it| it.state), cells, findings });
         }
-    }
-    Ok(())
+    })
 }
 
 /// Whether a fix, and not the reading, accounts for a cell or, with no column, for a finding on the whole row.
-fn is_fixed(contract: &Contract, delivered: &NotedRow, column: Option<&str>) -> bool {
-    let Some(note) = delivered.note.as_ref().filter(|note| note.changed_by.is_some()) else { return false };
+fn is_fixed(contract: &Contract, note: &Note, column: Option<&str>) -> bool {
     let input = column.and_then(|name| contract.column(name).ok()).filter(|&at| at < contract.inputs);
     let is_set = |at: usize| {
         note.edit
             .as_ref()
             .is_some_and(|edit| edit.record.is_some() || edit.sets.iter().any(|(set, _)| usize::from(*set) == at))
     };
-    input.is_none_or(is_set)
+    note.changed_by.is_some() && input.is_none_or(is_set)
 }

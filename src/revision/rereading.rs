@@ -1,9 +1,8 @@
 //! Two readings of the same bytes, under two contracts: which row is which, and which rows differ.
-//!
-//! Rows are matched by their place in the file, since a new contract may read the very key differently.
 
+use super::by_line::{RowAt, RowCursor, pair_by_line};
 use super::cell_change::CellChange;
-use super::column_pairs::paired_column;
+use super::column_pairs::paired_columns;
 use super::diff::{label, names};
 use super::reader::{DecodedBlock, RevisionReader};
 use crate::model::RowState;
@@ -127,35 +126,6 @@ pub fn same_rows(from: &RevisionReader, to: &RevisionReader, rows: &BTreeSet<u64
     Ok(same)
 }
 
-/// Steps through the rows of some blocks.
-struct Cursor<'a> {
-    reader: &'a RevisionReader,
-    blocks: std::vec::IntoIter<u32>,
-    decoded: Option<DecodedBlock>,
-    index: usize,
-}
-
-impl<'a> Cursor<'a> {
-    fn new(reader: &'a RevisionReader, blocks: Vec<u32>) -> Self {
-        Self { reader, blocks: blocks.into_iter(), decoded: None, index: 0 }
-    }
-
-    fn within(reader: &'a RevisionReader, decoded: DecodedBlock) -> Self {
-        Self { decoded: Some(decoded), ..Self::new(reader, Vec::new()) }
-    }
-
-    fn row(&mut self) -> Result<Option<(&DecodedBlock, usize)>> {
-        if self.decoded.as_ref().is_none_or(|it| self.index == it.block.len()) {
-            self.reader.progress.advance(0)?;
-            self.decoded = self.blocks.next().map(|number| self.reader.open(number)).transpose()?;
-            self.index = 0;
-        }
-        Ok(self.decoded.as_ref().map(|decoded| (decoded, self.index)))
-    }
-}
-
-type RowAt<'a> = Option<(&'a DecodedBlock, usize)>;
-
 #[derive(Clone)]
 struct Comparer<'a> {
     old: &'a RevisionReader,
@@ -171,22 +141,16 @@ struct Comparer<'a> {
 }
 
 impl Comparer<'_> {
-    fn compare(&self, mut old: Cursor<'_>, mut new: Cursor<'_>) -> Result<RowChanges> {
+    fn compare(&self, old: RowCursor<'_>, new: RowCursor<'_>) -> Result<RowChanges> {
         let mut changes = RowChanges::default();
         let mut by_column = vec![0; self.shared.len()];
         let mut described = [0; 3];
-        loop {
-            let line = |(decoded, index): (&DecodedBlock, usize)| decoded.block.line(index).unwrap_or(u64::MAX);
-            let (before, after) = match (old.row()?, new.row()?) {
-                (None, None) => break,
-                (Some(a), Some(b)) if line(b) < line(a) => (None, Some(b)),
-                (Some(a), Some(b)) if line(a) < line(b) || self.dropped.contains(&a.0.row(a.1)) => (Some(a), None),
-                both => both,
-            };
-
+        pair_by_line(old, new, self.dropped, |before, after| {
             let state = |row: RowAt<'_>| row.map(|(decoded, index)| decoded.block.state(index));
             let changes_state = state(before) != state(after);
-            let is_uncorrected = before.is_some_and(|row| self.uncorrected.contains(&line(row)));
+            let is_uncorrected = before
+                .and_then(|(decoded, index)| decoded.block.line(index))
+                .is_some_and(|it| self.uncorrected.contains(&it));
             // The value that was overruled may come back in a column that has nothing to be compared with.
             let mut is_changed = changes_state || (is_uncorrected && !self.unpaired[1].is_empty());
             if let Some((a, b)) = before.zip(after) {
@@ -202,11 +166,7 @@ impl Comparer<'_> {
                 described[sort] += 1;
                 changes.first.extend(self.describe(before, after, is_uncorrected));
             }
-
-            let steps = [before.is_some(), after.is_some()].map(usize::from);
-            old.index += steps[0];
-            new.index += steps[1];
-        }
+        })?;
 
         let names = self.shared.iter().map(|&(_, at)| self.new.contract.fields[at].name.clone());
         changes.values = names.zip(by_column).filter(|(_, rows)| *rows > 0).collect();
@@ -271,7 +231,7 @@ impl Comparer<'_> {
                     || old.block.columns[a] != new.block.columns[b]
             });
         }
-        narrowed.compare(Cursor::within(self.old, old), Cursor::within(self.new, new))
+        narrowed.compare(RowCursor::within(self.old, old), RowCursor::within(self.new, new))
     }
 
     fn is_untouched(&self, block: u32) -> Result<bool> {
@@ -290,12 +250,13 @@ pub fn changed_rows(
     dropped: &HashSet<u64>,
     uncorrected: &BTreeSet<u64>,
 ) -> Result<RowChanges> {
-    let pair = |at: usize| paired_column(new, at, old).filter(|&was| was < old.contract.visible).map(|was| (was, at));
+    let former = paired_columns(new, old);
     let key = new.contract.id.map_or_else(|| new.contract.key.clone(), |id| vec![id]);
-    let shared: Vec<(usize, usize)> = (0..new.contract.visible).filter_map(pair).collect();
+    let shared: Vec<(usize, usize)> = former.iter().zip(0..).filter_map(|(was, at)| Some(((*was)?, at))).collect();
+    let kept: HashSet<usize> = former.iter().flatten().copied().collect();
     let unpaired = &[
-        Vec::from_iter((0..old.contract.visible).filter(|&at| shared.iter().all(|pair| pair.0 != at))),
-        Vec::from_iter((0..new.contract.visible).filter(|&at| shared.iter().all(|pair| pair.1 != at))),
+        Vec::from_iter((0..old.contract.visible).filter(|at| !kept.contains(at))),
+        Vec::from_iter((0..new.contract.visible).filter(|&at| former[at].is_none())),
     ];
     let uncorrected: &HashSet<u64> = &places(old, uncorrected)?.into_values().map(|(line, _)| line).collect();
     let comparer = Comparer { old, new, shared, key: names(new, key), dropped, uncorrected, unpaired };
@@ -305,7 +266,7 @@ pub fn changed_rows(
     let is_aligned = old.blocks() == blocks && blocks.iter().all(|&block| old.rows_of(block) == new.rows_of(block));
     let mut all = RowChanges::default();
     if !is_aligned {
-        all.merge(comparer.compare(Cursor::new(old, old.blocks()), Cursor::new(new, blocks))?, uncorrected);
+        all.merge(comparer.compare(RowCursor::new(old, old.blocks()), RowCursor::new(new, blocks))?, uncorrected);
         return Ok(all);
     }
     in_order(

@@ -67,7 +67,9 @@ pub fn visible(text: &str) -> Cow<'_, str> {
         c.is_control()
             || matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
     };
-    if !text.contains(hides) {
+    // Looking at bytes is many times faster, and passes nearly every text.
+    let may_be_of_one = |byte: u8| byte < b' ' || matches!(byte, 0x7f | 0xc2 | 0x80 | 0x81 | 0xef);
+    if !text.bytes().fold(false, |found, byte| found | may_be_of_one(byte)) || !text.contains(hides) {
         return text.into();
     }
 

@@ -7,6 +7,7 @@ mod banks;
 mod block_sizes;
 mod contracts;
 mod dates;
+mod diffs;
 mod drafts;
 mod expressions;
 mod fixes;

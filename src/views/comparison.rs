@@ -22,7 +22,7 @@ impl RevisionComparison {
         let mut rows = Vec::new();
         let difference = desk.diff(from, to, |row| {
             if rows.len() < MAX_DIFFERENCES {
-                rows.push(row);
+                rows.push(row.clone());
             }
             Ok(())
         })?;

@@ -136,6 +136,40 @@ fn a_late_value_cannot_leak_backwards_through_a_join() {
 }
 
 #[test]
+fn a_join_gives_what_searching_every_value_for_each_row_gives() {
+    let mut rng = fastrand::Rng::with_seed(5);
+    let mut sandbox = Sandbox::with(&PRICES.replace("'36h'", "'5h'"));
+    sandbox.now = Some("2026-12-05T00:00:00Z");
+    // A ticker, the hours of the month at which it was observed and known, and its price.
+    let mut values = Vec::new();
+    for day in 1..=3 {
+        let mut rows = Vec::new();
+        for (ticker, at) in ["A", "B", "=C"].into_iter().flat_map(|ticker| (0..24).map(move |at| (ticker, at))) {
+            let known = rng.u32(at..24.min(at + 8));
+            if rng.u8(..3) == 0 {
+                rows.push(quote(ticker, day, [at, known], &values.len().to_string()));
+                values.push((ticker, day * 24 + at, day * 24 + known, values.len()));
+            }
+        }
+        rng.shuffle(&mut rows);
+        deliver(&sandbox, &rows, "--publish", 0);
+    }
+
+    let orders = Vec::from_iter((0..700).map(|_| (rng.choice(["A", "B", "=C", "D"]).unwrap(), rng.u32(24..96))));
+    let line = |(ticker, hour): &(&str, u32)| format!("{ticker},2026-12-{:02}T{:02}:00:00Z\n", hour / 24, hour % 24);
+    sandbox.write("orders.csv", format!("ticker,placed\n{}", String::from_iter(orders.iter().map(line))));
+    let guarded = orders.iter().filter(|(ticker, _)| *ticker == "=C").count();
+    let joined = sandbox.run("join prices orders.csv --time placed").exits(0).says(&format!("{guarded} text cells"));
+
+    let expected = orders.iter().map(|&(ticker, hour)| {
+        let usable = values.iter().filter(|&&(of, at, known, _)| of == ticker && known <= hour && hour - at <= 5);
+        usable.max_by_key(|(_, at, ..)| at).map(|(.., price)| format!("{price}.00")).unwrap_or_default()
+    });
+    let found = joined.stdout.lines().skip(1).map(|line| line.split(',').nth(4).unwrap());
+    assert_eq!(Vec::from_iter(found), Vec::from_iter(expected));
+}
+
+#[test]
 fn text_stays_text_in_a_spreadsheet_and_a_terminal() {
     let sandbox = Sandbox::with("name = 't'\ncolumns.note.type = 'text'\ncolumns.n.type = 'integer'");
     sandbox.import("b.csv", "note,n\n=SUM(A1),-1\n-5,2\n\u{1b}[2J,3\n", "--publish", 0);

@@ -1,13 +1,16 @@
 //! Writing out the rows of the releases that an export has picked.
 
 use super::decisions::released_rows;
-use super::export_plan::{ExportPlan, plan_releases};
+use super::export_plan::{ExportPlan, ReleaseSpan, plan_releases};
 use super::export_request::{Export, ExportFormat, Exported};
 use crate::ops::desk::Desk;
-use crate::release::{CsvWriter, Frame, JsonWriter, Released, write_parquet};
+use crate::release::{CsvWriter, Frame, JsonWriter, Projection, Released, write_parquet};
 use crate::revision::DecodedBlock;
 use crate::support::Result;
 use std::io::Write;
+
+/// A release, and the way from its columns to the export's.
+type Source<'a> = (Released, Projection<'a>);
 
 impl Desk {
     /// Picks the releases, and refuses before a byte is written if they will not do.
@@ -25,30 +28,31 @@ impl Desk {
     ) -> Result<Exported> {
         let columns = &plan.columns;
         let mut done = plan.outline();
-        let sources = plan
-            .spans
-            .iter()
-            .map(|span| released_rows(self, &self.snapshot(&span.release)?))
-            .collect::<Result<Vec<_>>>()?;
+        let source = |span: &ReleaseSpan| {
+            let released = released_rows(self, &self.snapshot(&span.release)?)?;
+            let projection = Projection::new(&released.columns(), columns);
+            Ok((released, projection))
+        };
+        let sources = plan.spans.iter().map(source).collect::<Result<Vec<_>>>()?;
 
-        let frame = |released: &Released, decoded: DecodedBlock, mut mask: Vec<bool>| {
+        let frame = |(released, projection): &Source<'_>, decoded: DecodedBlock, mut mask: Vec<bool>| {
             if let Some(time) = plan.available_by {
                 mask.iter_mut()
                     .zip(released.available_at(&decoded.block))
                     .for_each(|(keep, at)| *keep &= at <= time.as_microsecond().into());
             }
-            released.frame(decoded, &mask).conform(&released.columns(), columns)
+            projection.apply(released.frame(decoded, &mask))
         };
 
         if format == ExportFormat::Parquet {
             let groups: Vec<_> = sources
                 .iter()
-                .flat_map(|released| released.groups().into_iter().map(move |shares| (released, shares)))
+                .flat_map(|source| source.0.groups().into_iter().map(move |shares| (source, shares)))
                 .collect();
             self.progress.begin("exporting", groups.len() as u64);
-            let fill = |(released, shares): (&Released, Vec<_>), write: &mut dyn FnMut(Frame) -> Result<()>| {
+            let fill = |(source, shares): (&Source<'_>, Vec<_>), write: &mut dyn FnMut(Frame) -> Result<()>| {
                 shares.iter().try_fold(0, |rows, share| {
-                    let frame = released.share(share).and_then(|(decoded, mask)| frame(released, decoded, mask))?;
+                    let frame = source.0.share(share).and_then(|(decoded, mask)| frame(source, decoded, mask))?;
                     let rows = rows + frame.rows as u64;
                     write(frame).map(|()| rows)
                 })
@@ -67,13 +71,13 @@ impl Desk {
         }
 
         self.progress.begin("exporting", 0);
-        for released in &sources {
+        for source @ (released, _) in &sources {
             let render = |decoded: DecodedBlock| {
                 let mask = decoded.block.accepted();
-                let frame = frame(released, decoded, mask)?;
+                let frame = frame(source, decoded, mask)?;
                 let mut csv = CsvWriter::new(is_verbatim);
                 match format {
-                    ExportFormat::Csv => csv.frame(columns, &frame),
+                    ExportFormat::Csv => csv.frame(columns, &frame, |_| ()),
                     _ => JsonWriter::new(columns, &frame.columns).lines(frame.rows, &mut csv.text),
                 }
                 Ok((frame.rows as u64, csv))

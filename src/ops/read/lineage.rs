@@ -241,9 +241,14 @@ impl Desk {
         &self,
         a: &BatchRef,
         b: &BatchRef,
-        each: impl FnMut(RowDifference) -> Result<()>,
+        mut each: impl FnMut(&RowDifference) -> Result<()>,
     ) -> Result<Difference> {
-        compare(&self.snapshot(a)?.reader, &self.snapshot(b)?.reader, each)
+        compare(&self.snapshot(a)?.reader, &self.snapshot(b)?.reader, Some(&mut each))
+    }
+
+    /// As [`Desk::diff`], but the rows are only counted.
+    pub fn diff_summary(&self, a: &BatchRef, b: &BatchRef) -> Result<Difference> {
+        compare(&self.snapshot(a)?.reader, &self.snapshot(b)?.reader, None)
     }
 }
 

@@ -78,10 +78,11 @@ impl ChangeList {
     /// Between the accepted rows of two deliveries.
     pub(super) fn of_redelivery(old: &RevisionReader, new: &RevisionReader, budget: &mut CellBudget) -> Result<Self> {
         let mut list = Self::default();
-        compare(old, new, |difference| {
+        let mut add = |difference: &RowDifference| {
             list.add(redelivered(difference), &mut budget.source);
             Ok(())
-        })?;
+        };
+        compare(old, new, Some(&mut add))?;
         budget.unlisted_rows += list.unlisted();
         Ok(list)
     }
@@ -160,12 +161,12 @@ fn values(row: &Row) -> Option<String> {
     (!given.is_empty()).then(|| given.join(", "))
 }
 
-fn redelivered(difference: RowDifference) -> RowChange {
+fn redelivered(difference: &RowDifference) -> RowChange {
     let row = difference.after.or(difference.before).map_or(0, |(row, _)| row);
     let (state, remarks, cells) = match (difference.before, difference.after) {
-        (Some(_), Some(_)) => ("", Vec::new(), difference.cells),
+        (Some(_), Some(_)) => ("", Vec::new(), difference.cells.clone()),
         (None, _) => ("newly among the accepted", vec![difference.describe()], Vec::new()),
         (_, None) => ("no longer among the accepted", vec![difference.describe()], Vec::new()),
     };
-    RowChange { row, line: None, name: difference.key, state: state.into(), cells, remarks }
+    RowChange { row, line: None, name: difference.key.clone(), state: state.into(), cells, remarks }
 }
