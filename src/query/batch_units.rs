@@ -12,7 +12,8 @@ type BatchUnits = Vec<Option<Unit>>;
 
 fn declared(columns: &[ColumnInfo], contract: &Contract, is_raw: bool) -> BatchUnits {
     let fields = if is_raw { &contract.fields[..contract.inputs] } else { contract.columns() };
-    let place = |name: &str| columns.iter().position(|it| it.is_named(name));
+    let places = ColumnInfo::places(columns);
+    let place = |name: &str| places.get(name);
     let mut units = vec![None; columns.len()];
     for (at, field) in fields.iter().filter_map(|field| Some((place(&field.name)?, field))) {
         units[at] = Some(match &field.unit {

@@ -2,12 +2,12 @@
 
 use super::batch_units::{unit_caveats, units_by_batch};
 use super::engine::{BatchSource, Chunk, Chunks, QueryTable};
-use crate::block::{Column, Edit};
+use crate::block::{Column, Edit, Texts, runs_of};
 use crate::contract::Contract;
 use crate::model::{BatchRef, Pin, RowState, State, Target};
 use crate::ops::{Desk, Snapshot, released_rows};
-use crate::release::{AVAILABLE_AT, ColumnInfo, Frame, Released};
-use crate::revision::{DecodedBlock, FindingView, Summary};
+use crate::release::{AVAILABLE_AT, ColumnInfo, Released};
+use crate::revision::{DecodedBlock, FindingView, Summary, escape_bytes};
 use crate::support::{Error, Result, list};
 use crate::value::{Kind, NULL, day_number};
 use std::collections::BTreeSet;
@@ -53,6 +53,9 @@ const FINDING_COLUMNS: [(&str, Kind); 12] = [
     ("value", Kind::Text),
     ("message", Kind::Text),
 ];
+
+/// For a delivery that came compressed, whose own size says little.
+const TYPICAL_ROW_BYTES: u64 = 64;
 
 const PARKING_COLUMNS: [(&str, Kind); 3] =
     [("_parked_by", Kind::Integer), ("_owner", Kind::Text), ("_due", Kind::Date)];
@@ -110,15 +113,41 @@ impl View {
     }
 }
 
+/// The columns of a table that a query reads.
+struct Wanted {
+    /// By column of the table.
+    names: Vec<Option<String>>,
+    /// Of those that a batch's contract has: the position in the table and in the contract, and the type there.
+    own: Vec<(usize, usize, Kind)>,
+}
+
+impl Wanted {
+    fn new(names: Vec<Option<String>>, view: View, contract: &Contract) -> Self {
+        let own = view.own_columns(contract);
+        let places = ColumnInfo::places(&own);
+        let place = |(column, name): (usize, &Option<String>)| {
+            let at = places.get(name.as_ref()?)?;
+            Some((column, at, own[at].kind))
+        };
+        Self { own: names.iter().enumerate().filter_map(place).collect(), names }
+    }
+
+    /// The contract's columns that must be decoded.
+    fn decoded(&self, contract: &Contract) -> Vec<usize> {
+        let needs_times = self.names.iter().flatten().any(|name| name == AVAILABLE_AT);
+        let times = [contract.time.available, contract.time.observed].into_iter().flatten().filter(|_| needs_times);
+        self.own.iter().map(|&(_, at, _)| at).chain(times).collect()
+    }
+}
+
 fn rows(
     snapshot: &Snapshot,
     released: &Released,
     mut decoded: DecodedBlock,
     view: View,
-    wanted: &[Option<String>],
+    wanted: &Wanted,
 ) -> Result<Chunk> {
     let rows = decoded.block.len();
-    let contract = snapshot.contract();
     let mut mask = vec![view.state().is_none_or(|state| state == RowState::Accepted); rows];
     for note in &decoded.block.notes {
         let is_in_state = view.state().is_none_or(|it| it == note.state());
@@ -140,19 +169,20 @@ fn rows(
         let numbers = (0..rows).map(number).map(|it| if it == 0 { NULL } else { it.into() });
         (Kind::Integer, Column::Numbers(numbers.collect()))
     };
-    let mut columns = Vec::with_capacity(wanted.len());
+    let mut columns = Vec::with_capacity(wanted.names.len());
 
-    for name in wanted {
+    for name in &wanted.names {
         columns.push(match name.as_deref().unwrap_or_default() {
             "_batch" => {
-                let name = snapshot.status.batch.to_string();
-                Some((Kind::Text, Column::Text(std::iter::repeat_n(&name, rows).collect())))
+                Some((Kind::Text, Column::Text(Texts::repeated(snapshot.status.batch.to_string().as_bytes(), rows))))
             }
             "_revision" => Some(integers(&|_| snapshot.status.revision.into())),
             "_row" => Some(integers(&|index| decoded.row(index))),
             "_line" => Some(integers(&|index| decoded.block.line(index).unwrap_or(0))),
             "_state" => Some(texts(&|index| Ok(decoded.block.state(index).to_string()))?),
-            "_raw" => Some(texts(&|index| Ok(decoded.view(&snapshot.reader, index)?.raw.unwrap_or_default()))?),
+            "_raw" => {
+                Some(texts(&|index| Ok(decoded.raw(&snapshot.reader, index)?.map(escape_bytes).unwrap_or_default()))?)
+            }
             "_parked_by" => Some(integers(&|index| parking(index).map_or(0, |it| it.proposal))),
             "_owner" => {
                 Some(texts(&|index| Ok(parking(index).and_then(|it| it.terms.owner.clone()).unwrap_or_default()))?)
@@ -166,19 +196,18 @@ fn rows(
         });
     }
 
-    let own = view.own_columns(contract);
-    let place = |name: &Option<String>| own.iter().position(|it| name.as_ref().is_some_and(|name| it.is_named(name)));
-    let places: Vec<_> = wanted.iter().map(place).collect();
     let mut values = match view {
-        View::Raw if places.iter().any(Option::is_some) => delivered_cells(snapshot, &decoded)?,
+        View::Raw if !wanted.own.is_empty() => delivered_cells(snapshot, &decoded)?,
         _ => std::mem::take(&mut decoded.block.columns),
     };
-    for (column, at) in columns.iter_mut().zip(places).filter_map(|(column, at)| Some((column, at?))) {
-        *column = Some((own[at].kind, std::mem::replace(&mut values[at], Column::new(Kind::Text))));
+    for &(column, at, kind) in &wanted.own {
+        columns[column] = Some((kind, std::mem::replace(&mut values[at], Column::new(Kind::Text))));
     }
 
-    let filter = |(kind, column)| Some((kind, Frame { columns: vec![column], rows }.filter(&mask).columns.pop()?));
-    let columns = columns.into_iter().map(|it| it.and_then(filter)).collect();
+    if mask.contains(&false) {
+        let runs = runs_of(&mask);
+        columns.iter_mut().flatten().for_each(|(_, column)| column.keep(&runs));
+    }
     Ok(Chunk { columns, rows: mask.iter().filter(|is_in| **is_in).count() })
 }
 
@@ -186,7 +215,7 @@ fn rows(
 fn delivered_cells(snapshot: &Snapshot, decoded: &DecodedBlock) -> Result<Vec<Column>> {
     let reader = &snapshot.reader;
     let validator = snapshot.validator()?;
-    let mut columns = vec![crate::block::Texts::default(); reader.contract.inputs];
+    let mut columns = vec![Texts::default(); reader.contract.inputs];
     for index in 0..decoded.block.len() {
         let record = decoded.raw(reader, index)?.filter(|_| !decoded.block.is_added());
         let unedited = record.map(|record| Edit { original: Some(record.into()), ..Edit::default() });
@@ -199,7 +228,7 @@ fn delivered_cells(snapshot: &Snapshot, decoded: &DecodedBlock) -> Result<Vec<Co
 }
 
 fn findings(snapshot: &Snapshot, decoded: &DecodedBlock) -> Chunk {
-    let mut columns = FINDING_COLUMNS.map(|_| crate::block::Texts::default());
+    let mut columns = FINDING_COLUMNS.map(|_| Texts::default());
     let mut rows = 0;
     for note in decoded.block.notes.iter().filter(|note| !note.findings.is_empty()) {
         let row = decoded.view_values(snapshot.contract(), note.index());
@@ -237,6 +266,7 @@ pub(super) fn rows_table(
     let mut infos = Vec::new();
     let mut revisions = Vec::new();
     let mut contracts = Vec::new();
+    let mut sizes = Vec::new();
     let (batches, pin) = match &target {
         Some(Target::Batch(it)) => (vec![desk.find(&it.batch)?], Some(it.pin)),
         Some(Target::Dataset(name)) => (desk.dataset(name)?, None),
@@ -266,7 +296,8 @@ pub(super) fn rows_table(
         let name = batch.name.at(Pin::Revision(revision));
         let delivery = store.revision(batch.id, revision)?.delivery;
         let status = desk.status(&name)?;
-        let contract = desk.contract(&store.delivery(delivery)?.contract)?;
+        let stored = store.delivery(delivery)?;
+        let contract = desk.contract(&stored.contract)?;
         // Units may differ, since a sum sees that for itself.
         let plain = view.own_columns(&contract).iter().map(|it| ColumnInfo::plain(&it.name, it.kind)).collect();
         ColumnInfo::unite(&mut infos, plain).map_err(|why| {
@@ -280,6 +311,7 @@ pub(super) fn rows_table(
         pruned.extend(store.pruned_at(delivery)?.filter(|_| view == View::Raw).map(|_| name.to_string()));
         revisions.push(name);
         contracts.push(contract);
+        sizes.push(stored.bytes.max(status.rows.all() * TYPICAL_ROW_BYTES));
     }
 
     if let Some(batch) = batches.last().filter(|_| revisions.is_empty()) {
@@ -301,11 +333,12 @@ pub(super) fn rows_table(
     let columns: Vec<_> = infos.iter().map(|it| (it.name.clone(), it.kind)).chain(others).collect();
     let desk = Arc::new(desk.clone());
     let names = columns.iter().map(|(name, _)| name.clone()).collect::<Arc<_>>();
-    let source = |(revision, units): (BatchRef, _)| {
+    let source = |((revision, units), bytes): ((BatchRef, _), _)| {
         let desk = desk.clone();
         let names: Arc<[String]> = names.clone();
         BatchSource {
             batch: revision.batch.to_string(),
+            bytes,
             units,
             read: Box::new(move |wanted| {
                 let wanted = names.iter().zip(wanted).map(|(name, is_wanted)| is_wanted.then(|| name.clone()));
@@ -314,7 +347,7 @@ pub(super) fn rows_table(
         }
     };
     let name_column = columns.iter().position(|(name, _)| view == View::Findings && name == "column");
-    let sources = revisions.into_iter().zip(units).map(source).collect();
+    let sources = revisions.into_iter().zip(units).zip(sizes).map(source).collect();
     Ok(QueryTable { columns, batch_column: Some(infos.len()), name_column, sources })
 }
 
@@ -326,9 +359,14 @@ fn chunks(desk: &Desk, revision: &BatchRef, view: View, wanted: Vec<Option<Strin
     let blocks =
         (0..).zip(snapshot.reader.summaries()).filter(|&(block, it)| view.may_be_in(it) || has_awaiting(block));
     let blocks: Vec<u32> = blocks.map(|(block, _)| block).collect();
+    let wanted = Wanted::new(wanted, view, snapshot.contract());
+    let columns = wanted.decoded(snapshot.contract());
     Ok(Box::new(blocks.into_iter().map(move |number| {
         snapshot.reader.progress.advance(1)?;
-        let decoded = snapshot.reader.open(number)?;
+        let decoded = match view {
+            View::Findings | View::Raw => snapshot.reader.open(number),
+            _ => snapshot.reader.open_columns(number, &columns),
+        }?;
         match view {
             View::Findings => Ok(findings(&snapshot, &decoded)),
             _ => rows(&snapshot, &released, decoded, view, &wanted),

@@ -381,7 +381,7 @@ impl StoreTable {
             columns,
             batch_column: None,
             name_column,
-            sources: vec![BatchSource { batch: String::new(), units, read: Box::new(read) }],
+            sources: vec![BatchSource { batch: String::new(), bytes: 0, units, read: Box::new(read) }],
         })
     }
 }

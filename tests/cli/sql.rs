@@ -416,3 +416,50 @@ fn no_day_is_dropped_when_the_letter_case_of_a_column_changes() {
         ],
     );
 }
+
+#[test]
+fn a_table_groups_its_rows_as_sqlite_would() {
+    let mut rng = fastrand::Rng::with_seed(6);
+    let sandbox = Sandbox::new();
+    for scale in [1, 2] {
+        let columns = format!(
+            "id.type = 'integer'\nx = {{ type = 'decimal', scale = {scale}, required = false }}
+            t = {{ type = 'text', required = false }}\nb = {{ type = 'boolean', required = false }}"
+        );
+        sandbox.write("c.toml", format!("name = 't'\n[columns]\n{columns}"));
+        let cells = [["", "-1.2", "-10", "0", "9", "10"], ["", "a", "ab", "B", "é", "a"], ["", "y", "n", "y", "n", ""]];
+        let row = |id| format!("{id},{}\n", cells.map(|it| rng.choice(it).unwrap()).join(","));
+        sandbox.import(&format!("{scale}.csv"), format!("id,x,t,b\n{}", String::from_iter((0..60).map(row))), "", 0);
+    }
+
+    for clauses in [
+        "group by x",
+        "group by t, b, x",
+        "where id > 9 group by b, t order by b desc, t",
+        "group by x order by count(*) desc",
+        "group by t collate nocase",
+    ] {
+        let from = |table| ask(&sandbox, &format!("select x, t, b, sum(x), group_concat(id) from {table} {clauses}"));
+        // With a limit the subquery stays one, and SQLite sorts its rows.
+        assert_eq!(from("t"), from("(select * from t limit 1000)"), "{clauses}");
+    }
+}
+
+#[test]
+fn a_table_may_have_more_columns_than_a_query_can_read() {
+    let names = Vec::from_iter((0..2_100).map(|at| format!("c{at}")));
+    let columns = String::from_iter(names.iter().map(|name| format!("{name}.type = 'integer'\n")));
+    let sandbox = Sandbox::with(&format!("name = 't'\n[columns]\n{columns}"));
+    let row = |first: usize| Vec::from_iter((first..first + names.len()).map(|it| it.to_string())).join(",");
+    sandbox.import("1.csv", format!("{}\n{}\n{}\n", names.join(","), row(0), row(1)), "", 0);
+    answers(
+        &sandbox,
+        &[
+            ("select count(*) from t", "2"),
+            ("select C2099, _row from t where c70 = 71", "2100,2"),
+            ("select * from (select c5, c2000 from t)", "5,2000 6,2001"),
+            ("select a.c1, b.c2 from t a join t b using (c1999)", "1,2 2,3"),
+        ],
+    );
+    refuses(&sandbox, &[("select * from t", "reads 2,105 columns of one table, and SQL takes at most 2,000")]);
+}

@@ -3,6 +3,7 @@
 use super::error::{mistake, unsupported};
 use super::names::{plain_name, quoted_name, requote};
 use super::scope::{ColumnPlace, Columns, NamedExpr, Relation, Rewriter, position, unite};
+use super::table::UsedTable;
 use super::typed::{ExprUnit, TypedExpr};
 use super::units;
 use crate::support::Result;
@@ -57,13 +58,12 @@ fn alias_or(alias: &mut Option<TableAlias>, name: &str) -> Result<String> {
 impl FromClause<'_> {
     /// Adds `joined`, whose columns with the names `shared` merge into those of earlier relations.
     fn merge(&mut self, scope: usize, mut joined: Relation, shared: &[String], keeps_unmatched: bool) -> Result<()> {
-        for (column, own) in joined.columns.iter().enumerate() {
+        let is_shared = |(_, own): &(usize, &NamedExpr)| shared.iter().any(|it| it.eq_ignore_ascii_case(&own.name));
+        for (column, own) in joined.columns.iter().enumerate().filter(is_shared) {
             let name = &own.name;
             let earlier =
                 self.relations.iter().enumerate().find_map(|(at, it)| Some((at, position(&it.columns, name)?)));
-            let Some((relation, at)) = earlier.filter(|_| shared.iter().any(|it| it.eq_ignore_ascii_case(name))) else {
-                continue;
-            };
+            let Some((relation, at)) = earlier else { continue };
             let place = ColumnPlace { scope, relation: self.relations.len(), column };
             self.pairs.push([ColumnPlace { scope, relation, column: at }, place]);
 
@@ -96,9 +96,16 @@ impl Rewriter<'_> {
                     Vec::new()
                 }
                 JoinConstraint::Using(names) => {
-                    names.iter().map(|it| plain_name(it).map(String::from)).collect::<Result<_>>()?
+                    let shared: Vec<String> =
+                        names.iter().map(|it| plain_name(it).map(String::from)).collect::<Result<_>>()?;
+                    *names = shared.iter().map(|name| Ident::new(quoted_name(name)).into()).collect();
+                    shared
                 }
-                JoinConstraint::Natural => relation.columns.iter().map(|it| it.name.clone()).collect(),
+                JoinConstraint::Natural => {
+                    let tables = from.relations.iter().chain([&relation]).filter_map(|it| it.table);
+                    tables.for_each(|number| self.tables[number].is_used_whole = true);
+                    relation.columns.iter().map(|it| it.name.clone()).collect()
+                }
                 _ => Vec::new(),
             };
             from.merge(self.scopes.len(), relation, &shared, keeps_unmatched)?;
@@ -107,35 +114,35 @@ impl Rewriter<'_> {
     }
 
     fn relation(&mut self, factor: &mut TableFactor) -> Result<Relation> {
-        let (name, columns) = match factor {
+        let (name, table, columns) = match factor {
             TableFactor::Derived { subquery, alias, .. } => {
                 let alias = alias_or(alias, &format!("\u{1}query {}", self.queries_met))?;
                 let columns = qualified(self.query(subquery)?, &alias);
-                (alias, columns)
+                (alias, None, columns)
             }
             TableFactor::Table { name, alias, args: None, .. } => {
                 let own_name = plain_name(name)?;
                 let alias = alias_or(alias, own_name)?;
-                let (known_as, columns) = self.table(own_name, &alias)?;
+                let (known_as, table, columns) = self.table(own_name, &alias)?;
                 *name = Ident::new(quoted_name(&known_as)).into();
-                (alias, columns)
+                (alias, table, columns)
             }
             _ => return Err(unsupported(format!("{factor} in FROM"))),
         };
-        Ok(Relation { name, columns, ..Relation::default() })
+        Ok(Relation { name, table, columns, ..Relation::default() })
     }
 
-    /// The name by which SQLite knows a table, and its columns.
-    fn table(&mut self, name: &str, alias: &str) -> Result<(String, Columns)> {
+    /// The name by which SQLite knows a table, its number unless it is a `WITH` table, and its columns.
+    fn table(&mut self, name: &str, alias: &str) -> Result<(String, Option<usize>, Columns)> {
         if let Some((name, columns)) = self.named.iter().rfind(|(it, _)| it.eq_ignore_ascii_case(name)) {
-            return Ok((name.clone(), qualified(columns.clone(), alias)));
+            return Ok((name.clone(), None, qualified(columns.clone(), alias)));
         }
         let number = self.tables_met;
         self.tables_met += 1;
         if number == self.tables.len() {
-            self.tables.push((format!("\u{1}table {number}"), (self.catalog)(name)?));
+            self.tables.push(UsedTable::new(format!("\u{1}table {number}"), (self.catalog)(name)?));
         }
-        let (known_as, table) = &self.tables[number];
-        Ok((known_as.clone(), units::table_columns(table, number, alias)))
+        let UsedTable { known_as, table, .. } = &self.tables[number];
+        Ok((known_as.clone(), Some(number), units::table_columns(table, number, alias)))
     }
 }

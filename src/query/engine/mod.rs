@@ -10,10 +10,12 @@
 
 mod call;
 mod cell;
+mod chunk;
 mod error;
 mod expr;
 mod from;
 mod functions;
+mod held;
 mod names;
 mod number;
 mod precedence;
@@ -24,7 +26,8 @@ mod time_text;
 mod typed;
 mod units;
 
-pub use table::{BatchSource, Chunk, Chunks, QueryTable};
+pub use chunk::{Chunk, Chunks};
+pub use table::{BatchSource, QueryTable};
 
 use crate::support::{Error, Progress, Result};
 use crate::value::Kind;
@@ -38,7 +41,7 @@ use sqlparser::dialect::SQLiteDialect;
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Token, Tokenizer};
 use std::sync::atomic::Ordering;
-use table::Catalog;
+use table::{Catalog, UsedTable};
 
 /// A chain of operators is a tree as deep as it is long, and trees are walked on the stack.
 const MAX_WORDS: usize = 5_000;
@@ -78,7 +81,7 @@ fn parse(text: &str) -> Result<Box<sqlparser::ast::Query>> {
 
 /// An empty database with the tables and the exact functions, in which `sql` has been prepared.
 fn open(
-    tables: Vec<(String, QueryTable)>,
+    tables: Vec<(Vec<usize>, UsedTable)>,
     sql: &str,
     failure: &ExactFailure,
     progress: &Progress,
@@ -94,8 +97,8 @@ fn open(
 
     functions::register(&connection, failure)?;
     units::register(&connection, failure)?;
-    for (name, table) in tables {
-        table.register(&connection, &name, failure)?;
+    for (declared, table) in tables {
+        table.register(&connection, declared, failure)?;
     }
     connection.prepare_cached(sql)?;
     Ok(connection)
@@ -119,6 +122,10 @@ impl PreparedQuery {
             let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, rewrite)?;
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
+
+        let lowercase = sql.to_ascii_lowercase();
+        let declare = |table: UsedTable| Ok((table.columns_to_declare(&lowercase)?, table));
+        let tables = tables.into_iter().map(declare).collect::<Result<_>>()?;
 
         let failure = ExactFailure::default();
         let connection = open(tables, &sql, &failure, progress).map_err(|error| failure.explain(error))?;

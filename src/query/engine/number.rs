@@ -17,16 +17,20 @@ pub fn encode(amount: Amount, out: &mut Vec<u8>) {
     }
 
     let mut buffer = itoa::Buffer::new();
-    let digits = buffer.format(amount.mantissa.unsigned_abs());
+    let magnitude = amount.mantissa.unsigned_abs();
+    let digits = match u64::try_from(magnitude) {
+        Ok(small) => buffer.format(small),
+        Err(_) => buffer.format(magnitude),
+    };
     let exponent = (EXPONENT_BIAS + digits.len()).saturating_sub(amount.scale.into()) as u8;
-    let magnitude = std::iter::once(exponent).chain(digits.trim_end_matches('0').bytes());
+    let digits = digits.trim_end_matches('0').as_bytes();
     if amount.mantissa > 0 {
-        out.push(POSITIVE);
-        out.extend(magnitude);
+        out.extend_from_slice(&[POSITIVE, exponent]);
+        out.extend_from_slice(digits);
     } else {
         // The closing byte puts -1.2 after -1.25.
-        out.push(NEGATIVE);
-        out.extend(magnitude.chain([0]).map(|byte| !byte));
+        out.extend_from_slice(&[NEGATIVE, !exponent]);
+        out.extend(digits.iter().chain(&[0]).map(|byte| !byte));
     }
 }
 
@@ -41,8 +45,12 @@ pub fn decode(bytes: &[u8]) -> Option<Amount> {
         [NEGATIVE, exponent, digits @ .., _] => (-1, u8::MAX, !*exponent, digits),
         _ => return None,
     };
-    let push = |sum: i128, digit: &u8| sum.checked_mul(10)?.checked_add(sign * i128::from((digit ^ flip) & 0xf));
-    let mantissa = digits.iter().try_fold(0, push)?;
+    // So many digits fit 64 bits, and need no checks.
+    let (first, rest) = digits.split_at(digits.len().min(18));
+    let value = |digit: &u8| (digit ^ flip) & 0xf;
+    let first = first.iter().fold(0, |sum, digit| sum * 10 + u64::from(value(digit)));
+    let push = |sum: i128, digit: &u8| sum.checked_mul(10)?.checked_add(sign * i128::from(value(digit)));
+    let mantissa = rest.iter().try_fold(sign * i128::from(first), push)?;
     let places = EXPONENT_BIAS + digits.len();
     let whole = usize::from(exponent);
     let zeros = pow10(whole.saturating_sub(places).try_into().ok()?)?;

@@ -1,6 +1,6 @@
 //! What the names in a query mean, and which types go together.
 
-use super::table::{Catalog, QueryTable};
+use super::table::{Catalog, UsedTable};
 use super::typed::{ExprUnit, ResultPlace, TypedExpr, UnitColumn, UnitColumns};
 use crate::support::{Error, Result, clip, list, nearest};
 use crate::value::Kind;
@@ -29,6 +29,8 @@ pub type Columns = Vec<NamedExpr>;
 #[derive(Default)]
 pub struct Relation {
     pub name: String,
+    /// Its place among the query's tables, unless it is a subquery.
+    pub table: Option<usize>,
     pub columns: Columns,
     /// The columns that `USING` merged into an earlier relation's, which `*` leaves out.
     pub merged: Vec<String>,
@@ -77,8 +79,8 @@ impl NameScope {
 /// Writes a query again, in place, working out the type of each expression as it goes.
 pub struct Rewriter<'a> {
     pub catalog: Catalog<'a>,
-    /// Each table that the query names, under the name that SQLite knows it by.
-    pub tables: Vec<(String, QueryTable)>,
+    /// One for each time that the query names a table.
+    pub tables: Vec<UsedTable>,
     pub tables_met: usize,
     pub queries_met: usize,
     /// The `WITH` tables in sight, innermost last.

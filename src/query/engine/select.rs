@@ -14,6 +14,9 @@ use sqlparser::ast::{
     WindowSpec,
 };
 
+/// The largest table that may hold rows which its query then filters out.
+const MAX_FILTERED_BYTES: u64 = 128 << 20;
+
 fn renamed(mut columns: Columns, names: &[String]) -> Columns {
     columns.iter_mut().zip(names).for_each(|(column, new)| column.name.clone_from(new));
     columns
@@ -21,16 +24,6 @@ fn renamed(mut columns: Columns, names: &[String]) -> Columns {
 
 fn aliased(sql: String, quoted_name: String) -> SelectItem {
     SelectItem::ExprWithAlias { expr: verbatim(sql), alias: Ident::new(quoted_name) }
-}
-
-/// The columns of `table.*`, or of `*`.
-fn wildcard(relations: &[Relation], table: Option<&str>) -> Columns {
-    let named = relations.iter().filter(|it| is_named(it, table));
-    let columns = named.flat_map(|relation| {
-        let all = (0..relation.columns.len()).map(|at| relation.unqualified(at));
-        all.filter(|it| table.is_some() || !relation.merged.contains(&it.name))
-    });
-    columns.cloned().collect()
 }
 
 /// A `WITH` table's name, and those that it gives its columns.
@@ -148,7 +141,11 @@ impl Rewriter<'_> {
         }
 
         match &mut select.group_by {
-            GroupByExpr::Expressions(terms, _) => terms.iter_mut().try_for_each(|term| self.term(term))?,
+            GroupByExpr::Expressions(terms, _) if terms.is_empty() => {}
+            GroupByExpr::Expressions(terms, _) => {
+                terms.iter_mut().try_for_each(|term| self.term(term))?;
+                self.offer_grouping(select.selection.is_some());
+            }
             GroupByExpr::All(_) => return Err(unsupported("GROUP BY ALL")),
         }
 
@@ -160,16 +157,38 @@ impl Rewriter<'_> {
         Ok(columns)
     }
 
+    /// The columns of `table.*`, or of `*`.
+    fn wildcard(&mut self, table: Option<&str>) -> Columns {
+        let named = || self.relations().iter().filter(|it| is_named(it, table));
+        let columns = named().flat_map(|relation| {
+            let all = (0..relation.columns.len()).map(|at| relation.unqualified(at));
+            all.filter(|it| table.is_some() || !relation.merged.contains(&it.name))
+        });
+        let columns = columns.cloned().collect();
+        for number in Vec::from_iter(named().filter_map(|it| it.table)) {
+            self.tables[number].is_used_whole = true;
+        }
+        columns
+    }
+
+    /// Lets a lone table hand out its rows by group. It holds them before a `WHERE` sees them, so it must then be small.
+    fn offer_grouping(&mut self, is_filtered: bool) {
+        let [Relation { table: Some(number), .. }] = *self.relations() else { return };
+        let used = &mut self.tables[number];
+        let bytes: u64 = used.table.sources.iter().map(|source| source.bytes).sum();
+        used.may_group = !is_filtered || bytes <= MAX_FILTERED_BYTES;
+    }
+
     fn sees_unit_columns(&self) -> bool {
         self.relations().iter().flat_map(|it| &it.columns).any(|it| it.has_unit_column)
     }
 
     fn result(&mut self, item: &mut SelectItem) -> Result<Columns> {
         let (name, expr, needs_alias) = match item {
-            SelectItem::Wildcard(_) => return Ok(wildcard(self.relations(), None)),
+            SelectItem::Wildcard(_) => return Ok(self.wildcard(None)),
             SelectItem::QualifiedWildcard(SelectItemQualifiedWildcardKind::ObjectName(name), _) => {
                 let name = plain_name(name)?;
-                let columns = Some(wildcard(self.relations(), Some(name))).filter(|it| !it.is_empty());
+                let columns = Some(self.wildcard(Some(name))).filter(|it| !it.is_empty());
                 return columns.ok_or_else(|| mistake(format!("no such table: {name}")));
             }
             SelectItem::ExprWithAlias { expr, alias } => (alias.value.clone(), expr, true),

@@ -1,11 +1,11 @@
 //! A [`QueryTable`] as a virtual table of SQLite. A scan holds one chunk at a time.
 
-use super::cell;
+use super::chunk::{Chunks, Numbered};
 use super::error::ExactFailure;
+use super::held::{HeldRow, HeldRows, OrderTerm, Place};
 use super::names::quoted_name;
-use crate::block::Column;
 use crate::contract::Unit;
-use crate::support::Result;
+use crate::support::{Error, Result, count};
 use crate::value::Kind;
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
@@ -14,10 +14,13 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::ffi::{CStr, CString, c_int};
-use std::ops::Range;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// SQLite's limit for a table.
+const MAX_COLUMNS: usize = 2_000;
+/// In SQLite's mask of the columns that it reads, this bit stands for all from that one on.
+const LAST_BIT: usize = 63;
 
 /// Rows that a query can name.
 pub struct QueryTable {
@@ -35,6 +38,8 @@ pub type Catalog<'a> = &'a (dyn Fn(&str) -> Result<QueryTable> + Sync);
 /// One batch's share of a table.
 pub struct BatchSource {
     pub batch: String,
+    /// About how large its rows are, unless they are in memory already.
+    pub bytes: u64,
     /// By column of the table, which `Unit::From` counts too; none for a column that this batch lacks.
     pub units: Vec<Option<Unit>>,
     /// Is told which columns the query reads.
@@ -42,23 +47,16 @@ pub struct BatchSource {
     pub read: Box<dyn Fn(&[bool]) -> Result<Chunks> + Send + Sync>,
 }
 
-pub type Chunks = Box<dyn Iterator<Item = Result<Chunk>>>;
-
-/// Some rows, by column of the table. Each column has its own scale; one that is `None` reads as null.
-pub struct Chunk {
-    pub columns: Vec<Option<(Kind, Column)>>,
-    pub rows: usize,
+/// A table as one mention in a query uses it.
+pub struct UsedTable {
+    /// The name that SQLite knows it by.
+    pub known_as: String,
+    pub table: QueryTable,
+    /// Whether `*` or a natural join takes columns that the query does not name.
+    pub is_used_whole: bool,
+    /// Whether it may hold its rows to hand them out by group.
+    pub may_group: bool,
 }
-
-impl Chunk {
-    fn value<'a>(&'a self, column: usize, row: usize, buffer: &'a mut Vec<u8>) -> Result<ValueRef<'a>> {
-        let column = self.columns.get(column).and_then(Option::as_ref);
-        column.map_or(Ok(ValueRef::Null), |(kind, column)| cell::value(*kind, column, row, buffer))
-    }
-}
-
-/// A chunk, and the rowid of its first row.
-type Numbered = Arc<(i64, Chunk)>;
 
 /// One way in which SQLite may go through the table. It checks every condition again itself.
 #[derive(Clone, Default)]
@@ -68,71 +66,103 @@ struct Plan {
     batch_limits: Vec<(String, &'static [Ordering])>,
     /// The columns that must equal values from other tables.
     keys: Vec<usize>,
+    /// The order that it has promised.
+    order: Vec<OrderTerm>,
     has_run: bool,
-    lookup: Option<Arc<Lookup>>,
+    held: Option<Arc<HeldRows>>,
 }
 
-/// The wanted columns of a table that is gone through many times, as the inner one of a join is. SQLite builds
-/// no index on a virtual table, and would decode every block again for each outer row.
-#[derive(Default)]
-struct Lookup {
-    chunks: Vec<Numbered>,
-    /// The hash of a row's keys, its chunk, and its place in that; sorted.
-    entries: Vec<(u64, u32, u32)>,
-}
+impl UsedTable {
+    pub fn new(known_as: String, table: QueryTable) -> Self {
+        Self { known_as, table, is_used_whole: false, may_group: false }
+    }
 
-fn hash(seed: u64, value: ValueRef<'_>) -> u64 {
-    match value {
-        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => xxh3_64_with_seed(bytes, seed),
-        ValueRef::Integer(truth) => xxh3_64_with_seed(&truth.to_le_bytes(), seed),
-        ValueRef::Null | ValueRef::Real(_) => seed,
+    /// The columns that SQLite is told of. `sql` is the query as it will run, in lower case.
+    ///
+    /// SQLite takes only so many, and past the first few it does not say which of them it reads.
+    pub(super) fn columns_to_declare(&self, sql: &str) -> Result<Vec<usize>> {
+        let columns = &self.table.columns;
+        let is_named = |at: usize| sql.contains(&quoted_name(&columns[at].0).to_ascii_lowercase());
+        // A table must have a column.
+        let is_declared = |&at: &usize| self.is_used_whole || columns.len() <= LAST_BIT || at == 0 || is_named(at);
+        let declared = Vec::from_iter((0..columns.len()).filter(is_declared));
+        if declared.len() > MAX_COLUMNS {
+            let [used, most] = [declared.len(), MAX_COLUMNS].map(|columns| count(columns as u64));
+            return Err(Error::usage(
+                format!("the query reads {used} columns of one table, and SQL takes at most {most}"),
+                "name the columns that you need in place of *, or take them all with `lazaret rows` or `lazaret export`",
+            ));
+        }
+        Ok(declared)
+    }
+
+    pub(super) fn register(
+        self,
+        connection: &Connection,
+        declared: Vec<usize>,
+        failure: &ExactFailure,
+    ) -> rusqlite::Result<()> {
+        const MODULE: Module<VirtualTable> = Module::eponymous_only_module();
+        let Self { known_as, table, may_group, .. } = self;
+        let declaration = Arc::new(Declaration { table, declared, may_group, failure: failure.clone() });
+        connection.create_module(known_as.as_str(), &MODULE, Some(AssertUnwindSafe(declaration)))
     }
 }
 
 impl QueryTable {
-    pub(super) fn register(self, connection: &Connection, name: &str, failure: &ExactFailure) -> rusqlite::Result<()> {
-        const MODULE: Module<VirtualTable> = Module::eponymous_only_module();
-        connection.create_module(name, &MODULE, Some(AssertUnwindSafe((Arc::new(self), failure.clone()))))
-    }
-
     fn scan(&self, Plan { wanted, batch_limits, .. }: Plan) -> impl Iterator<Item = Result<Numbered>> + '_ {
         let is_within = move |(_, source): &(i64, &BatchSource)| {
             batch_limits.iter().all(|(limit, orders)| orders.contains(&source.batch.cmp(limit)))
         };
         (0..).zip(&self.sources).filter(is_within).flat_map(move |(number, source)| {
             let chunks = (source.read)(&wanted).unwrap_or_else(|error| Box::new(std::iter::once(Err(error))));
-            let wanted = wanted.clone();
             let mut next_rowid = number << 40;
             chunks.map(move |chunk| {
-                let mut chunk = chunk?;
-                chunk.columns.iter_mut().zip(&wanted).filter(|(_, wanted)| !**wanted).for_each(|(it, _)| *it = None);
+                let chunk = chunk?;
+                let first_rowid = next_rowid;
                 next_rowid += chunk.rows as i64;
-                Ok(Arc::new((next_rowid - chunk.rows as i64, chunk)))
+                Ok(Numbered { first_rowid, chunk })
             })
         })
     }
 
-    fn lookup(&self, plan: &Plan) -> Result<Lookup> {
-        let mut lookup = Lookup::default();
-        let mut buffer = Vec::new();
-        for (number, chunk) in (0..).zip(self.scan(plan.clone())) {
-            let chunk = chunk?;
-            for row in 0..chunk.1.rows {
-                let add = |seed, key: &usize| chunk.1.value(*key, row, &mut buffer).map(|value| hash(seed, value));
-                lookup.entries.push((plan.keys.iter().try_fold(0, add)?, number, row as u32));
-            }
-            lookup.chunks.push(chunk);
+    fn hold(&self, plan: &Plan) -> Result<HeldRows> {
+        let mut chunks = self.scan(plan.clone());
+        match plan.order.as_slice() {
+            [] => HeldRows::by_keys(&mut chunks, &plan.wanted, &plan.keys),
+            order => HeldRows::in_order(&mut chunks, &plan.wanted, order),
         }
-        lookup.entries.sort_unstable();
-        Ok(lookup)
+    }
+}
+
+struct Declaration {
+    table: QueryTable,
+    /// For each column that SQLite knows, its position in the table.
+    declared: Vec<usize>,
+    may_group: bool,
+    failure: ExactFailure,
+}
+
+impl Declaration {
+    /// `None` for the rowid.
+    fn column(&self, number: c_int) -> Option<usize> {
+        self.declared.get(usize::try_from(number).ok()?).copied()
+    }
+
+    /// The order that SQLite asks for, if the table will give it.
+    fn order(&self, info: &IndexInfo) -> Option<Vec<OrderTerm>> {
+        let term = |it: vtab::OrderBy<'_>| {
+            let column = self.column(it.column()).filter(|&at| self.may_group && self.table.name_column != Some(at))?;
+            Some(OrderTerm { column, is_descending: it.is_order_by_desc() })
+        };
+        info.order_bys().map(term).collect()
     }
 }
 
 #[repr(C)]
 struct VirtualTable {
     base: vtab::sqlite3_vtab,
-    table: Arc<QueryTable>,
-    failure: ExactFailure,
+    declaration: Arc<Declaration>,
     plans: RefCell<Vec<Plan>>,
 }
 
@@ -141,7 +171,7 @@ unsafe impl Send for VirtualTable {}
 
 // SAFETY: the struct is `repr(C)` and starts with `sqlite3_vtab`.
 unsafe impl VTab for VirtualTable {
-    type Aux = AssertUnwindSafe<(Arc<QueryTable>, ExactFailure)>;
+    type Aux = AssertUnwindSafe<Arc<Declaration>>;
     type Cursor<'a> = TableCursor<'a>;
 
     fn connect(
@@ -152,26 +182,32 @@ unsafe impl VTab for VirtualTable {
         _: &str,
         _: &[&str],
     ) -> rusqlite::Result<(Cow<'static, CStr>, Self)> {
-        let (table, failure) = aux.ok_or(rusqlite::Error::InvalidQuery)?.0.clone();
+        let declaration = aux.ok_or(rusqlite::Error::InvalidQuery)?.0.clone();
+        let table = &declaration.table;
         // With no declared types there is no affinity, and so SQLite converts nothing.
-        let mut names: Vec<String> = table.columns.iter().map(|(name, _)| quoted_name(name)).collect();
-        table.name_column.into_iter().for_each(|at| names[at] += " COLLATE column_name");
+        let collation = |at| if table.name_column == Some(at) { " COLLATE column_name" } else { "" };
+        let names =
+            Vec::from_iter(declaration.declared.iter().map(|&at| quoted_name(&table.columns[at].0) + collation(at)));
         let schema = CString::new(format!("CREATE TABLE x({})", names.join(", ")))?;
-        Ok((schema.into(), Self { base: Default::default(), table, failure, plans: RefCell::default() }))
+        Ok((schema.into(), Self { base: Default::default(), declaration, plans: RefCell::default() }))
     }
 
     fn best_index(&self, info: &mut IndexInfo) -> rusqlite::Result<bool> {
-        let wanted = (0..self.table.columns.len()).map(|at| info.col_used() >> at.min(63) & 1 == 1).collect();
+        let Declaration { table, declared, .. } = &*self.declaration;
+        let mut wanted = vec![false; table.columns.len()];
+        for (bit, &column) in declared.iter().enumerate() {
+            wanted[column] = info.col_used() >> bit.min(LAST_BIT) & 1 == 1;
+        }
         let mut plan = Plan { wanted, ..Plan::default() };
         let constraints: Vec<_> = info.constraints().map(|it| (it.is_usable(), it.column(), it.operator())).collect();
         for (at, (is_usable, column, operator)) in constraints.into_iter().enumerate() {
-            let Ok(column) = usize::try_from(column) else { continue };
+            let Some(column) = self.declaration.column(column) else { continue };
             let Some(orders) = orders(&operator) else { continue };
             if !is_usable || !info.collation(at)?.eq_ignore_ascii_case("binary") || info.is_in_constraint(at)? {
                 continue;
             }
             match info.rhs_value(at)? {
-                Some(ValueRef::Text(limit)) if self.table.batch_column == Some(column) => {
+                Some(ValueRef::Text(limit)) if table.batch_column == Some(column) => {
                     plan.batch_limits.push((String::from_utf8_lossy(limit).into(), orders));
                 }
                 None if orders == [Ordering::Equal] => {
@@ -181,6 +217,9 @@ unsafe impl VTab for VirtualTable {
                 _ => {}
             }
         }
+
+        plan.order = self.declaration.order(info).filter(|_| plan.keys.is_empty()).unwrap_or_default();
+        info.set_order_by_consumed(!plan.order.is_empty());
 
         let rows = if plan.keys.is_empty() { 1_000_000 } else { (64 >> plan.keys.len().min(6)) as u32 };
         info.set_estimated_rows(rows.into());
@@ -192,8 +231,13 @@ unsafe impl VTab for VirtualTable {
     }
 
     fn open<'a>(&'a self) -> rusqlite::Result<TableCursor<'a>> {
-        let rest = Rest::Scan(Box::new(std::iter::empty()));
-        Ok(TableCursor { base: Default::default(), of: self, rest, row: None, buffer: RefCell::default() })
+        Ok(TableCursor {
+            base: Default::default(),
+            of: self,
+            position: Position::End,
+            held_row: HeldRow::default(),
+            buffer: RefCell::default(),
+        })
     }
 }
 
@@ -210,69 +254,81 @@ fn orders(operator: &IndexConstraintOp) -> Option<&'static [Ordering]> {
     })
 }
 
-enum Rest<'a> {
-    Scan(Box<dyn Iterator<Item = Result<Numbered>> + 'a>),
-    Matches(Arc<Lookup>, Range<usize>),
+enum Position<'a> {
+    Scan { chunk: Numbered, row: usize, rest: Box<dyn Iterator<Item = Result<Numbered>> + 'a> },
+    Held { rows: Arc<HeldRows>, next: Option<Place> },
+    End,
 }
 
 #[repr(C)]
 struct TableCursor<'a> {
     base: vtab::sqlite3_vtab_cursor,
     of: &'a VirtualTable,
-    rest: Rest<'a>,
-    row: Option<(Numbered, usize)>,
+    position: Position<'a>,
+    held_row: HeldRow,
     buffer: RefCell<Vec<u8>>,
 }
 
 // SAFETY: the struct is `repr(C)` and starts with `sqlite3_vtab_cursor`.
 unsafe impl VTabCursor for TableCursor<'_> {
     fn filter(&mut self, number: c_int, _: Option<&CStr>, keys: &Filters<'_>) -> rusqlite::Result<()> {
-        let of = self.of;
+        let Declaration { table, failure, .. } = &*self.of.declaration;
         let mut plans = self.of.plans.borrow_mut();
         let plan = plans.get_mut(number as usize).ok_or(rusqlite::Error::InvalidQuery)?;
-        if std::mem::replace(&mut plan.has_run, true) && plan.lookup.is_none() {
-            plan.lookup = Some(Arc::new(of.table.lookup(plan).map_err(|error| of.failure.raise(error))?));
+        let has_run = std::mem::replace(&mut plan.has_run, true);
+        if plan.held.is_none() && (has_run || !plan.order.is_empty()) {
+            plan.held = Some(Arc::new(table.hold(plan).map_err(|error| failure.raise(error))?));
         }
 
-        self.rest = match &plan.lookup {
-            None => Rest::Scan(Box::new(of.table.scan(plan.clone()))),
-            Some(lookup) => {
-                let wanted = keys.iter().fold(0, hash);
-                let start = lookup.entries.partition_point(|entry| entry.0 < wanted);
-                Rest::Matches(lookup.clone(), start..lookup.entries.partition_point(|entry| entry.0 <= wanted))
-            }
+        self.position = match &plan.held {
+            Some(rows) => Position::Held { next: rows.first(keys.iter()), rows: rows.clone() },
+            None => Position::Scan { chunk: Numbered::default(), row: 0, rest: Box::new(table.scan(plan.clone())) },
         };
-        self.row = None;
         self.next()
     }
 
     fn next(&mut self) -> rusqlite::Result<()> {
-        match (&mut self.rest, &mut self.row) {
-            (Rest::Scan(_), Some((chunk, row))) if *row + 1 < chunk.1.rows => *row += 1,
-            (Rest::Scan(chunks), row) => {
-                let chunk = chunks.find(|it| !it.as_ref().is_ok_and(|it| it.1.rows == 0)).transpose();
-                *row = chunk.map_err(|error| self.of.failure.raise(error))?.map(|chunk| (chunk, 0));
+        match &mut self.position {
+            Position::Scan { chunk, row, .. } if *row + 1 < chunk.chunk.rows => *row += 1,
+            Position::Scan { chunk, row, rest } => {
+                let next = rest.find(|it| !it.as_ref().is_ok_and(|it| it.chunk.rows == 0)).transpose();
+                *row = 0;
+                match next.map_err(|error| self.of.declaration.failure.raise(error))? {
+                    Some(next) => *chunk = next,
+                    None => self.position = Position::End,
+                }
             }
-            (Rest::Matches(lookup, places), row) => {
-                let entry = places.next().map(|at| lookup.entries[at]);
-                *row = entry.map(|(_, chunk, row)| (lookup.chunks[chunk as usize].clone(), row as usize));
-            }
+            Position::Held { rows, next } => match *next {
+                Some(place) => *next = rows.go_to(place, &mut self.held_row),
+                None => self.position = Position::End,
+            },
+            Position::End => {}
         }
         Ok(())
     }
 
     fn eof(&self) -> bool {
-        self.row.is_none()
+        matches!(self.position, Position::End)
     }
 
     fn column(&self, context: &mut Context, column: c_int) -> rusqlite::Result<()> {
-        let Some((chunk, row)) = &self.row else { return Ok(()) };
+        let declaration = &*self.of.declaration;
+        let Some(column) = declaration.column(column) else { return Ok(()) };
         let mut buffer = self.buffer.borrow_mut();
-        let value = chunk.1.value(column as usize, *row, &mut buffer);
-        context.set_result(value.map_err(|error| self.of.failure.raise(error))?)
+        context.set_result(match &self.position {
+            Position::Scan { chunk, row, .. } => {
+                chunk.chunk.value(column, *row, &mut buffer).map_err(|error| declaration.failure.raise(error))?
+            }
+            Position::Held { rows, .. } => rows.value(&self.held_row, column, declaration.table.columns[column].1),
+            Position::End => ValueRef::Null,
+        })
     }
 
     fn rowid(&self) -> rusqlite::Result<i64> {
-        Ok(self.row.as_ref().map_or(0, |(chunk, row)| chunk.0 + *row as i64))
+        Ok(match &self.position {
+            Position::Scan { chunk, row, .. } => chunk.first_rowid + *row as i64,
+            Position::Held { .. } => self.held_row.rowid,
+            Position::End => 0,
+        })
     }
 }
