@@ -2,7 +2,7 @@
 
 use super::chunk::{Chunks, Numbered};
 use super::error::ExactFailure;
-use super::held::{HeldRow, HeldRows, OrderTerm, Place};
+use super::held::{HeldRow, HeldRows, OrderTerm};
 use super::names::quoted_name;
 use crate::contract::Unit;
 use crate::support::{Error, Result, count};
@@ -256,7 +256,7 @@ fn orders(operator: &IndexConstraintOp) -> Option<&'static [Ordering]> {
 
 enum Position<'a> {
     Scan { chunk: Numbered, row: usize, rest: Box<dyn Iterator<Item = Result<Numbered>> + 'a> },
-    Held { rows: Arc<HeldRows>, next: Option<Place> },
+    Held(Arc<HeldRows>),
     End,
 }
 
@@ -281,7 +281,10 @@ unsafe impl VTabCursor for TableCursor<'_> {
         }
 
         self.position = match &plan.held {
-            Some(rows) => Position::Held { next: rows.first(keys.iter()), rows: rows.clone() },
+            Some(rows) => {
+                rows.start(keys.iter(), &mut self.held_row);
+                Position::Held(rows.clone())
+            }
             None => Position::Scan { chunk: Numbered::default(), row: 0, rest: Box::new(table.scan(plan.clone())) },
         };
         self.next()
@@ -298,10 +301,11 @@ unsafe impl VTabCursor for TableCursor<'_> {
                     None => self.position = Position::End,
                 }
             }
-            Position::Held { rows, next } => match *next {
-                Some(place) => *next = rows.go_to(place, &mut self.held_row),
-                None => self.position = Position::End,
-            },
+            Position::Held(rows) => {
+                if !rows.advance(&mut self.held_row) {
+                    self.position = Position::End;
+                }
+            }
             Position::End => {}
         }
         Ok(())
@@ -319,7 +323,7 @@ unsafe impl VTabCursor for TableCursor<'_> {
             Position::Scan { chunk, row, .. } => {
                 chunk.chunk.value(column, *row, &mut buffer).map_err(|error| declaration.failure.raise(error))?
             }
-            Position::Held { rows, .. } => rows.value(&self.held_row, column, declaration.table.columns[column].1),
+            Position::Held(rows) => rows.value(&self.held_row, column, declaration.table.columns[column].1),
             Position::End => ValueRef::Null,
         })
     }
@@ -327,7 +331,7 @@ unsafe impl VTabCursor for TableCursor<'_> {
     fn rowid(&self) -> rusqlite::Result<i64> {
         Ok(match &self.position {
             Position::Scan { chunk, row, .. } => chunk.first_rowid + *row as i64,
-            Position::Held { .. } => self.held_row.rowid,
+            Position::Held(_) => self.held_row.rowid,
             Position::End => 0,
         })
     }
