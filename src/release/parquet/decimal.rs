@@ -3,15 +3,14 @@
 //! The library keeps a reference count for each value of a byte array. An INT96 is the same twelve bytes on a page and
 //! has none, so decimals pass through the library as that. The file's schema and footer say DECIMAL.
 
-use super::schema::{DECIMAL_BYTES, unsound};
+use super::schema::{DECIMAL_BYTES, column_as, metadata_as, unsound};
 use crate::support::Result;
 use crate::value::{MAX_DIGITS, NULL, fits};
 use parquet::basic::Type as PhysicalType;
 use parquet::data_type::{FixedLenByteArray, Int96};
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::statistics::{Statistics, ValueStatistics};
-use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor, Type};
-use std::sync::Arc;
+use parquet::schema::types::ColumnDescPtr;
 
 /// The bits of an `i128` that a stored decimal does not have.
 const SPARE_BITS: usize = 8 * (size_of::<i128>() - DECIMAL_BYTES);
@@ -21,8 +20,7 @@ pub(super) fn column_for_pages(column: &ColumnDescPtr) -> Result<ColumnDescPtr> 
     if column.physical_type() != PhysicalType::FIXED_LEN_BYTE_ARRAY {
         return Ok(column.clone());
     }
-    let int96 = Arc::new(Type::primitive_type_builder(column.name(), PhysicalType::INT96).build()?);
-    Ok(Arc::new(ColumnDescriptor::new(int96, column.max_def_level(), column.max_rep_level(), column.path().clone())))
+    column_as(column, PhysicalType::INT96)
 }
 
 /// Only for a number that [`DecimalChunk::add`] has passed. The words of an INT96 have their lowest byte first.
@@ -67,17 +65,7 @@ impl DecimalChunk {
 
     /// The footer's entry for the chunk that `written` describes as INT96.
     pub(super) fn metadata(&self, written: &ColumnChunkMetaData) -> Result<ColumnChunkMetaData> {
-        let metadata = ColumnChunkMetaData::builder(self.column.clone())
-            .set_compression_codec(written.compression_codec())
-            .set_encodings_mask(*written.encodings_mask())
-            .set_page_encoding_stats(written.page_encoding_stats().cloned().unwrap_or_default())
-            .set_total_compressed_size(written.compressed_size())
-            .set_total_uncompressed_size(written.uncompressed_size())
-            .set_num_values(written.num_values())
-            .set_data_page_offset(written.data_page_offset())
-            .set_dictionary_page_offset(written.dictionary_page_offset())
-            .set_statistics(self.statistics());
-        Ok(metadata.build()?)
+        Ok(metadata_as(&self.column, written).set_statistics(self.statistics()).build()?)
     }
 
     fn has_values(&self) -> bool {

@@ -4,6 +4,7 @@
 //! the reader of deliveries, so a release is checked by other code than wrote it.
 
 mod decimal;
+mod dictionary;
 mod read;
 mod schema;
 #[cfg(test)]

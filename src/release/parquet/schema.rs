@@ -5,8 +5,10 @@ use crate::support::{Error, Result};
 use crate::value::{Kind, MAX_DIGITS};
 use parquet::basic::{LogicalType, Repetition, TimeUnit, Type as PhysicalType};
 use parquet::errors::ParquetError;
-use parquet::schema::types::Type;
+use parquet::file::metadata::{ColumnChunkMetaData, ColumnChunkMetaDataBuilder};
+use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor, Type};
 use std::io;
+use std::sync::Arc;
 
 /// The fewest bytes that hold a signed number of [`MAX_DIGITS`] digits.
 pub(super) const DECIMAL_BYTES: usize = 12;
@@ -55,4 +57,23 @@ pub(super) fn column_type(column: &ColumnInfo) -> Result<Type> {
         Kind::Boolean => stored_as(PhysicalType::BOOLEAN),
     };
     Ok(builder.with_repetition(Repetition::OPTIONAL).build()?)
+}
+
+/// A column whose values pass through the library as another type, which is quicker and gives the same pages.
+pub(super) fn column_as(column: &ColumnDescPtr, physical: PhysicalType) -> Result<ColumnDescPtr> {
+    let other = Arc::new(Type::primitive_type_builder(column.name(), physical).build()?);
+    Ok(Arc::new(ColumnDescriptor::new(other, column.max_def_level(), column.max_rep_level(), column.path().clone())))
+}
+
+/// The footer's entry for a chunk of `column` that was `written` as another type.
+pub(super) fn metadata_as(column: &ColumnDescPtr, written: &ColumnChunkMetaData) -> ColumnChunkMetaDataBuilder {
+    ColumnChunkMetaData::builder(column.clone())
+        .set_compression_codec(written.compression_codec())
+        .set_encodings_mask(*written.encodings_mask())
+        .set_page_encoding_stats(written.page_encoding_stats().cloned().unwrap_or_default())
+        .set_total_compressed_size(written.compressed_size())
+        .set_total_uncompressed_size(written.uncompressed_size())
+        .set_num_values(written.num_values())
+        .set_data_page_offset(written.data_page_offset())
+        .set_dictionary_page_offset(written.dictionary_page_offset())
 }

@@ -92,3 +92,23 @@ fn a_decimal_is_never_cut_short_or_read_at_another_scale() {
     assert!(read(file.path(), &ColumnInfo::plain("price", Kind::Decimal(3))).is_err());
     assert!(read(file.path(), &ColumnInfo::plain("cost", Kind::Decimal(2))).is_err());
 }
+
+#[test]
+fn texts_read_back_whether_or_not_they_outgrow_their_dictionary() {
+    let info = ColumnInfo::plain("note", Kind::Text);
+    let mut random = fastrand::Rng::with_seed(2);
+    for distinct in [1, 300, 1_000_000] {
+        let mut text = || if random.u8(..9) == 0 { String::new() } else { format!("é{:030}", random.u32(..distinct)) };
+        let texts = Vec::from_iter((0..30_000).map(|_| text()));
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let fill = |(), write: &mut dyn FnMut(Frame) -> Result<()>| {
+            let frame = |it: &[String]| Frame { columns: vec![Column::Text(it.iter().collect())], rows: it.len() };
+            texts.chunks(7_000).map(frame).try_for_each(write)
+        };
+        write_parquet(file.as_file(), std::slice::from_ref(&info), vec![()], fill, Ok).unwrap();
+
+        assert_eq!(read(file.path(), &info).unwrap(), [Column::Text(texts.iter().collect())]);
+        let rows = SerializedFileReader::new(file.reopen().unwrap()).unwrap().into_iter();
+        assert!(rows.map(|row| row.unwrap().get_string(0).cloned().unwrap_or_default()).eq(texts));
+    }
+}

@@ -1,6 +1,7 @@
 //! Frames to Parquet.
 
 use super::decimal::{DecimalChunk, column_for_pages, to_int96};
+use super::dictionary::Dictionary;
 use super::schema::{BATCH_ROWS, PRESENT, another_type, column_type, unsound};
 use crate::block::{Column, Texts};
 use crate::release::frame::{ColumnInfo, Frame};
@@ -12,7 +13,7 @@ use parquet::column::writer::{ColumnCloseResult, ColumnWriter, get_column_writer
 use parquet::data_type::ByteArray;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite};
-use parquet::schema::types::{SchemaDescriptor, Type};
+use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor, Type};
 use std::io::Write;
 use std::sync::Arc;
 
@@ -21,12 +22,11 @@ fn properties(columns: &[ColumnInfo]) -> WriterProperties {
         .set_compression(Compression::SNAPPY)
         .set_statistics_enabled(EnabledStatistics::Chunk)
         .set_write_batch_size(BATCH_ROWS)
-        .set_dictionary_page_size_limit(64 << 10);
+        .set_dictionary_enabled(false);
     for column in columns {
         let path = || column.name.as_str().into();
-        properties = properties.set_column_dictionary_enabled(path(), column.kind == Kind::Text);
         properties = match column.kind {
-            // The encoding is for text that outgrows its dictionary, such as ids.
+            // The encoding is for text that outgrows its `Dictionary`, such as ids.
             Kind::Text => properties
                 .set_column_encoding(path(), Encoding::DELTA_BYTE_ARRAY)
                 .set_column_statistics_enabled(path(), EnabledStatistics::None),
@@ -63,19 +63,21 @@ pub fn write_parquet<G: Send, T: Send>(
         for (column, buffer) in schema.columns().iter().zip(&mut buffers) {
             let pages = Box::new(SerializedPageWriter::new(buffer));
             let writer = get_column_writer(column_for_pages(column)?, properties.clone(), pages);
-            writers.push(ChunkWriter { writer, decimals: DecimalChunk::of(column) });
+            let dictionary = matches!(writer, ColumnWriter::ByteArrayColumnWriter(_)).then(Dictionary::default);
+            writers.push(ChunkWriter { column, writer, decimals: DecimalChunk::of(column), dictionary });
         }
 
         let result = fill(group, &mut |frame| {
             writers.iter_mut().zip(frame.columns).try_for_each(|(writer, column)| writer.write(column))
         })?;
 
-        let chunks = writers.into_iter().map(ChunkWriter::close).collect::<Result<Vec<_>>>()?;
-        Ok((buffers, chunks, result))
+        let closed = writers.into_iter().map(ChunkWriter::close).collect::<Result<Vec<_>>>()?;
+        let with_pages = |((chunk, own), usual): (Closed, Pages)| Ok((chunk, own.unwrap_or(usual).into_inner()?));
+        Ok((closed.into_iter().zip(buffers).map(with_pages).collect::<Result<Vec<_>>>()?, result))
     };
 
-    in_order(groups.into_iter().map(Ok), encode, |(buffers, chunks, result)| {
-        append_group(&mut file, buffers, chunks)?;
+    in_order(groups.into_iter().map(Ok), encode, |(chunks, result)| {
+        append_group(&mut file, chunks)?;
         done(result)
     })?;
     Ok(file.into_inner()?.flush()?)
@@ -84,31 +86,37 @@ pub fn write_parquet<G: Send, T: Send>(
 /// Copies a group's encoded columns into the file, unless it has no rows.
 fn append_group(
     file: &mut SerializedFileWriter<Box<dyn Write + Send + '_>>,
-    buffers: Vec<TrackedWrite<Vec<u8>>>,
-    chunks: Vec<ColumnCloseResult>,
+    chunks: Vec<(ColumnCloseResult, Vec<u8>)>,
 ) -> Result<()> {
-    if chunks.iter().all(|chunk| chunk.rows_written == 0) {
+    if chunks.iter().all(|(chunk, _)| chunk.rows_written == 0) {
         return Ok(());
     }
 
     let mut group = file.next_row_group()?;
-    for (buffer, chunk) in buffers.into_iter().zip(chunks) {
-        group.append_column(&Bytes::from(buffer.into_inner()?), chunk)?;
+    for (chunk, pages) in chunks {
+        group.append_column(&Bytes::from(pages), chunk)?;
     }
     group.close()?;
     Ok(())
 }
 
+type Pages = TrackedWrite<Vec<u8>>;
+/// A finished chunk, with its pages unless they went to the writer's own buffer.
+type Closed = (ColumnCloseResult, Option<Pages>);
+
 /// Encodes one column of one row group, which Parquet calls a chunk.
 struct ChunkWriter<'a> {
+    column: &'a ColumnDescPtr,
     writer: ColumnWriter<'a>,
     decimals: Option<DecimalChunk>,
+    /// Holds the rows of a text column for as long as they fit it.
+    dictionary: Option<Dictionary>,
 }
 
 impl ChunkWriter<'_> {
     fn write(&mut self, column: Column) -> Result<()> {
         let numbers = match column {
-            Column::Text(texts) => return write_texts(&mut self.writer, texts),
+            Column::Text(texts) => return self.write_texts(texts),
             Column::Numbers(numbers) => numbers,
         };
 
@@ -121,18 +129,33 @@ impl ChunkWriter<'_> {
         Ok(())
     }
 
-    fn close(self) -> Result<ColumnCloseResult> {
+    fn write_texts(&mut self, texts: Texts) -> Result<()> {
+        simdutf8::basic::from_utf8(&texts.bytes).map_err(unsound)?;
+        if self.dictionary.as_mut().is_some_and(|dictionary| dictionary.try_add(&texts)) {
+            return Ok(());
+        }
+        if let Some(outgrown) = self.dictionary.take() {
+            outgrown.texts().try_for_each(|earlier| write_in_full(&mut self.writer, earlier))?;
+        }
+        write_in_full(&mut self.writer, texts)
+    }
+
+    fn close(self) -> Result<Closed> {
+        if let Some(dictionary) = self.dictionary {
+            let mut pages = TrackedWrite::new(Vec::new());
+            return Ok((dictionary.write(self.column, &mut pages)?, Some(pages)));
+        }
+
         let mut chunk = self.writer.close()?;
         if let Some(decimals) = self.decimals {
             chunk.metadata = decimals.metadata(&chunk.metadata)?;
         }
-        Ok(chunk)
+        Ok((chunk, None))
     }
 }
 
-fn write_texts(writer: &mut ColumnWriter<'_>, texts: Texts) -> Result<()> {
+fn write_in_full(writer: &mut ColumnWriter<'_>, texts: Texts) -> Result<()> {
     let ColumnWriter::ByteArrayColumnWriter(writer) = writer else { return Err(another_type()) };
-    simdutf8::basic::from_utf8(&texts.bytes).map_err(unsound)?;
 
     let bytes = Bytes::from(texts.bytes);
     let mut start = 0;
