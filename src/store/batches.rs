@@ -82,16 +82,19 @@ impl Store {
         most: usize,
         test: fn(&BatchHead) -> bool,
     ) -> Result<Vec<BatchHead>> {
+        self.each_batch_before(name, test)?.take(most).collect()
+    }
+
+    /// All of those, each fetched as it is asked for.
+    pub fn each_batch_before(
+        &self,
+        name: &BatchName,
+        test: fn(&BatchHead) -> bool,
+    ) -> Result<impl Iterator<Item = Result<BatchHead>>> {
         let sql = "SELECT dataset, name FROM batch WHERE dataset = ?1 AND name <> ?2 ORDER BY name";
         let others = self.all(sql, [name.dataset(), name.name()], |row| self::name(row, 0))?;
-        let mut found = Vec::new();
-        for other in preceding(name, others, |it| it).items {
-            if found.len() == most {
-                break;
-            }
-            found.extend(self.find_batch(&other)?.filter(test));
-        }
-        Ok(found)
+        let passing = move |other| self.find_batch(&other).map(|batch| batch.filter(test)).transpose();
+        Ok(preceding(name, others, |it| it).items.into_iter().filter_map(passing))
     }
 
     /// Every batch that comes before `name`, nearest first, in one query.

@@ -28,8 +28,8 @@ pub(super) fn neighbours(desk: &Desk, reader: &RevisionReader, counts: fn(&Batch
 
     // An account with no movement may be absent for days. A batch with no such gate ends the search.
     let mut wanted = balances_of(reader).unwrap_or_default();
-    let mut last = own.clone();
-    while let Some(batch) = store.batches_before(&last, 1, counts)?.pop() {
+    for batch in store.each_batch_before(own, counts)? {
+        let batch = batch?;
         found.nearest.get_or_insert_with(|| batch.name.clone());
         let Some(theirs) = balances(&batch)? else { break };
         for (account, it) in theirs.into_iter().filter(|(_, it)| !it.has_only_repeats()) {
@@ -40,7 +40,6 @@ pub(super) fn neighbours(desk: &Desk, reader: &RevisionReader, counts: fn(&Batch
         if wanted.is_empty() {
             break;
         }
-        last = batch.name;
     }
     Ok(found)
 }
