@@ -137,6 +137,17 @@ impl Column {
         }
     }
 
+    /// Whether another column of the same type has the same value in a row.
+    #[inline]
+    pub fn agrees_at(&self, other: &Self, index: usize) -> bool {
+        match self {
+            // On some processors, comparing empty slices that point nowhere takes a hundred times as long.
+            Self::Text(texts) if texts.get(index).is_empty() => other.is_null(index),
+            Self::Text(texts) => texts.get(index) == other.bytes(index),
+            Self::Numbers(numbers) => numbers.get(index) == other.numbers().get(index),
+        }
+    }
+
     /// Appends a value's canonical text; nothing for null.
     #[inline]
     pub fn write(&self, index: usize, kind: Kind, out: &mut String) {
@@ -254,7 +265,7 @@ impl Column {
 }
 
 #[inline]
-fn write_canonical_text(text: &[u8], out: &mut Vec<u8>) {
+pub fn write_canonical_text(text: &[u8], out: &mut Vec<u8>) {
     match u8::try_from(text.len()) {
         Ok(length) if length < u8::MAX => out.push(length),
         _ => {

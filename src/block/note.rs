@@ -62,7 +62,8 @@ impl Note {
         Self { findings: vec![finding], ..Self::new(index) }
     }
 
-    pub(super) fn moved_to(self, index: usize) -> Self {
+    /// For its row at another position.
+    pub fn moved_to(self, index: usize) -> Self {
         Self { index: index as u32, ..self }
     }
 

@@ -27,10 +27,12 @@ pub enum PartKind {
     RowsOnTop,
     /// What pruning leaves of a block's text: the values that are spans of it.
     TextValues,
+    /// The groups and the stretch of the order that a block has, for trailing statistics.
+    Windows,
 }
 
 impl PartKind {
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 15] = [
         Self::Original,
         Self::Text,
         Self::Values,
@@ -45,6 +47,7 @@ impl PartKind {
         Self::Pins,
         Self::RowsOnTop,
         Self::TextValues,
+        Self::Windows,
     ];
 
     pub fn name(self) -> &'static str {
@@ -63,6 +66,7 @@ impl PartKind {
             Self::Pins => "pins",
             Self::RowsOnTop => "rows_on_top",
             Self::TextValues => "text_values",
+            Self::Windows => "windows",
         }
     }
 }

@@ -113,10 +113,7 @@ fn differing_rows(a: &Block, b: &Block) -> Option<Vec<usize>> {
         add(&mut one.notes.iter().filter(|&note| other.note(note.index()) != Some(note)).map(Note::index))?;
     }
     for (old, new) in a.columns.iter().zip(&b.columns).filter(|(old, new)| old != new) {
-        let differs = |&index: &usize| {
-            old.numbers().get(index) != new.numbers().get(index) || old.bytes(index) != new.bytes(index)
-        };
-        add(&mut (0..a.len()).filter(differs))?;
+        add(&mut (0..a.len()).filter(|&index| !old.agrees_at(new, index)))?;
     }
     Some(rows.into_iter().collect())
 }

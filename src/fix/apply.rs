@@ -9,7 +9,7 @@ use super::parking::settle_carried;
 use super::row_actions::{BlockActions, Refusals};
 use super::waive::waive;
 use crate::model::{Action, Fix};
-use crate::revision::{DecodedBlock, RevisionReader, more_keys, settle_keys, settle_windows};
+use crate::revision::{DecodedBlock, RevisionReader, more_keys, settle_keys, settle_windows_since};
 use crate::support::Result;
 use crate::validate::{Validator, key_hashes};
 use sha2::{Digest, Sha256};
@@ -98,7 +98,7 @@ pub(super) fn apply_unreviewed(
     // A waived row enters the windows, and a window's own rule can be waived only once it has been applied.
     if before.contract.has_windows() {
         waive(&mut reader, &actions, false, refusals)?;
-        settle_windows(&mut reader, Some(proposal))?;
+        settle_windows_since(before, &mut reader, proposal)?;
     }
 
     waive(&mut reader, &actions, true, refusals)?;

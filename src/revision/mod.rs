@@ -58,4 +58,4 @@ pub use select::{ParkedScope, Selection, key_of_texts, key_peers, rows_with_key}
 pub use stake::{stake_of, stake_of_rejects};
 pub use summarise::count_compared;
 pub use summary::{CauseTally, Stretch, Summary, Tally};
-pub use windows::settle_windows;
+pub use windows::{settle_windows, settle_windows_since};

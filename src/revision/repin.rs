@@ -34,9 +34,7 @@ fn look_up_again(validator: Validator<'_>, block: &mut Block, proposal: u64) -> 
 
     let has_moved = |&index: &usize| {
         let mut derived = old.columns.iter().zip(&block.columns).take(contract.visible).skip(contract.inputs);
-        derived.any(|(old, new)| {
-            old.bytes(index) != new.bytes(index) || old.numbers().get(index) != new.numbers().get(index)
-        }) || figures(old.note(index)) != figures(block.note(index))
+        derived.any(|(old, new)| !old.agrees_at(new, index)) || figures(old.note(index)) != figures(block.note(index))
     };
     let moved: Vec<usize> = (0..block.len()).filter(has_moved).collect();
     block.ensure_notes(moved.iter().copied());
