@@ -19,3 +19,12 @@ CREATE INDEX note_by_batch ON event (batch) WHERE body ->> 'event' = 'noted';
 
 CREATE INDEX standing_fix ON proposal (batch) WHERE body ->> 'standing' IS NOT NULL;
 CREATE INDEX use_of_standing_fix ON proposal (body ->> '$.applies.proposal');
+
+-- Which blocks may hold a key, in a tree of pages for each scope. `unique_key` now only says which sets are whole.
+CREATE TABLE key_page (
+    scope INTEGER NOT NULL,
+    node  INTEGER NOT NULL,
+    data  BLOB NOT NULL
+) STRICT;
+CREATE INDEX key_page_by_node ON key_page (scope, node);
+

@@ -25,7 +25,7 @@ pub struct Counterpart {
 }
 
 /// What became of a row that has a counterpart.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Settlement {
     /// It is quarantined, and fails the gate.
     Held,

@@ -7,6 +7,7 @@
 mod codec;
 mod column;
 mod counterpart;
+mod counterpart_codec;
 mod flags;
 mod integers;
 mod note;
@@ -19,7 +20,7 @@ mod rows_on_top;
 mod stored_block;
 mod text_spans;
 
-pub use column::{Column, Texts, runs_of};
+pub use column::{Column, Texts, runs_of, write_canonical_text};
 pub use counterpart::{Counterpart, OtherRevision, Settlement};
 pub use flags::NumberFlags;
 pub use integers::{pack_integers, unpack_integers};

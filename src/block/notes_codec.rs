@@ -1,6 +1,6 @@
 //! A block's notes and skipped lines as bytes.
 
-use super::counterpart::{Counterpart, OtherRevision};
+use super::counterpart_codec::{pack_counterparts, unpack_counterparts};
 use super::note::Note;
 use super::rows::Block;
 use crate::model::{Finding, Peer, Reason};
@@ -9,12 +9,10 @@ use crate::stored;
 use crate::stored::{ListedFinding, Packed, Stored};
 use crate::support::{Error, Result};
 use foldhash::HashMap;
-use std::sync::Arc;
 
 pub(super) fn pack_notes(block: &Block) -> Result<Vec<u8>> {
     let mut form = stored::Notes::default();
     let mut kinds = HashMap::default();
-    let mut others = HashMap::default();
     let mut last_kind = None;
     let mut last_index = 0;
     for note in &block.notes {
@@ -41,24 +39,9 @@ pub(super) fn pack_notes(block: &Block) -> Result<Vec<u8>> {
             let edit = note.edit.as_deref().map(Stored::to_stored);
             form.fixed.push(stored::FixedRow { index, edit, changed_by: note.changed_by });
         }
-        if let Some(Counterpart { other, row, line, occurrence, settlement, amended }) = note.counterpart.as_deref() {
-            let other = *others.entry(other).or_insert_with(|| {
-                form.others.push((other.batch.clone(), other.revision));
-                form.others.len() as u32 - 1
-            });
-            let settlement = settlement.to_stored();
-            form.counterparts.push(stored::Counterpart(
-                index,
-                other,
-                *row,
-                *line,
-                *occurrence,
-                settlement,
-                amended.clone(),
-            ));
-        }
     }
 
+    form.counterparts = pack_counterparts(&block.notes);
     form.skipped =
         block.skipped.iter().map(|it| (it.span.start, it.span.end, it.span.line, it.why.to_stored())).collect();
     form.figures = block.figures.iter().map(|it| (it.at, it.figure.to_stored())).collect();
@@ -92,13 +75,10 @@ pub(super) fn unpack_notes(bytes: &[u8], block: &mut Block) -> Result<()> {
         Ok(())
     })?;
 
-    let others =
-        Vec::from_iter(form.others.into_iter().map(|(batch, revision)| Arc::new(OtherRevision { batch, revision })));
-    amend(&mut notes, form.counterparts.into_iter().map(|it| (it.0, it)), |note, form| {
-        let stored::Counterpart(_, other, row, line, occurrence, settlement, amended) = form;
-        let other = others.get(other as usize).ok_or_else(|| Error::damaged("a repeated row names no batch"))?.clone();
-        let settlement = Stored::from_stored(settlement);
-        note.counterpart = Some(Box::new(Counterpart { other, row, line, occurrence, settlement, amended }));
+    let counterparts = form.counterparts.map_or(Some(Vec::new()), unpack_counterparts);
+    let counterparts = counterparts.ok_or_else(|| Error::damaged("the rows that another batch has do not decode"))?;
+    amend(&mut notes, counterparts.into_iter(), |note, counterpart| {
+        note.counterpart = Some(counterpart);
         Ok(())
     })?;
     block.notes = notes;

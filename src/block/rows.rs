@@ -105,6 +105,13 @@ impl Block {
         self.notes.binary_search_by_key(&index, Note::index).ok().map(|at| &self.notes[at])
     }
 
+    /// Each row's position, and its note if it has one.
+    #[inline]
+    pub fn rows_with_notes(&self) -> impl Iterator<Item = (usize, Option<&Note>)> {
+        let mut notes = self.notes.iter().peekable();
+        (0..self.len()).map(move |index| (index, notes.next_if(|note| note.index() == index)))
+    }
+
     /// Gives each of these rows a note if it has none, in one pass.
     pub fn ensure_notes(&mut self, indexes: impl IntoIterator<Item = usize>) {
         self.notes = self.take_notes_with(indexes);

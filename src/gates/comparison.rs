@@ -1,13 +1,13 @@
 //! How the rows of two batches are compared under `gates.unique`, whatever their contracts.
 
-use super::unique::unique_key;
-use crate::block::{Block, Note};
+use super::unique::UniqueKeys;
+use crate::block::{Block, Note, Texts, write_canonical_text};
 use crate::contract::Contract;
 use crate::model::same_column;
 use crate::revision::{DecodedBlock, RevisionReader, compared_columns};
-use crate::validate::{has_key, write_portable_key};
-use crate::value::Amount;
-use foldhash::HashSet;
+use crate::support::HashFilter;
+use crate::validate::{Keys, lacks_input, portable_key};
+use crate::value::{Amount, Kind};
 
 /// Where another contract has our unique columns: under the same names, or else renamed.
 pub fn unique_columns_in(ours: &Contract, theirs: &Contract) -> Option<Vec<usize>> {
@@ -26,22 +26,25 @@ pub fn unique_columns_in(ours: &Contract, theirs: &Contract) -> Option<Vec<usize
     candidates.find(|columns| columns.len() == unique.len() && unique.iter().zip(columns).all(is_renamed))
 }
 
-/// Stands for some of a row's values.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Digest([u8; 16]);
-
-impl Digest {
-    fn of(text: &str) -> Self {
-        Self(blake3::hash(text.as_bytes()).as_bytes().first_chunk().copied().unwrap_or_default())
-    }
+/// Which rows are compared, and in what form.
+pub struct Sought {
+    /// The hashes of their keys. A few more rows do no harm.
+    pub hashes: HashFilter,
+    /// Our columns that have another type in some other batch, and so are compared as text.
+    pub as_text: Vec<usize>,
 }
 
-/// A row, ready to be compared.
-pub struct ComparedRow {
-    pub index: usize,
-    pub key: Digest,
-    /// Of its key and its compared columns.
-    pub values: Digest,
+/// Some rows of a block, ready to be compared.
+pub struct ComparedRows {
+    pub number: u32,
+    pub first_row: u64,
+    /// Without its columns, since many blocks may wait for the one thread that matches them.
+    pub block: Block,
+    /// Their positions in it.
+    pub rows: Vec<usize>,
+    pub(super) keys: Texts,
+    /// Each one's key and its compared columns.
+    pub(super) values: Keys,
 }
 
 /// One of our compared columns in some batch's contract.
@@ -51,6 +54,12 @@ struct ComparedColumn {
     theirs: Option<usize>,
     /// Its fixed unit, if ours has another.
     other_unit: Option<String>,
+    /// Whether it is a text of the unique columns, and so is compared as part of the key.
+    is_in_key: bool,
+}
+
+fn is_text_of_key(ours: &Contract, at: usize) -> bool {
+    ours.gates.unique.contains(&at) && ours.fields[at].kind == Kind::Text
 }
 
 /// Where some batch's contract, which may be our own, has what we compare.
@@ -61,7 +70,12 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn own(contract: &Contract) -> Self {
-        let column = |at| ComparedColumn { ours: at, theirs: Some(at), other_unit: None };
+        let column = |at| ComparedColumn {
+            ours: at,
+            theirs: Some(at),
+            other_unit: None,
+            is_in_key: is_text_of_key(contract, at),
+        };
         Self { key: contract.gates.unique.clone(), columns: compared_columns(contract).map(column).collect() }
     }
 
@@ -74,68 +88,106 @@ impl Comparison {
             let found = in_key.or_else(|| theirs.columns().iter().position(|it| same_column(&it.name, &field.name)));
             let unit = found.and_then(|found| theirs.fields[found].unit.fixed());
             let other_unit = unit.filter(|&unit| field.unit.fixed().is_some_and(|own| own != unit));
-            ComparedColumn { ours: at, theirs: found, other_unit: other_unit.map(String::from) }
+            ComparedColumn {
+                ours: at,
+                theirs: found,
+                other_unit: other_unit.map(String::from),
+                is_in_key: is_text_of_key(ours, at),
+            }
         };
         Some(Self { columns: compared_columns(ours).map(column).collect(), key })
     }
 
-    /// The rows of a block that have one of these keys and can be compared.
+    /// Our columns that have another type there.
+    pub fn retyped(&self, ours: &Contract, theirs: &Contract) -> impl Iterator<Item = usize> {
+        let is_retyped =
+            |it: &&ComparedColumn| it.theirs.is_some_and(|at| theirs.fields[at].kind != ours.fields[it.ours].kind);
+        self.columns.iter().filter(is_retyped).map(|it| it.ours)
+    }
+
+    /// The rows of a block that are sought and can be compared.
     ///
     /// That leaves out a row with a cell that cannot be read, and one whose key its own file has yet to settle.
-    /// Of the rows that a fix has left out, only those that `is_wanted_anyway` names by position are there.
+    /// Of the rows that a fix has left out, only those that `is_wanted_anyway` names by number are there.
     pub fn rows(
         &self,
         reader: &RevisionReader,
-        decoded: &DecodedBlock,
-        hashes: &HashSet<i64>,
-        is_wanted_anyway: impl Fn(usize) -> bool,
-    ) -> Vec<ComparedRow> {
+        DecodedBlock { number, first_row, mut block, .. }: DecodedBlock,
+        sought: &Sought,
+        is_wanted_anyway: impl Fn(u64) -> bool,
+    ) -> ComparedRows {
         let contract = &*reader.contract;
-        let block = &decoded.block;
         let read: Vec<usize> = self.columns.iter().filter_map(|it| it.theirs).chain(self.key.clone()).collect();
-        let takes_part = block.mask(|note: &Note| {
-            (note.own_removal().is_none() || is_wanted_anyway(note.index()))
+        let takes_part = |note: &Note| {
+            (note.own_removal().is_none() || is_wanted_anyway(first_row + note.index() as u64))
                 && !note.own_findings().any(|it| it.cause.code.is_about_key())
-                && has_key(contract, &read, block, note.index())
-        });
-
-        let compared = |index: usize| {
-            let (_, mut text) = unique_key(reader, &self.key, decoded, index).filter(|(it, _)| hashes.contains(it))?;
-            let key = Digest::of(&text);
-            self.write_values(contract, block, index, &mut text);
-            Some(ComparedRow { index, key, values: Digest::of(&text) })
+                && !lacks_input(contract, &block, note, &read)
         };
-        (0..block.len()).filter(|&index| takes_part[index]).filter_map(compared).collect()
-    }
+        let unique = UniqueKeys::of(contract, &self.key, &block, |note| note.is_none_or(takes_part));
+        let is_sought = Vec::from_iter(unique.hashes(&reader.delivery.batch).map(|hash| sought.hashes.may_have(hash)));
 
-    fn write_values(&self, contract: &Contract, block: &Block, index: usize, text: &mut String) {
-        for column in &self.columns {
-            if let Some(at) = column.theirs.filter(|&at| !block.columns[at].is_null(index)) {
-                text.extend(column.other_unit.as_deref());
-                write_portable_key(contract, &[at], block, index, text);
-            }
-            text.push('\n');
+        let is_text = Vec::from_iter(self.columns.iter().map(|it| sought.as_text.contains(&it.ours)));
+        let mut rows = Vec::new();
+        let mut keys = Texts::default();
+        let mut values = Keys::default();
+        for (at, &index) in unique.rows.iter().enumerate().filter(|(at, _)| is_sought[*at]) {
+            let key = unique.keys.get(at);
+            rows.push(index);
+            keys.push(key);
+            values.push_bounded(|out| {
+                write_canonical_text(key, out);
+                self.write_values(contract, &block, index, &is_text, out);
+            });
         }
+        block.columns.clear();
+        ComparedRows { number, first_row, block, rows, keys, values }
     }
 
-    /// A row's text in each compared column, by our position of it.
-    pub fn texts(&self, contract: &Contract, block: &Block, index: usize) -> Vec<(u16, String)> {
-        let text = |column: &ComparedColumn| {
-            let at = column.theirs?;
-            let value = block.columns[at].text(index, contract.fields[at].kind)?;
-            Some(column.other_unit.as_ref().map_or(value.clone(), |unit| format!("{unit} {value}")))
-        };
-        self.columns.iter().map(|column| (column.ours as u16, text(column).unwrap_or_default())).collect()
+    /// `is_text` is by compared column.
+    fn write_values(&self, contract: &Contract, block: &Block, index: usize, is_text: &[bool], out: &mut Vec<u8>) {
+        let mut has_other_unit = false;
+        for (column, &is_text) in self.columns.iter().zip(is_text).filter(|(column, _)| !column.is_in_key) {
+            let filled = column.theirs.filter(|&at| !block.columns[at].is_null(index));
+            has_other_unit |= filled.is_some() && column.other_unit.is_some();
+            match filled {
+                None => write_canonical_text(&[], out),
+                Some(at) if is_text => {
+                    write_canonical_text(portable_key(contract, &[at], block, index).as_bytes(), out)
+                }
+                Some(at) => block.columns[at].write_canonical(index, out),
+            }
+        }
+        out.push(has_other_unit.into());
+    }
+
+    /// Appends a row's text in each compared column.
+    pub fn push_texts(&self, contract: &Contract, block: &Block, index: usize, texts: &mut Texts) {
+        let mut text = String::with_capacity(32);
+        for column in &self.columns {
+            text.clear();
+            if let Some(at) = column.theirs.filter(|&at| !block.columns[at].is_null(index)) {
+                text.extend(column.other_unit.iter().flat_map(|unit| [unit, " "]));
+                block.columns[at].write(index, contract.fields[at].kind, &mut text);
+            }
+            texts.push(text.as_bytes());
+        }
     }
 }
 
-/// Those of another row's [`Comparison::texts`] that are not one of our rows' values.
-pub fn differing(contract: &Contract, block: &Block, index: usize, theirs: &[(u16, String)]) -> Vec<(u16, String)> {
-    let differs = |(column, text): &&(u16, String)| {
-        let kind = contract.fields[usize::from(*column)].kind;
-        let own = block.columns[usize::from(*column)].text(index, kind).unwrap_or_default();
+/// Those of another row's texts, as [`Comparison::push_texts`] gives them, that are not one of our rows' values.
+pub fn differing<'a>(
+    contract: &Contract,
+    block: &Block,
+    index: usize,
+    theirs: impl Iterator<Item = &'a str>,
+) -> Vec<(u16, String)> {
+    let mut own = String::with_capacity(32);
+    let differs = |&(column, text): &(usize, &str)| {
+        let kind = contract.fields[column].kind;
+        own.clear();
+        block.columns[column].write(index, kind, &mut own);
         let number = |text: &str| text.parse::<Amount>().ok().filter(|_| kind.is_number());
-        own != *text && number(&own).is_none_or(|own| Some(own) != number(text))
+        own != text && number(&own).is_none_or(|own| Some(own) != number(text))
     };
-    theirs.iter().filter(differs).cloned().collect()
+    compared_columns(contract).zip(theirs).filter(differs).map(|(column, text)| (column as u16, text.into())).collect()
 }

@@ -20,11 +20,14 @@ mod waiver;
 
 pub use advice::{ContractMend, contract_mends, quoted_settings};
 pub use blocker::Blocker;
-pub use comparison::{Comparison, differing, unique_columns_in};
+pub use comparison::{Comparison, Sought, differing, unique_columns_in};
 pub use history::{History, Neighbours, Recompared, Repeat, SharedKeys};
 pub use history::{LookupFlaw, LookupState};
-pub use other_rows::{Likeness, Occurrences, OtherRow, OtherRows};
+pub use other_rows::{Likeness, Matched, OtherRow, OtherRows};
 pub use proof::balances_of;
-pub use unique::{unique_entries, unique_entries_in, unique_key};
+pub use unique::{
+    NoteTest, entries_of_block, entries_of_rows, sorted_entries, unique_entries, unique_entries_gained,
+    unique_entries_in, without_rows_elsewhere,
+};
 pub use verdict::{mark_incomplete, verdict};
 pub use waiver::GateWaiver;

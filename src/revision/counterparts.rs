@@ -41,10 +41,7 @@ pub fn set_counterparts(
     let contract = reader.contract.clone();
     let change = |decoded: &mut DecodedBlock| {
         let wanted = wanted(decoded)?;
-        let mut notes = std::mem::take(&mut decoded.block.notes);
-        notes.extend(wanted.iter().map(|(index, _)| Note::new(*index)));
-        notes.sort_by_key(Note::index);
-        notes.dedup_by_key(|note| note.index());
+        let mut notes = decoded.block.take_notes_with(wanted.iter().map(|(index, _)| *index));
 
         let mut wanted = wanted.into_iter().peekable();
         let mut rewrite = Rewrite::Nothing;
@@ -109,6 +106,7 @@ fn set(contract: &Contract, block: &Block, note: &mut Note, new: Option<Counterp
     }
 
     note.findings.retain(|it| !it.reason.is_overlap());
+    note.findings.reserve_exact(finding.iter().len());
     note.findings.splice(..0, finding);
     note.counterpart = new.map(Box::new);
     true

@@ -86,14 +86,13 @@ fn write_values(contract: &Contract, block: &Block, index: usize, note: Option<&
 
 fn keyed_rows(contract: &Contract, block: &Block, is_suspect: IsSuspect<'_>) -> KeyedRows {
     let mut found = KeyedRows::default();
-    for (index, hash) in key_hashes(contract, block).into_iter().enumerate() {
-        if hash.is_some_and(is_suspect) {
-            let note = block.note(index);
-            let takes_part = note.is_none_or(|note| note.own_removal().is_none());
-            found.rows.push(KeyedRow { index, line: block.line(index), takes_part, has_note: note.is_some() });
-            found.keys.push(|out| block.write_identity(index, contract.key.iter().copied(), out));
-            found.values.push_bounded(|out| write_values(contract, block, index, note, out));
-        }
+    // With no branch between them, the tests' cache misses overlap.
+    let is_suspect = Vec::from_iter(key_hashes(contract, block).into_iter().map(|hash| hash.is_some_and(is_suspect)));
+    for (index, note) in block.rows_with_notes().filter(|(index, _)| is_suspect[*index]) {
+        let takes_part = note.is_none_or(|note| note.own_removal().is_none());
+        found.rows.push(KeyedRow { index, line: block.line(index), takes_part, has_note: note.is_some() });
+        found.keys.push(|out| block.write_identity(index, contract.key.iter().copied(), out));
+        found.values.push_bounded(|out| write_values(contract, block, index, note, out));
     }
     found
 }

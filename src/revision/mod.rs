@@ -45,7 +45,7 @@ pub use differences::Sides;
 pub use ids::rows_by_id;
 pub use key_conflicts::{settle_keys, settle_suspects};
 pub use key_index::{BlockKeys, KeyIndex, KeyLookup, more_keys};
-pub use lookback::{PastReading, read_past_column};
+pub use lookback::{PastReader, PastReading};
 pub use master::MasterRelease;
 pub use parked::{CarriedPark, CarriedParks, key_by_id, matching_key, naming_columns};
 pub use proof::{Account, AddedRow, Break, Chain, Movement, Order, Proof, Section};

@@ -3,6 +3,7 @@
 use super::connection::beside;
 use super::handle::Store;
 use super::ids::DeliveryId;
+use super::key_tree::KeyScope;
 use crate::block::Part;
 use crate::support::{IoContext, Result};
 use std::fs::File;
@@ -47,9 +48,9 @@ impl Staging {
         self.lock = None;
     }
 
-    /// Entries are a hash and a block's number.
-    pub fn add_unique_keys(&self, entries: &[(i64, u32)]) -> Result<()> {
-        self.store.add_in_steps(self.id, entries)
+    /// Its sorted entries for the `unique` gate.
+    pub fn add_unique_keys(&self, dataset: &str, entries: &[u64]) -> Result<()> {
+        self.store.add_in_steps(KeyScope::unique(dataset), self.id, entries)
     }
 }
 

@@ -29,11 +29,8 @@ pub struct Notes {
     /// By an added row's position, the line before which it belongs.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub places: BTreeMap<u32, u64>,
-    /// The batches and revisions that `counterparts` name.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub others: Vec<(BatchName, u32)>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub counterparts: Vec<Counterpart>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counterparts: Option<Counterparts>,
 }
 
 /// Findings laid end to end in postcard, since CBOR takes several times as long for each.
@@ -68,18 +65,19 @@ impl FindingList {
     }
 }
 
-/// Every row may have one, so its fields have no names: a row's position; a position in `others`; the row and the line
-/// there; the occurrence; the settlement; and the other values, if they are not the same.
+/// The rows of other batches that a block's rows repeat or amend.
 #[derive(Serialize, Deserialize)]
-pub struct Counterpart(
-    pub u32,
-    pub u32,
-    pub u64,
-    pub Option<u64>,
-    pub u32,
-    pub Settlement,
-    pub Option<Vec<(u16, String)>>,
-);
+pub struct Counterparts {
+    /// Each is a batch, its revision, and what became of our row.
+    pub kinds: Vec<(BatchName, u32, Settlement)>,
+    pub count: usize,
+    /// Five runs of packed integers: our row's position; a position in `kinds`; the row there; its line (0 for none)
+    /// less that row; and the occurrence.
+    #[serde(with = "serde_bytes")]
+    pub numbers: Vec<u8>,
+    /// By our row's position, the other's values where they are not the same.
+    pub amended: Vec<(u32, Vec<(u16, String)>)>,
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -13,6 +13,7 @@ mod expressions;
 mod fixes;
 mod framing;
 mod histories;
+mod looking_back;
 mod model;
 mod numbers;
 mod reapplying;

@@ -170,11 +170,11 @@ fn reconciling_finds_every_planted_break_and_invents_none() {
         let delivery = &*result.reader.delivery;
         let partitions = partitions_for([&left.reader, &right.reader]) + rng.u32(1..9);
         let dealt = Sides { partitions, ..delivery.sides.clone().unwrap() };
-        let (_staging, reader) = desk
+        let read = desk
             .stage_comparison(desk.store().unwrap(), result.reader.contract.clone(), delivery.clone(), &dealt)
             .unwrap();
         let mut again = result.clone();
-        again.reader = reader;
+        again.reader = read.reader;
         let dealt_rows = rows_of(&again, &Selection::default());
         assert_eq!(as_modelled(&dealt_rows), expected);
         assert!(dealt_rows.iter().all(|row| row.line == Some(row.row)));

@@ -54,6 +54,16 @@ impl Keys {
     pub fn get(&self, at: usize) -> &[u8] {
         self.texts.get(at)
     }
+
+    /// The XXH3 hash of each.
+    pub fn hashes(&self) -> &[u64] {
+        &self.hashes
+    }
+
+    /// Those at some positions.
+    pub fn pick(&self, positions: impl Iterator<Item = usize>) -> Self {
+        positions.map(|at| self.get(at)).collect::<Texts>().into()
+    }
 }
 
 /// Keys are numbered from 0, in the order in which they were first added.
@@ -76,8 +86,18 @@ impl KeySet {
         Self { slots: Slots::with_room(keys), entries: vec![0], count: 0 }
     }
 
+    /// Each key's hash as [`Keys::hashes`] has it, in the order of their numbers.
+    pub fn hashes(&self) -> impl Iterator<Item = u64> {
+        each_entry(&self.entries).map(|(_, key)| xxh3_64(key))
+    }
+
     /// Each key's number. The new ones are added.
     pub fn add(&mut self, keys: &Keys) -> Vec<u32> {
+        // A vector that doubles would at times hold three times its memory. Room that stays unused costs none.
+        if self.count == 0 && !keys.hashes.is_empty() {
+            let each = HEAD_BYTES + keys.texts.bytes.len().div_ceil(keys.hashes.len()).min(MAX_WHOLE_BYTES);
+            self.entries.reserve(each * self.slots.room());
+        }
         self.make_room(self.count as usize + keys.hashes.len());
         let mut numbers = Vec::with_capacity(keys.hashes.len());
         let mut texts = keys.texts.iter();
@@ -104,7 +124,9 @@ impl KeySet {
 
     #[inline]
     fn slot_of(&self, hash: u64, key: &[u8]) -> usize {
-        self.slots.find(hash, |offset| entry(&self.entries, offset).is_some_and(|(_, it)| it == key))
+        // The empty key may point nowhere, which makes some processors compare it very slowly.
+        let is_key = |it: &[u8]| if key.is_empty() { it.is_empty() } else { it == key };
+        self.slots.find(hash, |offset| entry(&self.entries, offset).is_some_and(|(_, it)| is_key(it)))
     }
 
     #[inline]

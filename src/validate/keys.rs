@@ -1,7 +1,7 @@
 //! The key of a row, and its hash.
 
 use super::rules::lacks_input;
-use crate::block::{Block, Column};
+use crate::block::{Block, Column, Texts};
 use crate::contract::Contract;
 use crate::value::{Amount, NULL};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -61,6 +61,22 @@ pub fn portable_key(contract: &Contract, columns: &[usize], block: &Block, index
     let mut key = String::new();
     write_portable_key(contract, columns, block, index, &mut key);
     key
+}
+
+/// The [`portable_key`] of each of some rows.
+pub fn portable_keys(
+    contract: &Contract,
+    columns: &[usize],
+    block: &Block,
+    rows: impl Iterator<Item = usize>,
+) -> Texts {
+    let mut keys = String::new();
+    let end = |index| {
+        write_portable_key(contract, columns, block, index, &mut keys);
+        keys.len() as u32
+    };
+    let ends = rows.map(end).collect();
+    Texts { bytes: keys.into_bytes(), ends }
 }
 
 pub fn write_portable_key(contract: &Contract, columns: &[usize], block: &Block, index: usize, key: &mut String) {

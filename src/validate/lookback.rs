@@ -1,8 +1,9 @@
 //! Gives each row its key's last published value, for `previous` and `unchanged`.
 
-use super::keys::portable_key;
+use super::key_set::Keys;
+use super::keys::portable_keys;
 use super::lookups::Lookups;
-use super::past::{Past, PastValue};
+use super::past::{Past, PastValues};
 use super::rules::{add_findings, inputs_text, rule_finding, undecided_rows};
 use super::unit::unit_of;
 use crate::block::{Block, Column};
@@ -71,9 +72,7 @@ impl Lookback {
     }
 
     fn try_fill(&self, past: &dyn Past, contract: &Contract, block: &mut Block) -> Result<()> {
-        let keys: Vec<String> =
-            (0..block.len()).map(|index| portable_key(contract, &contract.previous_by, block, index)).collect();
-        let keys: Vec<&str> = keys.iter().map(String::as_str).collect();
+        let keys = portable_keys(contract, &contract.previous_by, block, 0..block.len()).into();
 
         let mut other_units = Vec::new();
         for of in looked_at(contract) {
@@ -82,7 +81,7 @@ impl Lookback {
             for (at, _) in hidden_fields(contract).filter(|&(_, source)| source == of) {
                 block.columns[at] = match contract.fields[at].origin {
                     Origin::Unchanged(_) => self.streaks(past, of, &keys, &block.columns[of], &found)?,
-                    _ => values(contract, of, &found),
+                    _ => found.to_column(contract.fields[of].kind),
                 };
             }
         }
@@ -90,34 +89,27 @@ impl Lookback {
         Ok(())
     }
 
-    fn find(&self, past: &dyn Past, of: usize, keys: &[&str], from: usize) -> Result<Vec<Option<PastValue>>> {
+    fn find(&self, past: &dyn Past, of: usize, keys: &Keys, from: usize) -> Result<PastValues> {
         let found = past.find(of, keys, from)?;
+        // The release of each value, and `None` for each that is empty.
+        let mut met = Vec::from_iter(found.iter().flatten().map(|it| (!it.is_null()).then_some(it.release)));
+        met.dedup();
+
         let mut traces = self.traces.lock();
-        for value in found.iter().flatten() {
-            if value.is_null() {
-                traces.columns_found_empty.insert(of);
-            } else {
-                traces.releases.insert(value.release);
-            }
-        }
+        traces.columns_found_empty.extend(met.contains(&None).then_some(of));
+        traces.releases.extend(met.into_iter().flatten());
         Ok(found)
     }
 
     /// In how many releases running each row has had its value. It goes back until a release knows its own count.
-    fn streaks(
-        &self,
-        past: &dyn Past,
-        of: usize,
-        keys: &[&str],
-        now: &Column,
-        found: &[Option<PastValue>],
-    ) -> Result<Column> {
+    fn streaks(&self, past: &dyn Past, of: usize, keys: &Keys, now: &Column, found: &PastValues) -> Result<Column> {
         let mut streaks: Vec<i128> = found.iter().map(|value| if value.is_some() { 0 } else { NULL }).collect();
         // The rows that are still being counted, by the release at which they go on.
         let mut waiting = BTreeMap::<usize, Vec<usize>>::new();
-        let mut step: Vec<(usize, Option<PastValue>)> = found.iter().cloned().enumerate().collect();
+        let mut rows = Vec::from_iter(0..streaks.len());
+        let mut older = None;
         loop {
-            for (index, value) in step {
+            for (index, value) in rows.into_iter().zip(older.as_ref().unwrap_or(found).iter()) {
                 let Some(value) = value.filter(|value| value.equals(now, index)) else { continue };
                 streaks[index] += 1;
                 match value.streak() {
@@ -126,35 +118,21 @@ impl Lookback {
                 }
             }
 
-            let Some((from, rows)) = waiting.pop_first() else { return Ok(Column::Numbers(streaks)) };
-            let their_keys: Vec<&str> = rows.iter().map(|&index| keys[index]).collect();
-            step = rows.into_iter().zip(self.find(past, of, &their_keys, from)?).collect();
+            let Some((from, left)) = waiting.pop_first() else { return Ok(Column::Numbers(streaks)) };
+            older = Some(self.find(past, of, &keys.pick(left.iter().copied()), from)?);
+            rows = left;
         }
     }
-}
-
-fn values(contract: &Contract, of: usize, found: &[Option<PastValue>]) -> Column {
-    let kind = contract.fields[of].kind;
-    let null = Column::nulls(kind, 1);
-    let mut values = Column::new(kind);
-    for value in found {
-        match value {
-            Some(value) => values.push_from(&value.column.values, value.place),
-            None => values.push_from(&null, 0),
-        }
-    }
-    values
 }
 
 /// Pence are not compared with pounds: such a value is taken out of `found`.
-fn take_other_units(contract: &Contract, block: &Block, of: usize, found: &mut [Option<PastValue>]) -> Vec<OtherUnit> {
-    let mut rows = Vec::new();
-    for (index, value) in found.iter_mut().enumerate() {
-        let Some(own) = unit_of(&contract.fields[of], block, index) else { continue };
-        let Some(unit) = value.as_ref().and_then(PastValue::unit).filter(|&unit| unit != own) else { continue };
-        rows.push(OtherUnit { index, unit: unit.into() });
-        *value = None;
-    }
+fn take_other_units(contract: &Contract, block: &Block, of: usize, found: &mut PastValues) -> Vec<OtherUnit> {
+    let other_unit = |index| {
+        let own = unit_of(&contract.fields[of], block, index)?;
+        Some(OtherUnit { index, unit: found.get(index)?.unit().filter(|&unit| unit != own)?.into() })
+    };
+    let rows = Vec::from_iter((0..block.len()).filter_map(other_unit));
+    rows.iter().for_each(|row| found.forget(row.index));
     rows
 }
 

@@ -29,12 +29,13 @@ pub use cell::read_cell;
 pub use eval::{evaluate, rows_where, text_result};
 pub use key_set::{KeySet, Keys};
 pub use keys::{
-    BLOCK_BITS, BLOCK_MASK, has_key, hashes_of_keyed_rows, key_hashes, keyed_rows, portable_key, write_portable_key,
+    BLOCK_BITS, BLOCK_MASK, has_key, hashes_of_keyed_rows, key_hashes, keyed_rows, portable_key, portable_keys,
+    write_portable_key,
 };
 pub use lookback::{Lookback, hidden_fields, looked_at};
 pub use lookup_table::{Entries, LookupTable};
 pub use lookups::{Lookups, Master};
-pub use past::{Past, PastColumn, PastValue};
+pub use past::{Past, PastCell, PastColumn, PastRows, PastValues};
 pub use rules::{
     add_findings, apply_rules, derive, hold_moves_after_flat_window, inputs_text, lacks_input, rows_not_run,
     undecided_rows,

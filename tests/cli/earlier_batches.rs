@@ -2,6 +2,7 @@
 
 mod overlap;
 
+use crate::guarantees::Probe;
 use crate::support::Sandbox;
 use serde_json::{Value, json};
 
@@ -194,6 +195,16 @@ fn unique_on_a_column_that_other_batches_lack_is_waived_once() {
     sandbox.fix("t/b", "--waive unique");
     sandbox.run("publish t/b").exits(0);
     sandbox.import("c.csv", "id,qty,uti\nZ,1,u2\n", "--publish", 0);
+}
+
+#[test]
+fn a_fix_adds_only_its_new_keys_to_the_index() {
+    let sandbox = Sandbox::with(&format!("{TRADES}{UNIQUE}"));
+    deliver(&sandbox, "d1", "T1,1 T2,2", "", 0);
+    sandbox.fix("t/d1", "--row 1 --set qty=5");
+    assert_eq!(sandbox.number("SELECT count(*) FROM key_page"), 1);
+    sandbox.fix("t/d1", "--row 1 --set id=T3");
+    assert_eq!(deliver(&sandbox, "d2", "T1,5 T2,2 T3,5", "", 3)["rows"]["quarantined"], 2);
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! Applies fixes, and then compares the rows with the other batches again.
 
+use super::amended::AmendedRows;
 use super::among::Among;
-use super::matches::{Matches, OtherBatches};
-use super::settle::{AmendedRows, Decisions, counterpart, settle};
-use crate::block::{Removal, Settlement};
+use super::matches::{Asked, Matches, OtherBatches};
+use super::settle::{Decisions, counterpart, settle};
+use crate::block::{Note, Removal, Settlement};
 use crate::fix::{Outcome, apply, review};
 use crate::gates::{Likeness, SharedKeys};
 use crate::model::{Action, Figure, Fix, Gate, GateKind, RowState};
@@ -42,14 +43,14 @@ pub fn apply_among_batches(
 
     // Rows that another batch has gained since they were last compared are dismissed as its repeats too.
     let Dismissals { mut left_to_others, as_no_records } = dismissals(&outcome.reader, fixes)?;
-    let mut matches = others.matches(&outcome.reader, |_, _| true, &as_no_records)?;
+    let mut matches = others.matches(&outcome.reader, Asked::All, &as_no_records)?;
     if !as_no_records.is_empty() && !matches.by_block.is_empty() {
         let (marked, rows) = with_counterparts(reader, &outcome.reader, &matches, &as_no_records)?;
         if !rows.is_empty() {
             outcome.reader = apply(&marked, before.validator()?, fixes, proposal)?.reader;
             left_to_others.extend(rows);
         }
-        matches = others.matches(&outcome.reader, |_, _| true, &HashSet::default())?;
+        matches = others.matches(&outcome.reader, Asked::All, &HashSet::default())?;
     }
     check_still_shared(&outcome.reader, &matches, &left_to_others)?;
 
@@ -62,8 +63,7 @@ pub fn apply_among_batches(
 
 /// Whether a row that the proposal changed has a counterpart, or may have one now.
 fn touches_overlap(others: &OtherBatches<'_>, after: &RevisionReader, proposal: u64) -> Result<bool> {
-    let is_changed =
-        |decoded: &DecodedBlock, index| decoded.block.note(index).is_some_and(|it| it.changed_by == Some(proposal));
+    let is_changed = |note: Option<&Note>| note.is_some_and(|it| it.changed_by == Some(proposal));
     let mut has_counterpart = false;
     let of_block = |decoded: DecodedBlock| {
         Ok(decoded.block.notes.iter().any(|it| it.counterpart.is_some() && it.changed_by == Some(proposal)))
@@ -73,7 +73,7 @@ fn touches_overlap(others: &OtherBatches<'_>, after: &RevisionReader, proposal: 
         has_counterpart |= has;
         Ok(())
     })?;
-    Ok(has_counterpart || others.may_have(after, after.changed_blocks(), is_changed)?)
+    Ok(has_counterpart || others.may_have(after, after.changed_blocks(), &is_changed)?)
 }
 
 /// The rows that some fixes have dismissed, but for those whose key another row of the file has.

@@ -1,17 +1,19 @@
 //! Which rows of a revision other batches have too. It writes nothing.
 
 use super::among::Among;
-use super::unique::{rivals, search_in};
+use super::unique::{rivals, unstored_entries};
 use crate::block::{Note, OtherRevision, Settlement};
-use crate::gates::{Comparison, Likeness, Occurrences, OtherRow, SharedKeys};
+use crate::contract::Contract;
+use crate::gates::{Comparison, Likeness, Matched, NoteTest, OtherRow, SharedKeys, entries_of_rows};
 use crate::model::{GateKind, RowState};
 use crate::ops::desk::Desk;
 use crate::ops::read::{KeySearch, Searched};
-use crate::revision::{DecodedBlock, RevisionReader};
+use crate::revision::RevisionReader;
 use crate::store::{DeliveryId, RevisionInUse};
 use crate::support::Result;
 use crate::validate::inputs_text;
 use foldhash::HashSet;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -35,6 +37,15 @@ pub(super) struct Matches {
     pub by_block: BTreeMap<u32, Vec<Match>>,
 }
 
+/// The rows whose keys are looked up.
+#[derive(Clone, Copy)]
+pub(super) enum Asked<'a> {
+    All,
+    Rows(NoteTest<'a>),
+    /// By their sorted index entries.
+    Entries(&'a [u64]),
+}
+
 /// The other batches of a dataset, as one delivery sees them.
 pub(super) struct OtherBatches<'a> {
     pub desk: &'a Desk,
@@ -47,59 +58,51 @@ impl OtherBatches<'_> {
         &self,
         reader: &RevisionReader,
         blocks: Vec<u32>,
-        asked: impl Fn(&DecodedBlock, usize) -> bool + Sync,
+        asked: Asked<'_>,
     ) -> Result<(KeySearch, Vec<RevisionInUse>)> {
         let rivals = if blocks.is_empty() { Vec::new() } else { rivals(self.desk, reader, self.among)? };
-        let mut search = search_in(self.desk, &reader.contract, &rivals)?;
-        if !rivals.is_empty() {
-            let deliveries: HashSet<DeliveryId> = rivals.iter().map(|it| it.delivery).collect();
-            search.look_up(self.desk, reader, blocks, asked, |delivery| deliveries.contains(&delivery))?;
+        if rivals.is_empty() {
+            return Ok((KeySearch::default(), rivals));
         }
-        Ok((search, rivals))
+
+        let columns = &reader.contract.gates.unique;
+        let entries = match asked {
+            Asked::All => entries_of_rows(reader, columns, blocks, &|_| true)?.into(),
+            Asked::Rows(test) => entries_of_rows(reader, columns, blocks, test)?.into(),
+            Asked::Entries(entries) => Cow::Borrowed(entries),
+        };
+        let unstored = unstored_entries(self.desk, &reader.contract, &rivals)?;
+        let deliveries: HashSet<DeliveryId> = rivals.iter().map(|it| it.delivery).collect();
+        Ok((KeySearch::new(self.desk, reader, &entries, &unstored, |it| deliveries.contains(&it))?, rivals))
     }
 
     /// Whether the index knows the key of any row of `blocks` that `asked` picks.
-    pub fn may_have(
-        &self,
-        reader: &RevisionReader,
-        blocks: Vec<u32>,
-        asked: impl Fn(&DecodedBlock, usize) -> bool + Sync,
-    ) -> Result<bool> {
-        Ok(!self.look_up(reader, blocks, asked)?.0.hashes.is_empty())
+    pub fn may_have(&self, reader: &RevisionReader, blocks: Vec<u32>, asked: NoteTest<'_>) -> Result<bool> {
+        Ok(!self.look_up(reader, blocks, Asked::Rows(asked))?.0.own_blocks.is_empty())
     }
 
-    /// Matches the rows that share a key with one that `asked` picks. Those of `dismissed` take part all the same.
-    pub fn matches(
-        &self,
-        reader: &RevisionReader,
-        asked: impl Fn(&DecodedBlock, usize) -> bool + Sync,
-        dismissed: &HashSet<u64>,
-    ) -> Result<Matches> {
-        let (search, rivals) = self.look_up(reader, reader.blocks(), asked)?;
+    /// Matches the rows that share a key with one that is asked about. Those of `dismissed` take part all the same.
+    pub fn matches(&self, reader: &RevisionReader, asked: Asked<'_>, dismissed: &HashSet<u64>) -> Result<Matches> {
+        let (mut search, rivals) = self.look_up(reader, reader.blocks(), asked)?;
         let sources = self.sources(&search, rivals)?;
-        let others = search.read(self.desk, &reader.contract, &sources)?;
+        let (mut others, sought) = search.read(self.desk, &reader.contract, &sources)?;
 
         // Rows are numbered among all their equals, some of which may not have been asked about.
-        let mut blocks = search.own_blocks.clone();
+        let mut blocks = search.own_blocks;
         blocks.extend(reader.blocks_where(|it| it.has_counterparts));
-        blocks.sort_unstable();
-        blocks.dedup();
-        blocks.retain(|_| !sources.is_empty());
+        blocks.retain(|_| !others.is_empty());
 
         let comparison = Comparison::own(&reader.contract);
-        let compare = |decoded: DecodedBlock| {
-            let is_dismissed = |index| dismissed.contains(&decoded.row(index));
-            Ok((comparison.rows(reader, &decoded, &search.hashes, is_dismissed), decoded))
-        };
-        let mut occurrences = Occurrences::default();
-        let mut by_block = BTreeMap::<u32, Vec<Match>>::new();
-        reader.scan(blocks, compare, |(rows, decoded)| {
-            for row in rows {
-                let occurrence = occurrences.next(&row, None);
-                let Some((likeness, other)) = others.find(&row, occurrence) else { continue };
-                let note = decoded.block.note(row.index);
-                by_block.entry(decoded.number).or_default().push(Match {
-                    index: row.index,
+        let compare = |decoded| Ok(comparison.rows(reader, decoded, &sought, |row| dismissed.contains(&row)));
+        // Under a key of delivered columns, all but one of equal rows are duplicates, and those are not compared.
+        let Contract { key, inputs, .. } = &*reader.contract;
+        let may_be_equal = key.is_empty() || key.iter().any(|at| at >= inputs) || !dismissed.is_empty();
+        let mut by_block = BTreeMap::new();
+        reader.scan(blocks, compare, |rows| {
+            let with_state = |Matched { index, occurrence, likeness, other }| {
+                let note = rows.block.note(index);
+                Match {
+                    index,
                     occurrence,
                     likeness,
                     other,
@@ -108,8 +111,10 @@ impl OtherBatches<'_> {
                     settled: note
                         .and_then(|it| it.counterpart.as_ref())
                         .map(|it| (it.settlement, it.amended.is_some())),
-                });
-            }
+                }
+            };
+            let matches = Vec::from_iter(others.match_ours(&rows, may_be_equal).into_iter().map(with_state));
+            by_block.extend((!matches.is_empty()).then_some((rows.number, matches)));
             Ok(())
         })?;
         Ok(Matches { sources, by_block })
@@ -159,7 +164,7 @@ pub fn find_shared_keys(
     own: DeliveryId,
     among: Among,
 ) -> Result<Option<SharedKeys>> {
-    let is_accepted = |decoded: &DecodedBlock, index| decoded.block.state(index) == RowState::Accepted;
-    let matches = OtherBatches { desk, own, among }.matches(reader, is_accepted, &HashSet::default())?;
+    let is_accepted = |note: Option<&Note>| note.is_none_or(|note| note.state() == RowState::Accepted);
+    let matches = OtherBatches { desk, own, among }.matches(reader, Asked::Rows(&is_accepted), &HashSet::default())?;
     matches.shared_keys(reader, |it| it.state == RowState::Accepted && it.likeness != Likeness::Surplus)
 }

@@ -1,6 +1,7 @@
 //! What the rest of a dataset says about a batch, for the gates that look beyond it.
 
 mod after_fixes;
+mod amended;
 mod among;
 mod balances;
 mod fixed_overlap;

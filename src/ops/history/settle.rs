@@ -1,21 +1,19 @@
 //! What becomes of the rows that other batches have too: they are held, dismissed, or let stand.
 
+use super::amended::AmendedRows;
 use super::among::Among;
-use super::matches::{Match, Matches, OtherBatches};
+use super::matches::{Asked, Match, Matches, OtherBatches};
 use crate::block::{Counterpart, Settlement};
 use crate::contract::Contract;
 use crate::contract::spec::Overlap;
-use crate::gates::{GateWaiver, Likeness, OtherRow, SharedKeys, differing};
+use crate::gates::{GateWaiver, Likeness, SharedKeys, differing};
 use crate::model::{Figure, GateKind, RowState};
 use crate::ops::desk::Desk;
 use crate::revision::{DecodedBlock, RevisionReader, blocks_with_counterparts, set_counterparts};
 use crate::store::DeliveryId;
 use crate::support::Result;
-use foldhash::{HashMap, HashSet};
-use std::collections::{BTreeMap, BTreeSet};
-
-/// The texts of the rows that ours amend.
-pub(super) type AmendedRows = HashMap<OtherRow, Vec<(u16, String)>>;
+use foldhash::HashSet;
+use std::collections::BTreeSet;
 
 /// What settling a revision found and did.
 #[derive(Default)]
@@ -35,9 +33,14 @@ pub(super) struct Decisions<'a> {
     pub waives: &'a dyn Fn(&SharedKeys) -> bool,
 }
 
-/// Compares a new delivery with the other batches. Returns the rows that fail the gate.
-pub fn settle_delivery(desk: &Desk, reader: &mut RevisionReader, own: DeliveryId) -> Result<Option<SharedKeys>> {
-    settle_under_waivers(desk, reader, own, &[])
+/// Compares a new delivery with the other batches, by the index entries of its rows. Returns the rows that fail the gate.
+pub fn settle_delivery(
+    desk: &Desk,
+    reader: &mut RevisionReader,
+    own: DeliveryId,
+    entries: &[u64],
+) -> Result<Option<SharedKeys>> {
+    settle_asked(desk, reader, own, Asked::Entries(entries), &[])
 }
 
 /// As [`settle_delivery`], but the rows stand if one of `waivers` is of the very figure that the gate now has.
@@ -47,12 +50,22 @@ pub fn settle_under_waivers(
     own: DeliveryId,
     waivers: &[GateWaiver],
 ) -> Result<Option<SharedKeys>> {
+    settle_asked(desk, reader, own, Asked::All, waivers)
+}
+
+fn settle_asked(
+    desk: &Desk,
+    reader: &mut RevisionReader,
+    own: DeliveryId,
+    asked: Asked<'_>,
+    waivers: &[GateWaiver],
+) -> Result<Option<SharedKeys>> {
     let waives = |shared: &SharedKeys| {
         let mut gates = waivers.iter().map(|it| &it.gate).filter(|it| it.kind == GateKind::Unique);
         gates.any(|it| it.actual == Figure::RowsInOtherBatch(shared.rows) && it.line == shared.line)
     };
     let none = HashSet::default();
-    let matches = OtherBatches { desk, own, among: Among::InUse }.matches(reader, |_, _| true, &none)?;
+    let matches = OtherBatches { desk, own, among: Among::InUse }.matches(reader, asked, &none)?;
     let decisions = Decisions { proposal: None, dismissed: &none, waives: &waives };
     Ok(settle(desk, reader, matches, &decisions)?.shared_keys)
 }
@@ -87,7 +100,7 @@ pub(super) fn settle(
 
     let shared_keys = matches.shared_keys(reader, |it| settlement(&contract, it) == Some(Settlement::Held))?;
     let is_waived = shared_keys.as_ref().is_some_and(decisions.waives);
-    let amended = amended_rows(desk, &contract, &matches)?;
+    let amended = AmendedRows::read(desk, &contract, &matches)?;
     let wanted = |decoded: &DecodedBlock| {
         let one = |found: &Match| {
             let settlement = match settlement(&contract, found)? {
@@ -112,42 +125,13 @@ pub(super) fn counterpart(
     found: &Match,
     settlement: Settlement,
 ) -> Counterpart {
-    let theirs = || amended.get(&found.other).map_or(&[][..], Vec::as_slice);
     Counterpart {
         other: matches.sources[found.other.source as usize].name.clone(),
         row: found.other.row,
-        line: found.other.line,
+        line: found.other.line.map(u64::from),
         occurrence: found.occurrence,
         settlement,
         amended: (found.likeness == Likeness::Amendment)
-            .then(|| differing(contract, &decoded.block, found.index, theirs())),
+            .then(|| differing(contract, &decoded.block, found.index, amended.texts(found.other))),
     }
-}
-
-fn amended_rows(desk: &Desk, ours: &Contract, matches: &Matches) -> Result<AmendedRows> {
-    let mut by_source = BTreeMap::<u32, Vec<OtherRow>>::new();
-    for (_, found) in matches.iter().filter(|(_, it)| it.likeness == Likeness::Amendment) {
-        by_source.entry(found.other.source).or_default().push(found.other);
-    }
-
-    let mut amended = AmendedRows::default();
-    for (source, rows) in by_source {
-        let Some((reader, comparison)) = matches.sources[source as usize].open(desk, ours)? else { continue };
-        let mut by_block = BTreeMap::<u32, Vec<(usize, OtherRow)>>::new();
-        for row in rows {
-            let (block, index) = reader.locate(row.row)?;
-            by_block.entry(block).or_default().push((index, row));
-        }
-
-        let texts = |decoded: DecodedBlock| {
-            let of_row =
-                |&(index, row): &(usize, OtherRow)| (row, comparison.texts(&reader.contract, &decoded.block, index));
-            Ok(by_block[&decoded.number].iter().map(of_row).collect::<Vec<_>>())
-        };
-        reader.scan(by_block.keys().copied(), texts, |texts| {
-            amended.extend(texts);
-            Ok(())
-        })?;
-    }
-    Ok(amended)
 }

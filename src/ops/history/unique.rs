@@ -5,9 +5,9 @@ use crate::contract::Contract;
 use crate::gates::{unique_columns_in, unique_entries_in};
 use crate::model::BatchName;
 use crate::ops::desk::Desk;
-use crate::ops::read::{KeySearch, open_revision};
+use crate::ops::read::open_revision;
 use crate::revision::RevisionReader;
-use crate::store::{DeliveryId, KeyEntries, RevisionInUse};
+use crate::store::{DeliveryId, KeyEntries, KeyScope, RevisionInUse};
 use crate::support::Result;
 use std::collections::BTreeSet;
 
@@ -67,7 +67,12 @@ fn each_unindexed(
                 unique_entries_in(&reader, &columns, reader.blocks())?
             }
         };
-        each(KeyEntries { delivery: rival.delivery, subject, entries })?;
+        each(KeyEntries {
+            scope: KeyScope::unique(rival.batch.dataset()),
+            delivery: rival.delivery,
+            subject,
+            entries,
+        })?;
     }
     Ok(())
 }
@@ -97,8 +102,9 @@ pub fn is_fully_indexed(
             indexed.extend(unique_columns_in(&other, &reader.contract));
         }
     }
-    for columns in indexed {
-        if !store.has_unique_keys(delivery, &unique_entries_in(reader, &columns, reader.blocks())?)? {
+    let scope = KeyScope::unique(reader.delivery.batch.dataset());
+    for columns in indexed.into_iter().filter(|it| !it.is_empty()) {
+        if !store.has_keys(scope, delivery, &unique_entries_in(reader, &columns, reader.blocks())?)? {
             return Ok(false);
         }
     }
@@ -109,15 +115,18 @@ pub fn is_fully_indexed(
 pub fn store_unique_index(desk: &Desk, reader: &RevisionReader) -> Result<()> {
     let store = desk.store()?;
     let rivals = rivals(desk, reader, Among::InUse)?;
+    if !rivals.is_empty() {
+        store.move_format1_entries()?;
+    }
     each_unindexed(desk, &reader.contract, &rivals, |entries| store.add_key_entries(&entries))
 }
 
-/// A search that knows the entries which the store's index lacks. It writes nothing.
-pub(super) fn search_in(desk: &Desk, ours: &Contract, rivals: &[RevisionInUse]) -> Result<KeySearch> {
-    let mut search = KeySearch::default();
-    each_unindexed(desk, ours, rivals, |KeyEntries { delivery, entries, .. }| {
-        entries.into_iter().for_each(|(hash, block)| search.unstored.entry(hash).or_default().push((delivery, block)));
+/// The entries which the store's index lacks. It writes nothing.
+pub(super) fn unstored_entries(desk: &Desk, ours: &Contract, rivals: &[RevisionInUse]) -> Result<Vec<KeyEntries>> {
+    let mut unstored = Vec::new();
+    each_unindexed(desk, ours, rivals, |more| {
+        unstored.extend(Some(more).filter(|it| !it.entries.is_empty()));
         Ok(())
     })?;
-    Ok(search)
+    Ok(unstored)
 }

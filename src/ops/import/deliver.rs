@@ -5,10 +5,10 @@ use super::carry::{Returned, append, carry_fixes, fates_of_fixes, store_returned
 use super::carry_parked::carry_parked;
 use super::name;
 use super::open_work::Unfinished;
-use super::pipeline::{Contents, Pipeline, SameBytes};
+use super::pipeline::{Contents, Pipeline, ReadDelivery, SameBytes};
 use super::request::{Aim, Import, ImportOutcome, Imported, OpenWork};
 use crate::contract::Contract;
-use crate::gates::{History, SharedKeys, unique_entries, verdict};
+use crate::gates::{History, SharedKeys, verdict, without_rows_elsewhere};
 use crate::model::{BatchName, BatchRef, EventKind, Identity, Pin, ProposalState, Role};
 use crate::ops::desk::{Desk, VERSION, required_reason};
 use crate::ops::history::{Among, history_of, settle_delivery, store_unique_index};
@@ -17,7 +17,7 @@ use crate::ops::review::close_proposal;
 use crate::ops::standing::{PlannedUses, approve_uses};
 use crate::revision::{Delivery, EarlierReleases, RevisionReader, SummaryTerms};
 use crate::source::Delivered;
-use crate::store::{BatchHead, DeliveryId, Revision, Staging, Store, Tx};
+use crate::store::{BatchHead, DeliveryId, Revision, Store, Tx};
 use crate::support::{Error, Result, count, plural};
 use crate::validate::{Lookback, Validator};
 use serde_json::json;
@@ -101,11 +101,11 @@ fn deliver(desk: &Desk, import: &Import, aim: Aim) -> Result<Imported> {
         sides: None,
         read_again: None,
     };
-    let (mut staging, mut reader) = pipeline.run(describe, || desk.store_by(Store::create).cloned())?;
+    let mut read = pipeline.run(describe, || desk.store_by(Store::create).cloned())?;
 
-    store_unique_index(desk, &reader)?;
-    arrival.sha256 = Some(reader.delivery.sha256.clone());
-    make_visible(desk, &mut arrival, &mut staging, &mut reader, &lookback)
+    store_unique_index(desk, &read.reader)?;
+    arrival.sha256 = Some(read.reader.delivery.sha256.clone());
+    make_visible(desk, &mut arrival, &mut read, &lookback)
 }
 
 /// What the store says of the batch that a file is meant for.
@@ -180,13 +180,11 @@ pub(super) fn as_replay(desk: &Desk, name: &BatchName) -> Result<Imported> {
 pub(super) fn make_visible(
     desk: &Desk,
     arrival: &mut Arrival<'_>,
-    staging: &mut Staging,
-    reader: &mut RevisionReader,
+    ReadDelivery { staging, reader, unique_entries }: &mut ReadDelivery,
     lookback: &Lookback,
 ) -> Result<Imported> {
     let store = desk.store()?;
     let name = &reader.delivery.batch.clone();
-    let mut is_indexed = false;
     loop {
         let version = store.dataset_version(name.dataset())?;
         let seen = store.find_batch(name)?;
@@ -201,16 +199,13 @@ pub(super) fn make_visible(
                 ));
             }
         }
-        let shared_keys = settle_delivery(desk, reader, staging.id)?;
-        // A row that was left to another batch in the last round may now be this one's.
-        let unindexed =
-            if std::mem::replace(&mut is_indexed, true) { reader.changed_blocks() } else { reader.blocks() };
+        let shared_keys = settle_delivery(desk, reader, staging.id, unique_entries)?;
         let contract = reader.contract.clone();
         let validator = Validator { contract: &contract, lookback };
         let parked = seen.as_ref().map(|batch| carry_parked(desk, batch, reader, validator)).transpose()?;
         reader.take_changes().try_for_each(|part| staging.add(part))?;
         staging.flush()?;
-        staging.add_unique_keys(&unique_entries(reader, unindexed)?)?;
+        staging.add_unique_keys(name.dataset(), &without_rows_elsewhere(reader, unique_entries)?)?;
 
         let reader = &*reader;
         // Explanations are kept as standing fixes are.

@@ -14,5 +14,5 @@ mod request;
 pub use carry_parked::rescaled;
 pub use name::name_by_contract;
 pub use open_work::Unfinished;
-pub use pipeline::{Contents, Pipeline, SameBytes};
+pub use pipeline::{Contents, Pipeline, ReadDelivery, SameBytes};
 pub use request::{Import, ImportOutcome, Imported, OpenWork, WorkKind};

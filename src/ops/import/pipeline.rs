@@ -2,6 +2,7 @@
 
 use super::request::Import;
 use crate::block::{Part, PartKind};
+use crate::gates::{entries_of_block, sorted_entries};
 use crate::revision::{
     BlockKeys, Delivery, KeyIndex, RevisionReader, Summary, SummaryTerms, encode, settle_suspects, settle_windows,
 };
@@ -42,12 +43,21 @@ pub struct Contents {
     pub framing: Framing,
 }
 
+/// A delivery that has been read and staged.
+pub struct ReadDelivery {
+    pub staging: Staging,
+    pub reader: RevisionReader,
+    /// Those of all its rows for the `unique` gate, taken while each block was at hand.
+    pub unique_entries: Vec<u64>,
+}
+
 /// One block, ready to be stored.
 struct Encoded {
     parts: Vec<Part>,
     summary: Summary,
     framing: Framing,
     keys: BlockKeys,
+    unique_entries: Vec<u64>,
     text_bytes: usize,
 }
 
@@ -77,7 +87,7 @@ impl Pipeline<'_> {
         &self,
         describe: impl FnOnce(Contents) -> Delivery,
         store: impl FnOnce() -> Result<Store>,
-    ) -> Result<(Staging, RevisionReader)> {
+    ) -> Result<ReadDelivery> {
         let contract = &self.import.contract;
         let validator = Validator { contract, lookback: self.lookback };
         let test = |records: &Records<'_>| validator.all_read(records);
@@ -90,6 +100,7 @@ impl Pipeline<'_> {
         let mut summary_parts = Vec::new();
         let mut framing = Framing::default();
         let index = KeyIndex::default();
+        let mut unique_entries = Vec::new();
         self.progress.begin("checking", if layout.is_verbatim { self.file.size } else { 0 });
 
         let has_failed = AtomicBool::new(false);
@@ -112,6 +123,7 @@ impl Pipeline<'_> {
                 }
                 has_failed.store(self.import.fail_fast && block.summary.counts.quarantined > 0, Ordering::Relaxed);
                 index.add(summaries.len() as u32, block.keys)?;
+                unique_entries.extend(block.unique_entries);
                 framing.merge(block.framing);
                 summaries.push(block.summary);
                 // Summaries are stored together, so that opening a batch reads few pages.
@@ -128,7 +140,6 @@ impl Pipeline<'_> {
         self.file.check_unchanged()?;
         summary_parts.into_iter().try_for_each(|part| staging.add(part))?;
         self.progress.begin("finding repeated keys", 0);
-
         staging.flush()?;
 
         let mut reader =
@@ -139,7 +150,7 @@ impl Pipeline<'_> {
         settle_windows(&mut reader, None)?;
         reader.take_changes().try_for_each(|part| staging.add(part))?;
         staging.flush()?;
-        Ok((staging, reader))
+        Ok(ReadDelivery { staging, reader, unique_entries: sorted_entries(unique_entries) })
     }
 
     /// The stored text in which this reading's may lie. Text that is the bytes themselves always does.
@@ -201,6 +212,7 @@ fn encode_piece(
     let (mut block, framing) = validator.piece(layout, piece);
     let keys = index.settle_block(validator.contract, &mut block);
     let (mut parts, summary) = encode(validator.contract, terms, text.number, &block, Some(&piece.text))?;
+    let unique_entries = entries_of_block(validator.contract, &terms.batch, text.number, &block);
     parts.insert(0, text);
-    Ok(Encoded { parts, summary, framing, keys, text_bytes: piece.text.len() })
+    Ok(Encoded { parts, summary, framing, keys, unique_entries, text_bytes: piece.text.len() })
 }

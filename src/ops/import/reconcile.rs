@@ -4,16 +4,18 @@
 
 use super::admit::{Admission, Arrival, admit};
 use super::deliver::{TargetBatch, as_replay, make_visible, target_batch};
+use super::pipeline::ReadDelivery;
 use super::request::Imported;
 use crate::block::{Part, PartKind};
 use crate::contract::Contract;
+use crate::gates::unique_entries;
 use crate::model::{BatchName, BatchRef, Controls, Pin, PinnedRelease};
 use crate::ops::desk::{Desk, VERSION, required_reason};
 use crate::ops::read::{BatchesBefore, Snapshot, open_revision, run_changed_at};
 use crate::reconcile::{Comparison, Reconcile, partitions_for};
 use crate::revision::{Delivery, KeyIndex, RevisionReader, Sides};
 use crate::source::{Delivered, Framing, Layout};
-use crate::store::{BatchHead, Staging, Store};
+use crate::store::{BatchHead, Store};
 use crate::stored::compress;
 use crate::support::{Error, Result, list, sha256_hex};
 use crate::validate::Lookback;
@@ -86,9 +88,9 @@ impl Desk {
             read_again: None,
             sides: Some(sides.clone()),
         };
-        let (mut staging, mut reader) = self.stage_comparison(store, contract.clone(), delivery, &sides)?;
-        staging.add(Part::new(PartKind::Original, 0, compress(note.as_bytes())?))?;
-        make_visible(self, &mut arrival, &mut staging, &mut reader, &Lookback::default())
+        let mut read = self.stage_comparison(store, contract.clone(), delivery, &sides)?;
+        read.staging.add(Part::new(PartKind::Original, 0, compress(note.as_bytes())?))?;
+        make_visible(self, &mut arrival, &mut read, &Lookback::default())
     }
 }
 
@@ -178,7 +180,7 @@ impl Desk {
         contract: Arc<Contract>,
         delivery: Delivery,
         sides: &Sides,
-    ) -> Result<(Staging, RevisionReader)> {
+    ) -> Result<ReadDelivery> {
         let left = self.snapshot(&sides.left.reference())?;
         let right = self.snapshot(&sides.right.reference())?;
         let follows = sides.follows.as_ref().map(|it| earlier_revision(self, it)).transpose()?;
@@ -210,6 +212,6 @@ impl Desk {
         reader.progress = self.progress.clone();
         index.finish(&reader, |part| staging.add(part))?;
         staging.flush()?;
-        Ok((staging, reader))
+        Ok(ReadDelivery { unique_entries: unique_entries(&reader, reader.blocks())?, staging, reader })
     }
 }

@@ -6,7 +6,7 @@
 use super::key_search::{KeySearch, Searched};
 use super::revision::open_revision;
 use crate::block::{Note, OtherRevision};
-use crate::gates::{Comparison, Likeness, mark_incomplete};
+use crate::gates::{Comparison, entries_of_rows, mark_incomplete};
 use crate::model::{BatchName, RowsElsewhere, State, Status};
 use crate::ops::desk::Desk;
 use crate::revision::{DecodedBlock, RevisionReader};
@@ -126,24 +126,36 @@ impl<'a> Published<'a> {
         };
 
         reader.progress = Progress::default();
-        let blocks = reader.blocks_where(|it| it.elsewhere.iter().any(|it| doubts.contains_key(&other_revision(it))));
-        let is_asked = |decoded: &DecodedBlock, index| decoded.block.note(index).and_then(doubt_of).is_some();
+        let mut blocks =
+            reader.blocks_where(|it| it.elsewhere.iter().any(|it| doubts.contains_key(&other_revision(it))));
         let mut search = KeySearch::default();
-        search.look_up(self.desk, &reader, blocks.clone(), is_asked, |it| it != own)?;
-        let others = search.read(self.desk, &reader.contract, &self.releases_among(&search, &status.batch)?)?;
+        if self.desk.store()?.newest_release(status.batch.dataset())?.is_some() {
+            let is_asked = |note: Option<&Note>| note.and_then(doubt_of).is_some();
+            let entries = entries_of_rows(&reader, &reader.contract.gates.unique, blocks.clone(), &is_asked)?;
+            search = KeySearch::new(self.desk, &reader, &entries, &[], |it| it != own)?;
+        }
+        let releases = self.releases_among(&search, &status.batch)?;
+        let (others, sought) = search.read(self.desk, &reader.contract, &releases)?;
+        let may_be_found = |block: u32| !others.is_empty() && search.own_blocks.contains(&block);
+
+        // Where every row is in doubt and none can be found, the block's summary tells how many are missing.
+        blocks.retain(|&block| {
+            let elsewhere = reader.summaries()[block as usize].elsewhere.iter();
+            let doubted = elsewhere.filter_map(|it| Some((it.rows, doubts.get(&other_revision(it))?)));
+            let must_read = may_be_found(block) || doubted.clone().any(|(_, doubt)| doubt.changed.is_some());
+            if !must_read {
+                doubted.for_each(|(rows, doubt)| status.overlaps[doubt.at].missing += rows);
+            }
+            must_read
+        });
 
         let comparison = Comparison::own(&reader.contract);
         let missing_in = |decoded: DecodedBlock| {
-            let may_be_found = search.own_blocks.binary_search(&decoded.number).is_ok();
-            let rows =
-                if may_be_found { comparison.rows(&reader, &decoded, &search.hashes, |_| false) } else { Vec::new() };
-            let missing = decoded.block.notes.iter().filter_map(|note| {
-                let (at, occurrence) = doubt_of(note)?;
-                let row = rows.binary_search_by_key(&note.index(), |row| row.index).ok();
-                let found = row.and_then(|row| others.find(&rows[row], occurrence));
-                found.is_none_or(|(likeness, _)| likeness != Likeness::Repeat).then_some(at)
-            });
-            Ok(missing.collect::<Vec<_>>())
+            let rows = comparison.rows(&reader, decoded, &sought, |_| false);
+            let block = &rows.block;
+            let found = others.repeats(&rows, |index| Some(doubt_of(block.note(index)?)?.1));
+            let missing = block.notes.iter().filter(|note| found.binary_search(&note.index()).is_err());
+            Ok(Vec::from_iter(missing.filter_map(doubt_of).map(|(at, _)| at)))
         };
         reader.scan(blocks, missing_in, |missing| {
             missing.into_iter().for_each(|at| status.overlaps[at].missing += 1);

@@ -3,13 +3,13 @@
 use super::revision::open_revision;
 use crate::block::OtherRevision;
 use crate::contract::Contract;
-use crate::gates::{Comparison, Occurrences, OtherRow, OtherRows, unique_key};
-use crate::model::RowState;
+use crate::gates::{Comparison, OtherRows, Sought};
 use crate::ops::desk::Desk;
-use crate::revision::{DecodedBlock, RevisionReader};
-use crate::store::DeliveryId;
-use crate::support::{Progress, Result};
-use foldhash::{HashMap, HashSet};
+use crate::revision::RevisionReader;
+use crate::store::{DeliveryId, KeyEntries, KeyPlace, KeyScope};
+use crate::support::{HashFilter, Progress, Result};
+use crate::validate::BLOCK_MASK;
+use foldhash::HashSet;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -32,52 +32,41 @@ impl Searched {
 /// Where the index says that some keys may be.
 #[derive(Default)]
 pub struct KeySearch {
-    /// Entries that the store's index lacks.
-    pub unstored: HashMap<i64, Vec<(DeliveryId, u32)>>,
-    /// The hashes that have a place.
-    pub hashes: HashSet<i64>,
+    /// The entries of ours that have a place.
+    found: Vec<u64>,
     /// Our blocks that have those.
-    pub own_blocks: Vec<u32>,
+    pub own_blocks: BTreeSet<u32>,
     places: BTreeMap<DeliveryId, BTreeSet<u32>>,
 }
 
 impl KeySearch {
-    /// Looks up the keys of the rows of `blocks` that `asked` picks, in the deliveries that `counts` allows.
-    pub fn look_up(
-        &mut self,
+    /// Looks up some sorted entries of `reader` in the deliveries that `counts` allows.
+    ///
+    /// `unstored` are those that the store's index lacks.
+    pub fn new(
         desk: &Desk,
         reader: &RevisionReader,
-        blocks: Vec<u32>,
-        asked: impl Fn(&DecodedBlock, usize) -> bool + Sync,
+        entries: &[u64],
+        unstored: &[KeyEntries],
         counts: impl Fn(DeliveryId) -> bool,
-    ) -> Result<()> {
-        let store = desk.store()?;
-        let hashes_of = |decoded: DecodedBlock| {
-            let hash = |index| Some(unique_key(reader, &reader.contract.gates.unique, &decoded, index)?.0);
-            let mut hashes =
-                Vec::from_iter((0..decoded.block.len()).filter(|&it| asked(&decoded, it)).filter_map(hash));
-            hashes.sort_unstable();
-            hashes.dedup();
-            Ok((decoded.number, hashes))
-        };
+    ) -> Result<Self> {
+        let mut found = Vec::new();
+        let mut places = HashSet::default();
+        let mut own_blocks = HashSet::default();
+        let scope = KeyScope::unique(reader.delivery.batch.dataset());
+        desk.store()?.each_key_place(scope, entries, unstored, &mut |KeyPlace { wanted, delivery, block }| {
+            if counts(delivery) {
+                found.extend(Some(wanted).filter(|it| found.last() != Some(it)));
+                places.insert((delivery, block));
+                own_blocks.insert((wanted & BLOCK_MASK) as u32);
+            }
+        })?;
 
-        reader.scan(blocks, hashes_of, |(number, hashes)| {
-            let mut has_place = false;
-            store.read(|| {
-                for hash in hashes {
-                    let stored = store.key_places(hash)?;
-                    let all = stored.iter().chain(self.unstored.get(&hash).into_iter().flatten());
-                    for &(delivery, block) in all.filter(|(delivery, _)| counts(*delivery)) {
-                        self.places.entry(delivery).or_default().insert(block);
-                        self.hashes.insert(hash);
-                        has_place = true;
-                    }
-                }
-                Ok(())
-            })?;
-            self.own_blocks.extend(has_place.then_some(number));
-            Ok(())
-        })
+        let mut search = Self { found, own_blocks: own_blocks.into_iter().collect(), ..Self::default() };
+        for (delivery, block) in places {
+            search.places.entry(delivery).or_default().insert(block);
+        }
+        Ok(search)
     }
 
     /// The deliveries that may have one of the keys.
@@ -85,29 +74,26 @@ impl KeySearch {
         self.places.keys().copied()
     }
 
-    /// The accepted rows with these keys in some revisions of those deliveries.
-    pub fn read(&self, desk: &Desk, ours: &Contract, revisions: &[Searched]) -> Result<OtherRows> {
-        let mut found = OtherRows::default();
-        for (source, revision) in (0..).zip(revisions) {
-            let Some((reader, comparison)) = revision.open(desk, ours)? else { continue };
+    /// The accepted rows with these keys in some revisions of those deliveries, and how ours are to be compared.
+    pub fn read(&mut self, desk: &Desk, ours: &Contract, revisions: &[Searched]) -> Result<(OtherRows, Sought)> {
+        let opened = revisions.iter().map(|it| it.open(desk, ours)).collect::<Result<Vec<_>>>()?;
+        let retyped = opened.iter().flatten().flat_map(|(reader, it)| it.retyped(ours, &reader.contract));
+        let hashes = std::mem::take(&mut self.found);
+        let sought =
+            Sought { hashes: HashFilter::of(&hashes), as_text: BTreeSet::from_iter(retyped).into_iter().collect() };
+        let mut found = OtherRows::with_room(if revisions.is_empty() { 0 } else { hashes.len() });
+        drop(hashes);
+
+        for (source, (revision, opened)) in (0..).zip(revisions.iter().zip(opened)) {
+            let Some((reader, comparison)) = opened else { continue };
             let blocks = self.places.get(&revision.delivery).into_iter().flatten().copied();
             let blocks = blocks.filter(|&block| (block as usize) < reader.summaries().len());
-            let compare = |decoded| Ok((comparison.rows(&reader, &decoded, &self.hashes, |_| false), decoded));
-
-            let mut occurrences = Occurrences::default();
-            reader.scan(blocks, compare, |(rows, decoded)| {
-                for compared in rows {
-                    let index = compared.index;
-                    let recorded = decoded.block.note(index).and_then(|it| Some(it.counterpart.as_ref()?.occurrence));
-                    let occurrence = occurrences.next(&compared, recorded);
-                    if decoded.block.state(index) == RowState::Accepted {
-                        let row = OtherRow { source, row: decoded.row(index), line: decoded.block.line(index) };
-                        found.add(&compared, occurrence, row);
-                    }
-                }
+            let compare = |decoded| Ok(comparison.rows(&reader, decoded, &sought, |_| false));
+            reader.scan(blocks, compare, |rows| {
+                found.add(source, &rows);
                 desk.progress.advance(0)
             })?;
         }
-        Ok(found)
+        Ok((found, sought))
     }
 }

@@ -8,7 +8,7 @@ use crate::gates::{GateWaiver, History, unique_entries, verdict};
 use crate::model::{Action, Impact, Pin, Status};
 use crate::ops::desk::{Desk, VERSION};
 use crate::ops::history::{Among, history_of, settle_under_waivers, store_unique_index};
-use crate::ops::import::{Contents, Import, Pipeline, SameBytes, Unfinished};
+use crate::ops::import::{Contents, Import, Pipeline, ReadDelivery, SameBytes, Unfinished};
 use crate::ops::read::{Snapshot, copy_of_start, pin_restated_releases};
 use crate::release::ColumnInfo;
 use crate::revision::{Delivery, EarlierReleases, HistoryMark, ReadAgain, RevisionReader, SummaryTerms, changed_rows};
@@ -99,7 +99,7 @@ impl Setting<'_> {
             read_again: Some(read_again),
             ..old.clone()
         };
-        let (mut staging, reader) = pipeline.run(describe, || Ok(self.stage_in.clone()))?;
+        let ReadDelivery { mut staging, reader, .. } = pipeline.run(describe, || Ok(self.stage_in.clone()))?;
         staging.give_up_lock();
         if reader.delivery.sha256 != old.sha256 {
             return Err(Error::damaged(format!("the raw bytes of {} do not match their hash", planned.head.name)));
@@ -139,7 +139,7 @@ impl Setting<'_> {
         reader.put(Part::new(PartKind::KeptFixes, 0, pack(&kept)?));
         reader.changes().try_for_each(|part| staging.add_to_revision(number, part.clone()))?;
         staging.flush()?;
-        staging.add_unique_keys(&unique_entries(&reader, reader.blocks())?)?;
+        staging.add_unique_keys(planned.name.dataset(), &unique_entries(&reader, reader.blocks())?)?;
 
         let report = self.report(planned, &old, &reader, &status, fates, unfinished.lost())?;
         let mut delivery = Delivery::clone(&reader.delivery);

@@ -3,11 +3,11 @@
 use super::authors::may_approve;
 use super::hold_back::{Approved, hold_back};
 use super::preview::{Preview, preview_as};
-use crate::gates::unique_entries;
+use crate::gates::unique_entries_gained;
 use crate::model::{Action, EventKind, Fix, Pin, ProposalState, Role, RowState, Status, same_column};
 use crate::ops::desk::{Desk, required_reason};
 use crate::ops::read::Snapshot;
-use crate::store::{Answer, Proposal, Revision, Tx};
+use crate::store::{Answer, KeyScope, Proposal, Revision, Tx};
 use crate::support::{Error, ErrorKind, Result, list, rows_in_words};
 use foldhash::HashMap;
 use serde_json::json;
@@ -124,15 +124,16 @@ pub fn approve_as(
         }
         let approved = hold_back(desk, &before, number, preview_again(desk, &proposal, &before)?, &held_back)?;
         let after = &approved.after;
-        let unique = unique_entries(&after.reader, after.reader.changed_blocks())?;
+        let unique = unique_entries_gained(&before.reader, &after.reader)?;
+        let spans_batches = !before.contract().gates.unique.is_empty();
         let uses = desk.uses_after(&before, &after.reader, &proposal, &approved.fixes)?;
         let is_stored = store.write(|tx| {
             let is_overtaken = desk.find(&batch)?.revision != before.status.revision
                 || desk.proposal(number)?.state != ProposalState::Open;
-            if is_overtaken || (!unique.is_empty() && tx.dataset_version(batch.dataset())? != version) {
+            if is_overtaken || (spans_batches && tx.dataset_version(batch.dataset())? != version) {
                 return Ok(false);
             }
-            tx.add_unique_keys(proposal.delivery, &unique)?;
+            tx.add_keys(KeyScope::unique(batch.dataset()), proposal.delivery, &unique)?;
             let signature = sign(&proposal)?;
             let answer = Answer {
                 state: ProposalState::Approved,

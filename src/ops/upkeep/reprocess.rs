@@ -49,7 +49,7 @@ pub(super) fn reprocess_delivery(
         Some(sides) => desk.stage_comparison(&Store::scratch()?, import.contract.clone(), delivery.clone(), sides),
         None => pipeline.run(describe, Store::scratch),
     })?;
-    let as_delivered = read_again.as_ref().map(|(_staging, reader)| reader);
+    let as_delivered = read_again.as_ref().map(|it| &it.reader);
 
     let mut derived = as_delivered.cloned().map_err(|why| format!("its file would now be refused: {why}"));
     for revision in &revisions[..=last] {

@@ -78,7 +78,7 @@ fn finished(child: Child) -> Run {
 }
 
 /// What these tests need of a sandbox besides.
-trait Probe {
+pub trait Probe {
     fn duplicate(&self) -> Sandbox;
     fn database(&self) -> Connection;
     /// The one number that a query of the store gives.
