@@ -28,3 +28,9 @@ CREATE TABLE key_page (
 ) STRICT;
 CREATE INDEX key_page_by_node ON key_page (scope, node);
 
+-- The reference lists that contracts name. Each is a JSON array in a zstd frame, under the SHA-256 of that JSON.
+CREATE TABLE list (
+    id   INTEGER PRIMARY KEY,
+    hash TEXT NOT NULL UNIQUE,
+    data BLOB NOT NULL
+) STRICT;

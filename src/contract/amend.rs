@@ -33,7 +33,8 @@ impl Contract {
             toml = with_setting(&toml, setting)
                 .ok_or_else(|| Error::usage(format!("{setting} finds no place in the contract"), "add it by hand"))?;
         }
-        Self::parse(&toml, "the contract", &|column, _| Ok(self.text.lists.get(column).cloned().unwrap_or_default()))
+        let lists = self.lists()?;
+        Self::parse(&toml, "the contract", &|column, _| Ok(lists.get(column).cloned().unwrap_or_default()))
     }
 }
 

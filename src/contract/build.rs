@@ -7,6 +7,7 @@ use super::compile::Compiler;
 use super::expr::Expr;
 use super::field::{Field, Origin};
 use super::line_rules::LineRules;
+use super::list::List;
 use super::lookup::{TheirTypes, lookups_behind};
 use super::mistake::{At, Checked, Document};
 use super::names::Names;
@@ -23,11 +24,11 @@ use jiff::tz::TimeZone;
 use std::collections::{BTreeMap, HashSet};
 
 /// Fetches the reference list that a column names.
-type ReadList<'a> = &'a dyn Fn(&str, &ListSpec) -> Result<Vec<String>>;
+type ReadList<'a, T = List> = &'a dyn Fn(&str, &ListSpec) -> Result<T>;
 
 impl Contract {
     /// Checks a new contract's text. `origin` names it in messages.
-    pub(crate) fn parse(toml: &str, origin: &str, read_list: ReadList<'_>) -> Result<Self> {
+    pub(crate) fn parse(toml: &str, origin: &str, read_list: ReadList<'_, Vec<String>>) -> Result<Self> {
         let document = Document::parse(toml, origin)?;
         let spec = document.spec()?;
         if spec.reconcile.is_some() {
@@ -38,14 +39,16 @@ impl Contract {
         }
         let settled = choices::check_settled(&At::root(Strictness::New), &spec, toml);
         settled
-            .and_then(|()| contract(spec, toml, read_list, TheirTypes::new(), None))
+            .and_then(|()| {
+                contract(spec, toml, &|column, file| read_list(column, file).map(List::from), TheirTypes::new(), None)
+            })
             .map_err(|mistake| document.explain(&mistake))
     }
 
     /// Checks a draft, whose choices are still open.
     pub(crate) fn parse_draft(toml: &str) -> Result<Self> {
         let document = Document::parse(toml, "the draft")?;
-        contract(document.spec()?, toml, &|_, _| Ok(Vec::new()), TheirTypes::new(), None)
+        contract(document.spec()?, toml, &|_, _| Ok(Vec::new().into()), TheirTypes::new(), None)
             .map_err(|mistake| document.explain(&mistake))
     }
 
@@ -61,7 +64,9 @@ impl Contract {
 
     fn of_text(text: &ContractText, origin: &str, stored_hash: Option<&str>) -> Result<Self> {
         let read_list = |column: &str, _: &ListSpec| {
-            text.lists.get(column).cloned().ok_or_else(|| Error::damaged(format!("the list of {column} is gone")))
+            let list = text.lists.get(column).ok_or_else(|| Error::damaged(format!("the list of {column} is gone")))?;
+            // A new hash is worked out from the values.
+            if stored_hash.is_some() { Ok(list.clone()) } else { list.values().map(List::Read) }
         };
         let document = Document::parse(&text.toml, origin)?;
         let spec = add_made_columns(document.spec()?, text.made_columns.as_deref())?;
@@ -192,7 +197,7 @@ fn check_column_names(root: &At, spec: &Spec) -> Checked<()> {
 }
 
 /// The reference lists, by column.
-fn lists(root: &At, spec: &Spec, read_list: ReadList<'_>) -> Checked<BTreeMap<String, Vec<String>>> {
+fn lists(root: &At, spec: &Spec, read_list: ReadList<'_>) -> Checked<BTreeMap<String, List>> {
     let mut lists = BTreeMap::new();
     for (name, column) in &spec.columns {
         let Some(file) = &column.one_of_file else { continue };
@@ -202,17 +207,11 @@ fn lists(root: &At, spec: &Spec, read_list: ReadList<'_>) -> Checked<BTreeMap<St
     Ok(lists)
 }
 
-fn inputs(
-    root: &At,
-    spec: &Spec,
-    source: &SourceOptions,
-    lists: &BTreeMap<String, Vec<String>>,
-) -> Checked<Vec<Field>> {
+fn inputs(root: &At, spec: &Spec, source: &SourceOptions, lists: &BTreeMap<String, List>) -> Checked<Vec<Field>> {
     let mut fields = Vec::new();
     let mut position = 0;
     for (name, column_spec) in &spec.columns {
-        let context =
-            ColumnContext { source, written: &spec.source, position, list: lists.get(name).map(Vec::as_slice) };
+        let context = ColumnContext { source, written: &spec.source, position, list: lists.get(name) };
         let field = column::field(root, name, column_spec, &context)?;
         position += usize::from(field.input().is_some_and(|it| it.place.is_in_record()) && column_spec.join.is_empty());
         fields.push(field);

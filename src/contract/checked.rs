@@ -6,13 +6,13 @@ use super::field;
 use super::field::{Field, Input, Origin};
 use super::gates::Gates;
 use super::line_rules::LineRules;
+use super::list::{Allowed, List};
 use super::lookup::{Lookup, TheirTypes};
 use super::pattern::Pattern;
 use super::place::Place;
 use super::reconcile::ReconcileTerms;
 use super::source::SourceOptions;
 use super::spec::Spec;
-use crate::stored;
 use crate::support::{Error, Result, list, nearest};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -20,17 +20,16 @@ use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeMap;
 
 /// All that is needed to build a contract again: its text, and the reference lists that it named.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub struct ContractText {
     pub toml: String,
     /// By column.
-    pub lists: BTreeMap<String, Vec<String>>,
+    pub lists: BTreeMap<String, List>,
     /// The columns that a reconciliation took from its sides, as TOML.
     pub made_columns: Option<String>,
     /// The types that its lookups expect of other datasets' columns.
     pub their_types: TheirTypes,
 }
-stored_as!(struct ContractText => stored::ContractText { toml, lists, made_columns, their_types });
 
 /// One dataset's columns, rules, gates and terms of release.
 #[derive(Debug)]
@@ -109,6 +108,25 @@ pub struct JoinTerms {
 }
 
 impl Contract {
+    fn allowed(&self) -> impl Iterator<Item = &Allowed> {
+        self.fields.iter().filter_map(|field| field.input()?.allowed.as_ref())
+    }
+
+    /// Whoever validates under a stored contract asks this first, since a list that cannot be read allows nothing.
+    pub(crate) fn load_lists(&self) -> Result<()> {
+        self.allowed().try_for_each(Allowed::load)
+    }
+
+    /// Whether a list of the store's is in memory for as long as this is.
+    pub(crate) fn holds_stored_list(&self) -> bool {
+        self.allowed().any(Allowed::is_loaded_from_store)
+    }
+
+    /// Its reference lists as they were read, by column.
+    pub(crate) fn lists(&self) -> Result<BTreeMap<&str, Vec<String>>> {
+        self.text.lists.iter().map(|(column, list)| Ok((column.as_str(), list.values()?.to_vec()))).collect()
+    }
+
     /// The delivered and derived columns.
     pub(crate) fn columns(&self) -> &[Field] {
         &self.fields[..self.visible]

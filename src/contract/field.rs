@@ -1,12 +1,12 @@
 //! One column of a checked contract.
 
 use super::expr::Expr;
+use super::list::Allowed;
 use super::pattern::Pattern;
 use super::place::Place;
 use super::spec::Stat;
 use crate::model::{Reason, same_column};
 use crate::value::{Amount, Code, Fault, Identifier, Kind, MAX_DIGITS, Mark, Notation, NumberStyle, Round, TimeReader};
-use foldhash::HashSet;
 
 #[derive(Debug, Clone)]
 pub struct Field {
@@ -110,21 +110,6 @@ impl Input {
 pub struct Bound {
     pub limit: i128,
     pub refusal: Reason,
-}
-
-/// The only values allowed, in canonical text.
-#[derive(Debug, Clone)]
-pub struct Allowed {
-    pub sorted: Vec<String>,
-    pub(super) set: HashSet<Box<[u8]>>,
-    pub refusal: Reason,
-}
-
-impl Allowed {
-    #[inline]
-    pub fn contains(&self, text: &[u8]) -> bool {
-        self.set.contains(text)
-    }
 }
 
 impl Field {

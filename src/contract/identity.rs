@@ -55,7 +55,7 @@ pub(super) fn normal_spec(
     for (column, input) in spec.columns.values_mut().zip(columns.iter().filter_map(Field::input)) {
         normalise(column);
         column.one_of_file = None;
-        column.one_of = input.allowed.as_ref().map(|allowed| allowed.sorted.iter().cloned().map(Literal).collect());
+        column.one_of = input.allowed.as_ref().map(|allowed| allowed.sorted().iter().cloned().map(Literal).collect());
     }
 
     let derived = spec.derived.values_mut().filter_map(|derived| derived.expr.as_mut());

@@ -45,7 +45,7 @@ impl ReconcileContract {
         let made = pairing.map_err(|mistake| document.explain(&mistake))?.made_columns();
 
         let spec = add_made_columns(document.spec()?, Some(&made))?;
-        let bound = contract(spec, &self.toml, &|_, _| Ok(Vec::new()), Default::default(), None);
+        let bound = contract(spec, &self.toml, &|_, _| Ok(Vec::new().into()), Default::default(), None);
         let mut bound = bound.map_err(|mistake| document.explain(&mistake))?;
         bound.text.made_columns = Some(made);
         Ok(bound)

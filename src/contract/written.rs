@@ -5,6 +5,7 @@ use super::difference::differences;
 use super::spec::Literal;
 use crate::support::{Error, Result};
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 use toml::de::DeTable;
 
 impl Contract {
@@ -23,23 +24,25 @@ impl Contract {
         if self.text.lists.is_empty() {
             return Ok(self.text.toml.clone());
         }
+        self.load_lists()?;
+        let lists = self.lists()?;
         let is_same = |toml: &String| {
             let text = ContractText { toml: toml.clone(), lists: Default::default(), ..self.text.clone() };
             Self::restore(&text, &self.hash).is_ok_and(|it| differences(self, &it).is_empty())
         };
-        let text = self.edited_in_place().filter(is_same).or_else(|| self.written_anew().filter(is_same));
+        let text = self.edited_in_place(&lists).filter(is_same).or_else(|| self.written_anew(&lists).filter(is_same));
         text.ok_or_else(|| {
             Error::failure("the lists cannot be written into this contract", "--json gives its text and its lists")
         })
     }
 
     /// This keeps the comments, but serves only where each `one_of_file` is a table in braces.
-    fn edited_in_place(&self) -> Option<String> {
+    fn edited_in_place(&self, lists: &BTreeMap<&str, Vec<String>>) -> Option<String> {
         let root = DeTable::parse(&self.text.toml).ok()?;
         let columns = root.get_ref().get("columns")?.get_ref().as_table()?;
         let mut edits = Vec::new();
         for (name, column) in columns {
-            let Some(values) = self.text.lists.get(name.get_ref().as_ref()) else { continue };
+            let Some(values) = lists.get(name.get_ref().as_ref()) else { continue };
             let (key, file) = column.get_ref().as_table()?.iter().find(|(key, _)| key.get_ref() == "one_of_file")?;
             self.text.toml.get(file.span()).filter(|text| text.starts_with('{'))?;
             edits.push((key.span().start..file.span().end, format!("one_of = {}", toml::Value::from(values.clone()))));
@@ -51,10 +54,10 @@ impl Contract {
         Some(text)
     }
 
-    fn written_anew(&self) -> Option<String> {
+    fn written_anew(&self, lists: &BTreeMap<&str, Vec<String>>) -> Option<String> {
         let mut spec = self.spec.clone();
-        for (name, values) in &self.text.lists {
-            let column = spec.columns.get_mut(name)?;
+        for (name, values) in lists {
+            let column = spec.columns.get_mut(*name)?;
             column.one_of_file = None;
             column.one_of.get_or_insert_default().extend(values.iter().cloned().map(Literal));
         }

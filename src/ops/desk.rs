@@ -1,6 +1,6 @@
 //! One actor's way into one store: what every job needs.
 
-use crate::contract::Contract;
+use crate::contract::{Contract, Fetch, List};
 use crate::model::{Actor, BatchName, Event, EventKind, Status};
 use crate::release::{Folder, Readers};
 use crate::revision::HistoryMark;
@@ -114,10 +114,27 @@ impl Desk {
         if let Some(contract) = self.contracts.lock().get(hash) {
             return Ok(contract.clone());
         }
-        let text = self.store()?.contract_text(hash)?.ok_or_else(|| Error::damaged("a contract is missing"))?;
+        let mut text = self.store()?.contract_text(hash)?.ok_or_else(|| Error::damaged("a contract is missing"))?;
+        for list in text.lists.values_mut() {
+            if let List::Stored(fetch) = list {
+                *fetch = self.in_place_of_other_lists(hash, fetch.clone());
+            }
+        }
         let contract = Arc::new(Contract::restore(&text, hash).map_err(|error| Error::damaged(error.message))?);
         self.contracts.lock().insert(hash.into(), contract.clone());
         Ok(contract)
+    }
+
+    /// A dataset may have a list for each day, so to read one makes the desk forget the contracts that hold others.
+    fn in_place_of_other_lists(&self, contract: &str, fetch: Fetch) -> Fetch {
+        let contracts = Arc::downgrade(&self.contracts);
+        let own = contract.to_owned();
+        Arc::new(move || {
+            if let Some(contracts) = contracts.upgrade() {
+                contracts.lock().retain(|hash, it| *hash == own || !it.holds_stored_list());
+            }
+            fetch()
+        })
     }
 
     /// A file must never take the place of a reconciliation, nor the other way round.

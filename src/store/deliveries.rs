@@ -1,17 +1,12 @@
-//! Contracts and deliveries.
+//! Deliveries, and which contracts they came under.
 
 use super::handle::{Store, Tx, json, to_json};
 use super::ids::{BatchId, DeliveryId};
-use crate::contract::{Contract, ContractText};
+use crate::contract::Contract;
 use crate::revision::Delivery;
 use crate::support::{Error, Result};
 
 impl Store {
-    pub fn contract_text(&self, hash: &str) -> Result<Option<ContractText>> {
-        let own = self.first("SELECT body FROM contract WHERE hash = ?1", [hash], |row| json(row, 0))?;
-        self.real.as_ref().filter(|_| own.is_none()).map_or(Ok(own), |real| real.contract_text(hash))
-    }
-
     /// The hash of the contract of a dataset's newest delivery.
     pub fn newest_contract(&self, dataset: &str) -> Result<Option<String>> {
         let sql = "SELECT d.body ->> 'contract' FROM delivery d CROSS JOIN batch b ON b.id = d.batch WHERE b.dataset = ?1 ORDER BY d.id DESC";
@@ -52,23 +47,6 @@ impl Store {
 }
 
 impl Tx<'_> {
-    /// Stores a contract, unless the store has it.
-    pub fn add_contract(&self, contract: &Contract) -> Result<()> {
-        let stored = self.contract_text(&contract.hash)?;
-        if stored.as_ref().is_some_and(|it| it.their_types != contract.text.their_types) {
-            let message = "another import has meanwhile stored this contract, with other types for its lookups";
-            return Err(Error::conflict(message, "run the import again"));
-        }
-        if stored.is_none() {
-            self.insert(
-                "contract",
-                "INSERT INTO contract (hash, body) VALUES (?1, ?2)",
-                (&contract.hash, to_json(&contract.text)?),
-            )?;
-        }
-        Ok(())
-    }
-
     /// Makes a staged delivery part of its batch.
     pub fn add_delivery(&self, batch: BatchId, id: DeliveryId, delivery: &Delivery, contract: &Contract) -> Result<()> {
         self.add_contract(contract)?;

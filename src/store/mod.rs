@@ -7,6 +7,7 @@ mod batch_head;
 mod batch_order;
 mod batches;
 mod connection;
+mod contracts;
 mod dataset;
 mod deliveries;
 mod drafts;

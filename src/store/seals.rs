@@ -10,13 +10,14 @@ use sha2::{Digest, Sha256};
 pub(super) const TEXT_VALUES: &str = "part (text_values)";
 
 /// By table: what a seal covers, and the keys of all that should be sealed. The columns are part of the format.
-const TABLES: [(&str, &str, &str); 17] = [
+const TABLES: [(&str, &str, &str); 18] = [
     (
         "store",
         "SELECT id FROM store WHERE rowid = ?1 + ?2",
         "SELECT rowid, 0 FROM store WHERE EXISTS (SELECT 1 FROM event)",
     ),
     ("contract", "SELECT hash, body FROM contract WHERE id = ?1 + ?2", "SELECT id, 0 FROM contract"),
+    ("list", "SELECT hash, data FROM list WHERE id = ?1 + ?2", "SELECT id, 0 FROM list"),
     ("batch", "SELECT dataset, name FROM batch WHERE id = ?1 + ?2", "SELECT id, 0 FROM batch"),
     (
         "delivery",

@@ -16,7 +16,12 @@ use std::collections::{BTreeMap, BTreeSet};
 #[derive(Serialize, Deserialize)]
 pub struct ContractText {
     pub toml: String,
-    pub lists: BTreeMap<String, Vec<String>>,
+    /// By column. Format 1 has each list's values here, which are passed over until they are needed.
+    #[serde(default, skip_serializing)]
+    pub lists: BTreeMap<String, serde::de::IgnoredAny>,
+    /// By column, its row in the table `list`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub list_hashes: BTreeMap<String, String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub made_columns: Option<String>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]

@@ -146,7 +146,7 @@ fn sides(line: &str) -> (&str, &str) {
 
 fn restore(toml: &str) -> Result<Contract> {
     let list = vec!["1".into(), "2".into(), "3".into()];
-    let lists = ["id", "day", "at", "qty", "price", "ccy"].map(|column| (column.into(), list.clone())).into();
+    let lists = ["id", "day", "at", "qty", "price", "ccy"].map(|column| (column.into(), list.clone().into())).into();
     Contract::restore(
         &ContractText { toml: toml.into(), lists, made_columns: None, their_types: Default::default() },
         "stored",

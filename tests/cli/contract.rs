@@ -1,5 +1,6 @@
 //! `lazaret contract`.
 
+use crate::guarantees::Probe;
 use crate::support::{POSITIONS, Sandbox};
 use serde_json::json;
 
@@ -43,6 +44,23 @@ fn each_revision_has_its_contract_as_written() {
     sandbox.import("d3.csv", ROWS.replace('2', "4"), "", 0);
     let back = &sandbox.objects("contract positions --history", 0)[2];
     assert_eq!(json!([back["number"], back["in_force"], back["differences"][0]["kind"]]), json!([1, true, "looser"]));
+}
+
+#[test]
+fn a_list_is_stored_once_and_read_only_to_validate() {
+    let listed = format!("{POSITIONS}columns.id.one_of_file = {{ path = 'ids.csv', column = 'id' }}\n");
+    let sandbox = Sandbox::with(&listed);
+    sandbox.write("ids.csv", "id\nr1\nr2\nr3\n");
+    sandbox.import("d1.csv", ROWS, "--publish", 0);
+    sandbox.write("c.toml", format!("{listed}rules.any.check = 'qty > -9'\n"));
+    sandbox.import("d2.csv", ROWS.replace('2', "3"), "", 0);
+    assert_eq!([sandbox.number("SELECT count(*) FROM contract"), sandbox.number("SELECT count(*) FROM list")], [2, 1]);
+    sandbox.run("propose positions/d2 --row 1 --set id=r4 --reason R").exits(3).says("ids.csv");
+    sandbox.fix("positions/d2", "--row 1 --set id=r2");
+
+    sandbox.database().execute("DELETE FROM list", []).unwrap();
+    sandbox.run("export positions/d1").exits(0).says("r1");
+    sandbox.run("propose positions/d2 --row 1 --set id=r1 --reason R").exits(1).says("a reference list is missing");
 }
 
 #[test]

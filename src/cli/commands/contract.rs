@@ -36,7 +36,7 @@ pub fn contract(args: &ContractArgs, desk: &Desk, out: &mut Out) -> Result<()> {
 
     let text = if args.inline_lists { contract.with_lists_written_in()? } else { contract.as_written().into() };
     if out.is_json {
-        let lists = &contract.text.lists;
+        let lists = contract.lists()?;
         out.json(&json!({ "dataset": contract.name, "contract": contract.hash, "text": text, "lists": lists }));
         return Ok(());
     }

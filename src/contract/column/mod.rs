@@ -4,14 +4,17 @@ mod notation;
 mod vocabulary;
 
 use super::expr::number;
-use super::field::{Allowed, Bound, Field, Input, Origin, Unit};
+use super::field::{Bound, Field, Input, Origin, Unit};
+use super::list::{Allowed, List};
 use super::mistake::{At, Checked};
 use super::place::place;
 use super::source::SourceOptions;
 use super::spec::{ColumnSpec, Literal, SourceSpec, Type};
+use super::strictness::Strictness;
 use crate::model::{BoundKind, Reason};
-use crate::support::list;
+use crate::support::{Error, list};
 use crate::value::{Amount, Century, Kind, MAX_DIGITS, NumberStyle, TimeFormat, TimeReader, pow10, read_boolean};
+use std::sync::Arc;
 
 /// What a column takes from the rest of its contract.
 pub(super) struct ColumnContext<'a> {
@@ -19,7 +22,7 @@ pub(super) struct ColumnContext<'a> {
     pub written: &'a SourceSpec,
     /// Its place among the columns of a file with no header.
     pub position: usize,
-    pub list: Option<&'a [String]>,
+    pub list: Option<&'a List>,
 }
 
 pub(super) fn field(root: &At, name: &str, spec: &ColumnSpec, context: &ColumnContext<'_>) -> Checked<Field> {
@@ -206,12 +209,31 @@ impl Literals<'_> {
         Ok(Some(Bound { limit, refusal: Reason::OutOfBounds { bound, limit: text.clone() } }))
     }
 
-    fn allowed(&self, spec: &ColumnSpec, listed: Option<&[String]>) -> Checked<Option<Allowed>> {
-        let key = match (&spec.one_of, &spec.one_of_file) {
-            (None, None) => return Ok(None),
-            (_, Some(_)) => "one_of_file",
-            _ => "one_of",
+    fn allowed(&self, spec: &ColumnSpec, listed: Option<&List>) -> Checked<Option<Allowed>> {
+        let written = Vec::from_iter(spec.one_of.iter().flatten().map(|it| it.0.clone()));
+        let Some(file) = &spec.one_of_file else {
+            let sorted = spec.one_of.as_ref().map(|_| self.sorted("one_of", written.iter())).transpose()?;
+            return Ok(sorted.map(|it| Allowed::new(it.clone().into(), Reason::NotOneOf { allowed: list(&it) })));
         };
+
+        let sorted = match listed.cloned().unwrap_or_else(|| Vec::new().into()) {
+            List::Read(values) => self.sorted("one_of_file", written.iter().chain(&*values))?.into(),
+            List::Stored(fetch) => {
+                let kind = self.kind;
+                let time_reader = self.time_reader.clone();
+                List::Stored(Arc::new(move || {
+                    let literals =
+                        Literals { at: &At::root(Strictness::Stored), kind, time_reader: time_reader.clone() };
+                    let sorted = literals.sorted("one_of_file", written.iter().chain(&fetch()?));
+                    sorted.map_err(|_| Error::damaged("a reference list does not fit its column"))
+                }))
+            }
+        };
+        Ok(Some(Allowed::new(sorted, Reason::NotInFile { path: file.path.clone() })))
+    }
+
+    /// The values of the setting `key` in canonical text, each once.
+    fn sorted<'v>(&self, key: &str, written: impl Iterator<Item = &'v String>) -> Checked<Vec<String>> {
         let canonical = |text: &String| match self.kind {
             Kind::Text => Ok(text.trim().to_owned()),
             kind => match self.read(key, text)?.at_scale(kind.scale()) {
@@ -220,16 +242,10 @@ impl Literals<'_> {
             },
         };
 
-        let written = spec.one_of.iter().flatten().map(|it| &it.0).chain(listed.into_iter().flatten());
         let mut sorted = written.map(canonical).collect::<Checked<Vec<_>>>()?;
         sorted.sort_unstable();
         sorted.dedup();
         self.at.key(key).ensure(!sorted.is_empty(), "this allows no value at all")?;
-
-        let refusal = match &spec.one_of_file {
-            Some(file) => Reason::NotInFile { path: file.path.clone() },
-            None => Reason::NotOneOf { allowed: list(&sorted) },
-        };
-        Ok(Some(Allowed { set: sorted.iter().map(|text| text.as_bytes().into()).collect(), sorted, refusal }))
+        Ok(sorted)
     }
 }

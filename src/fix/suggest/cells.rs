@@ -164,7 +164,7 @@ fn texts(input: &Input, text: &str, code: Code) -> Candidates {
 
 fn allowed_near(allowed: &Allowed, text: &str) -> Candidates {
     let describe = |value: &str, evidence: &str| (value.to_owned(), evidence.to_owned());
-    if allowed.sorted.len() > SHORT_LIST {
+    if allowed.sorted().len() > SHORT_LIST {
         return one_slip_away(text)
             .filter(|it| allowed.contains(it.as_bytes()))
             .map(|it| describe(&it, "one slip away, and in the list"))
@@ -173,10 +173,10 @@ fn allowed_near(allowed: &Allowed, text: &str) -> Candidates {
 
     let distance = |value: &str| strsim::damerau_levenshtein(&text.to_lowercase(), &value.to_lowercase());
     // Every short code is near every other, so one must keep most of its characters.
-    let best = nearest(text, allowed.sorted.iter().map(String::as_str))
+    let best = nearest(text, allowed.sorted().iter().map(String::as_str))
         .map(|it| (distance(it), it.len()))
         .filter(|(slips, length)| slips * 3 <= *length);
-    let nearest_all = allowed.sorted.iter().filter(|value| best.is_some_and(|(slips, _)| distance(value) == slips));
+    let nearest_all = allowed.sorted().iter().filter(|value| best.is_some_and(|(slips, _)| distance(value) == slips));
     nearest_all
         .map(|value| {
             describe(

@@ -40,7 +40,8 @@ fn a_changed_value_or_lost_row_in_any_table_is_found() {
     let sandbox = lived_in();
     sandbox.run("assign positions/held --owner desk").exits(0);
     sandbox
-        .write("c.toml", "name = 'rates'\nbatch = { calendar = 'daily', due = '07:00' }\ncolumns.rate.type = 'text'");
+        .write("c.toml", "name = 'rates'\nbatch = { calendar = 'daily', due = '07:00' }\ncolumns.rate = { type = 'text', one_of_file = { path = 'list.csv', column = 'rate' } }");
+    sandbox.write("list.csv", "rate\n1\n");
     sandbox.import("2026-12-30.csv", "rate\n1\n", "", 0);
     sandbox.run("excuse rates/2026-12-31 --reason shut").exits(0);
     let account = Actor::current(None).account;
@@ -48,10 +49,10 @@ fn a_changed_value_or_lost_row_in_any_table_is_found() {
     Desk::new(&store, Actor::current(None)).change_roles(&account, &[lazaret::Role::Admin], true).ok();
     let sound = fs::read(&store).unwrap();
     assert_eq!(faults(&sandbox), "");
-    // A draft is nobody's decision yet.
+    // A draft is nobody's decision yet, and a set of keys that is not marked as whole is only worked out again.
     for table in texts(
         &sandbox,
-        "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('draft', 'sqlite_sequence')",
+        "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('draft', 'unique_key', 'sqlite_sequence')",
     ) {
         let columns = texts(&sandbox, &format!("SELECT '\"' || name || '\"' FROM pragma_table_info('{table}')"));
         let all = columns.join(", ");
@@ -59,11 +60,11 @@ fn a_changed_value_or_lost_row_in_any_table_is_found() {
         let place = match table.as_str() {
             "event" => "the log",
             "part" => "part",
-            "unique_key" => "`unique` gate",
+            "key_page" => "`unique` gate",
             _ => &format!("the table {table}"),
         };
         for end in ["ASC", "DESC"] {
-            let only = if table == "unique_key" { "WHERE delivery <> 2" } else { "" };
+            let only = if table == "key_page" { "WHERE rowid <> 2" } else { "" };
             let row = format!(
                 "WHERE ({first}, {}) IS (SELECT {first}, {0} FROM {table} {only} ORDER BY {first} {end} LIMIT 1)",
                 columns.last().unwrap()
@@ -185,6 +186,6 @@ fn a_lost_entry_for_a_batch_from_before_the_unique_gate_is_found() {
     sandbox.import("b.csv", "id\nT2\n", "--publish", 0);
     assert_eq!(faults(&sandbox), "");
 
-    assert_eq!(sandbox.database().execute("DELETE FROM unique_key WHERE delivery = 1 AND block < 9", []), Ok(1));
+    assert_eq!(sandbox.database().execute("DELETE FROM key_page WHERE rowid = 1", []), Ok(1));
     assert!(faults(&sandbox).contains("t/a@1: the index of the `unique` gate"), "{}", faults(&sandbox));
 }

@@ -23,6 +23,7 @@ pub fn lookback_with(
     delivery: &Delivery,
     pins: Vec<LookupPin>,
 ) -> Result<Lookback> {
+    contract.load_lists()?;
     Ok(earlier_of(desk, contract, delivery)?.with(open_masters(desk, contract, pins)?))
 }
 
@@ -53,6 +54,7 @@ pub fn pin_earlier_releases(
     contract: &Arc<Contract>,
     batch: &BatchName,
 ) -> Result<(Lookback, Option<EarlierReleases>)> {
+    contract.load_lists()?;
     let lookups = open_masters(desk, contract, pins_now(desk, contract, batch)?)?;
     if !contract.looks_back() {
         return Ok((Lookback::default().with(lookups), None));
@@ -73,6 +75,7 @@ pub fn pin_restated_releases(
     mark: &HistoryMark,
     restated: &Restated,
 ) -> Result<(Lookback, Option<EarlierReleases>)> {
+    contract.load_lists()?;
     let lookups = open_masters(desk, contract, pins_now(desk, contract, batch)?)?;
     if !contract.looks_back() {
         return Ok((Lookback::default().with(lookups), None));
