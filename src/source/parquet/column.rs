@@ -72,6 +72,12 @@ impl<'a> ColumnReader<'a> {
         Ok(())
     }
 
+    /// How many of the next rows surely take no more than their page does, or else so many `bytes`. At least one.
+    pub(super) fn rows_within(&self, bytes: usize) -> usize {
+        let longest = self.values.longest(&self.page, &self.dictionary);
+        longest.and_then(|longest| bytes.checked_div(longest)).unwrap_or(usize::MAX).min(self.rows_left).max(1)
+    }
+
     /// After the row group's last row, checks that the column has no more.
     pub fn finish(mut self) -> StreamResult {
         if self.rows_left > 0 || self.turn_page()? {

@@ -13,28 +13,49 @@ use crate::source::workbook::Unreadable;
 const RUN_BYTES: usize = 256 << 10;
 /// What the fields of all dictionaries may take together.
 const KNOWN_BYTES: usize = 32 << 20;
+/// With its place, for a usual one.
+const ROOM_FOR_A_FIELD: usize = 32;
+/// A copy of this fixed size is quicker than one of the right size.
+const SHORT_BYTES: usize = 32;
 
 /// Which text holds a field.
 #[derive(Clone, Copy, PartialEq)]
+#[repr(u32)]
 enum Home {
     Run,
     Known,
-    /// None, since its value is longer than a row may be.
-    TooLong,
 }
 
 #[derive(Clone, Copy)]
 struct Place {
     start: u32,
-    end: u32,
+    length: u32,
     line_breaks: u32,
     home: Home,
 }
 
 pub(super) struct Field<'a> {
-    /// `None` if it is longer than a row may be.
-    pub text: Option<&'a str>,
-    pub line_breaks: u32,
+    /// The field, and whatever follows it.
+    from_start: &'a [u8],
+    /// If that is more than a row may have, the field itself is not there.
+    pub length: usize,
+    pub line_breaks: usize,
+}
+
+impl Field<'_> {
+    pub fn of(text: &'static str) -> Self {
+        Self { from_start: text.as_bytes(), length: text.len(), line_breaks: 0 }
+    }
+
+    #[inline(always)]
+    pub fn push_to(&self, out: &mut Vec<u8>) {
+        let end = out.len() + self.length;
+        match self.from_start.first_chunk::<SHORT_BYTES>() {
+            Some(wide) if self.length <= SHORT_BYTES => out.extend(*wide),
+            _ => out.extend_from_slice(self.from_start.get(..self.length).unwrap_or_default()),
+        }
+        out.truncate(end);
+    }
 }
 
 pub(super) struct Fields<'a> {
@@ -89,11 +110,12 @@ impl<'a> Fields<'a> {
         while self.taken == self.written.run.len() {
             self.write_run()?;
         }
-        let Place { start, end, line_breaks, home } = self.written.run[self.taken];
+        let Place { start, length, line_breaks, home } = self.written.run[self.taken];
         self.taken += 1;
 
         let text = if home == Home::Known { &self.written.known_text } else { &self.written.run_text };
-        Ok(Field { text: text.get(start as usize..end as usize).filter(|_| home != Home::TooLong), line_breaks })
+        let from_start = text.as_bytes().get(start as usize..).unwrap_or_default();
+        Ok(Field { from_start, length: length as usize, line_breaks: line_breaks as usize })
     }
 
     /// After the row group's last row, checks that the column has no more.
@@ -110,23 +132,16 @@ impl<'a> Fields<'a> {
         self.taken = 0;
 
         let room = RUN_BYTES / written.columns;
-        loop {
-            let read = match &mut self.reader {
-                Some(reader) => reader.read_entries(1, |bytes, entry| written.push(bytes, entry)),
-                None => {
-                    written.push(Some(&[]), None);
-                    Ok(())
-                }
-            };
-            self.unread_rows = self.unread_rows.saturating_sub(1);
-            if let Err(failure) = read {
-                self.failure = Some(failure);
-                return Ok(());
+        let most = self.unread_rows.min((room / ROOM_FOR_A_FIELD) as u64).max(1) as usize;
+        match &mut self.reader {
+            Some(reader) => {
+                let rows = most.min(reader.rows_within(room));
+                self.failure = reader.read_entries(rows, |bytes, entry| written.push(bytes, entry)).err();
             }
-            if self.unread_rows == 0 || size_of_val(written.run.as_slice()) + written.run_text.len() >= room {
-                return Ok(());
-            }
+            None => (0..most).for_each(|_| written.push(Some(&[]), None)),
         }
+        self.unread_rows = self.unread_rows.saturating_sub(written.run.len() as u64);
+        Ok(())
     }
 }
 
@@ -137,7 +152,7 @@ impl Written<'_> {
         let place = match (bytes, entry.and_then(|entry| *self.known.get(entry)?)) {
             (_, Some(known)) => known,
             (Some(bytes), None) => self.write(bytes, entry),
-            (None, None) => Place { start: 0, end: 0, line_breaks: 0, home: Home::Run },
+            (None, None) => Place { start: 0, length: 0, line_breaks: 0, home: Home::Run },
         };
         self.run.push(place);
     }
@@ -145,7 +160,7 @@ impl Written<'_> {
     #[inline(never)]
     fn write(&mut self, bytes: &[u8], entry: Option<usize>) -> Place {
         if bytes.len() > MAX_RECORD_BYTES {
-            return Place { start: 0, end: 0, line_breaks: 0, home: Home::TooLong };
+            return Place { start: 0, length: bytes.len() as u32, line_breaks: 0, home: Home::Run };
         }
         let kept_as = entry.filter(|entry| entry * size_of::<Place>() + self.known_text.len() < self.known_room);
         let (text, home) =
@@ -159,7 +174,7 @@ impl Written<'_> {
         }
         let field = &text.as_bytes()[start..];
         let line_breaks = if field.starts_with(b"\"") { count_byte(b'\n', field) as u32 } else { 0 };
-        let place = Place { start: start as u32, end: text.len() as u32, line_breaks, home };
+        let place = Place { start: start as u32, length: field.len() as u32, line_breaks, home };
 
         if let Some(entry) = kept_as {
             self.known.resize(self.known.len().max(entry + 1), None);

@@ -1,7 +1,7 @@
 //! A Parquet file as comma-separated text: its columns' names, and a record for each of its rows.
 
 use super::column::ColumnReader;
-use super::fields::Fields;
+use super::fields::{Field, Fields};
 use super::footer::{Footer, RowGroup};
 use super::pages::HeldBytes;
 use super::schema::Column;
@@ -20,7 +20,7 @@ struct TableWriter<'a> {
     columns: &'a [Column],
     encoding: TextEncoding,
     /// The rows that are not yet written.
-    text: String,
+    text: Vec<u8>,
     rows: u64,
     out: &'a mut dyn Write,
 }
@@ -34,7 +34,7 @@ pub fn write_table(file: &Delivered, has_header: bool, encoding: TextEncoding, o
         writeln!(out, "{} ", names.join(","))?;
     }
 
-    let mut writer = TableWriter { file, columns: &columns, encoding, text: String::new(), rows: 0, out };
+    let mut writer = TableWriter { file, columns: &columns, encoding, text: Vec::new(), rows: 0, out };
     let written = groups.iter().filter(|group| group.rows > 0).try_for_each(|group| writer.write_group(group));
 
     // The whole rows before any damage are kept.
@@ -70,41 +70,43 @@ impl<'a> TableWriter<'a> {
         for fields in columns {
             let mut field = fields.next()?;
             // Past the limit a record would be split, and the lines of its text could pass for rows.
-            if line_breaks + field.line_breaks as usize > MAX_LOOKAHEAD_LINES {
-                field.text = Some(Unreadable::ManyLines.marker());
-            } else {
-                line_breaks += field.line_breaks as usize;
+            if line_breaks + field.line_breaks > MAX_LOOKAHEAD_LINES {
+                field = Field::of(Unreadable::ManyLines.marker());
             }
+            line_breaks += field.line_breaks;
 
-            let Some(field) = field.text.filter(|field| text.len() - start + field.len() <= MAX_RECORD_BYTES) else {
+            if text.len() - start + field.length > MAX_RECORD_BYTES {
                 let message = format!("row {} is longer than {} MiB", self.rows, MAX_RECORD_BYTES >> 20);
                 return Err(Error::unfit(message, "check that this is the right file").into());
-            };
-            text.push_str(field);
-            text.push(',');
+            }
+            field.push_to(text);
+            text.push(b',');
         }
         text.pop();
 
-        if text[start..].chars().all(|c| c.is_whitespace() || matches!(c, ',' | '"' | '\x1a')) {
-            keep_if_blank(text, start, self.columns.len());
-        }
-        text.push('\n');
+        keep_if_blank(text, start, self.columns.len());
+        text.push(b'\n');
         Ok(())
     }
 
     fn flush(&mut self) -> StreamResult {
-        self.out.write_all(self.text.as_bytes())?;
+        self.out.write_all(&self.text)?;
         self.text.clear();
         Ok(())
     }
 }
 
-/// A row of nulls is still a row. This one has only spaces, commas and quotes, of which a text may have its own.
-fn keep_if_blank(text: &mut String, start: usize, columns: usize) {
-    let row = &text[start..];
+/// A row of nulls is still a row. It has only spaces, commas and quotes, of which a text may have its own.
+fn keep_if_blank(text: &mut Vec<u8>, start: usize, columns: usize) {
+    if text[start..].iter().any(u8::is_ascii_alphanumeric) {
+        return;
+    }
+    let row = String::from_utf8_lossy(&text[start..]);
+    let is_blank = row.chars().all(|c| c.is_whitespace() || matches!(c, ',' | '"' | '\x1a'));
     let has_own_comma = row.matches(',').count() >= columns;
     // No empty text is quoted, so two quotes in a row are a text's own.
-    if !has_own_comma && !row.contains("\"\"") {
-        text.replace_range(start.., &format!("{EMPTY}{}", ",".repeat(columns - 1)));
+    if is_blank && !has_own_comma && !row.contains("\"\"") {
+        text.truncate(start);
+        text.extend(format!("{EMPTY}{}", ",".repeat(columns - 1)).bytes());
     }
 }

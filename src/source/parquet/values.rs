@@ -29,6 +29,7 @@ pub(super) struct Dictionary {
     width: Option<usize>,
     /// Then, where each value's length stands, and where the last value ends.
     starts: Vec<u32>,
+    longest: usize,
 }
 
 impl Dictionary {
@@ -36,11 +37,12 @@ impl Dictionary {
     pub fn index(&mut self, count: usize, storage: Storage) -> Option<()> {
         self.first += std::mem::replace(&mut self.count, count);
         self.width = storage.width();
+        self.longest = self.width.unwrap_or(0);
         if self.width.is_none() {
             let mut at = 0;
             self.starts = vec![0];
             for _ in 0..count {
-                with_length(&self.page, &mut at)?;
+                self.longest = self.longest.max(with_length(&self.page, &mut at)?.len());
                 self.starts.push(at as u32);
             }
         }
@@ -159,7 +161,9 @@ impl Values {
         match self {
             Self::None => None,
             Self::Fixed { at, width } => {
-                take(page, at, count.checked_mul(*width)?).map(|bytes| bytes.chunks_exact(*width).for_each(each))
+                let whole = count.min(page.get(*at..)?.len() / *width);
+                take(page, at, whole * *width)?.chunks_exact(*width).for_each(each);
+                (whole == count).then_some(())
             }
             Self::Varying { at } => times.try_for_each(|_| with_length(page, at).map(&mut each)),
             Self::Bits(runs) => times.try_for_each(|_| runs.next(page).map(|bit| each(&[bit as u8]))),
@@ -186,6 +190,15 @@ impl Values {
                 each(value);
                 Some(())
             }),
+        }
+    }
+
+    /// How long a value can be, where values repeat a dictionary or each other. Others take no more than their page.
+    pub fn longest(&self, page: &[u8], dictionary: &Dictionary) -> Option<usize> {
+        match self {
+            Self::InDictionary(_) => Some(dictionary.longest),
+            Self::Suffixes { .. } => Some(page.len()),
+            _ => None,
         }
     }
 
