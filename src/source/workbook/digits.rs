@@ -1,5 +1,6 @@
 //! A sheet's number as the decimal digits that the file has.
 
+use crate::value::pow10;
 use std::cmp::Ordering;
 use std::fmt;
 
@@ -21,8 +22,8 @@ impl SheetNumber {
         if digits == 0 {
             return Self::default();
         }
-        while digits.is_multiple_of(10) {
-            digits /= 10;
+        while let (tens, 0) = divided(digits, 10) {
+            digits = tens;
             exponent += 1;
         }
         Self { is_negative, digits, exponent }
@@ -74,8 +75,9 @@ impl SheetNumber {
     /// Rounded half away from zero.
     pub fn rounded(self, places: i32) -> Self {
         let Ok(dropped @ 1..) = u32::try_from(-places - self.exponent) else { return self };
-        let kept = 10_u128.checked_pow(dropped - 1).map_or(0, |unit| self.digits / unit);
-        Self::new(self.is_negative, kept / 10 + u128::from(kept % 10 >= 5), -places)
+        let kept = power(dropped - 1).map_or(0, |unit| divided(self.digits, unit).0);
+        let (tens, last) = divided(kept, 10);
+        Self::new(self.is_negative, tens + u128::from(last >= 5), -places)
     }
 
     /// Rounded to the digits that a spreadsheet shows.
@@ -122,10 +124,16 @@ impl SheetNumber {
 
     /// This many of `unit`, to the nearest whole number.
     pub(super) fn times(self, unit: u32) -> Option<i64> {
+        if let Ok(zeros) = u32::try_from(self.exponent) {
+            return self.signed(self.digits.checked_mul(unit.into())?.checked_mul(power(zeros)?)?);
+        }
         let near = self.rounded(20);
         let product = Self::new(near.is_negative, near.digits.checked_mul(unit.into())?, near.exponent).rounded(0);
-        let size = product.digits.checked_mul(10_u128.checked_pow(product.exponent.try_into().ok()?)?)?;
-        i64::try_from(size).ok().map(|size| if product.is_negative { -size } else { size })
+        self.signed(product.digits.checked_mul(power(product.exponent.try_into().ok()?)?)?)
+    }
+
+    fn signed(self, size: u128) -> Option<i64> {
+        i64::try_from(size).ok().map(|size| if self.is_negative { -size } else { size })
     }
 
     pub(super) fn compare(self, other: Self) -> Ordering {
@@ -162,11 +170,25 @@ impl SheetNumber {
     }
 }
 
+#[inline]
+fn power(of_ten: u32) -> Option<u128> {
+    pow10(of_ten.try_into().ok()?).map(i128::unsigned_abs)
+}
+
+/// The quotient and the rest. Nearly all digits fit 64 bits, which divide far sooner.
+#[inline(always)]
+fn divided(digits: u128, by: u128) -> (u128, u128) {
+    match (u64::try_from(digits), u64::try_from(by)) {
+        (Ok(digits), Ok(by)) => ((digits / by).into(), (digits % by).into()),
+        _ => (digits / by, digits % by),
+    }
+}
+
 /// `number` with more digits after it. They are added up in 64 bits, which is far quicker.
 fn appended(number: u128, digits: &[u8]) -> Option<u128> {
     digits.chunks(u64::MAX.ilog10() as usize).try_fold(number, |number, chunk| {
         let value = chunk.iter().fold(0, |value, digit| value * 10 + u64::from(digit - b'0'));
-        number.checked_mul(10_u64.pow(chunk.len() as u32).into())?.checked_add(value.into())
+        number.checked_mul(power(chunk.len() as u32)?)?.checked_add(value.into())
     })
 }
 

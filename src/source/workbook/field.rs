@@ -77,9 +77,10 @@ fn push_number(number: SheetNumber, style: usize, workbook: &Workbook, out: &mut
 
 /// An ISO date or time, with the zone that its format shows, unless it has one of its own.
 fn in_zone(time: String, zone: Option<&str>) -> String {
-    match (zone, time.split_once(':')) {
-        (Some(zone), None) => format!("{time} 00:00:00 {zone}"),
-        (Some(zone), Some((_, rest))) if !rest.contains(['Z', '+', '-']) => format!("{time} {zone}"),
+    let Some(zone) = zone else { return time };
+    match time.split_once(':') {
+        None => format!("{time} 00:00:00 {zone}"),
+        Some((_, rest)) if !rest.contains(['Z', '+', '-']) => format!("{time} {zone}"),
         _ => time,
     }
 }
