@@ -46,16 +46,20 @@ impl<'a> Packed<'a> {
 pub struct BreakRun {
     bytes: Vec<u8>,
     ends: Vec<usize>,
+    /// Room for one, whose length must stand before it.
+    packed: Vec<u8>,
 }
 
 impl BreakRun {
     pub fn push(&mut self, group: Group<'_>) {
-        push_bytes(group.key, &mut self.bytes);
-        group.rows.iter().for_each(|&rows| push_number(rows.into(), &mut self.bytes));
+        self.packed.clear();
+        push_bytes(group.key, &mut self.packed);
+        group.rows.iter().for_each(|&rows| push_number(rows.into(), &mut self.packed));
         for figures in group.figures {
-            push_bytes(&figures.lacks.map(u8::from), &mut self.bytes);
-            figures.sums.iter().for_each(|&sum| push_number(sum, &mut self.bytes));
+            push_bytes(&figures.lacks.map(u8::from), &mut self.packed);
+            figures.sums.iter().for_each(|&sum| push_number(sum, &mut self.packed));
         }
+        push_bytes(&self.packed, &mut self.bytes);
         self.ends.push(self.bytes.len());
     }
 }
@@ -74,11 +78,9 @@ impl Breaks {
 
     pub fn append(&mut self, run: BreakRun) -> Result<()> {
         let mut start = 0;
-        let mut record = Vec::new();
         for end in run.ends {
-            record.clear();
-            push_bytes(&run.bytes[std::mem::replace(&mut start, end)..end], &mut record);
-            self.pages.push((self.count / BREAKS_PER_PAGE) as u32, &record)?;
+            self.pages
+                .push((self.count / BREAKS_PER_PAGE) as u32, &run.bytes[std::mem::replace(&mut start, end)..end])?;
             self.count += 1;
         }
         Ok(())
@@ -92,13 +94,15 @@ impl Breaks {
         self.count.div_ceil(BREAKS_PER_PAGE)
     }
 
-    /// Each break of a page, with its number. They are read into `bytes`.
-    pub fn page<'a>(
-        &self,
-        page: usize,
-        bytes: &'a mut Vec<u8>,
-    ) -> Result<impl Iterator<Item = (usize, Packed<'a>)> + use<'a>> {
-        self.pages.read(page as u32, |chunk| bytes.extend_from_slice(chunk))?;
-        Ok((page * BREAKS_PER_PAGE..).zip(Values(bytes).map(Packed)))
+    /// Hands on each break of a page, with its number.
+    #[inline]
+    pub fn read(&self, page: usize, mut each: impl FnMut(usize, Packed<'_>)) -> Result<()> {
+        let mut number = page * BREAKS_PER_PAGE;
+        self.pages.read(page as u32, |chunk| {
+            for packed in Values(chunk) {
+                each(number, Packed(packed));
+                number += 1;
+            }
+        })
     }
 }

@@ -34,7 +34,7 @@ impl Clues<'_> {
             if field.kind == Kind::Text {
                 out.extend(folded(value))
             } else {
-                out.extend(value)
+                out.extend_from_slice(value)
             }
             out.push(0);
         }
@@ -54,7 +54,7 @@ impl Clues<'_> {
         let unit = self.contract.fields[self.terms.compared[at].difference].unit.column();
         out.extend(at.to_le_bytes());
         out.extend(figures.difference().unsigned_abs().to_le_bytes());
-        out.extend(unit.and_then(|column| Values(group.key).nth(column)).unwrap_or_default());
+        out.extend_from_slice(unit.and_then(|column| Values(group.key).nth(column)).unwrap_or_default());
         Some(figures.difference() > 0)
     }
 

@@ -9,7 +9,7 @@ use super::hand::Hand;
 use super::near::ends;
 use crate::support::{Partitions, Progress, Result, Values, in_order, push_bytes};
 use foldhash::HashMap;
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroUsize};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Signatures are dealt into lists of about this length, so that the table of each fits the processor's cache.
@@ -51,7 +51,7 @@ pub struct Partners(Partitions);
 pub struct PagePartners {
     records: Vec<u8>,
     /// By position on the page: the partner's number, and where it stands among the records.
-    found: Vec<Option<(u32, usize)>>,
+    found: Vec<Option<(u32, NonZeroUsize)>>,
 }
 
 struct Search<'a> {
@@ -59,11 +59,14 @@ struct Search<'a> {
     breaks: &'a Breaks,
     /// By break: its partner's number, plus one.
     partners: Vec<Option<NonZeroU32>>,
+    /// How many have none yet.
+    single: usize,
 }
 
 impl Partners {
     pub fn find(clues: Clues<'_>, breaks: &Breaks, progress: &Progress) -> Result<Self> {
-        let mut search = Search { clues, breaks, partners: vec![None; breaks.len().min(u32::MAX as usize)] };
+        let single = breaks.len().min(u32::MAX as usize);
+        let mut search = Search { clues, breaks, partners: vec![None; single], single };
         let slips = |cancels| [0, 1].map(|end| Round::Slip { end, cancels });
         let across = (0..clues.terms.on).filter(|_| clues.terms.on > 1).map(Round::CancelAcross);
         let rounds = [Round::Spelling].into_iter().chain(slips(true)).chain(across).chain([Round::Cancel]);
@@ -75,14 +78,15 @@ impl Partners {
     }
 
     pub fn of_page(&self, page: usize) -> Result<PagePartners> {
-        let mut records = Vec::new();
+        let mut records = Vec::with_capacity(BREAKS_PER_PAGE * 64);
         self.0.read(page as u32, |chunk| records.extend_from_slice(chunk))?;
 
         let mut found = vec![None; BREAKS_PER_PAGE];
         let mut rest = Values(&records);
         while let Some((own, partner)) = rest.fixed().zip(rest.fixed()) {
             let start = records.len() - rest.0.len();
-            found[u32::from_le_bytes(own) as usize % BREAKS_PER_PAGE] = Some((u32::from_le_bytes(partner), start));
+            found[u32::from_le_bytes(own) as usize % BREAKS_PER_PAGE] =
+                NonZeroUsize::new(start).map(|start| (u32::from_le_bytes(partner), start));
             rest.bytes();
         }
         Ok(PagePartners { records, found })
@@ -93,7 +97,7 @@ impl PagePartners {
     /// The partner of the break with this number, and its own number.
     pub fn of(&self, number: usize) -> Option<(u32, Packed<'_>)> {
         let (partner, start) = self.found[number % BREAKS_PER_PAGE]?;
-        Some((partner, Packed(Values(&self.records[start..]).bytes())))
+        Some((partner, Packed(Values(&self.records[start.get()..]).bytes())))
     }
 }
 
@@ -112,24 +116,24 @@ impl Search<'_> {
     /// A record is the partner's number, the break's own, and the break.
     fn send_to_partners(&self) -> Result<Partitions> {
         self.deal(self.breaks.pages() as u32, &|page, hand| {
-            for (number, packed) in self.breaks.page(page, &mut Vec::new())? {
-                let Some(Some(partner)) = self.partners.get(number) else { continue };
+            self.breaks.read(page, |number, packed| {
+                let Some(Some(partner)) = self.partners.get(number) else { return };
                 let partner = partner.get() - 1;
                 hand.bytes.extend(partner.to_le_bytes());
                 hand.bytes.extend((number as u32).to_le_bytes());
                 push_bytes(packed.0, &mut hand.bytes);
                 hand.end_record(partner / BREAKS_PER_PAGE as u32);
-            }
-            Ok(())
+            })
         })
     }
 
     fn pair(&mut self, round: Round) -> Result<()> {
-        let count = (self.partners.len() / LIST_LENGTH + 1) as u32;
+        let count = (self.single / LIST_LENGTH + 1) as u32;
         let lists = self.deal(count, &|page, hand| self.sign(round, page, count, hand))?;
 
         let pairs_of = |list| pairs_among(self.clues, round, &lists, list);
         in_order((0..count).map(Ok), pairs_of, |pairs| {
+            self.single -= 2 * pairs.len();
             for (one, other) in pairs {
                 self.partners[one as usize] = NonZeroU32::new(other + 1);
                 self.partners[other as usize] = NonZeroU32::new(one + 1);
@@ -142,16 +146,15 @@ impl Search<'_> {
     fn sign(&self, round: Round, page: usize, lists: u32, hand: &mut Hand) -> Result<()> {
         let mut buffer = Vec::new();
         let mut text = Vec::new();
-        for (number, packed) in self.breaks.page(page, &mut Vec::new())? {
-            let Some(None) = self.partners.get(number) else { continue };
-            let Some((hash, polarity)) = self.signature(round, packed, &mut buffer, &mut text) else { continue };
+        self.breaks.read(page, |number, packed| {
+            let Some(None) = self.partners.get(number) else { return };
+            let Some((hash, polarity)) = self.signature(round, packed, &mut buffer, &mut text) else { return };
             hand.bytes.extend(hash.to_le_bytes());
             hand.bytes.push(polarity.into());
             hand.bytes.extend((number as u32).to_le_bytes());
             push_bytes(if let Round::Slip { .. } = round { Values(packed.0).bytes() } else { &[] }, &mut hand.bytes);
             hand.end_record(hash as u32 % lists);
-        }
-        Ok(())
+        })
     }
 
     #[inline]
@@ -185,7 +188,7 @@ impl Search<'_> {
             Round::Slip { end, cancels } => {
                 let is_left = is_left()?;
                 // The slip may lie in any column, and the longest is what tells keys apart.
-                text.extend(ends(clues.texts(group.key).max_by_key(|it| it.len())?)[end]);
+                text.extend_from_slice(ends(clues.texts(group.key).max_by_key(|it| it.len())?)[end]);
                 if cancels {
                     let is_positive = write_amount(text)?;
                     text.push(u8::from(is_positive == is_left));

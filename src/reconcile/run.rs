@@ -1,7 +1,7 @@
 //! The steps of a comparison, from two revisions to blocks that are ready to be stored.
 
 use super::ages::Ages;
-use super::breaks::{BREAKS_PER_BLOCK, BreakRun, Breaks, Packed};
+use super::breaks::{BREAKS_PER_BLOCK, BREAKS_PER_PAGE, BreakRun, Breaks, Packed};
 use super::causes::Causes;
 use super::clues::Clues;
 use super::earlier::key_hash;
@@ -170,13 +170,14 @@ impl Comparison<'_> {
 
         let work = |page: usize| {
             let mut causes = Causes::new(clues, partners.of_page(page)?, first.row);
-            let mut bytes = Vec::new();
-            let page = breaks.page(page, &mut bytes)?;
+            let mut own = Texts::default();
+            breaks.read(page, |_, packed| own.push(packed.0))?;
+            let own = Vec::from_iter((page * BREAKS_PER_PAGE..).zip(own.iter().map(Packed)));
             let write = |own: &[(usize, Packed<'_>)]| {
                 let place = first.after(own[0].0, BREAKS_PER_BLOCK);
                 self.write(place.block, &self.block_of(terms, own, place.row, &mut causes, &ages))
             };
-            Vec::from_iter(page).chunks(BREAKS_PER_BLOCK).map(write).collect::<Result<Vec<_>>>()
+            own.chunks(BREAKS_PER_BLOCK).map(write).collect::<Result<Vec<_>>>()
         };
 
         self.progress.begin("writing breaks", breaks.pages() as u64);
