@@ -28,13 +28,13 @@ impl Shape {
     /// `None` where the digits themselves count: in an exponent, and in more places than a number may have.
     pub fn of(text: &str, is_native: bool) -> Option<Self> {
         let mut bytes = [0; MAX_DIGITS as usize];
-        let mut has_digit = false;
+        let mut has_begun = false;
         let mut is_zero = true;
         for (own, byte) in bytes.get_mut(..text.len())?.iter_mut().zip(text.bytes()) {
-            if has_digit && matches!(byte, b'e' | b'E') {
+            if has_begun && matches!(byte, b'e' | b'E') {
                 return None;
             }
-            has_digit |= byte.is_ascii_digit();
+            has_begun |= matches!(byte, b'0'..=b'9' | b'.' | b',');
             is_zero &= !matches!(byte, b'1'..=b'9');
             *own = if byte.is_ascii_digit() && !is_zero { b'1' } else { byte };
         }
@@ -43,9 +43,13 @@ impl Shape {
 }
 
 /// Whether a letter that starts no exponent stands between two of its digits, as in no number.
+///
+/// A spreadsheet's `E+` may count as one whatever follows it.
 pub(super) fn has_letter_within(text: &str) -> bool {
     let mut rest = text.bytes().skip_while(|byte| !byte.is_ascii_digit());
-    rest.any(|byte| byte.is_ascii_alphabetic() && !matches!(byte, b'e' | b'E')) && rest.any(|it| it.is_ascii_digit())
+    rest.any(|byte| byte.is_ascii_alphabetic() && !matches!(byte, b'e' | b'E'))
+        && rest.any(|it| it.is_ascii_digit())
+        && !text.contains("E+")
 }
 
 impl Reading {
