@@ -72,6 +72,14 @@ def peer(bench: Bench, *arguments: str) -> Any:
     return weigh([sys.executable, str(Path(__file__).parents[1] / "read_peers.py"), *arguments], bench.folder).json()
 
 
+def leads(what: str, ours: list[Run], theirs: list[Any]) -> Iterator[Figure]:
+    """How many times faster than Polars lazaret is, by the medians."""
+    wall = statistics.median(it["seconds"] for it in theirs) / statistics.median(it.seconds for it in ours)
+    cpu = statistics.median(it["cpu"] for it in theirs) / statistics.median(it.cpu_seconds for it in ours)
+    yield Figure(what, wall, "x Polars", 2, at_least=True)
+    yield Figure(f"{what}, in processor time", cpu, "x Polars")
+
+
 def lines_and_last(run: Run) -> tuple[int, str]:
     count, last = 0, ""
     with run.output.open(encoding="utf-8") as lines:
@@ -88,7 +96,8 @@ def diff(bench: Bench) -> Iterator[Figure]:
     moved = bench.write("moved.csv", trades(rows, shuffled(rows), 1))
     plain = bench.plain_import(first, load(bench, "keyed", {"first": first, "changed": changed, "moved": moved}))
     load(bench, "keyless", {"first": first, "moved": moved}, head="")
-    assert bench.run("publish keyed/first") and bench.run("publish keyed/changed") and bench.run("publish keyed/moved")
+    for batch in ("first", "changed", "moved"):
+        bench.run(f"publish keyed/{batch}", exits=(0,))
 
     for what, sides, counts in (
         ("every row changed", "keyed/first keyed/changed", (0, 0, rows)),
@@ -110,10 +119,9 @@ def diff(bench: Bench) -> Iterator[Figure]:
             run = bench.run(f"diff keyed/first keyed/{batch} --json")
             said = peer(bench, "diff", *(f"releases/keyed/current/{it}.parquet" for it in ("first", batch)))
             assert said["answer"] == lines_and_last(run)[0] - 1 == rows
-            ours.append(run.seconds)
-            theirs.append(said["seconds"])
-        lead = statistics.median(theirs) / statistics.median(ours)
-        yield Figure(f"diff --json: every row {what}", lead, "x Polars", 2, at_least=True)
+            ours.append(run)
+            theirs.append(said)
+        yield from leads(f"diff --json: every row {what}", ours, theirs)
 
 
 def join(bench: Bench) -> Iterator[Figure]:
@@ -145,8 +153,7 @@ def publish(bench: Bench) -> Iterator[Figure]:
         ours.append(bench.run(f"publish trades/all --store {folder}/unpublished.db", exits=(0,)))
         theirs.append(peer(bench, "publish", f"{folder}/releases/trades/current/all.parquet", str(folder)))
         assert theirs[-1]["answer"] == bench.rows
-    lead = statistics.median(it["seconds"] for it in theirs) / statistics.median(it.seconds for it in ours)
-    yield Figure("publish", lead, "x Polars", 2, at_least=True)
+    yield from leads("publish", ours, theirs)
     yield Figure("publish", ours[0].memory_mb, "MB", 300)
 
 
