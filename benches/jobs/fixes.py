@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import random
 import shutil
 from collections.abc import Iterator
@@ -144,30 +143,28 @@ def a_large_draft(bench: Bench) -> Iterator[Figure]:
     what = f"a draft of {fixes:,} fixes"
     screens = Screens([str(bench.lazaret), "--store", str(bench.folder / "lazaret.db"), "review", BATCH], "T000")
 
-    def cpu_ms(keys: str, expected: str) -> float:
+    def cpu_ms(keys: str) -> float:
         screens.rest(0.5)
         start = screens.cpu_seconds()
-        os.write(screens.terminal, keys.encode())
-        screens.wait_for(expected)
-        screens.rest(0.5)
+        screens.finish(keys)
         return (screens.cpu_seconds() - start) * 1000
 
-    whole_ms = cpu_ms("S", "Preview")
+    whole_ms = cpu_ms("S")
     yield Figure(f"{what}: preview it", whole_ms, "ms of CPU")
-    yield Figure(f"{what}: stage it", cpu_ms("\r", "Staged"), "ms of CPU")
+    yield Figure(f"{what}: stage it", cpu_ms("\r"), "ms of CPU")
     screens.finish("\r")
     steps = {
-        "replace one of them": ("x", "Staged"),
-        "undo that": ("u", "Undone"),
-        "unstage a row": ("\x7f", "Unstaged"),
+        "replace one of them": "x",
+        "undo that": "u",
+        "unstage a row": "\x7f",
     }
-    for step, (key, news) in steps.items():
-        yield Figure(f"{what}: {step}", cpu_ms(key, news), "ms of CPU", round(whole_ms / 10))
+    for step, key in steps.items():
+        yield Figure(f"{what}: {step}", cpu_ms(key), "ms of CPU", round(whole_ms / 10))
 
     times = sorted(screens.press(key) * 1000 for key in ["j"] * 60 + [PAGE_DOWN] * 30 + ["G", "g"] * 5)
     yield Figure(f"{what}: a key press, 99th percentile", times[len(times) * 99 // 100 - 1], "ms", KEY_MS)
-    cpu_ms("p", "Reason")
-    yield Figure(f"{what}: propose it", cpu_ms("bulk\r", "Proposed"), "ms of CPU")
+    cpu_ms("p")
+    yield Figure(f"{what}: propose it", cpu_ms("bulk\r"), "ms of CPU")
     yield Figure(f"{what}: memory", screens.peak_mb(), "MB", MEMORY_MB)
     screens.quit()
 
