@@ -121,6 +121,19 @@ pub struct CellsOfColumn<'a> {
 }
 
 impl<'a> CellsOfColumn<'a> {
+    /// A record's cell, if it is of this kind and stands in the piece's own text.
+    #[inline(always)]
+    pub fn get_if(self, record: usize, kind: CellKind) -> Option<CellInText<'a>> {
+        let cell = self.cells.get(record * self.step).filter(|cell| cell.kind == kind && !cell.is_copied)?;
+        Some(CellInText {
+            text: self.text,
+            start: cell.start as usize,
+            end: cell.end as usize,
+            kind,
+            is_in_piece: true,
+        })
+    }
+
     /// Untrimmed.
     #[inline(always)]
     pub fn get(self, record: usize) -> CellInText<'a> {

@@ -7,7 +7,7 @@ use crate::block::{NumberFlags, TextSpan, Texts};
 use crate::contract::Input;
 use crate::source::{CellInText, CellKind, CellsOfColumn};
 use crate::value::{
-    Kind, Mark, NumberStyle, PlainNumbers, Short, Template, TimeFormat, iso_date, iso_timestamp, pow10,
+    Kind, MAX_DIGITS, Mark, NULL, NumberStyle, Short, Template, TimeFormat, iso_date, iso_timestamp, pow10,
 };
 
 /// Whether a cell is empty, in a column where it may be.
@@ -120,40 +120,45 @@ pub(super) fn read_values(
     if input.needs_full_reader() || input.allowed.is_some() {
         return false;
     }
-    let widest = if kind == Kind::Integer { i64::MAX.into() } else { i128::MAX };
+    let widest = if kind == Kind::Integer { i64::MAX.into() } else { 10i128.pow(MAX_DIGITS.into()) - 1 };
     let least = input.least.as_ref().map_or(-widest, |bound| bound.limit.max(-widest));
     let greatest = input.greatest.as_ref().map_or(widest, |bound| bound.limit.min(widest));
-    let run = Run { input, cells, least, greatest, numbers, flags };
+    let has_markers = input.missing.iter().any(|marker| marker.contains(|c: char| c.is_ascii_digit()));
+    let run = Run { input, cells, has_markers, least, greatest, numbers, flags };
     if kind.is_number() { read_numbers(run) } else { read_times(kind, run) }
 }
 
 struct Run<'a, 'b> {
     input: &'a Input,
     cells: CellsOfColumn<'a>,
+    /// Whether some marker for a missing value, such as `0` or `9999-12-31`, could read as a value.
+    has_markers: bool,
     least: i128,
     greatest: i128,
     numbers: &'b mut [i128],
     flags: &'b mut [NumberFlags],
 }
 
+/// A cell's value, and its [`NumberFlags`].
+type Found = Option<(i128, u32)>;
+
 impl<'a> Run<'a, '_> {
-    /// `read` gives a cell's value and its [`NumberFlags`].
+    /// Reads the cells that `cell_of` gives, and says whether every row now has a value.
     #[inline(always)]
-    fn each(self, mut read: impl FnMut(CellInText<'a>) -> Option<(i128, u32)>) -> bool {
-        let Self { input, cells, least, greatest, numbers, flags } = self;
-        // A marker such as `0` or `9999-12-31` would read as a value.
-        let has_markers = input.missing.iter().any(|marker| marker.contains(|c: char| c.is_ascii_digit()));
+    fn take(
+        &mut self,
+        cell_of: impl Fn(usize, &i128) -> Option<CellInText<'a>>,
+        mut read: impl FnMut(CellInText<'a>) -> Found,
+    ) -> bool {
+        let bounds = self.least..=self.greatest;
         let mut is_whole = true;
-        for (record, (number, flags)) in numbers.iter_mut().zip(flags).enumerate() {
-            let mut cell = cells.get(record);
-            let mut found = read(cell);
-            if found.is_none() && cell.trimmed().bytes().len() < cell.bytes().len() {
-                std::hint::cold_path();
-                cell = cell.trimmed();
-                found = read(cell);
-            }
-            match found.filter(|&(value, _)| cell.kind.is_plain() & (least <= value) & (value <= greatest)) {
-                Some((value, shown)) if !(has_markers && may_mean_missing(input, cell.bytes())) => {
+        for (record, (number, flags)) in self.numbers.iter_mut().zip(&mut *self.flags).enumerate() {
+            let Some(cell) = cell_of(record, number) else {
+                is_whole &= *number != NULL;
+                continue;
+            };
+            match read(cell) {
+                Some((value, shown)) if bounds.contains(&value) => {
                     *number = value;
                     flags.0 |= shown;
                 }
@@ -162,21 +167,71 @@ impl<'a> Run<'a, '_> {
         }
         is_whole
     }
+
+    /// Reads the cells of the `usual` kind as they stand, which takes the fewest steps.
+    #[inline(always)]
+    fn take_usual(&mut self, usual: CellKind, read: impl FnMut(CellInText<'a>) -> Found) -> bool {
+        let cells = self.cells;
+        !self.has_markers
+            && self.take(
+                #[inline(always)]
+                |record, _| cells.get_if(record, usual),
+                read,
+            )
+    }
+
+    /// Reads those of the rest that are padded, or copied, or of the other plain kind.
+    #[inline(never)]
+    fn take_others(&mut self, usual: CellKind, read: &mut dyn FnMut(CellInText<'a>) -> Found) -> bool {
+        let Self { input, cells, has_markers, .. } = *self;
+        let cell_of = |record, number: &i128| {
+            let whole = (*number == NULL).then(|| cells.get(record))?;
+            let cell = whole.trimmed();
+            let was_tried =
+                !has_markers && cells.get_if(record, usual).is_some() && cell.bytes().len() == whole.bytes().len();
+            Some(cell).filter(|it| !was_tried && it.kind.is_plain() && !may_mean_missing(input, it.bytes()))
+        };
+        self.take(cell_of, read)
+    }
+
+    #[inline(always)]
+    fn each(mut self, mut read: impl FnMut(CellInText<'a>) -> Found + Copy) -> bool {
+        let usual = self.usual_kind();
+        self.take_usual(usual, read) || self.take_others(usual, &mut read)
+    }
+
+    fn usual_kind(&self) -> CellKind {
+        let is_typed = !self.numbers.is_empty() && self.cells.get(0).kind.is_number();
+        if is_typed { CellKind::Number } else { CellKind::Text }
+    }
 }
 
 #[inline(always)]
-fn read_number(reader: &PlainNumbers, cell: CellInText<'_>) -> Option<(i128, u32)> {
-    let number = reader.read_end(cell.text.get(..cell.end)?, cell.end.wrapping_sub(cell.start))?;
+fn read_number(style: NumberStyle, cell: CellInText<'_>) -> Found {
+    let number = style.read_plain_end(cell.text.get(..cell.end)?, cell.end.wrapping_sub(cell.start))?;
     Some((number.mantissa, flags_of(number)))
 }
 
 #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-fn read_numbers(run: Run<'_, '_>) -> bool {
+fn read_numbers(mut run: Run<'_, '_>) -> bool {
     let style = run.input.style;
-    let [written, typed] = [style, NumberStyle { mark: Some(Mark::Point), ..style }].map(NumberStyle::plain);
-    run.each(
+    let mark_of = |kind| if kind == CellKind::Number { Some(Mark::Point) } else { style.mark };
+    let usual = run.usual_kind();
+    // Each arm becomes a loop of its own, with only the steps that its mark needs.
+    let is_whole = match mark_of(usual) {
+        None => take_numbers(&mut run, usual, NumberStyle { mark: None, ..style }),
+        Some(Mark::Point) => take_numbers(&mut run, usual, NumberStyle { mark: Some(Mark::Point), ..style }),
+        Some(Mark::Comma) => take_numbers(&mut run, usual, NumberStyle { mark: Some(Mark::Comma), ..style }),
+    };
+    is_whole || run.take_others(usual, &mut |cell| read_number(NumberStyle { mark: mark_of(cell.kind), ..style }, cell))
+}
+
+#[inline(always)]
+fn take_numbers(run: &mut Run<'_, '_>, usual: CellKind, style: NumberStyle) -> bool {
+    run.take_usual(
+        usual,
         #[inline(always)]
-        |cell| read_number(if cell.kind == CellKind::Number { &typed } else { &written }, cell),
+        |cell| read_number(style, cell),
     )
 }
 
@@ -194,7 +249,7 @@ fn read_times(kind: Kind, run: Run<'_, '_>) -> bool {
             let mut last = (&[][..], None);
             run.each(
                 #[inline(always)]
-                |cell| {
+                move |cell| {
                     if cell.bytes() != last.0 {
                         last = (cell.bytes(), iso_timestamp(cell.bytes(), scale, zone));
                     }
@@ -205,10 +260,10 @@ fn read_times(kind: Kind, run: Run<'_, '_>) -> bool {
         (Kind::Timestamp(scale), &[TimeFormat::Epoch(places)]) if places <= scale => {
             let counts = TimeFormat::plausible_counts(places);
             let factor = pow10(scale - places).unwrap_or(1);
-            let whole = NumberStyle { scale: 0, mark: None, round: None }.plain();
+            let whole = NumberStyle { scale: 0, mark: None, round: None };
             run.each(
                 #[inline(always)]
-                |cell| Some((Some(read_number(&whole, cell)?.0).filter(|it| counts.contains(it))? * factor, 0)),
+                |cell| Some((Some(read_number(whole, cell)?.0).filter(|it| counts.contains(it))? * factor, 0)),
             )
         }
         (kind, [TimeFormat::Pattern(pattern)]) => {

@@ -39,7 +39,6 @@ pub use kind::{Kind, NULL, read_boolean};
 pub use locale::Locale;
 pub use notation::Notation;
 pub use number::{Evidence, Mark, Number, NumberStyle, is_minus};
-pub use plain::PlainNumbers;
 pub use short::{Short, is_before};
 pub use sign::{SignMarks, same_mark, sign_mark, usual_marks};
 pub use template::Template;

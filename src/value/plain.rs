@@ -3,7 +3,7 @@
 //! The last sixteen bytes fill a vector. The place of the mark picks a [`Shape`], which says what each lane must hold and
 //! what it is worth, so that no step depends on how many digits there are.
 
-use super::amount::{fits, pow10};
+use super::amount::fits;
 use super::number::{Evidence, Mark, Number, NumberStyle};
 use wide::bytemuck::cast;
 use wide::{i16x8, u8x16, u16x8};
@@ -19,53 +19,48 @@ type Shapes = [[Shape; LANES + 1]; 2];
 static WITH_POINT: Shapes = Shape::all(b'.', b',');
 static WITH_COMMA: Shapes = Shape::all(b',', b'.');
 
-/// A style, ready for many cells.
-#[derive(Clone, Copy)]
-pub struct PlainNumbers {
-    style: NumberStyle,
-    mark: u8x16,
-    grouper: u8x16,
-    shapes: &'static Shapes,
-}
+/// By scale less places, plus [`LANES`]: what a number's digits are multiplied by, or 0 if there is no such factor.
+static FACTORS: [u64; u8::MAX as usize + 1 + LANES] = {
+    let mut factors = [0; _];
+    let mut zeros = 0;
+    while let Some(factor) = 10u64.checked_pow(zeros) {
+        factors[LANES + zeros as usize] = factor;
+        zeros += 1;
+    }
+    factors
+};
 
 impl NumberStyle {
-    pub fn plain(self) -> PlainNumbers {
-        let (mark, grouper, shapes) = match self.mark {
-            Some(Mark::Comma) => (b',', b'.', &WITH_COMMA),
-            Some(Mark::Point) => (b'.', b',', &WITH_POINT),
-            // Groups count only where the mark is declared. UTF-8 never has this byte.
-            None => (b'.', 0xff, &WITH_POINT),
-        };
-        PlainNumbers { style: self, mark: u8x16::splat(mark), grouper: u8x16::splat(grouper), shapes }
-    }
-
     /// Reads `-1234.5`, and `1,234.5` where the mark is declared, exactly as [`NumberStyle::read`] would.
-    pub fn read_plain(&self, text: &[u8]) -> Option<Number> {
+    pub fn read_plain(self, text: &[u8]) -> Option<Number> {
         let mut padded = [0; WINDOW];
         padded[WINDOW.checked_sub(text.len())?..].copy_from_slice(text);
-        self.plain().read_end(&padded, text.len())
+        self.read_plain_end(&padded, text.len()).filter(|number| fits(number.mantissa))
     }
-}
 
-impl PlainNumbers {
     /// Reads the last `length` bytes of `text`, unless there are too few bytes before them to fill a vector.
+    ///
+    /// The caller must see that the result [`fits`].
     #[inline(always)]
-    pub fn read_end(&self, text: &[u8], length: usize) -> Option<Number> {
+    pub fn read_plain_end(self, text: &[u8], length: usize) -> Option<Number> {
         const OWN: &[u8] = [[0; LANES], [u8::MAX; LANES], [u8::MAX; LANES]].as_flattened();
+        let ([mark, grouper], shapes) =
+            if self.mark == Some(Mark::Comma) { (*b",.", &WITH_COMMA) } else { (*b".,", &WITH_POINT) };
 
         let window: &[u8; WINDOW] = text.last_chunk()?;
         let is_negative = *window.get(WINDOW.wrapping_sub(length))? == b'-';
         let length = length - usize::from(is_negative);
-        let first = *window.get(WINDOW - length)?;
+        let starts_with_zero = || window.get(WINDOW - length) == Some(&b'0');
         let own = u8x16::from_array(*OWN.get(length.min(LANES)..)?.first_chunk()?);
         let bytes = u8x16::from_array(*window.last_chunk()?) & own;
 
-        let is_grouped = bytes.simd_eq(self.grouper).to_bitmask() != 0;
-        let mark_lane = (bytes.simd_eq(self.mark).to_bitmask() | 1 << LANES).trailing_zeros();
-        let shape = &self.shapes[usize::from(is_grouped)][mark_lane as usize];
+        let is_grouped = self.mark.is_some() && bytes.simd_eq(u8x16::splat(grouper)).to_bitmask() != 0;
+        let mark_lane = (bytes.simd_eq(u8x16::splat(mark)).to_bitmask() | 1 << LANES).trailing_zeros();
+        let shape = &shapes[usize::from(is_grouped)][mark_lane as usize];
         let digits = (bytes ^ cast::<_, u8x16>(shape.zeros)) & own;
         let fits_shape = digits.min(cast(shape.greatest)).simd_eq(digits).to_bitmask() == 0xffff;
-        if !fits_shape | (shape.lengths >> length & 1 == 0) | (is_grouped & (first == b'0')) {
+        let factor = FACTORS[LANES + usize::from(self.scale) - usize::from(shape.places) % LANES];
+        if !fits_shape || shape.lengths >> length & 1 == 0 || factor == 0 || (is_grouped & starts_with_zero()) {
             return None;
         }
 
@@ -78,10 +73,10 @@ impl PlainNumbers {
             value += leading * shape.whole_weight;
         }
 
-        let factor = u64::try_from(pow10(self.style.scale.checked_sub(shape.places)?)?).ok()?;
-        let magnitude = i128::try_from(u128::from(value) * u128::from(factor)).ok().filter(|&it| fits(it))?;
-        let evidence = match self.style.mark {
-            None if shape.places == 3 && length <= "123.456".len() && first != b'0' => Evidence::Doubtful,
+        // Both are at most 10^19, so the product has no sign bit.
+        let magnitude = (u128::from(value) * u128::from(factor)) as i128;
+        let evidence = match self.mark {
+            None if shape.places == 3 && length <= "123.456".len() && !starts_with_zero() => Evidence::Doubtful,
             None if shape.places > 0 => Evidence::Proves(Mark::Point),
             _ => Evidence::None,
         };
