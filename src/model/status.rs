@@ -55,15 +55,6 @@ pub enum RowState {
 }
 
 impl RowState {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Accepted => "accepted",
-            Self::Quarantined => "quarantined",
-            Self::Excluded => "excluded",
-            Self::Dismissed => "dismissed",
-        }
-    }
-
     /// For people, to whom a parked row is more than excluded.
     pub(crate) fn word(self, is_parked: bool) -> String {
         if is_parked { "parked".into() } else { self.to_string() }
@@ -72,7 +63,12 @@ impl RowState {
 
 impl fmt::Display for RowState {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
+        f.pad(match self {
+            Self::Accepted => "accepted",
+            Self::Quarantined => "quarantined",
+            Self::Excluded => "excluded",
+            Self::Dismissed => "dismissed",
+        })
     }
 }
 

@@ -22,4 +22,4 @@ pub use frame::{ColumnInfo, Frame, Projection};
 pub use manifest::{Decision, DeliveryInfo, LogHead, Manifest, Restatement, Signature};
 pub use parquet::write_parquet;
 pub use released::{AVAILABLE_AT, Released};
-pub use text::{CsvWriter, JsonWriter, push_json_text};
+pub use text::{CsvWriter, JsonWriter};

@@ -104,7 +104,7 @@ impl<'a> ColumnTexts<'a> {
 
 /// Appends `text` as a JSON string.
 #[inline]
-pub fn push_json_text(text: &str, out: &mut String) {
+fn push_json_text(text: &str, out: &mut String) {
     if text.bytes().any(|byte| byte < b' ' || byte == b'"' || byte == b'\\') {
         return out.push_str(&serde_json::Value::from(text).to_string());
     }

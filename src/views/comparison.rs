@@ -20,7 +20,7 @@ pub struct RevisionComparison {
 impl RevisionComparison {
     pub fn read(desk: &Desk, from: &BatchRef, to: &BatchRef) -> Result<Self> {
         let mut rows = Vec::new();
-        let difference = desk.diff(from, to, |row| {
+        let difference = desk.each_difference(from, to, &mut |row| {
             if rows.len() < MAX_DIFFERENCES {
                 rows.push(row.clone());
             }

@@ -6,8 +6,7 @@ use crate::cli::show;
 use crate::cli::table::{TextTable, left, right};
 use crate::model::BatchRef;
 use crate::ops::Desk;
-use crate::release::push_json_text;
-use crate::revision::{Difference, RowDifference};
+use crate::revision::Difference;
 use crate::support::{Result, count};
 use serde_json::json;
 use std::io::Write;
@@ -56,7 +55,7 @@ pub fn diff(args: &DiffArgs, desk: &Desk, out: &mut Out) -> Result<()> {
 fn list_as_table(args: &DiffArgs, desk: &Desk, stream: &mut (dyn Write + Send)) -> Result<Difference> {
     let mut table = TextTable::new(stream, &[left("change"), right("row"), left("key"), left("what")]);
     let mut cells: [String; 4] = Default::default();
-    let difference = desk.diff(&args.a, &args.b, |it| {
+    let difference = desk.each_difference(&args.a, &args.b, &mut |it| {
         cells.iter_mut().for_each(String::clear);
         let [change, row, key, what] = &mut cells;
         change.push_str(it.change);
@@ -70,58 +69,11 @@ fn list_as_table(args: &DiffArgs, desk: &Desk, stream: &mut (dyn Write + Send)) 
 }
 
 fn list_as_json(args: &DiffArgs, desk: &Desk, stream: &mut (dyn Write + Send)) -> Result<Difference> {
-    let mut line = String::new();
-    desk.diff(&args.a, &args.b, |row| {
+    let mut line = Vec::new();
+    desk.each_difference(&args.a, &args.b, &mut |row| {
         line.clear();
-        write_json_line(row, &mut line);
-        Ok(stream.write_all(line.as_bytes())?)
+        serde_json::to_writer(&mut line, row).map_err(std::io::Error::from)?;
+        line.push(b'\n');
+        Ok(stream.write_all(&line)?)
     })
-}
-
-/// What serde gives, in a third of the time, since only users' texts are searched for what to escape.
-fn write_json_line(row: &RowDifference, out: &mut String) {
-    out.push_str(r#"{"change":""#);
-    out.push_str(row.change);
-    out.push_str(r#"","key":"#);
-    push_json_text(&row.key, out);
-    for (name, version) in [(r#","before":"#, row.before), (r#","after":"#, row.after)] {
-        out.push_str(name);
-        let Some((number, state)) = version else {
-            out.push_str("null");
-            continue;
-        };
-        out.push('[');
-        out.push_str(itoa::Buffer::new().format(number));
-        out.push_str(",\"");
-        out.push_str(state.name());
-        out.push_str("\"]");
-    }
-
-    out.push_str(r#","cells":["#);
-    for (at, cell) in row.cells.iter().enumerate() {
-        if at > 0 {
-            out.push(',');
-        }
-        out.push_str(r#"{"column":"#);
-        push_json_text(&cell.column, out);
-        out.push_str(r#","before":"#);
-        push_json_text(&cell.before, out);
-        out.push_str(r#","after":"#);
-        push_json_text(&cell.after, out);
-        out.push('}');
-    }
-    out.push_str("]}\n");
-}
-
-#[test]
-fn a_line_is_what_serde_gives() {
-    use crate::model::RowState::{Accepted, Quarantined};
-    let cell =
-        |after: &str| crate::revision::CellChange { column: "q\"ty".into(), after: after.into(), before: "é".into() };
-    for (before, cells) in [(None, vec![]), (Some((7, Quarantined)), vec![cell("a\\b\n\u{1}"), cell("")])] {
-        let row = RowDifference { change: "changed", key: "id=\t1".into(), before, after: Some((12, Accepted)), cells };
-        let mut line = String::new();
-        write_json_line(&row, &mut line);
-        assert_eq!(line, crate::cli::out::json_line(&row));
-    }
 }

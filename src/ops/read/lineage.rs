@@ -241,9 +241,19 @@ impl Desk {
         &self,
         a: &BatchRef,
         b: &BatchRef,
-        mut each: impl FnMut(&RowDifference) -> Result<()>,
+        mut each: impl FnMut(RowDifference) -> Result<()>,
     ) -> Result<Difference> {
-        compare(&self.snapshot(a)?.reader, &self.snapshot(b)?.reader, Some(&mut each))
+        self.each_difference(a, b, &mut |row| each(row.clone()))
+    }
+
+    /// As [`Desk::diff`], with no copy of each row.
+    pub(crate) fn each_difference(
+        &self,
+        a: &BatchRef,
+        b: &BatchRef,
+        each: &mut dyn FnMut(&RowDifference) -> Result<()>,
+    ) -> Result<Difference> {
+        compare(&self.snapshot(a)?.reader, &self.snapshot(b)?.reader, Some(each))
     }
 
     /// As [`Desk::diff`], but the rows are only counted.

@@ -2,7 +2,6 @@
 
 mod array;
 mod path;
-mod plain;
 mod record;
 mod start;
 

@@ -1,7 +1,6 @@
 //! A JSON record to cells. Numbers keep their text, and a key that stands twice is a fault.
 
 use super::path::paths;
-use super::plain::{Members, plain_members};
 use crate::contract::{Contract, MAX_COLUMNS};
 use crate::model::Malformed;
 use crate::source::heading::{fold, folds_to};
@@ -16,13 +15,11 @@ use serde_json::value::RawValue;
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+/// Each key, with the text of its value.
+pub type Members<'a> = Vec<(Cow<'a, str>, &'a str)>;
+
 /// Lists the members of an object or list, in order and with repeats.
 pub fn json_members<'a>(text: &'a str, into: &mut Members<'a>) -> serde_json::Result<()> {
-    into.clear();
-    plain_members(text, into).map_or_else(|| parsed_members(text, into), Ok)
-}
-
-fn parsed_members<'a>(text: &'a str, into: &mut Members<'a>) -> serde_json::Result<()> {
     #[derive(Deserialize)]
     struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
@@ -225,32 +222,4 @@ fn cell(value: &str, has_escapes: bool, records: &mut Records<'_>) -> Result<Cel
         [b'[' | b'{', ..] => Cell { kind: CellKind::Broken, ..whole },
         _ => Cell { kind: CellKind::Number, ..whole },
     })
-}
-
-#[test]
-fn what_the_quick_reader_accepts_the_parser_reads_alike() {
-    let records = [
-        r#"{"id": "a text that is longer than sixteen bytes", "n":-0.50e+3 ,"é":null, "id":10}"#,
-        r#" {"a":{"b":[1,true,{"c\n":false},[]],"d":{}},"e":"\"\\\u00e9\ud800/\/"} "#,
-    ];
-    let parts = ["\"", "\\", "\\u", "{", "}", "[", "]", ",", ":", " ", "\t", "\x0c", "0", "1", "-", ".", "e", "é", ""];
-    let mut rng = fastrand::Rng::with_seed(5);
-    let mut accepted = 0;
-    for _ in 0..20_000 {
-        let mut text = records[rng.usize(..records.len())].to_owned();
-        for _ in 0..rng.usize(..3) {
-            let start = text.floor_char_boundary(rng.usize(..text.len()));
-            let end = text.floor_char_boundary(start + rng.usize(..3));
-            text.replace_range(start..end, parts[rng.usize(..parts.len())]);
-        }
-
-        let mut quick = Vec::new();
-        if plain_members(&text, &mut quick).is_some() {
-            let mut parsed = Vec::new();
-            assert!(parsed_members(&text, &mut parsed).is_ok(), "{text}");
-            assert_eq!(quick, parsed, "{text}");
-            accepted += 1;
-        }
-    }
-    assert!(accepted > 6_000);
 }

@@ -14,25 +14,11 @@ pub(super) struct Address {
 impl Address {
     /// Reads `B7`.
     pub fn parse(text: &str) -> Option<Self> {
-        let mut rest = text.as_bytes();
-        Self::parse_start(&mut rest).filter(|_| rest.is_empty())
-    }
-
-    /// Takes an address off the start of `rest`.
-    #[inline(always)]
-    pub fn parse_start(rest: &mut &[u8]) -> Option<Self> {
-        let mut column = 0_u32;
-        while let [letter @ (b'A'..=b'Z' | b'a'..=b'z'), after @ ..] = *rest {
-            column = column.checked_mul(26)?.checked_add(u32::from(letter & 0x1f))?;
-            *rest = after;
-        }
-        *rest = rest.strip_prefix(b"+").unwrap_or(rest);
-        let mut row = 0_u32;
-        while let [digit @ b'0'..=b'9', after @ ..] = *rest {
-            row = row.checked_mul(10)?.checked_add(u32::from(digit - b'0'))?;
-            *rest = after;
-        }
-        Some(Self { row: row.checked_sub(1)?, column: column.checked_sub(1)? })
+        let (letters, digits) = text.split_at(text.find(|c: char| !c.is_ascii_alphabetic())?);
+        let add = |column: u32, letter: u8| column.checked_mul(26)?.checked_add(u32::from(letter & 0x1f));
+        let column = letters.bytes().try_fold(0, add)?.checked_sub(1)?;
+        let row = digits.parse::<u32>().ok()?.checked_sub(1)?;
+        Some(Self { row, column })
     }
 
     pub fn is_on_sheet(self) -> bool {

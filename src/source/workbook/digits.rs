@@ -88,34 +88,10 @@ impl SheetNumber {
     /// Excel saves a typed 1234.56 as 1234.5599999999999. If this is exactly how a shorter number is saved, it is
     /// that number. The float only answers that question, and gives no digit to the result.
     pub(super) fn as_typed(self) -> Self {
-        if !(16..=17).contains(&self.significant_digits()) || self.whole_digits() > SHEET_DIGITS {
-            return self;
-        }
+        let Ok(places @ 15..=16) = usize::try_from(self.significant_digits() - 1) else { return self };
         let short = self.as_shown();
-        if self.is_usual_save_of(short) || self.is_save_of(short) { short } else { self }
-    }
-
-    fn is_save_of(self, short: Self) -> bool {
-        let places = self.significant_digits() as usize - 1;
-        short.to_string().parse::<f64>().ok().and_then(|it| Self::parse(&format!("{it:.places$e}"))) == Some(self)
-    }
-
-    /// As [`SheetNumber::is_save_of`] without any text, for numbers of a usual size. It is false for any other.
-    fn is_usual_save_of(self, short: Self) -> bool {
-        const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
-        let (Ok(places @ ..=22), Ok(short_places @ ..=19)) =
-            (u32::try_from(-self.exponent), u32::try_from(-short.exponent))
-        else {
-            return false;
-        };
-        // A float holds both exactly, so their quotient is the float that is nearest to `short`.
-        let bits = (short.digits as u64 as f64 / 10_u64.pow(short_places) as f64).to_bits();
-        let mantissa = (bits % (1 << FRACTION_BITS)) | (1 << FRACTION_BITS);
-        let shift = f64::MAX_EXP as u32 - 1 + FRACTION_BITS - (bits >> FRACTION_BITS) as u32;
-
-        let halves = (u128::from(mantissa) * 10_u128.pow(places)) >> (shift - 1);
-        let may_be_tie = mantissa.trailing_zeros() + places >= shift - 1;
-        !may_be_tie && halves.div_ceil(2) == self.digits
+        let saved = short.to_string().parse::<f64>().ok().and_then(|it| Self::parse(&format!("{it:.places$e}")));
+        if saved == Some(self) && self.whole_digits() <= SHEET_DIGITS { short } else { self }
     }
 
     pub(super) fn as_percent(self) -> Self {
@@ -198,21 +174,4 @@ impl fmt::Display for SheetNumber {
         self.push_digits(1, 0, &mut text);
         f.write_str(&text)
     }
-}
-
-#[test]
-fn a_number_of_usual_size_is_known_for_a_saved_one_only_if_it_is() {
-    let mut rng = fastrand::Rng::with_seed(6);
-    let mut known = 0;
-    for _ in 0..20_000 {
-        let digits = rng.u32(1..=15);
-        let typed = format!("{}e-{}", rng.u64(1..10_u64.pow(digits)), rng.u32(..24));
-        let saved = SheetNumber::parse(&format!("{:.*e}", rng.usize(15..=16), typed.parse::<f64>().unwrap())).unwrap();
-        let near = SheetNumber::new(false, saved.digits + u128::from(rng.u8(..4) == 0), saved.exponent);
-        if near.significant_digits() > SHEET_DIGITS && near.is_usual_save_of(near.as_shown()) {
-            assert!(near.is_save_of(near.as_shown()), "{near}");
-            known += 1;
-        }
-    }
-    assert!(known > 3_000);
 }

@@ -3,7 +3,6 @@
 mod balances;
 mod entry;
 mod message;
-mod plain;
 mod tags;
 mod values;
 mod walk;

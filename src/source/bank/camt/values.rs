@@ -1,6 +1,5 @@
 //! The values within one element, such as an entry. Only XML's own five entities are known.
 
-use super::plain::{Step, plain_steps};
 use crate::model::Malformed;
 use crate::source::bank::entry::Direction;
 use crate::support::clip;
@@ -24,32 +23,6 @@ fn not_xml(why: impl ToString) -> Malformed {
 
 /// Hands on each element of `xml` as it ends. It is a fault unless `xml` is one whole element.
 pub(super) fn each_value(xml: &str, each: &mut dyn FnMut(Value<'_>)) -> Result<(), Malformed> {
-    let Some(steps) = plain_steps(xml) else { return each_parsed_value(xml, each) };
-    let mut path = String::with_capacity(64);
-    let mut parents = Vec::with_capacity(8);
-    let mut last_currency = "";
-    let mut is_leaf = false;
-    for step in steps {
-        match step {
-            Step::Open { name, currency } => {
-                let name = name.bytes().position(|byte| byte == b':').map_or(name, |colon| &name[colon + 1..]);
-                parents.push(path.len());
-                path.extend((!path.is_empty()).then_some('/'));
-                path.push_str(name);
-                last_currency = if name == "Amt" { currency } else { "" };
-                is_leaf = true;
-            }
-            Step::Close { text } => {
-                each(Value { path: &path, text: if is_leaf { text.trim() } else { "" }, currency: last_currency });
-                path.truncate(parents.pop().unwrap_or(0));
-                is_leaf = false;
-            }
-        }
-    }
-    Ok(())
-}
-
-fn each_parsed_value(xml: &str, each: &mut dyn FnMut(Value<'_>)) -> Result<(), Malformed> {
     let mut reader = quick_xml::Reader::from_str(xml);
     reader.config_mut().expand_empty_elements = true;
     let mut path = String::new();
@@ -122,28 +95,4 @@ pub(super) fn amount_of(text: &str, direction: Direction) -> Option<Amount> {
 /// The day of a date or an instant, as the bank wrote it.
 pub(super) fn day_of(text: &str) -> &str {
     text.split_at_checked(10).filter(|(_, rest)| rest.starts_with(['T', 'Z', '+', '-', ' '])).map_or(text, |it| it.0)
-}
-
-#[test]
-fn what_the_quick_reader_accepts_the_parser_reads_alike() {
-    let entry = "<Ntry>\r\n<x:Amt Ccy=\"EUR\"> 1.5 </x:Amt><A><B/>lost<Nm Ccy=\"USD\">é > b</Nm></A>\r\n</Ntry>\n";
-    let parts = ["<", ">", "/", "\"", ":", "&", " ", "\r", "\x0c", "a", "<A>", "</A>", "<!--", "]]>", ""];
-    let mut rng = fastrand::Rng::with_seed(4);
-    let mut accepted = 0;
-    for _ in 0..10_000 {
-        let mut xml = entry.to_owned();
-        for _ in 0..rng.usize(..3) {
-            let start = xml.floor_char_boundary(rng.usize(..xml.len()));
-            xml.replace_range(start..xml.floor_char_boundary(start + rng.usize(..3)), parts[rng.usize(..parts.len())]);
-        }
-
-        let [quick, parsed] = [each_value, each_parsed_value].map(|read| {
-            let mut values = Vec::new();
-            let end = read(&xml, &mut |it| values.push([it.path, it.text, it.currency].map(String::from)));
-            (values, end)
-        });
-        assert_eq!(quick, parsed, "{xml:?}");
-        accepted += usize::from(plain_steps(&xml).is_some());
-    }
-    assert!(accepted > 3_000);
 }

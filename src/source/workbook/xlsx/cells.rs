@@ -1,6 +1,5 @@
 //! The cells in a sheet's XML, one at a time.
 
-use super::plain::value_type;
 use super::xml::{Xml, attribute, broken, decode_escapes};
 use crate::source::stream::{StreamError, StreamResult};
 use crate::source::workbook::address::{Address, Area};
@@ -30,23 +29,7 @@ impl<'a> SheetCells<'a> {
     }
 
     /// False after the last cell.
-    #[inline(always)]
     fn read_cell(&mut self) -> StreamResult<bool> {
-        loop {
-            if self.has_started {
-                if self.xml.plain_in_row(|plain| plain.cell(self.next, &mut self.cell)).is_some() {
-                    return Ok(true);
-                }
-                if let Some(row) = self.xml.plain_in_row(|plain| plain.next_row()) {
-                    self.next = Address { row: row.unwrap_or(self.next.row.saturating_add(1)), column: 0 };
-                    continue;
-                }
-            }
-            return self.parse_cell();
-        }
-    }
-
-    fn parse_cell(&mut self) -> StreamResult<bool> {
         loop {
             match self.xml.event()? {
                 Event::Start(tag) => match tag.local_name().as_ref() {
@@ -125,7 +108,7 @@ impl SheetCell {
             match attribute.key.as_ref() {
                 "r" => self.at = Address::parse(text).ok_or_else(|| unknown("address"))?,
                 "s" if !text.is_empty() => self.style = text.parse().map_err(|_| unknown("style"))?,
-                "t" => self.value_type = value_type(text.as_bytes()).ok_or_else(|| unknown("type"))?,
+                "t" => self.value_type = value_type(text).ok_or_else(|| unknown("type"))?,
                 _ => {}
             }
         }
@@ -133,56 +116,21 @@ impl SheetCell {
     }
 }
 
+fn value_type(name: &str) -> Option<ValueType> {
+    Some(match name {
+        "n" => ValueType::Number,
+        "s" => ValueType::SharedText,
+        "inlineStr" | "is" => ValueType::InlineText,
+        "str" => ValueType::FormulaText,
+        "d" => ValueType::IsoDate,
+        "b" => ValueType::Boolean,
+        "e" => ValueType::Error,
+        _ => return None,
+    })
+}
+
 fn row_of(tag: &BytesStart<'_>) -> StreamResult<Option<u32>> {
     let Some(number) = tag.try_get_attribute("r").map_err(StreamError::damaged)? else { return Ok(None) };
     let row = number.value.trim().parse::<u32>().ok().and_then(|number| number.checked_sub(1));
     row.map(Some).ok_or_else(|| StreamError::damaged(format!("a row has the number {:?}", number.value)))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use std::io::Read;
-
-    const SHEET: &str = r#"<worksheet><sheetData><row r="1"><c r="A1"><v>1</v></c><c r="B1" s="12" t="s"><v>0</v></c>
-        <c t="str"><f>A1&amp;"x"</f><v>a_b &lt; é</v></c><c r="E1" s="1"/></row><row r="3" spans="1:2" x:h="0.5">
-        <c r="A3" t="inlineStr"><is><t xml:space="preserve"> a </t></is></c><c><f t="shared" ref="B3:B4" si="0"/></c>
-        </row><row><c><f t="array" ref="A4:B4">1</f><v>2</v></c><c t="b"><v>_x0031_</v></c></row></sheetData>"#;
-
-    /// Never has a whole element at hand, so that the parser reads everything.
-    struct Trickle<'a>(&'a [u8]);
-
-    impl Read for Trickle<'_> {
-        fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-            self.0.read(&mut buffer[..3])
-        }
-    }
-
-    fn cells_of(bytes: Box<dyn Read + '_>) -> Vec<String> {
-        let mut cells = SheetCells::new(Xml::new(bytes));
-        let mut found = Vec::new();
-        loop {
-            match cells.next_filled() {
-                Ok(Some(cell)) => found.push(format!("{cell:?}")),
-                end => return [found, vec![format!("{end:?}")]].concat(),
-            }
-        }
-    }
-
-    #[test]
-    fn the_quick_reader_gives_what_the_parser_does() {
-        assert_eq!(cells_of(Box::new(SHEET.as_bytes())).len(), 8);
-        let parts =
-            ["<", ">", "/", "\"", "&", ";", " ", "\r", "_x", "0", "9", "r", " r=\"2\"", "<c>", "</c>", "<row>", ""];
-        let mut rng = fastrand::Rng::with_seed(9);
-        for _ in 0..4_000 {
-            let mut sheet = SHEET.as_bytes().to_vec();
-            for _ in 0..rng.usize(..3) {
-                let start = rng.usize(..sheet.len() - 2);
-                sheet.splice(start..start + rng.usize(..3), parts[rng.usize(..parts.len())].bytes());
-            }
-            let quick = cells_of(Box::new(sheet.as_slice()));
-            assert_eq!(quick, cells_of(Box::new(Trickle(&sheet))), "{}", String::from_utf8_lossy(&sheet));
-        }
-    }
 }

@@ -2,7 +2,6 @@
 
 mod cells;
 mod package;
-mod plain;
 mod sheets;
 mod xml;
 

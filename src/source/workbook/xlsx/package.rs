@@ -193,17 +193,7 @@ impl Workbook {
     }
 
     fn read_texts(&mut self, mut xml: Xml<'_>) -> StreamResult {
-        let mut text = String::new();
         loop {
-            while xml.plain(|plain| plain.shared_text(&mut text)).is_some() {
-                self.add_text(|texts| {
-                    texts.push_str(&text);
-                    Ok(Vec::new())
-                })?;
-                text.clear();
-            }
-            text.clear();
-
             match xml.event()? {
                 Event::Start(tag) if tag.local_name().as_ref() == "si" => {
                     self.add_text(|texts| xml.push_rich_text(texts))?;

@@ -1,62 +1,28 @@
 //! One XML part of a workbook, as a stream of tags and texts.
 
-use super::plain::Plain;
 use crate::source::stream::{StreamError, StreamResult};
 use crate::source::workbook::cell::boolean;
 use crate::source::workbook::runs::{Look, Run};
 use quick_xml::escape::{resolve_xml_entity, unescape};
 use quick_xml::events::{BytesStart, Event};
 use std::borrow::Cow;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufReader, Read};
 
 pub(super) struct Xml<'a> {
     reader: quick_xml::Reader<BufReader<Box<dyn Read + 'a>>>,
     buffer: Vec<u8>,
-    /// How many elements are open.
-    depth: usize,
-    /// That count within the open `<row>`.
-    row_depth: Option<usize>,
-    /// Whether the last event ended an element, so that the parser holds nothing of what follows.
-    is_after_end: bool,
 }
 
 impl<'a> Xml<'a> {
     pub fn new(bytes: Box<dyn Read + 'a>) -> Self {
         let mut reader = quick_xml::Reader::from_reader(BufReader::with_capacity(64 << 10, bytes));
         reader.config_mut().expand_empty_elements = true;
-        Self { reader, buffer: Vec::new(), depth: 0, row_depth: None, is_after_end: false }
+        Self { reader, buffer: Vec::new() }
     }
 
     pub fn event(&mut self) -> StreamResult<Event<'_>> {
         self.buffer.clear();
-        let event = self.reader.read_event_into(&mut self.buffer).map_err(StreamError::damaged)?;
-        self.is_after_end = matches!(event, Event::End(_));
-        if self.is_after_end {
-            self.row_depth.take_if(|depth| *depth == self.depth);
-            self.depth = self.depth.saturating_sub(1);
-        } else if let Event::Start(tag) = &event {
-            self.depth += 1;
-            if tag.name().as_ref() == "row" {
-                self.row_depth = Some(self.depth);
-            }
-        }
-        Ok(event)
-    }
-
-    /// Lets `read` take the next whole element past the parser. If it gives `None`, nothing has been taken.
-    #[inline(always)]
-    pub fn plain<T>(&mut self, read: impl FnOnce(&mut Plain<'_>) -> Option<T>) -> Option<T> {
-        let bytes = Some(self.reader.get_mut()).filter(|_| self.is_after_end)?;
-        let mut plain = Plain(bytes.buffer());
-        let value = read(&mut plain)?;
-        bytes.consume(bytes.buffer().len() - plain.0.len());
-        Some(value)
-    }
-
-    /// As [`Xml::plain`], directly within a `<row>`. There `read` may also end that row and start another.
-    #[inline(always)]
-    pub fn plain_in_row<T>(&mut self, read: impl FnOnce(&mut Plain<'_>) -> Option<T>) -> Option<T> {
-        if self.row_depth == Some(self.depth) { self.plain(read) } else { None }
+        self.reader.read_event_into(&mut self.buffer).map_err(StreamError::damaged)
     }
 
     /// Hands on each opening tag of the rest of the part, with its name.
