@@ -19,6 +19,7 @@ CREATE INDEX note_by_batch ON event (batch) WHERE body ->> 'event' = 'noted';
 
 CREATE INDEX standing_fix ON proposal (batch) WHERE body ->> 'standing' IS NOT NULL;
 CREATE INDEX use_of_standing_fix ON proposal (body ->> '$.applies.proposal');
+CREATE INDEX reapplication ON proposal (batch) WHERE body ->> 'reapplies' IS NOT NULL;
 
 -- Which blocks may hold a key, in a tree of pages for each scope. `unique_key` now only says which sets are whole.
 CREATE TABLE key_page (

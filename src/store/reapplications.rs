@@ -1,6 +1,7 @@
 //! What a contract would make of a dataset's past batches, as a dry run shows it and a proposal keeps it.
 
 use super::handle::{Store, Tx};
+use super::proposals::{PROPOSALS, Proposal, proposal};
 use crate::fix::{CarriedFix, Changes, FixFate};
 use crate::model::{BatchName, Counts, Impact, Status};
 use crate::revision::RowChanges;
@@ -120,6 +121,11 @@ impl Store {
             self.first("SELECT fixes FROM proposal WHERE id = ?1", [proposal], |row| row.get(0))?;
         let packed = packed.ok_or_else(|| Error::damaged(format!("proposal {proposal} is missing")))?;
         Ok(Stored::from_stored(stored::ProposedReapplication::from_bytes(&packed)?.reapplication))
+    }
+
+    /// The proposals that reapply a contract, and that have no answer yet.
+    pub fn open_reapplications(&self) -> Result<Vec<Proposal>> {
+        self.all(&format!("{PROPOSALS} WHERE p.body ->> 'reapplies' IS NOT NULL AND a.id IS NULL"), [], proposal)
     }
 
     /// The open work on a batch, under its new name, that approving such a proposal dropped.

@@ -104,10 +104,7 @@ fn prunable_of(desk: &Desk, batch: &BatchHead) -> Result<Vec<Prunable>> {
 
 /// Whether an open proposal would read some of its dataset's bytes again.
 fn awaits_contract(desk: &Desk, batch: &BatchHead) -> Result<bool> {
-    Ok(desk
-        .proposals(None, true)?
-        .iter()
-        .any(|it| it.reapplies.is_some() && it.batch.dataset() == batch.name.dataset()))
+    Ok(desk.store()?.open_reapplications()?.iter().any(|it| it.batch.dataset() == batch.name.dataset()))
 }
 
 fn mark_pruned(desk: &Desk, it: &Prunable) -> Result<bool> {
