@@ -16,6 +16,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from harness import Bench, Figure
+from peers import keep_rows
 from rivals import Lap, Outcome, apart, import_lap, peer_import_lap, race
 
 CURRENCIES = ("USD", "EUR", "GBP", "JPY", "CHF")
@@ -130,11 +131,7 @@ def polars_job(folder: str, out: str) -> Outcome:
     wide = pl.Decimal(38, 2)
     value = pl.col("price").cast(wide) * (pl.col("qty") * pl.col("lot")).cast(wide)
     accepted = frame.lazy().filter(~pl.col("bad")).select(*names, value=value).collect()
-    for name, part in (("accepted", accepted), ("quarantine", frame.filter("bad"))):
-        with open(f"{out}/{name}.parquet", "wb") as file:
-            part.write_parquet(file, compression_level=1)
-            file.flush()
-            os.fsync(file.fileno())
+    keep_rows(accepted, frame.filter("bad"), out)
     return accepted.height, frame.height - accepted.height, accepted["value"].sum()
 
 
