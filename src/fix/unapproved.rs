@@ -33,7 +33,9 @@ impl Respelling<'_> {
             let Some(&successor) = successors.get(&row) else { return Ok(None) };
             let (old, index) = holding(self.from, row, &mut old)?;
             let Some(action) = self.on_row(old, index, &fixes[at].action) else { return Ok(None) };
-            if let (Action::Set { column, .. }, true) = (&fixes[at].action, self.is_reading_again()) {
+            if self.is_reading_again()
+                && let Action::Set { column, .. } = &fixes[at].action
+            {
                 let (new, new_index) = holding(self.to, successor, &mut new)?;
                 let cell = Corrected { respelling: *self, block: &old.block, index };
                 if cell.changes_unit(self.from.contract.column(column)?, &new.block, new_index) {
